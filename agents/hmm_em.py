@@ -1,0 +1,205 @@
+"""Andalman and Kemp 2004: predict from one hidden Markov model, fitted by EM."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.chance import Stream, uniform
+from agents.games import Game
+from agents.hmm import HiddenMarkov, match, maximise, remember, window
+from agents.kernels import Floats, Ints, Record, kernel, record
+from agents.learner import Steps, parameter
+
+_TIE = 1e-12
+
+
+class Mind(NamedTuple):
+    state: Record
+    moves: Ints
+    # The model being fitted: the paper's p, T and O.
+    start: Floats
+    transitions: Floats
+    emissions: Floats
+    # Working space for one iteration.
+    forward: Floats  # [time, state]: the chance of each state given the moves so far
+    backward: Floats
+    surprise: Floats  # [time]: one over the chance of that move given the earlier ones
+    transition_counts: Floats
+    emission_counts: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Em(HiddenMarkov):
+    memory: int = parameter(7, 1, 100, "How many of the opponent's moves are remembered")
+    restarts: int = parameter(5, 1, 100, "Random starts, of which the likeliest fit is kept")
+    states: int = parameter(2, 1, 8, "Hidden states in the model of the opponent")
+    iterations: int = parameter(10, 1, 1000, "Most EM iterations from each start")
+    tolerance: float = parameter(1e-4, 0, 1, "Relative change in log likelihood that ends a fit")
+
+    def blank_mind(self, game: Game) -> Mind:
+        n, zeros = self.states, np.zeros
+        return Mind(
+            state=record(prediction=float),
+            moves=zeros(game.rounds, np.int64),
+            start=zeros(n),
+            transitions=zeros((n, n)),
+            emissions=zeros((n, 2)),
+            forward=zeros((self.memory, n)),
+            backward=zeros((self.memory, n)),
+            surprise=zeros(self.memory),
+            transition_counts=zeros((n, n)),
+            emission_counts=zeros((n, 2)),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmMaximising(Em):
+    """Jumps to one model of the opponent, and plays a best response."""
+
+    name = "hmm_em_max"
+
+    def steps(self) -> Steps:
+        return Steps(choose_maximising, remember)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmMatching(Em):
+    """Jumps to one model of the opponent, and matches expected payoffs."""
+
+    name = "hmm_em_match"
+
+    def steps(self) -> Steps:
+        return Steps(choose_matching, remember)
+
+
+@kernel
+def normalise(counts: Floats, chances: Floats) -> None:
+    """Turn counts into chances. Without counts the chances keep their values."""
+    total = 0.0
+    for index in range(len(counts)):
+        total += counts[index]
+    if total > 0.0:
+        for index in range(len(counts)):
+            chances[index] = counts[index] / total
+
+
+@kernel
+def draw_chances(chances: Floats, stream: Stream) -> None:
+    for index in range(len(chances)):
+        chances[index] = 1.0 - uniform(stream)
+    normalise(chances, chances)
+
+
+@kernel
+def draw_model(mind: Mind, stream: Stream) -> None:
+    draw_chances(mind.start, stream)
+    for state in range(len(mind.start)):
+        draw_chances(mind.transitions[state], stream)
+        draw_chances(mind.emissions[state], stream)
+
+
+@kernel
+def chance_of_state(mind: Mind, time: int, state: int) -> float:
+    """The chance of being in `state` at `time`, given the moves before it."""
+    if time == 0:
+        return mind.start[state]
+    chance = 0.0
+    for previous in range(len(mind.start)):
+        chance += mind.forward[time - 1, previous] * mind.transitions[previous, state]
+    return chance
+
+
+@kernel
+def log_likelihood(mind: Mind, moves: Ints) -> float:
+    """The forward pass."""
+    likelihood = 1.0
+    for time in range(len(moves)):
+        total = 0.0
+        for state in range(len(mind.start)):
+            chance = chance_of_state(mind, time, state) * mind.emissions[state, moves[time]]
+            mind.forward[time, state] = chance
+            total += chance
+        mind.surprise[time] = 1.0 / total
+        for state in range(len(mind.start)):
+            mind.forward[time, state] *= mind.surprise[time]
+        likelihood *= total
+    return math.log(max(likelihood, 1e-300))
+
+
+@kernel
+def expect(mind: Mind, moves: Ints) -> None:
+    """The backward pass, which counts the expected transitions and emissions."""
+    states, last = len(mind.start), len(moves) - 1
+    for state in range(states):
+        mind.backward[last, state] = 1.0
+        mind.emission_counts[state, moves[last]] = mind.forward[last, state]
+        mind.emission_counts[state, 1 - moves[last]] = 0.0
+        for following in range(states):
+            mind.transition_counts[state, following] = 0.0
+    for time in range(last - 1, -1, -1):
+        for state in range(states):
+            total = 0.0
+            for following in range(states):
+                onward = mind.transitions[state, following] * mind.backward[time + 1, following]
+                onward *= mind.emissions[following, moves[time + 1]] * mind.surprise[time + 1]
+                mind.transition_counts[state, following] += mind.forward[time, state] * onward
+                total += onward
+            mind.backward[time, state] = total
+            mind.emission_counts[state, moves[time]] += mind.forward[time, state] * total
+
+
+@kernel
+def re_estimate(mind: Mind) -> None:
+    for state in range(len(mind.start)):
+        mind.start[state] = mind.forward[0, state] * mind.backward[0, state]
+        normalise(mind.transition_counts[state], mind.transitions[state])
+        normalise(mind.emission_counts[state], mind.emissions[state])
+
+
+@kernel
+def fit(learner: Em, mind: Mind, moves: Ints) -> float:
+    """Improve the model in `mind` until it converges, and return its log likelihood."""
+    previous, current = -np.inf, log_likelihood(mind, moves)
+    for _ in range(learner.iterations):
+        expect(mind, moves)
+        re_estimate(mind)
+        converged = abs(current - previous) < learner.tolerance * (_TIE - current)
+        previous, current = current, log_likelihood(mind, moves)
+        if converged:
+            break
+    return current
+
+
+@kernel
+def chance_of_1(mind: Mind, seen: int) -> float:
+    """What the model predicts after a forward pass over `seen` moves."""
+    chance = 0.0
+    for state in range(len(mind.start)):
+        chance += chance_of_state(mind, seen, state) * mind.emissions[state, 0]
+    return chance
+
+
+@kernel
+def predict(learner: Em, mind: Mind, moves: Ints, stream: Stream) -> float:
+    """The chance of move 1 under the likeliest of several fits. A tie goes to the earliest."""
+    best, prediction = -np.inf, 0.5
+    for _ in range(learner.restarts if len(moves) else 0):
+        draw_model(mind, stream)
+        likelihood = fit(learner, mind, moves)
+        if likelihood > best + _TIE:
+            best, prediction = likelihood, chance_of_1(mind, len(moves))
+    return prediction
+
+
+@kernel
+def choose_maximising(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, game)], stream)
+    return maximise(game, mind.state.prediction)
+
+
+@kernel
+def choose_matching(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, game)], stream)
+    return match(game, mind.state.prediction, stream)

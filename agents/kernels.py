@@ -1,0 +1,40 @@
+"""Marks the plain Python functions that numba may also compile.
+
+Live seats call a kernel as it stands, so a server never imports numba or waits for it. The
+simulator compiles the very same functions (see `agents.compiler`).
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Record = Any  # named scalars that a kernel may change in place
+
+# Values this close are a tie, which a stated rule then breaks.
+TIE = 1e-9
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Each kernel, and whether it creates arrays. The others are compiled without reference counting.
+KERNELS: dict[Callable[..., Any], bool] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that keeps to numba's subset of Python and creates no array."""
+    KERNELS[function] = False
+    return function
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Mark a kernel that creates arrays for its own use. It must not return one."""
+    KERNELS[function] = True
+    return function
+
+
+def record(**fields: type) -> Record:
+    """Named scalars, all zero: `record(confidence=float, failures=int)`."""
+    return np.zeros(1, np.dtype((np.record, list(fields.items())), align=True))[0]

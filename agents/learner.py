@@ -1,0 +1,103 @@
+"""What every learner is: frozen parameters, a blank mind, and kernels that work on the mind."""
+
+import math
+from collections.abc import Callable
+from dataclasses import MISSING, Field, dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple
+
+from agents.chance import Stream
+from agents.games import Game
+from agents.kernels import Floats, Record, kernel, record
+
+
+class LearnerError(ValueError):
+    """A learner is named wrongly, cannot play the game, or broke its rules."""
+
+
+@kernel
+def nothing_to_prepare(learner: Any, game: Game, mind: Any, stream: Stream) -> None:
+    pass
+
+
+@kernel
+def nothing_to_learn(
+    learner: Any, game: Game, mind: Any, stream: Stream, own: float, others: Floats
+) -> None:
+    pass
+
+
+class Steps(NamedTuple):
+    """A learner's kernels. Each takes (learner, game, mind, stream).
+
+    `choose` returns the action and leaves nothing in the mind that a later step reads, since a
+    replay skips it. `learn` also takes the action played and the feedback on the others. `begin`
+    runs before each block, and `draw_traits` once before the first.
+    """
+
+    choose: Callable[..., float]
+    learn: Callable[..., None] = nothing_to_learn
+    begin: Callable[..., None] = nothing_to_prepare
+    draw_traits: Callable[..., None] = nothing_to_prepare
+
+
+class EmptyMind(NamedTuple):
+    state: Record
+
+
+def parameter(default: Any, low: float, high: float, meaning: str) -> Any:
+    """A numeric parameter with its closed range. A default of `MISSING` makes it required."""
+    return field(default=default, metadata={"low": low, "high": high, "meaning": meaning})
+
+
+def switch(default: bool, meaning: str) -> Any:
+    return parameter(default, False, True, meaning)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    name: ClassVar[str]
+    # The fields of `mind.state` that a simulation can record beside each move.
+    inner_state: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for spec in self.parameters():
+            value, low, high = getattr(self, spec.name), spec.metadata["low"], spec.metadata["high"]
+            if not (low <= value <= high and math.isfinite(value)):
+                example = 1 if spec.default is MISSING else spec.default
+                raise LearnerError(
+                    f"{self.name}: {spec.name}={value} is outside {low:g} to {high:g}. "
+                    f"Try {self.name}:{spec.name}={example}."
+                )
+
+    @classmethod
+    def parameters(cls) -> list[Field[Any]]:
+        return [spec for spec in fields(cls) if spec.metadata]
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        """Why this kind of learner cannot play `game`, if it cannot."""
+        return None
+
+    def check(self, game: Game) -> None:
+        """Raise `LearnerError` if these parameters do not suit `game`."""
+
+    def steps(self) -> Steps:
+        raise NotImplementedError
+
+    def blank_mind(self, game: Game) -> Any:
+        """A named tuple of one seat's arrays, with its scalars in a record called `state`."""
+        return EmptyMind(record(unused=int))
+
+    @property
+    def label(self) -> str:
+        """The name with every parameter that is not at its default, as `learner_for` reads it."""
+        changed = [
+            f"{spec.name}={_spell(getattr(self, spec.name))}"
+            for spec in self.parameters()
+            if getattr(self, spec.name) != spec.default
+        ]
+        return self.name + (":" + ",".join(changed) if changed else "")
+
+
+def _spell(value: float) -> str:
+    return str(value).lower().removesuffix(".0")

@@ -1,0 +1,375 @@
+"""The pattern recogniser of Myung and Romero 2010, section 3.3.
+
+It works on [0, 1]. A profile is one round as this seat saw it: its own choice first, then the
+feedback on the others.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.chance import Stream, beta, uniform
+from agents.games import (
+    Game,
+    feedback_size,
+    from_unit,
+    lowest_of,
+    nearest_action,
+    payoff,
+    tie_margin,
+    to_unit,
+)
+from agents.kernels import TIE, Floats, Ints, Record, kernel, record
+from agents.learner import Learner, LearnerError, Steps, parameter, switch
+
+
+class Mind(NamedTuple):
+    state: Record
+    history: Floats  # [round, player]
+    prediction: Floats  # the profile expected next round; its first entry is not used
+    best_profile: Floats  # the highest known choice
+    distances: Floats  # [length - 1, last round]: squared, from that pattern to the current one
+    neighbours: Ints  # [length - 1, rank]: the last rounds of the nearest patterns
+    # The quasi-best-response matrix, by column. Payoffs depend on the lowest other choice alone.
+    situations: Floats
+    responses: Floats
+    response_payoffs: Floats
+    # Working space.
+    trial_profile: Floats
+    trials: Floats
+    trial_payoffs: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern(Learner):
+    """Predicts from similar stretches of the past, and tries to lead play when confident."""
+
+    name = "pattern"
+    inner_state = ("prediction", "confidence", "satisfaction")
+
+    samples: int = parameter(10, 1, 1000, "Random samples for responses and extremes (J)")
+    neighbours: int = parameter(3, 1, 20, "Nearest patterns behind a prediction (j)")
+    longest: int = parameter(3, 1, 20, "Longest pattern, in rounds")
+    similarity: float = parameter(0.05, 0, 1, "Share of the payoff range that is similar (delta)")
+    precision: float = parameter(12.0, 1e-3, 1e9, "Variance is 1 / (this x confidence) (rho)")
+    least_confidence: float = parameter(10.0, 1e-3, 1e9, "Lowest and first confidence (gamma)")
+    most_confidence: float = parameter(10000.0, 1e-3, 1e9, "Highest confidence")
+    alpha1: float = parameter(1 / 3, 1e-6, 10, "Confidence's factor is this / (error + alpha2)")
+    alpha2: float = parameter(1 / 6, 1e-6, 10, "Caps that factor at alpha1 / alpha2")
+    moving: bool = switch(True, "Hold moving sessions; always off when rematched every round")
+    moving_confidence: float = parameter(50.0, 0, 1e9, "Confidence that a moving session needs")
+    moving_start: float = parameter(0.7, 0, 1, "Satisfaction as a moving session starts (sigma 0)")
+    on_progress: float = parameter(1.05, 1, 10, "Satisfaction's factor on progress")
+    on_failure: float = parameter(0.9, 0, 1, "Satisfaction's factor on a failure")
+    failures: int = parameter(4, 1, 1000, "Failures that end a moving session")
+    # Other readings of the paper, for checking how much they matter.
+    far_weighs_more: bool = switch(False, "Weigh neighbours by exp(+d), as printed")
+    summed_distance: bool = switch(False, "Sum the payoff distance over the samples, as printed")
+    euclidean_error: bool = switch(False, "Take the prediction error's plain norm, as printed")
+    progress_to_best: bool = switch(False, "Progress means nearing the best known, as in the prose")
+    gains_while_moving: bool = switch(True, "Update the extreme gains during a moving session")
+
+    def check(self, game: Game) -> None:
+        if self.least_confidence > self.most_confidence:
+            raise LearnerError(
+                "pattern: least_confidence is above most_confidence. "
+                f"Try most_confidence={self.least_confidence:g} or more."
+            )
+
+    def blank_mind(self, game: Game) -> Mind:
+        players, rows, zeros = 1 + feedback_size(game), game.rounds + 1, np.zeros
+        state = record(
+            prediction=float,  # the lowest action expected of the others
+            response=float,
+            rows=int,
+            best_payoff=float,
+            worst_payoff=float,
+            confidence=float,
+            satisfaction=float,
+            highest_gain=float,
+            lowest_gain=float,
+            moving_for=int,  # the round of the moving session that comes next; 0 outside one
+            failures=int,
+            shortfall=float,  # what progress is measured by
+        )
+        return Mind(
+            state=state,
+            history=zeros((game.rounds, players)),
+            prediction=zeros(players),
+            best_profile=zeros(players),
+            distances=zeros((self.longest, game.rounds)),
+            neighbours=zeros((self.longest, self.neighbours), np.int64),
+            situations=zeros(rows),
+            responses=zeros(rows),
+            response_payoffs=zeros(rows),
+            trial_profile=zeros(players),
+            trials=zeros(self.samples),
+            trial_payoffs=zeros(self.samples),
+        )
+
+    def steps(self) -> Steps:
+        return Steps(choose, learn, begin)
+
+
+@kernel
+def begin(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+    state = mind.state
+    state.rows, state.moving_for, state.failures = 0, 0, 0
+    state.best_payoff, state.worst_payoff = -np.inf, np.inf
+    state.confidence, state.satisfaction = learner.least_confidence, 1.0
+    state.highest_gain, state.lowest_gain = 0.0, -1.0
+    sample_extremes(learner, game, mind, stream)
+    for player in range(1, len(mind.prediction)):
+        mind.prediction[player] = uniform(stream)
+    quasi_best_response(learner, game, mind, stream)
+
+
+@kernel
+def choose(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
+    state = mind.state
+    mean = state.satisfaction * state.response + (1.0 - state.satisfaction) * mind.best_profile[0]
+    variance = 1.0 / (learner.precision * state.confidence)
+    return nearest_action(game, draw_around(mean, variance, stream))
+
+
+@kernel
+def learn(
+    learner: Pattern, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+) -> None:
+    played = mind.history[game.round - 1]
+    played[0] = to_unit(game, own)
+    for index in range(len(others)):
+        played[index + 1] = to_unit(game, others[index])
+    error = prediction_error(learner, mind, played)
+    update_extremes(game, mind, played)
+    sample_extremes(learner, game, mind, stream)
+    predict(learner, mind, game.round)
+    quasi_best_response(learner, game, mind, stream)
+    update_confidence(learner, mind, error)
+    if learner.moving and not game.rematched:
+        update_satisfaction(learner, game, mind, played, error)
+
+
+@kernel
+def draw_around(mean: float, variance: float, stream: Stream) -> float:
+    """A beta draw. Where no beta is that wide, the two ends in the shares that keep the mean."""
+    size = mean * (1.0 - mean) / variance - 1.0
+    if size <= 0.0:
+        return 1.0 if uniform(stream) < mean else 0.0
+    return beta(stream, mean * size, (1.0 - mean) * size)
+
+
+@kernel
+def profile_payoff(game: Game, profile: Floats, player: int) -> float:
+    # Only pairs tell seats apart, and there the other player has the other seat.
+    seat = game.seat if player == 0 else 3 - game.seat
+    other = lowest_of(profile, player)
+    return payoff(game, seat, from_unit(game, profile[player]), from_unit(game, other))
+
+
+@kernel
+def distance_squared(first: Floats, second: Floats, start: int) -> float:
+    total = 0.0
+    for player in range(start, len(first)):
+        gap = first[player] - second[player]
+        total += gap * gap
+    return total
+
+
+@kernel
+def update_extremes(game: Game, mind: Mind, profile: Floats) -> None:
+    earned = profile_payoff(game, profile, 0)
+    mind.state.worst_payoff = min(mind.state.worst_payoff, earned)
+    if earned > mind.state.best_payoff + tie_margin(game):
+        mind.state.best_payoff = earned
+        for player in range(len(profile)):
+            mind.best_profile[player] = profile[player]
+
+
+@kernel
+def sample_extremes(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+    for _ in range(learner.samples):
+        for player in range(len(mind.trial_profile)):
+            mind.trial_profile[player] = uniform(stream)
+        update_extremes(game, mind, mind.trial_profile)
+
+
+@kernel
+def update_distances(mind: Mind, rounds: int) -> None:
+    """A pattern's squared distance is that of its last round plus that of the rest, a round ago."""
+    current = mind.history[rounds - 1]
+    for last in range(rounds - 2, -1, -1):
+        gap = distance_squared(mind.history[last], current, 0)
+        for extra in range(min(len(mind.distances) - 1, last), 0, -1):
+            mind.distances[extra, last] = gap + mind.distances[extra - 1, last - 1]
+        mind.distances[0, last] = gap
+
+
+@kernel
+def find_neighbours(mind: Mind, length: int, rounds: int) -> int:
+    """Rank the nearest earlier patterns of one length. A tie goes to the more recent."""
+    distances, nearest, found = mind.distances[length - 1], mind.neighbours[length - 1], 0
+    to_beat = np.inf
+    for last in range(rounds - 2, length - 2, -1):
+        if distances[last] < to_beat:
+            found = min(found + 1, len(nearest))
+            rank = found - 1
+            while rank > 0 and distances[last] < distances[nearest[rank - 1]] - TIE:
+                nearest[rank] = nearest[rank - 1]
+                rank -= 1
+            nearest[rank] = last
+            if found == len(nearest):
+                to_beat = distances[nearest[found - 1]] - TIE
+    return found
+
+
+@kernel
+def outcome_spread(mind: Mind, nearest: Ints) -> float:
+    """How far the rounds that followed some patterns lie from their mean (V)."""
+    mean = mind.trial_profile
+    for player in range(len(mean)):
+        total = 0.0
+        for last in nearest:
+            total += mind.history[last + 1, player]
+        mean[player] = total / len(nearest)
+    spread = 0.0
+    for last in nearest:
+        spread += math.sqrt(distance_squared(mind.history[last + 1], mean, 0))
+    return spread
+
+
+@kernel
+def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
+    """Average what followed the nearest patterns, at the length where that varies least."""
+    if rounds == 1:
+        for player in range(len(mind.prediction)):
+            mind.prediction[player] = mind.history[0, player]
+        return
+    update_distances(mind, rounds)
+    found = find_neighbours(mind, 1, rounds)
+    best, least = 1, outcome_spread(mind, mind.neighbours[0, :found])
+    for length in range(2, min(learner.longest, rounds - learner.neighbours) + 1):
+        find_neighbours(mind, length, rounds)
+        spread = outcome_spread(mind, mind.neighbours[length - 1])
+        if spread < least - TIE:
+            best, least = length, spread
+    weigh_outcomes(learner, mind, mind.neighbours[best - 1, :found], mind.distances[best - 1])
+
+
+@kernel
+def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Ints, distances: Floats) -> None:
+    sign, total = 1.0 if learner.far_weighs_more else -1.0, 0.0
+    for player in range(len(mind.prediction)):
+        mind.prediction[player] = 0.0
+    for last in nearest:
+        weight = math.exp(sign * math.sqrt(distances[last]))
+        total += weight
+        for player in range(len(mind.prediction)):
+            mind.prediction[player] += weight * mind.history[last + 1, player]
+    for player in range(len(mind.prediction)):
+        mind.prediction[player] /= total
+
+
+@kernel
+def similar_row(learner: Pattern, game: Game, mind: Mind) -> int:
+    """The row whose situation pays the trials most like the prediction does, or -1."""
+    threshold = learner.similarity * (mind.state.best_payoff - mind.state.worst_payoff)
+    least = threshold if learner.summed_distance else threshold * learner.samples
+    closest, margin = -1, tie_margin(game)
+    for row in range(mind.state.rows):
+        distance = 0.0
+        for trial in range(learner.samples):
+            earned = payoff(game, game.seat, mind.trials[trial], mind.situations[row])
+            distance += abs(earned - mind.trial_payoffs[trial])
+        if distance < least - margin:
+            closest, least = row, distance
+    return closest
+
+
+@kernel
+def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+    """Try some random responses to the prediction, and keep the best known for its like."""
+    state = mind.state
+    expected = from_unit(game, lowest_of(mind.prediction, 0))
+    response, most = 0.0, -np.inf
+    for trial in range(learner.samples):
+        point = uniform(stream)
+        earned = payoff(game, game.seat, from_unit(game, point), expected)
+        mind.trials[trial], mind.trial_payoffs[trial] = from_unit(game, point), earned
+        if earned > most + tie_margin(game):
+            response, most = point, earned
+    row = similar_row(learner, game, mind)
+    if row < 0:
+        row = state.rows
+        state.rows += 1
+        mind.response_payoffs[row] = -np.inf
+    if most > mind.response_payoffs[row] + tie_margin(game):
+        mind.situations[row], mind.responses[row] = expected, response
+        mind.response_payoffs[row] = most
+    state.prediction, state.response = expected, mind.responses[row]
+
+
+@kernel
+def prediction_error(learner: Pattern, mind: Mind, played: Floats) -> float:
+    squared = distance_squared(mind.prediction, played, 1)
+    return math.sqrt(squared if learner.euclidean_error else squared / (len(played) - 1))
+
+
+@kernel
+def update_confidence(learner: Pattern, mind: Mind, error: float) -> None:
+    confidence = mind.state.confidence * learner.alpha1 / (error + learner.alpha2)
+    mind.state.confidence = min(max(confidence, learner.least_confidence), learner.most_confidence)
+
+
+@kernel
+def relative_gain(game: Game, mind: Mind, played: Floats) -> float:
+    """Own gain from moving to the best known profile, over the others' mean gain (Sigma)."""
+    own = mind.state.best_payoff - profile_payoff(game, played, 0)
+    theirs = 0.0
+    for player in range(1, len(played)):
+        theirs += profile_payoff(game, mind.best_profile, player)
+        theirs -= profile_payoff(game, played, player)
+    if own <= tie_margin(game):
+        return 0.0
+    return own * (len(played) - 1) / theirs if abs(theirs) > tie_margin(game) else np.inf
+
+
+@kernel
+def update_satisfaction(
+    learner: Pattern, game: Game, mind: Mind, played: Floats, error: float
+) -> None:
+    state = mind.state
+    was_moving = state.moving_for > 0
+    if learner.progress_to_best:
+        error = math.sqrt(distance_squared(mind.best_profile, played, 1))
+    if was_moving:
+        continue_moving(learner, mind, error < state.shortfall - TIE)
+    state.shortfall = error
+    if state.confidence <= learner.moving_confidence:
+        return
+    if was_moving and not learner.gains_while_moving:
+        return
+    gain = relative_gain(game, mind, played)
+    if gain > state.highest_gain + TIE or gain < state.lowest_gain - TIE:
+        state.highest_gain = max(state.highest_gain, gain)
+        state.lowest_gain = min(state.lowest_gain, gain)
+        if not was_moving:
+            state.moving_for, state.failures, state.satisfaction = 1, 0, learner.moving_start
+
+
+@kernel
+def continue_moving(learner: Pattern, mind: Mind, progress: bool) -> None:
+    """Judge a moving session from its third round, when the others have had time to answer."""
+    state = mind.state
+    state.moving_for += 1
+    if state.moving_for < 3:
+        return
+    if progress:
+        state.satisfaction = min(1.0, state.satisfaction * learner.on_progress)
+        return
+    state.satisfaction *= learner.on_failure
+    state.failures += 1
+    if state.failures >= learner.failures:
+        state.moving_for, state.failures, state.satisfaction = 0, 0, 1.0

@@ -1,0 +1,96 @@
+"""Learners by name: `name`, `name:key=value,key=value` or `package.module:Class`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import MISSING, Field
+from difflib import get_close_matches
+from typing import Any
+
+from agents.custom import Custom
+from agents.evolutionary import Evolutionary
+from agents.fictitious import Fictitious
+from agents.games import Game
+from agents.hmm_bayes import BayesMatching, BayesMaximising
+from agents.hmm_em import EmMatching, EmMaximising
+from agents.learner import Learner, LearnerError
+from agents.pattern import Pattern
+from agents.scripted import Alternate, Constant, Random
+
+# Classes that share a name are one learner's forms for different games.
+LEARNERS: tuple[type[Learner], ...] = (
+    Pattern,
+    Fictitious,
+    Evolutionary,
+    EmMaximising,
+    EmMatching,
+    BayesMaximising,
+    BayesMatching,
+    Constant,
+    Alternate,
+    Random,
+)
+
+_CUSTOM = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.*))?")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def learner_for(spec: str | Learner, game: Game) -> Learner:
+    """The learner that `spec` names, checked against the game that it is to play."""
+    learner = spec if isinstance(spec, Learner) else _parse(spec.strip(), game)
+    if reason := learner.cannot_play(game):
+        able = dict.fromkeys(kind.name for kind in LEARNERS if not kind.cannot_play(game))
+        raise LearnerError(f"{learner.name} {reason}. These can play it: {', '.join(able)}.")
+    learner.check(game)
+    return learner
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown ...": the closest known word, or all of them."""
+    words = list(dict.fromkeys(known))
+    if close := get_close_matches(word.lower(), words, n=1):
+        return f"Did you mean {close[0]}?"
+    return f"Choose from: {', '.join(words)}." if words else "There are none."
+
+
+def _parse(spec: str, game: Game) -> Learner:
+    name, _, settings = spec.partition(":")
+    forms = [kind for kind in LEARNERS if kind.name == name.strip().lower()]
+    if not forms:
+        if custom := _CUSTOM.fullmatch(spec):
+            return Custom.load(custom[1], custom[2], _pairs(spec, custom[3] or ""))
+        known = (kind.name for kind in LEARNERS)
+        raise LearnerError(f"Unknown learner {name!r}. {nearest(name, known)}")
+    kind = next((form for form in forms if not form.cannot_play(game)), forms[0])
+    specs = {field.name: field for field in kind.parameters()}
+    values = {}
+    for key, text in _pairs(spec, settings).items():
+        if key.lower() not in specs:
+            raise LearnerError(f"{kind.name} has no parameter {key!r}. {nearest(key, specs)}")
+        values[key.lower()] = _value(kind.name, specs[key.lower()], text)
+    for key, field in specs.items():
+        if field.default is MISSING and key not in values:
+            raise LearnerError(f"{kind.name} needs {key}. Try {kind.name}:{key}={game.lowest:g}.")
+    return kind(**values)
+
+
+def _pairs(spec: str, settings: str) -> dict[str, str]:
+    pairs = {}
+    for item in filter(str.strip, settings.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals or key in pairs:
+            raise LearnerError(
+                f"Cannot read {item.strip()!r} in {spec!r}. Give each parameter once, as "
+                "name:key=value,key=value, with a point for decimals."
+            )
+        pairs[key] = value
+    return pairs
+
+
+def _value(name: str, field: Field[Any], text: str) -> float:
+    try:
+        if field.type is bool:
+            return _TRUTH[text.lower()]
+        return int(text) if field.type is int else float(text)
+    except (KeyError, ValueError):
+        kinds: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number"}
+        raise LearnerError(f"{name}: {field.name}={text} is not {kinds[field.type]}.") from None

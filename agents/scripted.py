@@ -1,0 +1,72 @@
+"""Opponents that follow a script and learn nothing."""
+
+from dataclasses import MISSING, dataclass
+
+from agents.chance import Stream, integer, uniform
+from agents.games import Game, from_unit
+from agents.kernels import kernel
+from agents.learner import EmptyMind, Learner, LearnerError, Steps, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constant(Learner):
+    """Always plays one action."""
+
+    name = "constant"
+    action: float = parameter(MISSING, -1e9, 1e9, "The action to play")
+
+    def check(self, game: Game) -> None:
+        if not game.allows(self.action):
+            raise LearnerError(
+                f"constant: action={self.action:g} is not a move of this game, whose actions run "
+                f"from {game.lowest:g} to {game.highest:g}. Try constant:action={game.lowest:g}."
+            )
+
+    def steps(self) -> Steps:
+        return Steps(choose_constant)
+
+
+@kernel
+def choose_constant(learner: Constant, game: Game, mind: EmptyMind, stream: Stream) -> float:
+    return learner.action
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alternate(Learner):
+    """Plays the lowest and the highest action in turn."""
+
+    name = "alternate"
+    start: int = parameter(1, 1, 2, "1 opens with the lowest action, 2 with the highest")
+
+    def steps(self) -> Steps:
+        return Steps(choose_in_turn)
+
+
+@kernel
+def choose_in_turn(learner: Alternate, game: Game, mind: EmptyMind, stream: Stream) -> float:
+    return game.lowest if (game.round + learner.start) % 2 == 0 else game.highest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Random(Learner):
+    """Draws each action uniformly, unless it leans to the lowest."""
+
+    name = "random"
+    lean: float = parameter(
+        0.0, 0, 1, "Chance of playing the lowest action in place of the uniform draw"
+    )
+
+    def steps(self) -> Steps:
+        return Steps(choose_at_random)
+
+
+@kernel
+def any_action(game: Game, stream: Stream) -> float:
+    if game.levels:
+        return game.lowest + integer(stream, game.levels)
+    return from_unit(game, uniform(stream))
+
+
+@kernel
+def choose_at_random(learner: Random, game: Game, mind: EmptyMind, stream: Stream) -> float:
+    return game.lowest if uniform(stream) < learner.lean else any_action(game, stream)

@@ -1,0 +1,25 @@
+"""Coordination experiments in which any seat can hold a person or a learning agent."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from coordlab.design import Design as Design
+    from coordlab.design_files import load_design as load_design
+    from coordlab.errors import InputError as InputError
+    from coordlab.simulation import simulate as simulate
+
+# Imported on first use, so that a server loads neither pandas nor numba.
+_HOMES = {
+    "Design": "coordlab.design",
+    "InputError": "coordlab.errors",
+    "load_design": "coordlab.design_files",
+    "simulate": "coordlab.simulation",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'coordlab' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

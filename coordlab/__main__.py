@@ -1,0 +1,3 @@
+from coordlab.cli import main
+
+main()

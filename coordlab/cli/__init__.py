@@ -1,0 +1,28 @@
+"""The `coordlab` command. Each subcommand has a module, imported only when it is called."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from coordlab.errors import InputError
+
+app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
+
+for _command in ("simulate", "sweep", "replicate", "report", "fit", "plan", "pay", "check", "new"):
+    app.command(f"coordlab.cli.{_command}:{_command}", name=_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        _fail(str(error))
+    except BrokenPipeError:
+        sys.exit(0)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"coordlab: {message}", file=sys.stderr)
+    sys.exit(2)

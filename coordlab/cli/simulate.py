@@ -1,0 +1,49 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from coordlab.design_files import load_design, parse_settings
+
+Several = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
+
+
+def simulate(
+    design: str,
+    /,
+    *,
+    agent: Several = None,
+    runs: int = 1,
+    seed: int | None = None,
+    set: Several = None,
+    workers: int | None = None,
+    out: Path | None = None,
+) -> None:
+    """Play a design with agents in every seat, and write the decisions table.
+
+    Parameters
+    ----------
+    design
+        A preset's name or a design file.
+    agent
+        A learner, as name or name:key=value. Several are dealt to the participants in turn.
+    runs
+        How many sessions to play.
+    seed
+        Drawn, and recorded in the table, unless given.
+    set
+        Change a setting, as key=value.
+    workers
+        Cores to use; all by default.
+    out
+        A .csv or .parquet file; standard output by default.
+    """
+    from coordlab.simulation import simulate
+
+    changed = load_design(design, **parse_settings(set or []))
+    decisions = simulate(changed, agent, runs=runs, seed=seed, workers=workers)
+    if out and out.suffix == ".parquet":
+        decisions.to_parquet(out, index=False)
+    else:
+        decisions.to_csv(out or sys.stdout, index=False)

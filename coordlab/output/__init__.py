@@ -1,0 +1,1 @@
+"""Writing results out: files, figures and self-contained pages."""

@@ -1,0 +1,32 @@
+"""The one look that all figures share."""
+
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct in colour-blind vision.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+
+_STYLE = {
+    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a user's label may hold a dollar sign
+}
+
+
+def styled() -> Any:
+    """The shared style, as a context or a decorator. Draw and save figures inside it."""
+    return mpl.rc_context(_STYLE)
+
+
+def new_figure(width: float = 7.0, height: float = 3.5, **grid: object) -> Figure:
+    """A figure that needs no display. `grid` goes to `subplots`; the axes are in `figure.axes`."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.subplots(**grid)  # type: ignore[call-overload]
+    return figure
