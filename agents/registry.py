@@ -8,10 +8,13 @@ from typing import Any
 
 from agents.custom import Custom
 from agents.evolutionary import Evolutionary
+from agents.ewa import Ewa
 from agents.fictitious import Fictitious
 from agents.games import Game
 from agents.hmm_bayes import BayesMatching, BayesMaximising
 from agents.hmm_em import EmMatching, EmMaximising
+from agents.humanlike_battle import HumanlikeBattle
+from agents.humanlike_effort import HumanlikeEffort
 from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
 from agents.scripted import Alternate, Constant, Random
@@ -25,6 +28,9 @@ LEARNERS: tuple[type[Learner], ...] = (
     EmMatching,
     BayesMaximising,
     BayesMatching,
+    Ewa,
+    HumanlikeEffort,
+    HumanlikeBattle,
     Constant,
     Alternate,
     Random,

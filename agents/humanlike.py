@@ -1,0 +1,33 @@
+"""What the two forms of `humanlike` share: a population whose seats draw their own traits."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from agents.chance import Stream, normal
+from agents.games import Game
+from agents.kernels import kernel
+from agents.learner import Learner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Humanlike(Learner):
+    """Its mind has `traits`: standard normal draws that last through a session."""
+
+    name = "humanlike"
+    plays: ClassVar[int]
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        return None if game.kind == cls.plays else "was given the other game's parameters"
+
+
+@kernel
+def draw_traits(learner: Humanlike, game: Game, mind: Any, stream: Stream) -> None:
+    for trait in range(len(mind.traits)):
+        mind.traits[trait] = normal(stream)
+
+
+@kernel
+def logistic(log_odds: float) -> float:
+    return 1.0 / (1.0 + math.exp(min(-log_odds, 700.0)))

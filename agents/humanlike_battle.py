@@ -1,0 +1,127 @@
+"""People in the battle of the sexes.
+
+A seat either insists on its favourite or gives way. It keeps apart what tends to follow each kind
+of round, which is how a pair can settle on turns, on one winner or on deadlock.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.cells import cell_count, cell_of
+from agents.chance import Stream, uniform
+from agents.games import BATTLE_OF_SEXES, Game, favourite
+from agents.humanlike import Humanlike, draw_traits, logistic
+from agents.kernels import Floats, Record, kernel, record
+from agents.learner import Steps, parameter
+
+STUBBORNNESS, FAIRNESS = range(2)
+BOTH_GAVE_WAY, LOST, WON, CLASHED = range(4)
+
+# Prizes of 2 and 1 differ by a third of their sum. The stake is 1 there, and levels off above.
+_USUAL_GAP = 1 / 3
+
+
+class Mind(NamedTuple):
+    state: Record
+    traits: Floats
+    # By situation, from -1 (gives way) to 1 (insists).
+    expected: Floats  # of the partner
+    habits: Floats  # its own
+
+
+@dataclass(frozen=True, kw_only=True)
+class HumanlikeBattle(Humanlike):
+    """Takes turns, resents a run of losses, and is more or less stubborn."""
+
+    plays = BATTLE_OF_SEXES
+    inner_state = ("grievance",)
+
+    opening: float = parameter(1.34, -5, 5, "Log odds of opening with one's favourite")
+    stubbornness: float = parameter(1.63, -5, 5, "Log odds of insisting later, all else equal")
+    spread: float = parameter(0.266, 0, 5, "How far both log odds differ between seats")
+    turn_taking: float = parameter(
+        0.00329, -1, 1, "First expectation that the loser will insist next"
+    )
+    learning: float = parameter(
+        0.669, 0, 1, "Weight of the latest round in expectations and habits"
+    )
+    response: float = parameter(2.39, 0, 10, "Log odds for a best response to a sure expectation")
+    inertia: float = parameter(1.8, 0, 10, "Log odds for a settled habit")
+    fairness: float = parameter(0.493, 0, 10, "Log odds of insisting after nothing but losses")
+    fairness_spread: float = parameter(2.66, 0, 10, "How far that differs between seats")
+    lapse: float = parameter(0.0305, 0, 0.5, "Chance of a move at random")
+
+    def blank_mind(self, game: Game) -> Mind:
+        state = record(grievance=float, stake=float, outcome=int, rounds=int)
+        return Mind(state, np.zeros(2), np.zeros(4), np.zeros(4))
+
+    def steps(self) -> Steps:
+        return Steps(choose, learn, begin, draw_traits)
+
+
+@kernel
+def stake(game: Game) -> float:
+    """How much it matters who wins: 0 with equal prizes, and never above 1.32."""
+    gap = (game.high - game.low) / (game.high + game.low - 2.0 * game.miss)
+    return math.tanh(gap / _USUAL_GAP) / math.tanh(1.0)
+
+
+@kernel
+def situation(game: Game, mind: Mind) -> int:
+    """The last outcome. A new partner has not seen it, and then only the seat tells anything."""
+    return game.seat if game.rematched else mind.state.outcome
+
+
+@kernel
+def chance_to_insist(learner: HumanlikeBattle, game: Game, mind: Mind) -> float:
+    usual = learner.stubbornness if mind.state.rounds else learner.opening
+    fairness = learner.fairness + learner.fairness_spread * mind.traits[FAIRNESS]
+    wish = usual + learner.spread * mind.traits[STUBBORNNESS] + fairness * mind.state.grievance
+    now = situation(game, mind)
+    learned = learner.inertia * mind.habits[now] - learner.response * mind.expected[now]
+    return learner.lapse / 2 + (1.0 - learner.lapse) * logistic(mind.state.stake * wish + learned)
+
+
+@kernel
+def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> None:
+    state = mind.state
+    state.grievance, state.outcome, state.rounds, state.stake = 0.0, CLASHED, 0, stake(game)
+    for outcome in range(len(mind.habits)):
+        mind.expected[outcome], mind.habits[outcome] = 0.0, 0.0
+    if not game.rematched:
+        turns = min(max(learner.turn_taking * state.stake, -1.0), 1.0)
+        mind.expected[WON], mind.expected[LOST] = turns, -turns
+
+
+@kernel
+def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
+    insists = uniform(stream) < chance_to_insist(learner, game, mind)
+    return favourite(game, game.seat if insists else 3 - game.seat)
+
+
+@kernel
+def chance(learner: HumanlikeBattle, game: Game, mind: Mind, cell: int) -> float:
+    """The chance that `choose` picks an action in `cell`."""
+    if 0 < cell < cell_count(game) - 1:
+        return 0.0
+    insists = chance_to_insist(learner, game, mind)
+    return insists if cell == cell_of(game, favourite(game, game.seat)) else 1.0 - insists
+
+
+@kernel
+def learn(
+    learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+) -> None:
+    state, now, rate = mind.state, situation(game, mind), learner.learning
+    mine = 1.0 - 2.0 * abs(own - favourite(game, game.seat))
+    theirs = 1.0 - 2.0 * abs(others[0] - favourite(game, 3 - game.seat))
+    mind.habits[now] += rate * (mine - mind.habits[now])
+    mind.expected[now] += rate * (theirs - mind.expected[now])
+    if not game.rematched:
+        loss = (theirs - mine) / 2
+        state.grievance += rate * abs(loss) * (math.copysign(1.0, loss) - state.grievance)
+    state.outcome = 2 * int(mine > 0.0) + int(theirs > 0.0)
+    state.rounds += 1

@@ -1,0 +1,1 @@
+"""Fitting learners to people: to a researcher's decisions, and to published figures."""
