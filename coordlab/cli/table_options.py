@@ -1,0 +1,47 @@
+"""The options of every command that reads decisions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from coordlab.design_files import parse_settings
+from coordlab.errors import InputError
+
+if TYPE_CHECKING:
+    from coordlab.reading import Reading
+
+_Several = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
+
+
+@Parameter(name="*", group="Another lab's table")
+@dataclass(frozen=True)
+class TableOptions:
+    """Take it as `table: TableOptions = NO_OPTIONS`, and call `table.read(files)`.
+
+    Parameters
+    ----------
+    design
+        The game that was played: a preset's name or a design file.
+    set
+        Change a setting of that design, as key=value.
+    column
+        Our name for a column and the file's, as in participant=subject.
+    """
+
+    design: str | None = None
+    set: _Several = None
+    column: _Several = None
+
+    def read(self, files: list[Path]) -> "Reading":
+        from coordlab.reading import read_decisions
+
+        try:
+            columns = parse_settings(self.column or [])
+        except InputError:
+            raise InputError("Give each column once, as in --column participant=subject.") from None
+        return read_decisions(files, self.design, columns, parse_settings(self.set or []))
+
+
+NO_OPTIONS = TableOptions()

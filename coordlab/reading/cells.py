@@ -1,0 +1,152 @@
+"""Any CSV, workbook or Parquet file as a table of text cells that know their row."""
+
+import io
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from python_calamine import CalamineError
+
+from coordlab.errors import InputError
+
+MAX_BYTES = 2_000_000_000
+MAX_ROWS = 20_000_000
+_HEADER_ROWS = 50  # how far down a header is looked for
+_SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    path: str | Path, required_columns: Collection[str], other_columns: Collection[str] = ()
+) -> pd.DataFrame:
+    """A file's cells as stripped text, under lower-case headers. A blank cell is "".
+
+    The index holds the row numbers that a spreadsheet shows. The header is the row that names the
+    most of the given columns, so titles above it do no harm. Empty rows are dropped.
+    """
+    path = Path(path)
+    known = {*required_columns, *other_columns}
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is above the limit of {MAX_BYTES / 1e9:g} GB. Split it.")
+    with path.open("rb") as file:
+        mark = file.read(4)
+    try:
+        if mark == b"PAR1":
+            grid, separator = _parquet(path), None
+        elif mark in _WORKBOOK_MARKS:
+            grid, separator = _workbook(path, known), None
+        else:
+            grid, separator = _text(path, known)
+    except (pa.ArrowException, CalamineError, pd.errors.ParserError) as error:
+        raise InputError(f"{path} cannot be read as a table: {str(error).strip()}") from None
+    table = _under_header(grid, path, known)
+    table.attrs = {"path": str(path), "separator": separator, "header_row": grid.index[0]}
+    require(table, required_columns)
+    return table
+
+
+def require(table: pd.DataFrame, columns: Iterable[str], advice: str = "") -> None:
+    if missing := [name for name in columns if name not in table]:
+        found = ", ".join(name[:40] for name in table.columns[:20]) or "nothing"
+        lack = f"the header has no column {' or '.join(missing)}. It has {found}."
+        refuse(table, table.attrs["header_row"], f"{lack} {advice}".strip())
+
+
+def refuse(table: pd.DataFrame, row: Any, cause: str) -> NoReturn:
+    raise InputError(f"{table.attrs['path']}, row {row}: {cause}")
+
+
+def header_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().strip('"\ufeff').strip().lower())
+
+
+def _named(cells: Iterable[str], known: set[str]) -> int:
+    return len(known.intersection(map(header_name, cells)))
+
+
+def _text(path: Path, known: set[str]) -> tuple[pd.DataFrame, str]:
+    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
+    data = str(decoded or "").encode()
+    if not data or data.isspace():
+        raise InputError(f"{path} is empty.")
+    if b"\0" in data:
+        raise InputError(f"{path} is not a table. Save it as CSV, xlsx or Parquet.")
+    lines = data[:5_000_000].splitlines(keepends=True)[:_HEADER_ROWS]
+    splits = {
+        (row, mark): line.decode(errors="ignore").split(mark)
+        for row, line in enumerate(lines)
+        for mark in _SEPARATORS
+    }
+    top, separator = max(splits, key=lambda at: (_named(splits[at], known), len(splits[at])))
+    width = len(splits[top, separator])
+    # Blank lines stand in for the titles, so that the parser counts lines as the file does.
+    body = b"\n" * top + data[sum(map(len, lines[:top])) :]
+    grid = pd.read_csv(
+        io.BytesIO(body), sep=separator, names=range(width + 1), dtype=str, skiprows=top,
+        na_filter=False, skip_blank_lines=False, skipinitialspace=True,
+    )  # fmt: skip
+    grid.index += top + 1
+    if (beyond := grid[width].str.strip() != "").any():
+        raise InputError(
+            f"{path}, row {beyond.idxmax()}: there are more cells than the header has names. "
+            f"Put quotes round a cell that holds {separator!r}."
+        )
+    return grid, separator
+
+
+def _workbook(path: Path, known: set[str]) -> pd.DataFrame:
+    sheets = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="calamine")
+    scores = {
+        (name, row): _named(cells, known)
+        for name, sheet in sheets.items()
+        for row, cells in enumerate(sheet.head(_HEADER_ROWS).to_numpy())
+    }
+    if not scores:
+        raise InputError(f"{path} is empty.")
+    name, top = max(scores, key=lambda at: scores[at])
+    rivals = {sheet for (sheet, _), score in scores.items() if score == scores[name, top] > 0}
+    if len(rivals) > 1:
+        raise InputError(
+            f"{path}: the sheets {', '.join(sorted(map(str, rivals)))} each hold such a table. "
+            "Save each as a file of its own."
+        )
+    return sheets[name].set_axis(sheets[name].index + 1).iloc[top:]
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    """Rows count from 1, and the header is row 0."""
+    file = pq.ParquetFile(path)
+    if file.metadata.num_rows > MAX_ROWS:
+        raise InputError(f"{path} is above the limit of {MAX_ROWS:,} rows. Split it.")
+    table = file.read()
+    columns = [
+        pa.chunked_array([[name], *column.cast(pa.string()).fill_null("").chunks], pa.string())
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if not pa.types.is_nested(column.type)
+    ]
+    return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
+
+
+def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:
+    columns: dict[str, pd.Series] = {}
+    for _, cells in grid.items():
+        name = header_name(cells.iloc[0])
+        if name in columns and name in known:
+            raise InputError(f"{path}, row {grid.index[0]}: two columns are named {name}.")
+        if name:
+            columns.setdefault(name, cells.iloc[1:].str.strip())
+    # Files that were joined end to end repeat their header.
+    empty = repeated = pd.Series(True, grid.index[1:]).to_numpy()
+    for name, cells in columns.items():
+        if empty.any():
+            empty = empty & (cells == "").to_numpy()
+        if name in known and repeated.any():
+            repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
+    table = pd.DataFrame(columns, grid.index[1:])
+    return table[~(empty | repeated)] if known & columns.keys() else table

@@ -1,0 +1,185 @@
+"""Files of decisions as one checked table, with an account of all that was left out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from coordlab.columns import HUMAN, columns_for
+from coordlab.design import Design
+from coordlab.design_files import from_signature, load_design, signature
+from coordlab.errors import InputError
+from coordlab.reading.cells import refuse
+from coordlab.reading.checks import (
+    refuse_duplicates,
+    refuse_impossible,
+    with_group_facts,
+    with_payoffs,
+)
+from coordlab.reading.inference import design_for
+from coordlab.reading.layouts import column_map, read_cells
+from coordlab.reading.moves import LeftOut, set_aside, typed_moves
+from coordlab.reading.payoffs import GROUP, GROUP_ROUND
+from coordlab.reading.sessions import identify, session_names
+
+INCOMPLETE = "Incomplete: another seat's move in the round is missing"
+REPEATED = "Repeated: an earlier file has the same moves"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What `read_decisions` found.
+
+    `decisions` holds whole rounds only. Its `design` column has signatures, and `cost` and
+    `minimum` are there if any row is of the minimum effort game.
+    """
+
+    decisions: pd.DataFrame
+    files: pd.DataFrame  # file, rows, used
+    left_out: pd.DataFrame  # file, reason, session, rows
+    notes: list[str]  # what had to be assumed
+
+
+def read_decisions(
+    paths: str | Path | Iterable[str | Path],
+    design: str | Path | Design | None = None,
+    columns: Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Reading:
+    """Read decisions tables, oTree's exports of the apps, or another lab's long tables.
+
+    `design` and `settings` state the game of tables that do not carry theirs. `columns` maps our
+    names to theirs, as in `{"participant": "subject"}`.
+    """
+    names = [str(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    if not names:
+        raise InputError("Give at least one file of decisions.")
+    mapped, settings = column_map(columns or {}), settings or {}
+    stated = None if design is None else load_design(design, **settings)
+    files = [_File(name, stated, settings) for name in names]
+    parts = [
+        part.assign(file=number)
+        for number, file in enumerate(files)
+        for part in file.read(mapped)
+        if len(part)
+    ]
+    if not parts:
+        reasons = sorted({reason for file in files for reason, _ in file.left_out})
+        why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
+        raise InputError(f"{', '.join(names)}: no decisions to read. {why}")
+    moves = _joined(parts)
+    identity, repeated = identify(moves, names)
+    for number in moves["file"][repeated].unique():
+        set_aside(moves, repeated & (moves["file"] == number), REPEATED, files[number].left_out)
+    moves, identity = moves[~repeated], identity[~repeated]
+    used = np.bincount(moves["file"], minlength=len(files))
+    left_out = [(file.path, *key, rows) for file in files for key, rows in file.left_out.items()]
+    return Reading(
+        _decisions(moves.assign(session=session_names(moves, identity))),
+        pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
+        pd.DataFrame(left_out, columns=["file", "reason", "session", "rows"]),
+        list(dict.fromkeys(note for file in files for note in file.notes)),
+    )
+
+
+class _File:
+    def __init__(self, path: str, stated: Design | None, settings: Mapping[str, Any]) -> None:
+        self.path, self.stated, self.settings = path, stated, settings
+        self.rows = 0
+        self.left_out = LeftOut()
+        self.notes: list[str] = []
+
+    def read(self, columns: dict[str, str]) -> list[pd.DataFrame]:
+        """The file's checked moves, one table for each design."""
+        cells = read_cells(Path(self.path), columns, bool(self.stated or columns))
+        self.rows = len(cells)
+        if "source" not in cells:
+            self._note("has no source column, so every move is taken to be a person's.")
+        if "treatment" in cells and (count := cells["treatment"].str.lower().nunique()) > 1:
+            self._note(f"has {count} values of treatment, which are pooled.")
+        moves = typed_moves(cells, self.left_out)
+        runs = moves.groupby(["session", "seed", "design"], sort=False, dropna=False)
+        moves["run"] = runs.ngroup()
+        if "design" not in cells:
+            moves = _renumbered(moves)
+        refuse_duplicates(moves)
+        designs = with_group_facts(moves).groupby("design")
+        return [self._checked(part, str(text)) for text, part in designs]
+
+    def _checked(self, moves: pd.DataFrame, text: str) -> pd.DataFrame:
+        moves.attrs.setdefault("path", self.path)
+        design = self._design(moves, text)
+        any_size = bool(self.stated) and not text and "group_size" not in self.settings
+        any_size &= design.game == "min_effort"
+        refuse_impossible(moves, design, any_size)
+        seats = moves.groupby(GROUP)["size"].transform("max") if any_size else design.group_size
+        moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
+        if moves.empty:
+            return moves
+        if moves["size"].nunique() > 1:
+            self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
+        keys = GROUP if design.matching == "block" else GROUP_ROUND
+        agent_round = moves["round"].where(moves["source"] != HUMAN)
+        first_agent = agent_round.groupby([moves[key] for key in keys]).transform("min")
+        return with_payoffs(moves, design).assign(
+            design=pd.Series(signature(design), moves.index, dtype="category"),
+            agent_in_group=(moves["round"] >= first_agent).astype(np.int64),
+        )
+
+    def _design(self, moves: pd.DataFrame, text: str) -> Design:
+        if not text:
+            design = design_for(moves, self.stated, self.settings)
+            basis = "the options and its sizes" if self.stated else "its columns and payoffs"
+            self._note(f"names no design. By {basis} it is: {signature(design)}.")
+            return design
+        if self.stated or self.settings:
+            self._note("names its own design, so --design and --set do not apply to it.")
+        try:
+            return from_signature(text)
+        except InputError as error:
+            refuse(moves, moves["row"].iloc[0], str(error))
+
+    def _note(self, text: str) -> None:
+        self.notes.append(f"{Path(self.path).name} {text}")
+
+
+def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
+    """Another lab's numbering as ours: people from 1, rounds from 1 in each block, and seats."""
+    people = moves.groupby("run")["participant"]
+    blocks = moves.groupby(["run", "block"])["round"]
+    before = blocks.max().groupby("run").shift(fill_value=0)
+    counted_on = before.where(blocks.min() > before, 0).to_numpy()[blocks.ngroup()]
+    moves = moves.assign(
+        participant=people.rank(method="dense").astype(np.int64), round=moves["round"] - counted_on
+    )
+    if "seat" not in moves:
+        # A round that lacks a row must not shift the others' seats, unless groups are redrawn.
+        fixed = moves.groupby(["run", "block", "participant"])["group"].nunique().max() == 1
+        seats = moves.groupby(GROUP if fixed else GROUP_ROUND)["participant"]
+        moves["seat"] = seats.rank(method="dense").astype(np.int64)
+    return moves
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    words = ["session", "agent", "design"]
+    moves = pd.concat([part.drop(columns=words) for part in parts], ignore_index=True)
+    moves.attrs = {}
+    for name in words:
+        moves[name] = union_categoricals([part[name] for part in parts]).remove_unused_categories()
+    return moves
+
+
+def _decisions(moves: pd.DataFrame) -> pd.DataFrame:
+    designs = [from_signature(text) for text in moves["design"].unique()]
+    effort = any(design.game == "min_effort" for design in designs)
+    table = moves.assign(demo=0)[columns_for("min_effort" if effort else "battle_of_sexes")]
+    whole = ["seed"]
+    if not any(design.continuous for design in designs):
+        whole += ["action", "minimum"] if effort else ["action"]
+    for name in whole:
+        table[name] = table[name].round().astype("Int64" if table[name].hasnans else np.int64)
+    return table.sort_values(["session", "block", "round", "group", "seat"], ignore_index=True)

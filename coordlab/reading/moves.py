@@ -1,0 +1,119 @@
+"""One file's cells as typed moves, without the rows that are no decisions."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coordlab.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.reading.cells import refuse
+from coordlab.reading.numbers import BLANKS, numbers
+
+UNUSED = "Unused: oTree's spare rounds, which are no part of the design"
+DEMO = "Demo session"
+UNPLAYED = "Unplayed: the round was not reached or not settled"
+
+_SOURCES = (HUMAN, AGENT, TAKEOVER)
+_FLAGS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
+
+LeftOut = Counter[tuple[str, str]]  # rows, by reason and session
+
+
+def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+    """The played rows. `row` is the file's row, which a wide export repeats for each round."""
+    cells = cells.assign(session=_words(cells, "session", "1"))
+    unmoved = _is_blank(cells["action"])
+    cells = set_aside(cells, unmoved & _is_blank(cells["round"]) & _unpaid(cells), UNUSED, left_out)
+    demo = _words(cells, "demo", "0")
+    refuse_any(cells, ~demo.isin(_FLAGS), lambda row: f"demo is {row.demo!r}, not 0 or 1.")
+    cells = set_aside(cells, demo.isin([word for word in _FLAGS if _FLAGS[word]]), DEMO, left_out)
+    unsettled = _unpaid(cells) if "payoff" in cells else _is_blank(cells["action"])
+    cells = set_aside(cells, unsettled, UNPLAYED, left_out)
+
+    source = _words(cells, "source", HUMAN)
+    refuse_any(cells, cells["session"] == "", lambda row: "session is blank.")
+    refuse_any(
+        cells,
+        ~source.isin(_SOURCES),
+        lambda row: f"source is {row.source!r}, not one of {', '.join(_SOURCES)}.",
+    )
+    moves = pd.DataFrame(
+        {
+            "session": cells["session"],
+            "seed": numbers(cells, "seed", blank_ok=True) if "seed" in cells else np.nan,
+            "block": _counting(cells, "block") if "block" in cells else 1,
+            "round": _counting(cells, "round"),
+            "group": _identifiers(cells, "group"),
+            "participant": _identifiers(cells, "participant"),
+            "source": source.cat.set_categories(_SOURCES),
+            "agent": cells["agent"].where(source != HUMAN, "") if "agent" in cells else "",
+            "design": _words(cells, "design", ""),
+            "action": numbers(cells, "action"),
+        }
+    )
+    if "seat" in cells:
+        moves["seat"] = _counting(cells, "seat")
+    for name in ("payoff", "cost", "minimum"):
+        if name in cells:
+            moves[name] = numbers(cells, name, blank_ok=True)
+    moves = moves.astype({"agent": "category"}).reset_index(names="row")
+    moves.attrs = cells.attrs
+    return moves
+
+
+def set_aside(table: pd.DataFrame, out: pd.Series, reason: str, left_out: LeftOut) -> pd.DataFrame:
+    if not out.any():
+        return table
+    counts = table["session"][out].value_counts(sort=False)
+    left_out.update({(reason, str(name)): rows for name, rows in counts[counts > 0].items()})
+    return table[~out]
+
+
+def refuse_any(table: pd.DataFrame, bad: pd.Series, cause: Callable[[Any], str]) -> None:
+    """Stop at the first bad row, and say how many more there are."""
+    if count := int(bad.sum()):
+        first = table.iloc[int(np.argmax(bad))]
+        more = f" {count - 1:,} more rows have this fault." if count > 2 else ""
+        refuse(table, first.get("row", first.name), cause(first) + more)
+
+
+def _is_blank(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(BLANKS)
+
+
+def _unpaid(cells: pd.DataFrame) -> pd.Series:
+    return _is_blank(cells["payoff"]) if "payoff" in cells else pd.Series(True, cells.index)
+
+
+def _words(cells: pd.DataFrame, column: str, default: str) -> pd.Series:
+    if column not in cells:
+        return pd.Series(default, cells.index, dtype="category")
+    words = cells[column].str.lower()
+    # A spreadsheet's number format may have turned session 1 into 1.00.
+    codes, unique = pd.factorize(words)
+    plain = pd.Categorical(unique.str.replace(r"^(\d+)[.,]0{1,2}$", r"\1", regex=True))
+    return pd.Series(plain[codes], cells.index)
+
+
+def _counting(cells: pd.DataFrame, column: str) -> pd.Series:
+    values = numbers(cells, column)
+    refuse_any(
+        cells,
+        (values < 1) | (values % 1 > 0),
+        lambda row: f"{column} is {row[column]}, but it counts in whole numbers from 1.",
+    )
+    return values.astype(np.int64)
+
+
+def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
+    """Whole numbers as they are; in another lab's table, names are numbered in their order."""
+    if "design" in cells:
+        return _counting(cells, column)
+    names = _words(cells, column, "")
+    refuse_any(cells, names.isin(BLANKS), lambda row: f"{column} is blank.")
+    unique, codes = names.cat.categories, names.cat.codes.to_numpy()
+    numbered = unique.str.fullmatch("[0-9]{1,15}").all()
+    values = unique.astype(np.int64).to_numpy() if numbered else np.arange(1, len(unique) + 1)
+    return pd.Series(values[codes], cells.index)
