@@ -1,0 +1,63 @@
+"""Figures with 95% intervals. Independent runs lie along the first axis of every sample."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from agents.kernels import Floats
+
+Flags = NDArray[np.bool_]
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+MISSING = Estimate(np.nan, np.nan, np.nan)
+
+
+def share(flags: Flags) -> Estimate:
+    """The share of runs that are flagged, with Wilson's interval."""
+    if not len(flags):
+        return MISSING
+    test = stats.binomtest(int(flags.sum()), len(flags))
+    return Estimate(test.statistic, *test.proportion_ci(method="wilson"))
+
+
+def mean(sample: Floats) -> Estimate:
+    """The mean over runs, with Student's interval."""
+    return largest(sample.reshape(len(sample), -1).mean(axis=1))
+
+
+def largest(sample: Floats) -> Estimate:
+    """The largest of several means over runs.
+
+    The intervals hold for all the means at once (Bonferroni), so searching many of them for one
+    above zero finds no more false alarms than a single test.
+    """
+    columns = sample.reshape(len(sample), -1)
+    means = columns.mean(axis=0)
+    critical = stats.t.isf(0.025 / len(means), len(columns) - 1)
+    reach = critical * columns.std(axis=0, ddof=1) / np.sqrt(len(columns))
+    low = np.maximum(means - reach, columns.min(axis=0))
+    high = np.minimum(means + reach, columns.max(axis=0))
+    return Estimate(float(means.max()), float(low.max()), float(high.max()))
+
+
+def smallest(sample: Floats) -> Estimate:
+    value, low, high = largest(-sample)
+    return Estimate(-value, -high, -low)
+
+
+def slope(levels: Sequence[float], sample: Floats) -> Estimate:
+    """The least-squares slope of a [run, level] sample on its levels."""
+    return mean(np.polyfit(levels, sample.T, 1)[0])
+
+
+def exact(value: float) -> Estimate:
+    return Estimate(value, value, value)
