@@ -1,5 +1,6 @@
 """The papers' statistics. Each function takes the decisions table, or another's result."""
 
+from coordlab.analysis.attendance import who_decided
 from coordlab.analysis.comparisons import by_cost, compare_costs, cost_trend
 from coordlab.analysis.convergence import (
     agreement,
@@ -16,6 +17,7 @@ from coordlab.analysis.effort import (
     mean_payoff,
     payoff_by_cost,
 )
+from coordlab.analysis.hypotheses import verdicts
 from coordlab.analysis.pairs import (
     classify_pairs,
     coordination_by_round,
@@ -47,5 +49,7 @@ __all__ = [
     "payoff_by_cost",
     "rounds_to_converge",
     "similarness",
+    "verdicts",
+    "who_decided",
     "without_agents",
 ]

@@ -87,7 +87,7 @@ def holm(p: ArrayLike) -> Floats:
 def paper_test(
     mean_1: float, se_1: float, mean_2: float, se_2: float, df: float
 ) -> tuple[float, float]:
-    """Myung and Romero's t for mean 1 less mean 2, and its one-sided p in the observed direction."""
+    """Myung and Romero's t for mean 1 less mean 2, and its p on the observed side."""
     spread = np.hypot(se_1, se_2)
     t = (mean_1 - mean_2) / spread if spread > 0 else np.nan
     return t, float(special.stdtr(df, -abs(t)))

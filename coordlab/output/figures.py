@@ -1,5 +1,6 @@
 """The one look that all figures share."""
 
+import io
 from typing import Any
 
 import matplotlib as mpl
@@ -16,6 +17,7 @@ _STYLE = {
     "axes.titlesize": 10,
     "font.size": 9,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,  # a user's label may hold a dollar sign
 }
 
@@ -30,3 +32,11 @@ def new_figure(width: float = 7.0, height: float = 3.5, **grid: object) -> Figur
     figure = Figure(figsize=(width, height), layout="constrained")
     figure.subplots(**grid)  # type: ignore[call-overload]
     return figure
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    """The figure as "png" or "pdf". It holds no date, so the same figure is the same bytes."""
+    image = io.BytesIO()
+    metadata = {"CreationDate": None} if kind == "pdf" else {}
+    figure.savefig(image, format=kind, dpi=150, metadata=metadata)
+    return image.getvalue()

@@ -1,26 +1,33 @@
 """A self-contained HTML page, built from top to bottom. All text is escaped."""
 
 import base64
-import io
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from coordlab.output.figures import rendered
 from coordlab.output.files import replacing
 
 _STYLE = Path(__file__).with_name("page.css")
+_CONTENTS = "<nav></nav>"
 
 
 class Page:
     def __init__(self, title: str) -> None:
         self.title = title
         self._parts = [f"<h1>{escape(title)}</h1>"]
+        self._links: list[str] = []
 
     def heading(self, text: str, level: int = 2) -> None:
-        self._parts.append(f"<h{level}>{escape(text)}</h{level}>")
+        anchor = f"part-{len(self._parts)}"
+        self._parts.append(f'<h{level} id="{anchor}">{escape(text)}</h{level}>')
+        if level == 2:
+            self._links.append(f'<a href="#{anchor}">{escape(text)}</a>')
 
     def text(self, text: str) -> None:
         self._parts.append(f"<p>{escape(text)}</p>")
@@ -32,15 +39,37 @@ class Page:
     def bullets(self, items: Iterable[str]) -> None:
         self._parts.append(f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>")
 
-    def table(self, table: pd.DataFrame, caption: str = "") -> None:
-        body = table.to_html(index=False, border=0, na_rep="", float_format=number)
+    def contents(self) -> None:
+        """Links to all the main headings, including those still to come."""
+        self._parts.append(_CONTENTS)
+
+    @contextmanager
+    def folded(self, summary: str) -> Iterator[None]:
+        """What is added inside stays closed until the reader opens it."""
+        self._parts.append(f"<details><summary>{escape(summary)}</summary>")
+        yield
+        self._parts.append("</details>")
+
+    def table(self, table: pd.DataFrame, caption: str = "", right: Collection[str] = ()) -> None:
+        """`right` names the columns to align as numbers."""
+        styles = [' class="number"' * (name in right) for name in table.columns]
+
+        def row(tag: str, cells: Iterable[object]) -> str:
+            pairs = zip(styles, cells, strict=True)
+            return "".join(f"<{tag}{style}>{escape(_text(cell))}</{tag}>" for style, cell in pairs)
+
+        body = "".join(f"<tr>{row('td', cells)}</tr>\n" for cells in table.itertuples(index=False))
         note = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
-        self._parts.append(f'<figure>{note}<div class="wide">{body}</div></figure>')
+        self._parts.append(
+            f'<figure>{note}<div class="wide"><table><thead><tr>{row("th", table.columns)}</tr>'
+            f"</thead><tbody>{body}</tbody></table></div></figure>"
+        )
 
     def figure(self, figure: Figure, caption: str) -> None:
-        image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=150)
-        source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+        self.image(rendered(figure, "png"), caption)
+
+    def image(self, png: bytes, caption: str) -> None:
+        source = "data:image/png;base64," + base64.b64encode(png).decode()
         self._parts.append(
             f'<figure><img src="{source}" alt="{escape(caption)}">'
             f"<figcaption>{escape(caption)}</figcaption></figure>"
@@ -52,10 +81,18 @@ class Page:
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
             f"<title>{escape(self.title)}</title><style>{_STYLE.read_text('utf-8')}</style>"
         )
+        links = f"<nav>{' '.join(self._links)}</nav>"
+        parts = [links if part == _CONTENTS else part for part in self._parts]
         with replacing(path) as scratch:
-            scratch.write_text("\n".join([head, *self._parts, "</html>"]), "utf-8")
+            scratch.write_text("\n".join([head, *parts, "</html>"]), "utf-8")
 
 
 def number(value: float) -> str:
     """Three significant digits, and never an exponent on a large number."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    return number(cell) if isinstance(cell, float) else str(cell)

@@ -28,6 +28,7 @@ from coordlab.reading.sessions import identify, session_names
 
 INCOMPLETE = "Incomplete: another seat's move in the round is missing"
 REPEATED = "Repeated: an earlier file has the same moves"
+_LEFT_OUT = ["file", "reason", "session", "rows"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Reading:
     files: pd.DataFrame  # file, rows, used
     left_out: pd.DataFrame  # file, reason, session, rows
     notes: list[str]  # what had to be assumed
+
+    @classmethod
+    def of(cls, decisions: pd.DataFrame) -> "Reading":
+        """A table that is already in memory, such as a simulation's, taken as it is."""
+        files = pd.DataFrame(columns=["file", "rows", "used"])
+        return cls(decisions, files, pd.DataFrame(columns=_LEFT_OUT), [])
 
 
 def read_decisions(
@@ -81,7 +88,7 @@ def read_decisions(
     return Reading(
         _decisions(moves.assign(session=session_names(moves, identity))),
         pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
-        pd.DataFrame(left_out, columns=["file", "reason", "session", "rows"]),
+        pd.DataFrame(left_out, columns=_LEFT_OUT),
         list(dict.fromkeys(note for file in files for note in file.notes)),
     )
 

@@ -1,0 +1,47 @@
+"""Tables as CSV and LaTeX. Text stays text in both."""
+
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from coordlab.output.files import as_text
+
+_LATEX = str.maketrans(
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
+    | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # after a row's end, these would be options
+)
+_PARAGRAPH = 40  # a column with longer cells is wrapped
+_ONE_PAGE = 40  # rows
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Ten significant digits, which leaves out the noise of summing in another order."""
+    words = [name for name in table.columns if not is_numeric_dtype(table[name])]
+    guarded = table.assign(**{name: table[name].astype(object).map(as_text) for name in words})
+    return guarded.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+
+
+def as_latex(cells: pd.DataFrame, caption: str, right: Collection[str]) -> str:
+    """A table of text for \\input. It needs booktabs, and longtable if it is over a page long."""
+
+    def row(texts: Iterable[str]) -> str:
+        return " & ".join(text.translate(_LATEX) for text in texts) + r" \\"
+
+    long = [name for name in cells.columns if (cells[name].str.len() > _PARAGRAPH).any()]
+    wrapped = f"p{{{0.7 / max(2, len(long)):.2f}\\linewidth}}"
+    columns = "".join("r" if name in right else wrapped if name in long else "l" for name in cells)
+    kind = "tabular" if len(cells) <= _ONE_PAGE else "longtable"
+    lines = [
+        "% " + " ".join(caption.split()),
+        f"\\begin{{{kind}}}{{{columns}}}",
+        r"\toprule",
+        row(cells.columns),
+        r"\midrule" + r" \endhead" * (kind == "longtable"),
+        *map(row, cells.itertuples(index=False)),
+        r"\bottomrule",
+        f"\\end{{{kind}}}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,127 @@
+"""The report in the making: one page, and a file for each of its tables and figures."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from pandas.api.types import is_float_dtype, is_numeric_dtype
+
+from coordlab.columns import MEANINGS
+from coordlab.errors import InputError
+from coordlab.output.figures import rendered
+from coordlab.output.files import make_folder, replacing
+from coordlab.output.page import Page
+from coordlab.output.tables import as_csv, as_latex
+from coordlab.report.codebook import COLUMNS, HEADINGS
+
+PAGE_ROWS = 100
+LATEX_ROWS = 1000
+_PAGE, _WRITTEN = "report.html", ".report-files"
+_LABELS = ("cost", "next_cost", "seed", "session")
+
+
+class Document:
+    """Nothing reaches the disk before `write`, so a report that fails leaves the old one whole."""
+
+    def __init__(self, title: str) -> None:
+        self.page = Page(title)
+        self.folder = ""  # for the files that come next, with its slash
+        self._files: dict[str, bytes] = {}
+        self._codebook = [("the decisions table", *entry) for entry in MEANINGS.items()]
+
+    def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
+        """Save a table and show it. A column of words that never varies moves to the caption."""
+        self.save(name, table, caption)
+        if table.empty:
+            self.page.text(f"{caption} There is nothing to show: too little was played.")
+            return
+        shown = table.head(PAGE_ROWS)
+        shown = shown.loc[:, (shown.notna() & (shown != "")).any()]
+        if "basis" in shown and shown["basis"].nunique() == 1:
+            caption += f" Basis of the test: {shown.pop('basis').iloc[0]}."
+        cut = f"The first {PAGE_ROWS} of {len(table):,} rows of " * (len(table) > PAGE_ROWS)
+        cells, right = _cells(shown)
+        self.page.table(cells, f"{caption} ({cut}{self.folder}{name}.csv)", right)
+
+    def save(self, name: str, table: pd.DataFrame, caption: str) -> None:
+        stem = self.folder + name
+        table = table.astype(dict.fromkeys(table.select_dtypes(["bool", "boolean"]), "Int64"))
+        self._files[f"{stem}.csv"] = as_csv(table).encode()
+        cells, right = _cells(table.head(LATEX_ROWS))
+        if len(table) > LATEX_ROWS:
+            cells.loc[len(cells)] = ["(the CSV file has the rest)"] + [""] * (cells.shape[1] - 1)
+        self._files[f"{stem}.tex"] = as_latex(cells, caption, right).encode()
+        self._codebook.append((f"{stem}.csv", "", caption))
+        self._codebook += [(f"{stem}.csv", column, COLUMNS[column]) for column in table.columns]
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        stem = self.folder + name
+        self._files[f"{stem}.png"] = png = rendered(figure, "png")
+        figure.set_layout_engine("none")  # laid out once is enough
+        self._files[f"{stem}.pdf"] = rendered(figure, "pdf")
+        self._codebook.append((f"{stem}.pdf", "", caption))
+        self.page.image(png, f"{caption} ({stem}.pdf)")
+
+    def codebook(self) -> None:
+        book = pd.DataFrame(self._codebook, columns=["file", "column", "meaning"])
+        self._files["codebook.csv"] = as_csv(book).encode()
+        ours = book[book["file"].str.endswith(".csv") & (book["column"] != "")]
+        ours = ours[["column", "meaning"]].drop_duplicates().sort_values("column")
+        ours.insert(1, "heading", ours["column"].map(HEADINGS))
+        with self.page.folded("Codebook (codebook.csv has it file by file)"):
+            self.page.table(ours)
+
+    def write(self, out: Path, inputs: Iterable[str]) -> Path:
+        """Write all, and remove what an earlier report left here that would now mislead."""
+        names = [_PAGE, *self._files]
+        given = {Path(path).resolve() for path in inputs}
+        for name in names:
+            if (out / name).resolve() in given:
+                raise InputError(f"The report would overwrite {out / name}. Give another --out.")
+        record = make_folder(out) / _WRITTEN
+        earlier = record.read_text("utf-8").splitlines() if record.exists() else []
+        for name, content in (self._files | {_WRITTEN: "\n".join(names).encode()}).items():
+            with replacing(out / name) as scratch:
+                scratch.write_bytes(content)
+        self.page.write(out / _PAGE)
+        for stale in {(out / name).resolve() for name in earlier if name not in names} - given:
+            if stale.is_relative_to(out.resolve()) and stale.is_file():
+                stale.unlink()
+        return out / _PAGE
+
+
+def _cells(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A table as people read it, and the headings of its columns of numbers."""
+    headings = {name: HEADINGS.get(name, name.replace("_", " ")) for name in table.columns}
+    cells = {headings[name]: _written(table[name], name) for name in table.columns}
+    right = [headings[name] for name in table.columns if is_numeric_dtype(table[name])]
+    return pd.DataFrame(cells, dtype=str), right
+
+
+def _written(column: pd.Series, name: str) -> list[str]:
+    decimals = _decimals(column) if is_float_dtype(column) else 0
+
+    def text(value: float) -> str:
+        if pd.isna(value):
+            return ""
+        if not is_numeric_dtype(column):
+            return str(value).replace("other_pattern", "other pattern")
+        if name in _LABELS:
+            return f"{value:.15g}"
+        if name == "p" or name.startswith("p_"):
+            return "<0.001" if value < 0.001 else f"{value:.3f}"
+        return f"{value:z,.{decimals}f}".replace("-", "−")
+
+    return [text(value) for value in column]
+
+
+def _decimals(column: pd.Series) -> int:
+    """One number of decimals for a column, enough to tell its typical entries apart."""
+    sizes = column[np.isfinite(column) & (column != 0)].abs()
+    if (sizes % 1 == 0).all():
+        return 0
+    if sizes.median() >= 0.1:
+        return 0 if sizes.median() >= 50 else 2
+    return min(6, 1 - int(np.floor(np.log10(sizes.max() if sizes.max() < 0.1 else 0.05))))

@@ -1,0 +1,121 @@
+"""Figures that compare costs. Marker shapes repeat what colours say."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import special
+
+from coordlab import analysis
+from coordlab.analysis.convergence import SIMILARNESS
+from coordlab.design import Design
+from coordlab.output.figures import COLOURS, MARKERS, new_figure
+from coordlab.report.drawing import GREY, WIDTH, evenly, round_axis
+
+_MOST_COSTS = 7
+_MOST_DOTS = 150  # at each cost
+# From dark to light, so that the order survives any colour vision and a grey print.
+_SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
+
+
+class Panel(NamedTuple):
+    title: str
+    samples: dict[str, pd.DataFrame]  # one row for each group
+    published: pd.DataFrame | None
+
+
+def by_cost(panels: list[Panel]) -> Figure:
+    figure = new_figure(WIDTH, 3.4, ncols=len(panels), sharey=True)
+    for axes, panel in zip(figure.axes, panels, strict=True):
+        _by_cost(axes, panel)
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    if len(handles) > 1:
+        figure.legend(handles, labels, loc="outside lower center", ncols=3)
+    return figure
+
+
+def _by_cost(axes: Axes, panel: Panel) -> None:
+    groups = next(iter(panel.samples.values()))
+    costs = pd.Index(np.sort(groups["cost"].unique()))
+    for place, cost in enumerate(costs):
+        means = np.sort(groups.loc[groups["cost"] == cost, "mean"])
+        means = means[evenly(len(means), _MOST_DOTS)]
+        spread = np.arange(len(means)) * 0.618 % 1  # even, and the same every time
+        alpha = 0.8 if len(means) < 40 else 0.35
+        axes.scatter(place - 0.32 + 0.2 * spread, means, s=9, color=GREY, alpha=alpha, lw=0)
+    for number, (label, sample) in enumerate(panel.samples.items()):
+        table = analysis.by_cost(sample)
+        margin = table["se"].astype(float) * special.stdtrit(table["groups"].astype(int) - 1, 0.975)
+        axes.errorbar(
+            costs.get_indexer(pd.Index(table["cost"])) + 0.13 * number, table["mean"], margin,
+            fmt=MARKERS[number], color=COLOURS[number], capsize=2, markersize=5, label=label,
+        )  # fmt: skip
+    if panel.published is not None and len(paper := panel.published.query("cost in @costs")):
+        axes.plot(
+            costs.get_indexer(pd.Index(paper["cost"])) + 0.14 * len(panel.samples),
+            paper["mean_published"], "D", color="black", mfc="none", ms=5, label="Myung and Romero",
+        )  # fmt: skip
+    named = evenly(len(costs), 8)
+    axes.set_xticks(named, [f"{cost:g}" for cost in costs[named]])
+    axes.set(title=panel.title, xlabel="Cost", xlim=(-0.6, len(costs) - 0.4))
+
+
+def by_round(table: pd.DataFrame, design: Design) -> Figure:
+    figure = new_figure(WIDTH, 3)
+    axes, room = figure.axes[0], 0.03 * (design.highest - design.lowest)
+    for rows, style in _lines(table, design.rounds):
+        axes.plot(rows["round"], rows["mean"], **style)
+    axes.set(ylabel="Mean effort", ylim=(design.lowest - room, design.highest + room))
+    return _with_costs(figure, table)
+
+
+def converged(groups: pd.DataFrame, length: int) -> Figure:
+    figure = new_figure(WIDTH, 3)
+    axes, rounds = figure.axes[0], np.arange(1, length)
+    for rows, style in _lines(groups, length):
+        shares = np.searchsorted(np.sort(rows["mean"]), rounds, "right") / len(rows)
+        axes.plot(rounds, shares, drawstyle="steps-post", **style)
+    axes.set(ylabel="Share of groups converged", ylim=(-0.03, 1.03))
+    return _with_costs(figure, groups)
+
+
+def similarness(table: pd.DataFrame) -> Figure:
+    costs = _shown_costs(table)
+    figure = new_figure(WIDTH, 2.8, ncols=len(costs), sharey=True, sharex=True)
+    for axes, cost in zip(figure.axes, costs, strict=True):
+        shares = table[table["cost"] == cost].set_index("round")[list(SIMILARNESS)]
+        shares = shares.reindex(range(1, shares.index.max() + 1)).fillna(0)
+        edges, tops = np.arange(len(shares) + 1) + 0.5, shares.cumsum(axis=1)
+        for name, shade in zip(SIMILARNESS, _SHADES, strict=True):
+            label = name.replace("_", " ").replace("same", "the same").capitalize()
+            axes.stairs(
+                tops[name], edges, baseline=tops[name] - shares[name], fill=True,
+                facecolor=shade, edgecolor=GREY, linewidth=0.3, label=label,
+            )  # fmt: skip
+        axes.set(title=f"Cost {cost:g}", ylim=(0, 1), xlim=(0.5, table["round"].max() + 0.5))
+        round_axis(axes, 4)
+    figure.axes[0].set_ylabel("Share of groups")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def _shown_costs(table: pd.DataFrame) -> list[float]:
+    costs = np.sort(table["cost"].unique())
+    return costs[evenly(len(costs), _MOST_COSTS)].tolist()
+
+
+def _lines(table: pd.DataFrame, rounds: int) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
+    for cost, colour, marker in zip(_shown_costs(table), COLOURS, MARKERS, strict=False):
+        style = {"color": colour, "marker": marker, "ms": 4, "markevery": 1 + rounds // 25}
+        yield table[table["cost"] == cost], style | {"label": f"{cost:g}"}
+
+
+def _with_costs(figure: Figure, table: pd.DataFrame) -> Figure:
+    costs = table["cost"].nunique()
+    round_axis(figure.axes[0])
+    title = "Cost" + f" ({_MOST_COSTS} of {costs})" * (costs > _MOST_COSTS)
+    figure.legend(title=title, loc="outside right center")
+    return figure

@@ -1,0 +1,41 @@
+"""The last section: how the numbers were made, for a reader who has only the page."""
+
+from importlib.metadata import version
+
+from coordlab.analysis.significance import MANY_SESSIONS
+from coordlab.report.document import Document
+
+_EFFORT = (
+    "The preferred test takes one number from each group and compares groups within their block "
+    "and session, by least squares with a fixed effect for each block. With one group at each "
+    "cost in a block, that is the paired t test over blocks. It is two-sided. From "
+    f"{MANY_SESSIONS} sessions on, its errors are clustered by session; “p by session” shows that "
+    "version for fewer. Costs that seldom share a block are compared within sessions, and costs "
+    "that seldom share a session by Welch's test on sessions' means.",
+    "The paper's test counts each decision as independent, and is one-sided in the observed "
+    "direction. Members of a group copy each other and repeat themselves, so it finds differences "
+    "far too often. It is here for comparison, and no verdict rests on it.",
+    "Hypotheses 1 and 2 are supported if the trend over the costs' ranks is significant at 5% in "
+    "the predicted direction, and no trend or step is significant against it. Hypothesis 2 may "
+    "rest on either of its measures. Hypothesis 3 is supported by one significant rise, and "
+    "contradicted by a significant fall at every step. Steps are judged by Holm's adjusted p. "
+    "Inconclusive means that the data do not decide, not that there is no effect.",
+    "SE is clustered by group. Bars in the figures are 95% intervals for each mean; they include "
+    "differences between sessions and blocks, which the test removes.",
+)
+_SOURCES = {
+    "min_effort": "The minimum effort analyses follow Myung and Romero (2010).",
+    "battle_of_sexes": "The battle of the sexes analyses follow Andalman and Kemp (2004).",
+}
+
+
+def add_methods(document: Document, games: list[str]) -> None:
+    page = document.page
+    page.heading("Methods")
+    if "min_effort" in games:
+        page.bullets(_EFFORT)
+    page.text(
+        f"{' '.join(_SOURCES[game] for game in games)} Made by coordlab {version('coordlab')}. "
+        "Beside this page, each table is a CSV and a LaTeX file, and each figure a PDF and a PNG."
+    )
+    document.codebook()
