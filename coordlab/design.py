@@ -10,6 +10,7 @@ from agents.games import BATTLE_OF_SEXES, MIN_EFFORT, Game
 
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 MAX_LEVELS = 101
+DEFAULT_AGENT = "humanlike"
 
 Amount = Annotated[float, Field(ge=-1e9, le=1e9)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
@@ -57,14 +58,17 @@ class Design(BaseModel):
     b: float = _setting(0.5, "Asymmetry of the continuous battle of the sexes", ge=0, le=1)
 
     seed: int | None = _setting(None, "Source of all chance; drawn if empty", ge=0, le=MAX_SEED)
-    agent: str = _setting("pattern", "The learner in agents' and absent people's seats")
+    agent: str = _setting(DEFAULT_AGENT, "The learner in agents' and absent people's seats")
     agent_seats: int = _setting(0, "Seats that are agents from the start", ge=0)
     agent_placement: Literal["pack", "spread"] = _setting(
         "pack", "Put agents in as few groups as possible, or in as many"
     )
+    bot: str = _setting(
+        "", "What otree test plays; if empty, a chosen agent or the paper's learner"
+    )
 
-    lobby_seconds: Seconds = _setting(1800, "Longest wait for the start, from the first arrival")
-    reading_seconds: Seconds = _setting(900, "Time for consent, instructions and quiz together")
+    lobby_seconds: Seconds = _setting(1200, "Longest wait in the lobby before play starts")
+    reading_seconds: Seconds = _setting(1200, "Time for consent, instructions and quiz together")
     decision_seconds: Seconds = _setting(120, "Time to read an outcome and make the next choice")
 
     points_per_unit: float = _setting(1.0, "Points that earn one unit of money", ge=1e-6, le=1e12)

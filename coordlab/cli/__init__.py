@@ -8,7 +8,18 @@ from coordlab.errors import InputError
 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
-for _command in ("simulate", "sweep", "replicate", "report", "fit", "plan", "pay", "check", "new"):
+for _command in (
+    "simulate",
+    "sweep",
+    "replicate",
+    "report",
+    "fit",
+    "plan",
+    "pay",
+    "check",
+    "new",
+    "translate",
+):
     app.command(f"coordlab.cli.{_command}:{_command}", name=_command)
 
 

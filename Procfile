@@ -1,0 +1,1 @@
+web: otree prodserver1of2

@@ -1,0 +1,90 @@
+from typing import Any
+
+from otree.api import BaseConstants, BaseGroup, models
+
+from coordlab.design import Design
+from coordlab.lab import exports, pages
+from coordlab.lab.creation import MAX_ROUNDS
+from coordlab.lab.models import LabPlayer, LabSubsession
+from coordlab.lab.pages import Consent, Earnings, Lobby, NoSeat, Survey, seat_view
+
+from . import texts
+
+doc = """
+The repeated battle of the sexes of Andalman and Kemp 2004. Two partners score only if they choose
+alike, and each prefers another choice. A session uses as many of the rounds as its design has.
+"""
+
+
+class C(BaseConstants):
+    NAME_IN_URL = "pairs"
+    PLAYERS_PER_GROUP = None  # pairs are drawn when play starts
+    NUM_ROUNDS = MAX_ROUNDS
+
+
+class Subsession(LabSubsession):
+    pass
+
+
+class Group(BaseGroup):
+    pass
+
+
+class Player(LabPlayer):
+    action = models.FloatField()  # seat 1 prefers 2, and in the continuous game 0
+    colour = models.StringField()  # the colour that a person's action stood for
+
+
+class Instructions(pages.Instructions):
+    @staticmethod
+    def vars_for_template(player: Player) -> dict[str, Any]:
+        return texts.instructions(seat_view(player).design)
+
+
+class Quiz(pages.Quiz):
+    questions = staticmethod(texts.quiz)
+    vars_for_template = staticmethod(Instructions.vars_for_template)
+
+
+class Decision(pages.Decision):
+    @staticmethod
+    def vars_for_template(player: Player) -> dict[str, Any]:
+        view = seat_view(player)
+        return {"table": texts.table(view.game, texts.red_action(view))}
+
+    @staticmethod
+    def before_next_page(player: Player, timeout_happened: bool) -> None:
+        view = seat_view(player)
+        if view.game.levels and not timeout_happened:
+            player.colour = "red" if view.move.action == texts.red_action(view) else "green"
+
+
+class Outcome(pages.Outcome):
+    @staticmethod
+    def vars_for_template(player: Player) -> dict[str, Any]:
+        view = seat_view(player)
+        game, own, theirs = view.game, view.move.action, view.others[0]
+        return {
+            "own": texts.choice(game, own, texts.red_action(view)),
+            "theirs": texts.choice(game, theirs, texts.red_action(view)),
+            "points": view.move.points,
+            "their_points": texts.partner(game).payoff(theirs, [own]),
+            "total": view.block_points,
+            "their_total": None if game.rematched else view.partner_points,
+        }
+
+
+page_sequence = [NoSeat, Consent, Instructions, Quiz, Lobby, Decision, Outcome, Survey, Earnings]
+
+
+def handout(design: Design) -> dict[str, Any]:
+    """Variables for the printed instructions."""
+    sample = texts.sample_game(design)
+    tables = [texts.table(game) for game in (sample, texts.partner(sample))]
+    return texts.instructions(design) | {"all_tables": tables}
+
+
+vars_for_admin_report = pages.admin_report
+custom_export = exports.for_otree(exports.decisions)
+custom_export_payments = exports.for_otree(exports.payments)
+custom_export_survey = exports.for_otree(exports.survey)

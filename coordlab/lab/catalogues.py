@@ -1,0 +1,84 @@
+"""oTree's translation catalogues in `_locale`: finding the texts, and compiling the catalogues."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import PoFileError, read_po, write_po
+
+from coordlab.errors import InputError
+from coordlab.lab.survey import SURVEY_FILE, read_survey
+from coordlab.output.files import replacing
+
+LOCALES = Path("_locale")
+_SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
+_BLANK = re.compile(r"\{(\w+)\}")
+
+
+def catalogue_path(language: str) -> Path:
+    return LOCALES / language / "LC_MESSAGES" / "messages.po"
+
+
+def compile_catalogues() -> None:
+    """Bring each .mo file up to date, so that editing a .po file is all that a translator does."""
+    for source in LOCALES.glob("*/LC_MESSAGES/messages.po"):
+        compiled = source.with_suffix(".mo")
+        if not compiled.exists() or compiled.stat().st_mtime <= source.stat().st_mtime:
+            catalogue = _read(source)
+            with replacing(compiled) as scratch, scratch.open("wb") as file:
+                write_mo(file, catalogue)
+
+
+def page_texts() -> list[str]:
+    """Every text that the study in the working folder shows to participants, but its survey."""
+    found: list[str] = []
+    apps = [page.parent for page in sorted(Path().glob("*/Decision.html"))]
+    for folder in [Path(__file__).parent, *apps, Path("wording"), Path("_templates")]:
+        for path in sorted(folder.rglob("*.html")):
+            found += [" ".join(text.split()) for text in _SAY.findall(path.read_text("utf-8-sig"))]
+        for path in sorted(folder.rglob("*.py")):
+            found += [str(call[1]) for call in extract_from_file("python", path, {"say": None})]
+    return list(dict.fromkeys(found))
+
+
+def texts() -> list[str]:
+    survey = [text for asked in read_survey(SURVEY_FILE) for text in (asked.text, *asked.choices)]
+    return list(dict.fromkeys(page_texts() + survey))
+
+
+def untranslated(language: str, wanted: list[str]) -> list[str]:
+    path = catalogue_path(language)
+    known = _read(path) if path.exists() else Catalog()
+    return [text for text in wanted if not ((entry := known.get(text)) and entry.string)]
+
+
+def update_catalogue(language: str) -> Path:
+    """Start a language's catalogue, or give it an empty entry for each new text."""
+    path = catalogue_path(language)
+    catalogue = _read(path) if path.exists() else Catalog(language, fuzzy=False, header_comment="")
+    for text in texts():
+        if text not in catalogue:
+            catalogue.add(text, "")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        write_po(file, catalogue, width=100)
+    return path
+
+
+def fill_blanks(text: str, value_of: Callable[[str], str]) -> str:
+    return _BLANK.sub(lambda blank: value_of(blank[1]), text)
+
+
+def _read(path: Path) -> Catalog:
+    try:
+        catalogue = read_po(path.read_text("utf-8-sig").splitlines(), abort_invalid=True)
+    except (PoFileError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not a translation catalogue in UTF-8: {error}") from None
+    for entry in catalogue:
+        wanted, given = set(_BLANK.findall(str(entry.id))), set(_BLANK.findall(str(entry.string)))
+        if entry.id and entry.string and wanted != given:
+            blanks = " ".join(f"{{{name}}}" for name in sorted(wanted)) or "none"
+            raise InputError(f"{path}, line {entry.lineno}: the blanks must be {blanks}.")
+    return catalogue

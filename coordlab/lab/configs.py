@@ -1,0 +1,81 @@
+"""oTree session configs from presets and from the design files in a study's folder."""
+
+import re
+import sys
+from decimal import Decimal
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from coordlab.design import PAYOFF_KEYS, Design
+from coordlab.design_files import PRESETS, load_design, spell
+from coordlab.errors import InputError
+
+# oTree asks for the number of participants itself, and the app fixes the game.
+_NOT_ON_THE_FORM = {"game", "continuous", "participants"}
+_OTHER_TOML_FILES = {"pyproject", "ruff", "uv", "pylock", "poetry", "pixi", "mise"}
+
+
+def session_config(
+    design: str | Path, name: str = "", display_name: str = "", **settings: Any
+) -> dict[str, Any]:
+    """A config for a preset or design file, whose settings the "create session" page can change."""
+    loaded = load_design(design, **settings)
+    name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)
+    unused = {key for keys in PAYOFF_KEYS.values() for key in keys} - set(loaded.game_keys)
+    form = {
+        key: _for_the_form(value)
+        for key, value in loaded
+        if key not in unused and key not in _NOT_ON_THE_FORM
+    }
+    return {
+        "name": name,
+        "display_name": escape(display_name or name),
+        "app_sequence": [loaded.game],
+        "num_demo_participants": loaded.participants,
+        "doc": _meanings(list(form)),
+        # In a tuple, which oTree leaves off the form.
+        "preset": (loaded.game + "_continuous" * loaded.continuous,),
+        **form,
+    }
+
+
+def design_files(folder: Path = Path()) -> list[Path]:
+    files = [*folder.glob("*.toml"), *folder.glob("designs/*.toml")]
+    return sorted(f for f in files if f.stem not in _OTHER_TOML_FILES and f.name[0] != ".")
+
+
+def with_design_files(configs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """`configs` and one for each design file. A file takes the place of the preset of its name.
+
+    A faulty file is reported and left out, so that it cannot keep a running study from restarting.
+    """
+    by_name = {config["name"]: config for config in configs}
+    replaceable = set(PRESETS)
+    for path in design_files():
+        try:
+            config = session_config(path)
+            if config["name"] in by_name.keys() - replaceable:
+                raise InputError(f"{path}: there is a config {config['name']} already. Rename one.")
+        except InputError as error:
+            faults.append(str(error))
+            print(f"Left out of the session configs: {error}", file=sys.stderr)
+        else:
+            by_name[config["name"]] = config
+            replaceable.discard(config["name"])
+    return list(by_name.values())
+
+
+faults: list[str] = []
+
+
+def _for_the_form(value: Any) -> Any:
+    """oTree offers a field for numbers and text alone."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return spell(value, ", ") if value is None or isinstance(value, tuple) else value
+
+
+def _meanings(keys: list[str]) -> str:
+    rows = (f"<b>{key}</b>: {escape(Design.model_fields[key].description or '')}" for key in keys)
+    return "<br>".join(rows)

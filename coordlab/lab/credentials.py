@@ -1,0 +1,48 @@
+"""The admin password and the REST key: from the environment, or made once and kept in a file."""
+
+import hashlib
+import os
+import secrets
+import tomllib
+from pathlib import Path
+
+from coordlab.errors import InputError
+
+SECRETS_FILE = Path(".secrets.env")  # `otree zip` leaves out names with this ending
+PASSWORD, REST_KEY = "OTREE_ADMIN_PASSWORD", "OTREE_REST_KEY"
+
+# The names of those that this process took from the file.
+from_file: set[str] = set()
+
+
+def load(create: bool) -> dict[str, str]:
+    """Both secrets. Without `create`, missing ones last for this process alone."""
+    found = {name: os.environ.get(name, "") for name in (PASSWORD, REST_KEY)}
+    if all(found.values()):
+        return found
+    kept = {name: secrets.token_urlsafe(18) for name in found}
+    if SECRETS_FILE.exists():
+        kept = _read()
+    elif create:
+        with open(SECRETS_FILE, "x", opener=lambda path, mode: os.open(path, mode, 0o600)) as file:
+            file.writelines(f'{name}="{value}"\n' for name, value in kept.items())
+    from_file.update(name for name in found if not found[name])
+    return {name: found[name] or kept[name] for name in found}
+
+
+def derived(purpose: str, values: dict[str, str]) -> str:
+    """A further secret that lasts as long as the two do."""
+    return hashlib.sha256("\n".join([purpose, *values.values()]).encode()).hexdigest()[:32]
+
+
+def _read() -> dict[str, str]:
+    try:
+        kept = tomllib.loads(SECRETS_FILE.read_text("utf-8-sig"))
+    except ValueError:
+        kept = {}
+    if not all(isinstance(kept.get(name), str) and kept[name] for name in (PASSWORD, REST_KEY)):
+        raise InputError(
+            f'{SECRETS_FILE} needs the lines {PASSWORD}="..." and {REST_KEY}="...". '
+            "Mend it, or delete it to get new secrets."
+        )
+    return kept

@@ -1,0 +1,29 @@
+"""The fields that both apps record. The server fills them in, for people and agents alike."""
+
+from otree.api import BasePlayer, BaseSubsession, models
+
+
+class LabSubsession(BaseSubsession):
+    __abstract__ = True
+
+    # Blank in the rounds that the design does not use.
+    block = models.IntegerField()
+    round_in_block = models.IntegerField()
+    design = models.LongStringField()
+    seed = models.StringField()  # text, since a seed can be too long for an integer column
+
+
+class LabPlayer(BasePlayer):
+    __abstract__ = True
+
+    points = models.FloatField()
+    source = models.StringField()
+    agent = models.LongStringField()
+    agent_in_group = models.BooleanField()
+    agent_error = models.LongStringField()
+
+    # In the first round.
+    consent = models.BooleanField()
+    quiz_attempts = models.IntegerField()
+    # In the last round played, as JSON.
+    survey = models.LongStringField()

@@ -1,0 +1,99 @@
+"""What `coordlab check` looks at before a session."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from coordlab.errors import InputError
+from coordlab.lab import catalogues, configs, credentials
+from coordlab.lab.creation import live_design
+from coordlab.lab.survey import SURVEY_FILE, read_survey
+
+Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
+
+_SHORTEST_SECRET = 8
+
+
+def findings() -> Findings:
+    try:
+        read_survey(SURVEY_FILE)
+        # Importing oTree runs the study's settings, and connects to its database.
+        from otree.main import setup
+
+        setup()
+    except (SystemExit, InputError) as failure:
+        yield True, f"Study: it does not start. {failure}"
+        return
+    except SQLAlchemyError as error:
+        reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        yield True, f"Database: it cannot be opened ({reason}). Check the file, or DATABASE_URL."
+        return
+    for part in (_database, _secrets, _designs, _language):
+        yield from part()
+
+
+def _database() -> Findings:
+    from coordlab.lab.internals import database
+
+    problems = database.problems()
+    yield from ((True, f"Database: {problem}") for problem in problems)
+    if not problems:
+        yield False, f"Database: {database.name()}"
+
+
+def _secrets() -> Findings:
+    file = credentials.SECRETS_FILE
+    for name, value in credentials.load(create=False).items():
+        if len(value) < _SHORTEST_SECRET:
+            yield (
+                True,
+                f"Secrets: {name} is easy to guess. Use {_SHORTEST_SECRET} characters or more.",
+            )
+        elif name not in credentials.from_file:
+            yield False, f"Secrets: {name} comes from the environment"
+        elif "DYNO" in os.environ:
+            yield True, f"Secrets: set {name} with heroku config:set, or each restart changes it."
+        else:
+            yield False, f"Secrets: {name} {'is' if file.exists() else 'will be made'} in {file}"
+    tracked = ["git", "ls-files", "--error-unmatch", str(file), "db.sqlite3"]
+    if shutil.which("git") and (
+        names := subprocess.run(tracked, capture_output=True).stdout.split()
+    ):
+        yield True, f"Secrets: git tracks {names[0].decode()}. Remove it with git rm --cached."
+
+
+def _designs() -> Findings:
+    from otree import settings
+
+    yield from ((True, f"Design: {fault}") for fault in configs.faults)
+    for config in (config for config in settings.SESSION_CONFIGS if "preset" in config):
+        try:
+            seats, places = (
+                config["num_demo_participants"],
+                settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES,
+            )
+            design = live_design(config, seats, places)
+        except InputError as error:
+            yield True, f"Design {config['name']}: {error}"
+        else:
+            yield False, f"Design {config['name']}: {seats} seats, {design.periods} rounds"
+
+
+def _language() -> Findings:
+    from otree import settings
+
+    language = settings.LANGUAGE_CODE_ISO
+    if language.startswith("en"):
+        yield False, "Language: English"
+        return
+    base = language if catalogues.catalogue_path(language).exists() else language.split("_")[0]
+    # Survey questions may well be written in the study's language to begin with.
+    missing = catalogues.untranslated(base, catalogues.page_texts())
+    if missing:
+        advice = f"Run coordlab translate {base}, and fill in {catalogues.catalogue_path(base)}."
+        yield True, f"Language: {len(missing)} texts would show in English. {advice}"
+    else:
+        yield False, f"Language: {language}, complete"

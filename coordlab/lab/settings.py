@@ -1,0 +1,43 @@
+"""The oTree settings that keep a session's data safe and private. `settings.py` imports them."""
+
+import os
+import sys
+
+from coordlab.errors import InputError
+from coordlab.lab import credentials
+from coordlab.lab.catalogues import compile_catalogues
+
+__all__ = [
+    "ADMIN_PASSWORD",
+    "ADMIN_USERNAME",
+    "AUTH_LEVEL",
+    "AUTO_TABULATE_PAYOFFS",
+    "DEBUG",
+    "SECRET_KEY",
+    "SESSION_CONFIG_DEFAULTS",
+    "USE_POINTS",
+]
+
+_command = sys.argv[1] if len(sys.argv) > 1 else ""
+
+# devserver would hold the database in memory until a clean exit, and ignore DATABASE_URL.
+if _command == "devserver_inner":
+    os.environ.pop("OTREE_IN_MEMORY", None)
+
+try:
+    _secrets = credentials.load(create="server" in _command or _command == "webandworkers")
+    compile_catalogues()
+except InputError as error:
+    sys.exit(str(error))
+os.environ[credentials.REST_KEY] = _secrets[credentials.REST_KEY]
+
+ADMIN_USERNAME = "admin"
+ADMIN_PASSWORD = _secrets[credentials.PASSWORD]
+SECRET_KEY = credentials.derived("cookies", _secrets)
+AUTH_LEVEL = "STUDY"  # DEMO opens a real session's data to anyone who knows its code
+DEBUG = False  # the debug panel would show participants what their feedback hides
+
+# The games score points of their own. oTree's payoff holds the money that those points earn.
+USE_POINTS = False
+AUTO_TABULATE_PAYOFFS = False
+SESSION_CONFIG_DEFAULTS = {"real_world_currency_per_point": 1.0, "participation_fee": 0.0}
