@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from coordlab.scaffold import write_study
+
+
+def new(folder: Path, /) -> None:
+    """Write a ready oTree project for a study of your own.
+
+    Parameters
+    ----------
+    folder
+        A new or empty folder.
+    """
+    write_study(folder)
+    print(f"The study is in {folder}. Go there and run: otree devserver")

@@ -1,0 +1,1 @@
+"""From the payments export to what is handed out."""
