@@ -1,0 +1,73 @@
+"""What a study of a given size is likely to show, and to cost."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from agents.kernels import Floats, Ints
+from coordlab import money
+from coordlab.planning.pilot import Pilot
+from coordlab.planning.power import draw_studies
+
+LIKELY = (0.025, 0.975)
+_STUDIES = 2000
+
+
+def likely(values: ArrayLike) -> tuple[float, float]:
+    """The range that holds 95% of the values."""
+    known = pd.Series(np.asarray(values, float)).dropna()
+    return known.quantile(LIKELY[0]), known.quantile(LIKELY[1])
+
+
+def _totals(pilot: Pilot, rows: pd.DataFrame, values: ArrayLike) -> Floats:
+    """The sum of a value over each of the pool's sessions."""
+    sessions = pilot.runs * len(pilot.comparison.designs)
+    return np.bincount(rows["session"].to_numpy(int) - 1, values, sessions).astype(float)
+
+
+def expected_results(pilot: Pilot, groups: pd.DataFrame, sessions: int) -> pd.DataFrame:
+    """Each treatment's mean, how groups differ, and where one study's mean is likely to fall."""
+    studies = draw_studies(pilot, _STUDIES, sessions)
+    rows = []
+    for treatment, part in _in_order(pilot, groups).groupby("treatment", sort=False):
+        outcome = part["mean"]
+        sums = _totals(pilot, part, outcome)[studies].sum(axis=1)
+        counts = _totals(pilot, part, np.ones(len(part)))[studies].sum(axis=1)
+        spread = likely(sums[counts > 0] / counts[counts > 0])
+        rows.append((treatment, counts.mean(), outcome.mean(), outcome.std(), *spread))
+    return pd.DataFrame(rows, columns=["treatment", "groups", "mean", "sd", "low", "high"])
+
+
+def expected_rounds(pilot: Pilot, rounds: pd.DataFrame) -> pd.DataFrame:
+    """Each treatment's mean in each round, over the whole pool."""
+    weighted = _in_order(pilot, rounds.assign(total=rounds["mean"] * rounds["n"]))
+    sums = weighted.groupby(["treatment", "round"], sort=False)[["total", "n"]].sum()
+    return (sums["total"] / sums["n"]).reset_index(name="mean")
+
+
+def _in_order(pilot: Pilot, table: pd.DataFrame) -> pd.DataFrame:
+    if pilot.comparison.between_sessions:
+        return table
+    return table.sort_values("cost", kind="stable")
+
+
+def budget(pilot: Pilot, people: pd.DataFrame, sessions: int) -> pd.DataFrame:
+    """Payments with the fee included: the expected one, and the lowest and highest likely."""
+    paid = _payments(pilot, people)
+    by_session = _totals(pilot, people, paid)
+    payments = {
+        "one person who finishes": paid[people["finished"]],
+        "one session": by_session,
+        "the study": by_session[draw_studies(pilot, _STUDIES, sessions)].sum(axis=1),
+    }
+    rows = [(name, pd.Series(sums).mean(), *likely(sums)) for name, sums in payments.items()]
+    return pd.DataFrame(rows, columns=["payment to", "expected", "low", "high"]).round(2)
+
+
+def _payments(pilot: Pilot, people: pd.DataFrame) -> Floats:
+    sides: Ints = (people["session"].to_numpy() - 1) // pilot.runs
+    paid = np.empty(len(people))
+    for side, design in enumerate(pilot.comparison.designs):
+        points, codes = np.unique(people["points"][sides == side], return_inverse=True)
+        paid[sides == side] = np.array([money.amount(design, one) for one in points], float)[codes]
+    return paid

@@ -1,0 +1,99 @@
+"""A large pool of simulated sessions, boiled down to what power and budget are drawn from."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agents.kernels import Ints
+from coordlab.columns import HUMAN
+from coordlab.design import Design
+from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.planning.attendance import Attendance, Attended
+from coordlab.planning.comparison import Comparison, cost_label
+from coordlab.planning.outcomes import Outcome, by_round, people_rows
+
+_ROWS_IN_A_BATCH = 250_000
+
+
+class Pool(NamedTuple):
+    """Sessions count from 1: the first design's runs, and then the second's."""
+
+    groups: pd.DataFrame  # session, block, treatment, mean
+    rounds: pd.DataFrame  # treatment, round, mean, n
+    people: pd.DataFrame  # session, points, finished: a row for each person who came
+
+
+@dataclass(frozen=True)
+class Pilot:
+    comparison: Comparison
+    outcome: Outcome
+    learner: LearnerSpec  # stands in for people; agents' seats have the design's own
+    attendance: Attendance
+    seed: int
+    runs: int  # of each design
+
+    def pool(self) -> Pool:
+        with ThreadPoolExecutor(os.cpu_count()) as workers:
+            batches = [
+                workers.submit(batch)
+                for side in range(len(self.comparison.designs))
+                for batch in self._batches(side)
+            ]
+        return Pool(*map(_joined, zip(*(batch.result() for batch in batches), strict=True)))
+
+    def _batches(self, side: int) -> list[partial[Pool]]:
+        """Runs to which as many people came can be played together."""
+        design = self.comparison.designs[side]
+        person, agent = (resolve_learner(spec, design) for spec in (self.learner, design.agent))
+        present, stays = self.attendance.draw(
+            design, self.runs, np.random.default_rng([self.seed, side])
+        )
+        size = max(1, _ROWS_IN_A_BATCH // (design.participants * design.periods))
+        batches = []
+        for count in np.unique(present[present > 0]).tolist():
+            learners = (person,) * count + (agent,) * (design.participants - count)
+            simulation = Attended(design, learners, self.seed, present=count)
+            alike = np.flatnonzero(present == count)
+            for rows in np.split(alike, range(size, len(alike), size)):
+                runs = side * self.runs + rows + 1
+                batches.append(partial(self._measure, side, simulation, runs, stays[rows]))
+        return batches
+
+    def _measure(self, side: int, simulation: Attended, runs: Ints, stays: Ints) -> Pool:
+        design, decisions = simulation.design, simulation.export(runs, stays)
+        people = _earned(decisions, design, runs, stays[:, : simulation.present])
+        rows = people_rows(decisions, design)
+        if rows.empty:
+            return Pool(pd.DataFrame(), pd.DataFrame(), people)
+        groups = self.outcome.of_groups(rows, design).dropna(subset="mean")
+        return Pool(self._named(groups, side), self._named(by_round(rows, design), side), people)
+
+    def _named(self, table: pd.DataFrame, side: int) -> pd.DataFrame:
+        if self.comparison.between_sessions:
+            return table.assign(treatment=self.comparison.treatments[side])
+        labels = {cost: cost_label(cost) for cost in self.comparison.designs[0].costs}
+        return table.assign(treatment=table["cost"].map(labels))
+
+
+def _earned(decisions: pd.DataFrame, design: Design, runs: Ints, stays: Ints) -> pd.DataFrame:
+    """Nobody is paid for a move that an agent made."""
+    seat = np.searchsorted(runs, decisions["session"]) * design.participants
+    own = decisions["payoff"].where(decisions["source"] == HUMAN, 0.0)
+    points = np.bincount(seat + decisions["participant"] - 1, own).reshape(len(runs), -1)
+    present = stays.shape[1]
+    return pd.DataFrame(
+        {
+            "session": np.repeat(runs, present),
+            "points": points[:, :present].reshape(-1),
+            "finished": stays.reshape(-1) == design.periods,
+        }
+    )
+
+
+def _joined(parts: tuple[pd.DataFrame, ...]) -> pd.DataFrame:
+    return pd.concat(parts, ignore_index=True)
