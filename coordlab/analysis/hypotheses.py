@@ -86,7 +86,9 @@ def _rises(windows: dict[str, pd.DataFrame]) -> tuple[str, str]:
     tests = {name: compare_costs(groups) for name, groups in windows.items()}
     if not any(steps["p"].notna().any() for steps in tests.values()):
         return _UNTESTABLE
-    evidence = " ".join(f"{name}, payoff {_moves(steps)}." for name, steps in tests.items())
+    evidence = " ".join(
+        f"{name}, payoff {_moves(steps)}.{_unclear_rises(steps)}" for name, steps in tests.items()
+    )
     if any(len(_clear_steps(steps, 1)) for steps in tests.values()):
         return "supported", evidence
     always_falls = all(len(_clear_steps(steps, -1)) == len(steps) for steps in tests.values())
@@ -101,12 +103,20 @@ def _moves(steps: pd.DataFrame) -> str:
     phrases = []
     for verb, sign in (("falls", -1), ("rises", 1)):
         clear = _clear_steps(steps, sign)
-        spans = [f"from {step.cost:g} to {step.next_cost:g}" for step in clear.itertuples()]
-        if len(spans) == len(steps) > 1:
+        if len(clear) == len(steps) > 1:
             return f"{verb} significantly at every step"
-        if spans:
-            phrases.append(f"{verb} significantly {' and '.join(spans)}")
-    return ", and ".join(phrases) or "differs significantly between no two neighbouring costs"
+        if len(clear):
+            phrases.append(f"{verb} significantly {_spans(clear)}")
+    return ", and ".join(phrases) or "shows no significant step between neighbouring costs"
+
+
+def _unclear_rises(steps: pd.DataFrame) -> str:
+    rises = steps[(steps["change"] > 0) & (steps["p_holm"] >= LEVEL)]
+    return f" It rises {_spans(rises)}, but not significantly." if len(rises) else ""
+
+
+def _spans(steps: pd.DataFrame) -> str:
+    return " and ".join(f"from {step.cost:g} to {step.next_cost:g}" for step in steps.itertuples())
 
 
 _UNTESTABLE = (

@@ -6,13 +6,13 @@ from coordlab.columns import MEANINGS
 # Headings for the page and LaTeX, where a column's name would not do.
 HEADINGS = {
     "se": "SE",
-    "se_paper": "paper's SE",
+    "se_paper": "naive SE",
     "low": "95% from",
     "high": "95% to",
     "p_holm": "Holm p",
     "p_sessions": "p by session",
-    "t_paper": "paper's t",
-    "p_paper": "paper's p",
+    "t_paper": "naive t",
+    "p_paper": "naive p",
     "mean_published": "published mean",
     "se_published": "published SE",
     "t_published": "published t",

@@ -20,6 +20,7 @@ PAGE_ROWS = 100
 LATEX_ROWS = 1000
 _PAGE, _WRITTEN = "report.html", ".report-files"
 _LABELS = ("cost", "next_cost", "seed", "session")
+_INTERVAL = ["change", "low", "high"]
 
 
 class Document:
@@ -95,18 +96,21 @@ class Document:
 def _cells(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """A table as people read it, and the headings of its columns of numbers."""
     headings = {name: HEADINGS.get(name, name.replace("_", " ")) for name in table.columns}
-    cells = {headings[name]: _written(table[name], name) for name in table.columns}
+    cells = {headings[name]: _written(table, name) for name in table.columns}
     right = [headings[name] for name in table.columns if is_numeric_dtype(table[name])]
     return pd.DataFrame(cells, dtype=str), right
 
 
-def _written(column: pd.Series, name: str) -> list[str]:
-    decimals = _decimals(column) if is_float_dtype(column) else 0
+def _written(table: pd.DataFrame, name: str) -> list[str]:
+    column = table[name]
+    numeric = is_numeric_dtype(column)
+    alike = table[_INTERVAL].melt()["value"] if name in _INTERVAL else column
+    decimals = _decimals(alike) if is_float_dtype(column) else 0
 
     def text(value: float) -> str:
         if pd.isna(value):
             return ""
-        if not is_numeric_dtype(column):
+        if not numeric:
             return str(value).replace("other_pattern", "other pattern")
         if name in _LABELS:
             return f"{value:.15g}"
@@ -122,6 +126,6 @@ def _decimals(column: pd.Series) -> int:
     sizes = column[np.isfinite(column) & (column != 0)].abs()
     if (sizes % 1 == 0).all():
         return 0
-    if sizes.median() >= 0.1:
-        return 0 if sizes.median() >= 50 else 2
-    return min(6, 1 - int(np.floor(np.log10(sizes.max() if sizes.max() < 0.1 else 0.05))))
+    if sizes.median() >= 50:
+        return 0
+    return int(np.clip(1 - np.floor(np.log10(sizes.quantile(0.75))), 2, 6))

@@ -19,7 +19,7 @@ from coordlab.report.path_figures import draw_paths
 
 _MEASURES = Outcomes._fields
 _GROUP_COLUMNS = ("late_effort", "convergence_round", "agreement", "early_payoff", "block_payoff")
-_COMPARED = "each cost against the next: the preferred test, then the paper's."
+_COMPARED = "each cost against the next: the preferred test, then the paper's naive one."
 
 
 class _Sample(NamedTuple):
@@ -123,7 +123,7 @@ class EffortReport:
         if self.means:
             self.page.text(
                 "The paper's Table 2 is headed “last 5 rounds”, but its means are multiples of "
-                "1/660, which points to rounds 5 to 15; that window follows. Its published t values "
+                "1/660, which points to rounds 5 to 15; that window follows. Its t values "
                 "do not follow from Table 2, which gives −2.58, −30.89, −0.48 and −2.96."
             )
             self._tables(
@@ -147,11 +147,12 @@ class EffortReport:
             return
         rounds = self.design.rounds
         self.page.text(
-            f"A group has converged from the round after which the sample variance of its efforts "
+            f"A group converges in the first round from which the sample variance of its efforts "
             f"stays at most {V_BOUND}, the last round aside. A group still apart in the round "
             f"before the last is censored and counts as {rounds}, which makes the mean a lower "
             "bound." + " Efforts are first put on a scale of 1 to 7." * self.design.continuous
         )
+        self._by_cost_figure("convergence_by_cost", {"convergence": "Round of convergence"})
         for sample in self.samples:
             groups = sample.outcomes.convergence
             if missing := len(sample.outcomes.payoff) - len(groups):
@@ -197,7 +198,7 @@ class EffortReport:
         )
         for measure, window in windows.items():
             name = _GROUP_COLUMNS[_MEASURES.index(measure)]
-            self._means(name, measure, f"Payoff in each round of the {window}.")
+            self._means(name, measure, f"Payoff per round over the {window}.")
             self._comparisons(f"{name}_tests", measure, f"Payoff over the {window}")
 
     def _by_cost_figure(self, name: str, titles: dict[str, str]) -> None:

@@ -77,7 +77,7 @@ def converged(groups: pd.DataFrame, length: int) -> Figure:
     axes, rounds = figure.axes[0], np.arange(1, length)
     for rows, style in _lines(groups, length):
         shares = np.searchsorted(np.sort(rows["mean"]), rounds, "right") / len(rows)
-        axes.plot(rounds, shares, drawstyle="steps-post", **style)
+        axes.plot(rounds, shares, **style)
     axes.set(ylabel="Share of groups converged", ylim=(-0.03, 1.03))
     return _with_costs(figure, groups)
 

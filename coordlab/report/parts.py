@@ -15,7 +15,7 @@ from coordlab.output.figures import styled
 from coordlab.reading import Reading
 from coordlab.report.document import Document
 from coordlab.report.effort import EffortReport, save_headline_tables
-from coordlab.report.methods import add_methods
+from coordlab.report.methods import add_methods, describe
 from coordlab.report.opening import add_opening
 from coordlab.report.pairs import add_pairs
 
@@ -60,7 +60,7 @@ def _add_game(document: Document, parts: list[_Part]) -> list[str]:
         title += " (agents only)" * (parts[0].has_people and not part.has_people)
         document.folder = "" if number == len(main) == 1 else f"{game}_{number}/"
         document.page.heading(title)
-        document.page.text(f"Design: {'; '.join(part.decisions['design'].unique())}.")
+        document.page.text(describe(part.design, part.decisions))
         as_published = _pooling_key(part.design) == _pooling_key(load_design(game))
         if game == "min_effort":
             findings = EffortReport(document, part.decisions, part.design, as_published).add()
