@@ -58,7 +58,7 @@ def begin(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) ->
 def choose(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
     with _blaming(learner.label, f"failed to choose in round {game.round}"):
         action = mind.player.choose(game, np.random.default_rng(stream[0]))
-    if not isinstance(action, Real) or not game.allows(float(action)):
+    if not isinstance(action, Real) or not game.allows(action):
         kind = "a whole number" if game.levels else "a number"
         raise LearnerError(
             f"{learner.label} chose {action!r} in round {game.round}. "
