@@ -41,7 +41,7 @@ def play(
     """
     runs, periods, places = sessions.actions.shape
     teams = [
-        _Team(learner, game, runs, np.array([other == learner for other in learners]))
+        Team(learner, game, runs, np.array([other == learner for other in learners]))
         for learner in dict.fromkeys(learners)
         if learner is not None
     ]
@@ -80,7 +80,7 @@ def _pay_all(game: Game, costs: Floats, actions: Floats, earned: Floats) -> None
                     earned[run, period, first + seat] = payoff(here, seat + 1, moves[seat], other)
 
 
-class _Team:
+class Team:
     """The participants who share a learner, in every run."""
 
     def __init__(self, learner: Learner, game: Game, runs: int, members: NDArray[np.bool_]):
