@@ -2,7 +2,6 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, models
 
-from coordlab.design import Design
 from coordlab.lab import exports, pages
 from coordlab.lab.creation import MAX_ROUNDS
 from coordlab.lab.models import LabPlayer, LabSubsession
@@ -36,6 +35,8 @@ class Player(LabPlayer):
 
 
 class Instructions(pages.Instructions):
+    handout = staticmethod(texts.handout)
+
     @staticmethod
     def vars_for_template(player: Player) -> dict[str, Any]:
         return texts.instructions(seat_view(player).design)
@@ -75,14 +76,6 @@ class Outcome(pages.Outcome):
 
 
 page_sequence = [NoSeat, Consent, Instructions, Quiz, Lobby, Decision, Outcome, Survey, Earnings]
-
-
-def handout(design: Design) -> dict[str, Any]:
-    """Variables for the printed instructions."""
-    sample = texts.sample_game(design)
-    tables = [texts.table(game) for game in (sample, texts.partner(sample))]
-    return texts.instructions(design) | {"all_tables": tables}
-
 
 vars_for_admin_report = pages.admin_report
 custom_export = exports.for_otree(exports.decisions)

@@ -64,6 +64,11 @@ def instructions(design: Design) -> dict[str, Any]:
     return {"table": table(game), "game": game}
 
 
+def handout(design: Design) -> dict[str, Any]:
+    sample = sample_game(design)
+    return instructions(design) | {"all_tables": [table(sample), table(partner(sample))]}
+
+
 def quiz(design: Design) -> list[Question]:
     game = sample_game(design)
     first, second = (_word("red"), _word("green")) if game.levels else (game.lowest, game.highest)

@@ -44,6 +44,11 @@ def instructions(design: Design) -> dict[str, Any]:
     return {"table": table(game), "examples": examples}
 
 
+def handout(design: Design) -> dict[str, Any]:
+    tables = [numbered_table(design, cost) for cost in dict.fromkeys(design.costs)]
+    return instructions(design) | {"all_tables": tables}
+
+
 def quiz(design: Design) -> list[Question]:
     game = sample_game(design)
     marks = landmarks(game)

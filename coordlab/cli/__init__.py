@@ -25,7 +25,7 @@ for _command in (
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        app(arguments, exit_on_error=False, print_error=False, result_action="return_none")
     except (InputError, CycloptsError) as error:
         _fail(str(error))
     except BrokenPipeError:

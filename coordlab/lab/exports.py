@@ -53,7 +53,6 @@ def _decisions(stored: Stored) -> Iterator[dict[str, Any]]:
                     "cost": game.cost,
                     "minimum": number_type(minimum),
                     "agent_in_group": int(move.agent_in_group),
-                    "fallback": int(bool(move.agent_error)),
                 }
 
 

@@ -89,7 +89,7 @@ class Consent(Page):
 
 
 class Instructions(Page):
-    """An app's page gives the variables for its `rules.html`."""
+    """An app's page gives the variables for its `rules.html`, and a `handout` of them for print."""
 
     template_name = "lab/Instructions.html"
 
@@ -158,7 +158,7 @@ class Decision(Page):
         return view.progress == view.round_number and view.play.to_move(view.seat)
 
     def common_vars(self, view: SeatView) -> dict[str, Any]:
-        return super().common_vars(view) | {"missed_last_round": view.missed_last_round}
+        return super().common_vars(view) | {"missed_last_round": view.missed(rounds_ago=1)}
 
     def fault(self, view: SeatView) -> str:
         game = view.game

@@ -62,9 +62,9 @@ class SeatView:
         moves = self.play.board.moves[sum(members) - self.seat.number][self.block_so_far]
         return sum(move.points or 0.0 for move in moves)
 
-    @property
-    def missed_last_round(self) -> bool:
-        return 0 < self.period <= len(self.moves) and self.moves[self.period - 1].source == TAKEOVER
+    def missed(self, rounds_ago: int) -> bool:
+        period = self.period - rounds_ago
+        return 0 <= period < len(self.moves) and self.moves[period].source == TAKEOVER
 
     @property
     def progress(self) -> int:

@@ -62,7 +62,8 @@ class Handout(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = store.opened(code)
         app, design = stored.app, stored.play.design
-        variables = pages.facts(design) | app_templates(app.__name__) | app.handout(design)
+        variables = pages.facts(design) | app_templates(app.__name__)
+        variables |= app.Instructions.handout(design)
         variables |= {"quiz": app.Quiz.questions(design), "survey": pages.worded_survey()}
         return render("lab/Handout.html", variables)
 

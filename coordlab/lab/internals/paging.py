@@ -135,7 +135,8 @@ class SeatPage(Page):
 
     def _waiting_screen(self, view: SeatView) -> Response:
         self._update_monitor_table()
-        variables = {"form": MockForm(), "progress": view.progress}
+        missed = view.missed(rounds_ago=0)
+        variables = {"form": MockForm(), "progress": view.progress, "missed": missed}
         response = render("lab/Waiting.html", self._frame_vars(view) | variables)
         # Tells oTree's bots to ask again later, as they do on a wait page.
         response.headers[constants.wait_page_http_header] = constants.get_param_truth_value

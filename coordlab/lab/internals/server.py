@@ -1,5 +1,6 @@
 """Readies oTree's web server: checks, extra routes, closed gaps, and the start-up message."""
 
+import logging
 import sys
 from typing import Any
 
@@ -43,6 +44,9 @@ def install(is_devserver: bool) -> None:
     wrap(otree.views.admin.SessionEditProperties, "form_valid", _follow_fee)
     wrap(otree.views.admin, "mk_participant_code_urls", _links_for_people_only)
     wrap(otree.views.participant, "no_participants_left_http_response", _no_seat)
+    # A browser that goes on to the next page often does not wait for its socket's goodbye.
+    sockets_log = logging.getLogger("websockets.server")
+    sockets_log.addFilter(lambda record: record.msg != "closing handshake failed")
     app.router.routes += [*admin.ROUTES, WebSocketRoute("/seat/{code}", ticker.listen)]
     app.router.on_startup.append(ticker.start)
     app.middleware_stack = Front(app.middleware_stack, is_devserver)

@@ -1,0 +1,153 @@
+"""Whole games in real Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE
+from tests.support.server import until
+
+expect.set_options(timeout=60_000)
+
+
+def press(tab, key):
+    with tab.expect_navigation():
+        tab.keyboard.press(key)
+
+
+def tap(tab, text):
+    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    with tab.expect_navigation():
+        tab.get_by_role("button", name=text).tap()
+
+
+def get_ready(tab, *answers):
+    """By keyboard alone."""
+    for _ in ("consent", "instructions"):
+        while tab.evaluate("document.activeElement.tagName") != "BUTTON":
+            tab.keyboard.press("Tab")
+        press(tab, "Enter")
+    for answer in answers:
+        tab.keyboard.press("Tab")
+        tab.keyboard.type(str(answer))
+    press(tab, "Enter")
+
+
+def heading(tab, text):
+    expect(tab.locator("h1")).to_have_text(text)
+    tab.wait_for_load_state()
+
+
+def test_minimum_effort_among_agents_by_keyboard_alone(server, new_tab):
+    session = server.create("min_effort_solo", 4, agent="constant:action=5", costs="500")
+    tab = new_tab(session.links[0])
+    get_ready(tab, 11, 19)
+    for round in range(1, 11):
+        heading(tab, f"Round {round} of 10")
+        expect(tab.locator("#timer")).to_be_visible()
+        tab.keyboard.press("6")
+        press(tab, "Enter")
+        expect(tab.locator(".main td")).to_have_text("7,950")
+        tab.wait_for_function("document.activeElement.tagName == 'BUTTON'")
+        if round == 1:
+            tab.go_back()
+            heading(tab, "Result of round 1 of 10")
+        tab.locator("button").focus()
+        press(tab, "Enter")
+    while tab.evaluate("document.activeElement.tagName") != "BUTTON":
+        tab.keyboard.press("Tab")
+    press(tab, "Enter")
+    expect(tab.locator("#amount")).to_have_text("$8.20")  # 79,500 points are $3.18
+
+
+def test_the_papers_battle_against_an_agent_on_a_phone(server, new_tab):
+    session = server.create("battle_of_sexes_solo", 2)
+    tab = new_tab(session.links[0], PHONE)
+    get_ready(tab, 2, 1, 0)
+    for round in range(30):
+        tap(tab, "Red" if round % 2 else "Green")
+        tap(tab, "Next")
+    tap(tab, "Next")
+    table = session.export("decisions")
+    assert {row["agent"] for row in table} == {"", "hmm_em_max"}
+    points = sum(float(row["payoff"]) for row in table if row["source"] == "human")
+    expect(tab.locator("#amount")).to_have_text(f"${5 + points / 10:.2f}")
+
+
+def test_two_people_play_each_other_and_one_takes_their_seat_back(server, new_tab):
+    session = server.create("battle_of_sexes", 2, rounds=4)
+    ada, bob = (new_tab(session.shared_link) for _ in range(2))
+    get_ready(ada, 2, 1, 0)
+    heading(ada, "You are ready")
+    get_ready(bob, 2, 1, 0)
+    for tab in (ada, bob):
+        heading(tab, "Round 1 of 4")
+        press(tab, "r")
+    for tab in (ada, bob):
+        heading(tab, "Result of round 1 of 4")
+    shown = [tab.locator(".main td").all_inner_texts() for tab in (ada, bob)]
+    assert sorted(shown) == [["1", "2"], ["2", "1"]]
+
+    for tab in (ada, bob):
+        tab.get_by_role("button", name="Next").click()
+        heading(tab, "Round 2 of 4")
+    press(ada, "g")
+    session.post("/AdvanceSession/{code}", advancemode="all")
+    heading(ada, "Result of round 2 of 4")
+    expect(bob.get_by_role("button", name="Red")).to_be_hidden()
+    bob.get_by_role("link", name="Take my seat back").click()
+    heading(bob, "Round 3 of 4")
+
+
+@pytest.mark.parametrize(
+    ("config", "answers", "choice", "previews"),
+    [
+        ("min_effort_continuous", (2.5, 4), "0.6", ["-0.3", "-0.05", "0.2", "0.3", "0.3"]),
+        ("battle_of_sexes_continuous", (2.25, 0.25, -0.75), "1", ["-0.75", "0.25"]),
+    ],
+)
+def test_a_slider_starts_nowhere_and_shows_what_a_choice_pays(
+    server, new_tab, config, answers, choice, previews
+):
+    session = server.create(config, 4, agent_seats=3, rounds=1, agent_placement="spread", seed=4)
+    tab = new_tab(session.links[0])
+    get_ready(tab, *answers)
+    expect(tab.locator("#action")).to_have_value("")
+    tab.get_by_role("button", name="Confirm").click()
+    heading(tab, "Round 1 of 1")
+    tab.locator("[type=range]").click()
+    expect(tab.locator("#action")).to_have_value("0.5")
+    tab.fill("#action", choice)
+    shown = tab.locator(".preview").all_inner_texts()
+    assert (shown if len(previews) == 5 else shown[::4]) == previews
+    press(tab, "Enter")
+    (own,) = (row for row in until(lambda: session.export("decisions")) if row["source"] == "human")
+    assert float(own["action"]) == float(choice)
+
+
+def test_an_experimenter_creates_a_session_and_starts_it(server, new_tab):
+    tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
+    tab.goto(f"http://localhost:{server.port}/create_session")
+    tab.select_option("#session_config", "min_effort")
+    tab.fill("#num_participants", "9")
+    tab.click("#btn-create-session")
+    expect(tab.locator("#create-session-error")).to_contain_text("participants = 8 or 12")
+    assert "Traceback" not in tab.inner_text("body")
+
+    tab.click("#edit-config-min_effort a")
+    for key, value in {"group_size": "3", "rounds": "2", "costs": "100, 200"}.items():
+        tab.fill(f'[name="min_effort.{key}"]', value)
+    tab.click("#btn-create-session")
+    tab.wait_for_url("**/SessionStartLinks/*")
+    person = new_tab(tab.locator('a[href*="InitializeParticipant"]').first.get_attribute("href"))
+    get_ready(person, 11, 19)
+
+    tab.goto(tab.url.replace("SessionStartLinks", "AdminReport"))
+    expect(tab.locator("#present")).to_have_text("1")
+    tab.once("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="Start now").click()
+    heading(person, "Round 1 of 10")
+    expect(tab.locator(".plots").last.locator("figure")).to_have_count(3)
+    person.close()
+    expect(tab.locator("#present")).to_have_text("0")

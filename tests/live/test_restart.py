@@ -1,0 +1,81 @@
+"""Stopping and starting the server."""
+
+import re
+import sqlite3
+import time
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.support.commands import run
+from tests.support.person import Person, seated
+from tests.support.server import SECRETS, Server
+
+
+@pytest.mark.parametrize("command", ["devserver", "prodserver"])
+def test_a_killed_server_resumes_and_downtime_costs_nobody(own_study, command):
+    with Server(own_study, command) as server:
+        session = server.create("battle_of_sexes", 2, rounds=2)
+        ada, bob = seated(session.links)
+        ada.choose(2)
+        session.command("deadline", 8)
+        server.kill()
+        time.sleep(8)
+        server.start()
+        assert (ada.open().name, bob.open().name) == ("Waiting", "Decision")
+        bob.choose(2)
+        moves = [(row["action"], row["source"]) for row in session.export("decisions")]
+        assert moves == [("2", "human")] * 2
+
+
+def test_a_database_that_does_not_fit_is_left_whole_and_a_new_page_is_no_harm(own_study):
+    app = own_study / "battle_of_sexes/__init__.py"
+    code = app.read_text()
+    with Server(own_study) as server:
+        person = Person(server.create("battle_of_sexes_solo", 2).links[0])
+        person.choose(1)
+    before = list(sqlite3.connect(own_study / "db.sqlite3").iterdump())
+
+    app.write_text(code.replace("    colour =", "    mood = models.IntegerField()\n    colour ="))
+    server.launch()
+    server.process.wait(120)
+    assert "battle_of_sexes_player.mood is new in the code" in server.log
+    assert "Traceback" not in server.log
+    assert "mood" in run(own_study, "coordlab", "check", status=2).stdout
+    assert list(sqlite3.connect(own_study / "db.sqlite3").iterdump()) == before
+
+    app.write_text(code.replace("[NoSeat, Consent, Instructions,", "[NoSeat, Consent,"))
+    with server:
+        assert person.open().name == "Outcome"
+        assert person.go_to("Decision").round == 2
+
+
+def test_a_first_start_makes_secrets_and_one_link_reaches_a_game(own_study):
+    with Server(own_study, variables={}) as server:
+        link = re.search(r"http\S+/try/min_effort_solo\S+", server.log)[0]
+        person = Person(link.replace("localhost", "127.0.0.1"))
+        assert person.choose(7).name == "Outcome"
+        assert "/login" in requests.get(link.partition("key=")[0] + "key=guess").url
+
+        password = re.search(r"Password: (\S+)", server.log)[1]
+        assert password in (own_study / ".secrets.env").read_text()
+        assert (own_study / ".secrets.env").stat().st_mode & 0o077 == 0
+        server.restart()
+        server.variables = {"OTREE_ADMIN_PASSWORD": password}
+        assert server.admin().get(f"{server.url}/sessions").url.endswith("/sessions")
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux")
+def test_agents_move_without_a_compiler_in_the_server(server):
+    for config, seats in (("min_effort_solo", 4), ("battle_of_sexes_solo", 2)):
+        Person(server.create(config, seats).links[0]).choose(2)
+    loaded = " ".join(part.path for process in server.processes() for part in process.memory_maps())
+    assert "numpy" in loaded
+    assert not re.search("llvmlite|pandas|scipy|matplotlib", loaded)
+
+
+def test_heroku_without_postgres_does_not_start(own_study):
+    server = Server(own_study, "prodserver", SECRETS | {"DYNO": "web.1"})
+    with pytest.raises(AssertionError, match="Add Postgres"):
+        server.start()

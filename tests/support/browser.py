@@ -1,0 +1,31 @@
+"""Real Chromium, which notes script errors and any request that leaves the server."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=flags)
+
+
+def new_tab(browser, device, faults):
+    tab = browser.new_context(**device).new_page()
+    tab.set_default_timeout(60_000)
+    local = ("http://127.0.0.1:", "http://localhost:", "data:")
+    tab.on("pageerror", lambda error: faults.append(str(error)))
+    tab.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+    tab.on("response", lambda answer: answer.status < 400 or faults.append(answer.url))
+    return tab

@@ -1,0 +1,94 @@
+"""A participant without a browser: plain requests, with what each page offers and no more."""
+
+import re
+from dataclasses import dataclass
+from html import unescape
+
+import requests
+
+from tests.support.server import until
+
+
+@dataclass
+class Screen:
+    url: str
+    html: str
+
+    @property
+    def name(self):
+        """The page's class, or Waiting."""
+        if 'id="waiting"' in self.html:
+            return "Waiting"
+        return self.url.split("/")[-2] if "/p/" in self.url else "NoSeat"
+
+    @property
+    def round(self):
+        return int(re.search(r"<h1>\D*(\d+)", self.html)[1])
+
+    @property
+    def text(self):
+        return " ".join(unescape(re.sub(r"<[^>]*>", " ", self.html)).split())
+
+    def attribute(self, name):
+        return unescape(re.search(rf'{name}="([^"]*)"', self.html)[1])
+
+    def element(self, id):
+        return unescape(re.search(rf'id="{id}"[^>]*>([^<]*)', self.html)[1])
+
+    def actions(self):
+        offered = re.findall(r'name="action" value="([^"]+)"', self.html)
+        return offered or [self.attribute("min"), self.attribute("max")]
+
+    def usual_form(self):
+        """What gets past this page. The quiz gives its answers away after two attempts."""
+        if self.name == "Quiz":
+            hints = re.findall(r'id="note_(\d)">[^<]*?([−\d][\d.,]*)\.</p>', self.html)
+            given = {f"quiz_{n}": "-777" for n in range(1, 4)}
+            return given | {f"quiz_{n}": a.replace("−", "-").replace(",", "") for n, a in hints}
+        if self.name == "Decision":
+            return {"action": self.actions()[-1]}
+        return {"consent": "yes"} if self.name == "Consent" else {}
+
+
+class Person:
+    def __init__(self, link):
+        self.link, self.client = link, requests.Session()
+        self.open()
+
+    def _show(self, response):
+        assert response.ok, response.text
+        self.screen = Screen(response.url, response.text)
+        return self.screen
+
+    def open(self):
+        return self._show(self.client.get(self.link))
+
+    def submit(self, url=None, **form):
+        return self._show(self.client.post(url or self.screen.url, form))
+
+    def go_to(self, name):
+        """Do the usual until this page shows."""
+
+        def arrived():
+            while self.screen.name not in (name, "Waiting"):
+                assert self.screen.name not in ("Earnings", "NoSeat"), self.screen.text
+                self.submit(**self.screen.usual_form())
+            return self.screen.name == name or self.open().name == name
+
+        until(arrived)
+        return self.screen
+
+    def choose(self, action):
+        self.go_to("Decision")
+        return self.submit(action=action)
+
+
+def seated(links):
+    """People who have passed the quiz. The last may find that play has begun."""
+    people = [Person(link) for link in links]
+    for person in people:
+        person.go_to("Quiz")
+    for person in people:
+        while person.screen.name == "Quiz":
+            person.submit(**person.screen.usual_form())
+    return people
