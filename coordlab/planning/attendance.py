@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from agents import Learner, LearnerError
 from agents.kernels import Ints
-from agents.sessions import Sessions
+from agents.sessions import Sessions, Team
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
 from coordlab.errors import InputError
@@ -31,7 +33,7 @@ class Attendance:
 
     def __str__(self) -> str:
         if self == Attendance():
-            return "everyone comes and stays"
+            return "full attendance"
         return f"{100 * self.no_shows:g}% no-shows, {100 * self.dropouts:g}% dropouts"
 
     def draw(self, design: Design, runs: int, generator: np.random.Generator) -> tuple[Ints, Ints]:
@@ -50,6 +52,7 @@ class Attended(Simulation):
     """Sessions whose first `present` participants stand for people. The rest are agents."""
 
     present: int
+    stand_in: Learner  # takes over from those who leave
 
     def sessions(self, runs: Ints) -> Sessions:
         agents = range(self.present, self.design.participants)
@@ -57,11 +60,33 @@ class Attended(Simulation):
         return super().sessions(runs)._replace(seating=seating)
 
     def export(self, runs: Ints, stays: Ints) -> pd.DataFrame:
-        """The decisions with their sources. After a dropout, the same learner plays on."""
-        table = self.decisions(runs)
-        who = table["participant"].to_numpy().reshape(len(runs), self.design.periods, -1) - 1
+        """The decisions with their sources. `stays` is in periods, at each [run, participant]."""
+        design, sessions = self.design, self.sessions(runs)
+        who = sessions.seating.repeat(design.periods // sessions.seating.shape[1], axis=1)
         stay = stays[np.arange(len(runs))[:, None, None], who]
-        gone = np.arange(self.design.periods)[:, None] >= stay
-        codes = np.where(who >= self.present, 2, gone).reshape(-1)
+        gone, agent = np.arange(design.periods)[:, None] >= stay, who >= self.present
+        # A learner that takes over from itself would only go on as before.
+        if gone.any() and self.stand_in != self.learners[0]:
+            self._play_with_takeovers(sessions, gone | agent)
+            table = self._table(runs, sessions, {})
+        else:
+            table = self.decisions(runs)
+        codes = np.where(agent, 2, gone).reshape(-1)
         sources = pd.Categorical.from_codes(codes, pd.Index([HUMAN, TAKEOVER, AGENT]))
         return table.assign(source=sources)
+
+    def _play_with_takeovers(self, sessions: Sessions, empty: NDArray[np.bool_]) -> None:
+        """The stand-in follows every seat's history, and its choice counts where nobody sits."""
+        runs, periods, places = empty.shape
+        person = np.arange(places) < self.present
+        people = Team(self.learners[0], self.design.rules, runs, person)
+        stand_ins = Team(self.stand_in, self.design.rules, runs, np.ones(places, bool))
+        proposed = sessions._replace(choices=np.empty_like(sessions.actions))
+        try:
+            for step in range(2 * periods):
+                stand_ins.advance(proposed, step, step + 1)
+                people.advance(sessions, step, step + 1)
+                now = np.s_[:, step // 2]
+                np.copyto(sessions.actions[now], proposed.choices[now], where=empty[now])
+        except LearnerError as error:
+            raise InputError(f"agent: {error}") from error

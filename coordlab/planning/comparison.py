@@ -1,7 +1,7 @@
 """What a study compares: two costs within its sessions, or two designs between sessions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from coordlab.design import Design
@@ -13,6 +13,7 @@ from coordlab.errors import InputError
 class Comparison:
     designs: tuple[Design, ...]  # one, or one for each treatment
     treatments: tuple[str, str]  # the difference is the second less the first
+    made_up: bool = False  # the design held no comparison, and none was asked for
 
     @property
     def between_sessions(self) -> bool:
@@ -32,8 +33,15 @@ def comparison_for(
     own = sorted(set(design.costs)) if design.game == "min_effort" else []
     if costs is not None and versus:
         raise InputError("Give either two costs to compare or a second treatment, not both.")
-    if costs is None and (versus or len(own) < 2):
-        return _between(design, versus or _second_treatment(design))
+    if versus:
+        return _between(design, versus)
+    if costs is None and len(own) < 2:
+        return replace(_between(design, _second_treatment(design)), made_up=True)
+    if len(own) < 2:
+        raise InputError(
+            "This design has no two costs to compare. To compare it with another design, give "
+            "what differs, as in --versus rounds=20."
+        )
     chosen = own[:2] if costs is None else load_design(design, costs=costs).costs
     if len(chosen) != 2 or len(set(chosen) & set(own)) != 2:
         raise InputError(

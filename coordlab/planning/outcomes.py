@@ -1,6 +1,6 @@
 """The outcomes that a study can be planned for, as the report measures them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ _MEASURES = {
             "round of convergence", None, lambda rows, _: analysis.rounds_to_converge(rows)
         ),
         "agreement": _Measure(
-            "share of rounds with at most one effort apart",
+            "share of rounds in which all, or all but one, choose alike",
             None,
             lambda rows, _: analysis.agreement(rows),
         ),
@@ -63,7 +63,7 @@ _MEASURES = {
     "battle_of_sexes": {
         name: _Measure(f"{meaning} in the last {{}} rounds", lambda _: LAST_ROUNDS, of_groups)
         for name, meaning, of_groups in [
-            ("coordination", "share of meetings", _of_rounds("coordination")),
+            ("coordination", "rate of coordination", _of_rounds("coordination")),
             ("efficiency", "efficiency", _of_rounds("efficiency")),
             ("alternation", "share of pairs who alternate", _alternation),
             ("fairness", "fairness", _fairness),
@@ -93,8 +93,10 @@ class Outcome:
         default = _MEASURES[design.game][self.name].window
         return min(self.window or (default(design) if default else design.rounds), design.rounds)
 
-    def meaning(self, design: Design) -> str:
-        return _MEASURES[design.game][self.name].meaning.format(self._rounds(design))
+    def meaning(self, designs: Sequence[Design]) -> str:
+        windows = " or ".join(dict.fromkeys(str(self._rounds(design)) for design in designs))
+        text = _MEASURES[designs[0].game][self.name].meaning.format(windows)
+        return text.replace(" 1 rounds", " round")
 
     def of_groups(self, rows: pd.DataFrame, design: Design) -> pd.DataFrame:
         """From `people_rows`: the session, block, cost and `mean` of each group."""

@@ -1,9 +1,9 @@
 """A large pool of simulated sessions, boiled down to what power and budget are drawn from."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,29 +40,26 @@ class Pilot:
     def pool(self) -> Pool:
         with ThreadPoolExecutor(os.cpu_count()) as workers:
             batches = [
-                workers.submit(batch)
+                workers.submit(self._measure, side, *batch)
                 for side in range(len(self.comparison.designs))
-                for batch in self._batches(side)
+                for batch in self.batches(side)
             ]
         return Pool(*map(_joined, zip(*(batch.result() for batch in batches), strict=True)))
 
-    def _batches(self, side: int) -> list[partial[Pool]]:
-        """Runs to which as many people came can be played together."""
+    def batches(self, side: int) -> Iterator[tuple[Attended, Ints, Ints]]:
+        """One design's runs and their people's stays, in sets to which as many people came."""
         design = self.comparison.designs[side]
         person, agent = (resolve_learner(spec, design) for spec in (self.learner, design.agent))
         present, stays = self.attendance.draw(
             design, self.runs, np.random.default_rng([self.seed, side])
         )
         size = max(1, _ROWS_IN_A_BATCH // (design.participants * design.periods))
-        batches = []
         for count in np.unique(present[present > 0]).tolist():
             learners = (person,) * count + (agent,) * (design.participants - count)
-            simulation = Attended(design, learners, self.seed, present=count)
+            simulation = Attended(design, learners, self.seed, present=count, stand_in=agent)
             alike = np.flatnonzero(present == count)
             for rows in np.split(alike, range(size, len(alike), size)):
-                runs = side * self.runs + rows + 1
-                batches.append(partial(self._measure, side, simulation, runs, stays[rows]))
-        return batches
+                yield simulation, side * self.runs + rows + 1, stays[rows]
 
     def _measure(self, side: int, simulation: Attended, runs: Ints, stays: Ints) -> Pool:
         design, decisions = simulation.design, simulation.export(runs, stays)

@@ -1,8 +1,10 @@
 """A plan: one pilot looked at closely, and a few more that show what the answer rests on."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import Comparison, comparison_for
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import Power
+from coordlab.planning.power import NoOutcomeError, Power
 
 MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000
@@ -30,6 +32,7 @@ _SIZES = (*range(1, 11), 12, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 _STUDIES = 1000
 _ROUGHER = 3  # the other scenarios get this many times fewer runs and studies
 _FALLBACK_SESSIONS = 10
+_USUAL_LEARNERS = (DEFAULT_AGENT, "ewa", "hmm_em_max", "pattern")
 _USUAL_LOSSES = Attendance(no_shows=0.1, dropouts=0.05)
 
 
@@ -44,6 +47,7 @@ class Plan:
     sessions: int  # the size of study that the rest is for
     estimates: tuple[float, float]  # where such a study's estimate is likely to fall
     power: pd.DataFrame
+    detectable: pd.DataFrame  # the least difference that each size of study finds with 80% power
     expected: pd.DataFrame
     by_round: pd.DataFrame
     budget: pd.DataFrame
@@ -92,12 +96,13 @@ def plan(
     power = Power(pilot, pool.groups, _STUDIES, effect)
     needed = power.needed([*(size for size in _SIZES if size % unit == 0 and size < most), most])
     sessions = sessions or needed or _FALLBACK_SESSIONS
-    curve = power.table()
     scenarios = [_scenario(pilot, power, pool.people, needed, sessions)]
+    curve = power.table()
     for variant in pilots:
         groups, _, people = variant.pool()
-        tested = Power(variant, groups, _STUDIES // _ROUGHER, effect)
-        scenarios.append(_scenario(variant, tested, people, tested.needed([most]), sessions))
+        with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
+            tested = Power(variant, groups, _STUDIES // _ROUGHER, effect)
+            scenarios.append(_scenario(variant, tested, people, tested.needed([most]), sessions))
     return Plan(
         pilot=pilot,
         learner=scenarios[0]["learner"],
@@ -107,12 +112,13 @@ def plan(
         most=most,
         sessions=sessions,
         estimates=expectations.likely([found.estimate for found in power.effects(sessions)]),
-        power=curve,
+        power=curve[["sessions", "power"]],
+        detectable=curve[["sessions", "difference"]],
         expected=expectations.expected_results(pilot, pool.groups, sessions),
         by_round=expectations.expected_rounds(pilot, pool.rounds),
         budget=expectations.budget(pilot, pool.people, sessions),
         scenarios=pd.DataFrame(scenarios).astype({"sessions_needed": "Int64"}),
-        warnings=_warnings(comparison, learner),
+        warnings=[*_choice(comparison), *_trust(comparison, learner)],
     )
 
 
@@ -141,17 +147,20 @@ def _learners(
 ) -> list[LearnerSpec]:
     """Those given; to one or none, the field's standard learner and the paper's are added."""
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [DEFAULT_AGENT])
-    if len(specs) == 1:
-        two_moves = all(
-            design.game == "battle_of_sexes" and not design.continuous
-            for design in comparison.designs
-        )
-        usual = [DEFAULT_AGENT, "ewa", "hmm_em_max" if two_moves else "pattern"]
-        specs += [name for name in usual if name != specs[0]][:2]
     for design in comparison.designs:
         for spec in (*specs, design.agent):
             resolve_learner(spec, design)
-    return specs
+    if len(specs) > 1:
+        return specs
+    others = (name for name in _USUAL_LEARNERS if name != specs[0] and _plays(name, comparison))
+    return [*specs, *islice(others, 2)]
+
+
+def _plays(name: str, comparison: Comparison) -> bool:
+    try:
+        return all(resolve_learner(name, design) for design in comparison.designs)
+    except InputError:
+        return False
 
 
 def _checked_runs(comparison: Comparison, runs: int | None) -> int:
@@ -180,15 +189,24 @@ def _check(comparison: Comparison, sessions: int | None, most: int, effect: floa
         raise InputError(f"effect = {effect} will not do. Give a difference in the outcome's unit.")
 
 
-def _warnings(comparison: Comparison, spec: LearnerSpec) -> list[str]:
-    learner = resolve_learner(spec, comparison.designs[0])
-    if learner.label != DEFAULT_AGENT:
-        return [
+def _choice(comparison: Comparison) -> Iterator[str]:
+    if comparison.made_up:
+        yield (
+            "This design has one treatment, so it is compared with sessions of a second, "
+            f"{comparison.treatments[1]}. Choose your own with --versus."
+        )
+
+
+def _trust(comparison: Comparison, spec: LearnerSpec) -> Iterator[str]:
+    if resolve_learner(spec, comparison.designs[0]).label != DEFAULT_AGENT:
+        yield (
             f"The people are played by {_label(spec)}, not by the calibrated {DEFAULT_AGENT}. The "
             "plan holds only as far as that learner plays like people in this design."
-        ]
-    differences = [note for design in comparison.designs for note in outside_calibration(design)]
-    if not differences:
-        return []
-    lead = "This design lies outside what the agents were calibrated on, so the plan is a guess."
-    return [" ".join([lead, *dict.fromkeys(differences)])]
+        )
+    own, *other = map(outside_calibration, comparison.designs)
+    if notes := list(dict.fromkeys(chain(own, *other))):
+        subject = "This design" if own else f"The second treatment, {comparison.treatments[1]},"
+        yield (
+            f"{subject} lies outside what {DEFAULT_AGENT} was calibrated on, so the plan is a "
+            f"guess. {' '.join(notes)}"
+        )

@@ -25,8 +25,17 @@ def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
     return drawn + np.arange(sessions) % len(pilot.comparison.designs) * pilot.runs
 
 
+class NoOutcomeError(InputError):
+    def __init__(self, pilot: Pilot) -> None:
+        super().__init__(
+            f"Too few groups of people yield the outcome {pilot.outcome.name} "
+            f"({pilot.attendance}). It may need fixed groups, more rounds or more people in a "
+            "group. Try another --outcome."
+        )
+
+
 class Power:
-    """Tests studies of any size. `effect` replaces the agents' own difference, but not its noise."""
+    """Tests studies of any size. `effect` replaces the agents' difference, but not its noise."""
 
     def __init__(
         self, pilot: Pilot, groups: pd.DataFrame, studies: int, effect: float | None = None
@@ -35,15 +44,15 @@ class Power:
         self._tested: dict[int, list[Effect]] = {}
         treatments = pilot.comparison.treatments
         if groups.empty or not set(treatments) <= set(groups["treatment"]):
-            raise InputError(
-                f"No group of people yields the outcome {pilot.outcome.name} in both treatments. "
-                "It may need fixed groups, more rounds or more people. Try another --outcome."
-            )
+            raise NoOutcomeError(pilot)
         groups = groups[groups["treatment"].isin(treatments)]
         step = (groups["treatment"] == treatments[1]).to_numpy(float)
         session = groups["session"].to_numpy(int) - 1
         self.simulated = cost_effect(groups["mean"], step, session, groups["block"])
-        shift = 0.0 if effect is None else effect - self.simulated.estimate
+        if math.isnan(self.simulated.estimate):
+            raise NoOutcomeError(pilot)
+        self._true = self.simulated.estimate if effect is None else effect
+        shift = self._true - self.simulated.estimate
         # A session's groups lie side by side, so that drawing sessions is one look-up.
         place = groups.groupby("session").cumcount().to_numpy()
         sessions = pilot.runs * len(pilot.comparison.designs)
@@ -65,6 +74,21 @@ class Power:
         """The share of studies that find a difference. One too small to test finds none."""
         return sum(effect.p < LEVEL for effect in self.effects(sessions)) / self._studies
 
+    def detectable(self, sessions: int) -> float:
+        """The least true difference, on the side of ours, that `WANTED` of the studies find.
+
+        A larger difference moves each study's estimate by as much, and leaves its margin alone.
+        """
+        side = math.copysign(1, self._true)
+        enough = [
+            found.margin - side * (found.estimate - self._true)
+            if found.se > 0 or found._replace(estimate=1.0).p < LEVEL
+            else math.inf
+            for found in self.effects(sessions)
+        ]
+        least = float(np.quantile(enough, WANTED, method="inverted_cdf"))
+        return least if least < math.inf else math.nan
+
     def needed(self, sizes: Iterable[int]) -> int | None:
         """The size from which power stays at `WANTED`, or None if the largest falls short.
 
@@ -83,5 +107,6 @@ class Power:
             self.at(min(max(middle, short + unit), enough - unit))
 
     def table(self) -> pd.DataFrame:
-        sizes = sorted(self._tested)
-        return pd.DataFrame({"sessions": sizes, "power": [self.at(size) for size in sizes]})
+        """A row for each size tested so far."""
+        rows = [(size, self.at(size), self.detectable(size)) for size in sorted(self._tested)]
+        return pd.DataFrame(rows, columns=["sessions", "power", "difference"])

@@ -1,16 +1,20 @@
 """A plan in words, figures and files."""
 
+import math
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from coordlab.design_files import signature
 from coordlab.output.figures import new_figure, styled
-from coordlab.output.files import as_text, replacing
+from coordlab.output.files import replacing
 from coordlab.output.page import Page, number
+from coordlab.output.tables import as_csv
 from coordlab.planning.outcomes import people_face_agents
 from coordlab.planning.planner import Plan
 from coordlab.planning.power import WANTED
@@ -22,14 +26,41 @@ def summary(plan: Plan) -> list[str]:
     first, second = comparison.treatments
     person, _, study = plan.budget.itertuples(index=False)
     return [
-        f"Outcome: {plan.pilot.outcome.meaning(comparison.designs[0])}, {second} against {first}.",
+        f"Outcome: {plan.pilot.outcome.meaning(comparison.designs)}, {second} against {first}.",
         _difference(plan),
         _needed(plan),
         f"With {_sessions(plan, plan.sessions)}, power is {ours['power']:.0%} and the budget is "
         f"{study.expected:,.2f} (likely {study.low:,.2f} to {study.high:,.2f}).",
+        *_detectable(plan),
         f"Someone who finishes earns {person.expected:,.2f} (likely {person.low:,.2f} to "
         f"{person.high:,.2f}).",
+        *(_other_scenario(plan, row) for row in plan.scenarios.iloc[1:].to_dict("records")),
     ]
+
+
+def _detectable(plan: Plan) -> Iterator[str]:
+    least = plan.detectable.set_index("sessions")["difference"][plan.sessions]
+    if least > 0:
+        yield f"Such a study has {WANTED:.0%} power for a true difference of {number(least)}."
+
+
+def _other_scenario(plan: Plan, row: Mapping[Any, Any]) -> str:
+    same_attendance = row["attendance"] == str(plan.pilot.attendance)
+    change = f"{row['learner']} playing the people" if same_attendance else row["attendance"]
+    return (
+        f"With {change}: difference {_with_margin(row['difference'], row['margin'])}, "
+        f"sessions needed {_count(plan, row['sessions_needed'])}."
+    )
+
+
+def _with_margin(estimate: float, margin: float) -> str:
+    """Both to the margin's second digit."""
+    places = min(max(1 - math.floor(math.log10(margin)), 0), 6) if margin > 0 else 3
+    return f"{estimate:+z,.{places}f} ± {margin:,.{places}f}"
+
+
+def _count(plan: Plan, needed: int | None) -> str:
+    return f"over {plan.most}" if pd.isna(needed) else str(needed)
 
 
 def _sessions(plan: Plan, count: int) -> str:
@@ -39,12 +70,10 @@ def _sessions(plan: Plan, count: int) -> str:
 
 def _difference(plan: Plan) -> str:
     found, second = plan.difference, plan.pilot.comparison.treatments[1]
-    size = f"{number(abs(found.estimate))} ± {number(found.margin)}"
     side = "higher" if found.estimate > 0 else "lower"
     clear = abs(found.estimate) > found.margin
-    text = f"The agents make it {side} at {second} by {size}." if clear else (
-        f"The agents show no clear difference ({size})."
-    )  # fmt: skip
+    verdict = f"make it {side} at {second}" if clear else "show no clear difference"
+    text = f"The agents {verdict} ({_with_margin(found.estimate, found.margin)})."
     if plan.effect is None:
         return text
     return f"{text} Power is for an assumed difference of {number(float(plan.effect))} instead."
@@ -60,19 +89,25 @@ def _needed(plan: Plan) -> str:
         return text
     # Sessions needed go with the inverse square of the difference.
     fewest, most = (plan.needed * (size / (size + error)) ** 2 for error in (margin, -margin))
+    if round(fewest) == round(most):
+        return text
     return f"{text} The simulation's own error allows {fewest:.0f} to {most:.0f}."
 
 
 def _power_figure(plan: Plan) -> Figure:
-    figure = new_figure()
-    axes = figure.axes[0]
-    axes.plot(plan.power["sessions"], plan.power["power"], marker="o", markersize=3)
-    axes.axhline(WANTED, color="grey", ls=":")
-    if plan.needed:
-        axes.axvline(plan.needed, color="grey", ls=":")
-    axes.set(xlabel="sessions", ylabel="power", ylim=(0, 1.02), xlim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure = new_figure(8, 3.4, ncols=2, sharex=True)
+    power, least = figure.axes
+    for axes, table in ((power, plan.power), (least, plan.detectable)):
+        axes.plot(*table.T.to_numpy(), marker="o", markersize=3)
+        axes.set(xlabel="sessions", xscale="log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+        axes.axvline(plan.sessions, color="grey", ls=":")
+    power.axhline(WANTED, color="grey", ls=":")
+    power.set(ylabel="power", ylim=(0, 1.02))
+    power.yaxis.set_major_formatter(PercentFormatter(1))
+    least.set(ylabel=f"difference found with {WANTED:.0%} power", ylim=(0, None))
     return figure
 
 
@@ -86,9 +121,10 @@ def _results_figure(plan: Plan) -> Figure:
             means.plot(result["mean"], row, "o", color=line.get_color())
     names = plan.by_round["treatment"].unique()
     means.set_yticks(range(len(names)), [fill(name, 20) for name in names])
-    design = plan.pilot.comparison.designs[0]
-    means.set(xlabel=plan.pilot.outcome.meaning(design), ylim=(len(names) - 0.5, -0.5))
-    paths.set(xlabel="round", ylabel="mean effort" if design.game == "min_effort" else "meetings")
+    designs = plan.pilot.comparison.designs
+    means.set(xlabel=fill(plan.pilot.outcome.meaning(designs), 45), ylim=(len(names) - 0.5, -0.5))
+    course = "mean effort" if designs[0].game == "min_effort" else "share of pairs that meet"
+    paths.set(xlabel="round", ylabel=course)
     paths.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
@@ -98,8 +134,8 @@ def _scenarios(plan: Plan) -> pd.DataFrame:
         (
             row["learner"],
             row["attendance"],
-            f"{number(row['difference'])} ± {number(row['margin'])}",
-            f"over {plan.most}" if pd.isna(row["sessions_needed"]) else row["sessions_needed"],
+            _with_margin(row["difference"], row["margin"]),
+            _count(plan, row["sessions_needed"]),
             f"{row['power']:.0%}",
             f"{row['budget']:,.2f}",
         )
@@ -121,6 +157,7 @@ def _method(plan: Plan) -> list[str]:
         "Every person here faces an agent, so the outcomes are those of such pairs."
         if any(map(people_face_agents, designs))
         else "Agents' moves enter no outcome.",
+        f"{designs[0].agent} fills empty seats, and plays on for those who leave.",
         "Those who came get the fee and their own moves' points. No-shows and agents get nothing.",
         "A likely range holds 95% of cases. A ± is the simulation's own error, also at 95%; it "
         "says nothing of how far people differ from the agents.",
@@ -144,13 +181,18 @@ def write(plan: Plan, folder: Path) -> None:
     page.table(
         plan.expected.rename(columns={"sd": "standard deviation of groups"}),
         f"A study of {size}. Low and high bound the likely range of its mean.",
+        right=["groups", "mean", "standard deviation of groups", "low", "high"],
     )
     if not pd.isna(plan.estimates[0]):
         low, high = map(number, plan.estimates)
         page.text(f"Such a study is likely to estimate the difference at {low} to {high}.")
 
     page.heading("Power")
-    page.figure(_power_figure(plan), _needed(plan))
+    page.figure(
+        _power_figure(plan),
+        f"Left: {_needed(plan)} Right: the least true difference that a study can count on "
+        "finding, which rests on the agents' noise but not on their difference.",
+    )
 
     page.heading("Budget")
     sums = plan.budget.columns[1:]
@@ -165,11 +207,12 @@ def write(plan: Plan, folder: Path) -> None:
         _scenarios(plan),
         f"Power and budget are for {size}. Rows after the first rest on a third as many runs. "
         "Where learners disagree, the answer depends on how people learn.",
+        right=["agents' difference", "sessions needed", "power", "budget"],
     )
     page.heading("Method")
     page.bullets(_method(plan))
 
-    for name in ("power", "expected", "budget", "scenarios"):
+    for name in ("power", "detectable", "expected", "budget", "scenarios"):
         with replacing(folder / f"{name}.csv") as scratch:
-            getattr(plan, name).map(as_text).to_csv(scratch, index=False, float_format="%.10g")
+            scratch.write_text(as_csv(getattr(plan, name)), "utf-8")
     page.write(folder / "report.html")
