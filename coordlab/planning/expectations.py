@@ -16,7 +16,8 @@ _STUDIES = 2000
 def likely(values: ArrayLike) -> tuple[float, float]:
     """The range that holds 95% of the values."""
     known = pd.Series(np.asarray(values, float)).dropna()
-    return known.quantile(LIKELY[0]), known.quantile(LIKELY[1])
+    low, high = known.quantile(LIKELY).tolist()
+    return low, high
 
 
 def _totals(pilot: Pilot, rows: pd.DataFrame, values: ArrayLike) -> Floats:

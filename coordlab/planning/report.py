@@ -47,10 +47,8 @@ def _detectable(plan: Plan) -> Iterator[str]:
 def _other_scenario(plan: Plan, row: Mapping[Any, Any]) -> str:
     same_attendance = row["attendance"] == str(plan.pilot.attendance)
     change = f"{row['learner']} playing the people" if same_attendance else row["attendance"]
-    return (
-        f"With {change}: difference {_with_margin(row['difference'], row['margin'])}, "
-        f"sessions needed {_count(plan, row['sessions_needed'])}."
-    )
+    own = f"difference {_with_margin(row['difference'], row['margin'])}, " * (plan.effect is None)
+    return f"With {change}: {own}sessions needed {_count(plan, row['sessions_needed'])}."
 
 
 def _with_margin(estimate: float, margin: float) -> str:
@@ -206,7 +204,11 @@ def write(plan: Plan, folder: Path) -> None:
     page.table(
         _scenarios(plan),
         f"Power and budget are for {size}. Rows after the first rest on a third as many runs. "
-        "Where learners disagree, the answer depends on how people learn.",
+        + (
+            "Where learners disagree, the answer depends on how people learn."
+            if plan.effect is None
+            else "Sessions and power are for the assumed difference, with each row's own noise."
+        ),
         right=["agents' difference", "sessions needed", "power", "budget"],
     )
     page.heading("Method")

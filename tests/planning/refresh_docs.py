@@ -21,7 +21,7 @@ def blocks(folder):
     cache = {"NUMBA_CACHE_DIR": str(folder / "compiled")}
     agents, first, _ = planned("", **cache)
     people, later, power = planned("--effect 90", **cache)
-    *_, slowest, null = planned("--effect 0", **cache)
+    *_, null = planned("--effect 0", **cache)
     rows = [
         [name, *(f"{table.loc[size, 'power']:.1%}" for size in SIZES)]
         for name, table in {"90": power, "0": null}.items()
@@ -30,8 +30,7 @@ def blocks(folder):
         "agents": agents,
         "people": people,
         "power": markdown(pd.DataFrame(rows, columns=["True difference", *SIZES])),
-        "time": f"On {MACHINE}, the example takes {later} with `--effect 90`, and {slowest} with "
-        f"`--effect 0`, where no size of study can be skipped. A first run, which compiles the "
+        "time": f"On {MACHINE}, the example takes {later}.\nA first run, which also compiles the "
         f"learners, takes {first}.",
     }
 
