@@ -1,11 +1,10 @@
 """Hands the kernels to numba. Only the simulator imports this module."""
 
-import hashlib
-import inspect
 import threading
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from operator import getitem
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -13,6 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 
+from agents.fingerprints import fingerprint
 from agents.kernels import KERNELS, Record, record
 from agents.learner import Learner
 
@@ -22,38 +22,47 @@ _registered: set[Callable[..., Any]] = set()
 _compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
 
-def compile_cached(function: Callable[..., Any], name: str) -> Callable[..., Any]:
-    """`function`, compiled on first use and kept on disk until a kernel's source changes."""
-    identity = (function.__code__, *(cell.cell_contents for cell in function.__closure__ or ()))
-    with _lock:
-        if identity not in _compiled:
-            for step in KERNELS.keys() - _registered:
-                allocates = KERNELS[step]
-                register_jitable(_nrt=allocates, forceinline=not allocates, **_OPTIONS)(step)
-                _registered.add(step)
-            # numba names its cache file after the function and watches that function's file alone.
-            function.__qualname__ = f"{name}_{_digest(function)}"
-            jit = numba.njit(cache=True, nogil=True, _nrt=False, **_OPTIONS)
-            _compiled[identity] = jit(function)
-        return _compiled[identity]
+def compiled(function: Any, *examples: Any) -> Callable[..., Any]:
+    """`function` as machine code for arguments of the same types as `examples`, and no others.
+
+    It runs without the interpreter's lock, and is kept on disk for as long as it is current.
+    """
+    key = function, _kind(examples)
+    if key not in _compiled:
+        with _lock:
+            if key not in _compiled:
+                _register_kernels()
+                _compiled[key] = _compile(function, tuple(map(numba.typeof, examples)))
+    return _compiled[key]
 
 
-def _digest(function: Callable[..., Any]) -> str:
-    """A fingerprint of the modules whose kernels `function` can reach."""
-    modules, waiting, seen = set(), [function], {function}
-    while waiting:
-        current = waiting.pop()
-        modules.add(inspect.getmodule(current))
-        cells = [cell.cell_contents for cell in current.__closure__ or ()]
-        for value in cells + [current.__globals__.get(name) for name in current.__code__.co_names]:
-            if inspect.isfunction(value) and value not in seen:
-                seen.add(value)
-                waiting.append(value)
-    sources = sorted(_source(module) for module in modules)
-    return hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
+def _kind(value: Any) -> Any:
+    """All that numba's type for `value` depends on. Asking numba costs more than a small run."""
+    if isinstance(value, tuple):
+        return type(value), *map(_kind, value)
+    if isinstance(value, np.ndarray | np.void):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return type(value)
 
 
-_source = cache(inspect.getsource)
+def _register_kernels() -> None:
+    for step in KERNELS.keys() - _registered:
+        allocates = KERNELS[step]
+        register_jitable(_nrt=allocates, forceinline=not allocates, **_OPTIONS)(step)
+        _registered.add(step)
+
+
+def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
+    # numba watches the outermost function's file alone, but names its cache after the function.
+    # One signature to a name also keeps processes that compile at once from sharing an index.
+    kinds = [(str(kind), getattr(kind, "fields", ())) for kind in signature]
+    named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    named.__qualname__ = f"{function.__name__}_{fingerprint(function, kinds, _OPTIONS, _BUILDERS)}"
+    dispatcher = numba.njit(nogil=True, _nrt=False, **_OPTIONS)(named)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        dispatcher.enable_caching()
+    return dispatcher.compile(signature)
 
 
 def as_record(learner: Learner) -> Record:
@@ -95,3 +104,6 @@ def _lower_mind_at(context: Any, builder: Any, signature: Any, arguments: Any) -
         for position, (row, field) in enumerate(zip(mind, minds, strict=True))
     ]
     return context.make_tuple(builder, mind, rows)
+
+
+_BUILDERS = (_type_mind_at, _lower_mind_at)

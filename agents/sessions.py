@@ -1,13 +1,15 @@
 """Many sessions of one game at once, with each built-in learner compiled."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.chance import BEGIN, CHOOSE, LEARN, TRAITS, new_stream, open_stream
-from agents.compiler import as_record, compile_cached, mind_at, minds_side_by_side
+from agents.chance import BEGIN, CHOOSE, LEARN, TRAITS, Stream, new_stream, open_stream
+from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.games import Game, feedback_size, give_feedback, lowest_of, payoff, placed
 from agents.kernels import Floats, Ints
@@ -28,6 +30,15 @@ class Sessions(NamedTuple):
     choices: Floats  # where learners write: `actions` itself, or a second array to replay a record
 
 
+class Outcomes(NamedTuple):
+    """What follows from the actions, each as [run, period, place]."""
+
+    participant: Ints  # from 1
+    payoff: Floats
+    cost: Floats
+    minimum: Floats
+
+
 def play(
     game: Game,
     sessions: Sessions,
@@ -37,91 +48,119 @@ def play(
     """Let each participant's learner choose in every period.
 
     A participant whose learner is None plays what `sessions.actions` already holds. On request,
-    returns the state behind each choice, as arrays of [run, period, participant].
+    returns the state behind each choice, as arrays of [run, period, place].
     """
-    runs, periods, places = sessions.actions.shape
+    runs, periods, _ = sessions.actions.shape
     teams = [
         Team(learner, game, runs, np.array([other == learner for other in learners]))
         for learner in dict.fromkeys(learners)
         if learner is not None
     ]
-    if len(teams) == 1 and not inner_state:
-        teams[0].advance(sessions, 0, 2 * periods)
-        return {}
-    names = [name for team in teams for name in team.learner.inner_state if inner_state]
-    states = {name: np.full((runs, periods, places), np.nan) for name in names}
-    for step in range(2 * periods):
+    traced = [team for team in teams if inner_state and team.learner.inner_state]
+    for team in traced:
+        team.keep_trace(sessions.actions.shape)
+    # Teams wait for each other's choices before they learn. A lone one plays straight through.
+    ends = range(1, 2 * periods, 2) if len(teams) > 1 else [2 * periods - 1]
+    for first_step, end_step in pairwise([0, *ends]):
         for team in teams:
-            team.advance(sessions, step, step + 1)
-            for name in team.learner.inner_state if inner_state and step % 2 == 0 else ():
-                states[name][:, step // 2, team.members] = team.minds.state[name].reshape(runs, -1)
+            team.advance(sessions, first_step, end_step)
+    states: dict[str, Floats] = {}
+    for team in traced:
+        for name in team.learner.inner_state:
+            states[name] = np.fmax(states.get(name, np.nan), team.traced(name))
     return states
+
+
+def settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
+    """Fill `outcomes` from the actions played."""
+    compiled(_settle, game, sessions, outcomes)(game, sessions, outcomes)
 
 
 def payoffs(game: Game, sessions: Sessions) -> Floats:
     """What each place earns in each period."""
-    earned = np.empty_like(sessions.actions)
-    compile_cached(_pay_all, "pay")(game, sessions.costs, sessions.actions, earned)
-    return earned
+    shape = sessions.actions.shape
+    outcomes = Outcomes(np.empty(shape, np.int64), *(np.empty(shape) for _ in range(3)))
+    settle(game, sessions, outcomes)
+    return outcomes.payoff
 
 
-def _pay_all(game: Game, costs: Floats, actions: Floats, earned: Floats) -> None:
-    runs, periods, places = actions.shape
+def _settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
+    runs, periods, places = sessions.actions.shape
     for run in range(runs):
         for period in range(periods):
             block = period // game.rounds
+            seating = sessions.seating[run, period if game.rematched else block]
             for group in range(places // game.players):
-                here = placed(game, costs[run, block, group], 1, 1, 1)
+                here = placed(game, sessions.costs[run, block, group], 1, 1, 1)
                 first = group * game.players
-                moves = actions[run, period, first : first + game.players]
+                moves = sessions.actions[run, period, first : first + game.players]
                 lowest = lowest_of(moves)
                 for seat in range(game.players):
                     other = moves[1 - seat] if game.players == 2 else lowest
-                    earned[run, period, first + seat] = payoff(here, seat + 1, moves[seat], other)
+                    place = run, period, first + seat
+                    outcomes.participant[place] = seating[first + seat] + 1
+                    outcomes.payoff[place] = payoff(here, seat + 1, moves[seat], other)
+                    outcomes.cost[place], outcomes.minimum[place] = here.cost, lowest
 
 
 class Team:
     """The participants who share a learner, in every run."""
 
     def __init__(self, learner: Learner, game: Game, runs: int, members: NDArray[np.bool_]):
-        self.learner, self.game, self.members = learner, game, members
-        self.slots = np.where(members, np.cumsum(members) - 1, -1)
+        self.learner = learner
         seats = runs * int(members.sum())
-        self.minds: Any
+        parameters: Any
         if isinstance(learner, Custom):
-            self.parameters: Any = learner
-            self.minds = ([learner.blank_mind(game) for _ in range(seats)],)
-            self.run = _rounds(learner.steps())
+            parameters, minds = learner, ([learner.blank_mind(game) for _ in range(seats)],)
+            self._trace = np.zeros((0, 0, 0))
         else:
-            self.parameters = as_record(learner)
-            self.minds = minds_side_by_side(learner.blank_mind(game), seats)
-            self.run = compile_cached(_rounds(learner.steps()), learner.name)
+            parameters = as_record(learner)
+            minds = minds_side_by_side(learner.blank_mind(game), seats)
+            self._trace = np.zeros((0, 0, 0), minds.state.dtype)
+        self._present = np.zeros((0, 0, 0), bool)
+        slots = np.where(members, np.cumsum(members) - 1, -1)
+        self._own = parameters, game, minds, slots, new_stream(), np.empty(feedback_size(game))
+        self._sessions: Sessions | None = None
 
     def advance(self, sessions: Sessions, first_step: int, end_step: int) -> None:
-        others = np.empty(feedback_size(self.game))
-        with np.errstate(over="ignore"):
-            self.run(
-                self.parameters, self.game, self.minds, self.slots, sessions,
-                new_stream(), others, first_step, end_step,
-            )  # fmt: skip
+        """Take some steps: number 2p chooses in period p, and the next one learns from it."""
+        arguments = *self._own, sessions, self._trace, self._present, first_step, end_step
+        if isinstance(self.learner, Custom):
+            with np.errstate(over="ignore"):
+                _rounds(self.learner.steps())(*arguments)
+            return
+        if sessions is not self._sessions:
+            self._sessions, self._run = (
+                sessions,
+                compiled(_rounds(self.learner.steps()), *arguments),
+            )
+        self._run(*arguments)
+
+    def keep_trace(self, shape: tuple[int, ...]) -> None:
+        self._trace, self._present = np.zeros(shape, self._trace.dtype), np.zeros(shape, bool)
+
+    def traced(self, name: str) -> Floats:
+        """One field of the state behind each choice; NaN in the places of other teams."""
+        return np.where(self._present, self._trace[name], np.nan)
 
 
+@cache
 def _rounds(steps: Steps) -> Callable[..., None]:
-    """The loop that takes one team through some steps: even ones choose, odd ones learn."""
+    """The loop behind `Team.advance`, for one learner's kernels."""
     choose, learn, begin, draw_traits = steps
 
     def advance(
-        learner: Any, game: Game, minds: Any, slots: Ints, sessions: Sessions,
-        stream: NDArray[np.uint64], others: Floats, first_step: int, end_step: int,
+        learner: Any, game: Game, minds: Any, slots: Ints, stream: Stream, others: Floats,
+        sessions: Sessions, trace: Any, present: NDArray[np.bool_], first_step: int, end_step: int,
     ) -> None:  # fmt: skip
-        runs, _, places = sessions.actions.shape
+        runs, groups = len(sessions.actions), sessions.costs.shape[2]
         members = len(minds[0]) // runs
         for run in range(runs):
             for step in range(first_step, end_step):
-                period = step // 2
+                period, learning = step >> 1, step & 1
                 block, round = period // game.rounds + 1, period % game.rounds + 1
                 seating = sessions.seating[run, period if game.rematched else block - 1]
-                for group in range(places // game.players):
+                for group in range(groups):
                     first = group * game.players
                     cost = sessions.costs[run, block - 1, group]
                     moves = sessions.actions[run, period, first : first + game.players]
@@ -130,11 +169,9 @@ def _rounds(steps: Steps) -> Callable[..., None]:
                         if slots[who] < 0:
                             continue
                         mind = mind_at(minds, run * members + slots[who])
-                        here, key = (
-                            placed(game, cost, seat + 1, block, round),
-                            sessions.keys[run, who],
-                        )
-                        if step % 2:
+                        here = placed(game, cost, seat + 1, block, round)
+                        key = sessions.keys[run, who]
+                        if learning:
                             give_feedback(here, moves, others)
                             open_stream(stream, key, block, round, LEARN)
                             learn(learner, here, mind, stream, moves[seat], others)
@@ -146,7 +183,9 @@ def _rounds(steps: Steps) -> Callable[..., None]:
                             open_stream(stream, key, block, round, BEGIN)
                             begin(learner, here, mind, stream)
                         open_stream(stream, key, block, round, CHOOSE)
-                        choice = choose(learner, here, mind, stream)
-                        sessions.choices[run, period, first + seat] = choice
+                        place = run, period, first + seat
+                        sessions.choices[place] = choose(learner, here, mind, stream)
+                        if len(trace):
+                            trace[place], present[place] = mind.state, True
 
     return advance

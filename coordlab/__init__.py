@@ -7,14 +7,20 @@ if TYPE_CHECKING:
     from coordlab.design import Design as Design
     from coordlab.design_files import load_design as load_design
     from coordlab.errors import InputError as InputError
+    from coordlab.reading import read_decisions as read_decisions
+    from coordlab.report import write_report as write_report
     from coordlab.simulation import simulate as simulate
+    from coordlab.simulation import simulate_to_file as simulate_to_file
 
 # Imported on first use, so that a server loads neither pandas nor numba.
 _HOMES = {
     "Design": "coordlab.design",
     "InputError": "coordlab.errors",
     "load_design": "coordlab.design_files",
+    "read_decisions": "coordlab.reading",
     "simulate": "coordlab.simulation",
+    "simulate_to_file": "coordlab.simulation",
+    "write_report": "coordlab.report",
 }
 __all__ = list(_HOMES)
 

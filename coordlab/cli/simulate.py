@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from coordlab.design_files import load_design, parse_settings
 
 Several = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
+Flag = Annotated[bool, Parameter(negative=())]
 
 
 def simulate(
@@ -18,6 +19,7 @@ def simulate(
     seed: int | None = None,
     set: Several = None,
     workers: int | None = None,
+    inner_state: Flag = False,
     out: Path | None = None,
 ) -> None:
     """Play a design with agents in every seat, and write the decisions table.
@@ -36,14 +38,15 @@ def simulate(
         Change a setting, as key=value.
     workers
         Cores to use; all by default.
+    inner_state
+        Add the state behind each choice, such as the prediction.
     out
         A .csv or .parquet file; standard output by default.
     """
-    from coordlab.simulation import simulate
+    from coordlab.simulation import simulate_to_file
 
     changed = load_design(design, **parse_settings(set or []))
-    decisions = simulate(changed, agent, runs=runs, seed=seed, workers=workers)
-    if out and out.suffix == ".parquet":
-        decisions.to_parquet(out, index=False)
-    else:
-        decisions.to_csv(out or sys.stdout, index=False)
+    simulate_to_file(
+        out or sys.stdout.buffer, changed, agent,
+        runs=runs, seed=seed, workers=workers, inner_state=inner_state,
+    )  # fmt: skip

@@ -1,0 +1,61 @@
+"""Fingerprints of running code, so that nothing made by older code is taken for current.
+
+They come from the loaded functions rather than their files, which may have changed since.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+
+def fingerprint(*things: Any) -> str:
+    """Changes with `things`, and with any function or constant that a function among them uses."""
+    words = _describe(things, set())
+    return hashlib.sha256("\n".join(words).encode()).hexdigest()[:16]
+
+
+def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
+    if inspect.isfunction(thing):
+        yield f"{thing.__module__}.{thing.__name__}"
+        if thing not in seen:
+            seen.add(thing)
+            yield from _describe((thing.__code__, thing.__defaults__, _used_by(thing)), seen)
+    elif isinstance(thing, CodeType):
+        yield from _describe((thing.co_code, thing.co_consts, thing.co_names), seen)
+    elif isinstance(thing, dict):
+        yield from _describe(list(thing.items()), seen)
+    elif isinstance(thing, tuple | list):
+        yield f"{len(thing)} items"
+        for item in thing:
+            yield from _describe(item, seen)
+    elif isinstance(thing, frozenset | set):
+        yield repr(sorted(map(repr, thing)))
+    elif isinstance(thing, np.ndarray):
+        yield repr(thing.tolist())
+    elif isinstance(thing, str | bytes | int | float | np.generic | None):
+        yield repr(thing)
+    else:  # a class, a module or a built-in function; of a named tuple, its fields matter
+        yield getattr(thing, "__name__", type(thing).__name__)
+        if isinstance(thing, type) and issubclass(thing, tuple):
+            yield repr((getattr(thing, "_fields", ()), getattr(thing, "_field_defaults", {})))
+
+
+def _used_by(function: Any) -> list[Any]:
+    """The values behind a function's names: its closure, globals, and its package's attributes."""
+    names, package = list(_names(function.__code__)), function.__module__.partition(".")[0]
+    used = [cell.cell_contents for cell in function.__closure__ or ()]
+    used += [function.__globals__[name] for name in names if name in function.__globals__]
+    for module in filter(inspect.ismodule, list(used)):
+        if module.__name__.partition(".")[0] == package:
+            used += [vars(module)[name] for name in names if name in vars(module)]
+    return used
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in filter(inspect.iscode, code.co_consts):
+        yield from _names(inner)

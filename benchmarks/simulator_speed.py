@@ -1,0 +1,93 @@
+"""The simulator's speed beside its peers', on one core, with compilation left out.
+
+    python benchmarks/simulator_speed.py
+
+Ours is timed through `coordlab.simulate`, table included. Both sides take turns, in CPU time, and
+the best of several turns counts. The exit status is 1 if a ratio misses its target.
+"""
+
+import itertools
+import logging
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+from quantecon.game_theory import FictitiousPlay, NormalFormGame
+from threadpoolctl import threadpool_limits
+
+import coordlab
+from agents.games import payoff
+
+Work = Callable[[], int]  # returns how many decisions it made
+TURNS = 5
+
+
+def ours(design: coordlab.Design, agent: str, runs: int) -> Work:
+    return lambda: len(coordlab.simulate(design, agent, runs=runs, seed=1, workers=1))
+
+
+def quantecon(design: coordlab.Design, runs: int = 100) -> Work:
+    game = design.rules
+    table = np.empty((game.levels,) * game.players + (game.players,))
+    for cell in itertools.product(range(game.levels), repeat=game.players):
+        moves = [game.lowest + level for level in cell]
+        for seat, own in enumerate(moves):
+            table[cell][seat] = payoff(game, seat + 1, own, min(moves[:seat] + moves[seat + 1 :]))
+    model, generator = FictitiousPlay(NormalFormGame(table)), np.random.default_rng(1)
+
+    def work() -> int:
+        for _ in range(runs):
+            model.play(num_reps=game.rounds, random_state=generator)
+        return runs * game.rounds * game.players
+
+    return work
+
+
+def hmmlearn(decisions: int = 10) -> Work:
+    """The best of 5 fits of up to 10 iterations, on windows that our learner meets in self-play."""
+    played = coordlab.simulate("battle_of_sexes", "hmm_em_max", runs=decisions, seed=1)
+    windows = played.query("seat == 1 and 10 < round <= 17")["action"].to_numpy() - 1
+
+    def work() -> int:
+        for window in windows.reshape(decisions, 7, 1):
+            fits = [
+                CategoricalHMM(2, n_features=2, n_iter=10, tol=1e-4, random_state=start).fit(window)
+                for start in range(5)
+            ]
+            max(fit.monitor_.history[-1] for fit in fits)
+        return decisions
+
+    return work
+
+
+def speed(work: Work) -> float:
+    started = time.process_time()
+    return work() / (time.process_time() - started)
+
+
+def main() -> None:
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns of each short window
+    pair = coordlab.load_design("battle_of_sexes")
+    four = coordlab.load_design("min_effort", participants=4, blocks=1, rounds=50, costs=500)
+    smooth = coordlab.load_design("min_effort_continuous", rounds=50)
+    races = [
+        ("fictitious, battle of the sexes", ours(pair, "fictitious", 20_000), quantecon(pair), 100),
+        ("fictitious, minimum effort, 4", ours(four, "fictitious", 5000), quantecon(four, 20), 100),
+        ("hmm_em_max", ours(pair, "hmm_em_max", 1000), hmmlearn(), 1000),
+        ("pattern, groups of 4", ours(smooth, "pattern", 1000), quantecon(four, 20), 20),
+    ]
+    print(f"{'decisions a second':32}{'ours':>12}{'peer':>10}{'ratio':>8}{'target':>8}")
+    missed = False
+    for name, our_work, their_work, target in races:
+        with threadpool_limits(1):
+            turns = [(speed(our_work), speed(their_work)) for _ in range(TURNS)]
+        fast, slow = np.max(turns, axis=0)
+        missed |= fast / slow < target
+        print(f"{name:32}{fast:12,.0f}{slow:10,.0f}{fast / slow:8,.0f}{target:8,}", flush=True)
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()

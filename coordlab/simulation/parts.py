@@ -1,0 +1,57 @@
+"""Cuts runs into parts of bounded size, and shares parts out among workers."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from coordlab.simulation.runs import Simulation
+
+Job, Result = TypeVar("Job"), TypeVar("Result")
+
+# What goes to a file is cut the same way for any number of workers, and finely enough for many.
+PIECES_FOR_A_FILE = 64
+_FEWEST_ROWS, _MOST_ROWS = 5_000, 100_000
+_MOST_MIND_BYTES = 32_000_000
+
+
+def split(simulation: Simulation, runs: int, pieces: int) -> Iterator[range]:
+    """Runs 1 to `runs` in about `pieces` parts: fewer if those would be tiny, more if large."""
+    rows = min(max(runs * simulation.rows_per_run // pieces, _FEWEST_ROWS), _MOST_ROWS)
+    size = -(-rows // simulation.rows_per_run)
+    size = max(1, min(size, _MOST_MIND_BYTES // (1 + simulation.mind_bytes)))
+    return (range(first, min(first + size, runs + 1)) for first in range(1, runs + 1, size))
+
+
+def worker_count(workers: int | None, simulations: Iterable[Simulation]) -> int:
+    """Threads cannot speed up a researcher's own class, which need not be safe to share either."""
+    if not all(simulation.compiled for simulation in simulations):
+        return 1
+    if workers:
+        return workers
+    # A batch system may allow fewer cores than the machine has.
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_threads(
+    work: Callable[[Job], Result], jobs: Iterable[Job], workers: int
+) -> Iterator[Result]:
+    """The results in the jobs' order. Only a few jobs run ahead, so memory stays flat.
+
+    Compiled code releases the interpreter's lock, and threads need no `__main__` guard.
+    """
+    if workers == 1:
+        yield from map(work, jobs)
+        return
+    pool = ThreadPoolExecutor(workers)
+    running: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

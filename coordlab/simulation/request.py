@@ -1,0 +1,84 @@
+"""Checks what a user asks of the simulator, before any work starts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coordlab.design import Design
+from coordlab.design_files import load_design
+from coordlab.errors import InputError
+from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.matching import draw_seed
+from coordlab.simulation.runs import Simulation
+
+Agents = LearnerSpec | Sequence[LearnerSpec] | None
+
+MAX_DECISIONS = 10**10
+MAX_ROWS_IN_MEMORY = 50_000_000  # about 5 GB
+MAX_ROWS_IN_A_RUN = 10_000_000
+MAX_MIND_BYTES = 2 * 10**9  # for the learners of one run
+MAX_WORKERS = 1024
+
+
+def listed(agents: Agents, design: Design) -> list[LearnerSpec]:
+    if isinstance(agents, Sequence) and not isinstance(agents, str):
+        return list(agents) or [design.agent]
+    return [design.agent if agents is None else agents]
+
+
+def prepare(
+    design: str | Path | Design,
+    agents: Agents = None,
+    seed: int | None = None,
+    inner_state: bool = False,
+    /,
+    **settings: Any,
+) -> Simulation:
+    """Check a request, and deal the learners to the participants in turn."""
+    design = load_design(design, **settings | ({} if seed is None else {"seed": seed}))
+    specs = listed(agents, design)
+    if len(specs) > design.participants:
+        raise InputError(
+            f"There are {len(specs)} agents for {design.participants} participants. "
+            f"Name at most {design.participants}."
+        )
+    learners = [resolve_learner(spec, design) for spec in specs]
+    dealt = tuple(learners[who % len(learners)] for who in range(design.participants))
+    simulation = Simulation(
+        design, dealt, draw_seed() if design.seed is None else design.seed, inner_state
+    )
+    if simulation.rows_per_run > MAX_ROWS_IN_A_RUN:
+        raise InputError(
+            f"One run would hold {simulation.rows_per_run:,} decisions, and the limit is "
+            f"{MAX_ROWS_IN_A_RUN:,}. Try fewer participants, blocks or rounds, and more runs."
+        )
+    if simulation.mind_bytes > MAX_MIND_BYTES:
+        raise InputError(
+            f"One run's learners would need {simulation.mind_bytes / 1e9:.1f} GB, and the limit is "
+            f"{MAX_MIND_BYTES / 1e9:g} GB. Try fewer participants or rounds, and more runs."
+        )
+    return simulation
+
+
+def check_counts(runs: int, workers: int | None, rows_per_run: int) -> None:
+    _check_count("runs", runs, MAX_DECISIONS // rows_per_run)
+    if workers is not None:
+        _check_count("workers", workers, MAX_WORKERS)
+
+
+def _check_count(name: str, count: Any, most: int) -> None:
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= most:
+        limit = f" The limit is {MAX_DECISIONS:,} decisions in all." if name == "runs" else ""
+        raise InputError(
+            f"{name} = {count!r} will not do.{limit} Try a whole number from 1 to {most:,}."
+        )
+
+
+def check_fits_in_memory(rows: int, remedy: str) -> None:
+    if rows > MAX_ROWS_IN_MEMORY:
+        raise InputError(
+            f"The table would have {rows:,} rows, and the limit in memory is "
+            f"{MAX_ROWS_IN_MEMORY:,}. {remedy}"
+        )

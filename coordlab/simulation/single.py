@@ -1,0 +1,74 @@
+"""Many runs of one design, into memory or a file."""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from coordlab.design import Design
+from coordlab.simulation.parts import PIECES_FOR_A_FILE, on_threads, split, worker_count
+from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, prepare
+from coordlab.simulation.runs import Simulation
+from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of, whole_file
+
+
+def simulate(
+    design: str | Path | Design,
+    agents: Agents = None,
+    *,
+    runs: int = 1,
+    seed: int | None = None,
+    workers: int | None = None,
+    inner_state: bool = False,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Play `runs` sessions of a design with agents in every seat, and return the decisions.
+
+    `design` is a preset's name, a design file or a `Design`, and `settings` change it. `agents`
+    are dealt to the participants in turn. `inner_state` adds the state behind each choice.
+    """
+    simulation = prepare(design, agents, seed, inner_state, **settings)
+    check_counts(runs, workers, simulation.rows_per_run)
+    check_fits_in_memory(runs * simulation.rows_per_run, "Try coordlab.simulate_to_file.")
+    columns = simulation.blank_columns(runs)
+
+    def play(part: range) -> None:
+        rows = {name: values[part.start - 1 : part.stop - 1] for name, values in columns.items()}
+        simulation.play_into(rows, np.arange(part.start, part.stop))
+
+    workers = worker_count(workers, [simulation])
+    for _ in on_threads(play, split(simulation, runs, 8 * workers - 7), workers):
+        pass
+    return simulation.as_table(columns)
+
+
+def simulate_to_file(
+    out: str | Path | BinaryIO,
+    design: str | Path | Design,
+    agents: Agents = None,
+    *,
+    runs: int = 1,
+    seed: int | None = None,
+    workers: int | None = None,
+    inner_state: bool = False,
+    **settings: Any,
+) -> None:
+    """Like `simulate`, but in constant memory: to a .csv or .parquet file, or a stream as CSV."""
+    simulation = prepare(design, agents, seed, inner_state, **settings)
+    check_counts(runs, workers, simulation.rows_per_run)
+    if isinstance(out, str | Path):
+        with whole_file(path := check_file(out)) as file:
+            _write(simulation, runs, workers, format_of(path), file)
+    else:
+        _write(simulation, runs, workers, Csv(), out)
+
+
+def _write(
+    simulation: Simulation, runs: int, workers: int | None, form: Csv | Parquet, file: BinaryIO
+) -> None:
+    def encoded(part: range) -> Any:
+        return form.encode(simulation.decisions(np.arange(part.start, part.stop)))
+
+    parts = split(simulation, runs, PIECES_FOR_A_FILE)
+    form.write(on_threads(encoded, parts, worker_count(workers, [simulation])), file)
