@@ -48,7 +48,17 @@ def of_game(decisions: pd.DataFrame, game: str) -> pd.DataFrame:
     ours = by_design(decisions, lambda design: design.game == game).astype(bool)
     if len(decisions) and not ours.any():
         raise InputError(f"This analysis is for {game}, and the table has no such decisions.")
-    return decisions if ours.all() else decisions[ours]
+    return each_once(decisions if ours.all() else decisions[ours])
+
+
+def each_once(decisions: pd.DataFrame) -> pd.DataFrame:
+    """Refuse joined tables whose sessions share numbers: their groups would be mixed up."""
+    if decisions.duplicated([*GROUP, "round", "seat"]).any():
+        raise InputError(
+            "This table has two moves for one seat and round. If it joins several tables, give "
+            "their sessions different names, or read their files with coordlab.read_decisions."
+        )
+    return decisions
 
 
 def last_rounds(decisions: pd.DataFrame, rounds: int) -> pd.DataFrame:

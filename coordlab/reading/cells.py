@@ -53,8 +53,11 @@ def read_table(
 
 def require(table: pd.DataFrame, columns: Iterable[str], advice: str = "") -> None:
     if missing := [name for name in columns if name not in table]:
+        # A row with a number in it is data, and its other cells may be recruitment IDs.
+        data = any(re.fullmatch(r"[\d.,_]+", name) for name in table.columns)
         found = ", ".join(name[:40] for name in table.columns[:20]) or "nothing"
-        lack = f"the header has no column {' or '.join(missing)}. It has {found}."
+        has = "Is the row of column names missing?" if data else f"It has {found}."
+        lack = f"the header has no column {' or '.join(missing)}. {has}"
         refuse(table, table.attrs["header_row"], f"{lack} {advice}".strip())
 
 

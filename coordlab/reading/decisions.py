@@ -20,7 +20,7 @@ from coordlab.reading.checks import (
     with_group_facts,
     with_payoffs,
 )
-from coordlab.reading.inference import design_for
+from coordlab.reading.inference import design_for, session_kinds
 from coordlab.reading.layouts import column_map, read_cells
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND
@@ -114,8 +114,10 @@ class _File:
         if "design" not in cells:
             moves = _renumbered(moves)
         refuse_duplicates(moves)
-        designs = with_group_facts(moves).groupby("design")
-        return [self._checked(part, str(text)) for text, part in designs]
+        moves = with_group_facts(moves)
+        inferred = "design" not in cells and not self.stated
+        parts = moves.groupby(session_kinds(moves) if inferred else "design")
+        return [self._checked(part, part["design"].iloc[0]) for _, part in parts]
 
     def _checked(self, moves: pd.DataFrame, text: str) -> pd.DataFrame:
         moves.attrs.setdefault("path", self.path)

@@ -15,6 +15,22 @@ from coordlab.reading.payoffs import GROUP, GROUP_ROUND, contradicts, fitted_eff
 _SAMPLE = 5_000
 
 
+def session_kinds(moves: pd.DataFrame) -> pd.Series:
+    """A number for each row, shared by the sessions that show one game, group size and length.
+
+    Only a second block shows that the first was played out. A session of one block is taken to be
+    as long as the longest of its kind, and to have been cut short.
+    """
+    together = moves[moves["size"] > 1]
+    sizes = together.groupby(GROUP)["size"].max().groupby("run").quantile(0.5, "higher")
+    runs = together.groupby("run")
+    kinds = sizes.to_frame().assign(effort=runs["cost"].count() > 0 if "cost" in moves else False)
+    rounds = runs["round"].max()
+    longest = rounds.groupby([kinds["size"], kinds["effort"]]).transform("max")
+    kinds["rounds"] = rounds.where(runs["block"].nunique() > 1, longest)
+    return moves["run"].map(kinds.groupby(list(kinds), sort=False).ngroup()).fillna(0)
+
+
 def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str, Any]) -> Design:
     """The game is the stated or the evident one. Sizes that were not set come from the table."""
     game = stated or _evident_game(moves)
@@ -25,11 +41,13 @@ def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str
         size = max(2, int(settings.get("group_size", seats.mode().max())))
     groups = moves.groupby(["run", "block", "round"])["group"].nunique().max()
     rematched = moves.groupby(["run", "block", "participant"])["group"].nunique().gt(1).mean() > 0.5
+    # A row that stands alone in its round has a mistyped place, and must not stretch the design.
+    together = moves[moves["size"] >= min(2, moves["size"].max())]
     shown = {
         "group_size": size,
         "participants": size * min(int(groups), 1000 // size),
-        "blocks": int(moves["block"].max()),
-        "rounds": int(moves["round"].max()),
+        "blocks": int(together["block"].max()),
+        "rounds": int(together["round"].max()),
         "matching": "round" if rematched else "block",
     }
     if game.game == "min_effort" and "cost" in moves and moves["cost"].notna().any():

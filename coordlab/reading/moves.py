@@ -29,11 +29,10 @@ def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
     demo = _words(cells, "demo", "0")
     refuse_any(cells, ~demo.isin(_FLAGS), lambda row: f"demo is {row.demo!r}, not 0 or 1.")
     cells = set_aside(cells, demo.isin([word for word in _FLAGS if _FLAGS[word]]), DEMO, left_out)
-    unsettled = _unpaid(cells) if "payoff" in cells else _is_blank(cells["action"])
-    cells = set_aside(cells, unsettled, UNPLAYED, left_out)
+    cells = set_aside(cells, _unplayed(cells), UNPLAYED, left_out)
 
     source = _words(cells, "source", HUMAN)
-    refuse_any(cells, cells["session"] == "", lambda row: "session is blank.")
+    refuse_any(cells, cells["session"].isin(BLANKS), lambda row: "session is blank.")
     refuse_any(
         cells,
         ~source.isin(_SOURCES),
@@ -57,7 +56,7 @@ def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
         moves["seat"] = _counting(cells, "seat")
     for name in ("payoff", "cost", "minimum"):
         if name in cells:
-            moves[name] = numbers(cells, name, blank_ok=True)
+            moves[name] = numbers(cells, name, blank_ok=name != "payoff")
     moves = moves.astype({"agent": "category"}).reset_index(names="row")
     moves.attrs = cells.attrs
     return moves
@@ -87,13 +86,29 @@ def _unpaid(cells: pd.DataFrame) -> pd.Series:
     return _is_blank(cells["payoff"]) if "payoff" in cells else pd.Series(True, cells.index)
 
 
+def _unplayed(cells: pd.DataFrame) -> pd.Series:
+    """Rows with no move and no earnings, and rounds in which nobody of the group was paid."""
+    unmoved = _is_blank(cells["action"])
+    if "payoff" not in cells:
+        return unmoved
+    unpaid = _unpaid(cells)
+    # Other labs' software often starts a payoff at 0.
+    unplayed = unmoved & (unpaid | cells["payoff"].str.fullmatch("0([.,]0*)?"))
+    if (unpaid & ~unmoved).any():
+        keys = [
+            cells[key] for key in ("session", "seed", "block", "round", "group") if key in cells
+        ]
+        unplayed |= unpaid.groupby(keys).transform("all")
+    return unplayed
+
+
 def _words(cells: pd.DataFrame, column: str, default: str) -> pd.Series:
     if column not in cells:
         return pd.Series(default, cells.index, dtype="category")
-    words = cells[column].str.lower()
+    codes, unique = pd.factorize(cells[column])
+    words = unique.str.normalize("NFKC").str.lower()
     # A spreadsheet's number format may have turned session 1 into 1.00.
-    codes, unique = pd.factorize(words)
-    plain = pd.Categorical(unique.str.replace(r"^(\d+)[.,]0{1,2}$", r"\1", regex=True))
+    plain = pd.Categorical(words.str.replace(r"^(\d+)[.,]0{1,2}$", r"\1", regex=True))
     return pd.Series(plain[codes], cells.index)
 
 
@@ -108,12 +123,16 @@ def _counting(cells: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
-    """Whole numbers as they are; in another lab's table, names are numbered in their order."""
-    if "design" in cells:
-        return _counting(cells, column)
+    """Whole numbers as they are, and names by their order. No message quotes one: it may be an ID.
+
+    Only tables without a design column may have names.
+    """
     names = _words(cells, column, "")
     refuse_any(cells, names.isin(BLANKS), lambda row: f"{column} is blank.")
     unique, codes = names.cat.categories, names.cat.codes.to_numpy()
-    numbered = unique.str.fullmatch("[0-9]{1,15}").all()
-    values = unique.astype(np.int64).to_numpy() if numbered else np.arange(1, len(unique) + 1)
+    whole = unique.str.fullmatch("[0-9]{1,15}")
+    if "design" in cells:
+        stray = pd.Series(~whole[codes], cells.index)
+        refuse_any(cells, stray, lambda row: f"{column} is not a whole number.")
+    values = unique.astype(np.int64).to_numpy() if whole.all() else np.arange(1, len(unique) + 1)
     return pd.Series(values[codes], cells.index)

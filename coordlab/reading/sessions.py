@@ -19,7 +19,10 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     """
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
     design = moves["design"].cat.codes.where(numbered & moves["seed"].notna(), -1)
-    identity = _number(moves["session"], moves["seed"], design, moves["cost"].isna())
+    # A spreadsheet saves six digits of a long seed, and a coded session is still itself.
+    shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
+    seed = moves["seed"].where(numbered, moves["seed"].map(shortened))
+    identity = _number(moves["session"], seed, design, moves["cost"].isna())
     if moves["file"].groupby(identity).nunique().max() == 1:
         return identity, pd.Series(False, moves.index)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
+from agents.kernels import Floats
 from coordlab.columns import MEANINGS
 from coordlab.errors import InputError
 from coordlab.output.figures import rendered
@@ -60,7 +61,7 @@ class Document:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         stem = self.folder + name
         self._files[f"{stem}.png"] = png = rendered(figure, "png")
-        figure.set_layout_engine("none")  # laid out once is enough
+        figure.set_layout_engine(None)  # laid out once is enough
         self._files[f"{stem}.pdf"] = rendered(figure, "pdf")
         self._codebook.append((f"{stem}.pdf", "", caption))
         self.page.image(png, f"{caption} ({stem}.pdf)")
@@ -78,12 +79,17 @@ class Document:
         """Write all, and remove what an earlier report left here that would now mislead."""
         names = [_PAGE, *self._files]
         given = {Path(path).resolve() for path in inputs}
-        for name in names:
-            if (out / name).resolve() in given:
-                raise InputError(f"The report would overwrite {out / name}. Give another --out.")
         record = make_folder(out) / _WRITTEN
         earlier = record.read_text("utf-8").splitlines() if record.exists() else []
-        for name, content in (self._files | {_WRITTEN: "\n".join(names).encode()}).items():
+        for name in names:
+            foreign = name not in (_PAGE, *earlier) and (out / name).exists()
+            if foreign or (out / name).resolve() in given:
+                raise InputError(
+                    f"The report would overwrite {out / name}, which is not its own. "
+                    "Give another --out."
+                )
+        # The record comes first, so that an interrupted report's files are known as ours.
+        for name, content in ({_WRITTEN: "\n".join(names).encode()} | self._files).items():
             with replacing(out / name) as scratch:
                 scratch.write_bytes(content)
         self.page.write(out / _PAGE)
@@ -104,8 +110,8 @@ def _cells(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 def _written(table: pd.DataFrame, name: str) -> list[str]:
     column = table[name]
     numeric = is_numeric_dtype(column)
-    alike = table[_INTERVAL].melt()["value"] if name in _INTERVAL else column
-    decimals = _decimals(alike) if is_float_dtype(column) else 0
+    alike = table[_INTERVAL] if name in _INTERVAL else column
+    decimals = _decimals(alike.to_numpy(float)) if is_float_dtype(column) else 0
 
     def text(value: float) -> str:
         if pd.isna(value):
@@ -121,11 +127,11 @@ def _written(table: pd.DataFrame, name: str) -> list[str]:
     return [text(value) for value in column]
 
 
-def _decimals(column: pd.Series) -> int:
+def _decimals(values: Floats) -> int:
     """One number of decimals for a column, enough to tell its typical entries apart."""
-    sizes = column[np.isfinite(column) & (column != 0)].abs()
-    if (sizes % 1 == 0).all():
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if (sizes % 1 == 0).all() or np.median(sizes) >= 1000:
         return 0
-    if sizes.median() >= 50:
-        return 0
-    return int(np.clip(1 - np.floor(np.log10(sizes.quantile(0.75))), 2, 6))
+    if np.median(sizes) >= 20:
+        return 1
+    return int(np.clip(1 - np.floor(np.log10(np.quantile(sizes, 0.75))), 2, 6))

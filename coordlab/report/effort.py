@@ -46,6 +46,7 @@ class EffortReport:
     ) -> None:
         self.document, self.page = document, document.page
         self.decisions, self.design = decisions, design
+        as_published &= bool(decisions["cost"].isin(published.COSTS).any())
         self.means = published.MEANS if as_published else {}
         self.tests = published.TESTS if as_published else {}
         self.costs = decisions["cost"].nunique()
@@ -54,7 +55,7 @@ class EffortReport:
     def add(self) -> list[str]:
         """Returns the verdicts, in lines for a terminal."""
         self._choose_samples()
-        findings = self._verdicts()
+        findings = self._cut_short() + self._verdicts()
         self.page.heading("Each group's path", 3)
         self.document.figure("group_paths", *draw_paths(self.decisions, self.design))
         self._effort()
@@ -93,6 +94,19 @@ class EffortReport:
             )
         )
 
+    def _cut_short(self) -> list[str]:
+        rounds, redrawn = self.design.rounds, self.design.matching == "round"
+        ends = self.decisions.groupby(["session", "block"] if redrawn else GROUP)["round"].max()
+        if not (short := int((ends < rounds).sum())):
+            return []
+        gist = f"{count(short, 'block' if redrawn else 'group')} stopped before round {rounds}."
+        self.page.notice(
+            f"{gist} Late effort is that of rounds {max(1, rounds - LATE_ROUNDS + 1)} to {rounds}, "
+            f"which {int((ends <= rounds - LATE_ROUNDS).sum()):,} of them never reached. Payoffs "
+            "and similarness cover the rounds that were played."
+        )
+        return [gist]
+
     def _verdicts(self) -> list[str]:
         self.page.heading("Verdicts", 3)
         if self.costs == 1:
@@ -108,9 +122,9 @@ class EffortReport:
             ]
         if self.means:
             self.page.text(
-                "This is Myung and Romero's design, so their published figures (60 people, 15 "
-                "groups at each cost) stand beside these. They found support for all three "
-                "hypotheses, the second by similarness alone."
+                "This is Myung and Romero's design, so at their costs their published figures (60 "
+                "people, 15 groups at each cost) stand beside these. They found support for all "
+                "three hypotheses, the second by similarness alone."
             )
         return findings
 
@@ -122,9 +136,9 @@ class EffortReport:
         self._comparisons("effort_tests", "effort", "Late effort")
         if self.means:
             self.page.text(
-                "The paper's Table 2 is headed “last 5 rounds”, but its means are multiples of "
+                "The paper's Table 2 is said to cover the last 5 rounds, but its means are multiples of "
                 "1/660, which points to rounds 5 to 15; that window follows. Its t values "
-                "do not follow from Table 2, which gives −2.58, −30.89, −0.48 and −2.96."
+                "are not those of Table 2, which gives −2.58, −30.89, −0.48 and −2.96."
             )
             self._tables(
                 "late_effort_rounds_5_to_15",
@@ -156,8 +170,10 @@ class EffortReport:
         for sample in self.samples:
             groups = sample.outcomes.convergence
             if missing := len(sample.outcomes.payoff) - len(groups):
-                omitted = f"Left out here: {count(missing, 'group')} without two players"
-                self.page.notice(sample.caption(f"{omitted} to count in every round."))
+                omitted = f"Left out here: {count(missing, 'group')} that stopped early, or had"
+                self.page.notice(
+                    sample.caption(f"{omitted} a round with under two moves to count.")
+                )
             if len(groups):
                 self.document.figure(
                     f"convergence{sample.suffix}",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from coordlab.analysis.samples import by_design
+from coordlab.analysis.samples import by_design, each_once
 from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
@@ -36,7 +36,9 @@ class _Part(NamedTuple):
 
 def write_report(data: Reading | pd.DataFrame, out: str | Path) -> Report:
     """Write report.html and its files, from `read_decisions` or from a decisions table."""
-    reading = data if isinstance(data, Reading) else Reading.of(data)
+    reading = data if isinstance(data, Reading) else Reading.of(each_once(data))
+    if reading.decisions.empty:
+        raise InputError("There are no decisions to report.")
     parts = sorted(_parts(reading.decisions), key=lambda part: not part.has_people)
     if len(parts) > MAX_PARTS:
         raise InputError(f"These are {len(parts)} designs, and a report holds {MAX_PARTS}.")

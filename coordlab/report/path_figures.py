@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from coordlab.analysis import group_paths
 from coordlab.analysis.samples import GROUP
@@ -60,17 +59,17 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
         return np.column_stack([panel % columns + across * _WIDE, up * _TALL - panel // columns])
 
     def steps(table: pd.DataFrame, effort: pd.Series, line: list[str]) -> np.ndarray:
-        """A segment into each row from the round before; NaN, so unseen, where there is none."""
+        """A segment into each row from the round before, and a NaN that lifts the pen."""
         points = pd.DataFrame(place(table["panel"], table["round"], effort), table.index)
-        return np.stack([points.groupby([table[key] for key in line]).shift(), points], axis=1)
+        before = points.groupby([table[key] for key in line]).shift()
+        return np.stack([before, points, points * np.nan], axis=1)
 
     for effort in (design.lowest, design.highest):
         ends = [place(panels["panel"], number, effort) for number in (1, design.rounds)]
         axes.add_collection(LineCollection(list(np.stack(ends, axis=1)), colors="#dde2e6", lw=0.6))
     lowest = moves.groupby(["panel", "round"])["minimum"].mean().reset_index()
-    segments = list(steps(lowest, lowest["minimum"], ["panel"]))
-    axes.add_collection(LineCollection(segments, colors="black", lw=2, capstyle="round"))
-    legend = [Line2D([], [], color="black", lw=2, label="Minimum")]
+    thick = steps(lowest, lowest["minimum"], ["panel"]).reshape(-1, 2).T
+    axes.plot(*thick, color="black", lw=2, solid_capstyle="round", label="Minimum")
     offset = moves.groupby("panel")["participant"].rank(method="dense", pct=True) - 0.6
     effort = moves["action"] + offset * 0.06 * (design.highest - design.lowest) * (
         not design.continuous
@@ -80,8 +79,7 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
     styles = [(human, "Person", COLOURS[0], "solid"), (~human, "Agent", COLOURS[3], agent_style)]
     for whose, label, colour, dashes in styles:
         if whose.any():
-            axes.add_collection(LineCollection(list(paths[whose]), color=colour, lw=0.6, ls=dashes))
-            legend.append(Line2D([], [], color=colour, lw=1, ls=dashes, label=label))
+            axes.plot(*paths[whose].reshape(-1, 2).T, color=colour, lw=0.6, ls=dashes, label=label)
     corners = place(panels["panel"], 1, design.highest)
     for (x, y), row in zip(corners, panels[[*GROUP, "cost"]].to_numpy(object), strict=True):
         title = f"{group_name(*row[:3])}  c={row[3]:g}"
@@ -94,7 +92,7 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
     axes.set(xlim=(-0.03, columns - 0.08), ylim=(0.92 - rows, 0.9), xlabel="Round", ylabel="Effort")
     axes.tick_params(labelsize=7, color=GREY)
     axes.spines[:].set_visible(False)
-    figure.legend(handles=legend, loc="outside upper right", ncols=3)
+    figure.legend(loc="outside upper right", ncols=3)
     return figure
 
 

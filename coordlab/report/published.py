@@ -5,15 +5,15 @@ Each t is signed as a change from one cost to the next higher one.
 
 import pandas as pd
 
-_COSTS = (50.0, 500.0, 900.0, 950.0, 990.0)
+COSTS = (50.0, 500.0, 900.0, 950.0, 990.0)
 
 
 def _means(mean: tuple[float, ...], se: tuple[float, ...]) -> pd.DataFrame:
-    return pd.DataFrame({"cost": _COSTS, "mean_published": mean, "se_published": se})
+    return pd.DataFrame({"cost": COSTS, "mean_published": mean, "se_published": se})
 
 
 def _tests(t: tuple[float, ...], p: tuple[float, ...]) -> pd.DataFrame:
-    costs = {"cost": _COSTS[:-1], "next_cost": _COSTS[1:]}
+    costs = {"cost": COSTS[:-1], "next_cost": COSTS[1:]}
     return pd.DataFrame(costs | {"t_published": t, "p_published": p})
 
 
