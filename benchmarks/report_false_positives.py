@@ -52,7 +52,9 @@ def rejections(study: np.recarray) -> tuple[bool, bool]:
         squares = ((groups.n - 1) * groups.variance + groups.n * (groups["mean"] - mean) ** 2).sum()
         summary += [mean, np.sqrt(squares / (rows - 1) / rows)]
     t, p = paper_test(*summary, df=study.n.sum() - 2)
-    return cost_effect(study["mean"], dearer, study.session, study.block).p < 0.05, t > 0 and p < 0.05
+    return cost_effect(
+        study["mean"], dearer, study.session, study.block
+    ).p < 0.05, t > 0 and p < 0.05
 
 
 def main(studies: int) -> None:

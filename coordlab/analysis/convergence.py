@@ -63,7 +63,7 @@ def summarise_convergence(groups: pd.DataFrame) -> pd.DataFrame:
 def similarness(decisions: pd.DataFrame) -> pd.DataFrame:
     """Figure 13: at each cost and round, the shares of groups by how many chose the same effort."""
     rounds = _profiles(decisions)
-    shares = {name: (name, "mean") for name in (*SIMILARNESS, "efforts")}
+    shares = {name: (name, "mean") for name in (*SIMILARNESS, "efforts", "modal_share")}
     return rounds.groupby(["cost", "round"]).agg(groups=("efforts", "size"), **shares).reset_index()
 
 
@@ -85,6 +85,7 @@ def _profiles(decisions: pd.DataFrame) -> pd.DataFrame:
         all_but_one=(others == 1) & (most > 1),
         some_same=(others > 1) & (most > 1),
         all_different=most == 1,
+        modal_share=most / rounds["seats"],
     ).reset_index()
 
 

@@ -100,6 +100,8 @@ def _clear_steps(steps: pd.DataFrame, sign: int) -> pd.DataFrame:
 
 
 def _moves(steps: pd.DataFrame) -> str:
+    if steps["p"].isna().all():
+        return "has too few groups for a test of neighbouring costs"
     phrases = []
     for verb, sign in (("falls", -1), ("rises", 1)):
         clear = _clear_steps(steps, sign)

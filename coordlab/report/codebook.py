@@ -42,7 +42,7 @@ COLUMNS = MEANINGS | {
     "hypothesis": "Myung and Romero's hypothesis",
     "verdict": "supported, contradicted, mixed, inconclusive or not testable",
     "evidence": "The results of the preferred test that the verdict rests on",
-    "rounds": "Rounds covered: the block's first for payoffs, and its last for efforts",
+    "rounds": "The mean covers this many rounds from the start of each block",
     "mean": "The mean over decisions; for convergence, over groups, a censored one counting as "
     "the block's last round",
     "se": "Standard error of the mean, clustered by group; blank with one group",
@@ -74,6 +74,7 @@ COLUMNS = MEANINGS | {
     "some_same": "Share of groups in which fewer than that, but at least two, did",
     "all_different": "Share of groups in which no two did",
     "efforts": "Mean number of different efforts in a group",
+    "modal_share": "Mean share of a group's members who chose its commonest effort",
     "late_effort": "The group's mean effort over the last 5 rounds",
     "convergence_round": "The round from which the group's variance stayed at most 0.5",
     "agreement": "Share of rounds in which all, or all but one, chose the same effort",

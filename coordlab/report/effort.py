@@ -131,14 +131,16 @@ class EffortReport:
     def _effort(self) -> None:
         last = min(LATE_ROUNDS, self.design.rounds)
         self.page.heading("Late effort", 3)
-        self._by_cost_figure("effort_by_cost", {"effort": f"Mean effort, last {last} rounds"})
+        titles = {"effort": f"Mean effort, last {last} rounds"}
+        self._by_cost_figure("effort_by_cost", titles, (self.design.lowest, self.design.highest))
         self._means("late_effort", "effort", f"Effort in the last {last} rounds of each block.")
         self._comparisons("effort_tests", "effort", "Late effort")
         if self.means:
             self.page.text(
-                "The paper's Table 2 is said to cover the last 5 rounds, but its means are multiples of "
-                "1/660, which points to rounds 5 to 15; that window follows. Its t values "
-                "are not those of Table 2, which gives −2.58, −30.89, −0.48 and −2.96."
+                "The paper's Table 2 is said to cover the last 5 rounds, but its means are "
+                "multiples of 1/660, which points to rounds 5 to 15. That window follows. Its "
+                "published t values are not those of Table 2, which gives −2.58, −30.89, −0.48 "
+                "and −2.96."
             )
             self._tables(
                 "late_effort_rounds_5_to_15",
@@ -166,7 +168,8 @@ class EffortReport:
             f"before the last is censored and counts as {rounds}, which makes the mean a lower "
             "bound." + " Efforts are first put on a scale of 1 to 7." * self.design.continuous
         )
-        self._by_cost_figure("convergence_by_cost", {"convergence": "Round of convergence"})
+        titles = {"convergence": "Round of convergence"}
+        self._by_cost_figure("convergence_by_cost", titles, (1, rounds))
         for sample in self.samples:
             groups = sample.outcomes.convergence
             if missing := len(sample.outcomes.payoff) - len(groups):
@@ -191,7 +194,8 @@ class EffortReport:
         self.page.heading("Similarness", 3)
         self.page.text(
             "How many members of a group chose the same effort. A group is in agreement when all, "
-            "or all but one, did."
+            "or all but one, did. The shading gives the shares of groups. The line gives the share "
+            "of members on their group's commonest effort, which says more about large groups."
             + " Efforts are first rounded to seven even levels." * self.design.continuous
             + " Only people count, so a group with agents is smaller." * bool(self.samples[0].label)
         )
@@ -217,7 +221,9 @@ class EffortReport:
             self._means(name, measure, f"Payoff per round over the {window}.")
             self._comparisons(f"{name}_tests", measure, f"Payoff over the {window}")
 
-    def _by_cost_figure(self, name: str, titles: dict[str, str]) -> None:
+    def _by_cost_figure(
+        self, name: str, titles: dict[str, str], limits: tuple[float, float] | None = None
+    ) -> None:
         panels = [
             effort_figures.Panel(
                 title,
@@ -227,8 +233,11 @@ class EffortReport:
             for measure, title in titles.items()
         ]
         if len(getattr(self.samples[0].outcomes, next(iter(titles)))):
-            caption = "Means with 95% intervals, clustered by group. Each grey dot is a group."
-            self.document.figure(name, effort_figures.by_cost(panels), caption)
+            caption = (
+                "Means with 95% intervals, clustered by group; a bar without a cap runs off the "
+                "axis. Grey dots are groups."
+            )
+            self.document.figure(name, effort_figures.by_cost(panels, limits), caption)
 
     def _means(self, name: str, measure: str, caption: str) -> None:
         def means(sample: _Sample) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from scipy import special
 
 from coordlab import analysis
@@ -27,10 +28,16 @@ class Panel(NamedTuple):
     published: pd.DataFrame | None
 
 
-def by_cost(panels: list[Panel]) -> Figure:
+def by_cost(panels: list[Panel], limits: tuple[float, float] | None = None) -> Figure:
+    """The axis spans `limits`, or else the groups: an interval from two groups is far wider."""
     figure = new_figure(WIDTH, 3.4, ncols=len(panels), sharey=True)
     for axes, panel in zip(figure.axes, panels, strict=True):
         _by_cost(axes, panel)
+    means = [groups["mean"] for panel in panels for groups in panel.samples.values()]
+    means += [panel.published["mean_published"] for panel in panels if panel.published is not None]
+    low, high = limits or pd.concat(means).agg(["min", "max"])
+    room = (0.04 if limits else 0.1) * ((high - low) or abs(high) or 1)
+    figure.axes[0].set_ylim(low - room, high + room)
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if len(handles) > 1:
         figure.legend(handles, labels, loc="outside lower center", ncols=3)
@@ -45,7 +52,7 @@ def _by_cost(axes: Axes, panel: Panel) -> None:
         means = means[evenly(len(means), _MOST_DOTS)]
         spread = np.arange(len(means)) * 0.618 % 1  # even, and the same every time
         alpha = 0.8 if len(means) < 40 else 0.35
-        axes.scatter(place - 0.32 + 0.2 * spread, means, s=9, color=GREY, alpha=alpha, lw=0)
+        axes.scatter(place - 0.32 + 0.2 * spread, means, s=12, color=GREY, alpha=alpha, lw=0)
     for number, (label, sample) in enumerate(panel.samples.items()):
         table = analysis.by_cost(sample)
         margin = table["se"].astype(float) * special.stdtrit(table["groups"].astype(int) - 1, 0.975)
@@ -75,9 +82,12 @@ def by_round(table: pd.DataFrame, design: Design) -> Figure:
 def converged(groups: pd.DataFrame, length: int) -> Figure:
     figure = new_figure(WIDTH, 3)
     axes, rounds = figure.axes[0], np.arange(1, length)
-    for rows, style in _lines(groups, length):
+    lines = list(_lines(groups, length))
+    for place, (rows, style) in enumerate(lines):
         shares = np.searchsorted(np.sort(rows["mean"]), rounds, "right") / len(rows)
-        axes.plot(rounds, shares, **style)
+        # With few groups the curves often coincide, and the last would hide the rest.
+        nudge = 0.09 * (place - (len(lines) - 1) / 2)
+        axes.plot(rounds + nudge, shares, drawstyle="steps-post", **style)
     axes.set(ylabel="Share of groups converged", ylim=(-0.03, 1.03))
     return _with_costs(figure, groups)
 
@@ -95,10 +105,17 @@ def similarness(table: pd.DataFrame) -> Figure:
                 tops[name], edges, baseline=tops[name] - shares[name], fill=True,
                 facecolor=shade, edgecolor=GREY, linewidth=0.3, label=label,
             )  # fmt: skip
-        axes.set(title=f"Cost {cost:g}", ylim=(0, 1), xlim=(0.5, table["round"].max() + 0.5))
-        round_axis(axes, 4)
-    figure.axes[0].set_ylabel("Share of groups")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        axes.plot(
+            *table.loc[table["cost"] == cost, ["round", "modal_share"]].to_numpy(float).T,
+            color="black", lw=1.2, label="On the commonest effort",
+            path_effects=[withStroke(linewidth=2.6, foreground="white")],
+        )  # fmt: skip
+        axes.set(title=f"Cost {cost:g}", ylim=(0, 1.02), xlim=(0.5, table["round"].max() + 0.5))
+        round_axis(axes, 4 if len(costs) > 2 else 8)
+    figure.axes[0].set_ylabel("Share")
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=8
+    )
     return figure
 
 

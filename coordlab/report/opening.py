@@ -45,7 +45,7 @@ def add_opening(document: Document, reading: Reading) -> list[str]:
         document.table("files", reading.files.replace({"file": short}), "The files.")
     left_out = _left_out(reading.left_out.replace({"file": short}))
     if left_out.empty:
-        page.text("Nothing was left out: there are no demo sessions, unplayed rows or repeats.")
+        page.text("No row was left out: there are no demo sessions, unplayed rows or repeats.")
         document.save("left_out", left_out, "Rows that were left out.")
     else:
         document.table("left_out", left_out, "Rows that were left out.")

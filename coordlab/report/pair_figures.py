@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from agents.games import favourite
-from coordlab.analysis.pairs import KINDS, LAST_ROUNDS, PATTERNS
+from coordlab.analysis.pairs import LAST_ROUNDS, PATTERNS
 from coordlab.analysis.samples import GROUP
 from coordlab.design import Design
 from coordlab.output.figures import COLOURS, MARKERS, new_figure
@@ -54,7 +54,9 @@ def _triangle(axes: Axes, pairs: pd.DataFrame, design: Design) -> None:
     points = pd.DataFrame((np.where(swapped, payoffs[:, ::-1], payoffs) / grain).round() * grain)
     stacks = points.assign(pattern=pairs["pattern"].to_numpy()).value_counts()
     stacks = stacks[stacks > 0].reset_index()
-    sizes = 22 * stacks["count"] ** min(1, np.log(14) / np.log(stacks["count"].max() + 1))
+    sizes = (22 if len(pairs) > 50 else 40) * stacks["count"] ** min(
+        1, np.log(10) / np.log(stacks["count"].max() + 1)
+    )
     for pattern, colour, marker in zip(PATTERNS, COLOURS, MARKERS, strict=False):
         ours = stacks["pattern"] == pattern
         axes.scatter(
@@ -121,17 +123,13 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
 
 
 def coordination(table: pd.DataFrame) -> Figure:
-    figure = new_figure(WIDTH, 3)
-    axes = figure.axes[0]
-    for kind, rows in table.groupby("kind"):
-        style = KINDS.index(str(kind))
-        axes.plot(
-            rows["round"], rows["coordination"], color=COLOURS[style], marker=MARKERS[style],
-            ms=4, markevery=1 + len(rows) // 40, label=f"{kind} ({rows['pairs'].max():,})",
-        )  # fmt: skip
-    axes.set(ylabel="Share of pairs that met", ylim=(-0.03, 1.03))
-    round_axis(axes)
-    figure.legend(loc="outside lower center", ncols=4)
+    kinds = table.groupby("kind")
+    figure = new_figure(WIDTH, 1.6 + 1.1 * kinds.ngroups, nrows=kinds.ngroups, sharex=True)
+    for axes, (kind, rows) in zip(figure.axes, kinds, strict=True):
+        axes.plot(rows["round"], rows["coordination"], marker="o", ms=3 * (len(rows) <= 60))
+        axes.set(title=f"{kind} ({rows['pairs'].max():,})".capitalize(), ylim=(-0.05, 1.05))
+    round_axis(figure.axes[-1])
+    figure.supylabel("Share of pairs that met", fontsize="medium")
     return figure
 
 

@@ -28,12 +28,12 @@ def add_pairs(
         page.text(findings[0])
     else:
         pairs = analysis.classify_pairs(decisions)
+        findings = []
         if unfinished := rounds.groupby(GROUP).ngroups - len(pairs):
-            page.notice(
-                f"Not classed: {count(unfinished, 'pair')} that did not play all the last rounds. "
-                "They still appear in the strips and in coordination by round."
-            )
-        findings = _add_patterns(document, pairs, design, as_published) if len(pairs) else []
+            findings = [f"Not classed: {count(unfinished, 'pair')} missing a round at the end."]
+            page.notice(f"{findings[0]} The strips and coordination by round cover all pairs.")
+        if len(pairs):
+            findings += _add_patterns(document, pairs, design, as_published)
         page.heading("Each pair's moves", 3)
         for kind, moves in rounds.groupby("kind"):
             name = f"pair_moves_{str(kind).replace('-', '_')}"

@@ -64,12 +64,13 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
         before = points.groupby([table[key] for key in line]).shift()
         return np.stack([before, points, points * np.nan], axis=1)
 
-    for effort in (design.lowest, design.highest):
+    efforts = np.linspace(design.lowest, design.highest, 3)
+    for effort in efforts:
         ends = [place(panels["panel"], number, effort) for number in (1, design.rounds)]
         axes.add_collection(LineCollection(list(np.stack(ends, axis=1)), colors="#dde2e6", lw=0.6))
     lowest = moves.groupby(["panel", "round"])["minimum"].mean().reset_index()
     thick = steps(lowest, lowest["minimum"], ["panel"]).reshape(-1, 2).T
-    axes.plot(*thick, color="black", lw=2, solid_capstyle="round", label="Minimum")
+    axes.plot(*thick, color="black", lw=1.8, solid_capstyle="round", zorder=3, label="Minimum")
     offset = moves.groupby("panel")["participant"].rank(method="dense", pct=True) - 0.6
     effort = moves["action"] + offset * 0.06 * (design.highest - design.lowest) * (
         not design.continuous
@@ -87,8 +88,8 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
 
     across, down = np.arange(columns)[:, None], np.arange(rows)[:, None]
     axes.set_xticks((across + np.array([0, _WIDE])).ravel(), ["1", str(design.rounds)] * columns)
-    efforts = [f"{design.lowest:g}", f"{design.highest:g}"]
-    axes.set_yticks((np.array([0, _TALL]) - down).ravel(), efforts * rows)
+    labels = [f"{effort:g}" for effort in efforts]
+    axes.set_yticks((np.linspace(0, _TALL, 3) - down).ravel(), labels * rows)
     axes.set(xlim=(-0.03, columns - 0.08), ylim=(0.92 - rows, 0.9), xlabel="Round", ylabel="Effort")
     axes.tick_params(labelsize=7, color=GREY)
     axes.spines[:].set_visible(False)
