@@ -58,7 +58,9 @@ class Design(BaseModel):
     b: float = _setting(0.5, "Asymmetry of the continuous battle of the sexes", ge=0, le=1)
 
     seed: int | None = _setting(None, "Source of all chance; drawn if empty", ge=0, le=MAX_SEED)
-    agent: str = _setting(DEFAULT_AGENT, "The learner in agents' and absent people's seats")
+    agent: str = _setting(
+        DEFAULT_AGENT, "The learner in agents' and absent people's seats", min_length=1
+    )
     agent_seats: int = _setting(0, "Seats that are agents from the start", ge=0)
     agent_placement: Literal["pack", "spread"] = _setting(
         "pack", "Put agents in as few groups as possible, or in as many"

@@ -160,5 +160,5 @@ def _validated(base: Design, settings: Mapping[str, Any]) -> Design:
 
 
 def _example(base: Design, key: str) -> str:
-    blank = {"seed": "1", "completion_url": "https://example.org/done"}
+    blank = {"seed": "1", "bot": "pattern", "completion_url": "https://example.org/done"}
     return f"{key} = {spell(getattr(base, key), ',') or blank[key]}"

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import sys
 
 import aiohttp
 import requests
@@ -15,7 +14,7 @@ from tests.support.server import REST_KEY, SECRETS, Server, until
 # What participants need, or what holds nothing. Any other route must refuse a stranger.
 PUBLIC = re.compile(
     r"/(p/|InitializeParticipant/|join/|room/|MTurkStart/|OutOfRangeNotification/|GBATInactive$"
-    r"|browser_bot_start$|login$|favicon.ico$|static$)"
+    r"|browser_bot_start$|log(in|out)$|favicon.ico$|static$)"
 )
 PUBLIC_SOCKETS = {
     "/seat/{code}", "/wait_page", "/subsession_wait_page", "/group_by_arrival_time", "/live",
@@ -42,8 +41,7 @@ async def said_to_a_stranger(url, message):
 
 
 def test_every_route_but_the_participants_own_refuses_a_stranger(own_study):
-    python = sys.executable.rsplit("/")[-1]
-    routes = json.loads(run(own_study, python, "-c", LIST_ROUTES).stdout)
+    routes = json.loads(run(own_study, "python", "-c", LIST_ROUTES).stdout)
     assert len(routes) > 80
     with Server(own_study, "prodserver", SECRETS) as server:
         session = server.create("min_effort", 4, room="lab")
@@ -86,5 +84,5 @@ def test_labels_and_survey_answers_stay_text(server, new_tab):
     tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
     for page in ("SessionPayments", "SessionMonitor", "SessionData", "AdminReport"):
         tab.goto(f"http://localhost:{server.port}/{page}/{session.code}")
-        until(lambda: "<img src=x" in tab.inner_text("body"))
+        until(lambda: "=1+1<img" in tab.inner_text("body"))
         assert tab.locator('img[src="x"]').count() == 0

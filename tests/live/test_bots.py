@@ -31,7 +31,7 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study, preset):
 
     simulated = coordlab.simulate(design, [learner], seed=11, workers=1)
     (export,) = (own_study / "out").glob("*_custom.csv")
-    played = pd.read_csv(export, float_precision="round_trip")
+    played = pd.read_csv(export)
     assert list(played) == list(simulated)
     assert played.drop(columns="session").values.tolist() == (
         simulated.drop(columns="session").values.tolist()

@@ -72,7 +72,7 @@ def test_agents_move_without_a_compiler_in_the_server(server):
         Person(server.create(config, seats).links[0]).choose(2)
     loaded = " ".join(part.path for process in server.processes() for part in process.memory_maps())
     assert "numpy" in loaded
-    assert not re.search("llvmlite|pandas|scipy|matplotlib", loaded)
+    assert not re.search("/(llvmlite|pandas|scipy|matplotlib)/", loaded)
 
 
 def test_heroku_without_postgres_does_not_start(own_study):

@@ -18,14 +18,10 @@ def environment(**extra):
     return inherited | {"PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"} | extra
 
 
-def program(name):
-    return str(Path(sys.executable).with_name(name))
-
-
 def run(folder, name, *arguments, status=0, **variables):
     """Run a command to its end. With `status=None`, any exit status will do."""
     done = subprocess.run(
-        [program(name), *map(str, arguments)],
+        [name, *map(str, arguments)],
         cwd=folder,
         env=environment(**variables),
         capture_output=True,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import psutil
 import requests
 
-from tests.support.commands import environment, program, rows
+from tests.support.commands import environment, rows
 
 PASSWORD, REST_KEY = "a password for tests", "a-key-for-tests"
 SECRETS = {"OTREE_ADMIN_PASSWORD": PASSWORD, "OTREE_REST_KEY": REST_KEY}
@@ -36,7 +36,7 @@ class Server:
         self.folder, self.port, self.variables = folder, free_port(), variables
         self.url = f"http://127.0.0.1:{self.port}"
         where = {"devserver": [str(self.port)], "prodserver": [f"127.0.0.1:{self.port}"]}
-        self.arguments = [command, *where.get(command, [])]
+        self.command = ["otree", command, *where.get(command, [])]
         self.log_file = folder / f"server-{self.port}.log"
 
     def __enter__(self):
@@ -49,7 +49,7 @@ class Server:
     def launch(self):
         with self.log_file.open("ab") as log:
             self.process = psutil.Popen(
-                [program("otree"), *self.arguments],
+                self.command,
                 cwd=self.folder,
                 env=environment(PORT=str(self.port), **self.variables),
                 stdout=log,

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
@@ -15,14 +14,11 @@ OUTAGE = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, aiohttp.WSS
 class Visitor:
     def __init__(self, client, link):
         self.client, self.link = client, link
-        self.timings = []  # of each page, from the click to its last byte
 
     async def fetch(self, url, form=None):
-        began = time.perf_counter()
         async with self.client.request("GET" if form is None else "POST", url, data=form) as answer:
             screen = Screen(str(answer.url), await answer.text())
         assert answer.status == 200, f"{answer.status} from {url}: {screen.text[:300]}"
-        self.timings.append((screen, time.perf_counter() - began))
         return screen
 
     async def reopen(self):

@@ -40,6 +40,8 @@ def install(is_devserver: bool) -> None:
     otree.middleware.PATHS_WITHOUT_LOCK = set()
     consumers.BaseCreateSession.lock = otree.middleware.lock2
     wrap(consumers._OTreeAsyncJsonWebsocketConsumer, "dispatch", _logged_in_sockets_only)
+    for creator in (consumers.WSCreateSession, consumers.WSCreateDemoSession):
+        wrap(creator, "send_response_to_browser", _no_traceback_for_a_bad_design)
     wrap(consumers.WSDeleteSessions, "post_receive_json", _forget_deleted)
     wrap(otree.views.admin.SessionEditProperties, "form_valid", _follow_fee)
     wrap(otree.views.admin, "mk_participant_code_urls", _links_for_people_only)
@@ -59,6 +61,14 @@ async def _logged_in_sockets_only(original: Original, consumer: Any) -> None:
         await WebSocket(consumer.scope, consumer.receive, consumer.send).close(1008)
     else:
         await original(consumer)
+
+
+async def _no_traceback_for_a_bad_design(
+    original: Original, consumer: Any, event: dict[str, str]
+) -> None:
+    if "CreateSessionInvalidArgs" in event.get("traceback", ""):
+        event["traceback"] = " "  # the page shows no error unless it has one
+    await original(consumer, event)
 
 
 async def _forget_deleted(original: Original, consumer: Any, codes: list[str]) -> None:

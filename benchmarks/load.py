@@ -1,0 +1,117 @@
+"""People on loopback who each decide about every 8 seconds, under `otree prodserver`.
+
+python -m benchmarks.load full       # 100 people through all 75 rounds
+python -m benchmarks.load largest    # the most people that hold, beside a stock app
+"""
+
+import asyncio
+import random
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from cyclopts import App
+
+from benchmarks.servers import fresh_server
+from tests.support.person import Screen
+from tests.support.visitor import Visitor, http_client
+
+SLOWEST_SECONDS, MOST_MEGABYTES = 1.0, 400
+# Each waits for the slowest of a group of four, which makes a round of about 8 seconds.
+THINKING = {"Decision": (3.0, 6.5), "Outcome": (1.0, 2.5)}
+
+app = App()
+
+
+@dataclass
+class Result:
+    seconds: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # by round
+    round_lengths: list[float] = field(default_factory=list)
+    errors: int = 0
+    megabytes: float = 0.0
+
+    def percentile(self, share: int, rounds: range = range(1, 76)) -> float:
+        return float(np.percentile([s for n in rounds for s in self.seconds.get(n, [])], share))
+
+    def holds(self) -> bool:
+        within = self.percentile(95) < SLOWEST_SECONDS and self.megabytes < MOST_MEGABYTES
+        return within and not self.errors
+
+    def __str__(self) -> str:
+        return (
+            f"median {self.percentile(50):.3f} s, 95% within {self.percentile(95):.3f} s, "
+            f"{self.errors} errors, {self.megabytes:.0f} MB, "
+            f"a decision every {np.mean(self.round_lengths):.1f} s"
+        )
+
+
+class StockVisitor(Visitor):
+    """Every stock page holds a socket too. On a wait page, its first message ends the wait."""
+
+    async def stay(self, screen: Screen, seconds: float) -> None:
+        path = re.search(r"/(wait_page|auto_advance)\?[^\"']+", screen.html)
+        assert path
+        async with self.client.ws_connect(screen.url.partition("/p/")[0] + path[0]) as socket:
+            await (socket.receive() if screen.name == "Wait" else asyncio.sleep(seconds))
+
+
+async def take_part(visitor: Visitor, rounds: int, chance: random.Random, result: Result) -> None:
+    screen, round, decided_at = await visitor.reopen(), 0, 0.0
+    while not (round == rounds and screen.name == "Outcome"):
+        await visitor.stay(screen, chance.uniform(*THINKING.get(screen.name, (0.5, 2))))
+        form = None if screen.name.startswith("Wait") else {"action": chance.randint(1, 7)}
+        if screen.name == "Decision":
+            result.round_lengths += [time.perf_counter() - decided_at] if round else []
+            round, decided_at = round + 1, time.perf_counter()
+        elif form and screen.name != "Outcome":
+            form = {"consent": "yes", "quiz_1": 11, "quiz_2": 19}
+        began = time.perf_counter()
+        screen = await visitor.fetch(screen.url, form)
+        result.seconds[round].append(time.perf_counter() - began)
+
+
+def measure(study: str, database: str, people: int, rounds: int) -> Result:
+    result, visitor = Result(), StockVisitor if study == "stock" else Visitor
+
+    async def arrive_and_play(seat: int, visitor: Visitor) -> None:
+        chance = random.Random(seat)
+        await asyncio.sleep(chance.uniform(0, people / 10))
+        await take_part(visitor, rounds, chance, result)
+
+    async def everyone(links: list[str]) -> list[BaseException | None]:
+        async with http_client() as client:
+            visits = [arrive_and_play(n, visitor(client, link)) for n, link in enumerate(links)]
+            limited = [asyncio.wait_for(visit, 200 + 20 * rounds) for visit in visits]
+            return await asyncio.gather(*limited, return_exceptions=True)
+
+    with fresh_server(study, database) as server:
+        outcomes = asyncio.run(everyone(server.create("min_effort", people).links))
+        result.errors = sum(map(bool, outcomes)) + server.log.count("Traceback")
+        with open(f"/proc/{server.process.pid}/status") as status:
+            result.megabytes = int(status.read().split("VmHWM:")[1].split()[0]) / 1024
+    return result
+
+
+@app.command
+def full(people: int = 100, rounds: int = 75, database: str = "postgres") -> None:
+    result = measure("coordlab", database, people, rounds)
+    print(f"{people} people, {rounds} rounds, {database}: {result}")
+    early, late = (result.percentile(50, range(n, n + 1)) for n in (min(5, rounds), rounds))
+    print(f"Median in round 5: {early:.3f} s. In the last: {late:.3f} s, {late / early:.2f} times.")
+
+
+@app.command
+def largest(first: int = 100, step: int = 100, database: str = "postgres") -> None:
+    for study in ("coordlab", "stock"):
+        for people in count(first, step):
+            result = measure(study, database, people, rounds=5)
+            print(f"{study}, {people} people: {result}", flush=True)
+            if not result.holds():
+                break
+
+
+if __name__ == "__main__":
+    app()

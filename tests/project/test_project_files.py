@@ -1,0 +1,50 @@
+"""Files that say the same thing twice, because different tools read them."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from coordlab import Design
+from coordlab.cli import app
+from coordlab.scaffold import STUDY_FILES
+
+ROOT = Path(__file__).parents[2]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def test_requirements_pin_every_dependency_at_a_version_that_it_allows():
+    lines = (ROOT / "requirements.txt").read_text().splitlines()
+    pins = [Requirement(line) for line in lines if line[0].isalpha()]
+    assert all(re.fullmatch(r"==[^,*]+", str(pin.specifier)) for pin in pins)
+    for needed in map(Requirement, PYPROJECT["project"]["dependencies"]):
+        name = canonicalize_name(needed.name)
+        versions = [str(pin.specifier)[2:] for pin in pins if pin.name == name]
+        assert versions and all(version in needed.specifier for version in versions), name
+
+
+def test_the_wheel_carries_what_a_new_study_needs():
+    carried = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    assert carried == {name: f"coordlab/study/{name}" for name in STUDY_FILES}
+
+
+def test_the_reference_has_every_setting_and_command():
+    settings, commands = ((ROOT / f"docs/{page}.md").read_text() for page in ("settings", "commands"))
+    assert [key for key in Design.model_fields if f"`{key}`" not in settings] == []
+    assert [name for name in app if name[0] != "-" and f"coordlab {name}" not in commands] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_is_listed_and_its_links_lead_somewhere(page):
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in slugs, (path, anchor)

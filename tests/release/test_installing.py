@@ -1,0 +1,87 @@
+"""From a wheel on the oldest Python and from a git URL on the newest, outside the checkout."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import run
+from tests.support.person import Person
+from tests.support.server import SECRETS, Server
+from tests.support.visitor import http_client
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.release
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree as a repository of its own, less what git ignores."""
+    copy, clone = tmp_path / "copy", tmp_path / "repository"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"], ["clone", ".", clone]):
+        subprocess.run(["git", *step], cwd=copy, check=True, capture_output=True)
+    return clone
+
+
+def install(folder, python, *what, cwd):
+    run(cwd, "uv", "venv", "--python", python, folder)
+    run(cwd, "uv", "pip", "install", "--python", folder, *what)
+    return f"{folder / 'bin'}{os.pathsep}{os.defpath}"
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
+    if way == "wheel":
+        run(repository, "uv", "build", "--wheel", "--out-dir", tmp_path / "dist")
+        python, source = sys.executable, next(tmp_path.glob("dist/*.whl"))
+    else:
+        python, source = os.environ.get("NEWEST_PYTHON", "3.14"), f"git+{repository.as_uri()}"
+    desk = install(tmp_path / "desk", python, source, cwd=tmp_path)
+    shutil.rmtree(repository)
+
+    study = tmp_path / "study"
+    run(tmp_path, "coordlab", "new", study, PATH=desk)
+    assert not any(path.is_symlink() for path in study.rglob("*"))
+    for command in (
+        "coordlab check",
+        "otree test min_effort_solo --export bots",
+        "coordlab report bots/min_effort_custom.csv --out report",
+        "coordlab simulate my_design.toml --agent random --out pilot.csv",
+    ):
+        run(study, *command.split(), PATH=desk)
+    assert (study / "report/report.html").stat().st_size > 10_000
+
+    # Heroku has the study's files and nothing else.
+    dyno = install(tmp_path / "dyno", python, "-r", "requirements.txt", cwd=study)
+    for command, path in (("devserver", desk), ("prodserver1of2", dyno)):
+        with Server(study, command, SECRETS | {"PATH": path}) as server:
+            session = server.create("my_design", 4, agent_seats=3, blocks=1, rounds=2)
+            assert Person(session.links[0]).go_to("Earnings").element("amount").startswith("$")
+            assert asyncio.run(first_status(session.links[0]))["progress"] == 3
+            assert "Traceback" not in server.log
+
+
+async def first_status(link):
+    async with http_client() as client:
+        async with client.ws_connect(link.replace("InitializeParticipant", "seat")) as socket:
+            return await socket.receive_json(timeout=60)
+
+
+def test_the_readmes_first_command_starts_both_games(repository):
+    if not (ROOT / ".venv").is_dir():
+        pytest.skip("Run this through run.py.")
+    (repository / ".venv").symlink_to(ROOT / ".venv")
+    (repository / ".venv/installed").write_bytes((ROOT / ".venv/installed[test]").read_bytes())
+    server = Server(repository, variables={})
+    server.command = [sys.executable, "run.py", str(server.port)]
+    with server:
+        links = re.findall(r"http://localhost(\S+/try/\S+)", server.log)
+        shown = [Person(f"http://127.0.0.1{link}").go_to("Decision").text for link in links]
+    assert ["Choose a colour" in text for text in shown] == [False, True]
