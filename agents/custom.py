@@ -1,14 +1,14 @@
 """A researcher's own learner: a plain Python class with `choose` and, if it likes, `learn`."""
 
-import ast
 import importlib
+import inspect
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from traceback import extract_tb
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,18 +17,28 @@ from agents.games import Game
 from agents.kernels import Floats
 from agents.learner import Learner, LearnerError, Steps
 
+_WORDS = {"true": True, "false": False, "none": None}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Custom(Learner):
     name = "custom"
     cls: type
-    options: tuple[tuple[str, Any], ...] = ()
+    options: tuple[tuple[str, Any], ...] = field(default=(), hash=False)
 
     @classmethod
     def load(cls, module: str, class_name: str, options: dict[str, str]) -> "Custom":
         with _blaming(f"{module}:{class_name}", "could not be loaded"):
             found = getattr(importlib.import_module(module), class_name)
-        return cls(cls=found, options=tuple((key, _literal(text)) for key, text in options.items()))
+        return cls(cls=found).with_options(options)
+
+    def with_options(self, changes: dict[str, Any]) -> "Custom":
+        options = dict(self.options) | {key: _literal(value) for key, value in changes.items()}
+        return replace(self, options=tuple(options.items()))
+
+    def parameter_names(self) -> list[str]:
+        """The constructor's arguments after the game."""
+        return list(inspect.signature(self.cls).parameters)[1:]
 
     @property
     def label(self) -> str:
@@ -58,7 +68,7 @@ def begin(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) ->
 def choose(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
     with _blaming(learner.label, f"failed to choose in round {game.round}"):
         action = mind.player.choose(game, np.random.default_rng(stream[0]))
-    if not isinstance(action, Real) or not game.allows(action):
+    if not isinstance(action, Real) or not game.allows(cast(float, action)):
         kind = "a whole number" if game.levels else "a number"
         raise LearnerError(
             f"{learner.label} chose {action!r} in round {game.round}. "
@@ -87,8 +97,11 @@ def _blaming(label: str, what: str) -> Iterator[None]:
         raise LearnerError(f"{label} {what}: {type(error).__name__}: {error}{where}") from error
 
 
-def _literal(text: str) -> Any:
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
+def _literal(value: Any) -> Any:
+    """The number, truth value or None that a text spells. Anything else stays as it is."""
+    if not isinstance(value, str):
+        return value
+    for read in (int, float, lambda word: _WORDS[word.lower()]):
+        with suppress(ValueError, KeyError):
+            return read(value)
+    return value

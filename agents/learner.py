@@ -73,6 +73,9 @@ class Learner:
     def parameters(cls) -> list[Field[Any]]:
         return [spec for spec in fields(cls) if spec.metadata]
 
+    def parameter_names(self) -> list[str]:
+        return [spec.name for spec in self.parameters()]
+
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
         """Why this kind of learner cannot play `game`, if it cannot."""

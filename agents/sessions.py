@@ -112,7 +112,7 @@ class Team:
         parameters: Any
         if isinstance(learner, Custom):
             parameters, minds = learner, ([learner.blank_mind(game) for _ in range(seats)],)
-            self._trace = np.zeros((0, 0, 0))
+            self._trace: Any = np.zeros((0, 0, 0))
         else:
             parameters = as_record(learner)
             minds = minds_side_by_side(learner.blank_mind(game), seats)

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -43,6 +45,9 @@ def simulate(
     out
         A .csv or .parquet file; standard output by default.
     """
+    # Searching pandas and numba for garbage, as they load and at exit, is a third of a small run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from coordlab.simulation import simulate_to_file
 
     changed = load_design(design, **parse_settings(set or []))

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from coordlab.simulation.runs import Simulation
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 # What goes to a file is cut the same way for any number of workers, and finely enough for many.
 PIECES_FOR_A_FILE = 64

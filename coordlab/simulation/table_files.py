@@ -39,8 +39,8 @@ class Csv:
     def encode(self, table: pd.DataFrame) -> tuple[str, pa.Buffer]:
         from pyarrow import csv
 
-        words = table.select_dtypes("category")
-        guarded = table.assign(**{name: words[name].map(as_text) for name in words})
+        words = table.select_dtypes(["category", "str"])
+        guarded = table.assign(**{str(name): words[name].map(as_text) for name in words})
         rows = pa.BufferOutputStream()
         csv.write_csv(_arrow(guarded), rows, csv.WriteOptions(include_header=False))
         return ",".join(table.columns) + "\n", rows.getvalue()

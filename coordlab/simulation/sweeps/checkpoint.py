@@ -1,0 +1,74 @@
+"""Keeps a sweep's finished parts beside its file, so that the same request resumes."""
+
+import inspect
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from agents.custom import Custom
+from agents.fingerprints import fingerprint
+from coordlab.output.files import make_folder
+from coordlab.simulation.runs import Simulation
+from coordlab.simulation.sweeps.grid import Cell
+from coordlab.simulation.sweeps.jobs import Job, Part, code_behind
+from coordlab.simulation.table_files import whole_file
+
+
+class Checkpoint:
+    """The folder's name stands for the request and the code, so other parts never get mixed in."""
+
+    def __init__(self, out: Path, cells: Sequence[Cell], options: object, drawn_seed: int) -> None:
+        simulations = [cell.simulation for cell in cells]
+        request = fingerprint(list(map(_request, simulations)), _code(simulations), options)
+        self.folder = make_folder(out.with_name(f"{out.name}.{request[:10]}.parts"))
+        self.seed = self._first_seed(drawn_seed)
+
+    def has(self, job: Job) -> bool:
+        return self._path(job, "measures").exists()
+
+    def save(self, job: Job, part: Part) -> None:
+        # The measures come last, and so vouch for the decisions.
+        for name, table in (("decisions", part.decisions), ("measures", part.measures)):
+            if table is not None:
+                with whole_file(self._path(job, name)) as file:
+                    table.to_parquet(file, index=False)
+
+    def load(self, job: Job) -> Part:
+        decisions = pd.read_parquet(self._path(job, "decisions")) if job.keep_decisions else None
+        return Part(pd.read_parquet(self._path(job, "measures")), decisions)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder)
+
+    def _path(self, job: Job, name: str) -> Path:
+        return self.folder / f"{job.number:06}_{name}.parquet"
+
+    def _first_seed(self, drawn: int) -> int:
+        """The seed that the first attempt drew, for requests that give none."""
+        path = self.folder / "seed.txt"
+        if not path.exists():
+            with whole_file(path) as file:
+                file.write(b"%d" % drawn)
+        return int(path.read_text())
+
+
+def _request(simulation: Simulation) -> list[object]:
+    design = simulation.design.model_dump_json()
+    learners = list(dict.fromkeys(simulation.learners))
+    dealing = str([learners.index(learner) for learner in simulation.learners])
+    return [design, repr(learners), dealing, simulation.inner_state]
+
+
+def _code(simulations: Sequence[Simulation]) -> list[object]:
+    by_kinds = {tuple(map(type, simulation.learners)): simulation for simulation in simulations}
+    classes = dict.fromkeys(
+        base
+        for simulation in simulations
+        for learner in simulation.learners
+        if isinstance(learner, Custom)
+        for base in inspect.getmro(learner.cls)[:-1]
+    )
+    bodies = [dict(vars(cls)) for cls in classes]
+    return [[code_behind(simulation) for simulation in by_kinds.values()], bodies]

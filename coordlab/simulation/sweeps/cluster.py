@@ -1,0 +1,102 @@
+"""Runs a sweep's jobs on the engines of an ipyparallel cluster."""
+
+import pickle
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from agents.custom import Custom
+from coordlab.errors import InputError
+from coordlab.simulation.sweeps.jobs import Job, Part, code_behind, work
+
+RETRIES = 3  # for a job whose engine dies
+PATIENCE = 60  # seconds without any engine
+
+try:
+    import cloudpickle
+    import ipyparallel as ipp
+except ImportError:
+    raise InputError('A cluster needs an extra. Run: pip install "coordlab[cluster]"') from None
+
+
+@contextmanager
+def connected(cluster: Any) -> Iterator[Any]:
+    """A client for a profile's name or a connection file. A caller's own client stays open."""
+    if isinstance(cluster, ipp.Client):
+        yield cluster
+        return
+    is_file = str(cluster).endswith(".json")
+    if is_file and not Path(cluster).is_file():
+        raise InputError(f"There is no connection file {cluster}. Is the cluster running?")
+    try:
+        client = ipp.Client(**{"connection_info" if is_file else "profile": str(cluster)})
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(
+            f"The cluster {cluster} cannot be reached ({str(error).splitlines()[0]}). "
+            "Start it with ipcluster start, and name its profile or its ipcontroller-client.json."
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[Part]:
+    """The parts in the jobs' order. The scheduler hands a dead engine's job to another."""
+    view = client.load_balanced_view()
+    view.retries = RETRIES
+    running: deque[Any] = deque()
+    for job in jobs:
+        running.append(view.apply_async(_on_engine, _packed(job), code_behind(job.simulation)))
+        while len(running) > 4 * len(client.ids):
+            yield _result(client, running.popleft())
+    while running:
+        yield _result(client, running.popleft())
+
+
+def _packed(job: Job) -> bytes:
+    """A researcher's class travels with the job, since an engine may not have its file."""
+    learners = job.simulation.learners
+    modules = {sys.modules[one.cls.__module__] for one in learners if isinstance(one, Custom)}
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(job)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _on_engine(packed: bytes, code: str) -> Part | InputError:
+    """Returns bad input rather than raising it, or the scheduler would try it again."""
+    job = pickle.loads(packed)
+    if code_behind(job.simulation) != code:
+        return InputError(
+            "An engine runs other code than this machine, so its results could differ. "
+            "Install the same versions of Python and coordlab on both."
+        )
+    try:
+        return work(job)
+    except InputError as error:
+        return error
+
+
+def _result(client: Any, task: Any) -> Part:
+    try:
+        while not task.wait(1):
+            client.wait_for_engines(1, timeout=PATIENCE, interactive=False)
+        result = task.get()
+    except TimeoutError:
+        raise InputError(
+            f"The cluster has had no engine for {PATIENCE} seconds. Start some, and run this again."
+        ) from None
+    except (ipp.RemoteError, ipp.error.EngineError) as error:
+        raise InputError(
+            f"A job failed {RETRIES + 1} times on the cluster: {str(error).splitlines()[0]}"
+        ) from None
+    if isinstance(result, InputError):
+        raise result
+    return result

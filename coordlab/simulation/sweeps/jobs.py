@@ -1,0 +1,54 @@
+"""The unit of a sweep's work: some runs of one cell."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agents.custom import Custom
+from agents.fingerprints import fingerprint
+from agents.sessions import Team, payoffs
+from coordlab.simulation.parts import PIECES_FOR_A_FILE, split
+from coordlab.simulation.runs import Simulation
+from coordlab.simulation.sweeps.grid import Cell
+from coordlab.simulation.sweeps.measures import measure
+
+
+class Job(NamedTuple):
+    number: int
+    cell: int  # from 0
+    simulation: Simulation
+    runs: range
+    keep_decisions: bool
+
+
+class Part(NamedTuple):
+    measures: pd.DataFrame  # a row for each run
+    decisions: pd.DataFrame | None
+
+
+def jobs_of(cells: Sequence[Cell], runs: int, keep_decisions: bool) -> list[Job]:
+    pieces = -(-PIECES_FOR_A_FILE // len(cells))
+    cut = (
+        (index, cell.simulation, part)
+        for index, cell in enumerate(cells)
+        for part in split(cell.simulation, runs, pieces)
+    )
+    return [Job(number, *job, keep_decisions) for number, job in enumerate(cut)]
+
+
+def work(job: Job) -> Part:
+    simulation = replace(job.simulation)  # so that what it caches is freed with the job
+    columns = simulation.blank_columns(len(job.runs))
+    simulation.play_into(columns, np.arange(job.runs.start, job.runs.stop))
+    decisions = simulation.as_table(columns) if job.keep_decisions else None
+    return Part(pd.DataFrame(measure(simulation, columns)), decisions)
+
+
+def code_behind(simulation: Simulation) -> str:
+    """A fingerprint of the built-in code that decides a simulation's results."""
+    learners = dict.fromkeys(simulation.learners)
+    steps = [learner.steps() for learner in learners if not isinstance(learner, Custom)]
+    return fingerprint(steps, Team.advance, payoffs, Simulation.sessions, measure, split)

@@ -1,0 +1,76 @@
+"""A sweep's plot: the first varied key along the bottom, and a line for each mix of the rest."""
+
+from collections.abc import Sequence
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from coordlab.design_files import spell
+from coordlab.output.figures import COLOURS, MARKERS, new_figure, rendered, styled
+
+_EFFORT = {
+    "late_action": "Effort in late rounds",
+    "mean_payoff": "Mean payoff",
+    "late_coordination": "Share of late rounds in agreement",
+}
+_BATTLE = {
+    "late_payoff": "Payoff in late rounds",
+    "late_coordination": "Share of late rounds in agreement",
+    "late_alternation": "Share of late rounds that take turns",
+}
+_DASHES = ("-", "--", ":")
+_MOST_NAMED = len(COLOURS) * len(_DASHES)
+
+
+def plotted(summary: pd.DataFrame, keys: Sequence[str], kind: str) -> bytes:
+    with styled():
+        return rendered(_draw(summary, keys), kind)
+
+
+def _draw(summary: pd.DataFrame, keys: Sequence[str]) -> Figure:
+    panels = _BATTLE if "late_alternation" in summary else _EFFORT
+    across, *rest = keys
+    lines = list(summary.groupby(rest, sort=False, observed=True)) if rest else [((), summary)]
+    named = 1 < len(lines) <= _MOST_NAMED
+    labels = [", ".join(map("{} = {}".format, rest, map(spell, mix))) for mix, _ in lines]
+    columns = max(1, min(4, 130 // (8 + max(map(len, labels)))))
+    figure = new_figure(10, 3.6 + named * 0.2 * -(-len(lines) // columns), ncols=len(panels))
+    for axes, (name, title) in zip(figure.axes, panels.items(), strict=True):
+        for index, (_, rows) in enumerate(lines):
+            style = _style(index) if len(lines) <= _MOST_NAMED else {"color": "grey", "alpha": 0.4}
+            _line(axes, rows, across, name, style | {"label": labels[index]})
+        axes.set(title=title, xlabel=across)
+        if title.startswith("Share"):
+            axes.set_ylim(-0.03, 1.03)
+    if named:
+        handles, labels = figure.axes[0].get_legend_handles_labels()
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+    runs = summary["runs"].iloc[0]
+    note = f"Means of {runs:,} runs, with 95% intervals" if runs > 1 else "One run in each cell"
+    crowd = f". {len(lines):,} lines are too many to name" if len(lines) > _MOST_NAMED else ""
+    figure.suptitle(note + crowd, x=0.01, ha="left", fontsize=9)
+    return figure
+
+
+def _style(index: int) -> dict[str, object]:
+    turn, place = divmod(index, len(COLOURS))
+    return {"color": COLOURS[place], "marker": MARKERS[place], "linestyle": _DASHES[turn]}
+
+
+def _line(axes: Axes, rows: pd.DataFrame, across: str, name: str, style: dict) -> None:
+    if pd.api.types.is_numeric_dtype(rows[across]):
+        rows = rows.sort_values(across)
+        places = rows[across].to_numpy()
+        if places.dtype.kind == "i":
+            axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    else:
+        # Words have no order, so no line joins them.
+        places, style = np.arange(len(rows)), style | {"linestyle": "none"}
+        style.setdefault("marker", "o")
+        words = [fill(word, 24) for word in rows[across]]
+        axes.set_xticks(places, words, rotation=30, ha="right", rotation_mode="anchor")
+        axes.set_xlim(-0.5, len(rows) - 0.5)
+    axes.errorbar(places, rows[name], rows[f"{name}_margin"], markersize=4, linewidth=1.2, **style)

@@ -1,0 +1,135 @@
+"""Takes a sweep from the request to its table and plot."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from coordlab.design import Design
+from coordlab.design_files import load_design
+from coordlab.errors import InputError
+from coordlab.matching import draw_seed
+from coordlab.output.files import make_folder
+from coordlab.simulation.parts import on_threads, worker_count
+from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory
+from coordlab.simulation.sweeps.checkpoint import Checkpoint
+from coordlab.simulation.sweeps.grid import Cell, cross
+from coordlab.simulation.sweeps.jobs import Job, Part, jobs_of, work
+from coordlab.simulation.sweeps.tables import LEVELS, Tables, joined
+from coordlab.simulation.table_files import check_file, format_of, whole_file
+
+Progress = Callable[[int, int], None]
+Runner = Callable[[Iterable[Job]], Iterator[Part]]
+
+
+def sweep(
+    design: str | Path | Design,
+    agents: Agents = None,
+    *,
+    vary: Mapping[str, Any],
+    runs: int = 100,
+    seed: int | None = None,
+    per: str = "cell",
+    inner_state: bool = False,
+    out: str | Path | None = None,
+    plot: str | Path | None = None,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Play `runs` sessions for every combination of the values in `vary`, and return one table.
+
+    `vary` maps settings, learner parameters or "agent" to lists of values. The table has a row
+    `per` "cell", "run" or "decision". With `out`, it goes to that .csv or .parquet file in constant
+    memory, an interrupted call resumes, and the table by cell is returned. `plot` names a .png or
+    .pdf file. `cluster` is an ipyparallel client, profile or connection file. `progress` is told
+    how many parts are done, of how many.
+    """
+    if per not in LEVELS:
+        raise InputError(f"per = {per!r} will not do. Choose from: {', '.join(LEVELS)}.")
+    out = None if out is None else check_file(out)
+    plot = None if plot is None else check_file(plot, (".png", ".pdf"))
+    settings |= {} if seed is None else {"seed": seed}
+    design = load_design(design, **settings)
+    cells = cross(design, agents, vary, inner_state)
+    keys = list(cells[0].values)
+    if both := sorted(settings.keys() & keys):
+        raise InputError(f"{both[0]} is both set and varied. Keep one of the two.")
+    rows_per_run = sum(cell.simulation.rows_per_run for cell in cells)
+    check_counts(runs, workers, rows_per_run)
+    if out is None and per != "cell":
+        rows = runs * (rows_per_run if per == "decision" else len(cells))
+        check_fits_in_memory(rows, 'Try out="results.parquet".')
+    if plot:
+        make_folder(plot.parent)
+
+    with _runner(cells, workers, cluster) as run:
+        drawn = draw_seed()
+        checkpoint = out and Checkpoint(out, cells, (int(runs), per == "decision"), drawn)
+        if design.seed is None and "seed" not in keys:
+            cells = _seeded(cells, checkpoint.seed if checkpoint else drawn)
+        jobs, tables = jobs_of(cells, runs, per == "decision"), Tables(cells)
+        if checkpoint and out:
+            _finish(checkpoint, jobs, run, progress)
+            _assemble(
+                checkpoint, tables.rows(((job, checkpoint.load(job)) for job in jobs), per), out
+            )
+            table = tables.summary()
+        else:
+            table = joined(tables.rows(_done(jobs, len(jobs), run, progress), per))
+    if plot:
+        from coordlab.simulation.sweeps.plot import plotted
+
+        with whole_file(plot) as file:
+            file.write(plotted(tables.summary(), keys, plot.suffix[1:].lower()))
+    return table
+
+
+@contextmanager
+def _runner(cells: Sequence[Cell], workers: int | None, cluster: Any) -> Iterator[Runner]:
+    if cluster is None:
+        count = worker_count(workers, (cell.simulation for cell in cells))
+        yield partial(on_threads, work, workers=count)
+        return
+    from coordlab.simulation.sweeps.cluster import connected, on_cluster
+
+    with connected(cluster) as client:
+        yield partial(on_cluster, client)
+
+
+def _seeded(cells: Sequence[Cell], seed: int) -> list[Cell]:
+    """All cells share the seed, so that their differences are measured with less noise."""
+    return [cell._replace(simulation=replace(cell.simulation, seed=seed)) for cell in cells]
+
+
+def _done(
+    jobs: Sequence[Job], total: int, run: Runner, progress: Progress | None
+) -> Iterator[tuple[Job, Part]]:
+    """Works through `jobs`, which are those of `total` that are still to do."""
+    report = progress or (lambda done, total: None)
+    report(total - len(jobs), total)
+    for done, pair in enumerate(zip(jobs, run(jobs), strict=True), total - len(jobs) + 1):
+        yield pair
+        report(done, total)
+
+
+def _finish(
+    checkpoint: Checkpoint, jobs: Sequence[Job], run: Runner, progress: Progress | None
+) -> None:
+    missing = [job for job in jobs if not checkpoint.has(job)]
+    for job, part in _done(missing, len(jobs), run, progress):
+        checkpoint.save(job, part)
+
+
+def _assemble(checkpoint: Checkpoint, rows: Iterable[pd.DataFrame], out: Path) -> None:
+    """The file grows inside the checkpoint, so that even a killed process leaves no litter."""
+    form, growing = format_of(out), checkpoint.folder / out.name
+    with whole_file(growing) as file:
+        form.write(map(form.encode, rows), file)
+    growing.replace(out)
+    checkpoint.remove()

@@ -1,0 +1,55 @@
+"""Reads the values that one key of a sweep takes."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from coordlab.errors import InputError
+
+MAX_CELLS = 10_000
+
+_NUMBER = r"\s*(-?\d*\.?\d+)\s*"
+_RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
+
+
+def values_of(key: str, given: Any) -> list[Any]:
+    """A collection's items, or those of a text such as "2,3,4" or "0.1:0.9:0.2"."""
+    values = []
+    if isinstance(given, str):
+        given = _line_ups(given) if key == "agent" else _listed(key, given)
+    for value in given if isinstance(given, Iterable) else [given]:
+        values.append(value.item() if isinstance(value, np.generic) else value)
+        if len(values) > MAX_CELLS:
+            raise InputError(f"{key} has over {MAX_CELLS:,} values, the limit for a whole sweep.")
+    if not values:
+        raise InputError(f"{key} has no values to sweep. List them, as in rounds=10,20,50.")
+    return values
+
+
+def _listed(key: str, text: str) -> Iterable[str]:
+    if slip := re.search(r"(?<![\d.])0,(\d+)", text if key in ("costs", "b") else ""):
+        raise InputError(
+            f"{key}={text} is ambiguous. Write 0.{slip[1]} for a decimal, "
+            f'or "0, {slip[1]}" for two values.'
+        )
+    for item in filter(None, map(str.strip, re.split("[,;]", text.strip("[]() ")))):
+        span = _RANGE.fullmatch(item)
+        yield from _steps(key, *map(Decimal, span.groups("1"))) if span else [item]
+
+
+def _steps(key: str, first: Decimal, last: Decimal, step: Decimal) -> Iterable[str]:
+    if step <= 0 or last < first:
+        raise InputError(
+            f"{key}={first}:{last}:{step} is no range. Write first:last:step, rising, "
+            "as in 0.1:0.9:0.2."
+        )
+    return (f"{(first + n * step).normalize():f}" for n in range(int((last - first) / step) + 1))
+
+
+def _line_ups(text: str) -> Iterable[list[str]]:
+    """Commas part learners, except before a parameter. A plus joins learners who play together."""
+    for line_up in filter(str.strip, re.split(r";|,(?!\s*\w+\s*=)", text)):
+        yield [spec.strip() for spec in re.split(r"\+(?=\s*[A-Za-z_])", line_up)]
