@@ -9,6 +9,7 @@ from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
 
 NOTHING = Decimal("0.00")
+IN_PROGRESS = "in progress"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def attendance(play: Play, seat: Seat) -> str:
     if seat.declined:
         return "declined"
     if not play.done(seat):
-        return "in progress"
+        return IN_PROGRESS
     sources = {move.source for move in play.board.moves[seat.number]}
     if HUMAN not in sources:
         return "did not play"

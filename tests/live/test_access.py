@@ -84,5 +84,7 @@ def test_labels_and_survey_answers_stay_text(server, new_tab):
     tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
     for page in ("SessionPayments", "SessionMonitor", "SessionData", "AdminReport"):
         tab.goto(f"http://localhost:{server.port}/{page}/{session.code}")
+        if page == "SessionMonitor":
+            tab.select_option("#status_filter", "complete")
         until(lambda: "=1+1<img" in tab.inner_text("body"))
         assert tab.locator('img[src="x"]').count() == 0

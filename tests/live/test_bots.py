@@ -3,6 +3,7 @@
 import sqlite3
 
 import pandas as pd
+import psycopg2
 import pytest
 
 import coordlab
@@ -52,8 +53,6 @@ def test_bots_neither_touch_nor_export_real_data(own_study):
 
 
 def test_bots_leave_a_real_postgres_alone(own_study, new_postgres_database):
-    import psycopg2
-
     url = new_postgres_database()
     run(own_study, "otree", "test", "min_effort_solo", DATABASE_URL=url)
     with psycopg2.connect(url) as connection, connection.cursor() as cursor:

@@ -130,6 +130,7 @@ def test_an_experimenter_creates_a_session_and_starts_it(server, new_tab):
     tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
     tab.goto(f"http://localhost:{server.port}/create_session")
     tab.select_option("#session_config", "min_effort")
+    expect(tab.locator("#lcm-min_effort")).to_contain_text("made for 20")
     tab.fill("#num_participants", "9")
     tab.click("#btn-create-session")
     expect(tab.locator("#create-session-error")).to_contain_text("participants = 8 or 12")

@@ -5,12 +5,13 @@ import sqlite3
 import time
 from pathlib import Path
 
+import psycopg2
 import pytest
 import requests
 
 from tests.support.commands import run
 from tests.support.person import Person, seated
-from tests.support.server import SECRETS, Server
+from tests.support.server import SECRETS, Server, until
 
 
 @pytest.mark.parametrize("command", ["devserver", "prodserver"])
@@ -27,6 +28,24 @@ def test_a_killed_server_resumes_and_downtime_costs_nobody(own_study, command):
         bob.choose(2)
         moves = [(row["action"], row["source"]) for row in session.export("decisions")]
         assert moves == [("2", "human")] * 2
+
+
+def test_the_server_outlives_its_connection_to_postgres(own_study, new_postgres_database):
+    url = new_postgres_database()
+    with Server(own_study, "prodserver", SECRETS | {"DATABASE_URL": url}) as server:
+        session = server.create("battle_of_sexes_solo", 2)
+        person = Person(session.links[0])
+        person.choose(1)
+        with psycopg2.connect(url) as connection, connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid != pg_backend_pid()"
+            )
+            until(lambda: requests.get(person.link).ok)
+            cursor.execute("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")
+            assert cursor.fetchone() == (1,)
+        person.choose(2)
+        assert [row["action"] for row in session.export("decisions")[::2]] == ["1", "2"]
 
 
 def test_a_database_that_does_not_fit_is_left_whole_and_a_new_page_is_no_harm(own_study):

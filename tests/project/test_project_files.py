@@ -33,7 +33,9 @@ def test_the_wheel_carries_what_a_new_study_needs():
 
 
 def test_the_reference_has_every_setting_and_command():
-    settings, commands = ((ROOT / f"docs/{page}.md").read_text() for page in ("settings", "commands"))
+    settings, commands = (
+        (ROOT / f"docs/{page}.md").read_text() for page in ("settings", "commands")
+    )
     assert [key for key in Design.model_fields if f"`{key}`" not in settings] == []
     assert [name for name in app if name[0] != "-" and f"coordlab {name}" not in commands] == []
 

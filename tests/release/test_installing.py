@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -64,14 +65,20 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
         with Server(study, command, SECRETS | {"PATH": path}) as server:
             session = server.create("my_design", 4, agent_seats=3, blocks=1, rounds=2)
             assert Person(session.links[0]).go_to("Earnings").element("amount").startswith("$")
-            assert asyncio.run(first_status(session.links[0]))["progress"] == 3
+            asyncio.run(stop_with_a_page_open(server, session.links[0]))
             assert "Traceback" not in server.log
 
 
-async def first_status(link):
-    async with http_client() as client:
-        async with client.ws_connect(link.replace("InitializeParticipant", "seat")) as socket:
-            return await socket.receive_json(timeout=60)
+async def stop_with_a_page_open(server, link):
+    address = link.replace("InitializeParticipant", "seat")
+    async with http_client() as client, client.ws_connect(address) as socket:
+        assert (await socket.receive_json(timeout=60))["progress"] == 3
+        inner = server.command[1] == "devserver"
+        processes = server.processes()
+        processes[inner].send_signal(signal.SIGINT)
+        await asyncio.to_thread(server.process.wait, 30)
+    for worker in processes[1 + inner :]:
+        worker.kill()
 
 
 def test_the_readmes_first_command_starts_both_games(repository):

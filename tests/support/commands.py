@@ -1,4 +1,4 @@
-"""Runs `otree` and `coordlab` as a user would, with nothing inherited that could point elsewhere."""
+"""Runs `otree` and `coordlab` as a user would, with no inherited secrets or database."""
 
 import csv
 import io

@@ -54,7 +54,9 @@ def audit(session, settings, diaries):
         assert diary.earnings is None or Fraction(diary.earnings.strip("$")) == owed
     assert all(Fraction(row["amount"]) == 0 for n, row in payments.items() if n > len(diaries))
 
-    design = load_design(settings["preset"], **{k: settings[k] for k in settings.keys() - {"preset"}})
+    design = load_design(
+        settings["preset"], **{k: settings[k] for k in settings.keys() - {"preset"}}
+    )
     for number, rows in own_rows.items():
         _check_agent(design, number, rows)
     return table

@@ -42,9 +42,9 @@ class Visitor:
     async def _listen(self, socket, screen):
         waits_past = int(screen.attribute("data-progress")) if screen.name == "Waiting" else None
         async for message in socket:
-            if message.type == aiohttp.WSMsgType.TEXT and waits_past is not None:
-                if json.loads(message.data)["progress"] > waits_past:
-                    return
+            waits = waits_past is not None and message.type == aiohttp.WSMsgType.TEXT
+            if waits and json.loads(message.data)["progress"] > waits_past:
+                return
 
     async def stay(self, screen, seconds):
         """Keep the page open for a while or, if it is a waiting screen, until the wait ends."""

@@ -1,18 +1,19 @@
-"""Whether the database can safely be served. oTree itself checks none of this."""
+"""Whether the database can safely be served, and keeping hold of it. oTree does neither."""
 
 import os
 import sqlite3
 import time
 from pathlib import Path
+from typing import Any
 
 from otree.database import DB_FILE, AnyModel, db, engine, session_scope
 from otree.models import Session
-from sqlalchemy import inspect
+from sqlalchemy import event, inspect
 
 from coordlab.lab.internals import store
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
-_LOCK_NUMBER = 0x636F6F7264
+_LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
 _held: list[sqlite3.Connection] = []
 
 
@@ -72,7 +73,21 @@ def claim() -> bool:
             return False
         return True
     for _ in range(_WAIT_SECONDS * 4):
-        if engine.scalar(f"SELECT pg_try_advisory_lock({_LOCK_NUMBER})"):
+        if engine.scalar(_LOCK):
             return True
         time.sleep(0.25)
     return False
+
+
+@event.listens_for(engine, "handle_error")
+def _reconnect_next_time(failure: Any) -> None:
+    """oTree's one connection would stay dead after Postgres has restarted."""
+    if failure.is_disconnect and not on_sqlite():
+        store.forget_all()
+        engine.pool = engine.pool.recreate()
+
+
+@event.listens_for(engine, "connect")
+def _claim_again(connection: Any, _: Any) -> None:
+    if not on_sqlite():
+        connection.cursor().execute(_LOCK)

@@ -25,10 +25,15 @@ from coordlab.output.files import as_text
 
 Original = Callable[..., Any]
 
-# oTree's templates do not escape what they print.
 TEMPLATE_FIXES = {
+    # oTree's templates do not escape what they print.
     "otree/SessionPayments.html": ('{{ p.label || "" }}', "{{ p.label|default('')|escape }}"),
     "otree/Sessions.html": ("{{ s.label }}", "{{ s.label|default('')|escape }}"),
+    # Groups are sized by the design, so oTree would ask for a multiple of 1.
+    "otree/includes/CreateSessionForm.html": (
+        "Must be a multiple of {{ config.get_lcm() }}",
+        "Count the agents' seats too. This config is made for {{ config.num_demo_participants }}.",
+    ),
 }
 
 
@@ -41,9 +46,10 @@ def wrap(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
 @cache
 def install() -> None:
     wrap(otree.session, "create_session", _create_session)
+    wrap(otree.session.SessionConfig, "custom_editable_fields", _no_second_exchange_rate)
     wrap(otree.export, "_export_csv", _export_text_as_text)
     wrap(otree.export, "get_rows_for_monitor", _monitor_labels_as_text)
-    wrap(Template, "__init__", _template_labels_as_text)
+    wrap(Template, "__init__", _fixed_template)
     wrap(Participant, "payoff_plus_participation_fee", _fee_only_for_those_who_came)
     wrap(Session, "advance_last_place_participants", _advance_slowest)
     wrap(Session, "advance_selected_participants", _advance_selected)
@@ -95,6 +101,11 @@ def _create_session(original: Original, session_config_name: str, **options: Any
     return session
 
 
+def _no_second_exchange_rate(original: Original, config: dict[str, Any]) -> list[str]:
+    unused = "real_world_currency_per_point" if "preset" in config else None
+    return [key for key in original(config) if key != unused]
+
+
 def _export_text_as_text(original: Original, file: Any, rows: Any) -> None:
     original(file, ([as_text(cell) for cell in row] for row in rows))
 
@@ -103,7 +114,7 @@ def _monitor_labels_as_text(original: Original, participants: Any) -> list[dict[
     return [row | {"label": escape(row["label"] or "")} for row in original(participants)]
 
 
-def _template_labels_as_text(
+def _fixed_template(
     original: Original, template: Template, text: str, name: str = "", **options: Any
 ) -> None:
     text = text.removeprefix("\ufeff")

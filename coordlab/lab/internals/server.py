@@ -16,6 +16,7 @@ from otree.templating import render
 from starlette.responses import Response
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
+from uvicorn.main import Server
 
 from coordlab.lab import credentials
 from coordlab.lab.internals import admin, database, store, ticker
@@ -46,6 +47,7 @@ def install(is_devserver: bool) -> None:
     wrap(otree.views.admin.SessionEditProperties, "form_valid", _follow_fee)
     wrap(otree.views.admin, "mk_participant_code_urls", _links_for_people_only)
     wrap(otree.views.participant, "no_participants_left_http_response", _no_seat)
+    wrap(Server, "shutdown", _hang_up_first)
     # A browser that goes on to the next page often does not wait for its socket's goodbye.
     sockets_log = logging.getLogger("websockets.server")
     sockets_log.addFilter(lambda record: record.msg != "closing handshake failed")
@@ -69,6 +71,15 @@ async def _no_traceback_for_a_bad_design(
     if "CreateSessionInvalidArgs" in event.get("traceback", ""):
         event["traceback"] = " "  # the page shows no error unless it has one
     await original(consumer, event)
+
+
+async def _hang_up_first(original: Original, server: Server, **options: Any) -> None:
+    """From Python 3.12, Ctrl-C would wait until every participant had closed their page."""
+    for listener in server.servers:
+        listener.close()
+    for connection in list(server.server_state.connections):
+        connection.shutdown()
+    await original(server, **options)
 
 
 async def _forget_deleted(original: Original, consumer: Any, codes: list[str]) -> None:

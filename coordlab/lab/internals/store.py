@@ -28,6 +28,7 @@ _IDLE_SECONDS = 600
 
 _open: dict[str, "Stored"] = {}  # by session code
 _uncommitted: set[str] = set()
+lost: set[str] = set()  # sessions to open again
 
 
 @dataclass
@@ -104,6 +105,12 @@ def forget(code: str) -> None:
     _open.pop(code, None)
 
 
+def forget_all() -> None:
+    """The plays are read again, so every running deadline starts afresh."""
+    lost.update(_open)
+    _open.clear()
+
+
 def read(session: Session) -> Stored:
     if session.code in _open:
         return _open[session.code]
@@ -155,14 +162,7 @@ def save(stored: Stored) -> None:
     changed = {number for number, _ in play.unsaved}
     changed |= {seat["number"] for seat in after["seats"] if seat not in before["seats"]}
     _write_moves(stored)
-    accounts = {number: ledger.account(play, play.seats[number]) for number in changed}
-    _update(
-        Participant,
-        {
-            stored.participant_ids[number]: {"payoff": owed.bonus, "status": owed.attendance}
-            for number, owed in accounts.items()
-        },
-    )
+    _update(Participant, {stored.participant_ids[n]: _standing(play, n) for n in changed})
     if after != before:
         _write_vars(stored, after)
 
@@ -182,7 +182,10 @@ def _rolled_back(*_: Any) -> None:
     _uncommitted.clear()
 
 
-lost: set[str] = set()  # sessions to open again
+def _standing(play: Play, number: int) -> dict[str, Any]:
+    owed = ledger.account(play, play.seats[number])
+    # oTree's monitor lists those whose status is blank.
+    return {"payoff": owed.bonus, "status": owed.attendance.replace(ledger.IN_PROGRESS, "")}
 
 
 def _running(saved: dict[str, Any]) -> bool:

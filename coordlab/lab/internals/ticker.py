@@ -82,9 +82,14 @@ async def _run() -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(_woken.wait(), _TICK_SECONDS)
         await asyncio.sleep(0.02)  # lets a burst of requests share one tick
-        async with lock2:
-            _woken.clear()
-            news = _tick()
+        try:
+            async with lock2:
+                _woken.clear()
+                news = _tick()
+        except Exception:
+            logger.exception("The database does not answer.")
+            await asyncio.sleep(1)
+            continue
         for listener, status in news:
             asyncio.ensure_future(_send(listener, status))  # noqa: RUF006
 
