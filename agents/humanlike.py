@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from agents.cells import cell_count
 from agents.chance import Stream, normal
 from agents.games import Game
 from agents.kernels import kernel
@@ -31,3 +32,12 @@ def draw_traits(learner: Humanlike, game: Game, mind: Any, stream: Stream) -> No
 @kernel
 def logistic(log_odds: float) -> float:
     return 1.0 / (1.0 + math.exp(min(-log_odds, 700.0)))
+
+
+@kernel
+def chance_at_random(game: Game, cell: int) -> float:
+    """The chance that a uniform draw falls in `cell`. A continuous range ends in half cells."""
+    if game.levels:
+        return 1.0 / game.levels
+    steps = cell_count(game) - 1
+    return (1.0 if 0 < cell < steps else 0.5) / steps

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import cell_count, cell_of
+from agents.cells import cell_of
 from agents.chance import Stream, uniform
 from agents.games import BATTLE_OF_SEXES, Game, favourite
-from agents.humanlike import Humanlike, draw_traits, logistic
+from agents.humanlike import Humanlike, chance_at_random, draw_traits, logistic
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Steps, parameter
+from agents.scripted import any_action
 
 STUBBORNNESS, FAIRNESS = range(2)
 BOTH_GAVE_WAY, LOST, WON, CLASHED = range(4)
@@ -82,7 +83,7 @@ def chance_to_insist(learner: HumanlikeBattle, game: Game, mind: Mind) -> float:
     wish = usual + learner.spread * mind.traits[STUBBORNNESS] + fairness * mind.state.grievance
     now = situation(game, mind)
     learned = learner.inertia * mind.habits[now] - learner.response * mind.expected[now]
-    return learner.lapse / 2 + (1.0 - learner.lapse) * logistic(mind.state.stake * wish + learned)
+    return logistic(mind.state.stake * wish + learned)
 
 
 @kernel
@@ -98,6 +99,8 @@ def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> N
 
 @kernel
 def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
+    if uniform(stream) < learner.lapse:
+        return any_action(game, stream)
     insists = uniform(stream) < chance_to_insist(learner, game, mind)
     return favourite(game, game.seat if insists else 3 - game.seat)
 
@@ -105,10 +108,12 @@ def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> 
 @kernel
 def chance(learner: HumanlikeBattle, game: Game, mind: Mind, cell: int) -> float:
     """The chance that `choose` picks an action in `cell`."""
-    if 0 < cell < cell_count(game) - 1:
-        return 0.0
-    insists = chance_to_insist(learner, game, mind)
-    return insists if cell == cell_of(game, favourite(game, game.seat)) else 1.0 - insists
+    meant = 0.0
+    if cell == cell_of(game, favourite(game, game.seat)):
+        meant = chance_to_insist(learner, game, mind)
+    elif cell == cell_of(game, favourite(game, 3 - game.seat)):
+        meant = 1.0 - chance_to_insist(learner, game, mind)
+    return meant + learner.lapse * (chance_at_random(game, cell) - meant)
 
 
 @kernel

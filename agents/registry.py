@@ -50,6 +50,11 @@ def learner_for(spec: str | Learner, game: Game) -> Learner:
     return learner
 
 
+def named_parameters(spec: str) -> set[str]:
+    """The parameters to which `name:key=value,key=value` gives a value."""
+    return {key.lower() for key in _pairs(spec, spec.partition(":")[2])}
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """The sentence that follows "unknown ...": the closest known word, or all of them."""
     words = list(dict.fromkeys(known))

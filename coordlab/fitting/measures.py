@@ -13,6 +13,7 @@ def effort_by_round(efforts: Floats) -> Figures:
     later, seats = efforts[:, 1:], np.isfinite(efforts[:, 1:]).sum()
     return {
         "mean effort by round": np.nanmean(efforts, axis=(0, 2)),
+        "first effort": np.nanmean(efforts[:, 0]),
         "minimum by round": minimum.mean(axis=(0, 2)),
         "spread between groups": np.nanmean(efforts[:, 5:], axis=(1, 2)).std(ddof=1),
         "spread of first efforts": np.nanstd(efforts[:, 0]),

@@ -28,8 +28,8 @@ MYUNG_ROMERO = Study(
     "Myung and Romero 2010, the laboratory experiment: 60 people, 15 groups at each cost",
     load_design("min_effort"),
     {
-        "late effort": Figure((4.85, 4.50, 1.29, 1.26, 1.12), 0.2, target=0.3),
-        "payoff over 15 rounds": Figure((9791, 7489, 5652, 5560, 5650), 70, target=120),
+        "late effort": Figure((4.85, 4.50, 1.29, 1.26, 1.12), 0.07, target=0.3),
+        "payoff over 15 rounds": Figure((9791, 7489, 5652, 5560, 5650), 35, target=120),
         "payoff over 4 rounds": Figure((9088, 6527, 4968, 4846, 5136), 250),
         "spread of late effort": Figure((2.39, 2.50, 0.93, 1.00, 0.63), 0.3),
         "spread of payoff": Figure((2287, 1612, 1158, 1310, 1050), 300),
@@ -43,8 +43,9 @@ VAN_HUYCK = Study(
     load_design("van_huyck"),
     {
         "mean effort by round": Figure(
-            (5.23, 4.24, 3.50, 2.86, 2.37, 2.03, 2.08, 1.60, 1.54, 1.74), 0.15, target=0.4
+            (5.23, 4.24, 3.50, 2.86, 2.37, 2.03, 2.08, 1.60, 1.54, 1.74), 0.1, target=0.4
         ),
+        "first effort": Figure((5.23,), 0.15),
         "minimum by round": Figure((2.43, 1.57, 1.57, 1, 1, 1, 1, 1, 1, 1), 0.4),
         "spread between groups": Figure((0.20,), 0.15),
         "spread of first efforts": Figure((1.53,), 0.3),
@@ -61,8 +62,9 @@ AVOYAN_RAMOS = Study(
     load_design("van_huyck", group_size=6, benefit=0.2, costs=0.04, constant=0.18),
     {
         "mean effort by round": Figure(
-            (6.00, 5.77, 5.52, 5.19, 5.00, 4.94, 4.81, 4.58, 4.38, 4.54), 0.2, target=0.4
+            (6.00, 5.77, 5.52, 5.19, 5.00, 4.94, 4.81, 4.58, 4.38, 4.54), 0.12, target=0.4
         ),
+        "first effort": Figure((6.0,), 0.2),
         "minimum by round": Figure(
             (3.50, 3.75, 3.88, 3.38, 3.62, 3.88, 3.75, 3.62, 3.25, 3.25), 0.5
         ),
@@ -79,8 +81,8 @@ AVOYAN_RAMOS = Study(
 
 def _pairs(name: str, *values: tuple[float, ...]) -> Study:
     scales = {
-        "coordination by tens of rounds": (0.015, 0.04),
-        "alternation and same-winner shares": (0.02, 0.05),
+        "coordination by tens of rounds": (0.01, 0.04),
+        "alternation and same-winner shares": (0.015, 0.05),
         "first move is one's favourite": (0.03, None),
         "spread of coordination between pairs": (0.03, None),
         "spread of alternation between pairs": (0.03, None),

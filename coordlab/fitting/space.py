@@ -1,0 +1,33 @@
+"""A learner's free parameters as a point of the unit cube, which is where searches work."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+import numpy as np
+
+from agents import Learner
+from agents.kernels import Floats
+
+
+class Space:
+    def __init__(self, start: Learner, held: Collection[str] = ()) -> None:
+        free = [spec for spec in start.parameters() if spec.name not in held]
+        self._start = start
+        self.names = [spec.name for spec in free]
+        self._low = np.array([spec.metadata["low"] for spec in free], float)
+        self._high = np.array([spec.metadata["high"] for spec in free], float)
+        values = np.array([getattr(start, name) for name in self.names], float)
+        self.origin = (values - self._low) / (self._high - self._low)
+
+    def values(self, point: Floats) -> Floats:
+        return np.clip(self._low + point * (self._high - self._low), self._low, self._high)
+
+    def learner(self, point: Floats, decimals: int = 15) -> Learner:
+        values = self.values(point).round(decimals) + 0.0
+        return replace(self._start, **dict(zip(self.names, values.tolist(), strict=True)))
+
+
+def slopes(function: Callable[[Floats], Floats], point: Floats, at: Floats, step: float) -> Floats:
+    """Finite differences as [output, parameter], where `at` is the function's value at `point`."""
+    steps = np.where((point + step >= 0) & (point + step <= 1), step, -step)
+    return np.stack([function(point + move) - at for move in np.diag(steps)], axis=1) / steps

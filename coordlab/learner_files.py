@@ -1,0 +1,77 @@
+"""Parameter files: a learner with all its parameters, as `coordlab fit` writes it.
+
+The web server reads these, so nothing here may import pandas, scipy or numba.
+"""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from agents import Learner
+from coordlab.errors import InputError
+
+# A release that changes what a stored parameter means raises this, and converts older files.
+FORMAT = 1
+
+_KEYS = ("format", "game", "learner", "parameters")
+_MAX_BYTES = 100_000
+
+
+def file_text(learner: Learner, game: str) -> str:
+    """Defaults are written too, so that the file means the same when a release changes them."""
+    lines = [
+        "# A learner for coordlab. Give this file to --agent, or as a session config's agent.",
+        f"format = {FORMAT}",
+        f'game = "{game}"',
+        f'learner = "{learner.name}"',
+        "",
+        "[parameters]",
+    ]
+    for spec in learner.parameters():
+        value = str(getattr(learner, spec.name)).lower()
+        lines.append(f"{spec.name} = {value}  # {spec.metadata['meaning']}")
+    return "\n".join(lines) + "\n"
+
+
+def read_spec(path: Path, game: str) -> str:
+    """The file's learner as `name:key=value,key=value`."""
+    content = {key.lower(): value for key, value in _content(path).items()}
+    version = content.get("format")
+    if type(version) is not int or version < 1:
+        raise InputError(
+            f"This is not a parameter file from coordlab fit, which has the line format = {FORMAT}."
+        )
+    if version > FORMAT:
+        raise InputError(
+            f"It has format {version}, and this coordlab reads up to format {FORMAT}. "
+            "Upgrade coordlab, or fit the data again with this version."
+        )
+    if stray := content.keys() - set(_KEYS):
+        raise InputError(f"{min(stray)} is unknown here. Parameters go below [parameters].")
+    name, parameters = content.get("learner"), content.get("parameters")
+    # A plain name only: a file that was passed round must not name code to import.
+    if not (isinstance(name, str) and name.strip().isidentifier() and isinstance(parameters, dict)):
+        raise InputError('It needs a line such as learner = "ewa", and then [parameters].')
+    if str(content.get("game")).strip().lower() != game:
+        raise InputError(f'It needs game = "{game}" to play this game, not {content.get("game")}.')
+    for key, value in parameters.items():
+        if not (key.isidentifier() and isinstance(value, int | float)):
+            raise InputError(f"{key} = {value!r} will not do. Write a number, true or false.")
+    return f"{name}:" + ",".join(f"{key}={value}" for key, value in parameters.items())
+
+
+def _content(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"There is no such parameter file, looking from {Path.cwd()}.")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"A parameter file is at most {_MAX_BYTES:,} bytes.")
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("This is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"This is not a parameter file from coordlab fit, or its TOML is broken: {error}."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
