@@ -21,9 +21,6 @@ from agents.scripted import any_action
 STUBBORNNESS, FAIRNESS = range(2)
 BOTH_GAVE_WAY, LOST, WON, CLASHED = range(4)
 
-# Prizes of 2 and 1 differ by a third of their sum. The stake is 1 there, and levels off above.
-_USUAL_GAP = 1 / 3
-
 
 class Mind(NamedTuple):
     state: Record
@@ -40,20 +37,18 @@ class HumanlikeBattle(Humanlike):
     plays = BATTLE_OF_SEXES
     inner_state = ("grievance",)
 
-    opening: float = parameter(1.34, -5, 5, "Log odds of opening with one's favourite")
-    stubbornness: float = parameter(1.63, -5, 5, "Log odds of insisting later, all else equal")
-    spread: float = parameter(0.266, 0, 5, "How far both log odds differ between seats")
-    turn_taking: float = parameter(
-        0.00329, -1, 1, "First expectation that the loser will insist next"
-    )
+    opening: float = parameter(1.617, -5, 5, "Log odds of opening with one's favourite")
+    stubbornness: float = parameter(1.553, -5, 5, "Log odds of insisting later, all else equal")
+    spread: float = parameter(1.177, 0, 5, "How far both log odds differ between seats")
+    turn_taking: float = parameter(0.088, 0, 1, "First expectation that the loser will insist next")
     learning: float = parameter(
-        0.669, 0, 1, "Weight of the latest round in expectations and habits"
+        0.573, 0, 1, "Weight of the latest round in expectations and habits"
     )
-    response: float = parameter(2.39, 0, 10, "Log odds for a best response to a sure expectation")
-    inertia: float = parameter(1.8, 0, 10, "Log odds for a settled habit")
-    fairness: float = parameter(0.493, 0, 10, "Log odds of insisting after nothing but losses")
-    fairness_spread: float = parameter(2.66, 0, 10, "How far that differs between seats")
-    lapse: float = parameter(0.0305, 0, 0.5, "Chance of a move at random")
+    response: float = parameter(2.476, 0, 10, "Log odds for a best response to a sure expectation")
+    inertia: float = parameter(2.044, 0, 10, "Log odds for a settled habit")
+    fairness: float = parameter(1.134, 0, 10, "Log odds of insisting after nothing but losses")
+    fairness_spread: float = parameter(2.285, 0, 10, "How far that differs between seats")
+    lapse: float = parameter(0.029, 0, 0.5, "Chance of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
         state = record(grievance=float, stake=float, outcome=int, rounds=int)
@@ -65,9 +60,8 @@ class HumanlikeBattle(Humanlike):
 
 @kernel
 def stake(game: Game) -> float:
-    """How much it matters who wins: 0 with equal prizes, and never above 1.32."""
-    gap = (game.high - game.low) / (game.high + game.low - 2.0 * game.miss)
-    return math.tanh(gap / _USUAL_GAP) / math.tanh(1.0)
+    """How much it matters who wins: 0 with equal prizes, 1 at 2 to 1, and always below 3."""
+    return 3.0 * (game.high - game.low) / (game.high + game.low - 2.0 * game.miss)
 
 
 @kernel
@@ -78,12 +72,15 @@ def situation(game: Game, mind: Mind) -> int:
 
 @kernel
 def chance_to_insist(learner: HumanlikeBattle, game: Game, mind: Mind) -> float:
-    usual = learner.stubbornness if mind.state.rounds else learner.opening
-    fairness = learner.fairness + learner.fairness_spread * mind.traits[FAIRNESS]
-    wish = usual + learner.spread * mind.traits[STUBBORNNESS] + fairness * mind.state.grievance
-    now = situation(game, mind)
-    learned = learner.inertia * mind.habits[now] - learner.response * mind.expected[now]
-    return logistic(mind.state.stake * wish + learned)
+    """Past a stake of 1, a seat is no more stubborn, but it minds unfairness more."""
+    state, now = mind.state, situation(game, mind)
+    temper = learner.stubbornness if state.rounds else learner.opening
+    temper += learner.spread * mind.traits[STUBBORNNESS]
+    temper += learner.fairness_spread * mind.traits[FAIRNESS] * state.grievance
+    wish = min(state.stake, 1.0) * temper + state.stake * learner.fairness * state.grievance
+    return logistic(
+        wish + learner.inertia * mind.habits[now] - learner.response * mind.expected[now]
+    )
 
 
 @kernel
@@ -93,7 +90,7 @@ def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> N
     for outcome in range(len(mind.habits)):
         mind.expected[outcome], mind.habits[outcome] = 0.0, 0.0
     if not game.rematched:
-        turns = min(max(learner.turn_taking * state.stake, -1.0), 1.0)
+        turns = min(learner.turn_taking * state.stake, 1.0)
         mind.expected[WON], mind.expected[LOST] = turns, -turns
 
 

@@ -98,12 +98,14 @@ def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, 
     if state.rounds == 0:
         # Boldness makes most of the difference between first efforts, so noise makes less.
         return first_aim(learner, game, mind), learner.noise / 2, 0.0
-    scatter = learner.noise * state.doubt + _LEAST_SCATTER
+    # A new partner every round makes each trial tell less, and so seats try less.
+    doubt = state.doubt / 2 if game.rematched else state.doubt
+    scatter = learner.noise * doubt + _LEAST_SCATTER
     aim = state.prediction + learner.inertia * (state.effort - state.prediction)
-    aim += state.doubt * learner.thrift * (0.5 - risk(game))
+    aim += doubt * learner.thrift * (0.5 - risk(game))
     if game.rematched:
         return aim, scatter, 0.0
-    aim += state.doubt * learner.daring
+    aim += doubt * learner.daring
     # Nobody undercuts their own group's minimum by accident.
     return aim, scatter, max(min(aim, state.minimum), 0.0)
 
@@ -188,11 +190,22 @@ def learn(
     effort, seen = to_unit(game, own), to_unit(game, lowest_of(others))
     if state.rounds == 0:
         adopt_opening(learner, game, mind, effort)
-    state.prediction += learner.learning * (seen - state.prediction)
-    state.doubt *= 1.0 - learner.settling
-    state.patience *= 1.0 - learner.settling
     state.effort, state.minimum, state.ratio = effort, min(effort, seen), cost_ratio(game)
+    if game.minimum_only and effort <= seen:
+        seen = min(seen + headroom(learner, game, mind), 1.0)
+    surprise = seen - state.prediction
+    state.prediction += learner.learning * surprise
+    state.doubt *= 1.0 - learner.settling
+    # A fall of the minimum revives the urge to teach, or one slip would lower a group for good.
+    state.patience = max(state.patience * (1.0 - learner.settling), -surprise)
     state.rounds += 1
+
+
+@kernel
+def headroom(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
+    """How far above its effort a seat guesses the others were, when it saw only its own."""
+    others = game.players - 1.0
+    return learner.noise * mind.state.doubt / (others * others)
 
 
 @kernel
