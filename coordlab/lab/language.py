@@ -1,8 +1,9 @@
 """Participants' text and numbers in the study's language."""
 
+import gettext
 from collections.abc import Callable
 from decimal import Decimal
-from gettext import gettext
+from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
@@ -15,6 +16,9 @@ from coordlab.lab.catalogues import fill_blanks
 
 LOCALE = Locale.parse(settings.LANGUAGE_CODE_ISO)
 
+# gettext looks for its file at every call.
+from_catalogue = cache(gettext.gettext)
+
 
 def say(text: str, **values: Any) -> str:
     """`text` from the catalogue, as HTML with its {blanks} filled. Templates have `{{ say }}`."""
@@ -22,7 +26,7 @@ def say(text: str, **values: Any) -> str:
 
 
 def translate(text: str, value_of: Callable[[str], Any]) -> str:
-    return fill_blanks(gettext(text), lambda name: escape(show(value_of(name))))
+    return fill_blanks(from_catalogue(text), lambda name: escape(show(value_of(name))))
 
 
 def show(value: Any) -> str:
@@ -30,5 +34,10 @@ def show(value: Any) -> str:
     if isinstance(value, Decimal):
         return str(cu(value))
     if isinstance(value, int | float):
-        return format_decimal(round(value, 4) + 0, "#,##0.####", LOCALE).replace("-", "−")
+        return _number(round(value, 4) + 0)
     return str(value)
+
+
+@lru_cache(4096)
+def _number(value: float) -> str:
+    return format_decimal(value, "#,##0.####", LOCALE).replace("-", "−")

@@ -2,6 +2,8 @@
 
 from otree.api import BasePlayer, BaseSubsession, models
 
+from coordlab.lab.internals.lookups import QuickToFind
+
 
 class LabSubsession(BaseSubsession):
     __abstract__ = True
@@ -13,7 +15,7 @@ class LabSubsession(BaseSubsession):
     seed = models.StringField()  # text, since a seed can be too long for an integer column
 
 
-class LabPlayer(BasePlayer):
+class LabPlayer(QuickToFind, BasePlayer):
     __abstract__ = True
 
     points = models.FloatField()

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
-from gettext import gettext
 from html import escape
 from typing import Any
 
@@ -12,7 +11,7 @@ from coordlab.design import Design
 from coordlab.lab import ledger, survey
 from coordlab.lab.internals import store
 from coordlab.lab.internals.paging import SeatPage, seat_view
-from coordlab.lab.language import say
+from coordlab.lab.language import from_catalogue, say
 from coordlab.lab.overview import overview
 from coordlab.lab.view import SeatView
 
@@ -39,8 +38,10 @@ def worded_survey() -> list[dict[str, Any]]:
     return [
         {
             "name": question.name,
-            "text": escape(gettext(question.text)),
-            "choices": [(escape(choice), escape(gettext(choice))) for choice in question.choices],
+            "text": escape(from_catalogue(question.text)),
+            "choices": [
+                (escape(choice), escape(from_catalogue(choice))) for choice in question.choices
+            ],
         }
         for question in QUESTIONS
     ]

@@ -35,7 +35,7 @@ class Seat:
     closed_at: float = _unstored(-math.inf)
 
     def stored(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if not f.metadata}
+        return {name: getattr(self, name) for name in _STORED}
 
     @property
     def moves_itself(self) -> bool:
@@ -49,3 +49,6 @@ class Seat:
     def gone(self, now: float) -> bool:
         """Not present, and not merely between two pages."""
         return not self.present(now) and now - self.closed_at > _RELOAD_SECONDS
+
+
+_STORED = [part.name for part in fields(Seat) if not part.metadata]

@@ -18,6 +18,7 @@ from otree.views.abstract import MockForm
 from starlette.responses import Response
 
 from coordlab.lab.internals import patches, store, ticker
+from coordlab.lab.internals.lookups import Lazy
 from coordlab.lab.view import SeatView
 
 patches.install()
@@ -67,6 +68,10 @@ class SeatPage(Page):
     @property
     def posted(self) -> Mapping[str, Any]:
         return self._form_data or {}
+
+    # oTree would load both for every template.
+    subsession = property(lambda self: Lazy(lambda: self.player.subsession))
+    session = property(lambda self: Lazy(lambda: self.player.session))
 
     def inner_dispatch(self, request: Any) -> Response:
         participant, stored = self.participant, store.opened(self.participant._session_code)

@@ -20,7 +20,7 @@ from otree.templating.template import Template
 from coordlab.errors import InputError
 from coordlab.lab import language, ledger
 from coordlab.lab.creation import live_design
-from coordlab.lab.internals import store, ticker
+from coordlab.lab.internals import lookups, store, ticker
 from coordlab.output.files import as_text
 
 Original = Callable[..., Any]
@@ -49,6 +49,7 @@ def install() -> None:
     wrap(otree.session.SessionConfig, "custom_editable_fields", _no_second_exchange_rate)
     wrap(otree.export, "_export_csv", _export_text_as_text)
     wrap(otree.export, "get_rows_for_monitor", _monitor_labels_as_text)
+    wrap(otree.database.db, "get_or_404", _get_or_404)
     wrap(Template, "__init__", _fixed_template)
     wrap(Participant, "payoff_plus_participation_fee", _fee_only_for_those_who_came)
     wrap(Session, "advance_last_place_participants", _advance_slowest)
@@ -112,6 +113,10 @@ def _export_text_as_text(original: Original, file: Any, rows: Any) -> None:
 
 def _monitor_labels_as_text(original: Original, participants: Any) -> list[dict[str, Any]]:
     return [row | {"label": escape(row["label"] or "")} for row in original(participants)]
+
+
+def _get_or_404(original: Original, model: Any, msg: str = "Not found", **keys: Any) -> Any:
+    return lookups.find(model, **keys) or original(model, msg, **keys)
 
 
 def _fixed_template(

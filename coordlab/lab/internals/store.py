@@ -7,6 +7,7 @@ oTree's own regrouping commits once for each group, and loading a model costs mo
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any
 
 from otree.common import get_models_module
@@ -160,7 +161,8 @@ def save(stored: Stored) -> None:
     if play.started and before["absent_at_start"] is None:
         _write_groups(stored)
     changed = {number for number, _ in play.unsaved}
-    changed |= {seat["number"] for seat in after["seats"] if seat not in before["seats"]}
+    seats = zip_longest(after["seats"], before["seats"])
+    changed |= {seat["number"] for seat, was in seats if seat != was}
     _write_moves(stored)
     _update(Participant, {stored.participant_ids[n]: _standing(play, n) for n in changed})
     if after != before:

@@ -1,0 +1,49 @@
+"""Quicker ways to the rows that oTree loads for every page, under its global lock."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from otree.database import db
+from sqlalchemy import Index, bindparam
+from sqlalchemy.ext import baked
+from sqlalchemy.ext.declarative import declared_attr
+
+_bakery = baked.bakery()
+
+
+def find(model: Any, **keys: Any) -> Any:
+    """The row with these values, or None. Building the query costs more than running it."""
+    query = _bakery(lambda session: session.query(model), model, *keys)
+    query += lambda rows: rows.filter_by(**{key: bindparam(key) for key in keys})
+    return query(db._db).params(**keys).one_or_none()
+
+
+class QuickToFind:
+    """For a Player model. Without an index, each page would read every session's rows."""
+
+    @declared_attr
+    def __table_args__(cls: Any) -> tuple[Any]:
+        return (Index(f"{cls.__tablename__}_by_round", "participant_id", "round_number"),)
+
+    @classmethod
+    def objects_get(cls: Any, *conditions: Any, **keys: Any) -> Any:
+        if not conditions and keys.keys() == {"participant", "round_number"}:
+            by_id = {"participant_id": keys["participant"].id, "round_number": keys["round_number"]}
+            if player := find(cls, **by_id):
+                return player
+        return cls.objects_filter(*conditions, **keys).one()
+
+
+class Lazy:
+    """Stands for a row, and loads it only if a template asks for one of its fields."""
+
+    def __init__(self, load: Callable[[], Any]) -> None:
+        self._load = load
+
+    @cached_property
+    def _row(self) -> Any:
+        return self._load()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._row, name)
