@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import ndimage
 
 from agents.kernels import Floats
 from coordlab.replication.bench import RUNS, Bench, Runs
 from coordlab.replication.claims import Claim, Findings
-from coordlab.replication.estimates import largest, mean, slope
+from coordlab.replication.estimates import joint_intervals, largest, mean, slope
 
 COSTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 HIGH_COSTS = (0.9, 0.95, 0.99)
@@ -165,9 +166,23 @@ def search(bench: Bench) -> Findings:
         compared |= {f"{measure}: pattern": sample.mean(axis=0), f"{measure}: people": people}
     tables = {
         "rises": pd.concat([_rise_table(name, *found) for name, found in searched.items()]),
+        "clear_rises": pd.DataFrame(
+            [row for name, found in searched.items() for row in clear_rises(name, *found)],
+            columns=["design", "costs", "horizons", "largest rise", "at horizon"],
+        ),
         "laboratory": pd.DataFrame(compared, dtype=float),
     }
     return Findings(claims, tables)
+
+
+def clear_rises(design: str, costs: Sequence[float], steps: Floats) -> Iterator[tuple[Any, ...]]:
+    """Each unbroken stretch of horizons over which the next cost surely pays more."""
+    means, low, _ = joint_intervals(steps)
+    for step, (lower, higher) in enumerate(pairwise(costs)):
+        for (span,) in ndimage.find_objects(ndimage.label(low[step] > 0)[0]):
+            best = span.start + means[step, span].argmax()
+            horizons = f"{span.start + 1} to {span.stop}"
+            yield design, f"{lower} to {higher}", horizons, means[step, best], best + 1
 
 
 def _rise_table(design: str, costs: Sequence[float], steps: Floats) -> pd.DataFrame:

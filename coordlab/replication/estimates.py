@@ -17,6 +17,9 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def with_margin(self, places: int) -> str:
+        return f"{self.value:z.{places}f}\N{NO-BREAK SPACE}±{self.value - self.low:.{places}f}"
+
 
 MISSING = Estimate(np.nan, np.nan, np.nan)
 
@@ -34,19 +37,22 @@ def mean(sample: Floats) -> Estimate:
     return largest(sample.reshape(len(sample), -1).mean(axis=1))
 
 
-def largest(sample: Floats) -> Estimate:
-    """The largest of several means over runs.
+def joint_intervals(sample: Floats) -> tuple[Floats, Floats, Floats]:
+    """Several means over runs, and their lower and upper bounds.
 
     The intervals hold for all the means at once (Bonferroni), so searching many of them for one
     above zero finds no more false alarms than a single test.
     """
-    columns = sample.reshape(len(sample), -1)
-    means = columns.mean(axis=0)
-    critical = stats.t.isf(0.025 / len(means), len(columns) - 1)
-    reach = critical * columns.std(axis=0, ddof=1) / np.sqrt(len(columns))
-    low = np.maximum(means - reach, columns.min(axis=0))
-    high = np.minimum(means + reach, columns.max(axis=0))
-    return Estimate(float(means.max()), float(low.max()), float(high.max()))
+    means = sample.mean(axis=0)
+    critical = stats.t.isf(0.025 / means.size, len(sample) - 1)
+    reach = critical * sample.std(axis=0, ddof=1) / np.sqrt(len(sample))
+    low = np.maximum(means - reach, sample.min(axis=0))
+    return means, low, np.minimum(means + reach, sample.max(axis=0))
+
+
+def largest(sample: Floats) -> Estimate:
+    """The largest of several means over runs."""
+    return Estimate(*(float(values.max()) for values in joint_intervals(sample)))
 
 
 def smallest(sample: Floats) -> Estimate:

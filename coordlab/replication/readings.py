@@ -31,7 +31,7 @@ _RIVALS = {
     "evolutionary, redraw spread 0.05": "evolutionary:spread=0.05",
     "evolutionary, redraw spread 0.3": "evolutionary:spread=0.3",
 }
-_EM = {
+EM = {
     "ours": "",
     "3 iterations": "iterations=3",
     "100 iterations": "iterations=100",
@@ -59,12 +59,11 @@ def pattern(bench: Bench, reading: str) -> Findings:
         **_points(bench, learner),
         "patterns": (meetings > 1).mean(),
         "H1": slope(costs.COSTS, costs.by_cost(Runs.convergence_point, sweep)).value,
-        "H2": slope(costs.COSTS, costs.by_cost(Runs.converged_in_confidence, sweep)).value,
+        "H2": slope(costs.COSTS, costs.by_cost(Runs.converged_in_confidence, sweep)).with_margin(1),
     }
     steps = costs.rises(costs.by_cost(costs.payoff_by_horizon, [*sweep, *high]))
     for name, count in {"H3 to 0.9": len(sweep) - 1, "H3 to 0.99": None}.items():
-        rise = largest(steps[:, :count])
-        row[name] = f"{rise.value:.3f}\N{NO-BREAK SPACE}±{rise.value - rise.low:.3f}"
+        row[name] = largest(steps[:, :count]).with_margin(4)
     return Findings([], {"readings_pattern": pd.DataFrame([row])})
 
 
@@ -73,9 +72,6 @@ def rivals(bench: Bench) -> Findings:
     return Findings([], {"readings_rivals": pd.DataFrame(rows)})
 
 
-def em(bench: Bench) -> Findings:
-    rows = [
-        {"reading": name} | self_play.summary(self_play.play(bench, f"hmm_em_max:{settings}"))
-        for name, settings in _EM.items()
-    ]
-    return Findings([], {"readings_em": pd.DataFrame(rows)})
+def em(bench: Bench, reading: str) -> Findings:
+    summary = self_play.summary(self_play.play(bench, f"hmm_em_max:{EM[reading]}"))
+    return Findings([], {"readings_em": pd.DataFrame([{"reading": reading} | summary])})

@@ -1,5 +1,6 @@
 """A replication as files: the page, the claims, and the tables behind the figures."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -39,6 +40,8 @@ _SECTIONS = {
         "payoff_by_horizon": "Fig. 7. Hypothesis 3 needs one of these lines to rise somewhere.",
         "rises": "The search for hypothesis 3 at the highest costs, with 3,000 runs each and 95% "
         "intervals. Above the dotted line, the higher cost pays more.",
+        "clear_rises": "All that the search found: the horizons, in rounds, over which a higher "
+        "cost pays more, by intervals that hold for all steps and horizons of a design at once.",
         "laboratory": "The laboratory design, beside the paper's people (its Tables 2, 5 and 7). "
         "Late effort is the mean of rounds 5 to 15.",
     },
@@ -66,7 +69,7 @@ _SECTIONS = {
         "fours: the convergence point. Agreement: the share of closing rounds in which a group of "
         "four plays within 0.05. Patterns: the share of battles at b = 0.25 that end in one. H1, "
         "H2: the slopes of convergence point and round on cost. H3: the largest rise in payoff "
-        "from one cost to the next at any horizon, with its 95% interval.",
+        "from one cost to the next at any horizon. Margins are at 95%.",
         "readings_rivals": "The two other learners, on the same measures.",
         "readings_em": "Self-play of hmm_em_max, with other limits on EM.",
     },
@@ -86,7 +89,7 @@ def readable(claims: pd.DataFrame) -> pd.DataFrame:
             return "", ""
         if low == high:
             return f"{ours:.{max(len(paper) - 1, 3)}g}", ""
-        digits = 1 if abs(ours) > 2 else 3 if abs(ours) > 0.02 or ours == 0 else 4
+        digits = min(max(1 - math.floor(math.log10(high - low)), 0), 4)
         return f"{ours:.{digits}f}", f"{low:.{digits}f} to {high:.{digits}f}"
 
     rows = [
@@ -101,20 +104,22 @@ def write(replication: Replication, folder: Path, notices: Iterable[str] = ()) -
     page = Page("Replication of Myung and Romero 2010 and Andalman and Kemp 2004")
     page.text(f"{tally(replication.claims)} Seed {replication.seed}.")
     page.notice(" ".join([replication.recorded_note, *notices]))
+    page.contents()
     page.heading("Claims")
     page.bullets(RULE)
     for paper, claims in replication.claims_by_paper.items():
         page.heading(paper, 3)
-        page.table(readable(claims))
+        page.table(readable(claims), right=["paper", "ours", "95% interval"])
     for heading, captions in _SECTIONS.items():
         page.heading(heading)
         for name, caption in captions.items():
             if name not in replication.tables:
-                continue
-            if draw := getattr(figures, name, None):
+                (folder / "tables" / f"{name}.csv").unlink(missing_ok=True)  # an earlier run's
+            elif draw := getattr(figures, name, None):
                 page.figure(draw(replication.tables[name]), caption)
             else:
-                page.table(replication.tables[name], caption)
+                table = replication.tables[name]
+                page.table(table, caption, right=table.select_dtypes("number").columns)
     files = {folder / "tables" / f"{name}.csv": table for name, table in replication.tables.items()}
     for path, table in {**files, folder / "claims.csv": replication.claims}.items():
         with replacing(path) as scratch:

@@ -68,7 +68,7 @@ def replicate(
             opponents.alternator,
             opponents.stage_strategies,
             partial(recorded.study, games=games),
-            readings.em,
+            *(partial(readings.em, reading=reading) for reading in readings.EM),
         ],
     }
     claims: dict[str, list[Claim]] = {paper: [] for paper in papers}

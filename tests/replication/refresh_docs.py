@@ -1,39 +1,58 @@
-"""Rewrite the tables of docs/replication.md from the folder that `coordlab replicate` wrote.
+"""Rewrite the figures of docs/replication.md.
 
-Usage: python tests/replication/refresh_docs.py DIR
+Usage: python -m tests.replication.refresh_docs PAIRS.csv
 """
 
-import re
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from coordlab.output.page import number
+from agents.evolutionary import Evolutionary
+from agents.fictitious import Fictitious
+from agents.pattern import Pattern
+from coordlab.design_files import spell
 from coordlab.replication.report import readable, tally
+from tests.support.doc_figures import MACHINE, markdown, rewrite, timed
 
-DOCS = Path(__file__).parents[2] / "docs" / "replication.md"
+CHOSEN = {
+    Pattern: ("moving_start", "on_progress", "on_failure", "longest"),
+    Fictitious: ("random_ties",),
+    Evolutionary: ("spread",),
+}
 
 
-def markdown(table):
-    rows = [table.columns, ["---"] * table.shape[1], *table.itertuples(index=False)]
-    cells = [[number(cell) if isinstance(cell, float) else cell for cell in row] for row in rows]
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+def blocks(folder, recorded):
+    def replicated(seed):
+        options = ["--out", seed, "--seed", seed, "--recorded", recorded]
+        _, took = timed(folder, "replicate", *options, NUMBA_CACHE_DIR=str(folder / "compiled"))
+        return pd.read_csv(folder / str(seed) / "claims.csv", dtype={"paper": str}), took
 
-
-def blocks(folder):
-    claims = pd.read_csv(folder / "claims.csv", dtype={"paper": str})
-    yield "tally", tally(claims)
+    (other, first), (claims, later) = replicated(2), replicated(1)
+    yield (
+        "time",
+        f"On {MACHINE} it takes {later}.\nA first run, which also compiles the learners, takes "
+        f"{first}.",
+    )
+    changed = other[other["verdict"] != claims["verdict"]]
+    changes = "".join(f"\n- {row.claim}: {row.verdict}" for row in changed.itertuples())
+    yield (
+        "tally",
+        f"{tally(claims)} Verdicts that seed 2 changes: {len(changed)}.\n{changes}".strip(),
+    )
     parts = claims["claim"].str.partition(", ")
     for paper, rows in claims.assign(claim=parts[2]).groupby(parts[0]):
         yield paper, markdown(readable(rows))
-    for path in (folder / "tables").glob("readings_*.csv"):
-        yield path.stem, markdown(pd.read_csv(path))
+    for name in ("clear_rises", "readings_pattern", "readings_rivals", "readings_em"):
+        yield name, markdown(pd.read_csv(folder / "1" / "tables" / f"{name}.csv"))
+    constants = [
+        (f"`{kind.name}`", ", ".join(f"`{key}={spell(getattr(kind(), key))}`" for key in keys))
+        for kind, keys in CHOSEN.items()
+    ]
+    yield "constants", markdown(pd.DataFrame(constants, columns=["Learner", "Constants"]))
 
 
 if __name__ == "__main__":
-    text = DOCS.read_text("utf-8")
-    for name, block in blocks(Path(sys.argv[1])):
-        start = f"<!-- {name} -->"
-        text = re.sub(f"(?s){start}.*?<!-- end -->", f"{start}\n\n{block}\n\n<!-- end -->", text)
-    DOCS.write_text(text, "utf-8")
+    with TemporaryDirectory() as scratch:
+        rewrite("replication.md", dict(blocks(Path(scratch), Path(sys.argv[1]).resolve())))

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coordlab.replication import battle, costs, opponents, self_play
+from coordlab import load_design
+from coordlab.learners import resolve_learner
+from coordlab.replication import battle, costs, opponents, readings, self_play
 from coordlab.replication.bench import Bench, Runs, holds_from
 
 
@@ -51,6 +53,24 @@ def test_alternating_and_settling_need_every_round_met():
 def test_payoff_by_horizon_is_a_running_mean():
     runs = runs_of(payoff=[[0, 2], [4, 6], [0, 0]])
     assert costs.payoff_by_horizon(runs).tolist() == [[1, 3, 2]]
+
+
+def test_the_search_reports_each_stretch_of_horizons_that_rises():
+    planted = np.array([[-1, -1, -1, -1, -1], [-1, 1, 2, 0, 3]])
+    steps = planted + np.random.default_rng(1).normal(0, 0.1, (50, *planted.shape))
+    assert list(costs.clear_rises("", (1, 2, 3), steps)) == [
+        ("", "2 to 3", "2 to 3", pytest.approx(2, abs=0.05), 3),
+        ("", "2 to 3", "5 to 5", pytest.approx(3, abs=0.05), 5),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("pattern", readings.PATTERN), ("hmm_em_max", readings.EM)]
+)
+def test_each_other_reading_differs_from_ours_and_the_rest(name, others):
+    design = load_design("battle_of_sexes")
+    learners = {resolve_learner(f"{name}:{settings}", design) for settings in others.values()}
+    assert len(learners) == len(others)
 
 
 def test_table_2_to_six_places():

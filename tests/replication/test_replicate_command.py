@@ -6,6 +6,7 @@ import pytest
 
 from coordlab import simulate
 from coordlab.cli import main
+from coordlab.replication import readings
 
 DOCS = Path(__file__).parents[2] / "docs" / "replication.md"
 
@@ -18,8 +19,10 @@ def run(*arguments):
     return 0
 
 
-def test_the_whole_replication_agrees_with_the_docs(tmp_path):
+def test_the_whole_replication_agrees_with_the_docs(tmp_path, monkeypatch):
     """On a failure, refresh the docs as they describe, and read their prose again."""
+    for name in ("PATTERN", "EM"):  # no claim rests on the other readings
+        monkeypatch.setattr(readings, name, {"ours": ""})
     another_labs = simulate("battle_of_sexes", "alternate", runs=8, seed=1)
     another_labs = another_labs.loc[:, :"payoff"].rename(columns={"participant": "subject"})
     another_labs.to_csv(tmp_path / "pairs.csv", index=False)
@@ -41,7 +44,7 @@ def test_the_whole_replication_agrees_with_the_docs(tmp_path):
     assert computed == {claim: documented[claim] for claim in computed}
 
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert re.findall('(?:src|href)="([^,]*),', page) == ["data:image/png;base64"] * 11
+    assert re.findall('(?:src|href)="([^#][^,"]*)', page) == ["data:image/png;base64"] * 11
     assert "8 of the 8 recorded games" in page
 
 
