@@ -82,4 +82,6 @@ def plan(
         progress=partial(track, description="Simulating", console=Console(stderr=True)),
     )
     report.write(result, out)
-    print(*result.warnings, *report.summary(result), f"See {out / 'report.html'}.", sep="\n")
+    lines = "\n".join([*result.warnings, *report.summary(result)])
+    print(lines.replace("±", "+/-"))  # not every terminal has that sign
+    print(f"See {out / 'report.html'}.")

@@ -7,6 +7,7 @@ from textwrap import fill
 from typing import Any
 
 import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
@@ -98,15 +99,22 @@ def _power_figure(plan: Plan) -> Figure:
     for axes, table in ((power, plan.power), (least, plan.detectable)):
         axes.plot(*table.T.to_numpy(), marker="o", markersize=3)
         axes.set(xlabel="sessions", xscale="log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
+        _plain_ticks(axes.xaxis)
         axes.axvline(plan.sessions, color="grey", ls=":")
     power.axhline(WANTED, color="grey", ls=":")
     power.set(ylabel="power", ylim=(0, 1.02))
     power.yaxis.set_major_formatter(PercentFormatter(1))
-    least.set(ylabel=f"difference found with {WANTED:.0%} power", ylim=(0, None))
+    least.set(ylabel=f"difference found with {WANTED:.0%} power")
+    if (plan.detectable["difference"] > 0).any():
+        least.set_yscale("log")
+        _plain_ticks(least.yaxis)
     return figure
+
+
+def _plain_ticks(logarithmic: Axis) -> None:
+    logarithmic.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    logarithmic.set_major_formatter("{x:g}")
+    logarithmic.set_minor_formatter("")
 
 
 def _results_figure(plan: Plan) -> Figure:
