@@ -52,6 +52,8 @@ class Custom(Learner):
 
     def instance(self, game: Game) -> Any:
         with _blaming(self.label, "could not be created"):
+            if self.cls.__init__ is object.__init__ and not self.options:  # type: ignore[misc]
+                return self.cls()
             return self.cls(game, **dict(self.options))
 
     def blank_mind(self, game: Game) -> SimpleNamespace:

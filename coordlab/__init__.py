@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from coordlab.contract import check_learner as check_learner
     from coordlab.design import Design as Design
     from coordlab.design_files import load_design as load_design
     from coordlab.errors import InputError as InputError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Design": "coordlab.design",
     "InputError": "coordlab.errors",
+    "check_learner": "coordlab.contract",
     "load_design": "coordlab.design_files",
     "read_decisions": "coordlab.reading",
     "simulate": "coordlab.simulation",

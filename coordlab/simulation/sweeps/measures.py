@@ -62,7 +62,7 @@ class Tally:
 
     def add(self, measures: pd.DataFrame) -> None:
         values, before = measures.to_numpy(), self.runs
-        self._names, self.runs = list(measures), before + len(values)
+        self._names, self.runs = list(measures.columns), before + len(values)
         mean, share = values.mean(axis=0), len(values) / self.runs
         shift = mean - self._mean
         self._mean += shift * share

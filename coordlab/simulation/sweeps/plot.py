@@ -1,5 +1,6 @@
 """A sweep's plot: the first varied key along the bottom, and a line for each mix of the rest."""
 
+import re
 from collections.abc import Sequence
 from textwrap import fill
 
@@ -41,7 +42,8 @@ def _draw(summary: pd.DataFrame, keys: Sequence[str]) -> Figure:
     for axes, (name, title) in zip(figure.axes, panels.items(), strict=True):
         for index, (_, rows) in enumerate(lines):
             style = _style(index) if len(lines) <= _MOST_NAMED else {"color": "grey", "alpha": 0.4}
-            _line(axes, rows, across, name, style | {"label": labels[index]})
+            nudge = 0.4 * ((index + 0.5) / len(lines) - 0.5)
+            _line(axes, rows, across, name, style | {"label": labels[index]}, nudge)
         axes.set(title=title, xlabel=across)
         if title.startswith("Share"):
             axes.set_ylim(-0.03, 1.03)
@@ -60,17 +62,19 @@ def _style(index: int) -> dict[str, object]:
     return {"color": COLOURS[place], "marker": MARKERS[place], "linestyle": _DASHES[turn]}
 
 
-def _line(axes: Axes, rows: pd.DataFrame, across: str, name: str, style: dict) -> None:
+def _line(
+    axes: Axes, rows: pd.DataFrame, across: str, name: str, style: dict, nudge: float
+) -> None:
     if pd.api.types.is_numeric_dtype(rows[across]):
         rows = rows.sort_values(across)
         places = rows[across].to_numpy()
         if places.dtype.kind == "i":
             axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     else:
-        # Words have no order, so no line joins them.
-        places, style = np.arange(len(rows)), style | {"linestyle": "none"}
+        # Words have no order, so no line joins them, and their points stand side by side.
+        places, style = np.arange(len(rows)) + nudge, style | {"linestyle": "none"}
         style.setdefault("marker", "o")
-        words = [fill(word, 24) for word in rows[across]]
-        axes.set_xticks(places, words, rotation=30, ha="right", rotation_mode="anchor")
+        words = [fill(re.sub("([:,+])", r"\1 ", word), 24) for word in rows[across]]
+        axes.set_xticks(range(len(rows)), words, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_xlim(-0.5, len(rows) - 0.5)
     axes.errorbar(places, rows[name], rows[f"{name}_margin"], markersize=4, linewidth=1.2, **style)
