@@ -62,17 +62,23 @@ def cost_effect(
     y, x = np.asarray(outcome, float), np.asarray(step, float)
     if len(x) < 3 or x.min() == x.max():
         return Effect()
-    sessions, blocks = _codes(session), _codes(block)
-    levels = {"blocks": _codes(sessions * (blocks.max() + 1) + blocks), "sessions": sessions}
-    for name, strata in levels.items():
-        if (varied := _varies(x, strata)).mean() >= 0.5:
-            effect = _within(y, x, strata, varied, sessions, many_sessions, name)
-            if effect.df >= 1:
-                return effect
+    sessions = _codes(session)
+    blocks = _crossed(sessions, _codes(block))
+    if (varied := _varies(x, blocks)).mean() >= 0.5:
+        effect = _within(y, x, blocks, varied, sessions, many_sessions, "blocks")
+        if effect.df >= 1:
+            return effect
+    # What a block adds to all its groups no longer cancels, so those at one cost count as one.
+    cells = _crossed(blocks, _codes(x))
+    first = np.unique(cells, return_index=True)[1]
+    y, x, sessions = _means(y, cells), x[first], sessions[first]
+    varied, within = _varies(x, sessions), Effect()
+    if varied.any():
+        within = _within(y, x, sessions, varied, sessions, many_sessions, "sessions")
+    if varied.mean() >= 0.5 and within.df >= 1:
+        return within
     between = _between(y[~varied], x[~varied], _codes(sessions[~varied]))
-    if between.df >= 1 or not varied.any():
-        return between
-    return _within(y, x, sessions, varied, sessions, many_sessions, "sessions")
+    return between if between.df >= 1 or not varied.any() else within
 
 
 def holm(p: ArrayLike) -> Floats:
@@ -128,6 +134,10 @@ def _between(y: Floats, x: Floats, sessions: Ints) -> Effect:
 
 def _codes(labels: ArrayLike) -> Ints:
     return np.unique(np.asarray(labels), return_inverse=True)[1]
+
+
+def _crossed(outer: Ints, inner: Ints) -> Ints:
+    return _codes(outer * (inner.max() + 1) + inner)
 
 
 def _means(values: Floats, codes: Ints) -> Floats:

@@ -11,6 +11,7 @@ _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
+    | {"∞": r"$\infty$"}
     | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # after a row's end, these would be options
 )
 _PARAGRAPH = 40  # a column with longer cells is wrapped

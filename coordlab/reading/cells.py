@@ -53,8 +53,8 @@ def read_table(
 
 def require(table: pd.DataFrame, columns: Iterable[str], advice: str = "") -> None:
     if missing := [name for name in columns if name not in table]:
-        # A row with a number in it is data, and its other cells may be recruitment IDs.
-        data = any(re.fullmatch(r"[\d.,_]+", name) for name in table.columns)
+        # A row of data must not be quoted, for it may hold a recruitment ID.
+        data = any(_is_number(name) or set(name) & set(_SEPARATORS) for name in table.columns)
         found = ", ".join(name[:40] for name in table.columns[:20]) or "nothing"
         has = "Is the row of column names missing?" if data else f"It has {found}."
         lack = f"the header has no column {' or '.join(missing)}. {has}"
@@ -70,7 +70,14 @@ def header_name(cell: str) -> str:
 
 
 def _named(cells: Iterable[str], known: set[str]) -> int:
-    return len(known.intersection(map(header_name, cells)))
+    """How many columns a row names. A row of data names none, though it may say "agent"."""
+    names = [header_name(cell) for cell in cells if cell]
+    data = 3 * sum(map(_is_number, names)) > len(names)
+    return 0 if data else len(known.intersection(names))
+
+
+def _is_number(name: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,_]+", name))
 
 
 def _text(path: Path, known: set[str]) -> tuple[pd.DataFrame, str]:

@@ -13,7 +13,10 @@ _SPACES = " \u00a0\u202f'’"
 def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Series:
     """A column of `read_table` as floats. Blank cells, where allowed, become NaN."""
     codes, written = pd.factorize(table[column])
-    cells = _bare(pd.Series(written, dtype=str))
+    cells = pd.Series(written, dtype=str)
+    if _all_plain(cells):
+        return pd.Series(_floats(cells).to_numpy()[codes], table.index, name=column)
+    cells = _bare(cells)
     blank = cells.str.lower().isin(BLANKS)
 
     def refuse_first(bad: pd.Series, cause: str) -> None:
@@ -38,9 +41,21 @@ def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Seri
             )
     mark = marks[0] if marks else "."
     plain = cells.str.replace(f"[{_OTHER_MARK[mark]}{_SPACES}]", "", regex=True)
-    values = plain.str.replace(mark, ".").mask(blank).astype("float64[pyarrow]").astype(float)
+    values = _floats(plain.str.replace(mark, ".").mask(blank))
     refuse_first(values.abs() > 1e15, "which is too large.")
     return pd.Series(values.to_numpy()[codes], table.index, name=column)
+
+
+def _all_plain(cells: pd.Series) -> bool:
+    """The usual case, which is quick: numbers as programs write them, and no point in doubt."""
+    if not cells.str.fullmatch(r"-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?").all():
+        return False
+    pointed = cells[cells.str.contains(".", regex=False)].head(100)
+    return pointed.empty or not _fits(pointed, ",").all()
+
+
+def _floats(cells: pd.Series) -> pd.Series:
+    return cells.astype("float64[pyarrow]").astype(float)
 
 
 def _bare(cells: pd.Series) -> pd.Series:

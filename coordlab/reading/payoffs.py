@@ -25,7 +25,8 @@ def due(moves: pd.DataFrame, design: Design) -> pd.Series:
         key: (rules._replace(cost=key), 1) if effort else (rules, key)
         for key in cases[keys[0]].fillna(0).unique().tolist()
     }
-    paid = [payoff(*games[key], own, other) for key, own, other in cases.fillna(0).values.tolist()]
+    columns = (cases[name].fillna(0).tolist() for name in keys)
+    paid = [payoff(*games[key], own, other) for key, own, other in zip(*columns, strict=True)]
     return pd.Series(np.round(paid, PAYOFF_DECIMALS)[case.to_numpy()], moves.index)
 
 

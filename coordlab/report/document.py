@@ -122,7 +122,7 @@ def _written(table: pd.DataFrame, name: str) -> list[str]:
             return f"{value:.15g}"
         if name == "p" or name.startswith("p_"):
             return "<0.001" if value < 0.001 else f"{value:.3f}"
-        return f"{value:z,.{decimals}f}".replace("-", "−")
+        return f"{value:z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
 
     return [text(value) for value in column]
 

@@ -19,7 +19,7 @@ from coordlab.report.drawing import GREY, WIDTH, evenly, round_axis
 _MOST_COSTS = 7
 _MOST_DOTS = 150  # at each cost
 # From dark to light, so that the order survives any colour vision and a grey print.
-_SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
+SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
 
 
 class Panel(NamedTuple):
@@ -99,7 +99,7 @@ def similarness(table: pd.DataFrame) -> Figure:
         shares = table[table["cost"] == cost].set_index("round")[list(SIMILARNESS)]
         shares = shares.reindex(range(1, shares.index.max() + 1)).fillna(0)
         edges, tops = np.arange(len(shares) + 1) + 0.5, shares.cumsum(axis=1)
-        for name, shade in zip(SIMILARNESS, _SHADES, strict=True):
+        for name, shade in zip(SIMILARNESS, SHADES, strict=True):
             label = name.replace("_", " ").replace("same", "the same").capitalize()
             axes.stairs(
                 tops[name], edges, baseline=tops[name] - shares[name], fill=True,

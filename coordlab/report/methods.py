@@ -14,8 +14,9 @@ _EFFORT = (
     "and session, by least squares with a fixed effect for each block. With one group at each "
     "cost in a block, that is the paired t test over blocks. It is two-sided. From "
     f"{MANY_SESSIONS} sessions on, its errors are clustered by session; “p by session” shows that "
-    "version for fewer. Costs that seldom share a block are compared within sessions, and costs "
-    "that seldom share a session by Welch's test on sessions' means.",
+    "version for fewer. Costs that seldom share a block are compared within sessions, with "
+    "a block's groups at one cost counted as one, and costs that seldom share a session by "
+    "Welch's test on sessions' means.",
     "The paper's test (“naive” in the tables) counts each decision as independent, and is "
     "one-sided in the observed direction."
     " Members of a group copy each other and repeat themselves, so it finds differences "

@@ -24,7 +24,7 @@ from coordlab.report.drawing import (
 )
 
 _MOST_NAMED = 60
-_OUTCOME_COLOURS = (COLOURS[0], COLOURS[1], "#222222", "#dcdcdc")
+OUTCOME_COLOURS = (COLOURS[0], COLOURS[1], "#222222", "#dcdcdc")
 
 
 def triangles(pairs: pd.DataFrame, design: Design) -> Figure:
@@ -91,7 +91,7 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
     figure = new_figure(WIDTH, 1.3 + (0.13 * max(2, len(shown)) if named else 5.5))
     axes = figure.axes[0]
     axes.imshow(
-        grid("outcome"), cmap=ListedColormap(_OUTCOME_COLOURS), vmin=0, vmax=3, aspect="auto",
+        grid("outcome"), cmap=ListedColormap(OUTCOME_COLOURS), vmin=0, vmax=3, aspect="auto",
         interpolation="nearest", extent=(0.5, design.rounds + 0.5, len(shown) - 0.5, -0.5),
     )  # fmt: skip
     axes.set_title(f"{kind} pairs".capitalize())
@@ -115,9 +115,7 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
         caption += f" {len(shown)} of {len(order):,} are shown." * (len(shown) < len(order))
     missed = "Other miss" if design.continuous else "Both gave way"
     labels = [*(f"{side} favourite" for side in sides), "Both insisted", missed]
-    legend = [
-        Patch(color=c, label=label) for c, label in zip(_OUTCOME_COLOURS, labels, strict=True)
-    ]
+    legend = [Patch(color=c, label=label) for c, label in zip(OUTCOME_COLOURS, labels, strict=True)]
     figure.legend(handles=legend, loc="outside lower center", ncols=4)
     return figure, caption
 
