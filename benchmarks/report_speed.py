@@ -1,9 +1,8 @@
 """The time and memory of `coordlab report`, from the command's start to its last file.
 
-    python benchmarks/report_speed.py [ROWS]
+    python benchmarks/report_speed.py
 
-Each case runs at 1,500 rows, which shows the fixed cost of starting and drawing, then at a tenth
-of ROWS and at ROWS (a million by default). Growth is the ratio of the last two.
+The smallest table shows the fixed cost of starting and drawing. The largest needs 8 GB of memory.
 """
 
 import os
@@ -15,10 +14,10 @@ from pathlib import Path
 import coordlab
 
 CASES = (
-    ("min_effort", "csv"),
-    ("min_effort", "parquet"),
-    ("min_effort_continuous", "csv"),
-    ("battle_of_sexes", "csv"),
+    *(("min_effort", "csv", rows) for rows in (1500, 100_000, 1_000_000, 10_000_000)),
+    ("min_effort", "parquet", 1_000_000),
+    ("min_effort_continuous", "csv", 1_000_000),
+    ("battle_of_sexes", "csv", 1_000_000),
 )
 
 
@@ -43,17 +42,8 @@ def measure(preset: str, kind: str, rows: int) -> tuple[float, float]:
         return coordlab_command("report", file, "--out", Path(folder, "report"))
 
 
-def main(rows: int) -> None:
-    sizes = (1500, rows // 10, rows)
-    print("| Design | File |", *(f"{size:,} rows |" for size in sizes), "Growth | Peak memory |")
-    for preset, kind in CASES:
-        (fixed, _), (tenth, _), (whole, memory) = (measure(preset, kind, size) for size in sizes)
-        print(
-            f"| `{preset}` | {kind} | {fixed:.1f} s | {tenth:.1f} s | {whole:.1f} s | "
-            f"{whole / tenth:.1f} | {memory:.1f} GB |",
-            flush=True,
-        )
-
-
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    print("| Design | File | Rows | CPU time | Peak memory |")
+    for preset, kind, rows in CASES:
+        seconds, memory = measure(preset, kind, rows)
+        print(f"| `{preset}` | {kind} | {rows:,} | {seconds:.1f} s | {memory:.1f} GB |", flush=True)

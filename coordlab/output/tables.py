@@ -16,6 +16,11 @@ _LATEX = str.maketrans(
 )
 _PARAGRAPH = 40  # a column with longer cells is wrapped
 _ONE_PAGE = 40  # rows
+# With graphicx, a table that is wider than the text shrinks to fit. Without, it stays as it is.
+_SHRINK = (
+    r"\providecommand{\resizebox}[3]{#3}%",
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+)
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -36,13 +41,14 @@ def as_latex(cells: pd.DataFrame, caption: str, right: Collection[str]) -> str:
     columns = "".join("r" if name in right else wrapped if name in long else "l" for name in cells)
     kind = "tabular" if len(cells) <= _ONE_PAGE else "longtable"
     lines = [
-        "% " + " ".join(caption.split()),
         f"\\begin{{{kind}}}{{{columns}}}",
         r"\toprule",
         row(cells.columns),
         r"\midrule" + r" \endhead" * (kind == "longtable"),
         *map(row, cells.itertuples(index=False)),
         r"\bottomrule",
-        f"\\end{{{kind}}}",
+        f"\\end{{{kind}}}%",
     ]
-    return "\n".join(lines) + "\n"
+    if kind == "tabular":
+        lines = [*_SHRINK, *lines, "}"]
+    return "\n".join(["% " + " ".join(caption.split()), *lines, ""])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from coordlab.design import Design
 from coordlab.design_files import signature, spell
-from coordlab.reading.cells import require
+from coordlab.reading.cells import refuse
 from coordlab.reading.moves import refuse_any
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND, PRECISION, contradicts, due
 
@@ -96,8 +96,12 @@ def _with_costs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
     if "cost" not in moves and len(design.costs) == 1:
         return moves.assign(cost=design.costs[0])
     if "cost" not in moves:
-        advice = "The design has several costs. If there was one, give it with --set costs=NUMBER."
-        require(moves[[]], ["cost"], advice)
+        refuse(
+            moves,
+            moves.attrs["header_row"],
+            "the header has no column cost, and the design has several costs. If there was one, "
+            "give it with --set costs=NUMBER.",
+        )
     nearest = {
         cost: min(design.costs, key=lambda known: abs(known - cost))
         for cost in moves["cost"].dropna().unique()

@@ -34,15 +34,12 @@ class Document:
         self._codebook = [("the decisions table", *entry) for entry in MEANINGS.items()]
 
     def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
-        """Save a table and show it. A column of words that never varies moves to the caption."""
+        """Save a table and show it."""
         self.save(name, table, caption)
         if table.empty:
             self.page.text(f"{caption} There is nothing to show: too little was played.")
             return
-        shown = table.head(PAGE_ROWS)
-        shown = shown.loc[:, (shown.notna() & (shown != "")).any()]
-        if "basis" in shown and shown["basis"].nunique() == 1:
-            caption += f" Basis of the test: {shown.pop('basis').iloc[0]}."
+        shown, caption = _slimmed(table.head(PAGE_ROWS), caption)
         cut = f"The first {PAGE_ROWS} of {len(table):,} rows of " * (len(table) > PAGE_ROWS)
         cells, right = _cells(shown)
         self.page.table(cells, f"{caption} ({cut}{self.folder}{name}.csv)", right)
@@ -51,10 +48,11 @@ class Document:
         stem = self.folder + name
         table = table.astype(dict.fromkeys(table.select_dtypes(["bool", "boolean"]), "Int64"))
         self._files[f"{stem}.csv"] = as_csv(table).encode()
-        cells, right = _cells(table.head(LATEX_ROWS))
+        shown, title = _slimmed(table.head(LATEX_ROWS), caption)
+        cells, right = _cells(shown)
         if len(table) > LATEX_ROWS:
             cells.loc[len(cells)] = ["(the CSV file has the rest)"] + [""] * (cells.shape[1] - 1)
-        self._files[f"{stem}.tex"] = as_latex(cells, caption, right).encode()
+        self._files[f"{stem}.tex"] = as_latex(cells, title, right).encode()
         self._codebook.append((f"{stem}.csv", "", caption))
         self._codebook += [(f"{stem}.csv", column, COLUMNS[column]) for column in table.columns]
 
@@ -97,6 +95,16 @@ class Document:
             if stale.is_relative_to(out.resolve()) and stale.is_file():
                 stale.unlink()
         return out / _PAGE
+
+
+def _slimmed(table: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, str]:
+    """For reading: without its blank columns, and with a basis that never varies in the caption."""
+    if table.empty:
+        return table, caption
+    table = table.loc[:, (table.notna() & (table != "")).any()]
+    if "basis" in table and table["basis"].nunique() == 1:
+        caption += f" Basis of the test: {table.pop('basis').iloc[0]}."
+    return table, caption
 
 
 def _cells(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

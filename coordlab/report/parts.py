@@ -36,7 +36,9 @@ class _Part(NamedTuple):
 
 def write_report(data: Reading | pd.DataFrame, out: str | Path) -> Report:
     """Write report.html and its files, from `read_decisions` or from a decisions table."""
-    reading = data if isinstance(data, Reading) else Reading.of(each_once(data))
+    reading = (
+        data if isinstance(data, Reading) else Reading.of(each_once(data.reset_index(drop=True)))
+    )
     if reading.decisions.empty:
         raise InputError("There are no decisions to report.")
     parts = sorted(_parts(reading.decisions), key=lambda part: not part.has_people)
@@ -48,18 +50,19 @@ def write_report(data: Reading | pd.DataFrame, out: str | Path) -> Report:
     summary = add_opening(document, reading)
     with styled():
         for game in games:
-            summary += _add_game(document, [part for part in parts if part.design.game == game])
+            ours = [part for part in parts if part.design.game == game]
+            summary += _add_game(document, ours, any_people=parts[0].has_people)
     add_methods(document, games)
     return Report(document.write(Path(out), reading.files["file"]), summary)
 
 
-def _add_game(document: Document, parts: list[_Part]) -> list[str]:
+def _add_game(document: Document, parts: list[_Part], any_people: bool) -> list[str]:
     """The part with people takes the report's own folder, if there is just one such part."""
     game, summary = parts[0].design.game, []
     main = [part for part in parts if part.has_people == parts[0].has_people]
     for number, part in enumerate(parts, 1):
         title = _GAMES[game] + f", part {number}" * (len(parts) > 1)
-        title += " (agents only)" * (parts[0].has_people and not part.has_people)
+        title += " (agents only)" * (any_people and not part.has_people)
         document.folder = "" if number == len(main) == 1 else f"{game}_{number}/"
         document.page.heading(title)
         document.page.text(describe(part.design, part.decisions))

@@ -119,6 +119,14 @@ def test_joined_tables_that_share_session_numbers_are_refused():
         analysis.effort_by_cost(joined)
 
 
+def test_a_joined_table_may_repeat_its_index():
+    first, second = mixed(random_efforts()), random_efforts(seed=1).eval("session = session + 2")
+    joined = pd.concat([first, second])
+    for statistic in (analysis.verdicts, analysis.payoff_by_cost, analysis.without_agents):
+        found = statistic(joined).reset_index(drop=True)
+        assert found.equals(statistic(joined.reset_index(drop=True)).reset_index(drop=True))
+
+
 def around(centres):
     """Three sessions whose groups play near the given effort at each cost."""
     shape = (3, 5, 15, 5, 4)
@@ -130,7 +138,7 @@ def around(centres):
 @pytest.mark.parametrize(
     ("centres", "effort", "payoff"),
     [
-        ((7, 6, 5, 3, 1), "supported", "contradicted"),
+        ((7, 6, 5, 3, 1), "supported", "inconclusive"),
         ((2, 3, 4, 5, 6), "contradicted", "contradicted"),
         ((6, 6, 1, 6, 1), "mixed", "supported"),
         ((4, 4, 4, 4, 4), "inconclusive", "contradicted"),

@@ -88,6 +88,10 @@ VARIATIONS = {
         lambda: pd.concat([SMALL, random_efforts(1, size=2).assign(session=2)], ignore_index=True),
         "The designs differ",
     ),
+    "people in one game only": (
+        lambda: pd.concat([played("van_huyck"), battle_table("AB").assign(session=2)]),
+        "Minimum effort (agents only)",
+    ),
     "pairs redrawn": (
         lambda: played("battle_of_sexes", participants=4, matching="round"),
         "Pairs were redrawn",
