@@ -7,13 +7,15 @@ import numpy as np
 from agents import Learner
 from agents.kernels import TIE, Floats, Ints
 
+LITTLE = "the data say little"
+
 
 class Interval(NamedTuple):
     """A fitted parameter's 95% interval."""
 
     low: float
     high: float
-    informed: bool  # False where the data hardly narrow it
+    note: str
 
 
 class Scores(NamedTuple):

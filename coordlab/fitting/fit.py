@@ -13,14 +13,14 @@ from agents import LEARNERS, Learner, LearnerError
 from agents.cells import cell_count
 from agents.custom import Custom
 from agents.registry import named_parameters
-from coordlab.design import MAX_SEED
+from coordlab.design import DEFAULT_AGENT, MAX_SEED
 from coordlab.errors import InputError
 from coordlab.fitting import grid, likelihood
 from coordlab.fitting.estimates import Estimate, Scores
 from coordlab.fitting.observed import Observed, observe
 from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
 
-USUAL_MOVES, FEWEST_MOVES, MOST_MOVES = 10_000, 100, 1_000_000
+FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
 FOLDS = 5
 REPEATING, GUESSING = "(repeat the last move)", "(guess at random)"
 
@@ -31,10 +31,6 @@ class Fit:
     estimates: dict[str, Estimate]  # by name, the best predictor first
     yardsticks: dict[str, Scores]
     seed: int
-
-    @property
-    def best(self) -> Learner:
-        return next(iter(self.estimates.values())).learner
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
@@ -52,14 +48,15 @@ class Fit:
     def parameters(self) -> pd.DataFrame:
         """Each fitted parameter with its 95% interval."""
         rows = [
-            (name, spec.name, float(getattr(learner, spec.name)), *intervals[spec.name],
-             float(spec.default), spec.metadata["meaning"])  # type: ignore[arg-type]
+            (name, spec.name, getattr(learner, spec.name), interval.low, interval.high,
+             spec.default, spec.metadata["meaning"], interval.note)
             for name, (learner, intervals, *_) in self.estimates.items()
             for spec in learner.parameters()
-            if spec.name in intervals
+            if (interval := intervals.get(spec.name))
         ]  # fmt: skip
-        names = ["learner", "parameter", "estimate", "low", "high", "informed", "default"]
-        return pd.DataFrame(rows, columns=[*names, "meaning"])
+        numbers = ["estimate", "low", "high", "default"]
+        table = pd.DataFrame(rows, columns=["learner", "parameter", *numbers, "meaning", "note"])
+        return table.astype(dict.fromkeys(numbers, float))
 
 
 def fit(
@@ -67,7 +64,7 @@ def fit(
     agents: LearnerSpec | Sequence[LearnerSpec] = (),
     *,
     seed: int = 1,
-    moves: int = USUAL_MOVES,
+    moves: int = 10_000,
 ) -> Fit:
     """Fit `agents` to a decisions table: by default, every learner that can play its game.
 
@@ -99,12 +96,14 @@ def fit(
 
 
 def _able(observed: Observed) -> list[LearnerSpec]:
-    return [
+    """The shipped agents take part too, to show whether fitting them again gains anything."""
+    names = [
         kind.name
         for kind in LEARNERS
         if kind in likelihood.FORMULAS or kind.name in grid.SEARCHED
         if not any(kind.cannot_play(part.game) for part in observed.parts)
     ]
+    return [*names, resolve_learner(DEFAULT_AGENT, observed.parts[0].design)]
 
 
 def _entrants(
@@ -119,6 +118,8 @@ def _entrants(
         else:
             held = {field.name for field in learner.parameters()}
         name = learner.cls.__name__ if isinstance(learner, Custom) else learner.name
+        if held and learner.label == name:
+            name += "_unfitted" * (len(held) == len(learner.parameters()))
         namesakes[name] += 1
         entrants[name + f"_{namesakes[name]}" * (namesakes[name] > 1)] = learner, held
     return entrants

@@ -13,7 +13,15 @@ import numpy as np
 from agents import Learner
 from agents.cells import cell_count
 from agents.kernels import Floats, Ints
-from coordlab.fitting.estimates import Estimate, Interval, Scores, held_out, joined, scores_of
+from coordlab.fitting.estimates import (
+    LITTLE,
+    Estimate,
+    Interval,
+    Scores,
+    held_out,
+    joined,
+    scores_of,
+)
 from coordlab.fitting.observed import Observed, Part
 from coordlab.fitting.replay import frequencies
 
@@ -110,4 +118,6 @@ def _interval(values: Sequence[float], best: int, totals: Floats, seed: int) -> 
     fits = (totals @ times.T).max(axis=1)
     plausible = (fits >= fits.max(axis=0) - 1e-6).mean(axis=1) >= 0.025
     kept = [float(values[best]), *np.array(values, float)[plausible]]
-    return Interval(min(kept), max(kept), (min(kept), max(kept)) != (min(values), max(values)))
+    if (min(kept), max(kept)) == (min(values), max(values)):
+        return Interval(min(kept), max(kept), LITTLE)
+    return Interval(min(kept), max(kept), f"searched: {', '.join(f'{v:g}' for v in values)}")

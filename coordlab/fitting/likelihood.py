@@ -16,7 +16,15 @@ from scipy.optimize import lsq_linear
 from agents import Learner, ewa, humanlike_battle, humanlike_effort
 from agents.cells import cell_count
 from agents.kernels import Floats, Ints
-from coordlab.fitting.estimates import Estimate, Interval, Scores, held_out, joined, scores_of
+from coordlab.fitting.estimates import (
+    LITTLE,
+    Estimate,
+    Interval,
+    Scores,
+    held_out,
+    joined,
+    scores_of,
+)
 from coordlab.fitting.observed import Observed, Part
 from coordlab.fitting.replay import Kernel, chances
 from coordlab.fitting.space import Space, slopes
@@ -148,6 +156,6 @@ def _intervals(
     reach = np.maximum(stats.norm.ppf(0.975) * own, stats.t.ppf(0.975, units - 1) * clustered)
     ends = space.values(best - reach), space.values(best + reach)
     return {
-        name: Interval(float(low), float(high), bool(width < _PRIOR / 2))
+        name: Interval(float(low), float(high), LITTLE if width > _PRIOR / 2 else "")
         for name, low, high, width in zip(space.names, *ends, own, strict=True)
     }

@@ -17,9 +17,10 @@ from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
 
-_GROUP = ["session", "block", "group"]
-_GROUP_ROUND = [*_GROUP, "round"]
+GROUP = ["session", "block", "group"]
+_GROUP_ROUND = [*GROUP, "round"]
 _ENOUGH_UNITS = 4
+INDEPENDENT = "independent groups"
 
 
 class Histories(NamedTuple):
@@ -39,6 +40,7 @@ class Part:
     """The moves made under one design and group size."""
 
     design: Design
+    table: pd.DataFrame  # all of its rows, sampled or not, with the column `counts`
     histories: Histories
     cells: Ints  # of the moves
     counts: NDArray[np.bool_]  # whether a move is one to predict, or only history
@@ -84,10 +86,14 @@ def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) 
     sample = moves[moves["person"].isin(_sample(moves, most_moves, rng))]
     sample = sample.sort_values(["person", "block", "round"])
     parts, counted = [], []
-    for (text, size), rows in sample.groupby(["design", "size"], observed=True):
+    for _, rows in sample.groupby(["design", "size"], observed=True):
+        if not rows["counts"].any():
+            continue
+        text, size = rows["design"].iloc[0], int(rows["size"].iloc[0])
         design = designs[text]
-        seats = {"group_size": size, "participants": int(str(size)) * design.groups}
-        parts.append(_part(load_design(design, **seats), rows, moves["action"].to_numpy(float)))
+        seats = {"group_size": size, "participants": size * min(design.groups, 1000 // size)}
+        table = moves[(moves["design"] == text) & (moves["size"] == size)]
+        parts.append(_part(load_design(design, **seats), table, rows))
         counted.append(rows[rows["counts"]])
     return Observed(parts, *_units(pd.concat(counted)), moves, simulated)
 
@@ -117,9 +123,10 @@ def _sample(moves: pd.DataFrame, most_moves: int, rng: np.random.Generator) -> p
     return queue.index[: max(2, int((queue.cumsum() - queue < most_moves).sum()))]
 
 
-def _part(design: Design, rows: pd.DataFrame, actions: Floats) -> Part:
-    """`rows` is indexed by place in `actions`, where a group's round lies in order of seat."""
-    game, places = design.rules, rows.index.to_numpy()
+def _part(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Part:
+    """`rows` are some of `table`, in which each group's round lies together in order of seat."""
+    game, actions = design.rules, table["action"].to_numpy(float)
+    places = table.index.get_indexer(rows.index)
     first = places - rows["place"].to_numpy()
     if game.minimum_only:
         others = rows["minimum"].to_numpy(float)[:, None]
@@ -136,14 +143,14 @@ def _part(design: Design, rows: pd.DataFrame, actions: Floats) -> Part:
         np.array(others, float, order="C"),
     )
     cells = np.array([cell_of(game, action) for action in histories.own.tolist()])
-    return Part(design, histories, cells, rows["counts"].to_numpy(bool))
+    return Part(design, table, histories, cells, rows["counts"].to_numpy(bool))
 
 
 def _units(counted: pd.DataFrame) -> tuple[Ints, str]:
     """The largest sets of moves, of which there are enough, that can be held out together."""
     if counted["circle"].nunique() >= _ENOUGH_UNITS:
-        return pd.factorize(counted["circle"])[0], "independent groups"
-    groups = _number(counted, _GROUP)
+        return pd.factorize(counted["circle"])[0], INDEPENDENT
+    groups = _number(counted, GROUP)
     if not counted["rematched"].any() and groups.nunique() >= _ENOUGH_UNITS:
         return groups.to_numpy(), "groups that share people"
     return pd.factorize(counted["person"])[0], "people"

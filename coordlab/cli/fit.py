@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from coordlab.cli.simulate import Several
+from coordlab.cli.table_options import NO_OPTIONS, TableOptions
+
+
+def fit(
+    *files: Path,
+    out: Path,
+    agent: Several = None,
+    moves: int = 10_000,
+    seed: int = 1,
+    table: TableOptions = NO_OPTIONS,
+) -> None:
+    """Fit learners to decisions, compare them, and write parameter files for --agent.
+
+    Parameters
+    ----------
+    files
+        Decisions tables (CSV, Parquet or xlsx), or oTree's per-app or wide exports, of one game.
+    out
+        The folder for fit.html, the tables and the parameter files.
+    agent
+        The learners to fit; all by default. Parameters given as name:key=value are held.
+    moves
+        The most moves to fit. Larger data are sampled.
+    seed
+        The source of the folds, the sample and the simulations.
+    """
+    reading = table.read(list(files))
+
+    from coordlab.fitting.fit import fit
+    from coordlab.fitting.report import PAGE, write_fit
+    from coordlab.output.files import make_folder
+
+    make_folder(out)  # a folder that cannot be made should not cost a whole fit
+    fitted = fit(reading.decisions, agent or (), seed=seed, moves=moves)
+    print(*write_fit(fitted, reading, out), sep="\n")
+    print(f"See {out / PAGE}. The parameter files are in {out / 'learners'}.")
