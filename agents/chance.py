@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.kernels import kernel
+from agents.kernels import Floats, kernel
 
 Stream = NDArray[np.uint64]
 Key = Any  # a 64-bit word, or an array of them
@@ -57,10 +57,25 @@ def open_stream(stream: Stream, key: Key, block: int, round: int, step: int) -> 
 
 
 @kernel
+def _as_uniform(word: Key) -> float:
+    return float(np.int64(scramble(word) >> _11)) * 2.0**-53
+
+
+@kernel
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     stream[0] += _STEP
-    return float(np.int64(scramble(stream[0]) >> _11)) * 2.0**-53
+    return _as_uniform(stream[0])
+
+
+@kernel
+def fill_uniform(stream: Stream, draws: Floats) -> None:
+    """The draws that `uniform` would make one by one. Compiled, it makes several at a time."""
+    word = stream[0]
+    for index in range(len(draws)):
+        word += _STEP
+        draws[index] = _as_uniform(word)
+    stream[0] = word
 
 
 @kernel

@@ -9,12 +9,16 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import set_option
 from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from agents.fingerprints import fingerprint
 from agents.kernels import KERNELS, Record, record
 from agents.learner import Learner
+
+# Kernels loop over a few players or states, where unrolling costs more than it saves.
+set_option("coordlab", "-unroll-runtime=false")
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.Lock()

@@ -24,6 +24,8 @@ def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
         if thing not in seen:
             seen.add(thing)
             yield from _describe((thing.__code__, thing.__defaults__, _used_by(thing)), seen)
+    elif isinstance(thing, property | staticmethod | classmethod):
+        yield from _describe(thing.fget if isinstance(thing, property) else thing.__func__, seen)
     elif isinstance(thing, CodeType):
         yield from _describe((thing.co_code, thing.co_consts, thing.co_names), seen)
     elif isinstance(thing, dict):
@@ -36,7 +38,7 @@ def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
         yield repr(sorted(map(repr, thing)))
     elif isinstance(thing, np.ndarray):
         yield repr(thing.tolist())
-    elif isinstance(thing, str | bytes | int | float | np.generic | None):
+    elif isinstance(thing, str | bytes | int | float | slice | np.generic | None):
         yield repr(thing)
     else:  # a class, a module or a built-in function; of a named tuple, its fields matter
         yield getattr(thing, "__name__", type(thing).__name__)
@@ -45,13 +47,15 @@ def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
 
 
 def _used_by(function: Any) -> list[Any]:
-    """The values behind a function's names: its closure, globals, and its package's attributes."""
+    """The values behind a function's names: in its closure, its globals and their attributes."""
     names, package = list(_names(function.__code__)), function.__module__.partition(".")[0]
     used = [cell.cell_contents for cell in function.__closure__ or ()]
     used += [function.__globals__[name] for name in names if name in function.__globals__]
-    for module in filter(inspect.ismodule, list(used)):
-        if module.__name__.partition(".")[0] == package:
-            used += [vars(module)[name] for name in names if name in vars(module)]
+    for holder in list(used):
+        if inspect.ismodule(holder) and holder.__name__.partition(".")[0] == package:
+            used += [vars(holder)[name] for name in names if name in vars(holder)]
+        elif inspect.isclass(holder) and holder.__module__ == function.__module__:
+            used += filter(inspect.isfunction, vars(holder).values())
     return used
 
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from agents.chance import Stream, beta, uniform
+from agents.chance import Stream, beta, fill_uniform, uniform
 from agents.games import (
     Game,
     feedback_size,
@@ -21,23 +22,28 @@ from agents.games import (
     tie_margin,
     to_unit,
 )
-from agents.kernels import TIE, Floats, Ints, Record, kernel, record
+from agents.kernels import TIE, Floats, Record, kernel, record
 from agents.learner import Learner, LearnerError, Steps, parameter, switch
+
+Rounds = NDArray[np.uint32]  # unsigned, which spares compiled code a check at each use as an index
 
 
 class Mind(NamedTuple):
     state: Record
-    history: Floats  # [round, player]
+    played: Floats  # the latest profile
+    history: Floats  # [player, round]
     prediction: Floats  # the profile expected next round; its first entry is not used
     best_profile: Floats  # the highest known choice
     distances: Floats  # [length - 1, last round]: squared, from that pattern to the current one
-    neighbours: Ints  # [length - 1, rank]: the last rounds of the nearest patterns
+    neighbours: Rounds  # [length - 1, rank]: the last rounds of the nearest patterns
     # The quasi-best-response matrix, by column. Payoffs depend on the lowest other choice alone.
     situations: Floats
     responses: Floats
     response_payoffs: Floats
     # Working space.
-    trial_profile: Floats
+    gaps: Floats  # by round: the squared distance to the latest profile
+    by_neighbour: Floats
+    sampled_profiles: Floats  # end to end
     trials: Floats
     trial_payoffs: Floats
 
@@ -96,15 +102,18 @@ class Pattern(Learner):
         )
         return Mind(
             state=state,
-            history=zeros((game.rounds, players)),
+            played=zeros(players),
+            history=zeros((players, game.rounds)),
             prediction=zeros(players),
             best_profile=zeros(players),
             distances=zeros((self.longest, game.rounds)),
-            neighbours=zeros((self.longest, self.neighbours), np.int64),
+            neighbours=zeros((self.longest, self.neighbours), np.uint32),
             situations=zeros(rows),
             responses=zeros(rows),
             response_payoffs=zeros(rows),
-            trial_profile=zeros(players),
+            gaps=zeros(game.rounds),
+            by_neighbour=zeros(self.neighbours),
+            sampled_profiles=zeros(self.samples * players),
             trials=zeros(self.samples),
             trial_payoffs=zeros(self.samples),
         )
@@ -121,8 +130,7 @@ def begin(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
     state.confidence, state.satisfaction = learner.least_confidence, 1.0
     state.highest_gain, state.lowest_gain = 0.0, -1.0
     sample_extremes(learner, game, mind, stream)
-    for player in range(1, len(mind.prediction)):
-        mind.prediction[player] = uniform(stream)
+    fill_uniform(stream, mind.prediction[1:])
     quasi_best_response(learner, game, mind, stream)
 
 
@@ -138,10 +146,12 @@ def choose(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
 def learn(
     learner: Pattern, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
-    played = mind.history[game.round - 1]
+    played = mind.played
     played[0] = to_unit(game, own)
     for index in range(len(others)):
         played[index + 1] = to_unit(game, others[index])
+    for player in range(len(played)):
+        mind.history[player, game.round - 1] = played[player]
     error = prediction_error(learner, mind, played)
     update_extremes(game, mind, played)
     sample_extremes(learner, game, mind, stream)
@@ -170,9 +180,9 @@ def profile_payoff(game: Game, profile: Floats, player: int) -> float:
 
 
 @kernel
-def distance_squared(first: Floats, second: Floats, start: int) -> float:
+def others_distance_squared(first: Floats, second: Floats) -> float:
     total = 0.0
-    for player in range(start, len(first)):
+    for player in range(1, len(first)):
         gap = first[player] - second[player]
         total += gap * gap
     return total
@@ -190,53 +200,64 @@ def update_extremes(game: Game, mind: Mind, profile: Floats) -> None:
 
 @kernel
 def sample_extremes(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
-    for _ in range(learner.samples):
-        for player in range(len(mind.trial_profile)):
-            mind.trial_profile[player] = uniform(stream)
-        update_extremes(game, mind, mind.trial_profile)
+    players = len(mind.played)
+    fill_uniform(stream, mind.sampled_profiles)
+    for sample in range(learner.samples):
+        update_extremes(game, mind, mind.sampled_profiles[sample * players :][:players])
 
 
 @kernel
 def update_distances(mind: Mind, rounds: int) -> None:
     """A pattern's squared distance is that of its last round plus that of the rest, a round ago."""
-    current = mind.history[rounds - 1]
-    for last in range(rounds - 2, -1, -1):
-        gap = distance_squared(mind.history[last], current, 0)
-        for extra in range(min(len(mind.distances) - 1, last), 0, -1):
-            mind.distances[extra, last] = gap + mind.distances[extra - 1, last - 1]
-        mind.distances[0, last] = gap
+    gaps = mind.gaps[: rounds - 1]
+    for last in range(len(gaps)):
+        gaps[last] = 0.0
+    for player in range(len(mind.played)):
+        choices, current = mind.history[player], mind.played[player]
+        for last in range(len(gaps)):
+            gaps[last] += (choices[last] - current) * (choices[last] - current)
+    for extra in range(len(mind.distances) - 1, 0, -1):
+        longer, shorter = mind.distances[extra], mind.distances[extra - 1]
+        for before in range(len(gaps) - 1):
+            longer[before + 1] = gaps[before + 1] + shorter[before]
+    for last in range(len(gaps)):
+        mind.distances[0, last] = gaps[last]
 
 
 @kernel
-def find_neighbours(mind: Mind, length: int, rounds: int) -> int:
+def find_neighbours(mind: Mind, length: int, rounds: int) -> None:
     """Rank the nearest earlier patterns of one length. A tie goes to the more recent."""
     distances, nearest, found = mind.distances[length - 1], mind.neighbours[length - 1], 0
-    to_beat = np.inf
+    to_beat, bars = np.inf, mind.by_neighbour  # a bar is what it takes to pass that neighbour
     for last in range(rounds - 2, length - 2, -1):
-        if distances[last] < to_beat:
+        distance = distances[last]
+        if distance < to_beat:
             found = min(found + 1, len(nearest))
             rank = found - 1
-            while rank > 0 and distances[last] < distances[nearest[rank - 1]] - TIE:
-                nearest[rank] = nearest[rank - 1]
+            while rank > 0 and distance < bars[rank - 1]:
+                nearest[rank], bars[rank] = nearest[rank - 1], bars[rank - 1]
                 rank -= 1
-            nearest[rank] = last
+            nearest[rank], bars[rank] = last, distance - TIE
             if found == len(nearest):
-                to_beat = distances[nearest[found - 1]] - TIE
-    return found
+                to_beat = bars[found - 1]
 
 
 @kernel
-def outcome_spread(mind: Mind, nearest: Ints) -> float:
+def outcome_spread(mind: Mind, nearest: Rounds) -> float:
     """How far the rounds that followed some patterns lie from their mean (V)."""
-    mean = mind.trial_profile
-    for player in range(len(mean)):
-        total = 0.0
-        for last in nearest:
-            total += mind.history[last + 1, player]
-        mean[player] = total / len(nearest)
+    squares = mind.by_neighbour[: len(nearest)]
+    for rank in range(len(nearest)):
+        squares[rank] = 0.0
+    for player in range(len(mind.played)):
+        outcomes, total = mind.history[player], 0.0
+        for rank in range(len(nearest)):
+            total += outcomes[nearest[rank] + 1]
+        for rank in range(len(nearest)):
+            gap = outcomes[nearest[rank] + 1] - total / len(nearest)
+            squares[rank] += gap * gap
     spread = 0.0
-    for last in nearest:
-        spread += math.sqrt(distance_squared(mind.history[last + 1], mean, 0))
+    for rank in range(len(nearest)):
+        spread += math.sqrt(squares[rank])
     return spread
 
 
@@ -245,31 +266,31 @@ def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
     """Average what followed the nearest patterns, at the length where that varies least."""
     if rounds == 1:
         for player in range(len(mind.prediction)):
-            mind.prediction[player] = mind.history[0, player]
+            mind.prediction[player] = mind.played[player]
         return
     update_distances(mind, rounds)
-    found = find_neighbours(mind, 1, rounds)
-    best, least = 1, outcome_spread(mind, mind.neighbours[0, :found])
-    for length in range(2, min(learner.longest, rounds - learner.neighbours) + 1):
+    best, least, found = 1, np.inf, min(learner.neighbours, rounds - 1)
+    # A longer pattern needs enough earlier ones to fill its ranks.
+    for length in range(1, max(1, min(learner.longest, rounds - learner.neighbours)) + 1):
         find_neighbours(mind, length, rounds)
-        spread = outcome_spread(mind, mind.neighbours[length - 1])
+        spread = outcome_spread(mind, mind.neighbours[length - 1, :found])
         if spread < least - TIE:
             best, least = length, spread
     weigh_outcomes(learner, mind, mind.neighbours[best - 1, :found], mind.distances[best - 1])
 
 
 @kernel
-def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Ints, distances: Floats) -> None:
+def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Rounds, distances: Floats) -> None:
     sign, total = 1.0 if learner.far_weighs_more else -1.0, 0.0
+    weights = mind.by_neighbour
+    for rank in range(len(nearest)):
+        weights[rank] = math.exp(sign * math.sqrt(distances[nearest[rank]]))
+        total += weights[rank]
     for player in range(len(mind.prediction)):
-        mind.prediction[player] = 0.0
-    for last in nearest:
-        weight = math.exp(sign * math.sqrt(distances[last]))
-        total += weight
-        for player in range(len(mind.prediction)):
-            mind.prediction[player] += weight * mind.history[last + 1, player]
-    for player in range(len(mind.prediction)):
-        mind.prediction[player] /= total
+        outcomes, weighted = mind.history[player], 0.0
+        for rank in range(len(nearest)):
+            weighted += weights[rank] * outcomes[nearest[rank] + 1]
+        mind.prediction[player] = weighted / total
 
 
 @kernel
@@ -294,8 +315,9 @@ def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream
     state = mind.state
     expected = from_unit(game, lowest_of(mind.prediction, 0))
     response, most = 0.0, -np.inf
+    fill_uniform(stream, mind.trials)
     for trial in range(learner.samples):
-        point = uniform(stream)
+        point = mind.trials[trial]
         earned = payoff(game, game.seat, from_unit(game, point), expected)
         mind.trials[trial], mind.trial_payoffs[trial] = from_unit(game, point), earned
         if earned > most + tie_margin(game):
@@ -313,7 +335,7 @@ def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream
 
 @kernel
 def prediction_error(learner: Pattern, mind: Mind, played: Floats) -> float:
-    squared = distance_squared(mind.prediction, played, 1)
+    squared = others_distance_squared(mind.prediction, played)
     return math.sqrt(squared if learner.euclidean_error else squared / (len(played) - 1))
 
 
@@ -343,7 +365,7 @@ def update_satisfaction(
     state = mind.state
     was_moving = state.moving_for > 0
     if learner.progress_to_best:
-        error = math.sqrt(distance_squared(mind.best_profile, played, 1))
+        error = math.sqrt(others_distance_squared(mind.best_profile, played))
     if was_moving:
         continue_moving(learner, mind, error < state.shortfall - TIE)
     state.shortfall = error

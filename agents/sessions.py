@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from agents.chance import BEGIN, CHOOSE, LEARN, TRAITS, Stream, new_stream, open_stream
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
+from agents.fingerprints import fingerprint
 from agents.games import Game, feedback_size, give_feedback, lowest_of, payoff, placed
 from agents.kernels import Floats, Ints
 from agents.learner import Learner, Steps
@@ -82,6 +83,12 @@ def payoffs(game: Game, sessions: Sessions) -> Floats:
     outcomes = Outcomes(np.empty(shape, np.int64), *(np.empty(shape) for _ in range(3)))
     settle(game, sessions, outcomes)
     return outcomes.payoff
+
+
+def fingerprint_of(learners: Sequence[Learner]) -> str:
+    """Changes with the code by which built-in learners play and are paid."""
+    built_in = (learner for learner in dict.fromkeys(learners) if not isinstance(learner, Custom))
+    return fingerprint([_rounds(learner.steps()) for learner in built_in], _settle)
 
 
 def _settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:

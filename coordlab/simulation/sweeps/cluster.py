@@ -70,18 +70,18 @@ def _packed(job: Job) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _on_engine(packed: bytes, code: str) -> Part | InputError:
-    """Returns bad input rather than raising it, or the scheduler would try it again."""
+def _on_engine(packed: bytes, code: str) -> Part | str:
+    """Returns the message of bad input, since the scheduler would retry an exception."""
     job = pickle.loads(packed)
     if code_behind(job.simulation) != code:
-        return InputError(
+        return (
             "An engine runs other code than this machine, so its results could differ. "
             "Install the same versions of Python and coordlab on both."
         )
     try:
         return work(job)
     except InputError as error:
-        return error
+        return str(error)
 
 
 def _result(client: Any, task: Any) -> Part:
@@ -97,6 +97,6 @@ def _result(client: Any, task: Any) -> Part:
         raise InputError(
             f"A job failed {RETRIES + 1} times on the cluster: {str(error).splitlines()[0]}"
         ) from None
-    if isinstance(result, InputError):
-        raise result
+    if isinstance(result, str):
+        raise InputError(result)
     return result

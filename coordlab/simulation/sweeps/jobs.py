@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.custom import Custom
 from agents.fingerprints import fingerprint
-from agents.sessions import Team, payoffs
+from agents.sessions import fingerprint_of
 from coordlab.simulation.parts import PIECES_FOR_A_FILE, split
 from coordlab.simulation.runs import Simulation
 from coordlab.simulation.sweeps.grid import Cell
@@ -49,6 +48,4 @@ def work(job: Job) -> Part:
 
 def code_behind(simulation: Simulation) -> str:
     """A fingerprint of the built-in code that decides a simulation's results."""
-    learners = dict.fromkeys(simulation.learners)
-    steps = [learner.steps() for learner in learners if not isinstance(learner, Custom)]
-    return fingerprint(steps, Team.advance, payoffs, Simulation.sessions, measure, split)
+    return fingerprint(fingerprint_of(simulation.learners), Simulation.sessions, measure, split)
