@@ -29,7 +29,9 @@ class StandIns:
 
     def choose(self, number: int, learner: str) -> float:
         board, period = self._board, self._board.period(number)
-        agent, unseen = self._agents.pop((number, learner), None) or self._new(number, learner)
+        # Taken out while it learns, so that one that fails half-way is never used again.
+        known = self._agents.pop((number, learner), None)
+        agent, unseen = known or self._new(number, learner)
         if isinstance(agent.learner, Custom):
             # It starts afresh in each block, so a failure in an earlier one must not count.
             unseen = max(unseen, period - period % board.design.rounds)

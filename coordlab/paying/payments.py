@@ -43,7 +43,7 @@ def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
         what = "All of this is demo data" if demo.all() else "Demo sessions are left out"
         notices.append(f"{what}: {', '.join(payments['session'][demo].unique())}.")
     named = (payments["id"] != "") | (payments["participant"] != "")
-    payments = payments[(demo.all() | ~demo) & ~(payments.duplicated() & named)]
+    payments = payments[(~demo | bool(demo.all())) & ~(payments.duplicated() & named)]
     _check_once_each(cells, payments)
     return payments, notices + _cautions(payments)
 
@@ -51,7 +51,7 @@ def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
 def _money(cells: pd.DataFrame, column: str) -> pd.Series:
     values = numbers(cells, column)
     for row in values.index[(values < 0) | ((values - values.round(2)).abs() > 1e-9)][:1]:
-        refuse(cells, row, f"{column} is {cells.at[row, column]}, which is not a sum to pay.")
+        refuse(cells, row, f"{column} is {cells.at[row, column]!s}, which is not a sum to pay.")
     return values.map(lambda value: Decimal(f"{value:.2f}").quantize(CENT))
 
 
