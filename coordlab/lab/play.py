@@ -170,6 +170,8 @@ class Play:
         for seat in self.seats.values():
             if not seat.bot and now >= (self.deadline(seat) or math.inf):
                 self.take_over(seat)
+                if time.perf_counter() > stop:
+                    return False
         while due := self._due_groups():
             for period, members in due:
                 self._settle(members, period)
