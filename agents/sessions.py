@@ -12,7 +12,7 @@ from agents.chance import BEGIN, CHOOSE, LEARN, TRAITS, Stream, new_stream, open
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.fingerprints import fingerprint
-from agents.games import Game, feedback_size, give_feedback, lowest_of, payoff, placed
+from agents.games import MIN_EFFORT, Game, feedback_size, give_feedback, lowest_of, payoff, placed
 from agents.kernels import Floats, Ints
 from agents.learner import Learner, Steps
 
@@ -34,10 +34,10 @@ class Sessions(NamedTuple):
 class Outcomes(NamedTuple):
     """What follows from the actions, each as [run, period, place]."""
 
-    participant: Ints  # from 1
+    participant: NDArray[np.int32]  # from 1
     payoff: Floats
-    cost: Floats
-    minimum: Floats
+    cost: Floats  # minimum effort only
+    minimum: Floats  # likewise
 
 
 def play(
@@ -80,7 +80,7 @@ def settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
 def payoffs(game: Game, sessions: Sessions) -> Floats:
     """What each place earns in each period."""
     shape = sessions.actions.shape
-    outcomes = Outcomes(np.empty(shape, np.int64), *(np.empty(shape) for _ in range(3)))
+    outcomes = Outcomes(np.empty(shape, np.int32), *(np.empty(shape) for _ in range(3)))
     settle(game, sessions, outcomes)
     return outcomes.payoff
 
@@ -92,22 +92,26 @@ def fingerprint_of(learners: Sequence[Learner]) -> str:
 
 
 def _settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
-    runs, periods, places = sessions.actions.shape
+    runs, blocks, groups = sessions.costs.shape
     for run in range(runs):
-        for period in range(periods):
-            block = period // game.rounds
-            seating = sessions.seating[run, period if game.rematched else block]
-            for group in range(places // game.players):
-                here = placed(game, sessions.costs[run, block, group], 1, 1, 1)
-                first = group * game.players
-                moves = sessions.actions[run, period, first : first + game.players]
-                lowest = lowest_of(moves)
-                for seat in range(game.players):
-                    other = moves[1 - seat] if game.players == 2 else lowest
-                    place = run, period, first + seat
-                    outcomes.participant[place] = seating[first + seat] + 1
-                    outcomes.payoff[place] = payoff(here, seat + 1, moves[seat], other)
-                    outcomes.cost[place], outcomes.minimum[place] = here.cost, lowest
+        for block in range(blocks):
+            for period in range(block * game.rounds, (block + 1) * game.rounds):
+                seating = sessions.seating[run, period if game.rematched else block]
+                actions, earned = sessions.actions[run, period], outcomes.payoff[run, period]
+                for place in range(len(actions)):
+                    outcomes.participant[run, period, place] = seating[place] + 1
+                for group in range(groups):
+                    first, end = group * game.players, (group + 1) * game.players
+                    if game.kind != MIN_EFFORT:
+                        earned[first] = payoff(game, 1, actions[first], actions[first + 1])
+                        earned[first + 1] = payoff(game, 2, actions[first + 1], actions[first])
+                        continue
+                    here = placed(game, sessions.costs[run, block, group], 1, 1, 1)
+                    lowest = lowest_of(actions[first:end])
+                    for place in range(first, end):
+                        earned[place] = payoff(here, 1, actions[place], lowest)
+                        outcomes.cost[run, period, place] = here.cost
+                        outcomes.minimum[run, period, place] = lowest
 
 
 class Team:
@@ -162,10 +166,11 @@ def _rounds(steps: Steps) -> Callable[..., None]:
     ) -> None:  # fmt: skip
         runs, groups = len(sessions.actions), sessions.costs.shape[2]
         members = len(minds[0]) // runs
+        blocks_done, rounds_done = divmod(first_step >> 1, game.rounds)
         for run in range(runs):
+            block, round = blocks_done + 1, rounds_done + 1
             for step in range(first_step, end_step):
                 period, learning = step >> 1, step & 1
-                block, round = period // game.rounds + 1, period % game.rounds + 1
                 seating = sessions.seating[run, period if game.rematched else block - 1]
                 for group in range(groups):
                     first = group * game.players
@@ -194,5 +199,7 @@ def _rounds(steps: Steps) -> Callable[..., None]:
                         sessions.choices[place] = choose(learner, here, mind, stream)
                         if len(trace):
                             trace[place], present[place] = mind.state, True
+                if learning:
+                    block, round = (block + 1, 1) if round == game.rounds else (block, round + 1)
 
     return advance

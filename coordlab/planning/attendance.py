@@ -68,7 +68,7 @@ class Attended(Simulation):
         # A learner that takes over from itself would only go on as before.
         if gone.any() and self.stand_in != self.learners[0]:
             self._play_with_takeovers(sessions, gone | agent)
-            table = self._table(runs, sessions, {})
+            table = self.table(runs, sessions, {})
         else:
             table = self.decisions(runs)
         codes = np.where(agent, 2, gone).reshape(-1)

@@ -1,5 +1,6 @@
 """Plays runs of one design, and lays them out as the decisions table."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,7 +66,7 @@ class Simulation:
         self.play_into(columns, runs)
         return self.as_table(columns)
 
-    def _table(self, runs: Ints, sessions: Sessions, states: dict[str, Floats]) -> pd.DataFrame:
+    def table(self, runs: Ints, sessions: Sessions, states: dict[str, Floats]) -> pd.DataFrame:
         """The decisions table of sessions that have been played."""
         columns = self.blank_columns(len(runs))
         self._record(columns, runs, sessions, states)
@@ -74,11 +75,16 @@ class Simulation:
     def blank_columns(self, runs: int) -> Columns:
         shape = runs, self.design.periods, self.design.participants
         kinds = dict.fromkeys(columns_for(self.design.game), "int64")
+        kinds |= dict.fromkeys(("block", "round", "group", "seat", "participant"), "int32")
+        kinds |= dict.fromkeys(("agent_in_group", "demo"), "int8")
         decimals = ["payoff", "cost", *(["action", "minimum"] if self.design.continuous else [])]
         kinds |= {name: "float64" for name in decimals if name in kinds}
         kinds |= dict.fromkeys(self._words, "int8" if len(self._words["agent"]) < 127 else "int16")
         kinds |= dict.fromkeys(self.state_names, "float64")
-        return {name: np.empty(shape, kind) for name, kind in kinds.items()}
+        # One block for each type, since the system hands out large blocks of memory faster.
+        counts = Counter(kinds.values())
+        blocks = {kind: iter(np.empty((count, *shape), kind)) for kind, count in counts.items()}
+        return {name: next(blocks[kind]) for name, kind in kinds.items()}
 
     def play_into(self, columns: Columns, runs: Ints) -> None:
         sessions = self.sessions(runs)
@@ -111,10 +117,10 @@ class Simulation:
                 columns[name][:] = value
 
     @cached_property
-    def _same_in_each_run(self) -> dict[str, Ints | int]:
+    def _same_in_each_run(self) -> dict[str, np.ndarray | int]:
         design = self.design
         counts = np.indices((design.blocks, design.rounds, design.groups, design.group_size)) + 1
-        places = counts.reshape(4, design.periods, design.participants)
+        places = counts.astype(np.int32).reshape(4, design.periods, design.participants)
         constants = {"source": 0, "seed": self.seed, "agent_in_group": 1, "demo": 0, "design": 0}
         return dict(zip(("block", "round", "group", "seat"), places, strict=True)) | constants
 

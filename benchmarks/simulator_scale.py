@@ -1,0 +1,84 @@
+"""How the simulator starts, shares work between two cores, and grows.
+
+    python benchmarks/simulator_scale.py
+
+These are wall-clock times, so the machine should be idle. Compiled code goes to a cache of the
+benchmark's own. The exit status is 1 if a figure misses its target.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import coordlab
+
+TWO_CORES = [
+    ("battle_of_sexes", "fictitious", 100_000),
+    ("battle_of_sexes", "hmm_em_max", 1500),
+    ("min_effort_continuous", "pattern", 2000),
+]
+missed = []
+
+
+def report(name: str, figure: float, unit: str, least: float = 0, most: float = 0) -> None:
+    target = f"at least {least}" if least else f"at most {most}" if most else ""
+    if figure < least or 0 < most < figure:
+        missed.append(name)
+    print(f"{name:52}{figure:8.2f} {unit:6}{target}", flush=True)
+
+
+def command(folder: Path, words: str) -> tuple[float, float]:
+    """The seconds and peak megabytes of one `coordlab` command."""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}
+    # Python's own bytecode, as an ordinary install has it.
+    variables |= {"PYTHONPYCACHEPREFIX": str(folder / "python"), "PYTHONDONTWRITEBYTECODE": ""}
+    started = time.perf_counter()
+    arguments = [sys.executable, "-m", "coordlab", *words.split()]
+    process = subprocess.Popen(arguments, cwd=folder, env=variables, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"coordlab {words} failed.")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def start_up(folder: Path) -> None:
+    command(folder, "simulate battle_of_sexes --agent alternate --out a.csv")
+    for agent in ("fictitious", "hmm_em_max", "pattern"):
+        words = f"simulate battle_of_sexes --agent {agent} --runs 10 --out a.csv"
+        report(f"first small simulate with {agent}", command(folder, words)[0], "s")
+    report("small simulate, cached", min(command(folder, words)[0] for _ in range(3)), "s", most=2)
+
+
+def growth(folder: Path) -> None:
+    for name, words, runs in (
+        ("simulate", "simulate min_effort --out a.csv", 1500),
+        ("sweep", "sweep min_effort --vary costs=50,900 --per decision --out a.parquet", 750),
+    ):
+        words += " --agent fictitious --seed 1 --runs"
+        idle = min(command(folder, f"{words} 1")[0] for _ in range(2))
+        few, many = (command(folder, f"{words} {count}") for count in (runs, 10 * runs))
+        slower = (many[0] - idle) / (few[0] - idle)
+        report(f"{name} to a file, 10 times the runs: time", slower, "times")
+        report(f"{name} to a file, 10 times the runs: memory", many[1] / few[1], "times", most=1.15)
+        report(f"{name} to a file, 22,500,000 rows: memory", many[1], "MB")
+
+
+def two_cores() -> None:
+    for design, agent, runs in TWO_CORES:
+        best = dict.fromkeys((1, 2), float("inf"))
+        for workers in (1, 2) * 4:
+            started = time.perf_counter()
+            coordlab.simulate(design, agent, runs=runs, seed=1, workers=workers)
+            best[workers] = min(best[workers], time.perf_counter() - started)
+        report(f"two cores against one, {agent}", best[1] / best[2], "times", least=1.7)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        start_up(Path(scratch))
+        growth(Path(scratch))
+    two_cores()
+    sys.exit(bool(missed))
