@@ -105,7 +105,7 @@ def _within(
     noise = _NOISE * np.abs(y).max()
     strata, sessions = _codes(strata[used]), _codes(sessions[used])
     y, x = _centred(y[used], strata), _centred(x[used], strata)
-    slope = x @ y / (x @ x)
+    slope = float(x @ y / (x @ x))
     residuals = y - slope * x
     if (clusters := sessions.max() + 1) >= many:
         df, basis = clusters - 1, f"within {name}, clustered by session"

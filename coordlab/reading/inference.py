@@ -43,7 +43,7 @@ def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str
     rematched = moves.groupby(["run", "block", "participant"])["group"].nunique().gt(1).mean() > 0.5
     # A row that stands alone in its round has a mistyped place, and must not stretch the design.
     together = moves[moves["size"] >= min(2, moves["size"].max())]
-    shown = {
+    shown: dict[str, Any] = {
         "group_size": size,
         "participants": size * min(int(groups), 1000 // size),
         "blocks": int(together["block"].max()),

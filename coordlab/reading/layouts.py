@@ -68,7 +68,7 @@ def read_cells(path: Path, columns: dict[str, str], described: bool) -> pd.DataF
         {ours: table[theirs] for ours, theirs in (names | present).items() if theirs in table},
         table.index,
     )
-    needed = _LEAST if described and "design" not in cells else _OWN
+    needed: tuple[str, ...] = _LEAST if described and "design" not in cells else _OWN
     # Without a source, agents' moves would pass for people's.
     needed += ("source",) * ("agent" in cells and "source" not in needed)
     require(table, [name for name in needed if name not in cells and name not in table], _ADVICE)
@@ -83,7 +83,8 @@ def _renamed(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
 
 def _from_wide(table: pd.DataFrame) -> pd.DataFrame:
     """Stack the columns of each app and round, such as min_effort.3.player.action."""
-    found = (re.fullmatch(r"(\w+\.\d+\.)subsession\.round_in_block", name) for name in table)
+    pattern = re.compile(r"(\w+\.\d+\.)subsession\.round_in_block")
+    found = map(pattern.fullmatch, table.columns)
     prefixes = [match[1] for match in found if match]
     if not prefixes:
         require(table, ["min_effort.1.subsession.round_in_block"], _ADVICE)

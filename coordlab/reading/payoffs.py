@@ -22,11 +22,11 @@ def due(moves: pd.DataFrame, design: Design) -> pd.Series:
     cases = moves.loc[~case.duplicated(), keys]
     rules = design.rules
     games = {
-        key: (rules._replace(cost=key), 1) if effort else (rules, key)
+        key: rules._replace(cost=key) if effort else rules
         for key in cases[keys[0]].fillna(0).unique().tolist()
     }
-    columns = (cases[name].fillna(0).tolist() for name in keys)
-    paid = [payoff(*games[key], own, other) for key, own, other in zip(*columns, strict=True)]
+    rows = zip(*(cases[name].fillna(0).tolist() for name in keys), strict=True)
+    paid = [payoff(games[key], 1 if effort else key, own, other) for key, own, other in rows]
     return pd.Series(np.round(paid, PAYOFF_DECIMALS)[case.to_numpy()], moves.index)
 
 

@@ -16,7 +16,9 @@ from coordlab.design import Design
 from coordlab.output.figures import COLOURS, MARKERS, new_figure
 from coordlab.report.drawing import GREY, WIDTH, evenly, round_axis
 
-_MOST_COSTS = 7
+# Black comes fifth, because the palette's green and pink are both grey in deuteranopia.
+LINES = [(COLOURS[place], MARKERS[place]) for place in (0, 1, 2, 3, 6, 5, 4)]
+_MOST_COSTS = len(LINES)
 _MOST_DOTS = 150  # at each cost
 # From dark to light, so that the order survives any colour vision and a grey print.
 SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
@@ -125,7 +127,7 @@ def _shown_costs(table: pd.DataFrame) -> list[float]:
 
 
 def _lines(table: pd.DataFrame, rounds: int) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
-    for cost, colour, marker in zip(_shown_costs(table), COLOURS, MARKERS, strict=False):
+    for cost, (colour, marker) in zip(_shown_costs(table), LINES, strict=False):
         style = {"color": colour, "marker": marker, "ms": 4, "markevery": 1 + rounds // 25}
         yield table[table["cost"] == cost], style | {"label": f"{cost:g}"}
 

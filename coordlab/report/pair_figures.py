@@ -24,6 +24,7 @@ from coordlab.report.drawing import (
 )
 
 _MOST_NAMED = 60
+PATTERN_COLOURS = (*COLOURS[:3], "#222222")
 OUTCOME_COLOURS = (COLOURS[0], COLOURS[1], "#222222", "#dcdcdc")
 
 
@@ -39,7 +40,7 @@ def triangles(pairs: pd.DataFrame, design: Design) -> Figure:
         axes.set(xlabel=f"{names[0]}'s mean payoff", ylabel=f"{names[1]}'s mean payoff")
     legend = [
         Line2D([], [], ls="", color=colour, marker=marker, label=_words(pattern))
-        for pattern, colour, marker in zip(PATTERNS, COLOURS, MARKERS, strict=False)
+        for pattern, colour, marker in zip(PATTERNS, PATTERN_COLOURS, MARKERS, strict=False)
     ]
     figure.legend(handles=legend, loc="outside lower center", ncols=4)
     return figure
@@ -52,12 +53,12 @@ def _triangle(axes: Axes, pairs: pd.DataFrame, design: Design) -> None:
     payoffs = pairs[["payoff_1", "payoff_2"]].to_numpy()
     grain = (high - miss) / 300  # points this near look like one
     points = pd.DataFrame((np.where(swapped, payoffs[:, ::-1], payoffs) / grain).round() * grain)
-    stacks = points.assign(pattern=pairs["pattern"].to_numpy()).value_counts()
-    stacks = stacks[stacks > 0].reset_index()
+    counts = points.assign(pattern=pairs["pattern"].to_numpy()).value_counts()
+    stacks = counts[counts > 0].reset_index()
     sizes = (22 if len(pairs) > 50 else 40) * stacks["count"] ** min(
         1, np.log(10) / np.log(stacks["count"].max() + 1)
     )
-    for pattern, colour, marker in zip(PATTERNS, COLOURS, MARKERS, strict=False):
+    for pattern, colour, marker in zip(PATTERNS, PATTERN_COLOURS, MARKERS, strict=False):
         ours = stacks["pattern"] == pattern
         axes.scatter(
             stacks.loc[ours, 0], stacks.loc[ours, 1], sizes[ours], color=colour, marker=marker,
@@ -102,7 +103,9 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
         caption += " Patterns are judged to the right of the dashed line."
     patterns = shown["pattern"].astype(object).fillna("unfinished").map(_words)
     if named:
-        names = [f"{group_name(*pair)}  {word}" for pair, word in patterns.items()]
+        names = [
+            f"{group_name(*pair)}  {word}" for pair, word in zip(shown.index, patterns, strict=True)
+        ]
         axes.set_yticks(range(len(shown)), names, fontsize=7)
         axes.hlines(np.arange(1, len(shown)) - 0.5, 0.5, design.rounds + 0.5, "white", lw=1.5)
         caption += " Labels give session/block/group."

@@ -23,6 +23,7 @@ from coordlab.report.drawing import (
 MOST_PANELS = 80
 _MOST_MOVES = 100_000
 _KEYS = ["session", "block", "cost", "group"]
+_MAP_TITLES = {"mean": "Mean effort", "minimum": "Minimum"}
 _WIDE, _TALL = 0.88, 0.66  # a panel's share of its cell
 
 
@@ -76,11 +77,16 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
         not design.continuous
     )
     paths, human = steps(moves, effort, ["panel", "participant"]), moves["source"] == HUMAN
-    agent_style = (0, (2, 1)) if human.any() else "solid"
-    styles = [(human, "Person", COLOURS[0], "solid"), (~human, "Agent", COLOURS[3], agent_style)]
-    for whose, label, colour, dashes in styles:
+    styles = [(human, "Person", COLOURS[0], False), (~human, "Agent", COLOURS[3], human.any())]
+    for whose, label, colour, marked in styles:
         if whose.any():
-            axes.plot(*paths[whose].reshape(-1, 2).T, color=colour, lw=0.6, ls=dashes, label=label)
+            axes.plot(
+                *paths[whose].reshape(-1, 2).T,
+                color=colour,
+                label=label,
+                lw=1.1 if marked else 0.6,
+                ls=":" if marked else "-",
+            )
     corners = place(panels["panel"], 1, design.highest)
     for (x, y), row in zip(corners, panels[[*GROUP, "cost"]].to_numpy(object), strict=True):
         title = f"{group_name(*row[:3])}  c={row[3]:g}"
@@ -98,16 +104,15 @@ def _panels(decisions: pd.DataFrame, design: Design) -> Figure:
 
 
 def _maps(paths: pd.DataFrame, design: Design) -> tuple[Figure, int, int]:
-    grid = paths.set_index([*_KEYS, "round"]).unstack("round")
-    order = pd.DataFrame({key: grid[key].mean(axis=1) for key in ("minimum", "mean")})
+    grids = {key: paths.pivot(index=_KEYS, columns="round", values=key) for key in _MAP_TITLES}
+    order = pd.DataFrame({key: grid.mean(axis=1) for key, grid in grids.items()})
     order = order.sort_values(["cost", "minimum", "mean"], ascending=[True, False, False])
-    shown = grid.loc[order.index[evenly(len(order), MOST_ROWS)]]
+    shown = order.index[evenly(len(order), MOST_ROWS)]
     figure = new_figure(WIDTH, 6, ncols=2, sharey=True)
-    costs = shown.index.get_level_values("cost").to_series().map("{:g}".format)
-    titles = {"mean": "Mean effort", "minimum": "Minimum"}
-    for axes, (key, title) in zip(figure.axes, titles.items(), strict=True):
+    costs = shown.get_level_values("cost").to_series().map("{:g}".format)
+    for axes, (key, title) in zip(figure.axes, _MAP_TITLES.items(), strict=True):
         image = axes.imshow(
-            shown[key].reindex(columns=range(1, design.rounds + 1)),
+            grids[key].reindex(index=shown, columns=range(1, design.rounds + 1)),
             cmap="viridis", vmin=design.lowest, vmax=design.highest, aspect="auto",
             interpolation="nearest", extent=(0.5, design.rounds + 0.5, len(shown) - 0.5, -0.5),
         )  # fmt: skip
@@ -116,4 +121,4 @@ def _maps(paths: pd.DataFrame, design: Design) -> tuple[Figure, int, int]:
         label_bands(axes, costs, "white")
     figure.axes[0].set_ylabel("Cost")
     figure.colorbar(image, ax=figure.axes, label="Effort", shrink=0.5)
-    return figure, len(shown), len(grid)
+    return figure, len(shown), len(order)

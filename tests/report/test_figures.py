@@ -9,9 +9,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.transforms import Bbox
 
 from coordlab import simulate, write_report
-from coordlab.output.figures import COLOURS
-from coordlab.report.effort_figures import SHADES
-from coordlab.report.pair_figures import OUTCOME_COLOURS
+from coordlab.report.effort_figures import LINES, SHADES
+from coordlab.report.pair_figures import OUTCOME_COLOURS, PATTERN_COLOURS
 
 
 def drawn_texts(figure, monkeypatch):
@@ -52,7 +51,9 @@ def test_no_text_is_tiny_cut_off_or_overprinted(preset, settings, tmp_path, monk
 
 
 @pytest.mark.parametrize("vision", ["deuteranomaly", "protanomaly", "tritanomaly"])
-@pytest.mark.parametrize("colours", [COLOURS[:5], SHADES, OUTCOME_COLOURS])
+@pytest.mark.parametrize(
+    "colours", [[colour for colour, _ in LINES[:5]], SHADES, OUTCOME_COLOURS, PATTERN_COLOURS]
+)
 def test_colours_stay_apart(colours, vision):
     """In CAM02-UCS, where a distance of 1 can just be seen."""
     space = {"name": "sRGB1+CVD", "cvd_type": vision, "severity": 100}
