@@ -14,7 +14,7 @@ MAX_PEOPLE = 100_000
 
 _REQUIRED = ("id", "attendance", "points", "amount")
 _OPTIONAL = {"session": "1", "participant": "", "fee": "0", "bonus": "", "currency": "", "demo": ""}
-_UNPAID = ("no-show", "agent")
+_UNPAID = "no[-_ ]?show|agent"
 
 
 def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
@@ -22,11 +22,13 @@ def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
     cells = read_table(path, _REQUIRED, _OPTIONAL)
     if not 0 < len(cells) <= MAX_PEOPLE:
         raise InputError(f"{path} should list 1 to {MAX_PEOPLE:,} people, and has {len(cells):,}.")
+    notices = [] if "fee" in cells else ["There is no fee column, so all of an amount is bonus."]
     cells = cells.assign(**{name: blank for name, blank in _OPTIONAL.items() if name not in cells})
+    cells = _without_totals(cells)
     payments = pd.DataFrame(
         {
             "session": cells["session"],
-            "participant": cells["participant"],
+            "participant": cells["participant"].str.replace(r"[.,]0$", "", regex=True),
             "id": cells["id"].str.removeprefix("'"),
             "attendance": cells["attendance"].str.lower(),
             "points": numbers(cells, "points"),
@@ -38,7 +40,6 @@ def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
     payments.insert(5, "bonus", payments["amount"] - payments["fee"])
     _check(cells, payments)
     demo = cells["demo"].str.lower().isin(["1", "1.0", "true"])
-    notices = []
     if demo.any():
         what = "All of this is demo data" if demo.all() else "Demo sessions are left out"
         notices.append(f"{what}: {', '.join(payments['session'][demo].unique())}.")
@@ -46,6 +47,15 @@ def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
     payments = payments[(~demo | bool(demo.all())) & ~(payments.duplicated() & named)]
     _check_once_each(cells, payments)
     return payments, notices + _cautions(payments)
+
+
+def _without_totals(cells: pd.DataFrame) -> pd.DataFrame:
+    """People add a row of sums in their spreadsheet, and it must not be paid."""
+    nobody = cells["attendance"] == ""
+    amounts = _money(cells, "amount")
+    for row in cells.index[nobody & (amounts != amounts[~nobody].sum())][:1]:
+        refuse(cells, row, "attendance is blank. Fill it in, or remove the row.")
+    return cells[~nobody]
 
 
 def _money(cells: pd.DataFrame, column: str) -> pd.Series:
@@ -62,7 +72,7 @@ def _check(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
             (stated != payments["bonus"]) | (payments["bonus"] < 0)
         ),
         "someone who did not come has an amount. Correct the attendance or the amount.": (
-            payments["attendance"].isin(_UNPAID) & (payments["amount"] > 0)
+            payments["attendance"].str.fullmatch(_UNPAID) & (payments["amount"] > 0)
         ),
         "a spreadsheet has rounded this ID to a number. Download the export again.": (
             payments["id"].str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")

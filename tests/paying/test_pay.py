@@ -30,10 +30,11 @@ def pay(tmp_path):
         (EXPORT.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), "utf-8-sig"),
         (EXPORT.replace(",", "\t"), "utf-16"),
         ("Payments of Tuesday\n\n" + EXPORT.replace("amount", "Amount") + ",,,\n", "cp1252"),
+        (EXPORT + "Total,,,,,1.40,15.00,16.40,,\n", "utf-8"),
         (EXPORT + EXPORT.splitlines()[1], "utf-8"),
         (EXPORT + "try1,1,me,complete,9,0.10,5.00,5.10,USD,1\n", "utf-8"),
     ],
-    ids=["clean", "German Excel", "Unicode text", "title", "a row twice", "with a demo"],
+    ids=["clean", "German Excel", "Unicode text", "title", "total", "a row twice", "with a demo"],
 )
 def test_sheet_receipts_and_bonus_lines(pay, capsys, text, encoding):
     files = pay(text, encoding)
@@ -51,7 +52,8 @@ def test_sheet_receipts_and_bonus_lines(pay, capsys, text, encoding):
         ("6.30", "7.30", "bonus plus fee"),
         ("6.30", "six", "six"),
         ("1.30,5.00,6.30", "1.305,5.00,6.305", "not a sum to pay"),
-        ("complete", "no-show", "did not come"),
+        ("complete", "No show", "did not come"),
+        ("complete", "", "attendance is blank"),
         ("ab12,2,", "ab12,1,", "listed above"),
         ("5f0c1a", "5.2E+23", "rounded this ID"),
         ("amount", "total due", "amount"),
