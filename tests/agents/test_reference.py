@@ -1,0 +1,24 @@
+from dataclasses import MISSING
+from pathlib import Path
+
+import pytest
+
+from agents import LEARNERS
+from coordlab.design_files import spell
+
+PAGE = (Path(__file__).parents[2] / "docs" / "learners.md").read_text("utf-8")
+ELSEWHERE = ("ewa", "humanlike")
+
+
+def row(spec):
+    default = "required" if spec.default is MISSING else spell(round(spec.default, 4))
+    default = spell(spec.default) if spec.type is bool else default
+    span = "" if spec.type is bool else "{low:g} to {high:g}".format(**spec.metadata)
+    return f"| `{spec.name}` | {default} | {span} | {spec.metadata['meaning']} |"
+
+
+@pytest.mark.parametrize("kind", LEARNERS, ids=lambda kind: kind.__name__)
+def test_the_reference_lists_each_learner_and_parameter_as_it_is(kind):
+    assert f"`{kind.name}`" in PAGE
+    rows = [] if kind.name in ELSEWHERE else map(row, kind.parameters())
+    assert [line for line in rows if line not in PAGE] == []
