@@ -30,7 +30,7 @@ _USUAL_DECISIONS = 4_500_000
 _FEWEST_RUNS, _MOST_RUNS = 200, 10_000
 _SIZES = (*range(1, 11), 12, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 _STUDIES = 1000
-_ROUGHER = 3  # the other scenarios get this many times fewer runs and studies
+_ROUGHER = 3  # other learners get this many times fewer runs and studies
 _FALLBACK_SESSIONS = 10
 _USUAL_LEARNERS = (DEFAULT_AGENT, "ewa", "hmm_em_max", "pattern")
 _USUAL_LOSSES = Attendance(no_shows=0.1, dropouts=0.05)
@@ -90,7 +90,7 @@ def plan(
     rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
     losses = _USUAL_LOSSES if pilot.attendance == Attendance() else Attendance()
     variants = [replace(rough, learner=other) for other in others]
-    pilots = iter(progress([pilot, *variants, replace(rough, attendance=losses)]))
+    pilots = iter(progress([pilot, *variants, replace(pilot, attendance=losses)]))
 
     pool = next(pilots).pool()
     power = Power(pilot, pool.groups, _STUDIES, effect)
@@ -101,7 +101,7 @@ def plan(
     for variant in pilots:
         groups, _, people = variant.pool()
         with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
-            tested = Power(variant, groups, _STUDIES // _ROUGHER, effect)
+            tested = Power(variant, groups, _STUDIES * variant.runs // pilot.runs, effect)
             scenarios.append(_scenario(variant, tested, people, tested.needed([most]), sessions))
     return Plan(
         pilot=pilot,

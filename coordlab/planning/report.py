@@ -11,6 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
+from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.design_files import signature
 from coordlab.output.figures import new_figure, styled
 from coordlab.output.files import replacing
@@ -197,7 +198,9 @@ def write(plan: Plan, folder: Path) -> None:
     page.figure(
         _power_figure(plan),
         f"Left: {_needed(plan)} Right: the least true difference that a study can count on "
-        "finding, which rests on the agents' noise but not on their difference.",
+        "finding, which rests on the agents' noise but not on their difference."
+        + f" At {MANY_SESSIONS} sessions the test begins to cluster by session, at a small cost."
+        * (not plan.pilot.comparison.between_sessions),
     )
 
     page.heading("Budget")
@@ -211,7 +214,8 @@ def write(plan: Plan, folder: Path) -> None:
     page.heading("Other learners, no-shows and dropouts")
     page.table(
         _scenarios(plan),
-        f"Power and budget are for {size}. Rows after the first rest on a third as many runs. "
+        f"Power and budget are for {size}. Chance moves power by up to 3 points, and by 5 for the "
+        "other learners, which get a third of the runs. "
         + (
             "Where learners disagree, the answer depends on how people learn."
             if plan.effect is None
