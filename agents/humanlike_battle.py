@@ -39,7 +39,7 @@ class HumanlikeBattle(Humanlike):
 
     opening: float = parameter(1.617, -5, 5, "Log odds of opening with one's favourite")
     stubbornness: float = parameter(1.553, -5, 5, "Log odds of insisting later, all else equal")
-    spread: float = parameter(1.177, 0, 5, "How far both log odds differ between seats")
+    spread: float = parameter(1.177, 0, 5, "How far seats differ in stubbornness")
     turn_taking: float = parameter(0.088, 0, 1, "First expectation that the loser will insist next")
     learning: float = parameter(
         0.573, 0, 1, "Weight of the latest round in expectations and habits"
@@ -47,7 +47,7 @@ class HumanlikeBattle(Humanlike):
     response: float = parameter(2.476, 0, 10, "Log odds for a best response to a sure expectation")
     inertia: float = parameter(2.044, 0, 10, "Log odds for a settled habit")
     fairness: float = parameter(1.134, 0, 10, "Log odds of insisting after nothing but losses")
-    fairness_spread: float = parameter(2.285, 0, 10, "How far that differs between seats")
+    fairness_spread: float = parameter(2.285, 0, 10, "How far seats differ in fairness")
     lapse: float = parameter(0.029, 0, 0.5, "Chance of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
