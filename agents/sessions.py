@@ -61,8 +61,10 @@ def play(
     for team in traced:
         team.keep_trace(sessions.actions.shape)
     # Teams wait for each other's choices before they learn. A lone one plays straight through.
-    ends = range(1, 2 * periods, 2) if len(teams) > 1 else [2 * periods - 1]
-    for first_step, end_step in pairwise([0, *ends]):
+    waits = list(range(1, 2 * periods, 2)) if len(teams) > 1 else []
+    # Only a researcher's class can make anything of the last round.
+    end = 2 * periods - (not any(isinstance(team.learner, Custom) for team in teams))
+    for first_step, end_step in pairwise([0, *waits, end]):
         for team in teams:
             team.advance(sessions, first_step, end_step)
     states: dict[str, Floats] = {}
@@ -74,6 +76,7 @@ def play(
 
 def settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
     """Fill `outcomes` from the actions played."""
+    _check_shapes(game, sessions)
     compiled(_settle, game, sessions, outcomes)(game, sessions, outcomes)
 
 
@@ -89,6 +92,17 @@ def fingerprint_of(learners: Sequence[Learner]) -> str:
     """Changes with the code by which built-in learners play and are paid."""
     built_in = (learner for learner in dict.fromkeys(learners) if not isinstance(learner, Custom))
     return fingerprint([_rounds(learner.steps()) for learner in built_in], _settle)
+
+
+def _check_shapes(game: Game, sessions: Sessions) -> None:
+    """Compiled code checks no index, so arrays that do not fit would corrupt memory."""
+    runs, blocks, groups = sessions.costs.shape
+    periods, places = blocks * game.rounds, groups * game.players
+    seating = runs, periods if game.rematched else blocks, places
+    moves = runs, periods, places
+    shapes = [array.shape for array in sessions]
+    if shapes != [(runs, places), seating, (runs, blocks, groups), moves, moves]:
+        raise ValueError(f"Sessions with the shapes {shapes} do not fit {game}.")
 
 
 def _settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
@@ -118,7 +132,7 @@ class Team:
     """The participants who share a learner, in every run."""
 
     def __init__(self, learner: Learner, game: Game, runs: int, members: NDArray[np.bool_]):
-        self.learner = learner
+        self.learner, self._game = learner, game
         seats = runs * int(members.sum())
         parameters: Any
         if isinstance(learner, Custom):
@@ -141,6 +155,7 @@ class Team:
                 _rounds(self.learner.steps())(*arguments)
             return
         if sessions is not self._sessions:
+            _check_shapes(self._game, sessions)
             self._sessions, self._run = (
                 sessions,
                 compiled(_rounds(self.learner.steps()), *arguments),

@@ -6,11 +6,15 @@ These are wall-clock times, so the machine should be idle. Compiled code goes to
 benchmark's own. The exit status is 1 if a figure misses its target.
 """
 
+import hashlib
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import coordlab
@@ -66,14 +70,31 @@ def growth(folder: Path) -> None:
         report(f"{name} to a file, 22,500,000 rows: memory", many[1], "MB")
 
 
+def gain(work: Callable[[int], object]) -> float:
+    """How many times faster `work` is with two workers than with one."""
+    best = dict.fromkeys((1, 2), float("inf"))
+    for workers in (1, 2) * 4:
+        started = time.perf_counter()
+        work(workers)
+        best[workers] = min(best[workers], time.perf_counter() - started)
+    return best[1] / best[2]
+
+
+def hashing(workers: int) -> None:
+    """Work that shares perfectly, which shows whether the machine has two cores to give."""
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(hashlib.blake2b, [bytes(10**7)] * 30))
+
+
+def simulating(design: str, agent: str, runs: int, workers: int) -> None:
+    coordlab.simulate(design, agent, runs=runs, seed=1, workers=workers)
+
+
 def two_cores() -> None:
+    report("two cores against one, the machine's ceiling", gain(hashing), "times")
     for design, agent, runs in TWO_CORES:
-        best = dict.fromkeys((1, 2), float("inf"))
-        for workers in (1, 2) * 4:
-            started = time.perf_counter()
-            coordlab.simulate(design, agent, runs=runs, seed=1, workers=workers)
-            best[workers] = min(best[workers], time.perf_counter() - started)
-        report(f"two cores against one, {agent}", best[1] / best[2], "times", least=1.7)
+        faster = gain(partial(simulating, design, agent, runs))
+        report(f"two cores against one, {agent}", faster, "times", least=1.7)
 
 
 if __name__ == "__main__":

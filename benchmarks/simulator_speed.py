@@ -18,13 +18,23 @@ from quantecon.game_theory import FictitiousPlay, NormalFormGame
 from threadpoolctl import threadpool_limits
 
 import coordlab
-from agents.games import payoff
+from agents.games import Game, payoff
 
 Work = Callable[[], int]  # returns how many decisions it made
-TURNS = 5
+TURNS = 9
 
 
-def ours(design: coordlab.Design, agent: str, runs: int) -> Work:
+class Follower:
+    """A researcher's own class, to show what plain Python costs."""
+
+    def choose(self, game: Game, rng: np.random.Generator) -> float:
+        return self.last if game.round > 1 else rng.choice(game.actions)
+
+    def learn(self, game: Game, own: float, others: list[float]) -> None:
+        self.last = min(others)
+
+
+def ours(design: coordlab.Design, agent: str | type, runs: int) -> Work:
     return lambda: len(coordlab.simulate(design, agent, runs=runs, seed=1, workers=1))
 
 
@@ -86,6 +96,13 @@ def main() -> None:
         fast, slow = np.max(turns, axis=0)
         missed |= fast / slow < target
         print(f"{name:32}{fast:12,.0f}{slow:10,.0f}{fast / slow:8,.0f}{target:8,}", flush=True)
+    for name, work in {
+        "evolutionary, groups of 4": ours(smooth, "evolutionary", 500),
+        "hmm_bayes_max": ours(pair, "hmm_bayes_max", 1000),
+        "humanlike, groups of 4": ours(four, "humanlike", 2000),
+        "a plain Python class": ours(four, Follower, 20),
+    }.items():
+        print(f"{name:32}{max(speed(work) for _ in range(TURNS)):12,.0f}", flush=True)
     sys.exit(int(missed))
 
 

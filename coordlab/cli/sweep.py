@@ -1,4 +1,6 @@
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +67,8 @@ def sweep(
     settings |= {} if seed is None else {"seed": seed}
     plot = plot or check_file(out).with_suffix(".png")
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with _resumable(), bar:
         task = bar.add_task("Sweeping", total=None)
         summary = sweep(
             design, agent, vary=varied, runs=runs,
@@ -78,3 +81,12 @@ def sweep(
     brief = summary[means].drop(columns=["cell", "runs", *({"seed"} - varied.keys())])
     print(brief.to_string(index=False, max_rows=_SHOWN_CELLS, float_format="{:.5g}".format))
     print(f"Wrote {out} and {plot}.", file=sys.stderr)
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to go on from here.", file=sys.stderr)
+        raise

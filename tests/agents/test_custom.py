@@ -82,3 +82,19 @@ def test_a_failure_to_learn_does_not_reach_the_next_block():
 def test_a_failure_names_the_class_the_round_and_the_line():
     with pytest.raises(LearnerError, match=r"Counter.*round 1: KeyError.*test_custom.py, line \d+"):
         Agent(counter(choose_fails=1), 1, 1).choose(GAME)
+
+
+def test_a_class_is_told_of_every_round_in_the_games_own_numbers():
+    heard = []
+
+    class Listener:
+        def choose(self, game, rng):
+            return 5
+
+        def learn(self, game, own, others):
+            heard.append(repr((game.round, own, others)))
+
+    line_up = [Listener, "constant:action=2", "constant:action=3"]
+    for feedback in ("minimum", "all"):
+        coordlab.simulate("van_huyck", line_up, group_size=3, rounds=2, feedback=feedback)
+    assert heard == ["(1, 5, [2])", "(2, 5, [2])", "(1, 5, [2, 3])", "(2, 5, [2, 3])"]

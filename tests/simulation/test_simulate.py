@@ -3,14 +3,17 @@ import subprocess
 import sys
 import tracemalloc
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import coordlab
+from agents.sessions import play
 from coordlab.cli import main
 from coordlab.columns import columns_for
+from coordlab.simulation import prepare
 
 MIXED = ["pattern", "fictitious", "pattern:samples=3"]
 
@@ -172,3 +175,10 @@ def test_a_script_needs_no_main_guard_and_finds_a_class_in_its_folder(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "scripts/study.py"], cwd=tmp_path, text=True)
     assert printed.split() == ["30000", "7.0"]
+
+
+def test_sessions_that_do_not_fit_their_game_never_reach_compiled_code():
+    simulation = prepare("min_effort", "random")
+    sessions = simulation.sessions(np.arange(1, 3))
+    with pytest.raises(ValueError, match="do not fit"):
+        play(simulation.design.rules._replace(rounds=25), sessions, simulation.learners)
