@@ -2,7 +2,7 @@
 
     python benchmarks/report_speed.py
 
-The smallest table shows the fixed cost of starting and drawing. The largest needs 8 GB of memory.
+The smallest table shows the fixed cost of starting and drawing. The largest needs 6 GB of memory.
 """
 
 import os
