@@ -7,10 +7,12 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from agents import Learner
+from agents import Learner, learner_for
+from coordlab.design import Design
 from coordlab.errors import InputError
 
-# A release that changes what a stored parameter means raises this, and converts older files.
+# A release that adds a parameter, or changes what one means, raises this
+# and converts older files.
 FORMAT = 1
 
 _KEYS = ("format", "game", "learner", "parameters")
@@ -33,8 +35,17 @@ def file_text(learner: Learner, game: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def read_spec(path: Path, game: str) -> str:
-    """The file's learner as `name:key=value,key=value`."""
+def read_learner(path: Path, design: Design) -> Learner:
+    name, parameters = _entries(path, design.game)
+    settings = ",".join(f"{key}={value}" for key, value in parameters.items())
+    learner = learner_for(f"{name}:{settings}", design.rules)
+    # Filling in defaults would let a file that was cut short pass for another learner.
+    if lacking := set(learner.parameter_names()) - set(map(str.lower, parameters)):
+        raise InputError(f"The lines for {', '.join(sorted(lacking))} are missing.")
+    return learner
+
+
+def _entries(path: Path, game: str) -> tuple[str, dict[str, Any]]:
     content = {key.lower(): value for key, value in _content(path).items()}
     version = content.get("format")
     if type(version) is not int or version < 1:
@@ -53,11 +64,11 @@ def read_spec(path: Path, game: str) -> str:
     if not (isinstance(name, str) and name.strip().isidentifier() and isinstance(parameters, dict)):
         raise InputError('It needs a line such as learner = "ewa", and then [parameters].')
     if str(content.get("game")).strip().lower() != game:
-        raise InputError(f'It needs game = "{game}" to play this game, not {content.get("game")}.')
+        raise InputError(f"It is for {content.get('game', 'no game')}, and the game is {game}.")
     for key, value in parameters.items():
         if not (key.isidentifier() and isinstance(value, int | float)):
             raise InputError(f"{key} = {value!r} will not do. Write a number, true or false.")
-    return f"{name}:" + ",".join(f"{key}={value}" for key, value in parameters.items())
+    return name, parameters
 
 
 def _content(path: Path) -> dict[str, Any]:

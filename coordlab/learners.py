@@ -7,7 +7,7 @@ from agents import Learner, LearnerError, learner_for
 from agents.custom import Custom
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.learner_files import read_spec
+from coordlab.learner_files import read_learner
 
 LearnerSpec = str | Path | Learner | type
 
@@ -28,15 +28,14 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
 
 
 def is_file_name(spec: str) -> bool:
-    """A path has a dot or a slash, and no colon but a drive's. A learner's name has neither."""
-    path = spec.strip()
-    if path[1:3] in (":\\", ":/") or path.startswith(("/", ".")):
-        return True
-    return ":" not in path and any(mark in path for mark in "./\\")
+    """A class's module may hold dots, but a colon and the class's name follow them."""
+    head, colon, rest = spec.partition(":")
+    on_drive = rest.startswith(("\\", "/"))
+    return on_drive or "/" in head or "\\" in head or ("." in head and not colon)
 
 
 def _from_file(path: Path, design: Design) -> Learner:
     try:
-        return learner_for(read_spec(path, design.game), design.rules)
+        return read_learner(path, design)
     except (InputError, LearnerError) as error:
         raise InputError(f"agent: {path}: {error}") from None

@@ -116,7 +116,7 @@ def _entrants(
         if isinstance(spec, str) and not is_file_name(spec):
             held = named_parameters(spec) if not isinstance(learner, Custom) else set()
         else:
-            held = {field.name for field in learner.parameters()}
+            held = set(learner.parameter_names())
         name = learner.cls.__name__ if isinstance(learner, Custom) else learner.name
         if held and learner.label == name:
             name += "_unfitted" * (len(held) == len(learner.parameters()))

@@ -7,6 +7,7 @@ as the effect of cost in a study with one cost.
 from collections.abc import Callable, Collection
 from functools import cache, partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -44,16 +45,23 @@ _SMALL_GAIN = 0.02  # in log likelihood
 LogChances = Callable[[Floats], Floats]
 
 
+class _Place(NamedTuple):
+    height: float  # the log posterior
+    point: Floats
+    logs: Floats
+
+
 def estimate(start: Learner, held: Collection[str], observed: Observed, folds: Ints) -> Estimate:
     """`folds` has the fold of each move that counts."""
     space = Space(start, held)
     if not space.names:
         return Estimate(start, {}, _scores(start, observed))
     everything = partial(_log_chances, space, observed, slice(None))
-    best, converged = _climb(everything, space, space.origin)
+    best, converged = _climb(everything, space)
     by_fold = []
     for fold in range(folds.max() + 1):
-        point, _ = _climb(partial(_log_chances, space, observed, folds != fold), space, best)
+        # Starting from `best` would be quicker, but `best` has seen this fold.
+        point, _ = _climb(partial(_log_chances, space, observed, folds != fold), space)
         by_fold.append(_scores(space.learner(point), observed))
     intervals = _intervals(everything, space, best, observed)
     return Estimate(space.learner(best, decimals=4), intervals, held_out(by_fold, folds), converged)
@@ -112,36 +120,35 @@ def _information(scores: Floats) -> Floats:
     return scores.T @ scores + np.eye(scores.shape[1]) / _PRIOR**2
 
 
-def _climb(log_chances: LogChances, space: Space, point: Floats) -> tuple[Floats, bool]:
-    """The posterior's peak, by Berndt, Hall, Hall and Hausman's steps kept inside the ranges."""
+def _climb(log_chances: LogChances, space: Space) -> tuple[Floats, bool]:
+    """The posterior's peak, by Berndt, Hall, Hall and Hausman's steps, and whether it was found."""
 
-    def height(point: Floats, logs: Floats) -> float:
-        return float(logs.sum() - (((point - space.origin) / _PRIOR) ** 2).sum() / 2)
+    def at(point: Floats) -> _Place:
+        logs = log_chances(point)
+        return _Place(logs.sum() - (((point - space.origin) / _PRIOR) ** 2).sum() / 2, point, logs)
 
-    logs = log_chances(point)
+    here = at(space.origin)
     for _ in range(_MOST_STEPS):
+        _, point, logs = here
         scores = slopes(log_chances, point, logs, _STEP)
         gradient = scores.sum(axis=0) - (point - space.origin) / _PRIOR**2
         root = cholesky(_information(scores))
         pull = solve_triangular(root, gradient, trans="T")
-        step = lsq_linear(root, pull, (-point, 1 - point), method="bvls").x
-        before, gain = height(point, logs), 0.0
+        # One step never reaches the end of a range, where other parameters may lose all effect.
+        room = -0.9 * point, 0.9 * (1 - point)
+        step = lsq_linear(root, pull, room, method="bvls").x
         # Where the learner is not the truth, the step's length can be wrong either way.
-        start, shrunk = point, False
-        length = 1.0
-        while 1e-3 < length < 20:
-            trial = np.clip(start + length * step, 0, 1)
-            trial_logs = log_chances(trial)
-            if height(trial, trial_logs) - before > gain:
-                point, logs, gain = trial, trial_logs, height(trial, trial_logs) - before
-                length *= 0 if shrunk else 2
-            elif gain:
+        best = at(point + step)
+        factor = 2.0 if best.height > here.height else 0.5
+        for times in range(1, 10):
+            trial = at(point + np.clip(step * factor**times, *room))
+            if best.height > here.height and trial.height <= best.height:
                 break
-            else:
-                length, shrunk = length / 2, True
-        if gain < _SMALL_GAIN:
-            return point, True
-    return point, False
+            best = trial
+        if best.height < here.height + _SMALL_GAIN:
+            return (best.point if best.height > here.height else point), True
+        here = best
+    return here.point, False
 
 
 def _intervals(

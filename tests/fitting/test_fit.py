@@ -1,0 +1,213 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import coordlab
+from agents import learner_for
+from agents.cells import cell_count
+from coordlab.cli import main
+from coordlab.fitting import likelihood
+from coordlab.fitting.fit import GUESSING, REPEATING, fit
+from coordlab.fitting.observed import observe
+from coordlab.fitting.replay import chances, frequencies
+from coordlab.learners import resolve_learner
+
+
+def observed(table):
+    return observe(table, 10**6, np.random.default_rng(0))
+
+
+def as_people(table):
+    return table.assign(source="human", agent="", agent_in_group=0)
+
+
+@pytest.mark.parametrize(
+    ("preset", "settings", "name", "truth", "widest"),
+    [
+        ("van_huyck", {"group_size": 4, "runs": 100}, "ewa",
+         {"delta": 0.8, "phi": 0.6, "sensitivity": 12, "optimism": 0.4}, {"delta": 0.15}),
+        ("min_effort", {"runs": 25, "participants": 8, "blocks": 2, "rounds": 6}, "humanlike",
+         {"opening": 0.7, "learning": 0.5, "inertia": 0.3, "noise": 0.25}, {"inertia": 0.2}),
+        ("battle_of_sexes", {"runs": 60}, "humanlike",
+         {"opening": 0.3, "learning": 0.3, "response": 1.2, "inertia": 3}, {"learning": 0.2}),
+    ],
+)  # fmt: skip
+def test_known_parameters_are_recovered(preset, settings, name, truth, widest):
+    agent = f"{name}:" + ",".join(f"{key}={value}" for key, value in truth.items())
+    result = fit(coordlab.simulate(preset, agent, seed=1, **settings), [name, "fictitious"])
+    assert next(iter(result.estimates)) == name
+    found = result.parameters.set_index("parameter")
+    for key, value in truth.items():
+        assert found.loc[key, "low"] < value < found.loc[key, "high"], found
+    for key, width in widest.items():
+        assert found.loc[key, "high"] - found.loc[key, "low"] < width
+        assert not found.loc[key, "low"] < found.loc[key, "default"] < found.loc[key, "high"]
+
+
+def test_a_papers_learner_and_its_memory_are_recovered():
+    table = coordlab.simulate(
+        "battle_of_sexes", ["hmm_bayes_max:memory=4", "random"], runs=20, seed=1
+    )
+    table["source"] = np.where(table["seat"] == 1, "human", "agent")
+    result = fit(table, ["ewa", "hmm_bayes_max"])
+    assert next(iter(result.estimates.values())).learner.label == "hmm_bayes_max:memory=4"
+    assert result.comparison.loc[0, "hits"] == 1
+
+
+@pytest.mark.parametrize("agent", ["humanlike:spread=0,lapse=0.1", "ewa"])
+@pytest.mark.parametrize(
+    "preset", ["min_effort", "goeree_holt", "battle_of_sexes", "battle_of_sexes_continuous"]
+)
+def test_the_formula_gives_the_chances_with_which_the_learner_moves(agent, preset):
+    (part,) = observed(coordlab.simulate(preset, "random", seed=1, rounds=4)).parts
+    learner = learner_for(agent, part.game)
+    types = np.zeros((1, likelihood._trait_count(learner, part)))
+    formula = likelihood.FORMULAS[type(learner)]
+    exact = np.concatenate(
+        [
+            chances(learner, formula, part, np.full_like(part.cells, cell), types)
+            for cell in range(cell_count(part.game))
+        ]
+    ).T
+    assert exact.sum(axis=1) == pytest.approx(1)
+    assert frequencies(learner, part, 1, 2000) == pytest.approx(exact, abs=0.05)
+
+
+@pytest.mark.parametrize("feedback", ["minimum", "all"])
+@pytest.mark.parametrize("matching", ["block", "round"])
+def test_a_replay_shows_each_seat_what_it_saw(feedback, matching):
+    """With the seats' own random draws, the learner that made the moves repeats every one."""
+    table = coordlab.simulate("min_effort", "pattern", seed=8, feedback=feedback, matching=matching)
+    (part,) = observed(table.sample(frac=1, random_state=0)).parts
+    again = frequencies(learner_for("pattern", part.game), part, 8, 1)
+    assert (again.argmax(axis=1) == part.cells).all()
+
+
+def test_a_move_is_predicted_from_the_past_alone():
+    table = coordlab.simulate("battle_of_sexes", "humanlike", runs=6, seed=1)
+    changed = table.assign(action=table["action"].where(table["round"] < 20, 1))
+    learner = learner_for("humanlike", coordlab.load_design("battle_of_sexes").rules)
+    before, after = (
+        fit(each, learner).estimates["humanlike_unfitted"].scores.log_chance.reshape(-1, 30)
+        for each in (table, changed)
+    )
+    assert before[:, :19] == pytest.approx(after[:, :19], abs=1e-9)
+    assert before[:, 19:] != pytest.approx(after[:, 19:], abs=0.01)
+
+
+def test_a_held_out_group_has_no_say_in_its_own_prediction():
+    """Four groups open at the top and one at the bottom, which only a leak could foresee."""
+    table = coordlab.simulate("van_huyck", "constant:action=7", runs=5, seed=1, rounds=1)
+    table.loc[table["session"] == 5, ["action", "minimum"]] = 1
+    logs = fit(table, "ewa").estimates["ewa"].scores.log_chance
+    assert np.exp(logs[-15:]).max() < 0.001
+
+
+def test_agents_and_takeovers_are_history_but_not_people():
+    table = as_people(coordlab.simulate("battle_of_sexes", "humanlike", runs=8, seed=1))
+    table.loc[table["seat"] == 2, "source"] = "agent"
+    table.loc[(table["seat"] == 1) & (table["round"] > 20), "source"] = "takeover"
+    changed = table.assign(action=table["action"].where(table["round"] <= 20, 1))
+    first, second = (fit(each, ["ewa", "humanlike"]) for each in (table, changed))
+    assert len(first.observed.units) == 8 * 20
+    pd.testing.assert_frame_equal(first.parameters, second.parameters, atol=1e-3)
+
+
+def test_what_the_data_cannot_tell_stays_put_and_says_so():
+    result = fit(coordlab.simulate("van_huyck", "ewa", runs=4, seed=1), "humanlike:lapse=0.2")
+    found = result.parameters.set_index("parameter")
+    assert "lapse" not in found.index and result.estimates["humanlike"].learner.lapse == 0.2
+    assert found.loc["resolve", "estimate"] == found.loc["resolve", "default"]
+    assert found.loc["resolve", "note"] == "the data say little"
+
+
+def test_the_yardsticks():
+    table = coordlab.simulate("van_huyck", "constant:action=3", runs=4, seed=1)
+    found = fit(table, "fictitious").comparison.set_index("learner")
+    assert found.loc[GUESSING, "log_loss"] == pytest.approx(np.log(7))
+    assert found.loc[REPEATING, "hits"] == pytest.approx(0.9 + 0.1 / 7)
+
+
+@pytest.mark.parametrize(
+    ("preset", "runs", "name", "count"),
+    [
+        ("min_effort", 4, "independent groups", 4),
+        ("min_effort", 1, "groups that share people", 25),
+        ("goeree_holt", 1, "people", 10),
+        ("battle_of_sexes", 1, "people", 2),
+    ],
+)
+def test_people_who_met_are_held_out_together_where_they_can_be(preset, runs, name, count):
+    found = observed(coordlab.simulate(preset, "random", runs=runs, seed=1))
+    assert (found.unit_name, found.unit_count) == (name, count)
+
+
+def test_large_data_are_sampled_by_whole_groups():
+    table = coordlab.simulate("van_huyck", "random", runs=50, seed=1)
+    found = observe(table, 900, np.random.default_rng(0))
+    assert list(found.by_unit(np.ones(900))) == [150] * 6
+
+
+class Copycat:
+    def __init__(self, game):
+        self.next = 1
+
+    def choose(self, game, rng):
+        return self.next
+
+    def learn(self, game, own, others):
+        self.next = others[0]
+
+
+def test_a_researchers_own_class_is_compared_too():
+    table = coordlab.simulate("battle_of_sexes", [Copycat, "random"], runs=4, seed=1)
+    table["source"] = np.where(table["seat"] == 1, "human", "agent")
+    assert fit(table, ["ewa", Copycat]).comparison.loc[0, "learner"] == "Copycat"
+
+
+def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
+    sizes = coordlab.simulate("van_huyck", "ewa", runs=3, seed=1, group_size=3)
+    rematched = coordlab.simulate("goeree_holt", "ewa", seed=2)
+    as_people(sizes).drop(index=[0, 40]).to_csv(tmp_path / "a.csv", index=False)
+    as_people(rematched).to_csv(tmp_path / "b.csv", index=False)
+    out = tmp_path / "fitted"
+    files = [str(tmp_path / name) for name in ("a.csv", "b.csv")]
+    main(["fit", *files, "--out", str(out), "--agent", "ewa", "--agent", "pattern"])
+
+    assert "Fitted 184 moves of 4 independent groups" in capsys.readouterr().out
+    assert (out / "fit.html").read_text("utf-8").count("<img") == 2
+    assert pd.read_csv(out / "comparison.csv")["log_loss"].notna().all()
+    assert (out / "agent.toml").read_text() == (out / "learners" / "ewa.toml").read_text()
+    delta = pd.read_csv(out / "parameters.csv").set_index("parameter").loc["delta", "estimate"]
+    assert resolve_learner(out / "agent.toml", coordlab.load_design("van_huyck")).delta == delta
+
+    played = pd.read_csv(out / "play.csv").query("learner == '(observed)' and round == 10")
+    means = [table.loc[table["round"] == 10, "action"].mean() for table in (rematched, sizes)]
+    assert list(played["mean"]) == pytest.approx(means)
+
+    main(["simulate", "van_huyck", "--agent", str(out / "agent.toml")])
+    assert f"ewa:delta={delta:g}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["pairs.csv", "efforts.csv"], "both games"),
+        (["alone.csv"], "two people or more"),
+        (["efforts.csv", "--agent", "hmm_em_max"], "cannot play"),
+        (["efforts.csv", "--moves", "0"], "moves = 0"),
+        (["efforts.csv", "--seed", "-1"], "seed = -1"),
+        (["play.csv", "--agent", "fictitious"], "would overwrite"),
+    ],
+)
+def test_bad_input_gets_one_message(tmp_path, monkeypatch, capsys, options, cause):
+    monkeypatch.chdir(tmp_path)
+    pairs = coordlab.simulate("battle_of_sexes", "random", seed=1)
+    alone = pairs.assign(source=np.where(pairs["seat"] == 1, "human", "agent"))
+    efforts = coordlab.simulate("van_huyck", "random", seed=2)
+    for name, table in {"pairs": pairs, "play": pairs, "alone": alone, "efforts": efforts}.items():
+        table.to_csv(f"{name}.csv", index=False)
+    with pytest.raises(SystemExit, match="2"):
+        main(["fit", *options, "--out", "."])
+    assert cause in capsys.readouterr().err
+    assert len(list(tmp_path.iterdir())) == 4
