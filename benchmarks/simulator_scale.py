@@ -2,7 +2,7 @@
 
     python benchmarks/simulator_scale.py
 
-These are wall-clock times, so the machine should be idle. Compiled code goes to a cache of the
+Most of these are wall-clock times, so the machine should be idle. Compiled code goes to a cache of the
 benchmark's own. The exit status is 1 if a figure misses its target.
 """
 
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import coordlab
 
@@ -27,6 +28,12 @@ TWO_CORES = [
 missed = []
 
 
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
 def report(name: str, figure: float, unit: str, least: float = 0, most: float = 0) -> None:
     target = f"at least {least}" if least else f"at most {most}" if most else ""
     if figure < least or 0 < most < figure:
@@ -34,26 +41,29 @@ def report(name: str, figure: float, unit: str, least: float = 0, most: float = 
     print(f"{name:52}{figure:8.2f} {unit:6}{target}", flush=True)
 
 
-def command(folder: Path, words: str) -> tuple[float, float]:
-    """The seconds and peak megabytes of one `coordlab` command."""
+def command(folder: Path, words: str) -> Cost:
     variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}
     # Python's own bytecode, as an ordinary install has it.
     variables |= {"PYTHONPYCACHEPREFIX": str(folder / "python"), "PYTHONDONTWRITEBYTECODE": ""}
     started = time.perf_counter()
     arguments = [sys.executable, "-m", "coordlab", *words.split()]
-    process = subprocess.Popen(arguments, cwd=folder, env=variables, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    with (log := folder / "log").open("w") as file:
+        process = subprocess.Popen(arguments, cwd=folder, env=variables, stdout=file, stderr=file)
+        _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"coordlab {words} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+        sys.exit(log.read_text())
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
 
 
 def start_up(folder: Path) -> None:
     command(folder, "simulate battle_of_sexes --agent alternate --out a.csv")
     for agent in ("fictitious", "hmm_em_max", "pattern"):
         words = f"simulate battle_of_sexes --agent {agent} --runs 10 --out a.csv"
-        report(f"first small simulate with {agent}", command(folder, words)[0], "s")
-    report("small simulate, cached", min(command(folder, words)[0] for _ in range(3)), "s", most=2)
+        first = command(folder, words)
+        report(f"first small simulate, {agent} ({first.cpu:.1f} s of CPU)", first.seconds, "s")
+    later = min(command(folder, words) for _ in range(3))
+    report(f"small simulate, cached ({later.cpu:.1f} s of CPU)", later.seconds, "s", most=2)
 
 
 def growth(folder: Path) -> None:
@@ -62,12 +72,13 @@ def growth(folder: Path) -> None:
         ("sweep", "sweep min_effort --vary costs=50,900 --per decision --out a.parquet", 750),
     ):
         words += " --agent fictitious --seed 1 --runs"
-        idle = min(command(folder, f"{words} 1")[0] for _ in range(2))
+        idle = min(command(folder, f"{words} 1").cpu for _ in range(2))
         few, many = (command(folder, f"{words} {count}") for count in (runs, 10 * runs))
-        slower = (many[0] - idle) / (few[0] - idle)
-        report(f"{name} to a file, 10 times the runs: time", slower, "times")
-        report(f"{name} to a file, 10 times the runs: memory", many[1] / few[1], "times", most=1.15)
-        report(f"{name} to a file, 22,500,000 rows: memory", many[1], "MB")
+        slower = (many.cpu - idle) / (few.cpu - idle)
+        report(f"{name} to a file, 10 times the runs: CPU time", slower, "times")
+        larger = many.megabytes / few.megabytes
+        report(f"{name} to a file, 10 times the runs: memory", larger, "times", most=1.15)
+        report(f"{name} to a file, 22,500,000 rows: memory", many.megabytes, "MB")
 
 
 def gain(work: Callable[[int], object]) -> float:

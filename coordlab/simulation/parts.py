@@ -13,13 +13,16 @@ Result = TypeVar("Result")
 
 # What goes to a file is cut the same way for any number of workers, and finely enough for many.
 PIECES_FOR_A_FILE = 64
-_FEWEST_ROWS, _MOST_ROWS = 5_000, 100_000
+MOST_ROWS_TO_WRITE = 25_000  # several encoded parts wait in memory at once
+_FEWEST_ROWS, MOST_ROWS = 5_000, 100_000
 _MOST_MIND_BYTES = 32_000_000
 
 
-def split(simulation: Simulation, runs: int, pieces: int) -> Iterator[range]:
+def split(
+    simulation: Simulation, runs: int, pieces: int, most_rows: int = MOST_ROWS
+) -> Iterator[range]:
     """Runs 1 to `runs` in about `pieces` parts: fewer if those would be tiny, more if large."""
-    rows = min(max(runs * simulation.rows_per_run // pieces, _FEWEST_ROWS), _MOST_ROWS)
+    rows = min(max(runs * simulation.rows_per_run // pieces, _FEWEST_ROWS), most_rows)
     size = -(-rows // simulation.rows_per_run)
     size = max(1, min(size, _MOST_MIND_BYTES // (1 + simulation.mind_bytes)))
     return (range(first, min(first + size, runs + 1)) for first in range(1, runs + 1, size))

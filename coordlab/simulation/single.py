@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from coordlab.design import Design
-from coordlab.simulation.parts import PIECES_FOR_A_FILE, on_threads, split, worker_count
+from coordlab.simulation.parts import (
+    MOST_ROWS_TO_WRITE,
+    PIECES_FOR_A_FILE,
+    on_threads,
+    split,
+    worker_count,
+)
 from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, prepare
 from coordlab.simulation.runs import Simulation
 from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of, whole_file
@@ -38,7 +44,8 @@ def simulate(
         simulation.play_into(rows, np.arange(part.start, part.stop))
 
     workers = worker_count(workers, [simulation])
-    for _ in on_threads(play, split(simulation, runs, 8 * workers - 7), workers):
+    pieces = 8 * workers if workers > 1 else 1  # enough for all to finish at about the same time
+    for _ in on_threads(play, split(simulation, runs, pieces), workers):
         pass
     return simulation.as_table(columns)
 
@@ -70,5 +77,5 @@ def _write(
     def encoded(part: range) -> Any:
         return form.encode(simulation.decisions(np.arange(part.start, part.stop)))
 
-    parts = split(simulation, runs, PIECES_FOR_A_FILE)
+    parts = split(simulation, runs, PIECES_FOR_A_FILE, MOST_ROWS_TO_WRITE)
     form.write(on_threads(encoded, parts, worker_count(workers, [simulation])), file)

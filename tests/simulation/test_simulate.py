@@ -118,7 +118,7 @@ def test_a_failure_midway_leaves_the_old_file(tmp_path):
 
 
 def test_writing_ten_times_the_runs_takes_no_more_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr("coordlab.simulation.parts._MOST_ROWS", 5000)
+    monkeypatch.setattr("coordlab.simulation.single.MOST_ROWS_TO_WRITE", 5000)
 
     def peak(runs):
         tracemalloc.start()

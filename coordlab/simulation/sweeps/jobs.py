@@ -9,7 +9,7 @@ import pandas as pd
 
 from agents.fingerprints import fingerprint
 from agents.sessions import fingerprint_of
-from coordlab.simulation.parts import PIECES_FOR_A_FILE, split
+from coordlab.simulation.parts import MOST_ROWS, MOST_ROWS_TO_WRITE, PIECES_FOR_A_FILE, split
 from coordlab.simulation.runs import Simulation
 from coordlab.simulation.sweeps.grid import Cell
 from coordlab.simulation.sweeps.measures import measure
@@ -30,10 +30,11 @@ class Part(NamedTuple):
 
 def jobs_of(cells: Sequence[Cell], runs: int, keep_decisions: bool) -> list[Job]:
     pieces = -(-PIECES_FOR_A_FILE // len(cells))
+    most_rows = MOST_ROWS_TO_WRITE if keep_decisions else MOST_ROWS
     cut = (
         (index, cell.simulation, part)
         for index, cell in enumerate(cells)
-        for part in split(cell.simulation, runs, pieces)
+        for part in split(cell.simulation, runs, pieces, most_rows)
     )
     return [Job(number, *job, keep_decisions) for number, job in enumerate(cut)]
 
@@ -48,4 +49,4 @@ def work(job: Job) -> Part:
 
 def code_behind(simulation: Simulation) -> str:
     """A fingerprint of the built-in code that decides a simulation's results."""
-    return fingerprint(fingerprint_of(simulation.learners), Simulation.sessions, measure, split)
+    return fingerprint(fingerprint_of(simulation.learners), Simulation.sessions, measure, jobs_of)
