@@ -56,15 +56,20 @@ def estimate(start: Learner, held: Collection[str], observed: Observed, folds: I
     space = Space(start, held)
     if not space.names:
         return Estimate(start, {}, _scores(start, observed))
-    everything = partial(_log_chances, space, observed, slice(None))
-    best, converged = _climb(everything, space)
     by_fold = []
     for fold in range(folds.max() + 1):
-        # Starting from `best` would be quicker, but `best` has seen this fold.
+        # Starting from the fit to all moves would be quicker, but that has seen this fold.
         point, _ = _climb(partial(_log_chances, space, observed, folds != fold), space)
         by_fold.append(_scores(space.learner(point), observed))
-    intervals = _intervals(everything, space, best, observed)
-    return Estimate(space.learner(best, decimals=4), intervals, held_out(by_fold, folds), converged)
+    learner, intervals, converged = fit_all(space, observed)
+    return Estimate(learner, intervals, held_out(by_fold, folds), converged)
+
+
+def fit_all(space: Space, observed: Observed) -> tuple[Learner, dict[str, Interval], bool]:
+    """The fit to every move, its intervals, and whether the search converged."""
+    everything = partial(_log_chances, space, observed, slice(None))
+    best, converged = _climb(everything, space)
+    return space.learner(best, decimals=4), _intervals(everything, space, best, observed), converged
 
 
 @cache

@@ -1,6 +1,7 @@
 """The aggregate figures that calibration compares, from play as [group, round, seat]."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agents.kernels import Floats
 
@@ -73,5 +74,5 @@ def battle(actions: Floats) -> Figures:
     }
 
 
-def _share(happened: Floats, among: Floats) -> Floats:
+def _share(happened: NDArray[np.bool_], among: NDArray[np.bool_]) -> Floats:
     return (happened & among).sum() / max(among.sum(), 1)

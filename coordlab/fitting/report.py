@@ -89,7 +89,7 @@ def _findings(fit: Fit, played: list[Courses]) -> Iterator[str]:
     if (yardstick := fit.comparison["learner"].iloc[0]) != best["learner"]:
         yield f"No learner predicts as well as the yardstick {yardstick}."
     errors = pd.concat(each.summary for each in played).groupby("learner")["error"].mean()
-    closest = errors.idxmin()
+    closest = str(errors.idxmin())
     text = f"Playing on its own, {closest} comes closest to the observed course of play"
     if closest == best["learner"]:
         yield f"{text}: a mean error of {number(errors[closest])}."
@@ -119,7 +119,7 @@ def _add_prediction(page: Page, fit: Fit) -> None:
 
 def _add_play(page: Page, played: list[Courses]) -> dict[str, bytes]:
     page.heading("Simulated beside observed play")
-    files = {}
+    files: dict[str, bytes] = {}
     for place, each in enumerate(played, 1):
         stem, figure = "play" + f"_{place}" * (place > 1), _play_figure(each)
         files |= {f"{stem}.{kind}": rendered(figure, kind) for kind in ("png", "pdf")}

@@ -38,7 +38,9 @@ def test_known_parameters_are_recovered(preset, settings, name, truth, widest):
     assert next(iter(result.estimates)) == name
     found = result.parameters.set_index("parameter")
     for key, value in truth.items():
-        assert found.loc[key, "low"] < value < found.loc[key, "high"], found
+        # Three standard errors: one of twelve 95% intervals would miss on half of all seeds.
+        estimate, low, high = found.loc[key, ["estimate", "low", "high"]]
+        assert abs(estimate - value) < 0.75 * (high - low), key
     for key, width in widest.items():
         assert found.loc[key, "high"] - found.loc[key, "low"] < width
         assert not found.loc[key, "low"] < found.loc[key, "default"] < found.loc[key, "high"]
