@@ -23,7 +23,7 @@ def fit(
     agent
         The learners to fit; all by default. Parameters given as name:key=value are held.
     moves
-        The most moves to fit. Larger data are sampled.
+        About how many moves to fit at most. Larger data are sampled.
     seed
         The source of the folds, the sample and the simulations.
     """

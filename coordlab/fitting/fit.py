@@ -69,7 +69,7 @@ def fit(
     """Fit `agents` to a decisions table: by default, every learner that can play its game.
 
     Parameters that an agent's name or file gives are held, and the rest are fitted. A table with
-    more than `moves` moves is sampled.
+    more than about `moves` moves is sampled.
     """
     limits = {"seed": (seed, 0, MAX_SEED), "moves": (moves, FEWEST_MOVES, MOST_MOVES)}
     for name, (value, low, high) in limits.items():
@@ -78,6 +78,8 @@ def fit(
     rng = np.random.default_rng(seed)
     observed = observe(decisions, moves, rng)
     folds = (rng.permutation(observed.unit_count) % FOLDS)[observed.units]
+    # Simulated data may have been made with this very seed, whose luck no learner may share.
+    seed = int(rng.integers(MAX_SEED))
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
     estimates = {}
     for name, (start, held) in _entrants(specs, observed).items():

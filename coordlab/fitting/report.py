@@ -90,14 +90,17 @@ def _findings(fit: Fit, played: list[Courses]) -> Iterator[str]:
         yield f"No learner predicts as well as the yardstick {yardstick}."
     errors = pd.concat(each.summary for each in played).groupby("learner")["error"].mean()
     closest = str(errors.idxmin())
-    text = f"Playing on its own, {closest} comes closest to the observed course of play"
-    if closest == best["learner"]:
-        yield f"{text}: a mean error of {number(errors[closest])}."
-    else:
-        yield (
-            f"{text}: a mean error of {number(errors[closest])}, where {best['learner']} has "
-            f"{number(errors[best['learner']])}. For a pilot, prefer {closest}."
+    text = (
+        f"Playing on its own, {closest} comes closest to the observed course of play: a mean "
+        f"error of {number(errors[closest])}"
+    )
+    clear = errors[best["learner"]] > 1.5 * errors[closest]
+    if clear and not any(each.among_agents for each in played):
+        text += (
+            f", where {best['learner']} has {number(errors[best['learner']])}. "
+            f"For a pilot, prefer {closest}"
         )
+    yield text + "."
 
 
 def _add_prediction(page: Page, fit: Fit) -> None:

@@ -7,6 +7,7 @@ from agents import learner_for
 from agents.cells import cell_count
 from coordlab.cli import main
 from coordlab.fitting import likelihood
+from coordlab.fitting.courses import courses
 from coordlab.fitting.fit import GUESSING, REPEATING, fit
 from coordlab.fitting.observed import observe
 from coordlab.fitting.replay import chances, frequencies
@@ -121,6 +122,12 @@ def test_what_the_data_cannot_tell_stays_put_and_says_so():
     assert "lapse" not in found.index and result.estimates["humanlike"].learner.lapse == 0.2
     assert found.loc["resolve", "estimate"] == found.loc["resolve", "default"]
     assert found.loc["resolve", "note"] == "the data say little"
+
+
+def test_simulated_play_does_not_share_the_datas_luck():
+    table = coordlab.simulate("min_effort", "fictitious", runs=20, seed=1)
+    (played,) = courses(fit(table, "fictitious:random_ties=true", seed=1, moves=100))
+    assert 0 < played.summary["error"].iloc[1] < 0.3
 
 
 def test_the_yardsticks():
