@@ -32,7 +32,7 @@ def translate(text: str, value_of: Callable[[str], Any]) -> str:
 def show(value: Any) -> str:
     """Decimals are money, and other numbers are points, efforts or counts."""
     if isinstance(value, Decimal):
-        return str(cu(value))
+        return str(cu(value)).replace(" ", "\u00a0")
     if isinstance(value, int | float):
         return _number(round(value, 4) + 0)
     return str(value)
