@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from coordlab.design import Design as Design
     from coordlab.design_files import load_design as load_design
     from coordlab.errors import InputError as InputError
+    from coordlab.fitting.fit import fit as fit
     from coordlab.reading import read_decisions as read_decisions
     from coordlab.report import write_report as write_report
     from coordlab.simulation import simulate as simulate
@@ -19,6 +20,7 @@ _HOMES = {
     "Design": "coordlab.design",
     "InputError": "coordlab.errors",
     "check_learner": "coordlab.contract",
+    "fit": "coordlab.fitting.fit",
     "load_design": "coordlab.design_files",
     "read_decisions": "coordlab.reading",
     "simulate": "coordlab.simulation",
