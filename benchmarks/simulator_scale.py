@@ -2,8 +2,8 @@
 
     python benchmarks/simulator_scale.py
 
-Most of these are wall-clock times, so the machine should be idle. Compiled code goes to a cache of the
-benchmark's own. The exit status is 1 if a figure misses its target.
+Most of these are wall-clock times, so the machine should be idle. Compiled code goes to a cache
+of the benchmark's own. The exit status is 1 if a figure misses its target.
 """
 
 import hashlib
