@@ -78,11 +78,7 @@ def _content(path: Path) -> dict[str, Any]:
         raise InputError(f"A parameter file is at most {_MAX_BYTES:,} bytes.")
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"This is not a parameter file from coordlab fit, or its TOML is broken: {error}."
-        ) from None
+    except ValueError as error:
+        raise InputError(f"A parameter file is TOML in UTF-8, and this is not: {error}.") from None
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None

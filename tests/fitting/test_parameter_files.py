@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents import LEARNERS
+from coordlab.lab.creation import live_design
 from coordlab.learner_files import file_text
 from coordlab.learners import is_file_name, resolve_learner
 
@@ -84,6 +85,15 @@ def test_a_file_as_windows_saves_it_means_the_same(tmp_path):
     (tmp_path / "saved.txt").write_bytes(saved.encode("utf-8-sig"))
     expected = resolve_learner(FORMAT_1 / "ewa.toml", EFFORT)
     assert resolve_learner(str(tmp_path / "saved.txt"), EFFORT) == expected
+
+
+def test_a_live_session_outlives_its_file(tmp_path):
+    path = tmp_path / "agent.toml"
+    path.write_text(GOOD)
+    config = {"preset": ["min_effort"], "participation_fee": 5, "agent": str(path)}
+    design = live_design(config, participants=8)
+    path.unlink()
+    assert resolve_learner(design.agent, design).delta == 0.783
 
 
 def test_a_missing_file_is_not_taken_for_a_learner():
