@@ -1,6 +1,5 @@
 """Designs from presets, TOML files and single settings, and back into one line of text."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -11,10 +10,10 @@ from pydantic import ValidationError
 from agents.registry import nearest
 from coordlab.design import PAYOFF_KEYS, Design
 from coordlab.errors import InputError
+from coordlab.toml_files import read_toml
 
 _FOLDER = Path(__file__).with_name("presets")
 PRESETS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
-_MAX_BYTES = 100_000
 
 
 def load_design(source: str | Path | Design, /, **settings: Any) -> Design:
@@ -29,7 +28,7 @@ def load_design(source: str | Path | Design, /, **settings: Any) -> Design:
         hint = "" if path.suffix else f" {nearest(name, PRESETS)}"
         raise InputError(f"{str(source)!r} is neither a preset nor a design file.{hint}")
     try:
-        from_file = _from_values(_read(path))
+        from_file = _from_values(read_toml(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return _changed(from_file, settings)
@@ -77,21 +76,7 @@ def spell(value: Any, separator: str = "|") -> str:
 
 @cache
 def _preset(name: str) -> Design:
-    return Design(**_read(_FOLDER / f"{name}.toml"))
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"A design file is at most {_MAX_BYTES:,} bytes of key = value lines.")
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"This is not valid TOML: {error}. Write each key once, words in straight quotes, "
-            'decimals with a point and lists in brackets: feedback = "all", costs = [0.5, 0.9].'
-        ) from None
+    return Design(**read_toml(_FOLDER / f"{name}.toml"))
 
 
 def _from_values(values: Mapping[str, Any]) -> Design:

@@ -3,20 +3,19 @@
 The web server reads these, so nothing here may import pandas, scipy or numba.
 """
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from agents import Learner, learner_for
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.toml_files import read_toml
 
 # A release that adds a parameter, or changes what one means, raises this
 # and converts older files.
 FORMAT = 1
 
 _KEYS = ("format", "game", "learner", "parameters")
-_MAX_BYTES = 100_000
 
 
 def file_text(learner: Learner, game: str) -> str:
@@ -74,11 +73,4 @@ def _entries(path: Path, game: str) -> tuple[str, dict[str, Any]]:
 def _content(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no such parameter file, looking from {Path.cwd()}.")
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"A parameter file is at most {_MAX_BYTES:,} bytes.")
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"A parameter file is TOML in UTF-8, and this is not: {error}.") from None
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from None
+    return read_toml(path)

@@ -1,5 +1,6 @@
 """The `coordlab` command. Each subcommand has a module, imported only when it is called."""
 
+import io
 import sys
 
 from cyclopts import App, CycloptsError
@@ -24,6 +25,8 @@ for _command in (
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a letter
     try:
         app(arguments, exit_on_error=False, print_error=False, result_action="return_none")
     except (InputError, CycloptsError) as error:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from coordlab.cli.simulate import Several
+from coordlab.cli.options import Several
 from coordlab.cli.table_options import NO_OPTIONS, TableOptions
 
 

@@ -1,7 +1,7 @@
 from functools import partial
 from pathlib import Path
 
-from coordlab.cli.simulate import Several
+from coordlab.cli.options import Several
 from coordlab.design_files import load_design, parse_settings
 
 

@@ -2,14 +2,9 @@ import atexit
 import gc
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
+from coordlab.cli.options import Flag, Several
 from coordlab.design_files import load_design, parse_settings
-
-Several = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 def simulate(

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from coordlab.cli.simulate import Flag, Several
+from coordlab.cli.options import Flag, Several
 from coordlab.design_files import load_design, parse_settings
 
 _SHOWN_CELLS = 40

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
+from coordlab.cli.options import Several
 from coordlab.design_files import parse_settings
 from coordlab.errors import InputError
 
 if TYPE_CHECKING:
     from coordlab.reading import Reading
-
-_Several = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
 
 
 @Parameter(name="*", group="Another lab's table")
@@ -31,8 +30,8 @@ class TableOptions:
     """
 
     design: str | None = None
-    set: _Several = None
-    column: _Several = None
+    set: Several = None
+    column: Several = None
 
     def read(self, files: list[Path]) -> "Reading":
         from coordlab.reading import read_decisions

@@ -1,12 +1,12 @@
 """The closing survey, whose questions a study keeps in `wording/survey.toml`."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from coordlab.errors import InputError
+from coordlab.toml_files import read_toml
 
 SURVEY_FILE = Path("wording/survey.toml")
 LONGEST_ANSWER = 2000
@@ -26,15 +26,17 @@ def read_survey(path: Path) -> list[Question]:
     if not path.exists():
         return []
     try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        tables = read_toml(path)
         return [Question.model_validate({"name": name} | table) for name, table in tables.items()]
     except ValidationError as error:
         problem = f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
-    except (ValueError, TypeError) as error:
-        problem = str(error)
+    except InputError as error:
+        problem = str(error).removesuffix(".")
+    except TypeError:
+        problem = "a line stands before the first [name]"
     raise InputError(
         f'{path}: {problem}. A question is a line [name], a line text = "...", and perhaps a line '
-        'choices = ["...", "..."], saved as UTF-8.'
+        'choices = ["...", "..."].'
     )
 
 

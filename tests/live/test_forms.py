@@ -5,6 +5,7 @@ import json
 import pytest
 import requests
 
+from coordlab.design_files import PRESETS, load_design
 from tests.support.person import Person, seated
 
 
@@ -37,6 +38,14 @@ def test_instructions_and_tables_follow_the_design(server):
     for fact in ("group of 3", "100 rounds, in 2 blocks of 50", "other members' numbers and"):
         assert fact in instructions
     assert f"{1000 * 2 - 123 * 5 + 5950:,}" in person.go_to("Decision").text
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_person_can_play_every_preset(server, preset):
+    seats = load_design(preset).participants
+    session = server.create(preset, seats, agent_seats=seats - 1, blocks=1, rounds=2)
+    assert "2 of 2" in Person(session.links[0]).go_to("Earnings").text
+    assert [row["attendance"] for row in session.export("payments")] == ["complete"]
 
 
 def test_the_quiz_must_be_passed_and_its_attempts_are_recorded(server):
