@@ -23,6 +23,7 @@ from coordlab.planning.comparison import Comparison, comparison_for
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import Pilot
 from coordlab.planning.power import NoOutcomeError, Power
+from coordlab.simulation.parts import on_threads
 
 MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000
@@ -90,16 +91,17 @@ def plan(
     rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
     losses = _USUAL_LOSSES if pilot.attendance == Attendance() else Attendance()
     variants = [replace(rough, learner=other) for other in others]
-    pilots = iter(progress([pilot, *variants, replace(pilot, attendance=losses)]))
+    pilots = [pilot, *variants, replace(pilot, attendance=losses)]
+    # Later pools are simulated while the earlier ones are being tested.
+    pools = zip(progress(pilots), on_threads(Pilot.pool, pilots, workers=2), strict=True)
 
-    pool = next(pilots).pool()
+    _, pool = next(pools)
     power = Power(pilot, pool.groups, _STUDIES, effect)
     needed = power.needed([*(size for size in _SIZES if size % unit == 0 and size < most), most])
     sessions = sessions or needed or _FALLBACK_SESSIONS
     scenarios = [_scenario(pilot, power, pool.people, needed, sessions)]
     curve = power.table()
-    for variant in pilots:
-        groups, _, people = variant.pool()
+    for variant, (groups, _, people) in pools:
         with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
             tested = Power(variant, groups, _STUDIES * variant.runs // pilot.runs, effect)
             scenarios.append(_scenario(variant, tested, people, tested.needed([most]), sessions))
