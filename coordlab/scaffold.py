@@ -19,7 +19,18 @@ STUDY_FILES = (
     "min_effort", "requirements.txt", "settings.py", "wording",
 )  # fmt: skip
 
-_GITIGNORE = "__pycache__/\n.venv/\n.secrets.env\n*.sqlite3*\n*.otreezip\n*.mo\n"
+_GITIGNORE = """\
+__pycache__/
+.venv/
+*.mo
+# Secrets, and data that hold participants' IDs.
+.secrets.env
+*.sqlite3*
+*.otreezip
+*payments*.csv
+all_apps_wide*.csv
+pay/
+"""
 _EXAMPLE = """\
 # This file is the session config "my_design". `coordlab simulate`, `plan` and `report` take it too.
 preset = "min_effort"

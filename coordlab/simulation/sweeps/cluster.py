@@ -19,7 +19,7 @@ try:
     import cloudpickle
     import ipyparallel as ipp
 except ImportError:
-    raise InputError('A cluster needs an extra. Run: pip install "coordlab[cluster]"') from None
+    raise InputError("A cluster needs more. Run: pip install ipyparallel cloudpickle") from None
 
 
 @contextmanager
