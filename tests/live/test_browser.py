@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
+from tests.support.person import Person
 from tests.support.server import until
 
 expect.set_options(timeout=60_000)
@@ -152,3 +153,13 @@ def test_an_experimenter_creates_a_session_and_starts_it(server, new_tab):
     expect(tab.locator(".plots").last.locator("figure")).to_have_count(3)
     person.close()
     expect(tab.locator("#present")).to_have_text("0")
+
+
+def test_otrees_monitor_follows_people(server, new_tab):
+    session = server.create("battle_of_sexes_solo", 2)
+    person = Person(session.links[0])
+    tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
+    tab.goto(f"http://localhost:{server.port}/SessionMonitor/{session.code}")
+    expect(tab.get_by_role("cell", name="Consent")).to_be_visible()
+    person.go_to("Quiz")
+    expect(tab.get_by_role("cell", name="Quiz")).to_be_visible()

@@ -69,7 +69,10 @@ class SeatPage(Page):
     def posted(self) -> Mapping[str, Any]:
         return self._form_data or {}
 
-    # oTree would load both for every template.
+    # oTree would load all three for every template. A form needs the real row.
+    group = property(
+        lambda self: self.player.group if self.form_model else Lazy(lambda: self.player.group)
+    )
     subsession = property(lambda self: Lazy(lambda: self.player.subsession))
     session = property(lambda self: Lazy(lambda: self.player.session))
 

@@ -12,6 +12,7 @@ import otree.database
 import otree.export
 import otree.session
 from otree import settings
+from otree.channels.utils import channel_layer, session_monitor_group_name
 from otree.currency import RealWorldCurrency
 from otree.models import Participant, Session
 from otree.templating import context, filters, ibis_loader, nodes
@@ -50,6 +51,7 @@ def install() -> None:
     wrap(otree.export, "_export_csv", _export_text_as_text)
     wrap(otree.export, "get_rows_for_monitor", _monitor_labels_as_text)
     wrap(otree.database.db, "get_or_404", _get_or_404)
+    wrap(Participant, "_update_monitor_table", _only_if_watched)
     wrap(Template, "__init__", _fixed_template)
     wrap(Participant, "payoff_plus_participation_fee", _fee_only_for_those_who_came)
     wrap(Session, "advance_last_place_participants", _advance_slowest)
@@ -113,6 +115,12 @@ def _export_text_as_text(original: Original, file: Any, rows: Any) -> None:
 
 def _monitor_labels_as_text(original: Original, participants: Any) -> list[dict[str, Any]]:
     return [row | {"label": escape(row["label"] or "")} for row in original(participants)]
+
+
+def _only_if_watched(original: Original, participant: Participant) -> None:
+    """oTree would start an event loop for each page, to tell a monitor that nobody has open."""
+    if channel_layer._subs.get(session_monitor_group_name(participant._session_code)):
+        original(participant)
 
 
 def _get_or_404(original: Original, model: Any, msg: str = "Not found", **keys: Any) -> Any:
