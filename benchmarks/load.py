@@ -104,7 +104,7 @@ def full(people: int = 100, rounds: int = 75, database: str = "postgres") -> Non
 
 
 @app.command
-def largest(first: int = 60, step: int = 40, database: str = "postgres") -> None:
+def largest(first: int = 60, step: int = 20, database: str = "postgres") -> None:
     for study in ("coordlab", "stock"):
         for people in count(first, step):
             result = measure(study, database, people, rounds=5)
