@@ -1,27 +1,20 @@
-"""The `coordlab` command. Each subcommand has a module, imported only when it is called."""
+"""The `coordlab` command. Each subcommand has a module, and imports its libraries as it runs."""
 
 import io
 import sys
 
 from cyclopts import App, CycloptsError
 
+from coordlab.cli import check, fit, new, pay, plan, replicate, report, simulate, sweep, translate
 from coordlab.errors import InputError
 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
 for _command in (
-    "simulate",
-    "sweep",
-    "replicate",
-    "report",
-    "fit",
-    "plan",
-    "pay",
-    "check",
-    "new",
-    "translate",
-):
-    app.command(f"coordlab.cli.{_command}:{_command}", name=_command)
+    new.new, check.check, translate.translate, plan.plan, pay.pay, report.report, fit.fit,
+    simulate.simulate, sweep.sweep, replicate.replicate,
+):  # fmt: skip
+    app.command(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:
