@@ -95,6 +95,6 @@ def test_agents_move_without_a_compiler_in_the_server(server):
 
 
 def test_heroku_without_postgres_does_not_start(own_study):
-    server = Server(own_study, "prodserver", SECRETS | {"DYNO": "web.1"})
+    server = Server(own_study, variables=SECRETS | {"DYNO": "web.1"})
     with pytest.raises(AssertionError, match="Add Postgres"):
         server.start()
