@@ -12,7 +12,7 @@ from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.fitting import measures
 from coordlab.fitting.studies import Study
-from coordlab.simulation import Simulation
+from coordlab.simulation import prepare
 
 # Results that Myung and Romero (section 4.1) and Andalman and Kemp give in words. The bounds are
 # our reading of those words. Efforts are shares of the range, and "late" is the last three rounds.
@@ -28,11 +28,9 @@ ANCHORS = {
 
 def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Sessions:
     """Enough sessions to hold about `moves` decisions."""
-    seats = design.participants
-    runs = np.arange(1, 2 + moves // (seats * design.periods))
-    dealt = tuple(learners[who % len(learners)] for who in range(seats))
-    sessions = Simulation(design, dealt, seed).sessions(runs)
-    play(design.rules, sessions, dealt)
+    simulation = prepare(design, learners, seed)
+    sessions = simulation.sessions(np.arange(1, 2 + moves // simulation.rows_per_run))
+    play(design.rules, sessions, simulation.learners)
     return sessions
 
 

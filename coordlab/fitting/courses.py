@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from coordlab.analysis.samples import GROUP
 from coordlab.design import Design
 from coordlab.fitting.fit import Fit
-from coordlab.fitting.observed import GROUP, Part
+from coordlab.fitting.observed import Part
 from coordlab.simulation import simulate
 
 OBSERVED = "(observed)"

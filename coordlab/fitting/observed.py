@@ -12,12 +12,12 @@ from scipy.sparse.csgraph import connected_components
 from agents.cells import cell_of
 from agents.games import Game, feedback_size
 from agents.kernels import Floats, Ints
+from coordlab.analysis.samples import GROUP
 from coordlab.columns import AGENT, HUMAN
 from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
 
-GROUP = ["session", "block", "group"]
 _GROUP_ROUND = [*GROUP, "round"]
 _ENOUGH_UNITS = 4
 INDEPENDENT = "independent groups"

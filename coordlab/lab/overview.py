@@ -13,7 +13,7 @@ _WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
 
 def overview(play: Play, labels: dict[int, str]) -> dict[str, Any]:
     """Variables for `lab/overview.html`."""
-    now, seats = play.clock(), []
+    now, seats = play.clock(), list[dict[str, Any]]()
     for number, seat in play.seats.items():
         deadline = play.deadline(seat)
         seats.append(
@@ -38,7 +38,7 @@ def overview(play: Play, labels: dict[int, str]) -> dict[str, Any]:
         "starts_in": "" if lobby_deadline is None else _minutes(lobby_deadline - now),
         "present": sum(seat.present(now) for seat in play.seats.values()),
         "counts": list(Counter(row["state"] for row in seats).items()),
-        "owed": sum(ledger.account(play, seat).amount for seat in play.seats.values()),
+        "owed": sum(row["account"].amount for row in seats),
         "decision_seconds": play.design.decision_seconds,
         "seats": seats,
         "blocks": _blocks(play) if play.started else [],

@@ -26,7 +26,6 @@ def facts(design: Design) -> dict[str, Any]:
     return dict(design) | {
         "seed": None,
         "periods": design.periods,
-        "others": design.group_size - 1,
         "people": design.participants - design.agent_seats,
         "tables": len(set(design.costs)),
         "one_unit": Decimal(1),
@@ -162,8 +161,8 @@ class Decision(Page):
         return super().common_vars(view) | {"missed_last_round": view.missed(rounds_ago=1)}
 
     def fault(self, view: SeatView) -> str:
-        game = view.game
-        if self._action() is not None and game.allows(self._action()):
+        game, action = view.game, self._action()
+        if action is not None and game.allows(action):
             return ""
         limits = {"lowest": game.lowest, "highest": game.highest}
         if not game.levels:

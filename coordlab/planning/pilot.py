@@ -1,8 +1,6 @@
 """A large pool of simulated sessions, boiled down to what power and budget are drawn from."""
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from coordlab.learners import LearnerSpec, resolve_learner
 from coordlab.planning.attendance import Attendance, Attended
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome, by_round, people_rows
+from coordlab.simulation.parts import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
 
@@ -38,13 +37,11 @@ class Pilot:
     runs: int  # of each design
 
     def pool(self) -> Pool:
-        with ThreadPoolExecutor(os.cpu_count()) as workers:
-            batches = [
-                workers.submit(self._measure, side, *batch)
-                for side in range(len(self.comparison.designs))
-                for batch in self.batches(side)
-            ]
-        return Pool(*map(_joined, zip(*(batch.result() for batch in batches), strict=True)))
+        sides = range(len(self.comparison.designs))
+        jobs = [(side, *batch) for side in sides for batch in self.batches(side)]
+        workers = worker_count(None, (simulation for _, simulation, _, _ in jobs))
+        pools = on_threads(lambda job: self._measure(*job), jobs, workers)
+        return Pool(*map(_joined, zip(*pools, strict=True)))
 
     def batches(self, side: int) -> Iterator[tuple[Attended, Ints, Ints]]:
         """One design's runs and their people's stays, in sets to which as many people came."""

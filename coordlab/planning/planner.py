@@ -99,12 +99,14 @@ def plan(
     power = Power(pilot, pool.groups, _STUDIES, effect)
     needed = power.needed([*(size for size in _SIZES if size % unit == 0 and size < most), most])
     sessions = sessions or needed or _FALLBACK_SESSIONS
-    scenarios = [_scenario(pilot, power, pool.people, needed, sessions)]
+    budget = expectations.budget(pilot, pool.people, sessions)
+    scenarios = [_scenario(pilot, power, budget, needed, sessions)]
     curve = power.table()
     for variant, (groups, _, people) in pools:
         with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
             tested = Power(variant, groups, _STUDIES * variant.runs // pilot.runs, effect)
-            scenarios.append(_scenario(variant, tested, people, tested.needed([most]), sessions))
+            cost = expectations.budget(variant, people, sessions)
+            scenarios.append(_scenario(variant, tested, cost, tested.needed([most]), sessions))
     return Plan(
         pilot=pilot,
         learner=scenarios[0]["learner"],
@@ -118,14 +120,14 @@ def plan(
         detectable=curve[["sessions", "difference"]],
         expected=expectations.expected_results(pilot, pool.groups, sessions),
         by_round=expectations.expected_rounds(pilot, pool.rounds),
-        budget=expectations.budget(pilot, pool.people, sessions),
+        budget=budget,
         scenarios=pd.DataFrame(scenarios).astype({"sessions_needed": "Int64"}),
         warnings=[*_choice(comparison), *_trust(comparison, learner)],
     )
 
 
 def _scenario(
-    pilot: Pilot, power: Power, people: pd.DataFrame, needed: int | None, sessions: int
+    pilot: Pilot, power: Power, budget: pd.DataFrame, needed: int | None, sessions: int
 ) -> dict[str, Any]:
     return {
         "learner": _label(pilot.learner),
@@ -134,7 +136,7 @@ def _scenario(
         "margin": power.simulated.margin,
         "sessions_needed": needed,
         "power": power.at(sessions),
-        "budget": expectations.budget(pilot, people, sessions)["expected"].iloc[-1],
+        "budget": budget["expected"].iloc[-1],
     }
 
 

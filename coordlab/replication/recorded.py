@@ -9,6 +9,7 @@ import pandas as pd
 
 from agents.kernels import Floats
 from agents.sessions import payoffs, play
+from coordlab.analysis.samples import GROUP
 from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
@@ -21,7 +22,6 @@ from coordlab.simulation import prepare
 
 LAST = 15
 PEOPLE, MODEL = "two people", "hmm_em_max and a recording"
-_GAME = ["session", "block", "group"]
 _CLAIMS = (
     ("Fig. 3b, hmm_em_max: alternates against recordings (share of recorded pairs)", "> 0"),
     ("Fig. 3b, hmm_em_max: alternates against most pairs who did so themselves", "> 0.5"),
@@ -43,7 +43,7 @@ def complete_games(decisions: pd.DataFrame) -> list[Records]:
         design = from_signature(str(name))
         if design.game != "battle_of_sexes" or design.continuous or design.matching != "block":
             continue
-        for _, game in table.groupby(_GAME, observed=True):
+        for _, game in table.groupby(GROUP, observed=True):
             moves = game[game["source"] == HUMAN].sort_values(["round", "seat"])["action"]
             rounds = int(game["round"].max())
             if rounds >= LAST and len(moves) == 2 * rounds:
@@ -62,7 +62,7 @@ def note(decisions: pd.DataFrame | None, games: Sequence[Records]) -> str:
     if decisions is None:
         return "Play against people's recorded moves was not tested. It needs --recorded FILE."
     used = sum(len(records.actions) for records in games)
-    held = len(decisions[_GAME].drop_duplicates())
+    held = len(decisions[GROUP].drop_duplicates())
     return (
         f"{used} of the {held} recorded games were replayed: those in which two people made "
         f"every move of {LAST} rounds or more."
