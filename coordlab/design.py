@@ -4,9 +4,10 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from agents.games import BATTLE_OF_SEXES, MIN_EFFORT, Game
+from coordlab.number_lists import LIKELY_AMOUNT, check_separators
 
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 MAX_LEVELS = 101
@@ -96,14 +97,10 @@ class Design(BaseModel):
 
     @field_validator("costs", mode="before")
     @classmethod
-    def _one_or_several(cls, value: Any) -> Any:
+    def _one_or_several(cls, value: Any, info: ValidationInfo) -> Any:
         if not isinstance(value, str):
             return value if hasattr(value, "__iter__") else (value,)
-        if slip := re.search(r"(?<![\d.])0,(\d+)", value):
-            raise ValueError(
-                f"costs = {value} is ambiguous. Write 0.{slip[1]} for a decimal, "
-                f'or "0, {slip[1]}" for two costs.'
-            )
+        check_separators("costs", value, max(LIKELY_AMOUNT, 2 * info.data.get("benefit", 0)))
         return tuple(filter(None, re.split(r"[\s,;|]+", value.strip("[]() "))))
 
     @model_validator(mode="after")
@@ -140,9 +137,12 @@ class Design(BaseModel):
                 f"{MAX_LEVELS} efforts from one to the other. Try continuous = true."
             )
         if not self.high >= self.low > self.miss:
+            cure = f"high = {self.low:g} or more"
+            if self.low <= self.miss:
+                cure = f"miss = {self.low - 1:g}"
             raise ValueError(
                 f"high = {self.high:g}, low = {self.low:g} and miss = {self.miss:g} are no battle "
-                "of the sexes, which needs high >= low > miss. Try high = 2, low = 1, miss = 0."
+                f"of the sexes, which needs high >= low > miss. Try {cure}."
             )
         return self
 

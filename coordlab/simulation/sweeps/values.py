@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from coordlab.errors import InputError
+from coordlab.number_lists import LIKELY_AMOUNT, check_separators
 
 MAX_CELLS = 10_000
 
+_AMOUNTS = ("costs", "benefit", "constant", "b")
 _NUMBER = r"\s*(-?\d*\.?\d+)\s*"
 _RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
 
@@ -30,11 +32,7 @@ def values_of(key: str, given: Any) -> list[Any]:
 
 
 def _listed(key: str, text: str) -> Iterable[str]:
-    if slip := re.search(r"(?<![\d.])0,(\d+)", text if key in ("costs", "b") else ""):
-        raise InputError(
-            f"{key}={text} is ambiguous. Write 0.{slip[1]} for a decimal, "
-            f'or "0, {slip[1]}" for two values.'
-        )
+    check_separators(key, text, LIKELY_AMOUNT if key in _AMOUNTS else 0)
     for item in filter(None, map(str.strip, re.split("[,;]", text.strip("[]() ")))):
         span = _RANGE.fullmatch(item)
         yield from _steps(key, *map(Decimal, span.groups("1"))) if span else [item]
