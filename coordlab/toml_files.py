@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coordlab.errors import InputError
+from coordlab.text_files import read_text
 
 MAX_BYTES = 100_000
 
@@ -13,9 +14,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"Such a file is at most {MAX_BYTES:,} bytes of key = value lines.")
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8 text. Save it again as UTF-8.") from None
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"This is not valid TOML: {error}. Write each key once, words in straight quotes, "

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from coordlab.cli.options import Several
+from coordlab.cli.options import Force, Several
 from coordlab.cli.table_options import NO_OPTIONS, TableOptions
 
 
@@ -10,6 +10,7 @@ def fit(
     agent: Several = None,
     moves: int = 10_000,
     seed: int = 1,
+    force: Force = False,
     table: TableOptions = NO_OPTIONS,
 ) -> None:
     """Fit learners to decisions, compare them, and write parameter files for --agent.
@@ -30,10 +31,10 @@ def fit(
     reading = table.read(list(files))
 
     from coordlab.fitting.fit import fit
-    from coordlab.fitting.report import PAGE, write_fit
-    from coordlab.output.files import make_folder
+    from coordlab.fitting.report import FILES, PAGE, write_fit
+    from coordlab.output.files import Outputs
 
-    make_folder(out)  # a folder that cannot be made should not cost a whole fit
+    outputs = Outputs("fit", out, FILES, inputs=[*files, *(agent or [])], force=force)
     fitted = fit(reading.decisions, agent or (), seed=seed, moves=moves)
-    print(*write_fit(fitted, reading, out), sep="\n")
+    print(*write_fit(fitted, reading, outputs), sep="\n")
     print(f"See {out / PAGE}. The parameter files are in {out / 'learners'}.")

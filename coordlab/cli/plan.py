@@ -1,7 +1,7 @@
 from functools import partial
 from pathlib import Path
 
-from coordlab.cli.options import Several
+from coordlab.cli.options import Force, Several
 from coordlab.design_files import load_design, parse_settings
 
 
@@ -22,6 +22,7 @@ def plan(
     set: Several = None,
     runs: int | None = None,
     seed: int | None = None,
+    force: Force = False,
 ) -> None:
     """Simulate a study many times, for its expected results, its power and its budget.
 
@@ -61,11 +62,11 @@ def plan(
     from rich.console import Console
     from rich.progress import track
 
-    from coordlab.output.files import make_folder
+    from coordlab.output.files import Outputs
     from coordlab.planning import planner, report
 
     changed = load_design(design, **parse_settings(set or []))
-    make_folder(out)
+    outputs = Outputs("plan", out, report.FILES, inputs=[design, *(agent or [])], force=force)
     result = planner.plan(
         changed,
         agent,
@@ -81,7 +82,7 @@ def plan(
         seed=seed,
         progress=partial(track, description="Simulating", console=Console(stderr=True)),
     )
-    report.write(result, out)
+    report.write(result, outputs)
     lines = "\n".join([*result.warnings, *report.summary(result)])
     print(lines.replace("±", "+/-"))  # not every terminal has that sign
     print(f"See {out / 'report.html'}.")

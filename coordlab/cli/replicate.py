@@ -2,12 +2,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from coordlab.cli.options import Force
 from coordlab.cli.table_options import NO_OPTIONS, TableOptions
 from coordlab.errors import InputError
 
 
 def replicate(
-    *, out: Path, recorded: Path | None = None, seed: int = 1, table: TableOptions = NO_OPTIONS
+    *,
+    out: Path,
+    recorded: Path | None = None,
+    seed: int = 1,
+    force: Force = False,
+    table: TableOptions = NO_OPTIONS,
 ) -> None:
     """Run every simulation of both papers, and give a verdict on each claim.
 
@@ -23,15 +29,16 @@ def replicate(
     from rich.console import Console
     from rich.progress import track
 
-    from coordlab.output.files import make_folder
+    from coordlab.output.files import Outputs
     from coordlab.replication import report, testbed
 
     if recorded is None and table != NO_OPTIONS:
         raise InputError("--design, --set and --column describe a table. Give it as --recorded.")
     # Other labs mostly call a participant a subject. A table with our own header is unaffected.
     table = replace(table, column=table.column or ["participant=subject"])
-    reading = table.read([recorded]) if recorded else None
-    make_folder(out)
+    inputs = [recorded] if recorded else []
+    outputs = Outputs("replicate", out, report.FILES, inputs=inputs, force=force)
+    reading = table.read(inputs) if recorded else None
     replication = testbed.replicate(
         reading.decisions if reading else None,
         seed=seed,
@@ -41,5 +48,5 @@ def replicate(
     if reading:
         left_out = reading.left_out.groupby("reason")["rows"].sum()
         notes = reading.notes + [f"{why} ({rows} rows left out)." for why, rows in left_out.items()]
-    report.write(replication, out, notes)
+    report.write(replication, outputs, notes)
     print(f"{report.tally(replication.claims)} See {out / 'report.html'}.")

@@ -1,9 +1,10 @@
 from pathlib import Path
 
+from coordlab.cli.options import Force
 from coordlab.cli.table_options import NO_OPTIONS, TableOptions
 
 
-def report(*files: Path, out: Path, table: TableOptions = NO_OPTIONS) -> None:
+def report(*files: Path, out: Path, force: Force = False, table: TableOptions = NO_OPTIONS) -> None:
     """Turn sessions' decisions into report.html, with each table and figure as a file.
 
     Parameters
@@ -17,5 +18,5 @@ def report(*files: Path, out: Path, table: TableOptions = NO_OPTIONS) -> None:
 
     from coordlab.report import write_report
 
-    path, summary = write_report(reading, out)
+    path, summary = write_report(reading, out, force=force)
     print(*summary, f"Wrote {path}", sep="\n")

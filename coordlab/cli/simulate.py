@@ -3,7 +3,7 @@ import gc
 import sys
 from pathlib import Path
 
-from coordlab.cli.options import Flag, Several
+from coordlab.cli.options import Flag, Force, Several
 from coordlab.design_files import load_design, parse_settings
 
 
@@ -18,6 +18,7 @@ def simulate(
     workers: int | None = None,
     inner_state: Flag = False,
     out: Path | None = None,
+    force: Force = False,
 ) -> None:
     """Play a design with agents in every seat, and write the decisions table.
 
@@ -48,5 +49,5 @@ def simulate(
     changed = load_design(design, **parse_settings(set or []))
     simulate_to_file(
         out or sys.stdout.buffer, changed, agent,
-        runs=runs, seed=seed, workers=workers, inner_state=inner_state,
+        runs=runs, seed=seed, workers=workers, inner_state=inner_state, force=force,
     )  # fmt: skip

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from coordlab.cli.options import Flag, Several
+from coordlab.cli.options import Flag, Force, Several
 from coordlab.design_files import load_design, parse_settings
 
 _SHOWN_CELLS = 40
@@ -25,6 +25,7 @@ def sweep(
     plot: Path | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    force: Force = False,
 ) -> None:
     """Play every combination of some settings and learner parameters, for one table and a plot.
 
@@ -73,7 +74,7 @@ def sweep(
         summary = sweep(
             design, agent, vary=varied, runs=runs,
             per=per.lower(), inner_state=inner_state, out=out, plot=plot,
-            workers=workers, cluster=cluster,
+            workers=workers, cluster=cluster, force=force,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
             **settings,
         )  # fmt: skip

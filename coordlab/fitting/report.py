@@ -1,7 +1,6 @@
 """A fit as a page, tables and parameter files."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -9,22 +8,22 @@ from matplotlib.ticker import MaxNLocator
 
 from agents.custom import Custom
 from coordlab.design_files import signature
-from coordlab.errors import InputError
 from coordlab.fitting.courses import MOST_DESIGNS, OBSERVED, Courses, courses
 from coordlab.fitting.fit import FOLDS, Fit
 from coordlab.fitting.observed import INDEPENDENT
 from coordlab.learner_files import file_text
 from coordlab.output.figures import COLOURS, new_figure, rendered, styled
-from coordlab.output.files import make_folder, replacing
+from coordlab.output.files import Outputs
 from coordlab.output.page import Page, number
 from coordlab.output.tables import as_csv
 from coordlab.reading import Reading
 
 PAGE, BEST_FILE = "fit.html", "agent.toml"
+FILES = (PAGE, BEST_FILE, "comparison.csv", "parameters.csv", "play.csv", "play_errors.csv")
 
 
 @styled()
-def write_fit(fit: Fit, reading: Reading, out: Path) -> list[str]:
+def write_fit(fit: Fit, reading: Reading, outputs: Outputs) -> list[str]:
     """Returns the gist, in lines for a terminal."""
     played = courses(fit)
     warnings, findings = list(_warnings(fit, reading, played)), list(_findings(fit, played))
@@ -36,14 +35,7 @@ def write_fit(fit: Fit, reading: Reading, out: Path) -> list[str]:
     files = _add_play(page, played) | _tables(fit, played) | _parameter_files(fit)
     _add_parameters(page, fit)
 
-    given = {Path(path).resolve() for path in reading.files["file"]}
-    if clash := given & {(out / name).resolve() for name in files}:
-        raise InputError(f"The fit would overwrite {min(clash)}. Give another --out.")
-    make_folder(out)
-    for name, content in files.items():
-        with replacing(out / name) as scratch:
-            scratch.write_bytes(content)
-    page.write(out / PAGE)
+    outputs.write({PAGE: page.html(), **files})
     return [*warnings, *findings]
 
 

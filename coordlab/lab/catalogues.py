@@ -12,6 +12,7 @@ from babel.messages.pofile import PoFileError, read_po, write_po
 from coordlab.errors import InputError
 from coordlab.lab.survey import SURVEY_FILE, read_survey
 from coordlab.output.files import replacing
+from coordlab.text_files import read_text
 
 LOCALES = Path("_locale")
 _SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
@@ -38,7 +39,7 @@ def page_texts() -> list[str]:
     apps = [page.parent for page in sorted(Path().glob("*/Decision.html"))]
     for folder in [Path(__file__).parent, *apps, Path("wording"), Path("_templates")]:
         for path in sorted(folder.rglob("*.html")):
-            found += [" ".join(text.split()) for text in _SAY.findall(path.read_text("utf-8-sig"))]
+            found += [" ".join(text.split()) for text in _SAY.findall(read_text(path))]
         for path in sorted(folder.rglob("*.py")):
             found += [str(call[1]) for call in extract_from_file("python", path, {"say": None})]
     return list(dict.fromkeys(found))
@@ -73,9 +74,9 @@ def fill_blanks(text: str, value_of: Callable[[str], str]) -> str:
 
 def _read(path: Path) -> Catalog:
     try:
-        catalogue = read_po(path.read_text("utf-8-sig").splitlines(), abort_invalid=True)
-    except (PoFileError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not a translation catalogue in UTF-8: {error}") from None
+        catalogue = read_po(read_text(path).splitlines(), abort_invalid=True)
+    except PoFileError as error:
+        raise InputError(f"{path} is not a translation catalogue: {error}") from None
     for entry in catalogue:
         wanted, given = set(_BLANK.findall(str(entry.id))), set(_BLANK.findall(str(entry.string)))
         if entry.id and entry.string and wanted != given:

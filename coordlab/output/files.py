@@ -1,24 +1,143 @@
-"""Files that are whole or absent, and cells that a spreadsheet will not run."""
+"""Writes files whole or not at all, and never over a user's own."""
 
+import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 from coordlab.errors import InputError
 
 
+class Outputs:
+    """What one command writes to a folder.
+
+    The command replaces or removes only what it wrote itself and nobody has edited since, which it
+    knows from a hidden record of checksums. `force` extends that to any file but an input.
+
+    Make this before the work starts, with the `names` that are known by then: it refuses at once
+    what `write` would refuse.
+    """
+
+    def __init__(
+        self,
+        command: str,
+        folder: str | Path,
+        names: Iterable[str] = (),
+        *,
+        inputs: Iterable[str | Path] = (),
+        force: bool = False,
+    ) -> None:
+        self.command, self.folder, self.force = command, Path(folder), force
+        self._inputs = [path for path in inputs if os.path.isfile(path)]
+        self._check(names)
+
+    def write(self, files: Mapping[str, str | bytes | Path]) -> None:
+        """Put these in place of the command's earlier files: all of them, or none.
+
+        Names are relative to the folder, with forward slashes. A `Path` is moved into place.
+        """
+        self._check(files)
+        stale = [self.folder / name for name in self._recorded() if name not in files]
+        with self._scratch() as scratch:
+            new = {
+                name: _on_disk(content, scratch / f"new-{number}")
+                for number, (name, content) in enumerate(files.items())
+            }
+            record = "".join(f"{_checksum(file)}  {name}\n" for name, file in new.items())
+            changes = {self._record: _on_disk(record, scratch / "record"), **dict.fromkeys(stale)}
+            _change_all(changes | {self.folder / name: file for name, file in new.items()}, scratch)
+        for subfolder in {path.parent for path in stale} - {self.folder}:
+            with suppress(OSError):  # it still holds something
+                subfolder.rmdir()
+
+    @property
+    def _record(self) -> Path:
+        return self.folder / f".coordlab-{self.command}"
+
+    def _recorded(self) -> dict[str, str]:
+        """The checksum of each file that the command wrote last time."""
+        text = self._record.read_text("utf-8", "replace") if self._record.is_file() else ""
+        entries = (line.partition("  ") for line in text.splitlines())
+        return {
+            name: checksum
+            for checksum, _, name in entries
+            if self.folder.resolve() in (self.folder / name).resolve().parents
+        }
+
+    def _check(self, names: Iterable[str]) -> None:
+        recorded, objections = self._recorded(), []
+        _check_folder(self.folder)
+        for name in dict.fromkeys([*names, *recorded]):
+            path = self.folder / name
+            _check_folder(path.parent)
+            if not path.exists():
+                continue
+            if path.is_dir() or any(map(path.samefile, self._inputs)):
+                what = "a folder" if path.is_dir() else "an input"
+                raise InputError(f"This would overwrite {path}, {what}. Give another --out.")
+            with _explaining_locks(path):
+                path.open("r+b").close()
+            if self.force or path.stat().st_size == 0:
+                continue
+            if name not in recorded:
+                objections.append(f"{path}, which is not on record as written by {self.command}")
+            elif recorded[name] != _checksum(path):
+                objections.append(f"{path}, which has changed since {self.command} wrote it")
+        if objections:
+            more = f" (and {len(objections) - 3} more)" if len(objections) > 3 else ""
+            raise InputError(
+                f"This would overwrite {'; '.join(objections[:3])}{more}. Move such files, give "
+                "another --out, or add --force (force=True in Python) to replace them."
+            )
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """Inside the folder, because a rename is atomic only within one disk."""
+        with TemporaryDirectory(".part", ".coordlab-", make_folder(self.folder)) as scratch:
+            yield Path(scratch)
+
+
+class OutputFile(Outputs):
+    """One file under the same rule. Its record is its own, so that jobs can share a folder."""
+
+    def __init__(
+        self, command: str, path: Path, *, inputs: Iterable[str | Path] = (), force: bool = False
+    ) -> None:
+        self.path = path
+        super().__init__(command, path.parent, [path.name], inputs=inputs, force=force)
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """For content too large to hold. It takes the file's name only if the block succeeds."""
+        with self._scratch() as scratch:
+            growing = scratch / "growing"
+            with growing.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            self.write({self.path.name: growing})
+
+    @property
+    def _record(self) -> Path:
+        return self.folder / f".coordlab-{self.command}-{self.path.name}.sha256"
+
+
 def make_folder(folder: Path) -> Path:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give a folder, which is created if need be.")
+    _check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path to write to, which takes the name `path` only if the block succeeds."""
+    """A scratch path to write to, which takes the name `path` only if the block succeeds.
+
+    This is for the program's working files. What a user asked for goes through `Outputs`.
+    """
     scratch = make_folder(path.parent) / f".{path.name}.{os.getpid()}.part"
     try:
         yield scratch
@@ -32,3 +151,54 @@ def as_text(cell: Any) -> Any:
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         return "'" + cell
     return cell
+
+
+def _check_folder(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file. Give a folder, which is created if need be.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"You may not write to {nearest}. Give another folder.")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _on_disk(content: str | bytes | Path, path: Path) -> Path:
+    if isinstance(content, Path):
+        return content
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def _change_all(changes: Mapping[Path, Path | None], scratch: Path) -> None:
+    """Move each new file to its path, or empty a path that has none. A failure undoes them all."""
+    with ExitStack() as undo:
+        for number, (path, new) in enumerate(changes.items(), 1):
+            # The last change is never undone, which saves copying a large single file.
+            needs_copy = path.exists() and number < len(changes)
+            with _explaining_locks(path):
+                old = Path(shutil.copy2(path, scratch / f"old-{number}")) if needs_copy else None
+                _change(path, new)
+            undo.callback(_change, path, old)
+        undo.pop_all()
+
+
+def _change(path: Path, new: Path | None) -> None:
+    if new:
+        new.replace(make_folder(path.parent) / path.name)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_locks(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise InputError(
+            f"{path} is read-only, or open in a program such as Excel. Close it and try again. "
+            "No file was changed."
+        ) from None

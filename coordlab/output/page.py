@@ -11,7 +11,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coordlab.output.figures import rendered
-from coordlab.output.files import replacing
 
 _STYLE = Path(__file__).with_name("page.css")
 _CONTENTS = "<nav></nav>"
@@ -75,7 +74,7 @@ class Page:
             f"<figcaption>{escape(caption)}</figcaption></figure>"
         )
 
-    def write(self, path: Path) -> None:
+    def html(self) -> str:
         head = (
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -83,8 +82,7 @@ class Page:
         )
         links = f"<nav>{' '.join(self._links)}</nav>"
         parts = [links if part == _CONTENTS else part for part in self._parts]
-        with replacing(path) as scratch:
-            scratch.write_text("\n".join([head, *parts, "</html>"]), "utf-8")
+        return "\n".join([head, *parts, "</html>"])
 
 
 def number(value: float) -> str:

@@ -1,34 +1,29 @@
 """The cash sheet with its receipts, and Prolific's bulk-bonus lines."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
-from coordlab.output.files import as_text, make_folder, replacing
+from coordlab.output.files import as_text
 from coordlab.output.page import Page
 
 # An ID with anything else could break out of its line, and is no Prolific ID.
 _PLAIN_ID = r"[A-Za-z0-9][\w.@-]*"
 
 
-def write_sheets(payments: pd.DataFrame, notices: list[str], folder: Path) -> list[Path]:
-    names = ("cash_sheet.html", "cash_sheet.csv", "receipts.html")
-    written = [make_folder(folder) / name for name in names]
-    _receipts(payments).write(written[2])
-    _cash_sheet(payments, notices).write(written[0])
-    with replacing(written[1]) as scratch:
-        payments.map(as_text).to_csv(scratch, index=False, encoding="utf-8-sig")
-    # An earlier run's lines must not be paid again.
-    for stale in folder.glob("prolific_bonus*.csv"):
-        stale.unlink()
+def sheets(payments: pd.DataFrame, notices: list[str]) -> dict[str, str]:
+    """Each file's name and content."""
+    files = {
+        "cash_sheet.html": _cash_sheet(payments, notices).html(),
+        # The byte-order mark tells Excel that this is UTF-8.
+        "cash_sheet.csv": "\ufeff" + payments.map(as_text).to_csv(index=False),
+        "receipts.html": _receipts(payments).html(),
+    }
     sessions = payments.groupby("session", sort=False)
     for number, (session, people) in enumerate(sessions, 1):
         suffix = f"_{number}_" + re.sub(r"\W", "", str(session))[:40] if len(sessions) > 1 else ""
-        written.append(folder / f"prolific_bonus{suffix}.csv")
-        with replacing(written[-1]) as scratch:
-            scratch.write_text(bonus_lines(people), "utf-8")
-    return written
+        files[f"prolific_bonus{suffix}.csv"] = bonus_lines(people)
+    return files
 
 
 def bonus_lines(people: pd.DataFrame) -> str:

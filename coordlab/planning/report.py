@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -14,12 +13,15 @@ from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.design_files import signature
 from coordlab.output.figures import new_figure, styled
-from coordlab.output.files import replacing
+from coordlab.output.files import Outputs
 from coordlab.output.page import Page, number
 from coordlab.output.tables import as_csv
 from coordlab.planning.outcomes import people_face_agents
 from coordlab.planning.planner import Plan
 from coordlab.planning.power import WANTED
+
+_TABLES = ("power", "detectable", "expected", "budget", "scenarios")
+FILES = ("report.html", *(f"{name}.csv" for name in _TABLES))
 
 
 def summary(plan: Plan) -> list[str]:
@@ -172,7 +174,7 @@ def _method(plan: Plan) -> list[str]:
 
 
 @styled()
-def write(plan: Plan, folder: Path) -> None:
+def write(plan: Plan, outputs: Outputs) -> None:
     size = _sessions(plan, plan.sessions)
     page = Page("Plan of a study")
     for warning in plan.warnings:
@@ -226,7 +228,5 @@ def write(plan: Plan, folder: Path) -> None:
     page.heading("Method")
     page.bullets(_method(plan))
 
-    for name in ("power", "detectable", "expected", "budget", "scenarios"):
-        with replacing(folder / f"{name}.csv") as scratch:
-            scratch.write_text(as_csv(getattr(plan, name)), "utf-8")
-    page.write(folder / "report.html")
+    tables = {f"{name}.csv": as_csv(getattr(plan, name)) for name in _TABLES}
+    outputs.write({"report.html": page.html(), **tables})

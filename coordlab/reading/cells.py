@@ -6,19 +6,18 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from coordlab.errors import InputError
+from coordlab.text_files import read_text
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 20_000_000
 _HEADER_ROWS = 50  # how far down a header is looked for
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -81,8 +80,7 @@ def _is_number(name: str) -> bool:
 
 
 def _text(path: Path, known: set[str]) -> tuple[pd.DataFrame, str]:
-    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
-    data = str(decoded or "").encode()
+    data = read_text(path).encode()
     if not data or data.isspace():
         raise InputError(f"{path} is empty.")
     if b"\0" in data:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
 from coordlab.output.figures import styled
-from coordlab.output.files import replacing
+from coordlab.output.files import Outputs
 from coordlab.output.page import Page
 from coordlab.replication import figures
 from coordlab.replication.claims import RULE, VERDICTS
@@ -74,6 +73,11 @@ _SECTIONS = {
         "readings_em": "Self-play of hmm_em_max, with other limits on EM.",
     },
 }
+FILES = (
+    "report.html",
+    "claims.csv",
+    *(f"tables/{name}.csv" for captions in _SECTIONS.values() for name in captions),
+)
 
 
 def tally(claims: pd.DataFrame) -> str:
@@ -100,7 +104,7 @@ def readable(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 @styled()
-def write(replication: Replication, folder: Path, notices: Iterable[str] = ()) -> None:
+def write(replication: Replication, outputs: Outputs, notices: Iterable[str] = ()) -> None:
     page = Page("Replication of Myung and Romero 2010 and Andalman and Kemp 2004")
     page.text(f"{tally(replication.claims)} Seed {replication.seed}.")
     page.notice(" ".join([replication.recorded_note, *notices]))
@@ -114,14 +118,15 @@ def write(replication: Replication, folder: Path, notices: Iterable[str] = ()) -
         page.heading(heading)
         for name, caption in captions.items():
             if name not in replication.tables:
-                (folder / "tables" / f"{name}.csv").unlink(missing_ok=True)  # an earlier run's
-            elif draw := getattr(figures, name, None):
+                continue
+            if draw := getattr(figures, name, None):
                 page.figure(draw(replication.tables[name]), caption)
             else:
                 table = replication.tables[name]
                 page.table(table, caption, right=table.select_dtypes("number").columns)
-    files = {folder / "tables" / f"{name}.csv": table for name, table in replication.tables.items()}
-    for path, table in {**files, folder / "claims.csv": replication.claims}.items():
-        with replacing(path) as scratch:
-            table.to_csv(scratch, index=False, float_format="%.7g")
-    page.write(folder / "report.html")
+    tables = {f"tables/{name}.csv": table for name, table in replication.tables.items()}
+    files = {
+        name: table.to_csv(index=False, float_format="%.7g")
+        for name, table in {**tables, "claims.csv": replication.claims}.items()
+    }
+    outputs.write({"report.html": page.html(), **files})

@@ -1,6 +1,5 @@
 """The report in the making: one page, and a file for each of its tables and figures."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +9,15 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from agents.kernels import Floats
 from coordlab.columns import MEANINGS
-from coordlab.errors import InputError
 from coordlab.output.figures import rendered
-from coordlab.output.files import make_folder, replacing
+from coordlab.output.files import Outputs
 from coordlab.output.page import Page
 from coordlab.output.tables import as_csv, as_latex
 from coordlab.report.codebook import COLUMNS, HEADINGS
 
 PAGE_ROWS = 100
 LATEX_ROWS = 1000
-_PAGE, _WRITTEN = "report.html", ".report-files"
+PAGE = "report.html"
 _LABELS = ("cost", "next_cost", "seed", "session")
 _INTERVAL = ["change", "low", "high"]
 
@@ -73,28 +71,9 @@ class Document:
         with self.page.folded("Codebook (codebook.csv has it file by file)"):
             self.page.table(ours)
 
-    def write(self, out: Path, inputs: Iterable[str]) -> Path:
-        """Write all, and remove what an earlier report left here that would now mislead."""
-        names = [_PAGE, *self._files]
-        given = {Path(path).resolve() for path in inputs}
-        record = make_folder(out) / _WRITTEN
-        earlier = record.read_text("utf-8").splitlines() if record.exists() else []
-        for name in names:
-            foreign = name not in (_PAGE, *earlier) and (out / name).exists()
-            if foreign or (out / name).resolve() in given:
-                raise InputError(
-                    f"The report would overwrite {out / name}, which is not its own. "
-                    "Give another --out."
-                )
-        # The record comes first, so that an interrupted report's files are known as ours.
-        for name, content in ({_WRITTEN: "\n".join(names).encode()} | self._files).items():
-            with replacing(out / name) as scratch:
-                scratch.write_bytes(content)
-        self.page.write(out / _PAGE)
-        for stale in {(out / name).resolve() for name in earlier if name not in names} - given:
-            if stale.is_relative_to(out.resolve()) and stale.is_file():
-                stale.unlink()
-        return out / _PAGE
+    def write(self, outputs: Outputs) -> Path:
+        outputs.write({PAGE: self.page.html(), **self._files})
+        return outputs.folder / PAGE
 
 
 def _slimmed(table: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, str]:

@@ -12,8 +12,9 @@ from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
 from coordlab.output.figures import styled
+from coordlab.output.files import Outputs
 from coordlab.reading import Reading
-from coordlab.report.document import Document
+from coordlab.report.document import PAGE, Document
 from coordlab.report.effort import EffortReport, save_headline_tables
 from coordlab.report.methods import add_methods, describe
 from coordlab.report.opening import add_opening
@@ -34,13 +35,14 @@ class _Part(NamedTuple):
     has_people: bool
 
 
-def write_report(data: Reading | pd.DataFrame, out: str | Path) -> Report:
+def write_report(data: Reading | pd.DataFrame, out: str | Path, *, force: bool = False) -> Report:
     """Write report.html and its files, from `read_decisions` or from a decisions table."""
     reading = (
         data if isinstance(data, Reading) else Reading.of(each_once(data.reset_index(drop=True)))
     )
     if reading.decisions.empty:
         raise InputError("There are no decisions to report.")
+    outputs = Outputs("report", out, [PAGE], inputs=reading.files["file"], force=force)
     parts = sorted(_parts(reading.decisions), key=lambda part: not part.has_people)
     if len(parts) > MAX_PARTS:
         raise InputError(f"These are {len(parts)} designs, and a report holds {MAX_PARTS}.")
@@ -53,7 +55,7 @@ def write_report(data: Reading | pd.DataFrame, out: str | Path) -> Report:
             ours = [part for part in parts if part.design.game == game]
             summary += _add_game(document, ours, any_people=parts[0].has_people)
     add_methods(document, games)
-    return Report(document.write(Path(out), reading.files["file"]), summary)
+    return Report(document.write(outputs), summary)
 
 
 def _add_game(document: Document, parts: list[_Part], any_people: bool) -> list[str]:

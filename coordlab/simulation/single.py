@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coordlab.design import Design
+from coordlab.output.files import OutputFile
 from coordlab.simulation.parts import (
     MOST_ROWS_TO_WRITE,
     PIECES_FOR_A_FILE,
@@ -16,7 +17,7 @@ from coordlab.simulation.parts import (
 )
 from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, prepare
 from coordlab.simulation.runs import Simulation
-from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of, whole_file
+from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of
 
 
 def simulate(
@@ -59,13 +60,14 @@ def simulate_to_file(
     seed: int | None = None,
     workers: int | None = None,
     inner_state: bool = False,
+    force: bool = False,
     **settings: Any,
 ) -> None:
     """Like `simulate`, but in constant memory: to a .csv or .parquet file, or a stream as CSV."""
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
     if isinstance(out, str | Path):
-        with whole_file(path := check_file(out)) as file:
+        with OutputFile("simulate", path := check_file(out), force=force).open() as file:
             _write(simulation, runs, workers, format_of(path), file)
     else:
         _write(simulation, runs, workers, Csv(), out)

@@ -206,7 +206,7 @@ def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
         (["efforts.csv", "--agent", "hmm_em_max"], "cannot play"),
         (["efforts.csv", "--moves", "0"], "moves = 0"),
         (["efforts.csv", "--seed", "-1"], "seed = -1"),
-        (["play.csv", "--agent", "fictitious"], "would overwrite"),
+        (["play.csv", "--agent", "fictitious"], "play.csv, an input"),
     ],
 )
 def test_bad_input_gets_one_message(tmp_path, monkeypatch, capsys, options, cause):
@@ -217,6 +217,6 @@ def test_bad_input_gets_one_message(tmp_path, monkeypatch, capsys, options, caus
     for name, table in {"pairs": pairs, "play": pairs, "alone": alone, "efforts": efforts}.items():
         table.to_csv(f"{name}.csv", index=False)
     with pytest.raises(SystemExit, match="2"):
-        main(["fit", *options, "--out", "."])
+        main(["fit", *options, "--out", ".", "--force"])
     assert cause in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 4

@@ -68,14 +68,13 @@ def test_a_learner_survives_its_file_and_then_its_label_alone(tmp_path_factory, 
         (GOOD.replace('"ewa"', '"os:system"'), 'learner = "ewa"'),
         (GOOD.replace('"ewa"', '"eva"'), "Did you mean ewa"),
         (GOOD.replace("min_effort", "battle_of_sexes"), "is for battle_of_sexes"),
-        (GOOD.encode("utf-16"), "UTF-8"),
         (GOOD + "#" * 100_000, "at most"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
     path = tmp_path / "mine.toml"
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    path.write_bytes(content.encode())
     with pytest.raises(coordlab.InputError, match=f"mine.toml: .*{cause}"):
         resolve_learner(str(path), EFFORT)
 

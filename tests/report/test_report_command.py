@@ -137,7 +137,7 @@ def test_a_new_report_removes_the_old_ones_files_and_no_others(tmp_path, undrawn
 
 def test_a_users_own_file_is_not_overwritten(tmp_path, undrawn):
     (tmp_path / "sessions.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"sessions\.csv, which is not its own"):
+    with pytest.raises(InputError, match=r"sessions\.csv, which is not on record"):
         write_report(battle_table("ABAB"), tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 

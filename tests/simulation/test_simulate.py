@@ -89,7 +89,7 @@ def test_the_command_writes_what_python_returns(tmp_path, name):
         pd.read_parquet(out) if parquet else pd.read_csv(out),
         expected,
     )
-    assert list(out.parent.iterdir()) == [out]
+    assert list(out.parent.glob("[!.]*")) == [out]
 
 
 def test_a_file_has_the_same_bytes_for_any_workers():
@@ -113,7 +113,7 @@ def test_a_failure_midway_leaves_the_old_file(tmp_path):
     out = tmp_path / "out.csv"
     out.write_text("old")
     with pytest.raises(coordlab.InputError, match="FailsLate chose 0"):
-        coordlab.simulate_to_file(out, "battle_of_sexes", FailsLate, runs=200)
+        coordlab.simulate_to_file(out, "battle_of_sexes", FailsLate, runs=200, force=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 

@@ -88,7 +88,7 @@ def test_unlike_cells_make_one_table_in_memory_or_a_file(tmp_path, per, name):
         check_dtype=False,
         check_categorical=False,
     )
-    assert [file.name for file in tmp_path.iterdir()] == [name]
+    assert [file.name for file in tmp_path.glob("[!.]*")] == [name]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_killed_sweep_resumes_with_its_parts_and_its_drawn_seed(tmp_path):
         "min_effort", "random", out=out, workers=1, progress=lambda *n: done.append(n), **request
     )
     assert done[0][0] == 3
-    assert list(tmp_path.iterdir()) == [out]
+    assert list(tmp_path.glob("[!.]*")) == [out]
     whole = tmp_path / "whole.csv"
     coordlab.sweep("min_effort", "random", out=whole, seed=summary["seed"][0], **request)
     assert out.read_bytes() == whole.read_bytes()

@@ -13,7 +13,7 @@ from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.matching import draw_seed
-from coordlab.output.files import make_folder
+from coordlab.output.files import OutputFile
 from coordlab.simulation.parts import on_threads, worker_count
 from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory
 from coordlab.simulation.sweeps.checkpoint import Checkpoint
@@ -40,6 +40,7 @@ def sweep(
     workers: int | None = None,
     cluster: Any = None,
     progress: Progress | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> pd.DataFrame:
     """Play `runs` sessions for every combination of the values in `vary`, and return one table.
@@ -65,8 +66,8 @@ def sweep(
     if out is None and per != "cell":
         rows = runs * (rows_per_run if per == "decision" else len(cells))
         check_fits_in_memory(rows, 'Try out="results.parquet".')
-    if plot:
-        make_folder(plot.parent)
+    table_file = out and OutputFile("sweep", out, force=force)
+    plot_file = plot and OutputFile("sweep", plot, force=force)
 
     with _runner(cells, workers, cluster) as run:
         drawn = draw_seed()
@@ -74,18 +75,17 @@ def sweep(
         if design.seed is None and "seed" not in keys:
             cells = _seeded(cells, checkpoint.seed if checkpoint else drawn)
         jobs, tables = jobs_of(cells, runs, per == "decision"), Tables(cells)
-        if checkpoint and out:
+        if checkpoint and table_file:
             _finish(checkpoint, jobs, run, progress)
-            _assemble(
-                checkpoint, tables.rows(((job, checkpoint.load(job)) for job in jobs), per), out
-            )
+            parts = ((job, checkpoint.load(job)) for job in jobs)
+            _assemble(checkpoint, tables.rows(parts, per), table_file)
             table = tables.summary()
         else:
             table = joined(tables.rows(_done(jobs, len(jobs), run, progress), per))
-    if plot:
+    if plot and plot_file:
         from coordlab.simulation.sweeps.plot import plotted
 
-        with whole_file(plot) as file:
+        with plot_file.open() as file:
             file.write(plotted(tables.summary(), keys, plot.suffix[1:].lower()))
     return table
 
@@ -126,10 +126,10 @@ def _finish(
         checkpoint.save(job, part)
 
 
-def _assemble(checkpoint: Checkpoint, rows: Iterable[pd.DataFrame], out: Path) -> None:
+def _assemble(checkpoint: Checkpoint, rows: Iterable[pd.DataFrame], out: OutputFile) -> None:
     """The file grows inside the checkpoint, so that even a killed process leaves no litter."""
-    form, growing = format_of(out), checkpoint.folder / out.name
+    form, growing = format_of(out.path), checkpoint.folder / out.path.name
     with whole_file(growing) as file:
         form.write(map(form.encode, rows), file)
-    growing.replace(out)
+    out.write({out.path.name: growing})
     checkpoint.remove()
