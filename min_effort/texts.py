@@ -6,7 +6,7 @@ from agents import Game
 from coordlab.design import Design
 from coordlab.lab.language import say
 from coordlab.lab.pages import Question
-from coordlab.lab.tables import landmarks, slider, uses_slider
+from coordlab.lab.tables import formula, landmarks, slider, uses_slider
 
 
 def table(game: Game) -> dict[str, Any]:
@@ -20,6 +20,13 @@ def table(game: Game) -> dict[str, Any]:
         "game": game,
         "marks": marks,
         "rows": rows,
+        "formula": formula(
+            [
+                (game.benefit, say("lowest number")),
+                (-game.cost, say("your number")),
+                (game.constant, ""),
+            ]
+        ),
         "slider": slider(game) if uses_slider(game) else None,
     }
 
@@ -41,7 +48,12 @@ def instructions(design: Design) -> dict[str, Any]:
     middle, upper = marks[len(marks) // 2], marks[-3 if len(marks) > 5 else -1]
     cases = dict.fromkeys([(upper, upper), (middle, marks[0]), (marks[-1], marks[len(marks) // 3])])
     examples = [(own, minimum, game.payoff(own, [minimum])) for own, minimum in cases]
-    return {"table": table(game), "examples": examples}
+    return {
+        "table": table(game),
+        "examples": examples,
+        "groups": design.groups,
+        "other_members": design.group_size - 1,
+    }
 
 
 def handout(design: Design) -> dict[str, Any]:

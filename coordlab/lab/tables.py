@@ -2,11 +2,13 @@
 
 import json
 import math
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from agents import Game
+from coordlab.lab.language import show
 
 # With more actions than this, a table would not fit a phone, and people get a slider.
 _MOST_BUTTONS = 12
@@ -24,6 +26,31 @@ def landmarks(game: Game) -> list[float]:
     return points.round(0 if game.levels else 9).tolist()
 
 
+def step(game: Game) -> float:
+    """The slider's grid, counted from the lowest action: 1, or a power of ten that gives at least
+    a hundred steps."""
+    if game.levels:
+        return 1.0
+    return 10.0 ** math.floor(round(math.log10((game.highest - game.lowest) / 100), 9))
+
+
+def on_grid(game: Game, action: float) -> float:
+    """The nearest action that the slider can reach."""
+    steps = round((action - game.lowest) / step(game))
+    last = math.floor(round((game.highest - game.lowest) / step(game), 6))
+    return float(Decimal(str(game.lowest)) + min(steps, last) * Decimal(str(step(game))))
+
+
+def formula(terms: list[tuple[float, str]]) -> str:
+    """A sum as people write it, from each term's factor and name. A constant has no name."""
+    text = ""
+    for factor, name in terms:
+        if factor:
+            size = "" if name and abs(factor) == 1 else show(abs(factor))
+            text += (" − " if factor < 0 else " + ") + " × ".join(filter(None, [size, name]))
+    return "−" + text[3:] if text.startswith(" − ") else text[3:] or "0"
+
+
 def slider(game: Game) -> dict[str, Any]:
     """Variables for `lab/slider.html`.
 
@@ -32,13 +59,10 @@ def slider(game: Game) -> dict[str, Any]:
     """
     marks = landmarks(game)
     grid = [[game.payoff(own, [other]) for own in marks] for other in marks]
-    step = (
-        1.0 if game.levels else 10.0 ** math.floor(math.log10((game.highest - game.lowest) / 100))
-    )
     return {
         "marks": marks,
         "range": f'min="{game.lowest}" max="{game.highest}"',
-        "step": str(step),
+        "step": str(step(game)),
         "typed_step": "1" if game.levels else "any",
         "grid": json.dumps({"marks": marks, "payoffs": grid}),
     }
