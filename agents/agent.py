@@ -1,67 +1,105 @@
 """One seat's learner, a round at a time and uncompiled: what live seats and bots use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.chance import BEGIN, CHOOSE, LEARN, SEATS, TRAITS, derive, new_stream, open_stream
-from agents.custom import Custom
 from agents.games import Game
-from agents.kernels import Floats
 from agents.learner import Learner, LearnerError
+from agents.protocol import protocol
+from agents.randomness import SEATS, derive, new_stream
+from agents.rounds import speaks
+
+
+class Turn(NamedTuple):
+    """What a seat saw and did in one round."""
+
+    game: Game
+    own: float
+    others: Sequence[float]
+    heard: Sequence[float] = ()
 
 
 class Agent:
-    """Call `choose` and then `learn` for each round, or `learn` alone to replay one.
+    """Ask for a round's answers and then call `learn`, or call `learn` alone to replay a round.
 
-    A researcher's class may fail, and each failure costs one move: `choose` raises `LearnerError`
-    in the round where the class failed to choose, or in the one after it failed to learn. A replay
-    meets the same failures and passes over them, so one history always has one outcome.
+    `room` is the largest game that it will meet, and by default the first.
+
+    A researcher's class may fail. That costs the rest of the round's answers, which raise
+    `LearnerError`, or the next round's if it failed to learn. A replay meets the same failures and
+    passes over them, so one history always has one outcome.
     """
 
-    def __init__(self, learner: Learner, seed: int, participant: int, run: int = 1) -> None:
-        self.learner = learner
-        self._steps = learner.steps()
-        self._key = derive(seed, run, SEATS, participant)
-        self._stream = new_stream()
+    def __init__(
+        self, learner: Learner, seed: int, participant: int, run: int = 1, room: Game | None = None
+    ) -> None:
+        self.learner, self._room = learner, room
+        self._protocol, self._autonomous = protocol(learner.steps()), learner.steps().autonomous
+        self._key, self._stream = derive(seed, run, SEATS, participant), new_stream()
         self._mind: object = None
         self._block = 0
-        self._outcomes: dict[tuple[int, int], float | LearnerError] = {}  # by block and round
+        self._learnt = (0, 0)  # the latest block and round
+        self._answers: dict[tuple[int, int, object], Any] = {}  # by block, round and step
+        self._failures: dict[tuple[int, int], LearnerError] = {}
 
-    def choose(self, game: Game) -> float:
-        now = game.block, game.round
-        if now not in self._outcomes:
-            try:
-                with np.errstate(over="ignore"):
-                    self._enter_block(game)
-                    self._outcomes[now] = float(self._steps.choose(*self._at(game, CHOOSE)))
-            except LearnerError as failure:
-                self._outcomes[now] = failure
-        outcome = self._outcomes[now]
-        if isinstance(outcome, LearnerError):
-            raise outcome
-        return outcome
+    def message(self, game: Game) -> float:
+        return float(self._once(self._protocol.speak, game))
 
-    def learn(self, game: Game, own: float, others: Floats | Sequence[float]) -> None:
-        if isinstance(self.learner, Custom):
-            with suppress(LearnerError):
-                self.choose(game)  # a researcher's class may change itself as it chooses
+    def belief(self, game: Game, heard: Sequence[float] = ()) -> float:
+        self._hear(game, heard)
+        return float(self._once(self._protocol.guess, game, np.array(heard, float)))
+
+    def choose(self, game: Game, heard: Sequence[float] = ()) -> float:
+        self._hear(game, heard)
+        if self._autonomous and game.beliefs:
+            self.belief(game, heard)
+        return float(self._once(self._protocol.choose, game, np.array(heard, float)))
+
+    def learn(
+        self, game: Game, own: float, others: Sequence[float], heard: Sequence[float] = ()
+    ) -> None:
+        with suppress(LearnerError):
+            (self.choose if self._autonomous else self._hear)(game, heard)
         try:
-            with np.errstate(over="ignore"):
-                self._enter_block(game)
-                self._steps.learn(*self._at(game, LEARN), float(own), np.asarray(others, float))
+            self._take(self._protocol.learn, game, float(own), np.array(others, float))
         except LearnerError as failure:
-            self._outcomes[game.block, game.round + 1] = failure
+            self._failures[game.block, game.round + 1] = failure
+        self._learnt = game.block, game.round
 
-    def _enter_block(self, game: Game) -> None:
+    def replay(self, turns: Iterable[Turn]) -> None:
+        """Learn from those of a seat's rounds that are new to it."""
+        for turn in turns:
+            if (turn.game.block, turn.game.round) > self._learnt:
+                self.learn(*turn)
+
+    def _hear(self, game: Game, heard: Sequence[float]) -> None:
+        if self._autonomous and speaks(game):
+            self.message(game)
+        self._once(self._protocol.hear, game, np.array(heard, float))
+
+    def _once(self, step: Callable[..., Any], game: Game, *given: Any) -> Any:
+        now = game.block, game.round
+        if (*now, step) not in self._answers:
+            if now in self._failures:
+                raise self._failures[now]
+            try:
+                self._answers[*now, step] = self._take(step, game, *given)
+            except LearnerError as failure:
+                self._failures[now] = failure
+                raise
+        return self._answers[*now, step]
+
+    def _take(self, step: Callable[..., Any], game: Game, *given: Any) -> Any:
+        def call(step: Callable[..., Any], game: Game, *given: Any) -> Any:
+            with np.errstate(over="ignore"):  # random words are meant to wrap around
+                return step(self.learner, game, self._mind, self._stream, self._key, *given)
+
         if self._mind is None:
-            self._mind = self.learner.blank_mind(game)
-            self._steps.draw_traits(*self._at(game, TRAITS))
+            self._mind = self.learner.blank_mind(self._room or game)
+            call(self._protocol.draw_traits, game)
         if self._block != game.block:
-            self._steps.begin(*self._at(game, BEGIN))
+            call(self._protocol.start_block, game if self._block else game._replace(afresh=True))
             self._block = game.block
-
-    def _at(self, game: Game, step: int) -> tuple[object, ...]:
-        open_stream(self._stream, self._key, game.block, game.round, step)
-        return self.learner, game, self._mind, self._stream
+        return call(step, game, *given)

@@ -1,4 +1,4 @@
-"""A researcher's own learner: a plain Python class with `choose` and, if it likes, `learn`."""
+"""A researcher's own learner: a plain Python class with `choose`, and any of four more methods."""
 
 import importlib
 import inspect
@@ -12,12 +12,18 @@ from typing import Any, cast
 
 import numpy as np
 
-from agents.chance import Stream
-from agents.games import Game
+from agents.games import Game, decisive
 from agents.kernels import Floats
 from agents.learner import Learner, LearnerError, Steps
+from agents.randomness import Stream
+from agents.scripted import any_action
 
 _WORDS = {"true": True, "false": False, "none": None}
+_ANSWERS = {
+    "choose": ("choose", "chose"),
+    "message": ("send a message", "sent"),
+    "belief": ("give a belief", "guessed"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,35 +63,73 @@ class Custom(Learner):
             return self.cls(game, **dict(self.options))
 
     def blank_mind(self, game: Game) -> SimpleNamespace:
-        return SimpleNamespace(player=None)
+        return SimpleNamespace(player=None, planned={}, last_seen=None)
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin)
+        return Steps(choose, learn, begin, speak=speak, hear=hear, expect=expect, autonomous=True)
 
 
 def begin(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> None:
-    mind.player = learner.instance(game)
+    mind.player, mind.last_seen = learner.instance(game), None
+
+
+def speak(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
+    """Without `message`, a class names its choice, and keeps to it unless it can `hear`."""
+    if hasattr(mind.player, "message"):
+        return _answer(learner, game, mind, "message", [stream[0], 1])
+    action = _answer(learner, game, mind, "choose", stream[0])
+    mind.planned = {(game.block, game.round): action}
+    return action
+
+
+def hear(learner: Custom, game: Game, mind: SimpleNamespace, heard: Floats) -> None:
+    mind.last_seen = heard.copy()
+    if hasattr(mind.player, "hear"):
+        mind.planned = {}
+        with _blaming(learner.label, f"failed to hear in round {game.round}"):
+            mind.player.hear(game, _as_moves(game, heard))
+
+
+def expect(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
+    """Without `belief`, a class expects what it last heard or saw."""
+    if hasattr(mind.player, "belief"):
+        return _answer(learner, game, mind, "belief", stream[0])
+    if mind.last_seen is None:
+        return any_action(game, stream)
+    return decisive(game, mind.last_seen)[0]
 
 
 def choose(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
-    with _blaming(learner.label, f"failed to choose in round {game.round}"):
-        action = mind.player.choose(game, np.random.default_rng(stream[0]))
-    if not isinstance(action, Real) or not game.allows(cast(float, action)):
-        kind = "a whole number" if game.levels else "a number"
-        raise LearnerError(
-            f"{learner.label} chose {action!r} in round {game.round}. "
-            f"A move is {kind} from {game.lowest:g} to {game.highest:g}."
-        )
-    return float(action)
+    if (game.block, game.round) in mind.planned:
+        return mind.planned[game.block, game.round]
+    return _answer(learner, game, mind, "choose", stream[0])
 
 
 def learn(
     learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream, own: float, others: Floats
 ) -> None:
+    if len(others):
+        mind.last_seen = others.copy()
     if hasattr(mind.player, "learn"):
-        number = int if game.levels else float
         with _blaming(learner.label, f"failed to learn from round {game.round}"):
-            mind.player.learn(game, number(own), [number(other) for other in others])
+            mind.player.learn(game, *_as_moves(game, [own]), _as_moves(game, others))
+
+
+def _answer(learner: Custom, game: Game, mind: SimpleNamespace, method: str, seed: Any) -> float:
+    doing, did = _ANSWERS[method]
+    with _blaming(learner.label, f"failed to {doing} in round {game.round}"):
+        action = getattr(mind.player, method)(game, np.random.default_rng(seed))
+    if not isinstance(action, Real) or not game.allows(cast(float, action)):
+        kind = "a whole number" if game.levels else "a number"
+        raise LearnerError(
+            f"{learner.label} {did} {action!r} in round {game.round}. "
+            f"A move is {kind} from {game.lowest:g} to {game.highest:g}."
+        )
+    return float(action)
+
+
+def _as_moves(game: Game, actions: Any) -> list[float]:
+    return list(map(int if game.levels else float, actions))
 
 
 @contextmanager

@@ -5,18 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.chance import Stream, integer, normal, uniform
-from agents.games import Game, from_unit, lowest_of, nearest_action, payoff, tie_margin
+from agents.games import (
+    Game,
+    decisive,
+    from_unit,
+    lowest_of,
+    nearest_action,
+    payoff_against,
+    role,
+    tie_margin,
+)
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, parameter
+from agents.randomness import Stream, integer, normal, uniform
+from agents.scripted import expect_a_repeat
 
 
 class Mind(NamedTuple):
     state: Record
-    candidates: Floats  # points of [0, 1]
-    forgone: Floats  # what each would have earned last round
-    rivals: Floats  # the candidates as they entered this round's tournaments
-    rivals_forgone: Floats
+    candidates: Floats  # [role, candidate]: points of [0, 1]
+    forgone: Floats  # [role, candidate]: what each would have earned last round
+    last_seen: Floats  # [role]
+    # Working space.
+    rivals: Floats  # the candidates as they enter the tournaments
+    values: Floats  # what each would earn against the latest actions or messages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,36 +37,53 @@ class Evolutionary(Learner):
 
     name = "evolutionary"
     candidates: int = parameter(50, 1, 1000, "Size of the pool (J)")
-    experimentation: float = parameter(0.03, 0, 1, "Chance that a candidate is redrawn (rho)")
+    experimentation: float = parameter(0.03, 0, 1, "Probability that a candidate is redrawn (rho)")
     spread: float = parameter(0.1, 0, 1, "Standard deviation of a redraw, as a share of the range")
 
     def blank_mind(self, game: Game) -> Mind:
-        return Mind(record(unused=int), *np.zeros((4, self.candidates)))
+        pools, space = np.zeros((2, game.roles, self.candidates)), np.zeros((2, self.candidates))
+        return Mind(record(unused=int), pools[0], pools[1], np.zeros(game.roles), *space)
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin)
+        return Steps(choose, learn, begin, reply=reply, expect=expect_a_repeat)
 
 
 @kernel
 def begin(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> None:
-    for index in range(learner.candidates):
-        mind.candidates[index], mind.forgone[index] = uniform(stream), 0.0
+    for side in range(game.roles):
+        mind.last_seen[side] = np.nan
+        for index in range(learner.candidates):
+            mind.candidates[side, index], mind.forgone[side, index] = uniform(stream), 0.0
+
+
+@kernel
+def select(game: Game, candidates: Floats, values: Floats, stream: Stream) -> float:
+    """Draw in proportion to the values, shifted up where the lowest is negative."""
+    shift, total = max(0.0, -lowest_of(values)), 0.0
+    for index in range(len(values)):
+        total += values[index] + shift
+    if total <= tie_margin(game):
+        return nearest_action(game, candidates[integer(stream, len(values))])
+    left = uniform(stream) * total
+    for index in range(len(values)):
+        left -= values[index] + shift
+        if left < 0.0:
+            break
+    return nearest_action(game, candidates[index])
 
 
 @kernel
 def choose(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> float:
-    """Select in proportion to forgone payoff, shifted up where the lowest is negative."""
-    shift, total = max(0.0, -lowest_of(mind.forgone)), 0.0
+    return select(game, mind.candidates[role(game)], mind.forgone[role(game)], stream)
+
+
+@kernel
+def reply(learner: Evolutionary, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+    """Value the candidates against the messages, in place of the last round."""
+    candidates, named = mind.candidates[role(game)], decisive(game, heard)
     for index in range(learner.candidates):
-        total += mind.forgone[index] + shift
-    if total <= tie_margin(game):
-        return nearest_action(game, mind.candidates[integer(stream, learner.candidates)])
-    left = uniform(stream) * total
-    for index in range(learner.candidates):
-        left -= mind.forgone[index] + shift
-        if left < 0.0:
-            break
-    return nearest_action(game, mind.candidates[index])
+        mind.values[index] = payoff_against(game, from_unit(game, candidates[index]), named)
+    return select(game, candidates, mind.values, stream)
 
 
 @kernel
@@ -71,22 +100,22 @@ def experiment(learner: Evolutionary, point: float, stream: Stream) -> float:
 @kernel
 def replicate(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> None:
     """Fill the pool with the winners of random pairs. A tie goes to the first drawn."""
+    candidates, forgone = mind.candidates[role(game)], mind.forgone[role(game)]
     margin = tie_margin(game)
     for index in range(learner.candidates):
         first, second = integer(stream, learner.candidates), integer(stream, learner.candidates)
-        beaten = mind.rivals_forgone[second] > mind.rivals_forgone[first] + margin
-        winner = second if beaten else first
-        mind.candidates[index] = mind.rivals[winner]
-        mind.forgone[index] = mind.rivals_forgone[winner]
+        winner = second if mind.values[second] > mind.values[first] + margin else first
+        candidates[index], forgone[index] = mind.rivals[winner], mind.values[winner]
 
 
 @kernel
 def learn(
     learner: Evolutionary, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
-    other = lowest_of(others)
+    candidates, seen = mind.candidates[role(game)], decisive(game, others)
+    mind.last_seen[role(game)] = seen[0]
     for index in range(learner.candidates):
-        point = experiment(learner, mind.candidates[index], stream)
+        point = experiment(learner, candidates[index], stream)
         mind.rivals[index] = point
-        mind.rivals_forgone[index] = payoff(game, game.seat, from_unit(game, point), other)
+        mind.values[index] = payoff_against(game, from_unit(game, point), seen)
     replicate(learner, game, mind, stream)

@@ -12,17 +12,30 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.cells import action_in, cell_count, cell_of
-from agents.chance import Stream, uniform
-from agents.games import MIN_EFFORT, Game, favourite, lowest_of, payoff, to_unit
+from agents.games import (
+    BATTLE,
+    Game,
+    decisive,
+    favourite,
+    payoff_against,
+    payoff_range,
+    placed,
+    role,
+    to_unit,
+)
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, parameter
+from agents.randomness import Stream, uniform
+from agents.scripted import expect_a_repeat
 
 
 class Mind(NamedTuple):
     state: Record
-    # By cell, counted from the action that this seat would least like to meet at.
-    attractions: Floats
-    chances: Floats
+    attractions: Floats  # [role, slot]
+    probabilities: Floats  # [role, slot]
+    experience: Floats  # [role]
+    last_seen: Floats  # [role]
+    swayed: Floats  # working space: the attractions after messages, and then their probabilities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,80 +54,114 @@ class Ewa(Learner):
     )
 
     def blank_mind(self, game: Game) -> Mind:
-        return Mind(
-            record(experience=float), np.zeros(cell_count(game)), np.zeros(cell_count(game))
-        )
+        attractions, probabilities = np.zeros((2, game.roles, cell_count(game)))
+        experience, last_seen = np.zeros((2, game.roles))
+        swayed = np.zeros_like(attractions[0])
+        return Mind(record(unused=int), attractions, probabilities, experience, last_seen, swayed)
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin)
+        return Steps(
+            choose, learn, begin,
+            reply=reply, expect=expect_a_repeat, choice_probability=choice_probability,
+        )  # fmt: skip
 
 
 @kernel
 def slot(game: Game, cell: int) -> int:
     """Where a cell's attraction is kept, so that "my favourite" survives a change of seat."""
-    if game.kind == MIN_EFFORT or to_unit(game, favourite(game, game.seat)) > 0.5:
+    if game.form != BATTLE or to_unit(game, favourite(game, game.seat)) > 0.5:
         return cell
     return cell_count(game) - 1 - cell
 
 
 @kernel
-def scaled_payoff(game: Game, cell: int, other: float) -> float:
-    worst, best = game.miss, game.high
-    if game.kind == MIN_EFFORT:
-        worst = payoff(game, 1, game.highest, game.lowest)
-        best = payoff(game, 1, game.highest, game.highest)
-        best = max(best, payoff(game, 1, game.lowest, game.lowest))
-    return (payoff(game, game.seat, action_in(game, cell), other) - worst) / (best - worst)
+def scaled_payoff(
+    game: Game, cell: int, others: tuple[float, float], extremes: tuple[float, float]
+) -> float:
+    worst, best = extremes
+    earned = payoff_against(game, action_in(game, cell), others)
+    return (earned - worst) / (best - worst) if best > worst else 0.0
 
 
 @kernel
 def begin(learner: Ewa, game: Game, mind: Mind, stream: Stream) -> None:
+    for side in range(game.roles):
+        seat = side + 1 if game.roles == 2 else game.seat
+        begin_role(learner, placed(game, game.cost, seat, game.block, game.round), mind)
+
+
+@kernel
+def begin_role(learner: Ewa, game: Game, mind: Mind) -> None:
     """First attractions are the payoffs against one other who plays at random, plus the tilt."""
-    cells = cell_count(game)
-    mind.state.experience = learner.experience
+    cells, side, extremes = cell_count(game), role(game), payoff_range(game)
+    mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
     for cell in range(cells):
         total = 0.0
         for other in range(cells):
-            total += scaled_payoff(game, cell, action_in(game, other))
+            action = action_in(game, other)
+            total += scaled_payoff(game, cell, (action, action), extremes)
         place = slot(game, cell)
-        mind.attractions[place] = total / cells + learner.optimism * place / (cells - 1)
-    set_chances(learner, mind)
+        mind.attractions[side, place] = total / cells + learner.optimism * place / (cells - 1)
+    logit(learner, mind.attractions[side], mind.probabilities[side], cells)
 
 
 @kernel
-def set_chances(learner: Ewa, mind: Mind) -> None:
+def logit(learner: Ewa, attractions: Floats, probabilities: Floats, cells: int) -> None:
     strongest, total = -np.inf, 0.0
-    for attraction in mind.attractions:
-        strongest = max(strongest, attraction)
-    for place in range(len(mind.chances)):
-        mind.chances[place] = math.exp(learner.sensitivity * (mind.attractions[place] - strongest))
-        total += mind.chances[place]
-    for place in range(len(mind.chances)):
-        mind.chances[place] /= total
+    for place in range(cells):
+        strongest = max(strongest, attractions[place])
+    for place in range(cells):
+        probabilities[place] = math.exp(learner.sensitivity * (attractions[place] - strongest))
+        total += probabilities[place]
+    for place in range(cells):
+        probabilities[place] /= total
 
 
 @kernel
-def chance(learner: Ewa, game: Game, mind: Mind, cell: int) -> float:
-    """The chance that `choose` picks the action in `cell`."""
-    return mind.chances[slot(game, cell)]
+def choice_probability(learner: Ewa, game: Game, mind: Mind, cell: int) -> float:
+    return mind.probabilities[role(game), slot(game, cell)]
 
 
 @kernel
-def choose(learner: Ewa, game: Game, mind: Mind, stream: Stream) -> float:
+def draw_action(game: Game, probabilities: Floats, stream: Stream) -> float:
     left = uniform(stream)
     for cell in range(cell_count(game) - 1):
-        left -= chance(learner, game, mind, cell)
+        left -= probabilities[slot(game, cell)]
         if left < 0.0:
             return action_in(game, cell)
     return game.highest
 
 
 @kernel
-def learn(learner: Ewa, game: Game, mind: Mind, stream: Stream, own: float, others: Floats) -> None:
-    before, played, other = mind.state.experience, cell_of(game, own), lowest_of(others)
-    mind.state.experience = learner.rho * before + 1.0
+def choose(learner: Ewa, game: Game, mind: Mind, stream: Stream) -> float:
+    return draw_action(game, mind.probabilities[role(game)], stream)
+
+
+@kernel
+def update_attractions(
+    learner: Ewa, game: Game, mind: Mind, played: int, others: tuple[float, float], updated: Floats
+) -> None:
+    """Write to `updated` the attractions that follow a round in which cell `played` was chosen."""
+    before, attractions = mind.experience[role(game)], mind.attractions[role(game)]
+    after, extremes = learner.rho * before + 1.0, payoff_range(game)
     for cell in range(cell_count(game)):
-        earned = (1.0 if cell == played else learner.delta) * scaled_payoff(game, cell, other)
-        kept = learner.phi * before * mind.attractions[slot(game, cell)]
-        mind.attractions[slot(game, cell)] = (kept + earned) / mind.state.experience
-    set_chances(learner, mind)
+        weight = 1.0 if cell == played else learner.delta
+        earned = weight * scaled_payoff(game, cell, others, extremes)
+        kept = learner.phi * before * attractions[slot(game, cell)]
+        updated[slot(game, cell)] = (kept + earned) / after
+
+
+@kernel
+def reply(learner: Ewa, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+    """For this choice alone, the messages count as a round in which every payoff was forgone."""
+    update_attractions(learner, game, mind, -1, decisive(game, heard), mind.swayed)
+    logit(learner, mind.swayed, mind.swayed, cell_count(game))
+    return draw_action(game, mind.swayed, stream)
+
+
+@kernel
+def learn(learner: Ewa, game: Game, mind: Mind, stream: Stream, own: float, others: Floats) -> None:
+    side, seen = role(game), decisive(game, others)
+    update_attractions(learner, game, mind, cell_of(game, own), seen, mind.attractions[side])
+    mind.experience[side], mind.last_seen[side] = learner.rho * mind.experience[side] + 1.0, seen[0]
+    logit(learner, mind.attractions[side], mind.probabilities[side], cell_count(game))

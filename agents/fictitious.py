@@ -5,18 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.chance import Stream, integer
-from agents.games import MIN_EFFORT, Game, lowest_of, payoff, tie_margin
-from agents.kernels import Floats, Record, kernel, record
+from agents.cells import CONTINUOUS_CELLS, action_in, cell_count
+from agents.games import BATTLE, ORDER_STATISTIC, Game, decisive, payoff_against, role, tie_margin
+from agents.kernels import Floats, Ints, Record, kernel, record
 from agents.learner import Learner, Steps, switch
+from agents.randomness import Stream, integer
 from agents.scripted import any_action
 
 
 class Mind(NamedTuple):
     state: Record
-    seen: Floats  # the lowest other action in each round so far
+    seen: Floats  # [round, 2]: the others' decisive actions in each round so far
+    seen_as: Ints  # [round]: the role that this seat had
     candidates: Floats  # the actions that can be a best response
-    totals: Floats  # what each candidate would have earned over those rounds
+    totals: Floats  # what each candidate would have earned over the rounds in the present role
+    swayed: Floats  # working space: the totals with the messages added
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,62 +30,84 @@ class Fictitious(Learner):
     random_ties: bool = switch(True, "Draw among tied best responses; if false, take the lowest")
 
     def blank_mind(self, game: Game) -> Mind:
-        room = game.levels or game.rounds + 2
-        state = record(candidates=int, cost=float, seat=int)
-        return Mind(state, np.zeros(game.rounds), np.zeros(room), np.zeros(room))
+        room = game.levels or CONTINUOUS_CELLS + game.rounds + 1
+        state = record(rounds=int, candidates=int, cost=float, seat=int)
+        seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int64)
+        return Mind(state, seen, seen_as, *np.zeros((3, room)))
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin)
+        return Steps(choose, learn, begin, adapt=list_candidates, reply=reply, expect=expect)
 
 
 @kernel
 def begin(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> None:
-    mind.state.candidates, mind.state.cost, mind.state.seat = 0, game.cost, game.seat
-    if game.levels:
-        for level in range(game.levels):
-            add_candidate(game, mind, game.lowest + level, 0)
-    else:
-        add_candidate(game, mind, game.lowest, 0)
-        add_candidate(game, mind, game.highest, 0)
+    mind.state.rounds = 0
+    list_candidates(learner, game, mind, stream)
 
 
 @kernel
-def total_payoff(game: Game, mind: Mind, action: float, rounds: int) -> float:
+def list_candidates(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> None:
+    """Without a penalty, a continuous best response lies at an end or at an action seen."""
+    mind.state.candidates, mind.state.cost, mind.state.seat = 0, game.cost, game.seat
+    if game.levels or game.penalty:
+        for cell in range(cell_count(game)):
+            add_candidate(game, mind, action_in(game, cell))
+    else:
+        add_candidate(game, mind, game.lowest)
+        add_candidate(game, mind, game.highest)
+    for past in range(mind.state.rounds):
+        consider(game, mind, mind.seen[past, 0])
+
+
+@kernel
+def total_payoff(game: Game, mind: Mind, action: float) -> float:
     total = 0.0
-    for past in range(rounds):
-        total += payoff(game, game.seat, action, mind.seen[past])
+    for past in range(mind.state.rounds):
+        if mind.seen_as[past] == role(game):
+            total += payoff_against(game, action, (mind.seen[past, 0], mind.seen[past, 1]))
     return total
 
 
 @kernel
-def add_candidate(game: Game, mind: Mind, action: float, rounds: int) -> None:
+def add_candidate(game: Game, mind: Mind, action: float) -> None:
     count = mind.state.candidates
-    mind.candidates[count], mind.totals[count] = action, total_payoff(game, mind, action, rounds)
+    mind.candidates[count], mind.totals[count] = action, total_payoff(game, mind, action)
     mind.state.candidates = count + 1
+
+
+@kernel
+def consider(game: Game, mind: Mind, action: float) -> None:
+    """Make a candidate of another's continuous effort, where expected payoff bends."""
+    if game.levels or game.form != ORDER_STATISTIC:
+        return
+    known = False
+    for index in range(mind.state.candidates):
+        known |= mind.candidates[index] == action
+    if not known:
+        add_candidate(game, mind, action)
 
 
 @kernel
 def follow_payoff_table(game: Game, mind: Mind) -> None:
     """Value the past afresh when rematching has brought another cost or seat."""
-    new_seat = game.kind != MIN_EFFORT and game.seat != mind.state.seat
+    new_seat = (game.form == BATTLE or game.roles == 2) and game.seat != mind.state.seat
     if new_seat or game.cost != mind.state.cost:
         mind.state.cost, mind.state.seat = game.cost, game.seat
         for index in range(mind.state.candidates):
-            mind.totals[index] = total_payoff(game, mind, mind.candidates[index], game.round - 1)
+            mind.totals[index] = total_payoff(game, mind, mind.candidates[index])
 
 
 @kernel
-def choose(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float:
-    if game.round == 1:
-        return any_action(game, stream)
-    follow_payoff_table(game, mind)
+def best_response(
+    learner: Fictitious, game: Game, mind: Mind, totals: Floats, stream: Stream
+) -> float:
     best = -np.inf
     for index in range(mind.state.candidates):
-        best = max(best, mind.totals[index])
-    good_enough = best - tie_margin(game) * game.round
+        best = max(best, totals[index])
+    good_enough = best - tie_margin(game) * (mind.state.rounds + 1)
     choice, tied = np.inf, 0
     for index in range(mind.state.candidates):
-        if mind.totals[index] >= good_enough:
+        if totals[index] >= good_enough:
             tied += 1
             if not learner.random_ties:
                 choice = min(choice, mind.candidates[index])
@@ -92,16 +117,54 @@ def choose(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float
 
 
 @kernel
+def choose(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float:
+    if mind.state.rounds == 0:
+        return any_action(game, stream)
+    follow_payoff_table(game, mind)
+    return best_response(learner, game, mind, mind.totals, stream)
+
+
+@kernel
+def reply(learner: Fictitious, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+    """For this choice alone, the messages count as one more round."""
+    follow_payoff_table(game, mind)
+    named, lasting = decisive(game, heard), mind.state.candidates
+    consider(game, mind, named[0])
+    for index in range(mind.state.candidates):
+        earned = payoff_against(game, mind.candidates[index], named)
+        mind.swayed[index] = mind.totals[index] + earned
+    choice = best_response(learner, game, mind, mind.swayed, stream)
+    mind.state.candidates = lasting
+    return choice
+
+
+@kernel
+def expect(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float:
+    """The action seen most often, with ties to the lowest. Of continuous actions, their mean."""
+    count, total = 0, 0.0
+    for past in range(mind.state.rounds):
+        if mind.seen_as[past] == role(game):
+            count, total = count + 1, total + mind.seen[past, 0]
+    if count == 0:
+        return any_action(game, stream)
+    belief, most = min(max(total / count, game.lowest), game.highest), 0
+    for level in range(game.levels):
+        action, times = game.lowest + level, 0
+        for past in range(mind.state.rounds):
+            times += int(mind.seen_as[past] == role(game) and mind.seen[past, 0] == action)
+        if times > most:
+            belief, most = action, times
+    return belief
+
+
+@kernel
 def learn(
     learner: Fictitious, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
     follow_payoff_table(game, mind)
-    other = lowest_of(others)
-    mind.seen[game.round - 1] = other
-    known = False
+    seen, now = decisive(game, others), mind.state.rounds
+    mind.seen[now, 0], mind.seen[now, 1], mind.seen_as[now] = seen[0], seen[1], role(game)
+    mind.state.rounds = now + 1
     for index in range(mind.state.candidates):
-        mind.totals[index] += payoff(game, game.seat, mind.candidates[index], other)
-        known |= mind.candidates[index] == other
-    # Expected payoff bends only at efforts that were played, and nowhere in the other game.
-    if game.kind == MIN_EFFORT and not known:
-        add_candidate(game, mind, other, game.round)
+        mind.totals[index] += payoff_against(game, mind.candidates[index], seen)
+    consider(game, mind, seen[0])

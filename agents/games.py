@@ -1,30 +1,57 @@
-"""The two games: their payoffs, and what a seat is shown after a round."""
+"""The three forms to which every game is lowered, and what each pays."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.kernels import TIE, Floats, kernel
 
-MIN_EFFORT, BATTLE_OF_SEXES = 0, 1
+ORDER_STATISTIC, BATTLE, MATRIX = range(3)
+MINIMUM, MEDIAN, MAXIMUM = range(3)
+SHOW_ALL, SHOW_STATISTIC, SHOW_NOTHING = range(3)
+NO_MESSAGES, INTENT, LEADER, CHAT = range(4)
+
+STATISTICS = ("minimum", "median", "maximum")
+MESSAGES = ("none", "intent", "leader", "chat")
+
+_NO_MATRIX = np.zeros((2, 0, 0))
+_NO_MATRIX.setflags(write=False)
 
 
 class Game(NamedTuple):
     """All that the instructions and the screen tell one seat about one round."""
 
-    kind: int
-    players: int
+    form: int
     lowest: float
     highest: float
     levels: int  # how many whole-number actions there are; 0 where any number in range will do
-    rounds: int  # in each block
-    rematched: bool = False  # whether groups are drawn again every round
-    minimum_only: bool = False  # whether the group's minimum is all that a seat learns of others
+
+    # An order statistic.
+    statistic: int = MINIMUM
     benefit: float = 0.0
+    penalty: float = 0.0
     constant: float = 0.0
+    # The battle of the sexes.
     high: float = 0.0
     low: float = 0.0
     miss: float = 0.0
+    # A matrix.
+    matrix: Floats = _NO_MATRIX  # [seat, own action, the other's action], all from 0
+    largest_entry: float = 0.0  # in absolute value
+
+    players: int = 2
+    rounds: int = 1  # those of the block that are sure to be played
+    rematched: bool = False  # whether groups are drawn again every round
+    roles: int = 1  # 2 where rematching moves a seat between the sides of an asymmetric matrix
+    feedback: int = SHOW_ALL
+    messages: int = NO_MESSAGES
+    beliefs: bool = False
+    belief_prize: float = 0.0
+    afresh: bool = True  # whether learners start again in this block
+    changed: bool = False  # whether its payoffs, group size or feedback differ from the last one's
+
+    # `placed` sets these four, which stay last.
     cost: float = 0.0
     seat: int = 1
     block: int = 1
@@ -35,22 +62,52 @@ class Game(NamedTuple):
         """The legal actions of a discrete game."""
         return [int(self.lowest) + level for level in range(self.levels)]
 
+    @property
+    def statistic_name(self) -> str:
+        return STATISTICS[self.statistic]
+
+    @property
+    def minimum_only(self) -> bool:
+        return self.feedback == SHOW_STATISTIC and self.statistic == MINIMUM
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether all seats have one payoff table."""
+        return self.high == self.low and np.array_equal(*self.matrix)
+
     def allows(self, action: float) -> bool:
         return self.lowest <= action <= self.highest and (not self.levels or action == int(action))
 
-    def payoff(self, own: float, others: Floats | list[float]) -> float:
+    def payoff(self, own: float, others: Floats | Sequence[float]) -> float:
         """What this seat earns with `own` when the feedback on the others is `others`."""
-        return payoff(self, self.seat, own, min(others))
+        if not len(others):
+            raise ValueError("A payoff depends on the others' actions, and `others` is empty.")
+        return float(payoff_against(self, own, decisive(self, others)))
+
+    # An array has neither a hash nor one truth value, so games compare by its bytes.
+    def _comparable(self) -> tuple[Any, ...]:
+        return tuple(field.tobytes() if field is self.matrix else field for field in self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self._comparable() == other._comparable()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._comparable())
 
 
 @kernel
 def placed(game: Game, cost: float, seat: int, block: int, round: int) -> Game:
     """The same game as one seat meets it in one round."""
-    return Game(
-        game.kind, game.players, game.lowest, game.highest, game.levels, game.rounds,
-        game.rematched, game.minimum_only, game.benefit, game.constant,
-        game.high, game.low, game.miss, cost, seat, block, round,
-    )  # fmt: skip
+    return Game(*game[:-4], cost, seat, block, round)
+
+
+@kernel
+def role(game: Game) -> int:
+    """From 0. What a learner has learnt in one role says nothing about the other."""
+    return game.seat - 1 if game.roles == 2 else 0
 
 
 @kernel
@@ -65,13 +122,21 @@ def favourite(game: Game, seat: int) -> float:
 
 @kernel
 def payoff(game: Game, seat: int, own: float, other: float) -> float:
-    """What `seat` earns with `own` when the lowest of the other seats' actions is `other`.
+    """What `seat` earns with `own`, when `other` is the partner's action or the group's statistic.
 
-    The battle of the sexes is bilinear between its four corners. That is the continuous game's
-    definition, and it lets a continuous learner weigh the points between two discrete actions.
+    The others' own minimum or maximum will do for the group's. A continuous learner may ask about
+    a point between two actions: a matrix pays the nearer one, and the battle of the sexes is
+    bilinear between its corners, which is also the continuous game's definition.
     """
-    if game.kind == MIN_EFFORT:
-        return game.benefit * min(own, other) - game.cost * own + game.constant
+    if game.form == ORDER_STATISTIC:
+        if game.statistic == MINIMUM:
+            other = min(own, other)
+        elif game.statistic == MAXIMUM:
+            other = max(own, other)
+        earned = game.benefit * other - game.cost * own + game.constant
+        return earned - game.penalty * (own - other) * (own - other) if game.penalty else earned
+    if game.form == MATRIX:
+        return game.matrix[seat - 1, int(own - 0.5), int(other - 0.5)]
     liked = favourite(game, seat)
     own_away, other_away = abs(own - liked), abs(other - liked)
     mine, theirs = (1.0 - own_away) * (1.0 - other_away), own_away * other_away
@@ -79,8 +144,30 @@ def payoff(game: Game, seat: int, own: float, other: float) -> float:
 
 
 @kernel
-def lowest_of(actions: Floats, without: int = -1) -> float:
-    """The lowest action, leaving out the one at index `without`."""
+def payoff_against(game: Game, own: float, others: tuple[float, float]) -> float:
+    """What this seat earns with `own`, given the `decisive` actions of the others."""
+    low, high = others
+    return payoff(game, game.seat, own, low if low == high else min(max(own, low), high))
+
+
+@kernel
+def decisive(game: Game, actions: Any, without: int = -1) -> tuple[float, float]:
+    """The statistic of `actions`, leaving out the one at index `without`. Of one action, itself.
+
+    It is a range, because the median of an even count lies anywhere between the middle two.
+    """
+    if game.statistic == MINIMUM:
+        lowest = lowest_of(actions, without)
+        return lowest, lowest
+    count = len(actions) - int(without >= 0)
+    if game.statistic == MAXIMUM:
+        highest = ranked(actions, count - 1, without)
+        return highest, highest
+    return ranked(actions, (count - 1) // 2, without), ranked(actions, count // 2, without)
+
+
+@kernel
+def lowest_of(actions: Any, without: int = -1) -> float:
     lowest = np.inf
     for index in range(len(actions)):
         if index != without:
@@ -89,34 +176,64 @@ def lowest_of(actions: Floats, without: int = -1) -> float:
 
 
 @kernel
-def feedback_size(game: Game) -> int:
-    return 1 if game.minimum_only else game.players - 1
+def ranked(actions: Any, rank: int, without: int) -> float:
+    """The action at `rank` from the bottom, from 0. It is quickselect, with no array to reorder."""
+    above, below = -np.inf, np.inf
+    for index in range(len(actions)):
+        pivot = actions[index]
+        if index == without or not above < pivot < below:
+            continue
+        smaller = equal = 0
+        for other in range(len(actions)):
+            if other != without:
+                smaller += int(actions[other] < pivot)
+                equal += int(actions[other] == pivot)
+        if rank < smaller:
+            below = pivot
+        elif rank >= smaller + equal:
+            above = pivot
+        else:
+            return pivot
+    return np.nan
 
 
 @kernel
-def give_feedback(game: Game, actions: Floats, others: Floats) -> None:
-    """Fill `others` with what this seat is shown of its group's `actions`.
+def payoff_range(game: Game) -> tuple[float, float]:
+    """This seat's worst and best payoff: in a whole matrix, or else at the ends of the range."""
+    worst, best = np.inf, -np.inf
+    count = game.levels if game.form == MATRIX else 2
+    for row in range(count):
+        own = game.highest if row == count - 1 else game.lowest + row
+        for column in range(count):
+            other = game.highest if column == count - 1 else game.lowest + column
+            earned = payoff(game, game.seat, own, other)
+            worst, best = min(worst, earned), max(best, earned)
+    return worst, best
 
-    That is the group's minimum, own action included, or the other seats' actions in seat order.
-    """
-    if game.minimum_only:
-        others[0] = lowest_of(actions)
-        return
-    for index in range(game.players - 1):
-        others[index] = actions[index + (index >= game.seat - 1)]
 
+def security_level(game: Game) -> float:
+    """The best payoff that this seat can make sure of."""
 
-def feedback(game: Game, actions: list[float]) -> Floats:
-    others = np.empty(feedback_size(game))
-    give_feedback(game, np.asarray(actions, float), others)
-    return others
+    def worst_case(own: float) -> float:
+        others = game.actions or (game.lowest, game.highest)
+        return min(float(payoff(game, game.seat, own, other)) for other in others)
+
+    if game.levels:
+        return max(map(worst_case, game.actions))
+    # The worst case is concave in a continuous action, so a ternary search finds its peak.
+    left, right = game.lowest, game.highest
+    for _ in range(100):
+        first, second = (2 * left + right) / 3, (left + 2 * right) / 3
+        left, right = (first, right) if worst_case(first) < worst_case(second) else (left, second)
+    return worst_case(left)
 
 
 @kernel
 def tie_margin(game: Game) -> float:
     """Payoffs closer than this count as equal, whatever the game's unit."""
-    slope = (abs(game.benefit) + abs(game.cost)) * (game.highest - game.lowest)
-    return TIE * (slope + abs(game.high) + abs(game.low) + abs(game.miss))
+    span = game.highest - game.lowest
+    slope = (abs(game.benefit) + abs(game.cost) + game.penalty * span) * span
+    return TIE * (slope + abs(game.high) + abs(game.low) + abs(game.miss) + game.largest_entry)
 
 
 @kernel

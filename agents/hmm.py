@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agents.chance import Stream, uniform
-from agents.games import BATTLE_OF_SEXES, Game, favourite, payoff
+from agents.games import BATTLE, Game, favourite, payoff
 from agents.kernels import Floats, kernel
 from agents.learner import Learner
+from agents.randomness import Stream, uniform
 
 # Bayesian predictions are ratios of small whole numbers, so some ties are exact.
 _TIE = 1e-12
@@ -20,46 +20,58 @@ class HiddenMarkov(Learner):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        if game.kind == BATTLE_OF_SEXES and game.levels:
+        if game.form == BATTLE and game.levels:
             return None
         return "cannot play this game: it needs the battle of the sexes with two actions"
+
+
+@kernel
+def forget(learner: Any, game: Game, mind: Any, stream: Stream) -> None:
+    mind.state.rounds = 0
 
 
 @kernel
 def remember(
     learner: Any, game: Game, mind: Any, stream: Stream, own: float, others: Floats
 ) -> None:
-    mind.moves[game.round - 1] = int(others[0] - game.lowest)
+    mind.moves[mind.state.rounds] = int(others[0] - game.lowest)
+    mind.state.rounds += 1
 
 
 @kernel
-def window(learner: Any, game: Game) -> slice:
+def window(learner: Any, mind: Any) -> slice:
     """The latest rounds, as many as memory holds."""
-    seen = game.round - 1
-    return slice(max(0, seen - learner.memory), seen)
+    return slice(max(0, mind.state.rounds - learner.memory), mind.state.rounds)
 
 
 @kernel
-def expected_payoff(game: Game, own: float, chance_of_1: float) -> float:
+def likelier_move(game: Game, probability_of_1: float) -> float:
+    return game.lowest if probability_of_1 >= 0.5 - _TIE else game.highest
+
+
+@kernel
+def expected_payoff(game: Game, own: float, probability_of_1: float) -> float:
     against_1 = payoff(game, game.seat, own, game.lowest)
-    return chance_of_1 * against_1 + (1.0 - chance_of_1) * payoff(
+    return probability_of_1 * against_1 + (1.0 - probability_of_1) * payoff(
         game, game.seat, own, game.highest
     )
 
 
 @kernel
-def maximise(game: Game, chance_of_1: float) -> float:
+def maximise(game: Game, probability_of_1: float) -> float:
     """The move with the higher expected payoff. A tie goes to the seat's favourite."""
     liked = favourite(game, game.seat)
     other = game.lowest + game.highest - liked
-    gain = expected_payoff(game, other, chance_of_1) - expected_payoff(game, liked, chance_of_1)
+    gain = expected_payoff(game, other, probability_of_1) - expected_payoff(
+        game, liked, probability_of_1
+    )
     return other if gain > _TIE * (game.high - game.miss) else liked
 
 
 @kernel
-def match(game: Game, chance_of_1: float, stream: Stream) -> float:
+def match(game: Game, probability_of_1: float, stream: Stream) -> float:
     """Each move in proportion to its expected payoff, shifted up if a miss pays less than 0."""
     shift = max(0.0, -game.miss)
-    first = expected_payoff(game, game.lowest, chance_of_1) + shift
-    second = expected_payoff(game, game.highest, chance_of_1) + shift
+    first = expected_payoff(game, game.lowest, probability_of_1) + shift
+    second = expected_payoff(game, game.highest, probability_of_1) + shift
     return game.lowest if uniform(stream) * (first + second) < first else game.highest

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.chance import Stream
 from agents.games import Game
-from agents.hmm import HiddenMarkov, match, maximise, remember, window
+from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
 from agents.kernels import Ints, Record, allocating_kernel, kernel, record
 from agents.learner import Steps, parameter
+from agents.randomness import Stream
 
 
 class Mind(NamedTuple):
@@ -28,7 +28,7 @@ class Bayes(HiddenMarkov):
     switch: float = parameter(1.0, 0.01, 1e6, "Beta prior: the state changes")
 
     def blank_mind(self, game: Game) -> Mind:
-        return Mind(record(prediction=float), np.zeros(game.rounds, np.int64))
+        return Mind(record(prediction=float, rounds=int), np.zeros(game.rounds, np.int64))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class BayesMaximising(Bayes):
     name = "hmm_bayes_max"
 
     def steps(self) -> Steps:
-        return Steps(choose_maximising, remember)
+        return Steps(choose_maximising, remember, forget, expect=guess)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,19 +48,19 @@ class BayesMatching(Bayes):
     name = "hmm_bayes_match"
 
     def steps(self) -> Steps:
-        return Steps(choose_matching, remember)
+        return Steps(choose_matching, remember, forget, expect=guess)
 
 
 @kernel
-def chance_of_switch(learner: Bayes, switches: int, visits: int) -> float:
-    """The posterior chance of leaving the current state, now on its visit number `visits`."""
+def probability_of_switch(learner: Bayes, switches: int, visits: int) -> float:
+    """The posterior probability of leaving the current state, now on its visit number `visits`."""
     left = switches // 2  # the two states take turns at being left
     return (left + learner.switch) / (visits - 1 + learner.switch + learner.stay)
 
 
 @kernel
-def chance_of_move(learner: Bayes, state: int, move: int, visits: int, ones: int) -> float:
-    """The posterior chance of `move` from a state that played move 1 on `ones` of its visits."""
+def probability_of_move(learner: Bayes, state: int, move: int, visits: int, ones: int) -> float:
+    """The posterior for `move` from a state that played move 1 on `ones` of its visits."""
     times = ones if move == 0 else visits - ones
     prior = learner.own_move if move == state else learner.other_move
     return (times + prior) / (visits + learner.own_move + learner.other_move)
@@ -68,7 +68,7 @@ def chance_of_move(learner: Bayes, state: int, move: int, visits: int, ones: int
 
 @allocating_kernel
 def predict(learner: Bayes, moves: Ints) -> float:
-    """The exact chance that the next move is 1.
+    """The exact probability that the next move is 1.
 
     Paths of hidden states with the same counts are equally likely, so the sum over paths runs
     over counts: the first state, the switches, the visits to state 0 and the 1s played there.
@@ -79,8 +79,8 @@ def predict(learner: Bayes, moves: Ints) -> float:
     weights = np.zeros((2, length + 1, length + 2, length + 2))
     for first in range(2):
         visits = 1 - first
-        chance = chance_of_move(learner, first, moves[0], 0, 0)
-        weights[first, 0, visits, visits * (1 - moves[0])] = chance
+        probability = probability_of_move(learner, first, moves[0], 0, 0)
+        weights[first, 0, visits, visits * (1 - moves[0])] = probability
     all_ones, before, after = 1 - moves[0], 0.0, 0.0
     for seen in range(1, length + 1):
         move = moves[seen] if seen < length else 0
@@ -107,11 +107,13 @@ def extend_paths(
                     if weight == 0.0:
                         continue
                     weights[first, switches, visits, ones] = 0.0
-                    leave = chance_of_switch(learner, switches, seen - visits if state else visits)
+                    leave = probability_of_switch(
+                        learner, switches, seen - visits if state else visits
+                    )
                     to_0 = leave if state else 1.0 - leave
-                    via_0 = weight * to_0 * chance_of_move(learner, 0, move, visits, ones)
+                    via_0 = weight * to_0 * probability_of_move(learner, 0, move, visits, ones)
                     via_1 = weight * (1.0 - to_0)
-                    via_1 *= chance_of_move(learner, 1, move, seen - visits, all_ones - ones)
+                    via_1 *= probability_of_move(learner, 1, move, seen - visits, all_ones - ones)
                     weights[first, switches + state, visits + 1, ones + 1 - move] += via_0
                     weights[first, switches + 1 - state, visits, ones] += via_1
                     before += weight
@@ -121,11 +123,16 @@ def extend_paths(
 
 @kernel
 def choose_maximising(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
-    mind.state.prediction = predict(learner, mind.moves[window(learner, game)])
+    mind.state.prediction = predict(learner, mind.moves[window(learner, mind)])
     return maximise(game, mind.state.prediction)
 
 
 @kernel
 def choose_matching(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
-    mind.state.prediction = predict(learner, mind.moves[window(learner, game)])
+    mind.state.prediction = predict(learner, mind.moves[window(learner, mind)])
     return match(game, mind.state.prediction, stream)
+
+
+@kernel
+def guess(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
+    return likelier_move(game, predict(learner, mind.moves[window(learner, mind)]))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.chance import Stream, uniform
 from agents.games import Game
-from agents.hmm import HiddenMarkov, match, maximise, remember, window
+from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
 from agents.kernels import Floats, Ints, Record, kernel, record
 from agents.learner import Steps, parameter
+from agents.randomness import Stream, uniform
 
 _TIE = 1e-12
 
@@ -23,9 +23,9 @@ class Mind(NamedTuple):
     transitions: Floats
     emissions: Floats
     # Working space for one iteration.
-    forward: Floats  # [time, state]: the chance of each state given the moves so far
+    forward: Floats  # [time, state]: the probability of each state given the moves so far
     backward: Floats
-    surprise: Floats  # [time]: one over the chance of that move given the earlier ones
+    surprise: Floats  # [time]: one over the probability of that move given the earlier ones
     transition_counts: Floats
     emission_counts: Floats
 
@@ -41,7 +41,7 @@ class Em(HiddenMarkov):
     def blank_mind(self, game: Game) -> Mind:
         n, zeros = self.states, np.zeros
         return Mind(
-            state=record(prediction=float),
+            state=record(prediction=float, rounds=int),
             moves=zeros(game.rounds, np.int64),
             start=zeros(n),
             transitions=zeros((n, n)),
@@ -61,7 +61,7 @@ class EmMaximising(Em):
     name = "hmm_em_max"
 
     def steps(self) -> Steps:
-        return Steps(choose_maximising, remember)
+        return Steps(choose_maximising, remember, forget, expect=guess)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,44 +71,44 @@ class EmMatching(Em):
     name = "hmm_em_match"
 
     def steps(self) -> Steps:
-        return Steps(choose_matching, remember)
+        return Steps(choose_matching, remember, forget, expect=guess)
 
 
 @kernel
-def normalise(counts: Floats, chances: Floats) -> None:
-    """Turn counts into chances. Without counts the chances keep their values."""
+def normalise(counts: Floats, probabilities: Floats) -> None:
+    """Turn counts into probabilities. Without counts the probabilities keep their values."""
     total = 0.0
     for index in range(len(counts)):
         total += counts[index]
     if total > 0.0:
         for index in range(len(counts)):
-            chances[index] = counts[index] / total
+            probabilities[index] = counts[index] / total
 
 
 @kernel
-def draw_chances(chances: Floats, stream: Stream) -> None:
-    for index in range(len(chances)):
-        chances[index] = 1.0 - uniform(stream)
-    normalise(chances, chances)
+def draw_probabilities(probabilities: Floats, stream: Stream) -> None:
+    for index in range(len(probabilities)):
+        probabilities[index] = 1.0 - uniform(stream)
+    normalise(probabilities, probabilities)
 
 
 @kernel
 def draw_model(mind: Mind, stream: Stream) -> None:
-    draw_chances(mind.start, stream)
+    draw_probabilities(mind.start, stream)
     for state in range(len(mind.start)):
-        draw_chances(mind.transitions[state], stream)
-        draw_chances(mind.emissions[state], stream)
+        draw_probabilities(mind.transitions[state], stream)
+        draw_probabilities(mind.emissions[state], stream)
 
 
 @kernel
-def chance_of_state(mind: Mind, time: int, state: int) -> float:
-    """The chance of being in `state` at `time`, given the moves before it."""
+def probability_of_state(mind: Mind, time: int, state: int) -> float:
+    """The probability of being in `state` at `time`, given the moves before it."""
     if time == 0:
         return mind.start[state]
-    chance = 0.0
+    probability = 0.0
     for previous in range(len(mind.start)):
-        chance += mind.forward[time - 1, previous] * mind.transitions[previous, state]
-    return chance
+        probability += mind.forward[time - 1, previous] * mind.transitions[previous, state]
+    return probability
 
 
 @kernel
@@ -118,9 +118,11 @@ def log_likelihood(mind: Mind, moves: Ints) -> float:
     for time in range(len(moves)):
         total = 0.0
         for state in range(len(mind.start)):
-            chance = chance_of_state(mind, time, state) * mind.emissions[state, moves[time]]
-            mind.forward[time, state] = chance
-            total += chance
+            probability = (
+                probability_of_state(mind, time, state) * mind.emissions[state, moves[time]]
+            )
+            mind.forward[time, state] = probability
+            total += probability
         mind.surprise[time] = 1.0 / total
         for state in range(len(mind.start)):
             mind.forward[time, state] *= mind.surprise[time]
@@ -173,33 +175,38 @@ def fit(learner: Em, mind: Mind, moves: Ints) -> float:
 
 
 @kernel
-def chance_of_1(mind: Mind, seen: int) -> float:
+def probability_of_1(mind: Mind, seen: int) -> float:
     """What the model predicts after a forward pass over `seen` moves."""
-    chance = 0.0
+    probability = 0.0
     for state in range(len(mind.start)):
-        chance += chance_of_state(mind, seen, state) * mind.emissions[state, 0]
-    return chance
+        probability += probability_of_state(mind, seen, state) * mind.emissions[state, 0]
+    return probability
 
 
 @kernel
 def predict(learner: Em, mind: Mind, moves: Ints, stream: Stream) -> float:
-    """The chance of move 1 under the likeliest of several fits. A tie goes to the earliest."""
+    """The probability of move 1 under the likeliest of several fits. A tie goes to the earliest."""
     best, prediction = -np.inf, 0.5
     for _ in range(learner.restarts if len(moves) else 0):
         draw_model(mind, stream)
         likelihood = fit(learner, mind, moves)
         if likelihood > best + _TIE:
-            best, prediction = likelihood, chance_of_1(mind, len(moves))
+            best, prediction = likelihood, probability_of_1(mind, len(moves))
     return prediction
 
 
 @kernel
 def choose_maximising(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
-    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, game)], stream)
+    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, mind)], stream)
     return maximise(game, mind.state.prediction)
 
 
 @kernel
 def choose_matching(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
-    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, game)], stream)
+    mind.state.prediction = predict(learner, mind, mind.moves[window(learner, mind)], stream)
     return match(game, mind.state.prediction, stream)
+
+
+@kernel
+def guess(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+    return likelier_move(game, predict(learner, mind, mind.moves[window(learner, mind)], stream))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from agents.cells import cell_count
-from agents.chance import Stream, normal
-from agents.games import Game
+from agents.games import MATRIX, MINIMUM, Game
 from agents.kernels import kernel
 from agents.learner import Learner
+from agents.randomness import Stream, normal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,9 @@ class Humanlike(Learner):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        return None if game.kind == cls.plays else "was given the other game's parameters"
+        if game.form == MATRIX or game.statistic != MINIMUM or game.penalty:
+            return "cannot play this game: it needs plain minimum effort or the battle of the sexes"
+        return None if game.form == cls.plays else "was given the other game's parameters"
 
 
 @kernel
@@ -35,8 +37,8 @@ def logistic(log_odds: float) -> float:
 
 
 @kernel
-def chance_at_random(game: Game, cell: int) -> float:
-    """The chance that a uniform draw falls in `cell`. A continuous range ends in half cells."""
+def probability_at_random(game: Game, cell: int) -> float:
+    """For a uniform draw. A continuous range ends in half cells."""
     if game.levels:
         return 1.0 / game.levels
     steps = cell_count(game) - 1

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.cells import cell_of
-from agents.chance import Stream, uniform
-from agents.games import BATTLE_OF_SEXES, Game, favourite
-from agents.humanlike import Humanlike, chance_at_random, draw_traits, logistic
+from agents.games import BATTLE, Game, favourite
+from agents.humanlike import Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Steps, parameter
+from agents.randomness import Stream, uniform
 from agents.scripted import any_action
 
 STUBBORNNESS, FAIRNESS = range(2)
@@ -34,7 +34,7 @@ class Mind(NamedTuple):
 class HumanlikeBattle(Humanlike):
     """Takes turns, resents a run of losses, and is more or less stubborn."""
 
-    plays = BATTLE_OF_SEXES
+    plays = BATTLE
     inner_state = ("grievance",)
 
     opening: float = parameter(1.617, -5, 5, "Log odds of opening with one's favourite")
@@ -48,14 +48,17 @@ class HumanlikeBattle(Humanlike):
     inertia: float = parameter(2.044, 0, 10, "Log odds for a settled habit")
     fairness: float = parameter(1.134, 0, 10, "Log odds of insisting after nothing but losses")
     fairness_spread: float = parameter(2.285, 0, 10, "How far seats differ in fairness")
-    lapse: float = parameter(0.029, 0, 0.5, "Chance of a move at random")
+    lapse: float = parameter(0.029, 0, 0.5, "Probability of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
         state = record(grievance=float, stake=float, outcome=int, rounds=int)
         return Mind(state, np.zeros(2), np.zeros(4), np.zeros(4))
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin, draw_traits)
+        return Steps(
+            choose, learn, begin, draw_traits, adapt,
+            reply=reply, expect=expect, choice_probability=choice_probability,
+        )  # fmt: skip
 
 
 @kernel
@@ -71,16 +74,22 @@ def situation(game: Game, mind: Mind) -> int:
 
 
 @kernel
-def chance_to_insist(learner: HumanlikeBattle, game: Game, mind: Mind) -> float:
-    """Past a stake of 1, a seat is no more stubborn, but it minds unfairness more."""
+def insistence(game: Game, seat: int, action: float) -> float:
+    """From -1 for giving way to 1 for the seat's favourite."""
+    return 1.0 - 2.0 * abs(action - favourite(game, seat))
+
+
+@kernel
+def probability_of_insisting(
+    learner: HumanlikeBattle, game: Game, mind: Mind, expected: float
+) -> float:
+    """Stubbornness grows with the stake up to a stake of 1. The weight of fairness has no cap."""
     state, now = mind.state, situation(game, mind)
     temper = learner.stubbornness if state.rounds else learner.opening
     temper += learner.spread * mind.traits[STUBBORNNESS]
     temper += learner.fairness_spread * mind.traits[FAIRNESS] * state.grievance
     wish = min(state.stake, 1.0) * temper + state.stake * learner.fairness * state.grievance
-    return logistic(
-        wish + learner.inertia * mind.habits[now] - learner.response * mind.expected[now]
-    )
+    return logistic(wish + learner.inertia * mind.habits[now] - learner.response * expected)
 
 
 @kernel
@@ -95,22 +104,48 @@ def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> N
 
 
 @kernel
-def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
+def adapt(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> None:
+    mind.state.stake = stake(game)
+
+
+@kernel
+def respond(
+    learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, expected: float
+) -> float:
     if uniform(stream) < learner.lapse:
         return any_action(game, stream)
-    insists = uniform(stream) < chance_to_insist(learner, game, mind)
+    insists = uniform(stream) < probability_of_insisting(learner, game, mind, expected)
     return favourite(game, game.seat if insists else 3 - game.seat)
 
 
 @kernel
-def chance(learner: HumanlikeBattle, game: Game, mind: Mind, cell: int) -> float:
-    """The chance that `choose` picks an action in `cell`."""
+def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
+    return respond(learner, game, mind, stream, mind.expected[situation(game, mind)])
+
+
+@kernel
+def reply(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+    """For this choice alone, the partner's message moves the expectation as a move would."""
+    expected = mind.expected[situation(game, mind)]
+    expected += learner.learning * (insistence(game, 3 - game.seat, heard[0]) - expected)
+    return respond(learner, game, mind, stream, expected)
+
+
+@kernel
+def expect(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
+    partner_insists = mind.expected[situation(game, mind)] >= 0.0
+    return favourite(game, 3 - game.seat if partner_insists else game.seat)
+
+
+@kernel
+def choice_probability(learner: HumanlikeBattle, game: Game, mind: Mind, cell: int) -> float:
+    insists = probability_of_insisting(learner, game, mind, mind.expected[situation(game, mind)])
     meant = 0.0
     if cell == cell_of(game, favourite(game, game.seat)):
-        meant = chance_to_insist(learner, game, mind)
+        meant = insists
     elif cell == cell_of(game, favourite(game, 3 - game.seat)):
-        meant = 1.0 - chance_to_insist(learner, game, mind)
-    return meant + learner.lapse * (chance_at_random(game, cell) - meant)
+        meant = 1.0 - insists
+    return meant + learner.lapse * (probability_at_random(game, cell) - meant)
 
 
 @kernel
@@ -118,8 +153,7 @@ def learn(
     learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
     state, now, rate = mind.state, situation(game, mind), learner.learning
-    mine = 1.0 - 2.0 * abs(own - favourite(game, game.seat))
-    theirs = 1.0 - 2.0 * abs(others[0] - favourite(game, 3 - game.seat))
+    mine, theirs = insistence(game, game.seat, own), insistence(game, 3 - game.seat, others[0])
     mind.habits[now] += rate * (mine - mind.habits[now])
     mind.expected[now] += rate * (theirs - mind.expected[now])
     if not game.rematched:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.cells import cell_count
-from agents.chance import Stream, normal, uniform
-from agents.games import MIN_EFFORT, Game, lowest_of, nearest_action, to_unit
-from agents.humanlike import Humanlike, chance_at_random, draw_traits, logistic
+from agents.games import ORDER_STATISTIC, SHOW_STATISTIC, Game, lowest_of, nearest_action, to_unit
+from agents.humanlike import Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Steps, parameter
+from agents.randomness import Stream, normal, uniform
 from agents.scripted import any_action
 
 BOLDNESS = 0
@@ -33,7 +33,7 @@ class Mind(NamedTuple):
 class HumanlikeEffort(Humanlike):
     """Opens by the risk, then follows the minimum, leans above it or teaches."""
 
-    plays = MIN_EFFORT
+    plays = ORDER_STATISTIC
     inner_state = ("prediction", "doubt")
 
     opening: float = parameter(0.874, 0, 1.5, "Mean first effort when effort is free")
@@ -50,7 +50,13 @@ class HumanlikeEffort(Humanlike):
     restart: float = parameter(0.281, 0, 1, "Share of the urge to teach that a block revives")
     noise: float = parameter(0.482, 0.02, 1, "Standard deviation of an effort in full doubt")
     settling: float = parameter(0.175, 0, 0.5, "Share of doubt and patience lost each round")
-    lapse: float = parameter(0.013, 0, 0.5, "Chance of an effort at random")
+    lapse: float = parameter(0.013, 0, 0.5, "Probability of an effort at random")
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if game.form == ORDER_STATISTIC and game.benefit <= 0:
+            return "cannot play this game: it needs a benefit above 0"
+        return super().cannot_play(game)
 
     def blank_mind(self, game: Game) -> Mind:
         state = record(
@@ -60,7 +66,10 @@ class HumanlikeEffort(Humanlike):
         return Mind(state, np.zeros(1))
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin, draw_traits)
+        return Steps(
+            choose, learn, begin, draw_traits, adapt,
+            speak=speak, reply=reply, expect=expect, choice_probability=choice_probability,
+        )  # fmt: skip
 
 
 @kernel
@@ -92,26 +101,31 @@ def first_aim(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
 
 
 @kernel
-def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, float, float]:
-    """The mean and standard deviation of a normal draw, and the floor that it is raised to."""
+def intention(
+    learner: HumanlikeEffort, game: Game, mind: Mind, sway: float
+) -> tuple[float, float, float]:
+    """The mean and standard deviation of a normal draw, and the floor that it is raised to.
+
+    `sway` is how far messages have moved the mean.
+    """
     state = mind.state
     if state.rounds == 0:
-        # Boldness makes most of the difference between first efforts, so noise makes less.
-        return first_aim(learner, game, mind), learner.noise / 2, 0.0
-    # A new partner every round makes each trial tell less, and so seats try less.
+        # Boldness already spreads the first efforts, so they get half the noise.
+        return first_aim(learner, game, mind) + sway, learner.noise / 2, 0.0
+    # Seats experiment less among strangers, where one round says little about the next.
     doubt = state.doubt / 2 if game.rematched else state.doubt
     scatter = learner.noise * doubt + _LEAST_SCATTER
     aim = state.prediction + learner.inertia * (state.effort - state.prediction)
-    aim += doubt * learner.thrift * (0.5 - risk(game))
+    aim += doubt * learner.thrift * (0.5 - risk(game)) + sway
     if game.rematched:
         return aim, scatter, 0.0
     aim += doubt * learner.daring
-    # Nobody undercuts their own group's minimum by accident.
+    # The floor keeps noise from taking an effort below the group's last minimum.
     return aim, scatter, max(min(aim, state.minimum), 0.0)
 
 
 @kernel
-def chance_to_teach(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
+def probability_of_teaching(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
     """Teaching is cheap when effort is, and works best on few partners, who must stay."""
     if game.rematched or mind.state.rounds == 0:
         return 0.0
@@ -126,39 +140,79 @@ def begin(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> N
     if state.blocks == 0:
         state.boldness, state.doubt = learner.spread * mind.traits[BOLDNESS], 1.0
     else:
-        # A low end is no news at a high cost.
+        # The last block's outcome counts against what its cost would have led one to expect.
         state.outlook = learner.precedent * (state.prediction - (1.0 - state.ratio))
     state.patience, state.rounds = max(state.doubt, learner.restart), 0
     state.blocks += 1
 
 
 @kernel
+def adapt(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> None:
+    """New rules revive the urge to teach, as a new group does."""
+    mind.state.patience = max(mind.state.patience, learner.restart)
+
+
+@kernel
+def expected_minimum(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
+    """Before it has seen any, a seat expects the effort that it aims at itself."""
+    if mind.state.rounds:
+        return mind.state.prediction
+    return min(max(first_aim(learner, game, mind), 0.0), 1.0)
+
+
+@kernel
 def choose(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
+    return draw_effort(learner, game, mind, stream, 0.0)
+
+
+@kernel
+def speak(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
+    """Where all would gain from higher efforts, name one halfway from one's own to the top."""
+    effort = to_unit(game, choose(learner, game, mind, stream))
+    return nearest_action(game, (effort + 1.0) / 2 if cost_ratio(game) < 1.0 else effort)
+
+
+@kernel
+def reply(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+    """For this choice alone, the lowest message moves the expectation as a minimum would."""
+    surprise = to_unit(game, lowest_of(heard)) - expected_minimum(learner, game, mind)
+    sway = (1.0 - learner.inertia) * learner.learning * surprise
+    return draw_effort(learner, game, mind, stream, sway)
+
+
+@kernel
+def expect(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
+    return nearest_action(game, expected_minimum(learner, game, mind))
+
+
+@kernel
+def draw_effort(
+    learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, sway: float
+) -> float:
     if uniform(stream) < learner.lapse:
         return any_action(game, stream)
-    if uniform(stream) < chance_to_teach(learner, game, mind):
+    if uniform(stream) < probability_of_teaching(learner, game, mind):
         return game.highest
-    # Between two levels, the nearer is the likelier. Plain rounding would swallow small steps.
+    # Round at random, in favour of the nearer level: plain rounding would lose small changes.
     dither = (uniform(stream) - 0.5) / (game.levels - 1) if game.levels else 0.0
-    aim, scatter, floor = intention(learner, game, mind)
+    aim, scatter, floor = intention(learner, game, mind, sway)
     effort = max(aim + scatter * normal(stream), floor) + dither
     return nearest_action(game, min(max(effort, 0.0), 1.0))
 
 
 @kernel
-def chance(learner: HumanlikeEffort, game: Game, mind: Mind, cell: int) -> float:
-    """The chance that `choose` picks an action in `cell`."""
-    aim, scatter, floor = intention(learner, game, mind)
-    meant = _chance_from(game, cell, aim, scatter, floor)
-    meant = max(meant - _chance_from(game, cell + 1, aim, scatter, floor), 0.0)
-    teaches = chance_to_teach(learner, game, mind)
+def choice_probability(learner: HumanlikeEffort, game: Game, mind: Mind, cell: int) -> float:
+    aim, scatter, floor = intention(learner, game, mind, 0.0)
+    meant = _probability_from(game, cell, aim, scatter, floor)
+    meant = max(meant - _probability_from(game, cell + 1, aim, scatter, floor), 0.0)
+    teaches = probability_of_teaching(learner, game, mind)
     meant += teaches * ((1.0 if cell == cell_count(game) - 1 else 0.0) - meant)
-    return meant + learner.lapse * (chance_at_random(game, cell) - meant)
+    return meant + learner.lapse * (probability_at_random(game, cell) - meant)
 
 
 @kernel
-def _chance_from(game: Game, cell: int, aim: float, scatter: float, floor: float) -> float:
-    """The chance that an intention ends in `cell` or above it."""
+def _probability_from(game: Game, cell: int, aim: float, scatter: float, floor: float) -> float:
+    """The probability that an intention ends in `cell` or above it."""
     if not 0 < cell < cell_count(game):
         return 1.0 if cell == 0 else 0.0
     step = 1.0 / (cell_count(game) - 1)
@@ -191,7 +245,7 @@ def learn(
     if state.rounds == 0:
         adopt_opening(learner, game, mind, effort)
     state.effort, state.minimum, state.ratio = effort, min(effort, seen), cost_ratio(game)
-    if game.minimum_only and effort <= seen:
+    if game.feedback == SHOW_STATISTIC and effort <= seen:
         seen = min(seen + headroom(learner, game, mind), 1.0)
     surprise = seen - state.prediction
     state.prediction += learner.learning * surprise
@@ -210,7 +264,7 @@ def headroom(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
 
 @kernel
 def adopt_opening(learner: HumanlikeEffort, game: Game, mind: Mind, effort: float) -> None:
-    """Become as bold as the opening that was played. So a takeover takes after its person."""
+    """Infer boldness from the first effort played, so that a takeover resembles its person."""
     aim = first_aim(learner, game, mind)
     if effort != min(max(aim, 0.0), 1.0):
         mind.state.boldness += (effort - aim) / decisiveness(learner, mind)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple
 
-from agents.chance import Stream
 from agents.games import Game
 from agents.kernels import Floats, Record, kernel, record
+from agents.randomness import Stream
 
 
 class LearnerError(ValueError):
@@ -26,18 +26,32 @@ def nothing_to_learn(
     pass
 
 
-class Steps(NamedTuple):
-    """A learner's kernels. Each takes (learner, game, mind, stream).
+@kernel
+def nothing_to_hear(learner: Any, game: Game, mind: Any, heard: Floats) -> None:
+    pass
 
-    `choose` returns the action and leaves nothing in the mind that a later step reads, since a
-    replay skips it. `learn` also takes the action played and the feedback on the others. `begin`
-    runs before each block, and `draw_traits` once before the first.
+
+class Steps(NamedTuple):
+    """A learner's kernels. Each takes (learner, game, mind, stream), and what is noted.
+
+    Those that answer with an action leave nothing in the mind that a later step reads, since a
+    replay skips them.
     """
 
     choose: Callable[..., float]
-    learn: Callable[..., None] = nothing_to_learn
-    begin: Callable[..., None] = nothing_to_prepare
-    draw_traits: Callable[..., None] = nothing_to_prepare
+    learn: Callable[..., None] = nothing_to_learn  # own, others; after each round with feedback
+    begin: Callable[..., None] = nothing_to_prepare  # before a block with new groups
+    draw_traits: Callable[..., None] = nothing_to_prepare  # once, before the first block
+    adapt: Callable[..., None] = nothing_to_prepare  # before a block with old groups and new rules
+    speak: Callable[..., float] | None = None  # by default, it names what it would choose
+    hear: Callable[..., None] = nothing_to_hear  # heard, in place of the stream
+    reply: Callable[..., float] | None = None  # heard; chooses after messages, if it heeds them
+    expect: Callable[..., float] | None = None  # by default, that others would choose as it does
+    # The probability that `choose` picks an action in a cell, given in place of the stream.
+    choice_probability: Callable[..., float] | None = None
+    # A researcher's class takes every step itself: it also learns where there is no feedback,
+    # guesses where there are messages to go by, and answers in a replay.
+    autonomous: bool = False
 
 
 class EmptyMind(NamedTuple):
@@ -88,7 +102,10 @@ class Learner:
         raise NotImplementedError
 
     def blank_mind(self, game: Game) -> Any:
-        """A named tuple of one seat's arrays, with its scalars in a record called `state`."""
+        """A named tuple of one seat's arrays, with its scalars in a record called `state`.
+
+        `game` is the largest that the seat will meet: in rounds to remember, players and actions.
+        """
         return EmptyMind(record(unused=int))
 
     @property

@@ -1,7 +1,8 @@
 """The pattern recogniser of Myung and Romero 2010, section 3.3.
 
 It works on [0, 1]. A profile is one round as this seat saw it: its own choice first, then the
-feedback on the others.
+feedback on the others. Arrays have room for the longest profile of the session, and
+`state.players` is the length of the present one.
 """
 
 import math
@@ -11,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.chance import Stream, beta, fill_uniform, uniform
 from agents.games import (
+    MATRIX,
+    MINIMUM,
     Game,
-    feedback_size,
     from_unit,
     lowest_of,
     nearest_action,
@@ -24,6 +25,8 @@ from agents.games import (
 )
 from agents.kernels import TIE, Floats, Record, kernel, record
 from agents.learner import Learner, LearnerError, Steps, parameter, switch
+from agents.randomness import Stream, beta, fill_uniform, uniform
+from agents.rounds import feedback_size
 
 Rounds = NDArray[np.uint32]  # unsigned, which spares compiled code a check at each use as an index
 
@@ -42,7 +45,9 @@ class Mind(NamedTuple):
     response_payoffs: Floats
     # Working space.
     gaps: Floats  # by round: the squared distance to the latest profile
-    by_neighbour: Floats
+    to_pass: Floats  # by rank: a pattern must be nearer than this to take that rank
+    deviations: Floats  # by rank: squared, of what followed that pattern from the mean outcome
+    weights: Floats  # by rank
     sampled_profiles: Floats  # end to end
     trials: Floats
     trial_payoffs: Floats
@@ -77,6 +82,12 @@ class Pattern(Learner):
     progress_to_best: bool = switch(False, "Progress means nearing the best known, as in the prose")
     gains_while_moving: bool = switch(True, "Update the extreme gains during a moving session")
 
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if game.form == MATRIX or game.statistic != MINIMUM:
+            return "cannot play this game: it needs minimum effort or the battle of the sexes"
+        return None
+
     def check(self, game: Game) -> None:
         if self.least_confidence > self.most_confidence:
             raise LearnerError(
@@ -85,10 +96,12 @@ class Pattern(Learner):
             )
 
     def blank_mind(self, game: Game) -> Mind:
-        players, rows, zeros = 1 + feedback_size(game), game.rounds + 1, np.zeros
+        players, rows, zeros = profile_length(game), game.rounds + 1, np.zeros
         state = record(
             prediction=float,  # the lowest action expected of the others
             response=float,
+            players=int,
+            rounds=int,  # those in the history
             rows=int,
             best_payoff=float,
             worst_payoff=float,
@@ -112,26 +125,60 @@ class Pattern(Learner):
             responses=zeros(rows),
             response_payoffs=zeros(rows),
             gaps=zeros(game.rounds),
-            by_neighbour=zeros(self.neighbours),
+            to_pass=zeros(self.neighbours),
+            deviations=zeros(self.neighbours),
+            weights=zeros(self.neighbours),
             sampled_profiles=zeros(self.samples * players),
             trials=zeros(self.samples),
             trial_payoffs=zeros(self.samples),
         )
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin)
+        return Steps(choose, learn, begin, adapt=adapt, expect=expect)
+
+
+@kernel
+def profile_length(game: Game) -> int:
+    return 1 + max(feedback_size(game), 1)
 
 
 @kernel
 def begin(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
     state = mind.state
-    state.rows, state.moving_for, state.failures = 0, 0, 0
+    state.players, state.rounds, state.confidence = (
+        profile_length(game),
+        0,
+        learner.least_confidence,
+    )
+    forget_payoffs(learner, game, mind, stream)
+    fill_uniform(stream, mind.prediction[1 : state.players])
+    quasi_best_response(learner, game, mind, stream)
+
+
+@kernel
+def adapt(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+    """Keep the prediction and confidence, and the history if its profiles are as long as before."""
+    state = mind.state
+    if state.players != profile_length(game):
+        state.players, state.rounds = profile_length(game), 0
+        for player in range(state.players):
+            mind.prediction[player] = to_unit(game, state.prediction)
+    forget_payoffs(learner, game, mind, stream)
+    quasi_best_response(learner, game, mind, stream)
+
+
+@kernel
+def forget_payoffs(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+    state = mind.state
+    state.rows, state.moving_for, state.failures, state.satisfaction = 0, 0, 0, 1.0
     state.best_payoff, state.worst_payoff = -np.inf, np.inf
-    state.confidence, state.satisfaction = learner.least_confidence, 1.0
     state.highest_gain, state.lowest_gain = 0.0, -1.0
     sample_extremes(learner, game, mind, stream)
-    fill_uniform(stream, mind.prediction[1:])
-    quasi_best_response(learner, game, mind, stream)
+
+
+@kernel
+def expect(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
+    return nearest_action(game, to_unit(game, mind.state.prediction))
 
 
 @kernel
@@ -146,16 +193,17 @@ def choose(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
 def learn(
     learner: Pattern, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
-    played = mind.played
+    played = mind.played[: mind.state.players]
     played[0] = to_unit(game, own)
     for index in range(len(others)):
         played[index + 1] = to_unit(game, others[index])
     for player in range(len(played)):
-        mind.history[player, game.round - 1] = played[player]
+        mind.history[player, mind.state.rounds] = played[player]
+    mind.state.rounds += 1
     error = prediction_error(learner, mind, played)
     update_extremes(game, mind, played)
     sample_extremes(learner, game, mind, stream)
-    predict(learner, mind, game.round)
+    predict(learner, mind, mind.state.rounds)
     quasi_best_response(learner, game, mind, stream)
     update_confidence(learner, mind, error)
     if learner.moving and not game.rematched:
@@ -180,10 +228,10 @@ def profile_payoff(game: Game, profile: Floats, player: int) -> float:
 
 
 @kernel
-def others_distance_squared(first: Floats, second: Floats) -> float:
+def others_distance_squared(profile: Floats, played: Floats) -> float:
     total = 0.0
-    for player in range(1, len(first)):
-        gap = first[player] - second[player]
+    for player in range(1, len(played)):
+        gap = profile[player] - played[player]
         total += gap * gap
     return total
 
@@ -200,8 +248,8 @@ def update_extremes(game: Game, mind: Mind, profile: Floats) -> None:
 
 @kernel
 def sample_extremes(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
-    players = len(mind.played)
-    fill_uniform(stream, mind.sampled_profiles)
+    players = mind.state.players
+    fill_uniform(stream, mind.sampled_profiles[: learner.samples * players])
     for sample in range(learner.samples):
         update_extremes(game, mind, mind.sampled_profiles[sample * players :][:players])
 
@@ -212,7 +260,7 @@ def update_distances(mind: Mind, rounds: int) -> None:
     gaps = mind.gaps[: rounds - 1]
     for last in range(len(gaps)):
         gaps[last] = 0.0
-    for player in range(len(mind.played)):
+    for player in range(mind.state.players):
         choices, current = mind.history[player], mind.played[player]
         for last in range(len(gaps)):
             gaps[last] += (choices[last] - current) * (choices[last] - current)
@@ -228,36 +276,36 @@ def update_distances(mind: Mind, rounds: int) -> None:
 def find_neighbours(mind: Mind, length: int, rounds: int) -> None:
     """Rank the nearest earlier patterns of one length. A tie goes to the more recent."""
     distances, nearest, found = mind.distances[length - 1], mind.neighbours[length - 1], 0
-    to_beat, bars = np.inf, mind.by_neighbour  # a bar is what it takes to pass that neighbour
+    to_enter, to_pass = np.inf, mind.to_pass
     for last in range(rounds - 2, length - 2, -1):
         distance = distances[last]
-        if distance < to_beat:
+        if distance < to_enter:
             found = min(found + 1, len(nearest))
             rank = found - 1
-            while rank > 0 and distance < bars[rank - 1]:
-                nearest[rank], bars[rank] = nearest[rank - 1], bars[rank - 1]
+            while rank > 0 and distance < to_pass[rank - 1]:
+                nearest[rank], to_pass[rank] = nearest[rank - 1], to_pass[rank - 1]
                 rank -= 1
-            nearest[rank], bars[rank] = last, distance - TIE
+            nearest[rank], to_pass[rank] = last, distance - TIE
             if found == len(nearest):
-                to_beat = bars[found - 1]
+                to_enter = to_pass[found - 1]
 
 
 @kernel
 def outcome_spread(mind: Mind, nearest: Rounds) -> float:
     """How far the rounds that followed some patterns lie from their mean (V)."""
-    squares = mind.by_neighbour[: len(nearest)]
+    deviations = mind.deviations[: len(nearest)]
     for rank in range(len(nearest)):
-        squares[rank] = 0.0
-    for player in range(len(mind.played)):
+        deviations[rank] = 0.0
+    for player in range(mind.state.players):
         outcomes, total = mind.history[player], 0.0
         for rank in range(len(nearest)):
             total += outcomes[nearest[rank] + 1]
         for rank in range(len(nearest)):
             gap = outcomes[nearest[rank] + 1] - total / len(nearest)
-            squares[rank] += gap * gap
+            deviations[rank] += gap * gap
     spread = 0.0
     for rank in range(len(nearest)):
-        spread += math.sqrt(squares[rank])
+        spread += math.sqrt(deviations[rank])
     return spread
 
 
@@ -265,7 +313,7 @@ def outcome_spread(mind: Mind, nearest: Rounds) -> float:
 def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
     """Average what followed the nearest patterns, at the length where that varies least."""
     if rounds == 1:
-        for player in range(len(mind.prediction)):
+        for player in range(mind.state.players):
             mind.prediction[player] = mind.played[player]
         return
     update_distances(mind, rounds)
@@ -282,11 +330,11 @@ def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
 @kernel
 def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Rounds, distances: Floats) -> None:
     sign, total = 1.0 if learner.far_weighs_more else -1.0, 0.0
-    weights = mind.by_neighbour
+    weights = mind.weights
     for rank in range(len(nearest)):
         weights[rank] = math.exp(sign * math.sqrt(distances[nearest[rank]]))
         total += weights[rank]
-    for player in range(len(mind.prediction)):
+    for player in range(mind.state.players):
         outcomes, weighted = mind.history[player], 0.0
         for rank in range(len(nearest)):
             weighted += weights[rank] * outcomes[nearest[rank] + 1]
@@ -313,7 +361,7 @@ def similar_row(learner: Pattern, game: Game, mind: Mind) -> int:
 def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
     """Try some random responses to the prediction, and keep the best known for its like."""
     state = mind.state
-    expected = from_unit(game, lowest_of(mind.prediction, 0))
+    expected = from_unit(game, lowest_of(mind.prediction[: state.players], 0))
     response, most = 0.0, -np.inf
     fill_uniform(stream, mind.trials)
     for trial in range(learner.samples):
@@ -351,7 +399,7 @@ def relative_gain(game: Game, mind: Mind, played: Floats) -> float:
     own = mind.state.best_payoff - profile_payoff(game, played, 0)
     theirs = 0.0
     for player in range(1, len(played)):
-        theirs += profile_payoff(game, mind.best_profile, player)
+        theirs += profile_payoff(game, mind.best_profile[: len(played)], player)
         theirs -= profile_payoff(game, played, player)
     if own <= tie_margin(game):
         return 0.0

@@ -1,11 +1,13 @@
 """Opponents that follow a script and learn nothing."""
 
+import math
 from dataclasses import MISSING, dataclass
+from typing import Any
 
-from agents.chance import Stream, integer, uniform
-from agents.games import Game, from_unit
+from agents.games import Game, from_unit, role
 from agents.kernels import kernel
 from agents.learner import EmptyMind, Learner, LearnerError, Steps, parameter
+from agents.randomness import Stream, integer, uniform
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ class Random(Learner):
 
     name = "random"
     lean: float = parameter(
-        0.0, 0, 1, "Chance of playing the lowest action in place of the uniform draw"
+        0.0, 0, 1, "Probability of playing the lowest action in place of the uniform draw"
     )
 
     def steps(self) -> Steps:
@@ -65,6 +67,13 @@ def any_action(game: Game, stream: Stream) -> float:
     if game.levels:
         return game.lowest + integer(stream, game.levels)
     return from_unit(game, uniform(stream))
+
+
+@kernel
+def expect_a_repeat(learner: Any, game: Game, mind: Any, stream: Stream) -> float:
+    """For learners that form no beliefs, and keep `last_seen` by role: NaN until there is one."""
+    seen = mind.last_seen[role(game)]
+    return any_action(game, stream) if math.isnan(seen) else seen
 
 
 @kernel

@@ -1,4 +1,8 @@
-"""Many sessions of one game at once, with each built-in learner compiled."""
+"""Many sessions of one design at once, with each built-in learner compiled.
+
+Moves lie in flat arrays, in the order of the decisions table: by run, block, round, group and seat.
+Places count through a round's groups and their seats from 0, and so do participants.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -8,65 +12,98 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.chance import BEGIN, CHOOSE, LEARN, TRAITS, Stream, new_stream, open_stream
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.fingerprints import fingerprint
-from agents.games import MIN_EFFORT, Game, feedback_size, give_feedback, lowest_of, payoff, placed
+from agents.games import INTENT, LEADER, ORDER_STATISTIC, Game, lowest_of, placed
 from agents.kernels import Floats, Ints
 from agents.learner import Learner, Steps
+from agents.protocol import protocol
+from agents.randomness import Stream, new_stream
+from agents.rounds import deliver, feedback_size, give_feedback, pay, score_beliefs, speaks
+
+# A round's stages. Step number STAGES * r + s is stage s of the block's round r, from 0.
+PREPARE, SPEAK, CHOOSE, LEARN = range(STAGES := 4)
+
+
+class Moves(NamedTuple):
+    """By row. Messages and beliefs start as NaN, and are empty in a design that has neither."""
+
+    actions: Floats
+    messages: Floats
+    beliefs: Floats
+
+
+class SeatedBlock(NamedTuple):
+    """One block of every run."""
+
+    game: Game
+    first_rows: Ints  # [run]
+    lengths: Ints  # [run]: the rounds played
+    seating: Ints  # [run, draw, place]: the participant there; one draw, or one for each round
+    costs: Floats  # [run, group]
 
 
 class Sessions(NamedTuple):
-    """Who sits where, and what they do.
+    room: Game  # the largest game that a learner will meet
+    keys: NDArray[np.uint64]  # [run, participant]: each one's source of randomness
+    blocks: list[SeatedBlock]
+    moves: Moves
 
-    Periods count through all blocks from 0. Places count through a period's groups and their
-    seats from 0, and so do participants.
-    """
 
-    keys: NDArray[np.uint64]  # [run, participant]: each one's source of chance
-    seating: Ints  # [run, matching, place]: the participant there; one matching a block or a round
-    costs: Floats  # [run, block, group]
-    actions: Floats  # [run, period, place]: what is played, and so what seats learn from
-    choices: Floats  # where learners write: `actions` itself, or a second array to replay a record
+class Takeover(NamedTuple):
+    """A learner that follows every seat's history, and moves for those who have left."""
+
+    learner: Learner
+    stays: Ints  # [run, participant]: for how many rounds of the session
 
 
 class Outcomes(NamedTuple):
-    """What follows from the actions, each as [run, period, place]."""
+    """Columns of the decisions table. Those from `cost` on may be empty, and are then left out."""
 
-    participant: NDArray[np.int32]  # from 1
+    block: NDArray[np.int32]
+    round: NDArray[np.int32]
+    group: NDArray[np.int32]
+    seat: NDArray[np.int32]
+    participant: NDArray[np.int32]
     payoff: Floats
-    cost: Floats  # minimum effort only
-    minimum: Floats  # likewise
+    cost: Floats
+    minimum: Floats
+    statistic: Floats
+    belief_payoff: Floats
 
 
 def play(
-    game: Game,
     sessions: Sessions,
     learners: Sequence[Learner | None],
     inner_state: bool = False,
+    takeover: Takeover | None = None,
 ) -> dict[str, Floats]:
-    """Let each participant's learner choose in every period.
+    """Let each participant's learner answer in every round.
 
-    A participant whose learner is None plays what `sessions.actions` already holds. On request,
-    returns the state behind each choice, as arrays of [run, period, place].
+    A participant whose learner is None plays what `sessions.moves` already holds. On request,
+    returns the state behind each choice, by row.
     """
-    runs, periods, _ = sessions.actions.shape
+    _check_shapes(sessions)
+    from_the_start = np.zeros(sessions.keys.shape, np.int64)
     teams = [
-        Team(learner, game, runs, np.array([other == learner for other in learners]))
+        _Team(learner, sessions, [other == learner for other in learners], from_the_start)
         for learner in dict.fromkeys(learners)
         if learner is not None
     ]
     traced = [team for team in teams if inner_state and team.learner.inner_state]
     for team in traced:
-        team.keep_trace(sessions.actions.shape)
-    # Teams wait for each other's choices before they learn. A lone one plays straight through.
-    waits = list(range(1, 2 * periods, 2)) if len(teams) > 1 else []
-    # Only a researcher's class can make anything of the last round.
-    end = 2 * periods - (not any(isinstance(team.learner, Custom) for team in teams))
-    for first_step, end_step in pairwise([0, *waits, end]):
-        for team in teams:
-            team.advance(sessions, first_step, end_step)
+        team.keep_trace()
+    if takeover:  # last, so that its answers replace those of the seats' own learners
+        teams.append(_Team(takeover.learner, sessions, [True] * len(learners), takeover.stays))
+    for block in sessions.blocks:
+        end = STAGES * int(block.lengths.max())
+        # Teams wait for each other's messages and choices. A lone one plays straight through.
+        stages = (CHOOSE, LEARN) if block.game.messages in (INTENT, LEADER) else (LEARN,)
+        waits = [step for step in range(end) if step % STAGES in stages] if len(teams) > 1 else []
+        for first_step, end_step in pairwise([0, *waits, end]):
+            for team in teams:
+                team.advance(block, first_step, end_step)
     states: dict[str, Floats] = {}
     for team in traced:
         for name in team.learner.inner_state:
@@ -74,147 +111,178 @@ def play(
     return states
 
 
-def settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
-    """Fill `outcomes` from the actions played."""
-    _check_shapes(game, sessions)
-    compiled(_settle, game, sessions, outcomes)(game, sessions, outcomes)
+def settle(sessions: Sessions, outcomes: Outcomes) -> None:
+    """Fill `outcomes` from the moves made."""
+    _check_shapes(sessions)
+    for block in sessions.blocks:
+        arguments = block, sessions.moves, outcomes
+        compiled(_settle, *arguments)(*arguments)
 
 
-def payoffs(game: Game, sessions: Sessions) -> Floats:
-    """What each place earns in each period."""
-    shape = sessions.actions.shape
-    outcomes = Outcomes(np.empty(shape, np.int32), *(np.empty(shape) for _ in range(3)))
-    settle(game, sessions, outcomes)
+def payoffs(sessions: Sessions) -> Floats:
+    """What each row earns."""
+    rows = len(sessions.moves.actions)
+    places: Any = np.empty((5, rows), np.int32)
+    outcomes = Outcomes._make([*places, np.empty(rows), *np.empty((4, 0))])
+    settle(sessions, outcomes)
     return outcomes.payoff
 
 
 def fingerprint_of(learners: Sequence[Learner]) -> str:
     """Changes with the code by which built-in learners play and are paid."""
     built_in = (learner for learner in dict.fromkeys(learners) if not isinstance(learner, Custom))
-    return fingerprint([_rounds(learner.steps()) for learner in built_in], _settle)
+    return fingerprint([_rounds(learner.steps(), True) for learner in built_in], _settle)
 
 
-def _check_shapes(game: Game, sessions: Sessions) -> None:
+def _check_shapes(sessions: Sessions) -> None:
     """Compiled code checks no index, so arrays that do not fit would corrupt memory."""
-    runs, blocks, groups = sessions.costs.shape
-    periods, places = blocks * game.rounds, groups * game.players
-    seating = runs, periods if game.rematched else blocks, places
-    moves = runs, periods, places
-    shapes = [array.shape for array in sessions]
-    if shapes != [(runs, places), seating, (runs, blocks, groups), moves, moves]:
-        raise ValueError(f"Sessions with the shapes {shapes} do not fit {game}.")
+    (runs, places), rows = sessions.keys.shape, len(sessions.moves.actions)
+    for game, first_rows, lengths, seating, costs in sessions.blocks:
+        longest = lengths.max()
+        if (
+            seating.shape != (runs, longest if game.rematched else 1, places)
+            or costs.shape != (runs, places / game.players)
+            or (first_rows + lengths * places).max() > rows
+            or longest > sessions.room.rounds
+        ):
+            raise ValueError(f"The arrays of block {game.block} do not fit its game.")
 
 
-def _settle(game: Game, sessions: Sessions, outcomes: Outcomes) -> None:
-    runs, blocks, groups = sessions.costs.shape
-    for run in range(runs):
-        for block in range(blocks):
-            for period in range(block * game.rounds, (block + 1) * game.rounds):
-                seating = sessions.seating[run, period if game.rematched else block]
-                actions, earned = sessions.actions[run, period], outcomes.payoff[run, period]
-                for place in range(len(actions)):
-                    outcomes.participant[run, period, place] = seating[place] + 1
-                for group in range(groups):
-                    first, end = group * game.players, (group + 1) * game.players
-                    if game.kind != MIN_EFFORT:
-                        earned[first] = payoff(game, 1, actions[first], actions[first + 1])
-                        earned[first + 1] = payoff(game, 2, actions[first + 1], actions[first])
-                        continue
-                    here = placed(game, sessions.costs[run, block, group], 1, 1, 1)
-                    lowest = lowest_of(actions[first:end])
-                    for place in range(first, end):
-                        earned[place] = payoff(here, 1, actions[place], lowest)
-                        outcomes.cost[run, period, place] = here.cost
-                        outcomes.minimum[run, period, place] = lowest
+def _settle(block: SeatedBlock, moves: Moves, outcomes: Outcomes) -> None:
+    game = block.game
+    for run in range(len(block.lengths)):
+        first = block.first_rows[run]
+        for round in range(block.lengths[run]):
+            seating = block.seating[run, round if game.rematched else 0]
+            for group in range(block.costs.shape[1]):
+                end = first + game.players
+                here = placed(game, block.costs[run, group], 1, game.block, round + 1)
+                actions = moves.actions[first:end]
+                statistic = pay(here, actions, outcomes.payoff[first:end])
+                minimum = lowest_of(actions)
+                if game.beliefs and len(outcomes.belief_payoff):
+                    prizes = outcomes.belief_payoff[first:end]
+                    score_beliefs(here, actions, moves.beliefs[first:end], prizes)
+                for seat in range(game.players):
+                    row = np.uint64(first + seat)  # unsigned, which spares a check at each use
+                    outcomes.block[row], outcomes.round[row] = game.block, round + 1
+                    outcomes.group[row], outcomes.seat[row] = group + 1, seat + 1
+                    outcomes.participant[row] = seating[group * game.players + seat] + 1
+                    if game.form == ORDER_STATISTIC and len(outcomes.cost):
+                        outcomes.cost[row], outcomes.minimum[row] = here.cost, minimum
+                    if len(outcomes.statistic):
+                        outcomes.statistic[row] = statistic
+                first = end
 
 
-class Team:
+class _Members(NamedTuple):
+    slots: Ints  # [participant]: which of a run's minds is theirs; -1 in another team
+    keys: NDArray[np.uint64]
+    answers_from: Ints  # [run, participant]: the block's first round, from 0, that it plays
+    trace: Any  # [row]: the state behind each choice; empty unless it is kept
+    traced: NDArray[np.bool_]
+
+
+class _Team:
     """The participants who share a learner, in every run."""
 
-    def __init__(self, learner: Learner, game: Game, runs: int, members: NDArray[np.bool_]):
-        self.learner, self._game = learner, game
-        seats = runs * int(members.sum())
-        parameters: Any
+    def __init__(
+        self, learner: Learner, sessions: Sessions, members: list[bool], answers_from: Ints
+    ) -> None:
+        self.learner, self._sessions = learner, sessions
+        seats = len(sessions.keys) * sum(members)
+        self._loop = _rounds(learner.steps(), len(sessions.moves.messages) > 0)
+        self._own: tuple[Any, Any]
         if isinstance(learner, Custom):
-            parameters, minds = learner, ([learner.blank_mind(game) for _ in range(seats)],)
-            self._trace: Any = np.zeros((0, 0, 0))
+            self._own = learner, ([learner.blank_mind(sessions.room) for _ in range(seats)],)
+            trace = np.zeros(0)
         else:
-            parameters = as_record(learner)
-            minds = minds_side_by_side(learner.blank_mind(game), seats)
-            self._trace = np.zeros((0, 0, 0), minds.state.dtype)
-        self._present = np.zeros((0, 0, 0), bool)
+            minds = minds_side_by_side(learner.blank_mind(sessions.room), seats)
+            self._own, trace = (as_record(learner), minds), np.zeros(0, minds.state.dtype)
         slots = np.where(members, np.cumsum(members) - 1, -1)
-        self._own = parameters, game, minds, slots, new_stream(), np.empty(feedback_size(game))
-        self._sessions: Sessions | None = None
+        answers_from = np.array(answers_from, np.int64, order="C")
+        self._members = _Members(slots, sessions.keys, answers_from, trace, np.zeros(0, bool))
+        self._block: SeatedBlock | None = None
 
-    def advance(self, sessions: Sessions, first_step: int, end_step: int) -> None:
-        """Take some steps: number 2p chooses in period p, and the next one learns from it."""
-        arguments = *self._own, sessions, self._trace, self._present, first_step, end_step
-        if isinstance(self.learner, Custom):
-            with np.errstate(over="ignore"):
-                _rounds(self.learner.steps())(*arguments)
-            return
-        if sessions is not self._sessions:
-            _check_shapes(self._game, sessions)
-            self._sessions, self._run = (
-                sessions,
-                compiled(_rounds(self.learner.steps()), *arguments),
-            )
-        self._run(*arguments)
+    def advance(self, block: SeatedBlock, first_step: int, end_step: int) -> None:
+        if block is not self._block:
+            self._enter(block)
+        with np.errstate(over="ignore"):  # random words are meant to wrap around
+            self._run(*self._arguments, first_step, end_step)
 
-    def keep_trace(self, shape: tuple[int, ...]) -> None:
-        self._trace, self._present = np.zeros(shape, self._trace.dtype), np.zeros(shape, bool)
+    def _enter(self, block: SeatedBlock) -> None:
+        if self._block:
+            self._members.answers_from[:] -= self._block.lengths[:, None]
+        self._block, game, custom = block, block.game, isinstance(self.learner, Custom)
+        # Only a researcher's class can make anything of the session's last round.
+        skipped = int(block is self._sessions.blocks[-1] and not custom)
+        space = new_stream(), np.empty(feedback_size(game)), np.empty(game.players)
+        self._arguments = *self._own, self._members, block, self._sessions.moves, *space, skipped
+        self._run = self._loop if custom else compiled(self._loop, *self._arguments, 0, 0)
+
+    def keep_trace(self) -> None:
+        rows, kind = len(self._sessions.moves.actions), self._members.trace.dtype
+        self._members = self._members._replace(
+            trace=np.zeros(rows, kind), traced=np.zeros(rows, bool)
+        )
 
     def traced(self, name: str) -> Floats:
-        """One field of the state behind each choice; NaN in the places of other teams."""
-        return np.where(self._present, self._trace[name], np.nan)
+        """One field of the state behind each choice; NaN in the rows of other teams."""
+        return np.where(self._members.traced, self._members.trace[name], np.nan)
 
 
 @cache
-def _rounds(steps: Steps) -> Callable[..., None]:
-    """The loop behind `Team.advance`, for one learner's kernels."""
-    choose, learn, begin, draw_traits = steps
+def _rounds(steps: Steps, staged: bool) -> Callable[..., None]:
+    """The loop behind `_Team.advance`. Unless `staged`, it is without messages and beliefs."""
+    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, staged)
 
     def advance(
-        learner: Any, game: Game, minds: Any, slots: Ints, stream: Stream, others: Floats,
-        sessions: Sessions, trace: Any, present: NDArray[np.bool_], first_step: int, end_step: int,
+        learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
+        stream: Stream, others: Floats, inbox: Floats, skipped: int, first_step: int, end_step: int,
     ) -> None:  # fmt: skip
-        runs, groups = len(sessions.actions), sessions.costs.shape[2]
-        members = len(minds[0]) // runs
-        blocks_done, rounds_done = divmod(first_step >> 1, game.rounds)
+        game, (runs, _, places) = block.game, block.seating.shape
+        minds_in_a_run = len(minds[0]) // runs
         for run in range(runs):
-            block, round = blocks_done + 1, rounds_done + 1
-            for step in range(first_step, end_step):
-                period, learning = step >> 1, step & 1
-                seating = sessions.seating[run, period if game.rematched else block - 1]
-                for group in range(groups):
-                    first = group * game.players
-                    cost = sessions.costs[run, block - 1, group]
-                    moves = sessions.actions[run, period, first : first + game.players]
+            for step in range(first_step, min(end_step, STAGES * block.lengths[run] - skipped)):
+                round, stage = step // STAGES, step % STAGES
+                if (stage == PREPARE and round > 0) or (stage == SPEAK and not staged):
+                    continue
+                seating = block.seating[run, round if game.rematched else 0]
+                for group in range(block.costs.shape[1]):
+                    first = block.first_rows[run] + round * places + group * game.players
+                    end, cost = first + game.players, block.costs[run, group]
                     for seat in range(game.players):
-                        who = seating[first + seat]
-                        if slots[who] < 0:
+                        who, row = seating[group * game.players + seat], first + seat
+                        if members.slots[who] < 0:
                             continue
-                        mind = mind_at(minds, run * members + slots[who])
-                        here = placed(game, cost, seat + 1, block, round)
-                        key = sessions.keys[run, who]
-                        if learning:
-                            give_feedback(here, moves, others)
-                            open_stream(stream, key, block, round, LEARN)
-                            learn(learner, here, mind, stream, moves[seat], others)
-                            continue
-                        if period == 0:
-                            open_stream(stream, key, block, round, TRAITS)
-                            draw_traits(learner, here, mind, stream)
-                        if round == 1:
-                            open_stream(stream, key, block, round, BEGIN)
-                            begin(learner, here, mind, stream)
-                        open_stream(stream, key, block, round, CHOOSE)
-                        place = run, period, first + seat
-                        sessions.choices[place] = choose(learner, here, mind, stream)
-                        if len(trace):
-                            trace[place], present[place] = mind.state, True
-                if learning:
-                    block, round = (block + 1, 1) if round == game.rounds else (block, round + 1)
+                        mind = mind_at(minds, run * minds_in_a_run + members.slots[who])
+                        here = placed(game, cost, seat + 1, game.block, round + 1)
+                        key, answers = (
+                            members.keys[run, who],
+                            round >= members.answers_from[run, who],
+                        )
+                        if stage == LEARN:
+                            give_feedback(here, moves.actions[first:end], others)
+                            learn(learner, here, mind, stream, key, moves.actions[row], others)
+                        elif stage == CHOOSE:
+                            heard = inbox[:0]
+                            if staged:
+                                heard = inbox[: deliver(here, moves.messages[first:end], inbox)]
+                                hear(learner, here, mind, stream, key, heard)
+                                if game.beliefs:
+                                    belief = guess(learner, here, mind, stream, key, heard)
+                                    moves.beliefs[row] = belief if answers else moves.beliefs[row]
+                            action = choose(learner, here, mind, stream, key, heard)
+                            if answers:
+                                moves.actions[row] = action
+                            if len(members.trace):
+                                members.trace[row], members.traced[row] = mind.state, True
+                        elif stage == PREPARE:
+                            if game.block == 1:
+                                draw_traits(learner, here, mind, stream, key)
+                            start_block(learner, here, mind, stream, key)
+                        elif staged and speaks(here):
+                            message = speak(learner, here, mind, stream, key)
+                            moves.messages[row] = message if answers else moves.messages[row]
 
     return advance

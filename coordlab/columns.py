@@ -1,9 +1,11 @@
 """The columns of the decisions table, which simulations and live exports share."""
 
-HUMAN, AGENT, TAKEOVER = "human", "agent", "takeover"
+from collections.abc import Callable
 
-# Payoffs are stored to this many decimals, which hides the binary noise in 0.6 + 0.2 - 0.1.
-PAYOFF_DECIMALS = 9
+from agents.games import MINIMUM, ORDER_STATISTIC
+from coordlab.design import Block, Design
+
+HUMAN, AGENT, TAKEOVER = "human", "agent", "takeover"
 
 MEANINGS = {
     "session": "The run's number from 1, or the oTree session's code",
@@ -12,18 +14,43 @@ MEANINGS = {
     "group": "The group within the session and block (or round, if rematched), from 1",
     "seat": "The place in the group, from 1",
     "participant": "The number within the session, from 1; never a label or recruitment ID",
-    "action": "The effort, or the move in the battle of the sexes",
+    "action": "The effort, or the move; a matrix's actions count from 1",
     "payoff": "The points that the move scored, whether or not anyone is paid for them",
     "source": "Who decided: human, agent, or takeover (an agent moved for an absent person)",
     "agent": "The learner's name with its parameters; empty for human",
     "seed": "The session's seed",
-    "cost": "The group's cost of effort (minimum effort only)",
-    "minimum": "The group's lowest effort (minimum effort only)",
+    "cost": "The group's cost of effort (effort games only)",
+    "minimum": "The group's lowest effort (effort games only)",
     "agent_in_group": "1 if an agent has moved in this group's block so far, this round included",
     "demo": "1 if the session was started from oTree's demo page",
-    "design": "The nearest preset, and the settings of play that differ from it",
+    "design": "The settings that shape play",
+    "treatment": "The treatment's name",
+    "matching_group": "The set of seats that are only matched among themselves, from 1",
+    "paid": "1 if the round counts for money: it is no practice, and any draw fell on it",
+    "statistic": "The group's minimum, median or maximum, whichever pays the benefit",
+    "message": "The action that the seat named before choosing; empty if it named none",
+    "belief": "The seat's guess of the partner's action or the others' statistic",
+    "belief_payoff": "The points that the guess scored; they are not part of payoff",
+    "seconds": "How long a person took to decide",
+}
+
+# A design has each of these columns if one of its blocks meets the condition.
+_CONDITIONS: dict[str, Callable[[Block], object]] = {
+    "cost": lambda block: block.game.form == ORDER_STATISTIC,
+    "minimum": lambda block: block.game.form == ORDER_STATISTIC,
+    "treatment": lambda block: block.design.treatment,
+    "matching_group": lambda block: block.design.matching_group,
+    "paid": lambda block: not block.paid or block.design.pay != "all",
+    "statistic": lambda block: block.game.statistic != MINIMUM,
+    "message": lambda block: "message" in block.stages,
+    "belief": lambda block: block.game.beliefs,
+    "belief_payoff": lambda block: block.game.beliefs,
 }
 
 
-def columns_for(game: str) -> list[str]:
-    return [name for name in MEANINGS if game == "min_effort" or name not in ("cost", "minimum")]
+def columns_for(*designs: Design, live: bool = False) -> list[str]:
+    """The columns that any of the designs has, in any of its treatments."""
+    arms = [arm for design in designs for arm in design.arms.values()]
+    blocks = [block for arm in arms for block in arm.each_block]
+    lacking = {name for name, has in _CONDITIONS.items() if not any(map(has, blocks))}
+    return [name for name in MEANINGS if name not in lacking and (live or name != "seconds")]

@@ -1,18 +1,19 @@
 """The contract that every learner keeps, built in or a researcher's own."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from agents import Agent, Game, Learner, LearnerError
-from agents.games import feedback, placed
-from agents.kernels import Floats
+from agents import Agent, Learner, LearnerError, Turn
+from agents.rounds import feedback, heard, speaks
 from coordlab.design import Design
-from coordlab.design_files import PRESETS, load_design, signature
+from coordlab.design_files import PRESETS, load_design, short_name
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.learners import LearnerSpec, new_agent, resolve_learner
+from coordlab.schedule import Schedule
 from coordlab.simulation import simulate
 
 _SEED, _RUN = 1, 2
@@ -22,10 +23,9 @@ class ContractError(AssertionError):
     """A learner broke the contract. The message names the design, the rule and a likely cure."""
 
 
-class _Turn(NamedTuple):
-    game: Game
-    own: float
-    others: Floats
+class _Round(NamedTuple):
+    turn: Turn
+    answers: dict[str, float]  # by column: the action, and any message and belief
 
 
 def check_learner(agent: LearnerSpec, *designs: str | Path | Design) -> list[str]:
@@ -36,16 +36,19 @@ def check_learner(agent: LearnerSpec, *designs: str | Path | Design) -> list[str
     every preset for which it can be created.
     """
     checked, refusals = [], []
-    for design in map(load_design, designs or PRESETS):
+    for design in (arm for each in designs or PRESETS for arm in load_design(each).arms.values()):
+        name = design.treatment or short_name(design)
         try:
             learner = resolve_learner(agent, design)
         except InputError as refusal:
-            refusals.append(f"In {signature(design)}, {str(refusal).removeprefix('agent: ')}")
+            refusals.append(f"In {name}, {str(refusal).removeprefix('agent: ')}")
             continue
+        if isinstance(design.blocks, int) and not design.continuation:
+            design = load_design(design, blocks=2)
         for line_up, participant in (([learner], design.participants), ([learner, "random"], 1)):
-            for breach in _breaches(load_design(design, blocks=2), line_up, participant):
-                raise ContractError(f"In {signature(design)}, {breach}")
-        checked.append(signature(design))
+            for breach in _breaches(design, line_up, participant):
+                raise ContractError(f"In {name}, {breach}")
+        checked.append(name)
     if refusals and (designs or not checked):
         raise ContractError(refusals[0])
     return checked
@@ -56,56 +59,73 @@ def _breaches(design: Design, line_up: list, participant: int) -> Iterator[str]:
     learner = line_up[0]
     try:
         first, second = (simulate(design, line_up, runs=_RUN, seed=_SEED) for _ in range(2))
-        if illegal := [move for move in first["action"].unique() if not design.rules.allows(move)]:
-            yield f"{learner.label} chose {illegal[0]}, which is not a move of this game."
         if not first.equals(second):
             yield (
                 f"{learner.label} made other moves from the same seed. Take all chance from rng, "
                 "and keep all memory on self, not in the class or the module."
             )
-        turns = _turns(design, first[first["session"] == _RUN], participant)
-        yield from _when_alone(learner, participant, turns)
-        yield from _after_a_replay(learner, participant, turns)
+        rounds = _rounds(design, first[first["session"] == _RUN], participant)
+        for turn, answers in rounds:
+            if illegal := [move for move in answers.values() if not turn.game.allows(move)]:
+                yield f"{learner.label} chose {illegal[0]}, which is not a move of this game."
+        yield from _when_alone(design, learner, participant, rounds)
+        yield from _after_a_replay(design, learner, participant, rounds)
     except (InputError, LearnerError) as failure:
         yield str(failure).removeprefix("agent: ")
 
 
-def _turns(design: Design, decisions: pd.DataFrame, participant: int) -> list[_Turn]:
-    """What one participant saw and did."""
-    groups = decisions["action"].to_numpy(float).reshape(-1, design.group_size)
-    rows = decisions.reset_index(drop=True).query(f"participant == {participant}")
-    turns = []
-    for index, row in zip(rows.index, rows.to_dict("records"), strict=True):
-        game = placed(design.rules, row.get("cost", 0.0), row["seat"], row["block"], row["round"])
-        others = feedback(game, groups[index // design.group_size].tolist())
-        turns.append(_Turn(game, row["action"], others))
-    return turns
+def _rounds(design: Design, decisions: pd.DataFrame, participant: int) -> list[_Round]:
+    """What one participant saw and did, in the groups that a live session would form."""
+    schedule = Schedule(design, _SEED, _RUN)
+    seating, rounds = schedule.seating(), []
+    rows = decisions.set_index(["block", "round", "participant"]).to_dict("index")
+    for period in schedule.periods:
+        (group,) = (group for group in seating.groups(period.index) if participant in group.members)
+        game = group.game(participant)
+        members = [rows[game.block, game.round, member] for member in group.members]
+        others = feedback(game, [row["action"] for row in members])
+        messages = heard(game, [row.get("message", math.nan) for row in members])
+        asked = {"message": speaks(game), "belief": game.beliefs, "action": True}
+        answers = {name: members[game.seat - 1][name] for name in asked if asked[name]}
+        rounds.append(_Round(Turn(game, answers["action"], others, messages), answers))
+    return rounds
 
 
-def _when_alone(learner: Learner, participant: int, turns: list[_Turn]) -> Iterator[str]:
+def _when_alone(
+    design: Design, learner: Learner, participant: int, rounds: list[_Round]
+) -> Iterator[str]:
     """Plays the seat as a live session does: uncompiled, and here with no other seat in being."""
-    agent = Agent(learner, _SEED, participant, _RUN)
-    for turn in turns:
-        if (move := agent.choose(turn.game)) != turn.own:
+    agent = new_agent(learner, design, _SEED, participant, _RUN)
+    for round in rounds:
+        for mismatch in _mismatches(agent, round):
             yield (
-                f"{_mismatch(learner, turn, move)} given only its own feedback. It must learn "
-                "nothing from other seats: keep all memory on self, not in the class or the module."
+                f"{mismatch} given only its own feedback. It must learn nothing from other seats: "
+                "keep all memory on self, not in the class or the module."
             )
-        agent.learn(*turn)
+        agent.learn(*round.turn)
 
 
-def _after_a_replay(learner: Learner, participant: int, turns: list[_Turn]) -> Iterator[str]:
-    for now in sorted({1, len(turns) // 2, len(turns) - 1}):
-        agent = Agent(learner, _SEED, participant, _RUN)
-        for turn in turns[:now]:
-            agent.learn(*turn)
-        if (move := agent.choose(turns[now].game)) != turns[now].own:
+def _after_a_replay(
+    design: Design, learner: Learner, participant: int, rounds: list[_Round]
+) -> Iterator[str]:
+    for now in sorted({min(1, len(rounds) - 1), len(rounds) // 2, len(rounds) - 1}):
+        agent = new_agent(learner, design, _SEED, participant, _RUN)
+        agent.replay(round.turn for round in rounds[:now])
+        for mismatch in _mismatches(agent, rounds[now]):
             yield (
-                f"{_mismatch(learner, turns[now], move)} after a replay of its history, as in a "
-                "takeover or a restart. Its move must follow from that history and its seed alone."
+                f"{mismatch} after a replay of its history, as in a takeover or a restart. "
+                "Its move must follow from that history and its seed alone."
             )
 
 
-def _mismatch(learner: Learner, turn: _Turn, move: float) -> str:
-    when = f"round {turn.game.round} of block {turn.game.block}"
-    return f"{learner.label} chose {turn.own} in {when}, but {move:.17g}"
+def _mismatches(agent: Agent, round: _Round) -> Iterator[str]:
+    game, messages = round.turn.game, round.turn.heard
+    ask = {
+        "message": lambda: agent.message(game),
+        "belief": lambda: agent.belief(game, messages),
+        "action": lambda: agent.choose(game, messages),
+    }
+    for name, simulated in round.answers.items():
+        if (answer := ask[name]()) != simulated:
+            when = f"round {game.round} of block {game.block}"
+            yield f"{agent.learner.label} gave the {name} {simulated} in {when}, but {answer:.17g}"

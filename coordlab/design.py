@@ -1,189 +1,364 @@
-"""A design: every setting of an experiment, checked. One vocabulary serves all commands."""
+"""A design: every setting of an experiment. One vocabulary serves all commands.
 
-import re
+`Design` holds what all games share. Each kind of game in `coordlab.games` is a subclass.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from functools import lru_cache
+from string import ascii_uppercase
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
-from agents.games import BATTLE_OF_SEXES, MIN_EFFORT, Game
-from coordlab.number_lists import LIKELY_AMOUNT, check_separators
+from agents import LEARNERS
+from agents.games import (
+    BATTLE,
+    MATRIX,
+    MESSAGES,
+    ORDER_STATISTIC,
+    SHOW_ALL,
+    SHOW_NOTHING,
+    SHOW_STATISTIC,
+    Game,
+    payoff_range,
+    security_level,
+)
+from agents.rounds import PAYOFF_DECIMALS
 
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
-MAX_LEVELS = 101
-DEFAULT_AGENT = "humanlike"
+CEILING = 100  # rounds in a live session, and in any session with random stopping
+APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matrix"}
 
 Amount = Annotated[float, Field(ge=-1e9, le=1e9)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
+_URL = r"^(https?://\S+)?$"
 
-_EFFORT_KEYS = ("lowest", "highest", "benefit", "costs", "constant")
-_SHARED_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
-PAYOFF_KEYS = {
-    ("min_effort", False): _EFFORT_KEYS,
-    ("min_effort", True): _EFFORT_KEYS,
-    ("battle_of_sexes", False): ("high", "low", "miss"),
-    ("battle_of_sexes", True): ("b",),
-}
+# The settings that shape play, besides a game's own. A stored design names an option only if it is
+# in use, so an option's default must never change.
+BASIC_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
+OPTION_KEYS = (
+    "continuation", "matching_group", "roles", "history", "messages", "beliefs", "belief_prize",
+    "pay", "absent", "lost_round_points",
+)  # fmt: skip
+# What a block may change, besides a game's own settings.
+BLOCK_KEYS = ("rounds", "group_size", "feedback", "messages", "beliefs")
+BLOCK_SWITCHES = ("regroup", "paid")
 
 
-def _setting(default: Any, meaning: str, **limits: Any) -> Any:
+def setting(default: Any, meaning: str, **limits: Any) -> Any:
+    """A field of a design. The meaning is shown on oTree's "create session" page."""
     return Field(default, description=meaning, **limits)
 
 
+class Changes(dict[str, Any]):
+    """A block's or treatment's settings. Never altered, so that a design can be hashed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
 class Design(BaseModel):
-    """Build one with `coordlab.load_design`, which starts from a preset."""
+    """Build one with `coordlab.load_design`, which checks it.
+
+    The fields are as typed. The properties describe what is played: one treatment, block by block.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    game: Literal["min_effort", "battle_of_sexes"] = _setting("min_effort", "Which game is played")
-    continuous: bool = _setting(False, "Whether any number in range is an action")
-    participants: int = _setting(2, "Seats in a session", ge=2, le=1000)
-    group_size: int = _setting(2, "Seats in a group", ge=2, le=1000)
-    blocks: int = _setting(1, "Blocks in a session", ge=1, le=1000)
-    rounds: int = _setting(10, "Rounds in each block", ge=1, le=10_000)
-    matching: Literal["block", "round"] = _setting("block", "When groups are drawn again")
-    feedback: Literal["minimum", "all"] = _setting("all", "What a seat learns of the others")
-
-    lowest: Amount = _setting(1.0, "The lowest effort")
-    highest: Amount = _setting(7.0, "The highest effort")
-    benefit: float = _setting(1.0, "Points for each unit of the group's minimum", gt=0, le=1e9)
-    costs: tuple[Annotated[float, Field(ge=0, le=1e9)], ...] = _setting(
-        (0.5,), "Points for each unit of own effort, dealt over the groups in each block",
-        min_length=1, max_length=100,
-    )  # fmt: skip
-    constant: Amount = _setting(0.0, "Points added in every round")
-
-    high: Amount = _setting(2.0, "Points for meeting at one's own favourite")
-    low: Amount = _setting(1.0, "Points for meeting at the partner's favourite")
-    miss: Amount = _setting(0.0, "Points for not meeting")
-    b: float = _setting(0.5, "Asymmetry of the continuous battle of the sexes", ge=0, le=1)
-
-    seed: int | None = _setting(None, "Source of all chance; drawn if empty", ge=0, le=MAX_SEED)
-    agent: str = _setting(
-        DEFAULT_AGENT, "The learner in agents' and absent people's seats", min_length=1
+    game: str = setting("", "Which game is played")
+    continuous: bool = setting(False, "Whether any number in range is an action")
+    participants: int = setting(2, "Seats in a session", ge=2, le=1000)
+    group_size: int = setting(2, "Seats in a group", ge=2, le=1000)
+    blocks: Annotated[int, Field(ge=1, le=1000)] | tuple[dict[str, Any], ...] = setting(
+        1, "Blocks in a session, or a list of what each one changes"
     )
-    agent_seats: int = _setting(0, "Seats that are agents from the start", ge=0)
-    agent_placement: Literal["pack", "spread"] = _setting(
+    rounds: int = setting(10, "Rounds in each block", ge=1, le=10_000)
+    continuation: float = setting(
+        0.0, "Chance of each further round after a block's rounds", ge=0, lt=1
+    )
+    matching: Literal["block", "round"] = setting("block", "When groups are drawn again")
+    matching_group: int | None = setting(
+        None, "Seats that are only matched among themselves; if empty, all", ge=2, le=1000
+    )
+    roles: Literal["random", "fixed"] = setting("random", "Whether people keep their seat number")
+    feedback: Literal["all", "minimum", "median", "maximum", "none"] = setting(
+        "all", "What a seat learns of the others: all, the statistic's name, or none"
+    )
+    history: bool = setting(False, "Whether people see their past rounds of the block")
+
+    messages: Literal["none", "intent", "leader", "chat"] = setting(
+        "none", "Talk before each choice: none, intent, leader or chat"
+    )
+    beliefs: bool = setting(False, "Whether seats guess what the others will choose")
+    belief_prize: float | None = setting(
+        None, "Points for a right guess; if empty, a tenth of the range of payoffs", ge=0, le=1e9
+    )
+
+    treatments: dict[str, dict[str, Any]] = setting(Changes(), "Named tables of changes")
+    treatment: str = setting("", "Which treatment is played; if empty, one of those run least")
+
+    seed: int | None = setting(None, "Source of all chance; drawn if empty", ge=0, le=MAX_SEED)
+    agent: str = setting(
+        "", "The learner in agents' and absent people's seats; if empty, humanlike or else ewa"
+    )
+    agent_seats: int = setting(0, "Seats that are agents from the start", ge=0)
+    agent_placement: Literal["pack", "spread"] = setting(
         "pack", "Put agents in as few groups as possible, or in as many"
     )
-    bot: str = _setting(
-        "", "What otree test plays; if empty, a chosen agent or the paper's learner"
+    bot: str = setting("", "What otree test plays; if empty, a chosen agent or the paper's learner")
+    absent: Literal["agent", "wait", "end_group"] = setting(
+        "agent", "What follows when someone does not move: agent, wait or end_group"
+    )
+    lost_round_points: Amount | None = setting(
+        None, "Points for a round lost to another's absence; if empty, the most one can ensure"
     )
 
-    lobby_seconds: Seconds = _setting(1200, "Longest wait in the lobby before play starts")
-    reading_seconds: Seconds = _setting(1200, "Time for consent, instructions and quiz together")
-    decision_seconds: Seconds = _setting(120, "Time to read an outcome and make the next choice")
+    lobby_seconds: Seconds = setting(1200, "Longest wait in the lobby before play starts")
+    reading_seconds: Seconds = setting(1200, "Time for consent, instructions and quiz together")
+    decision_seconds: Seconds = setting(120, "Time to read an outcome and make the next choice")
+    chat_seconds: Seconds = setting(60, "Time for each round's chat")
 
-    points_per_unit: float = _setting(1.0, "Points that earn one unit of money", ge=1e-6, le=1e12)
-    participation_fee: Decimal = _setting(
+    pay: Literal["all", "random_round", "random_block"] = setting(
+        "all", "Which rounds count for money: all, random_round or random_block"
+    )
+    points_per_unit: float = setting(1.0, "Points that earn one unit of money", ge=1e-6, le=1e12)
+    participation_fee: Decimal = setting(
         Decimal(5), "Money for coming", ge=0, le=10**6, decimal_places=2
     )
-    cash_unit: Decimal = _setting(
+    cash_unit: Decimal = setting(
         Decimal("0.1"), "Earnings are rounded up to this", gt=0, le=10**4, decimal_places=2
     )
-    completion_url: str = _setting(
-        "", "Where people go at the end, such as Prolific's page", pattern=r"^(https?://\S+)?$"
+    completion_url: str = setting(
+        "", "Where people go at the end, such as Prolific's page", pattern=_URL
+    )
+    declined_url: str = setting(
+        "", "Where people go who decline consent or are turned away", pattern=_URL
     )
 
-    @field_validator("game", "matching", "feedback", "agent_placement", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
+    # What a kind of game supplies. Only `lower` is required.
 
-    @field_validator("seed", mode="before")
-    @classmethod
-    def _blank_seed(cls, value: Any) -> Any:
-        return None if isinstance(value, str) and not value.strip() else value
+    bots: ClassVar[tuple[str, ...]] = ()  # the first of these learners that can play is the bot
+    measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its form
+    seats_by_number: ClassVar[bool] = False  # whether a group's seats go by participant number
 
-    @field_validator("costs", mode="before")
-    @classmethod
-    def _one_or_several(cls, value: Any, info: ValidationInfo) -> Any:
-        if not isinstance(value, str):
-            return value if hasattr(value, "__iter__") else (value,)
-        check_separators("costs", value, max(LIKELY_AMOUNT, 2 * info.data.get("benefit", 0)))
-        return tuple(filter(None, re.split(r"[\s,;|]+", value.strip("[]() "))))
+    def lower(self) -> Game:
+        """The payoffs, by one of the functions of `agents.forms`. Raise `InputError` to refuse."""
+        raise NotImplementedError
 
-    @model_validator(mode="after")
-    def _seats_fit(self) -> Self:
-        seats, size = self.participants, self.group_size
-        if self.game == "battle_of_sexes" and size != 2:
-            raise ValueError(
-                f"group_size = {size}, but this game is for pairs. Try group_size = 2."
-            )
-        if seats % size:
-            fewer = seats // size * size
-            raise ValueError(
-                f"participants = {seats} cannot be split into groups of group_size = {size}. "
-                f"Try participants = {f'{fewer} or ' if fewer else ''}{fewer + size}."
-            )
-        if self.agent_seats > seats:
-            raise ValueError(
-                f"agent_seats = {self.agent_seats} is more than the {seats} participants. "
-                f"Try agent_seats = {seats - 1} or fewer."
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _payoffs_fit(self) -> Self:
-        lowest, highest = self.lowest, self.highest
-        if lowest >= highest:
-            raise ValueError(
-                f"highest = {highest:g} is not above lowest = {lowest:g}. "
-                f"Try highest = {lowest + 6:g}."
-            )
-        if not self.continuous and (lowest % 1 or highest % 1 or highest - lowest >= MAX_LEVELS):
-            raise ValueError(
-                f"lowest = {lowest:g} and highest = {highest:g} must be whole numbers with at most "
-                f"{MAX_LEVELS} efforts from one to the other. Try continuous = true."
-            )
-        if not self.high >= self.low > self.miss:
-            cure = f"high = {self.low:g} or more"
-            if self.low <= self.miss:
-                cure = f"miss = {self.low - 1:g}"
-            raise ValueError(
-                f"high = {self.high:g}, low = {self.low:g} and miss = {self.miss:g} are no battle "
-                f"of the sexes, which needs high >= low > miss. Try {cure}."
-            )
-        return self
+    def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Settings that follow from `changes`, unless those give them too."""
+        return {}
 
     @property
-    def groups(self) -> int:
-        return self.participants // self.group_size
+    def payoff_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in type(self).model_fields if key not in Design.model_fields)
 
     @property
-    def periods(self) -> int:
-        """Rounds in the whole session."""
-        return self.blocks * self.rounds
+    def dealt_costs(self) -> tuple[float, ...]:
+        """The costs of effort that are dealt over the groups."""
+        return (self.lower().cost,)
 
     @property
-    def game_keys(self) -> tuple[str, ...]:
-        """The settings that shape play, as against who sits and what is paid."""
-        return _SHARED_KEYS + PAYOFF_KEYS[self.game, self.continuous]
+    def labels(self) -> tuple[str, ...]:
+        """What participants call the actions of a matrix."""
+        game = self.lower()
+        return tuple(ascii_uppercase[: game.levels]) if game.form == MATRIX else ()
+
+    # Treatments.
+
+    def arm(self, name: str = "") -> Self:
+        """One treatment as a plain design. By default, the chosen one or else the first."""
+        if not self.treatments:
+            return self
+        name = name or self.treatment or next(iter(self.treatments))
+        arm = self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
+        # Treatments are only comparable if one learner stands in for people in all of them.
+        if not arm.agent and arm.default_agent != self.default_agent:
+            return arm.with_changes({"agent": self.default_agent})
+        return arm
+
+    @property
+    def arms(self) -> dict[str, Self]:
+        """The treatments that may be played, by name. A design without any is its own arm."""
+        names = [self.treatment] if self.treatment else list(self.treatments) or [""]
+        return {name: self.arm(name) for name in names}
+
+    @property
+    def default_agent(self) -> str:
+        arms = [
+            self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
+        ]
+        games = {block.game for arm in arms or [self] for block in arm.each_block}
+        forms = [kind for kind in LEARNERS if kind.name == "humanlike"]
+        able = any(not any(map(form.cannot_play, games)) for form in forms)
+        return "humanlike" if able else "ewa"
+
+    # What is played.
+
+    @property
+    def each_block(self) -> tuple["Block", ...]:
+        return _blocks(self.arm())
 
     @property
     def rules(self) -> Game:
-        """The game that this design plays, as seat 1 meets it at the first of the costs."""
-        shared: dict[str, Any] = {
-            "players": self.group_size,
-            "rounds": self.rounds,
-            "rematched": self.matching == "round",
-        }
-        if self.game == "min_effort":
-            return Game(
-                MIN_EFFORT,
-                lowest=self.lowest,
-                highest=self.highest,
-                levels=0 if self.continuous else int(self.highest - self.lowest) + 1,
-                minimum_only=self.feedback == "minimum",
-                benefit=self.benefit,
-                constant=self.constant,
-                cost=self.costs[0],
-                **shared,
-            )
-        # One's own payoff gives a partner's move away, so both feedback settings show the same.
-        if self.continuous:
-            b = self.b
-            shared |= {"high": (1 + b) ** 2, "low": (1 - b) ** 2, "miss": b * b - 1}
-            return Game(BATTLE_OF_SEXES, lowest=0.0, highest=1.0, levels=0, **shared)
-        shared |= {"high": self.high, "low": self.low, "miss": self.miss}
-        return Game(BATTLE_OF_SEXES, lowest=1.0, highest=2.0, levels=2, **shared)
+        """The first block's game, as seat 1 meets it at the first of the costs."""
+        return self.each_block[0].game
+
+    @property
+    def form(self) -> int:
+        return self.rules.form
+
+    @property
+    def app(self) -> str:
+        """The oTree app that plays this form of game."""
+        return APPS[self.form]
+
+    @property
+    def groups(self) -> int:
+        """In the first block."""
+        return self.each_block[0].design.participants // self.rules.players
+
+    @property
+    def periods(self) -> int:
+        """The rounds of the whole session that are sure to be played."""
+        return sum(block.game.rounds for block in self.each_block)
+
+    @property
+    def most_periods(self) -> int:
+        return max(self.periods, CEILING) if self.arm().continuation else self.periods
+
+    @property
+    def rules_change(self) -> bool:
+        return any(set(block.changed) - {"rounds"} for block in self.each_block)
+
+    @property
+    def agents_can_move(self) -> bool:
+        arm = self.arm()
+        return arm.absent == "agent" or arm.agent_seats > 0
+
+    @property
+    def draws_seats(self) -> bool:
+        """Whether seats within a group are drawn. If not, they go by participant number."""
+        led = any(block.design.messages == "leader" for block in self.each_block)
+        return (
+            self.arm().roles == "random" and self.groups > 1 and (led or not self.seats_by_number)
+        )
+
+    @property
+    def room(self) -> Game:
+        """A game as large as any that a learner meets, for which its memory is laid out."""
+        games, longest, stretch = [block.game for block in self.each_block], 0, 0
+        for game in games:
+            stretch = game.rounds + (0 if game.afresh else stretch)
+            longest = max(longest, stretch)
+        return games[0]._replace(
+            rounds=longest + self.most_periods - self.periods,
+            players=max(game.players for game in games),
+            levels=max(game.levels for game in games),
+            feedback=min(game.feedback for game in games),  # the one that shows most
+        )
+
+    def points_for_lost_round(self, game: Game) -> float:
+        given = self.arm().lost_round_points
+        return round(security_level(game), PAYOFF_DECIMALS) if given is None else given
+
+    @property
+    def game_keys(self) -> tuple[str, ...]:
+        """The settings that shape play, as against who sits, the clocks and the money."""
+        return BASIC_KEYS + self.payoff_keys + OPTION_KEYS
+
+    @property
+    def setting_keys(self) -> tuple[str, ...]:
+        """All the settings that apply to this game."""
+        return (*Design.model_fields, *self.payoff_keys)
+
+    def with_changes(self, changes: Mapping[str, Any], **more: Any) -> Self:
+        """A copy with changes whose values have been checked."""
+        return self.model_copy(update={**self.implied(changes), **changes, **more})
+
+
+@dataclass(frozen=True)
+class Block:
+    number: int
+    design: Design  # of this block alone, with its own settings filled in
+    game: Game  # as seat 1 meets it in round 1, at the first of the costs
+    regroup: bool
+    paid: bool
+    most_rounds: int
+    changed: tuple[str, ...]  # the settings that differ from the block before
+
+    @property
+    def costs(self) -> tuple[float, ...]:
+        return self.design.dealt_costs
+
+    @property
+    def merges(self) -> bool:
+        return not self.regroup and not self.game.rematched and "group_size" in self.changed
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """What each round asks, in order."""
+        talk = {"none": (), "chat": ("chat",)}.get(self.design.messages, ("message",))
+        return (*talk, *(("belief",) if self.design.beliefs else ()), "action")
+
+
+def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
+    """Each block of a plain design as a design of its own, and the table that made it so."""
+    if isinstance(design.blocks, int):
+        return [(design.with_changes({"blocks": 1}), {})] * design.blocks
+    resolved: list[tuple[Design, Mapping[str, Any]]] = []
+    for table in design.blocks:
+        changes = {key: table[key] for key in table if key not in BLOCK_SWITCHES}
+        if resolved and not table.get("regroup", True):
+            changes.setdefault("group_size", resolved[-1][0].group_size)
+        resolved.append((design.with_changes(changes, blocks=1), table))
+    return resolved
+
+
+@lru_cache(maxsize=256)
+def _blocks(design: Design) -> tuple[Block, ...]:
+    resolved = settings_by_block(design)
+    lowered = [own.lower() for own, _ in resolved]
+    prize = _usual_prize(lowered[0]) if design.belief_prize is None else design.belief_prize
+    asymmetric = any(game.form == MATRIX and not game.symmetric for game in lowered)
+    rematched = design.matching == "round"
+    sure = sum(own.rounds for own, _ in resolved)
+    spare = max(CEILING - sure, 0) if design.continuation else 0
+    blocks: list[Block] = []
+    for number, ((own, table), game) in enumerate(zip(resolved, lowered, strict=True), 1):
+        before = resolved[max(number - 2, 0)][0]
+        keys = (*BLOCK_KEYS, *own.payoff_keys)
+        changed = tuple(key for key in keys if getattr(own, key) != getattr(before, key))
+        regroup = number == 1 or table.get("regroup", True)
+        game = game._replace(
+            players=own.group_size,
+            rounds=own.rounds,
+            rematched=rematched,
+            roles=2 if asymmetric and rematched and design.roles == "random" else 1,
+            feedback=_shown(own.feedback, game),
+            messages=MESSAGES.index(own.messages),
+            beliefs=own.beliefs,
+            belief_prize=prize if own.beliefs else 0.0,
+            afresh=regroup,
+            changed=bool(set(changed) - {"rounds", "messages", "beliefs"}),
+            block=number,
+        )
+        own = own.with_changes({"belief_prize": prize}) if own.beliefs else own
+        paid = table.get("paid", True)
+        blocks.append(Block(number, own, game, regroup, paid, own.rounds + spare, changed))
+    return tuple(blocks)
+
+
+def _shown(feedback: str, game: Game) -> int:
+    if feedback == "none":
+        return SHOW_NOTHING
+    # In the games for pairs, one's own payoff would give the partner's move away.
+    return SHOW_STATISTIC if feedback != "all" and game.form == ORDER_STATISTIC else SHOW_ALL
+
+
+def _usual_prize(game: Game) -> float:
+    """A tenth of the range of payoffs, to one significant figure."""
+    worst, best = payoff_range(game)
+    return float(f"{(best - worst) / 10:.1g}")

@@ -1,12 +1,20 @@
 """Points into money, exactly. Every page, export and budget uses this one rule."""
 
 import math
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
+from agents.rounds import PAYOFF_DECIMALS
 from coordlab.design import Design
 
 CENT = Decimal("0.01")
+
+
+def paid_points(points: Iterable[float], paid: Iterable[bool | int]) -> float:
+    """The sum of a seat's points in the periods that count for money, as far as it has played."""
+    counted = (earned for earned, counts in zip(points, paid, strict=False) if counts)
+    return round(math.fsum(counted), PAYOFF_DECIMALS)
 
 
 def bonus(design: Design, points: float) -> Decimal:

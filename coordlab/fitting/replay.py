@@ -8,12 +8,12 @@ import numpy as np
 
 from agents import Learner
 from agents.cells import cell_count, cell_of
-from agents.chance import BEGIN, CHOOSE, LEARN, SEATS, Stream, derive, new_stream, open_stream
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.games import Game, placed
 from agents.kernels import Floats, Ints, kernel
 from agents.learner import Steps
+from agents.randomness import BEGIN, CHOOSE, LEARN, SEATS, Stream, derive, new_stream, open_stream
 from coordlab.fitting.observed import Histories, Part
 
 Kernel = Callable[..., float]

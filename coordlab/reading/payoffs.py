@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from agents.games import payoff
-from coordlab.columns import PAYOFF_DECIMALS
+from agents.rounds import PAYOFF_DECIMALS
 from coordlab.design import Design
 
 # `run` numbers the sessions of a file, whose names may repeat.

@@ -57,7 +57,7 @@ def table_2(bench: Bench) -> Findings:
     for number, (transitions, emissions, likelihood, chance) in enumerate(_ESTIMATES, 1):
         mind.start[:], mind.transitions[:], mind.emissions[:] = (0, 1), transitions, emissions
         ours = hmm_em.log_likelihood(mind, np.array(OPENING) - 1)
-        predicted = hmm_em.chance_of_1(mind, len(OPENING))
+        predicted = hmm_em.probability_of_1(mind, len(OPENING))
         claims += [
             Claim(f"Table 2, estimate {number}: log likelihood", likelihood, exact(ours)),
             Claim(f"Table 2, estimate {number}: chance of move 1 next", chance, exact(predicted)),

@@ -11,7 +11,7 @@ from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.learners import LearnerSpec, resolve_learner
 from coordlab.matching import draw_seed
-from coordlab.simulation.runs import Simulation
+from coordlab.simulation.runs import Arm, Simulation
 
 Agents = LearnerSpec | Sequence[LearnerSpec] | None
 
@@ -38,17 +38,8 @@ def prepare(
 ) -> Simulation:
     """Check a request, and deal the learners to the participants in turn."""
     design = load_design(design, **settings | ({} if seed is None else {"seed": seed}))
-    specs = listed(agents, design)
-    if len(specs) > design.participants:
-        raise InputError(
-            f"There are {len(specs)} agents for {design.participants} participants. "
-            f"Name at most {design.participants}."
-        )
-    learners = [resolve_learner(spec, design) for spec in specs]
-    dealt = tuple(learners[who % len(learners)] for who in range(design.participants))
-    simulation = Simulation(
-        design, dealt, draw_seed() if design.seed is None else design.seed, inner_state
-    )
+    arms = tuple(_arm(arm, agents) for arm in design.arms.values())
+    simulation = Simulation(arms, draw_seed() if design.seed is None else design.seed, inner_state)
     if simulation.rows_per_run > MAX_ROWS_IN_A_RUN:
         raise InputError(
             f"One run would hold {simulation.rows_per_run:,} decisions, and the limit is "
@@ -60,6 +51,17 @@ def prepare(
             f"{MAX_MIND_BYTES / 1e9:g} GB. Try fewer participants or rounds, and more runs."
         )
     return simulation
+
+
+def _arm(design: Design, agents: Agents) -> Arm:
+    specs = listed(agents, design)
+    if len(specs) > design.participants:
+        raise InputError(
+            f"There are {len(specs)} agents for {design.participants} participants. "
+            f"Name at most {design.participants}."
+        )
+    learners = [resolve_learner(spec, design) for spec in specs]
+    return Arm(design, tuple(learners[who % len(learners)] for who in range(design.participants)))
 
 
 def check_counts(runs: int, workers: int | None, rows_per_run: int) -> None:

@@ -1,37 +1,59 @@
 """Plays runs of one design, and lays them out as the decisions table."""
 
 from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from agents import Learner, LearnerError
-from agents.chance import SEATS, derive
 from agents.custom import Custom
-from agents.kernels import Floats, Ints
-from agents.sessions import Outcomes, Sessions, play, settle
-from coordlab.columns import AGENT, PAYOFF_DECIMALS, columns_for
-from coordlab.design import Design
+from agents.kernels import Ints
+from agents.sessions import Moves, Outcomes, Sessions, Takeover, play, settle
+from coordlab.columns import AGENT, columns_for
+from coordlab.design import Block, Design
 from coordlab.design_files import signature
 from coordlab.errors import InputError
-from coordlab.matching import deal_costs, draw_seating
+from coordlab.schedule import draw_lengths, draw_payment, is_drawn
+from coordlab.simulation.seating import seat_runs
 
-# The decisions table's columns as arrays of [run, period, place], with codes in place of words.
+# The decisions table's columns as arrays, with codes in place of words.
 Columns = dict[str, np.ndarray]
+
+_TYPES = {
+    "int32": ("block", "round", "group", "seat", "participant", "matching_group"),
+    "int8": ("agent_in_group", "demo", "paid"),
+    "float64": ("payoff", "cost", "message", "belief", "belief_payoff"),
+}
+_ACTIONS = ("action", "minimum", "statistic")
+
+
+class Arm(NamedTuple):
+    design: Design  # a plain one
+    learners: tuple[Learner, ...]  # one for each participant
 
 
 @dataclass(frozen=True)
 class Simulation:
-    design: Design
-    learners: tuple[Learner, ...]  # one for each participant
+    arms: tuple[Arm, ...]  # dealt to the runs in turn
     seed: int
     inner_state: bool = False
 
     @property
+    def design(self) -> Design:
+        return self.arms[0].design
+
+    @property
+    def learners(self) -> tuple[Learner, ...]:
+        return tuple(learner for arm in self.arms for learner in arm.learners)
+
+    @cached_property
     def rows_per_run(self) -> int:
-        return self.design.periods * self.design.participants
+        """At most."""
+        return max(arm.design.most_periods * arm.design.participants for arm in self.arms)
 
     @property
     def compiled(self) -> bool:
@@ -39,98 +61,184 @@ class Simulation:
 
     @cached_property
     def mind_bytes(self) -> int:
-        """The memory that the built-in learners of one run need."""
-        sizes = {
-            learner: sum(field.nbytes for field in learner.blank_mind(self.design.rules))
-            for learner in set(self.learners)
-            if not isinstance(learner, Custom)
-        }
-        return sum(sizes.get(learner, 0) for learner in self.learners)
+        """The most memory that the built-in learners of one run need."""
+        return max(
+            sum(
+                seats * sum(field.nbytes for field in learner.blank_mind(design.room))
+                for learner, seats in Counter(learners).items()
+                if not isinstance(learner, Custom)
+            )
+            for design, learners in self.arms
+        )
 
     @property
     def state_names(self) -> list[str]:
         names = (name for learner in self.learners for name in learner.inner_state)
         return list(dict.fromkeys(names)) if self.inner_state else []
 
-    def sessions(self, runs: Ints) -> Sessions:
-        """The given runs, seated and not yet played."""
-        design = self.design
-        keys = derive(self.seed, runs[:, None], SEATS, np.arange(1, design.participants + 1))
-        actions = np.empty((len(runs), design.periods, design.participants))
-        seating, costs = draw_seating(design, self.seed, runs), deal_costs(design, self.seed, runs)
-        return Sessions(keys, seating, costs, actions, actions)
+    def rows(self, runs: Ints) -> Ints:
+        """How many rows each run has."""
+        rows, arms = np.empty(len(runs), np.int64), self._arm_of(runs)
+        for index, (design, _) in enumerate(self.arms):
+            lengths = draw_lengths(design, self.seed, runs[arms == index])
+            rows[arms == index] = lengths.sum(axis=1) * design.participants
+        return rows
 
-    def decisions(self, runs: Ints) -> pd.DataFrame:
-        """The decisions table of the given runs."""
-        columns = self.blank_columns(len(runs))
-        self.play_into(columns, runs)
+    def decisions(
+        self, runs: Ints, agents: Collection[int] = (), takeover: Takeover | None = None
+    ) -> pd.DataFrame:
+        """The decisions table of the given runs. `agents`, from 0, are packed or spread."""
+        columns = self.blank_columns(int(self.rows(runs).sum()))
+        self.play_into(columns, runs, agents, takeover)
         return self.as_table(columns)
 
-    def table(self, runs: Ints, sessions: Sessions, states: dict[str, Floats]) -> pd.DataFrame:
-        """The decisions table of sessions that have been played."""
-        columns = self.blank_columns(len(runs))
-        self._record(columns, runs, sessions, states)
+    def sessions(self, runs: Ints, agents: Collection[int] = ()) -> Sessions:
+        """The given runs of a lone arm, seated and not yet played."""
+        (sessions,) = self._seated(runs, agents).values()
+        return sessions
+
+    def table(self, runs: Ints, sessions: Sessions) -> pd.DataFrame:
+        """The decisions table of `sessions` that have been played."""
+        columns = self.blank_columns(len(sessions.moves.actions))
+        self._record(columns, runs, [sessions])
         return self.as_table(columns)
 
-    def blank_columns(self, runs: int) -> Columns:
-        shape = runs, self.design.periods, self.design.participants
-        kinds = dict.fromkeys(columns_for(self.design.game), "int64")
-        kinds |= dict.fromkeys(("block", "round", "group", "seat", "participant"), "int32")
-        kinds |= dict.fromkeys(("agent_in_group", "demo"), "int8")
-        decimals = ["payoff", "cost", *(["action", "minimum"] if self.design.continuous else [])]
-        kinds |= {name: "float64" for name in decimals if name in kinds}
-        kinds |= dict.fromkeys(self._words, "int8" if len(self._words["agent"]) < 127 else "int16")
-        kinds |= dict.fromkeys(self.state_names, "float64")
+    def blank_columns(self, rows: int) -> Columns:
+        kinds = self._types
         # One block for each type, since the system hands out large blocks of memory faster.
         counts = Counter(kinds.values())
-        blocks = {kind: iter(np.empty((count, *shape), kind)) for kind, count in counts.items()}
+        blocks = {kind: iter(np.empty((count, rows), kind)) for kind, count in counts.items()}
         return {name: next(blocks[kind]) for name, kind in kinds.items()}
 
-    def play_into(self, columns: Columns, runs: Ints) -> None:
-        sessions = self.sessions(runs)
-        try:
-            states = play(self.design.rules, sessions, self.learners, self.inner_state)
-        except LearnerError as error:
-            raise InputError(f"agent: {error}") from error
-        self._record(columns, runs, sessions, states)
+    def play_into(
+        self,
+        columns: Columns,
+        runs: Ints,
+        agents: Collection[int] = (),
+        takeover: Takeover | None = None,
+    ) -> None:
+        seated = self._seated(runs, agents)
+        for name in self.state_names:
+            columns[name][:] = np.nan
+        for index, sessions in seated.items():
+            leaving = takeover and takeover._replace(
+                stays=takeover.stays[self._arm_of(runs) == index, : sessions.keys.shape[1]]
+            )
+            try:
+                states = play(sessions, self.arms[index].learners, self.inner_state, leaving)
+            except LearnerError as error:
+                raise InputError(f"agent: {error}") from error
+            for name, values in states.items():
+                np.fmax(columns[name], values, out=columns[name])
+        self._record(columns, runs, list(seated.values()))
 
     def as_table(self, columns: Columns) -> pd.DataFrame:
-        flat = {name: values.reshape(-1) for name, values in columns.items()}
         words = {
-            name: pd.Categorical.from_codes(flat[name], pd.Index(labels), validate=False)
+            name: pd.Categorical.from_codes(columns[name], pd.Index(labels), validate=False)
             for name, labels in self._words.items()
+            if name in columns
         }
-        return pd.DataFrame(flat | words, copy=False)
+        return pd.DataFrame(columns | words, copy=False)
 
-    def _record(
-        self, columns: Columns, runs: Ints, sessions: Sessions, states: dict[str, Floats]
-    ) -> None:
-        participant, payoff = columns["participant"], columns["payoff"]
-        cost, minimum = np.empty((2, *payoff.shape))
-        settle(self.design.rules, sessions, Outcomes(participant, payoff, cost, minimum))
-        payoff.round(PAYOFF_DECIMALS, out=payoff)
-        played = {"action": sessions.actions, "cost": cost, "minimum": minimum}
-        agent = self._agent_codes.take(participant) if len(self._words["agent"]) > 1 else 0
-        values = self._same_in_each_run | played | states
-        for name, value in (values | {"session": runs[:, None, None], "agent": agent}).items():
-            if name in columns:
-                columns[name][:] = value
+    def _arm_of(self, runs: Ints) -> Ints:
+        return (runs - 1) % len(self.arms)
+
+    def _seated(self, runs: Ints, agents: Collection[int]) -> dict[int, Sessions]:
+        """By arm. All share one array of moves."""
+        rows, arms = self.rows(runs), self._arm_of(runs)
+        first_rows, staged = rows.cumsum() - rows, {"message", "belief"} & self._types.keys()
+        answers = np.full((2, rows.sum() if staged else 0), np.nan)
+        moves = Moves(np.empty(rows.sum()), *answers)
+        return {
+            index: seat_runs(design, self.seed, runs[own], first_rows[own], moves, agents)
+            for index, (design, _) in enumerate(self.arms)
+            if (own := arms == index).any()
+        }
+
+    def _record(self, columns: Columns, runs: Ints, played: list[Sessions]) -> None:
+        moves, rows = played[0].moves, self.rows(runs)
+        # Settling works in floats, also for the columns that hold whole actions.
+        floats = {name: np.empty(len(moves.actions)) for name in _ACTIONS[1:] if name in columns}
+        if "belief_payoff" in columns:
+            columns["belief_payoff"][:] = np.nan
+        targets = columns | floats
+        outcomes = Outcomes._make(targets.get(name, np.empty(0)) for name in Outcomes._fields)
+        for sessions in played:
+            settle(sessions, outcomes)
+        arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
+        values: dict[str, Any] = floats | {
+            "action": moves.actions,
+            "message": moves.messages,
+            "belief": moves.beliefs,
+            "session": runs.repeat(rows),
+            "seed": self.seed,
+            "treatment": arm,
+            "design": self._codes["design"][arm],
+            "source": 0,
+            "agent": 0,
+            "agent_in_group": 1,
+            "demo": 0,
+        }
+        if len(self._words["agent"]) > 1:
+            values["agent"] = self._codes["agent"][arm, outcomes.participant]
+        if "matching_group" in columns:
+            values["matching_group"] = self._matching_groups(outcomes, arm)
+        if "paid" in columns:
+            values["paid"] = self._paid(outcomes, runs, rows, arm)
+        for name in values.keys() & columns.keys():
+            columns[name][:] = values[name]
+
+    def _matching_groups(self, outcomes: Outcomes, arm: Ints | int) -> Ints:
+        """Each matching group holds an equal share of the groups, in order."""
+        groups_in_one = self._by_block(
+            lambda own: (own.design.matching_group or own.design.participants) // own.game.players
+        )
+        return (outcomes.group - 1) // groups_in_one[arm, outcomes.block] + 1
+
+    def _paid(self, outcomes: Outcomes, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
+        by_arm = np.stack([draw_payment(design, self.seed, runs) for design, _ in self.arms])
+        drawn = by_arm[self._arm_of(runs), np.arange(len(runs))].repeat(rows, axis=0)
+        counts = self._by_block(lambda block: block.paid)[arm, outcomes.block]
+        return counts & is_drawn(drawn, outcomes.block, outcomes.round)
+
+    def _by_block(self, value: Callable[[Block], int]) -> Ints:
+        """[arm, block], with blocks counted from 1."""
+        return _padded([list(map(value, design.each_block)) for design, _ in self.arms])
 
     @cached_property
-    def _same_in_each_run(self) -> dict[str, np.ndarray | int]:
-        design = self.design
-        counts = np.indices((design.blocks, design.rounds, design.groups, design.group_size)) + 1
-        places = counts.astype(np.int32).reshape(4, design.periods, design.participants)
-        constants = {"source": 0, "seed": self.seed, "agent_in_group": 1, "demo": 0, "design": 0}
-        return dict(zip(("block", "round", "group", "seat"), places, strict=True)) | constants
+    def _types(self) -> dict[str, str]:
+        designs = [arm.design for arm in self.arms]
+        types = {name: kind for kind, names in _TYPES.items() for name in names}
+        if any(design.continuous for design in designs):
+            types |= dict.fromkeys(_ACTIONS, "float64")
+        types |= {name: "int8" if len(w) < 127 else "int16" for name, w in self._words.items()}
+        own = {name: types.get(name, "int64") for name in columns_for(*designs)}
+        return own | dict.fromkeys(self.state_names, "float64")
+
+    @cached_property
+    def _signatures(self) -> list[str]:
+        return [signature(arm.design) for arm in self.arms]
 
     @cached_property
     def _words(self) -> dict[str, list[str]]:
-        labels = sorted({learner.label for learner in set(self.learners)})
-        return {"source": [AGENT], "agent": labels, "design": [signature(self.design)]}
+        return {
+            "source": [AGENT],
+            "agent": sorted({learner.label for learner in set(self.learners)}),
+            "design": list(dict.fromkeys(self._signatures)),
+            "treatment": [arm.design.treatment for arm in self.arms],
+        }
 
     @cached_property
-    def _agent_codes(self) -> Ints:
-        """By participant, counted from 1."""
-        labels = self._words["agent"]
-        return np.array([0, *(labels.index(learner.label) for learner in self.learners)])
+    def _codes(self) -> dict[str, Ints]:
+        """Of the design by arm, and of the agent by arm and participant from 1."""
+        agents = {own: self._words["agent"].index(own.label) for own in set(self.learners)}
+        return {
+            "design": np.array(list(map(self._words["design"].index, self._signatures))),
+            "agent": _padded([[agents[own] for own in arm.learners] for arm in self.arms]),
+        }
+
+
+def _padded(rows: list[list[int]]) -> Ints:
+    """The rows as one array, each after a 0 so that it can be indexed from 1."""
+    width = max(map(len, rows))
+    return np.array([[0, *row, *[0] * (width - len(row))] for row in rows], np.int64)

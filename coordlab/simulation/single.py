@@ -33,16 +33,19 @@ def simulate(
     """Play `runs` sessions of a design with agents in every seat, and return the decisions.
 
     `design` is a preset's name, a design file or a `Design`, and `settings` change it. `agents`
-    are dealt to the participants in turn. `inner_state` adds the state behind each choice.
+    are dealt to the participants in turn, and treatments to the runs. `inner_state` adds the state
+    behind each choice.
     """
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
     check_fits_in_memory(runs * simulation.rows_per_run, "Try coordlab.simulate_to_file.")
-    columns = simulation.blank_columns(runs)
+    ends = np.append(0, simulation.rows(np.arange(1, runs + 1)).cumsum())
+    columns = simulation.blank_columns(ends[-1])
 
     def play(part: range) -> None:
-        rows = {name: values[part.start - 1 : part.stop - 1] for name, values in columns.items()}
-        simulation.play_into(rows, np.arange(part.start, part.stop))
+        rows = slice(ends[part.start - 1], ends[part.stop - 1])
+        own = {name: values[rows] for name, values in columns.items()}
+        simulation.play_into(own, np.arange(part.start, part.stop))
 
     workers = worker_count(workers, [simulation])
     pieces = 8 * workers if workers > 1 else 1  # enough for all to finish at about the same time

@@ -40,7 +40,12 @@ def test_keeps_the_contract_compiled_and_not(kind, preset):
 def test_keeps_it_when_rematched_with_several_groups(kind, preset):
     size = min(coordlab.load_design(preset).group_size, 3)
     design = coordlab.load_design(
-        preset, matching="round", rounds=5, group_size=size, participants=3 * size
+        preset,
+        matching="round",
+        rounds=5,
+        group_size=size,
+        participants=3 * size,
+        matching_group=None,
     )
     assert len(coordlab.check_learner(made(kind, preset), design)) == 1
 
@@ -50,18 +55,53 @@ def test_efforts_above_the_minimum_stay_hidden(kind, preset):
     def moves(hidden):
         simulation = prepare(preset, made(kind, preset), 1, False)
         sessions = simulation.sessions(np.arange(1, 4))
-        sessions.actions[:] = hidden
-        sessions.actions[:, :, 1] = [4, 2, 3, 1, 4, 4, 2, 3, 3, 1]
-        play(simulation.design.rules, sessions, [simulation.learners[0]] + [None] * 14)
-        return sessions.actions[:, :, 0].tolist()
+        actions = sessions.moves.actions.reshape(3, 10, 15)
+        actions[:] = hidden
+        actions[:, :, 1] = [4, 2, 3, 1, 4, 4, 2, 3, 3, 1]
+        play(sessions, [simulation.learners[0]] + [None] * 14)
+        return actions[:, :, 0].tolist()
 
     assert moves(hidden=4) == moves(hidden=7)
 
 
-def test_the_papers_first_three_learners_play_every_preset():
-    ids = {case.id for case in EVERY}
-    names = ("pattern", "fictitious", "evolutionary")
-    assert {f"{name}-{preset}" for name in names for preset in PRESETS} <= ids
+@pytest.mark.parametrize("name", ["fictitious", "evolutionary", "ewa", "constant", "random"])
+def test_the_general_learners_play_every_preset(name):
+    assert {f"{name}-{preset}" for preset in PRESETS} <= {case.id for case in EVERY}
+
+
+SMALL = {"participants": 4, "rounds": 3, "messages": "intent", "beliefs": True}
+CARRYING_ON = {"regroup": False}
+CHANGING = [
+    coordlab.load_design("min_effort_continuous", **SMALL, blocks=[
+        {"group_size": 2}, CARRYING_ON | {"group_size": 4, "messages": "leader"},
+        CARRYING_ON | {"benefit": 2, "feedback": "minimum", "messages": "chat"},
+        CARRYING_ON | {"feedback": "none"}, {"group_size": 2, "highest": 3},
+    ]),
+    coordlab.load_design("battle_of_sexes", **SMALL, continuation=0.5, blocks=[
+        {}, CARRYING_ON | {"high": 5, "messages": "leader"}, {"feedback": "none"},
+    ]),
+    coordlab.load_design(
+        "stag_hunt", **SMALL, payoffs_2=[[0, 1], [1, 0]],
+        blocks=[{}, CARRYING_ON | {"payoffs": [[1, 1], [1, 1]]}],
+    ),
+    coordlab.load_design("median_effort", **SMALL | {"participants": 5}, group_size=5, blocks=[
+        {"feedback": "all"}, CARRYING_ON | {"statistic": "maximum"}, {"highest": 9},
+    ]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("kind", "design"),
+    [
+        pytest.param(kind, design, id=f"{kind.name}-{number}")
+        for kind in LEARNERS
+        for number, design in enumerate(CHANGING)
+        if not kind.cannot_play(design.rules) and not kind.name.endswith("_match")
+    ],
+)
+def test_keeps_it_with_messages_beliefs_and_changing_rules(kind, design):
+    learner = kind(action=1) if kind.name == "constant" else kind()
+    assert len(coordlab.check_learner(learner, design)) == 1
 
 
 class Fair:
@@ -120,7 +160,9 @@ class Unreplayable(Learner):
 
 def test_a_class_is_checked_on_every_preset_that_it_accepts():
     assert coordlab.check_learner(Fair) == list(PRESETS)
-    assert coordlab.check_learner(DiscreteOnly) == ["battle_of_sexes", "min_effort", "van_huyck"]
+    assert coordlab.check_learner(DiscreteOnly) == [
+        name for name in PRESETS if not coordlab.load_design(name).continuous
+    ]
     with pytest.raises(ContractError, match=r"In goeree_holt.*whole-number actions"):
         coordlab.check_learner(DiscreteOnly, "min_effort", "goeree_holt")
 

@@ -79,14 +79,14 @@ def model(start, transitions, emissions):
 def test_the_papers_table_2(transitions, emissions, log_likelihood, chance):
     mind = model([0, 1], transitions, emissions)
     assert hmm_em.log_likelihood(mind, coded("2122")) == pytest.approx(log_likelihood, abs=1e-6)
-    assert hmm_em.chance_of_1(mind, 4) == pytest.approx(chance, abs=1e-4)
+    assert hmm_em.probability_of_1(mind, 4) == pytest.approx(chance, abs=1e-4)
 
 
 def test_em_from_a_given_start():
     mind = model([0.6, 0.4], [[0.7, 0.3], [0.4, 0.6]], [[0.2, 0.8], [0.9, 0.1]])
     fitted = hmm_em.fit(hmm_em.EmMaximising(), mind, coded("2122"))
     assert fitted == pytest.approx(-1.3863, abs=5e-5)
-    assert hmm_em.chance_of_1(mind, 4) == pytest.approx(0.4262, abs=5e-5)
+    assert hmm_em.probability_of_1(mind, 4) == pytest.approx(0.4262, abs=5e-5)
 
 
 @given(st.lists(st.integers(0, 1), min_size=1, max_size=7), st.integers(0, 2**32))

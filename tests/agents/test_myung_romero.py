@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents import Agent, pattern
-from agents.chance import new_stream
 from agents.fictitious import Fictitious
+from agents.randomness import new_stream
 
 PAIR = coordlab.load_design("min_effort_continuous", group_size=2).rules
 

@@ -32,7 +32,7 @@ def test_van_huycks_table():
         ("min_effort", {"round": 3}, "'round'.*rounds"),
         ("min_effort", {"costs": "0,5"}, "ambiguous"),
         ("min_effort", {"costs": "nan"}, "costs = nan"),
-        ("min_effort", {"feedback": "none"}, "'minimum' or 'all'"),
+        ("min_effort", {"feedback": "some"}, "'maximum' or 'none'"),
         ("min_effort", {"high": 3}, "no part in this game"),
         ("min_effort", {"agent_seats": 21}, "agent_seats = 19 or fewer"),
         ("min_effort", {"completion_url": "javascript:go()"}, "https://"),
@@ -93,7 +93,7 @@ def test_a_faulty_file_is_named(tmp_path, text, message):
 
 
 @given(
-    st.sampled_from([name for name in PRESETS if "battle" not in name]),
+    st.sampled_from([name for name in PRESETS if load_design(name).game == "min_effort"]),
     st.integers(1, 50),
     st.lists(st.floats(0, 1e6), min_size=1, max_size=4),
 )

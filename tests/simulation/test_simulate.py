@@ -27,7 +27,7 @@ def same(first, second):
 def test_the_laboratory_table_adds_up():
     table = coordlab.simulate("min_effort", MIXED, runs=3, seed=1)
     order = ["session", "block", "round", "group", "seat"]
-    assert list(table) == columns_for("min_effort")
+    assert list(table) == columns_for(coordlab.load_design("min_effort"))
     assert len(table.drop_duplicates(order)) == 3 * 5 * 15 * 20
     same(table, table.sort_values(order))
     assert table["minimum"].equals(table.groupby(order[:4])["action"].transform("min"))
@@ -181,4 +181,4 @@ def test_sessions_that_do_not_fit_their_game_never_reach_compiled_code():
     simulation = prepare("min_effort", "random")
     sessions = simulation.sessions(np.arange(1, 3))
     with pytest.raises(ValueError, match="do not fit"):
-        play(simulation.design.rules._replace(rounds=25), sessions, simulation.learners)
+        play(sessions._replace(keys=sessions.keys[:1]), simulation.learners)

@@ -20,8 +20,10 @@ _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _11, _27, _30, _31 = (np.uint64(bits) for bits in (11, 27, 30, 31))
 
 # What a key is derived for. Stored seeds depend on these numbers.
-SEATS, GROUPS, COSTS, COLOURS = range(4)
+SEATS, GROUPS, COSTS, COLOURS, ROLES, LENGTHS, PAYMENT, SPARES = range(8)
+# A round has room for these four steps alone, so a further one takes a branch of the seat's key.
 TRAITS, BEGIN, CHOOSE, LEARN = range(4)
+BELIEFS = 0
 
 
 @kernel
@@ -44,6 +46,11 @@ def derive(seed: int, *path: Any) -> Key:
         for index in path:
             key = branch(key, index)
     return key
+
+
+def fractions(keys: Key) -> Floats:
+    """Each key as a draw from [0, 1)."""
+    return (keys >> _11) * 2.0**-53
 
 
 def new_stream(key: Key = 0) -> Stream:

@@ -1,0 +1,185 @@
+"""Applies settings as users give them to a design, and refuses each value that will not do."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_origin
+
+from pydantic import ValidationError
+
+from agents.registry import nearest
+from coordlab.design import BLOCK_KEYS, BLOCK_SWITCHES, Changes, Design
+from coordlab.design_checks import within
+from coordlab.errors import InputError
+from coordlab.games import all_keys
+from coordlab.spelling import inline_toml, read_inline, spell
+
+MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
+
+_NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment")
+_SWITCH_WORDS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+_EXAMPLES = {
+    "blocks": '[{rounds = 2, paid = false}, {messages = "intent"}]',
+    "treatments": '{baseline = {}, talk = {messages = "intent"}}',
+    "seed": "1",
+    "agent": '"ewa"',
+    "bot": '"ewa"',
+    "matching_group": '""',
+    "belief_prize": "1",
+    "lost_round_points": "0",
+    "completion_url": '"https://example.org/done"',
+    "declined_url": '"https://example.org/return"',
+}
+
+
+def revised(base: Design, settings: Mapping[str, Any]) -> Design:
+    """`base` with some settings changed. Whether they fit together is for `check_design`."""
+    settings = plain_keys(settings)
+    tables = {key: settings.pop(key) for key in ("treatments", "treatment") if key in settings}
+    design = base.with_changes(_checked(base, settings))
+    if design.game != base.game:
+        raise InputError(f"game cannot be changed. Start from the preset {design.game}.")
+    if "treatments" in tables:
+        design = design.with_changes({"treatments": _treatments(design, tables["treatments"])})
+    chosen = _chosen(design, spell(tables.get("treatment", design.treatment)).strip())
+    return design.with_changes({"treatment": chosen})
+
+
+def plain_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    plain = {}
+    for key, value in settings.items():
+        name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+        if name in plain:
+            raise InputError(f"{name} is given twice. Keep one.")
+        plain[name] = value
+    return plain
+
+
+def _checked(base: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in the form in which a design holds them."""
+    fields = type(base).model_fields
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and key not in fields:
+            raise InputError(f"A design has no such section. Remove the line [{key}].")
+        if key not in fields:
+            _refuse_key(base, key)
+    values = {key: _tidied(base, key, value) for key, value in settings.items()}
+    blocks = read_inline("blocks", values.get("blocks"), _EXAMPLES["blocks"])
+    if listed := isinstance(blocks, list | tuple):
+        del values["blocks"]
+    try:
+        valid = type(base).model_validate(dict(base) | values)
+    except ValidationError as failure:
+        raise _refusal(base, settings, failure) from None
+    for key in settings.keys() - valid.setting_keys:
+        _refuse_key(valid, key)
+    values = {key: getattr(valid, key) for key in values}
+    return values | ({"blocks": _blocks(valid, blocks)} if listed else {})
+
+
+def _tidied(base: Design, key: str, value: Any) -> Any:
+    field = type(base).model_fields[key]
+    if isinstance(value, bool) and field.annotation is not bool:
+        raise InputError(f"{key} = {spell(value)} will not do. Try {_example(base, key)}.")
+    if not isinstance(value, str):
+        return value
+    if field.default is None and value.strip().lower() in ("", "none"):
+        return None
+    is_word = get_origin(field.annotation) is Literal or key == "game"
+    return value.strip().lower() if is_word else value.strip()
+
+
+def _refuse_key(design: Design, key: str) -> None:
+    if key in BLOCK_SWITCHES:
+        raise InputError(f"{key} belongs in a block. Write blocks = [{{}}, {{{key} = false}}].")
+    if key in all_keys():
+        own = ", ".join(design.payoff_keys)
+        raise InputError(f"{key} has no part in this game. Its payoffs use {own}.")
+    raise InputError(f"Unknown setting {key!r}. {nearest(key, design.setting_keys)}")
+
+
+def _refusal(base: Design, settings: Mapping[str, Any], failure: ValidationError) -> InputError:
+    # Blame a setting that the user gave before one that followed from it.
+    problem = max(failure.errors(), key=lambda problem: problem["loc"][:1] != ("participants",))
+    if problem["type"] == "value_error":
+        return InputError(str(problem["ctx"]["error"]))
+    key = str(problem["loc"][0])
+    reason = problem["msg"].replace("Input should", "it should").partition(", unable")[0]
+    if problem["type"] == "string_pattern_mismatch" and key.endswith("_url"):
+        reason = "it should start with https://"
+    given = str(settings.get(key, getattr(base, key)))[:200]
+    reason = reason.replace("valid tuple", "list in brackets")
+    return InputError(f"{key} = {given} will not do: {reason}. Try {_example(base, key)}.")
+
+
+def _example(base: Design, key: str) -> str:
+    value = getattr(base, key)
+    return f"{key} = {_EXAMPLES.get(key, '[]') if value in (None, '', ()) else inline_toml(value)}"
+
+
+def _blocks(design: Design, tables: Any) -> tuple[Changes, ...]:
+    if not 0 < len(tables) <= MAX_BLOCKS or not all(isinstance(t, Mapping) for t in tables):
+        raise InputError(
+            f"blocks is a number, or a list of 1 to {MAX_BLOCKS:,} tables. "
+            f"Try blocks = {_EXAMPLES['blocks']}."
+        )
+    blocks = []
+    for number, table in enumerate(tables, 1):
+        with within(f"block {number}"):
+            table = plain_keys(table)
+            _refuse_others(design, table, (*BLOCK_KEYS, *BLOCK_SWITCHES, *design.payoff_keys))
+            switches = {key: _switch(key, table.pop(key)) for key in BLOCK_SWITCHES if key in table}
+            blocks.append(Changes(_checked(design, table) | switches))
+    return tuple(blocks)
+
+
+def _switch(key: str, value: Any) -> bool:
+    if (word := str(value).strip().lower()) not in _SWITCH_WORDS:
+        raise InputError(f"{key} = {value} will not do. Try {key} = false.")
+    return _SWITCH_WORDS[word]
+
+
+def _treatments(design: Design, given: Any) -> Changes:
+    tables = read_inline("treatments", given, _EXAMPLES["treatments"]) or {}
+    if not isinstance(tables, Mapping) or not all(isinstance(t, Mapping) for t in tables.values()):
+        raise InputError(
+            "Each treatment is a table of changes. Write a line such as [treatments.baseline], "
+            "and its settings below it."
+        )
+    if len(tables) > MAX_TREATMENTS:
+        raise InputError(f"There are {len(tables)} treatments. Try {MAX_TREATMENTS} or fewer.")
+    allowed = [key for key in design.setting_keys if key not in _NOT_BY_TREATMENT]
+    treatments: dict[str, Changes] = {}
+    for typed, table in tables.items():
+        name = str(typed).strip()
+        if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+            raise InputError(
+                f"A treatment's name has 1 to {MAX_NAME_LENGTH} characters on one line, unlike "
+                f"{name[:200]!r}. Try [treatments.baseline]."
+            )
+        if name.lower() in map(str.lower, treatments):
+            raise InputError(f"The treatment {name} is given twice. Keep one.")
+        with within(f"treatment {name}"):
+            _refuse_others(design, plain_keys(table), allowed)
+            treatments[name] = Changes(_checked(design, plain_keys(table)))
+    return Changes(treatments)
+
+
+def _refuse_others(design: Design, table: Iterable[str], allowed: Iterable[str]) -> None:
+    for key in table:
+        if key not in allowed and key in design.setting_keys:
+            raise InputError(f"{key} cannot be changed here. Write it at the top of the design.")
+        if key not in allowed and key not in all_keys() and key not in BLOCK_SWITCHES:
+            raise InputError(f"Unknown setting {key!r}. {nearest(key, allowed)}")
+
+
+def _chosen(design: Design, name: str) -> str:
+    if not design.treatments:
+        if name not in ("", design.treatment):
+            raise InputError(
+                f"treatment = {name}, but this design has no treatments to choose from. "
+                f"Write a table [treatments.{name}] in its file."
+            )
+        return design.treatment
+    names = {known.lower(): known for known in design.treatments}
+    if name and name.lower() not in names:
+        raise InputError(f"treatment = {name} is unknown. Try {' or '.join(names.values())}.")
+    return names.get(name.lower(), "")

@@ -1,0 +1,157 @@
+"""Refuses settings that do not fit together, and names a value that works."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+from agents.forms import GameError
+from agents.games import MATRIX, MEDIAN, ORDER_STATISTIC
+from coordlab.design import CEILING, Block, Changes, Design, settings_by_block
+from coordlab.errors import InputError
+
+MOST_RISK_OF_CEILING = 0.01
+
+
+def check_design(design: Design) -> None:
+    """Every treatment is checked, whichever is chosen."""
+    for name, changes in design.treatments.items():
+        with within(f"treatment {name}"):
+            _check_arm(design.with_changes(changes, treatments=Changes()))
+    if not design.treatments:
+        _check_arm(design)
+
+
+def check_live(design: Design) -> None:
+    for name, arm in design.arms.items():
+        if arm.periods > CEILING:
+            blocks = min(len(arm.each_block), CEILING)
+            said, cure = "The blocks have", f"rounds = {CEILING // blocks} in each block"
+            if isinstance(arm.blocks, int):
+                said = f"blocks = {arm.blocks} of rounds = {arm.rounds} make"
+                cure = f"blocks = {blocks} and rounds = {CEILING // blocks}"
+            with within(f"treatment {name}" if name else ""):
+                raise InputError(
+                    f"{said} {arm.periods} rounds, and a live session has at most {CEILING}. "
+                    f"Try {cure}."
+                )
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say in which block or treatment a refusal arose."""
+    try:
+        yield
+    except (InputError, GameError) as error:
+        raise InputError(f"In {place}: {error}" if place else str(error)) from None
+
+
+def _check_arm(design: Design) -> None:
+    listed = not isinstance(design.blocks, int)
+    for number, (own, _) in enumerate(settings_by_block(design)[: None if listed else 1], 1):
+        with within(f"block {number}" if listed else ""):
+            _check_game(own)
+            _check_seats(own)
+    for before, block in pairwise(design.each_block):
+        with within(f"block {block.number}"):
+            _check_step(before, block)
+    if design.agent_seats > design.participants:
+        raise InputError(
+            f"agent_seats = {design.agent_seats} is more than the {design.participants} "
+            f"participants. Try agent_seats = {design.participants - 1} or fewer."
+        )
+    if not any(block.paid for block in design.each_block):
+        raise InputError("Every block has paid = false. Try paid = true in the last one.")
+    if design.continuation:
+        _check_stopping(design)
+
+
+def _check_game(design: Design) -> None:
+    game, size = design.lower(), design.group_size
+    if design.continuous and game.levels:
+        raise InputError("continuous = true has no part in this game. Try continuous = false.")
+    if game.form != ORDER_STATISTIC and size != 2:
+        raise InputError(f"group_size = {size}, but this game is for pairs. Try group_size = 2.")
+    if game.statistic == MEDIAN and size % 2 == 0:
+        odd = [n for n in range(3, design.participants + 1, 2) if design.participants % n == 0]
+        cure = f"group_size = {size + 1} and participants = {size + 1}"
+        if odd:
+            cure = f"group_size = {min(odd, key=lambda n: abs(n - size))}"
+        raise InputError(
+            f"group_size = {size} is even, and statistic = median needs an odd group. Try {cure}."
+        )
+    shown = "all" if game.form == MATRIX else game.statistic_name
+    if design.feedback not in ("all", "none", shown):
+        raise InputError(
+            f"feedback = {design.feedback} is not the statistic of this game. "
+            f'Try feedback = "{shown if game.form == ORDER_STATISTIC else "all"}".'
+        )
+
+
+def _check_seats(design: Design) -> None:
+    seats, size, pool = design.participants, design.group_size, design.matching_group
+    if seats % size:
+        raise InputError(
+            f"participants = {seats} cannot be split into groups of group_size = {size}. "
+            f"Try participants = {_multiples_near(seats, math.lcm(size, pool or 1))}."
+        )
+    if pool and (pool % size or seats % pool):
+        fitting = (n for n in range(size, seats + 1, size) if seats % n == 0)
+        closest = min(fitting, key=lambda n: abs(n - pool))
+        raise InputError(
+            f"matching_group = {pool} must divide participants = {seats}, and hold whole groups of "
+            f"group_size = {size}. Try matching_group = {closest}."
+        )
+
+
+def _multiples_near(number: int, unit: int) -> str:
+    fewer = number // unit * unit
+    return f"{fewer} or {fewer + unit}" if fewer else str(unit)
+
+
+def _check_step(before: Block, block: Block) -> None:
+    old, new = before.game, block.game
+    if block.design.roles == "fixed" and new.players != old.players:
+        raise InputError(
+            f"group_size = {new.players} after {old.players} leaves people no seat to keep, as "
+            'roles = fixed asks. Try roles = "random".'
+        )
+    if block.merges and new.players % old.players:
+        raise InputError(
+            f"groups of {old.players} cannot merge into group_size = {new.players}. Try "
+            f"group_size = {_merged_size(block.design, old.players)}, or regroup = true."
+        )
+    if not block.regroup and (old.lowest, old.highest) != (new.lowest, new.highest):
+        raise InputError(
+            f"the actions run from {new.lowest:g} to {new.highest:g}, but with regroup = false "
+            f"they stay {old.lowest:g} to {old.highest:g}. Try regroup = true."
+        )
+
+
+def _merged_size(design: Design, size: int) -> int:
+    pool = design.matching_group or design.participants
+    return next((n for n in range(2 * size, pool + 1, size) if pool % n == 0), size)
+
+
+def _check_stopping(design: Design) -> None:
+    chance, blocks = design.continuation, len(design.each_block)
+    if design.pay == "random_round":
+        raise InputError(
+            f"pay = random_round would change the incentives of continuation = {chance:g}, since "
+            'a longer game would make each round count for less. Try pay = "random_block".'
+        )
+    spare = CEILING - design.periods
+    if (risk := _risk_of_ceiling(chance, blocks, spare)) > MOST_RISK_OF_CEILING:
+        lower = (percent / 100 for percent in range(math.ceil(100 * chance) - 1, 0, -1))
+        safe = (p for p in lower if _risk_of_ceiling(p, blocks, spare) <= MOST_RISK_OF_CEILING)
+        raise InputError(
+            f"continuation = {chance:g} after {design.periods} sure rounds reaches the ceiling of "
+            f"{CEILING} rounds in {risk:.1%} of sessions, and {MOST_RISK_OF_CEILING:.0%} is the "
+            f"most. Try continuation = {next(safe, 0):g}, or fewer rounds or blocks."
+        )
+
+
+def _risk_of_ceiling(chance: float, blocks: int, spare: int) -> float:
+    """The probability of `spare` or more further rounds in all, which are negative binomial."""
+    terms = (math.comb(extra + blocks - 1, extra) * chance**extra for extra in range(spare))
+    return 1 - (1 - chance) ** blocks * math.fsum(terms)

@@ -1,0 +1,32 @@
+"""The schedules of many runs, as the arrays that compiled code walks."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from agents.kernels import Ints
+from agents.randomness import SEATS, derive
+from agents.sessions import Moves, SeatedBlock, Sessions
+from coordlab.design import Design
+from coordlab.matching import deal_costs, draw_groups, form_pools, merge_groups
+from coordlab.schedule import draw_lengths
+
+
+def seat_runs(
+    design: Design, seed: int, runs: Ints, first_rows: Ints, moves: Moves, agents: Collection[int]
+) -> Sessions:
+    """Runs of a plain design, not yet played. Their moves start at `first_rows`."""
+    everyone = np.arange(design.participants)
+    pools, blocks = form_pools(design, everyone.tolist(), agents), []
+    by_block = np.ascontiguousarray(draw_lengths(design, seed, runs).T)
+    for block, lengths in zip(design.each_block, by_block, strict=True):
+        if block.regroup or block.game.rematched:
+            rounds = np.arange(lengths.max() if block.game.rematched else 1)
+            groups = draw_groups(design, block, seed, runs, rounds, pools, agents)
+        elif block.merges:
+            groups = merge_groups(design, block, seed, runs, groups)
+        seating = np.ascontiguousarray(groups.reshape(len(runs), -1, design.participants))
+        costs = deal_costs(design, block, seed, runs)
+        blocks.append(SeatedBlock(block.game, first_rows, lengths, seating, costs))
+        first_rows = first_rows + lengths * design.participants
+    return Sessions(design.room, derive(seed, runs[:, None], SEATS, everyone + 1), blocks, moves)

@@ -1,0 +1,50 @@
+"""Any setting as one line of text, and back. Forms and `--set` have nothing but such lines."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from coordlab.errors import InputError
+
+
+def spell(value: Any, separator: str = "|") -> str:
+    """A setting's value as a user would type it: inline TOML, but for plain lists of numbers."""
+    if isinstance(value, tuple) and all(isinstance(item, int | float) for item in value):
+        return separator.join(map(spell, value))
+    if isinstance(value, tuple | Mapping):
+        return inline_toml(value, " " if " " in separator else "") if value else ""
+    if isinstance(value, bool | float):
+        return str(value).lower().removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def inline_toml(value: Any, space: str = " ") -> str:
+    if isinstance(value, Mapping):
+        pairs = (f"{_key(key)}{space}={space}{inline_toml(value[key], space)}" for key in value)
+        return "{" + f",{space}".join(pairs) + "}"
+    if isinstance(value, tuple | list):
+        return "[" + f",{space}".join(inline_toml(item, space) for item in value) + "]"
+    if isinstance(value, str | None):
+        # oTree puts a form's value between single quotes without escaping it.
+        quoted = json.dumps(value or "", ensure_ascii=False)
+        return re.sub("['<&]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
+    return spell(value)
+
+
+def read_inline(key: str, value: Any, example: str) -> Any:
+    """The list or table that a text spells as inline TOML. Anything else stays as it is."""
+    if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
+        return value
+    try:
+        return tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        raise InputError(
+            f"{key} = {value[:200]} cannot be read. Write it as in a design file, with words in "
+            f"quotes: {key} = {example}."
+        ) from None
+
+
+def _key(key: Any) -> str:
+    return str(key) if re.fullmatch(r"[\w-]+", str(key), re.ASCII) else inline_toml(str(key))
