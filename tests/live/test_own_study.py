@@ -29,7 +29,8 @@ def test_own_design_learner_and_wording(own_study):
         'preset = "min_effort"\ngroup_size = 2\nblocks = 1\nrounds = 3\nagent = "mine:Steady"\n'
     )
     (own_study / "broken.toml").write_text('preset = "min_effort"\nrunds = 3\n')
-    (own_study / "wording/consent.html").write_text("<p>Approved by Zoë.</p>", "utf-8-sig")
+    (own_study / "wording/consent.html").write_text("<p>Approved by Zoë.</p>", "cp1252")
+    (own_study / "wording/debriefing.html").write_text("<p>Grüße</p>", "utf-8-sig")
     (own_study / "wording/survey.toml").write_text("[sleep]\ntext = 'Hours of sleep?'\n")
     with Server(own_study) as server:
         assert "broken.toml: Unknown setting 'runds'" in server.log
@@ -38,6 +39,7 @@ def test_own_design_learner_and_wording(own_study):
         assert "Approved by Zoë." in person.screen.text
         assert "Hours of sleep?" in person.go_to("Survey").text
         person.submit(survey_sleep="7")
+        assert "<p>Grüße</p>" in person.screen.html and "\ufeff" not in person.screen.html
         assert session.export("survey")[0]["sleep"] == "7"
         agents = [row["agent"] for row in session.export("decisions") if row["agent"]]
         assert agents == ["mine:Steady", "humanlike", "mine:Steady"]

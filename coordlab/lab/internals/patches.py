@@ -1,10 +1,8 @@
 """Changes to oTree's behaviour, made once as the apps are imported."""
 
 import sys
-from collections.abc import Callable
-from functools import cache, partial, wraps
+from functools import cache
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import otree.cli.prodserver1of2
@@ -15,44 +13,24 @@ from otree import settings
 from otree.channels.utils import channel_layer, session_monitor_group_name
 from otree.currency import RealWorldCurrency
 from otree.models import Participant, Session
-from otree.templating import context, filters, ibis_loader, nodes
-from otree.templating.template import Template
 
 from coordlab.errors import InputError
-from coordlab.lab import language, ledger
+from coordlab.lab import ledger
 from coordlab.lab.creation import live_design
-from coordlab.lab.internals import lookups, store, ticker
+from coordlab.lab.internals import lookups, store, templates, ticker
+from coordlab.lab.internals.reach import Original, replace, wrap
 from coordlab.output.files import as_text
-
-Original = Callable[..., Any]
-
-TEMPLATE_FIXES = {
-    # oTree's templates do not escape what they print.
-    "otree/SessionPayments.html": ('{{ p.label || "" }}', "{{ p.label|default('')|escape }}"),
-    "otree/Sessions.html": ("{{ s.label }}", "{{ s.label|default('')|escape }}"),
-    # Groups are sized by the design, so oTree would ask for a multiple of 1.
-    "otree/includes/CreateSessionForm.html": (
-        "Must be a multiple of {{ config.get_lcm() }}",
-        "Count the agents' seats too. This config is made for {{ config.num_demo_participants }}.",
-    ),
-}
-
-
-def wrap(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
-    """Replace a function with one that is given the original as its first argument."""
-    original = getattr(owner, name)
-    setattr(owner, name, wraps(original)(lambda *a, **k: replacement(original, *a, **k)))
 
 
 @cache
 def install() -> None:
+    templates.install()
     wrap(otree.session, "create_session", _create_session)
     wrap(otree.session.SessionConfig, "custom_editable_fields", _no_second_exchange_rate)
     wrap(otree.export, "_export_csv", _export_text_as_text)
     wrap(otree.export, "get_rows_for_monitor", _monitor_labels_as_text)
     wrap(otree.database.db, "get_or_404", _get_or_404)
     wrap(Participant, "_update_monitor_table", _only_if_watched)
-    wrap(Template, "__init__", _fixed_template)
     wrap(Participant, "payoff_plus_participation_fee", _fee_only_for_those_who_came)
     wrap(Session, "advance_last_place_participants", _advance_slowest)
     wrap(Session, "advance_selected_participants", _advance_selected)
@@ -61,23 +39,9 @@ def install() -> None:
     wrap(otree.database, "load_in_memory_db", lambda original: None)
     if "timeoutsubprocess" in sys.argv:
         # The worker would hold SQLite's write lock while it calls the server.
-        otree.database.sqlite_disk_conn.isolation_level = None
+        replace(otree.database.sqlite_disk_conn, "isolation_level", None)
     # A field loses this attribute when it is inherited from a shared model.
-    otree.database.OTreeColumn.form_props = {}
-    ibis_loader.dirs += (Path(__file__).parents[1] / "templates",)
-    nodes.register("say")(_SayNode)
-    context.builtins["language"] = settings.LANGUAGE_CODE
-    filters.register("show")(language.show)
-
-
-class _SayNode(nodes.Node):
-    """`{{ say Groups of {group_size}. }}` is oTree's `trans` with blanks, which that lacks."""
-
-    def process_token(self, token: Any) -> None:
-        self.text = " ".join(token.text.split()[1:])
-
-    def wrender(self, variables: Any) -> str:
-        return language.translate(self.text, partial(variables.resolve, token=self.token))
+    replace(otree.database.OTreeColumn, "form_props", {})
 
 
 def _create_session(original: Original, session_config_name: str, **options: Any) -> Session:
@@ -125,15 +89,6 @@ def _only_if_watched(original: Original, participant: Participant) -> None:
 
 def _get_or_404(original: Original, model: Any, msg: str = "Not found", **keys: Any) -> Any:
     return lookups.find(model, **keys) or original(model, msg, **keys)
-
-
-def _fixed_template(
-    original: Original, template: Template, text: str, name: str = "", **options: Any
-) -> None:
-    text = text.removeprefix("\ufeff")
-    if name in TEMPLATE_FIXES:
-        text = text.replace(*TEMPLATE_FIXES[name])
-    original(template, text, name, **options)
 
 
 def _fee_only_for_those_who_came(original: Original, participant: Participant) -> Any:

@@ -21,7 +21,7 @@ from uvicorn.main import Server
 from coordlab.lab import credentials
 from coordlab.lab.internals import admin, database, store, ticker
 from coordlab.lab.internals.front import Front
-from coordlab.lab.internals.patches import Original, wrap
+from coordlab.lab.internals.reach import Original, replace, wrap
 
 
 def prepare(address: str, port: int, is_devserver: bool) -> None:
@@ -38,8 +38,8 @@ def prepare(address: str, port: int, is_devserver: bool) -> None:
 def install(is_devserver: bool) -> None:
     # All requests share one database connection. One that ran outside the global lock, as exports
     # and session creation do, could roll back a participant's decision.
-    otree.middleware.PATHS_WITHOUT_LOCK = set()
-    consumers.BaseCreateSession.lock = otree.middleware.lock2
+    replace(otree.middleware, "PATHS_WITHOUT_LOCK", set())
+    replace(consumers.BaseCreateSession, "lock", otree.middleware.lock2)
     wrap(consumers._OTreeAsyncJsonWebsocketConsumer, "dispatch", _logged_in_sockets_only)
     for creator in (consumers.WSCreateSession, consumers.WSCreateDemoSession):
         wrap(creator, "send_response_to_browser", _no_traceback_for_a_bad_design)
@@ -53,7 +53,7 @@ def install(is_devserver: bool) -> None:
     sockets_log.addFilter(lambda record: record.msg != "closing handshake failed")
     app.router.routes += [*admin.ROUTES, WebSocketRoute("/seat/{code}", ticker.listen)]
     app.router.on_startup.append(ticker.start)
-    app.middleware_stack = Front(app.middleware_stack, is_devserver)
+    replace(app, "middleware_stack", Front(app.middleware_stack, is_devserver))
 
 
 async def _logged_in_sockets_only(original: Original, consumer: Any) -> None:
