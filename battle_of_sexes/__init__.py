@@ -2,10 +2,8 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, models
 
-from coordlab.lab import exports, pages
-from coordlab.lab.creation import MAX_ROUNDS
-from coordlab.lab.models import LabPlayer, LabSubsession
-from coordlab.lab.pages import Consent, Earnings, Lobby, NoSeat, Survey, seat_view
+from coordlab.lab import api as lab
+from coordlab.lab.api import exports, pages, seat_view
 
 from . import texts
 
@@ -14,14 +12,17 @@ The repeated battle of the sexes of Andalman and Kemp 2004. Two partners score o
 alike, and each prefers another choice. A session uses as many of the rounds as its design has.
 """
 
+lab.install()  # consent before the first app, earnings after the last, and agents in empty seats
+
 
 class C(BaseConstants):
+    GAME = "battle_of_sexes"
     NAME_IN_URL = "pairs"
     PLAYERS_PER_GROUP = None  # pairs are drawn when play starts
-    NUM_ROUNDS = MAX_ROUNDS
+    NUM_ROUNDS = lab.MAX_ROUNDS
 
 
-class Subsession(LabSubsession):
+class Subsession(lab.LabSubsession):
     pass
 
 
@@ -29,14 +30,12 @@ class Group(BaseGroup):
     pass
 
 
-class Player(LabPlayer):
+class Player(lab.LabPlayer):
     action = models.FloatField()  # seat 1 prefers 2, and in the continuous game 0
     colour = models.StringField()  # the colour that a person's action stood for
 
 
 class Instructions(pages.Instructions):
-    handout = staticmethod(texts.handout)
-
     @staticmethod
     def vars_for_template(player: Player) -> dict[str, Any]:
         return texts.instructions(seat_view(player).design)
@@ -47,7 +46,14 @@ class Quiz(pages.Quiz):
     vars_for_template = staticmethod(Instructions.vars_for_template)
 
 
+class Lobby(pages.Lobby):
+    pass
+
+
 class Decision(pages.Decision):
+    form_model = "player"
+    form_fields = ["action"]
+
     @staticmethod
     def vars_for_template(player: Player) -> dict[str, Any]:
         view = seat_view(player)
@@ -58,6 +64,10 @@ class Decision(pages.Decision):
         view = seat_view(player)
         if view.game.levels and not timeout_happened:
             player.colour = "red" if view.move.action == texts.red_action(view) else "green"
+
+
+class ResultsWaitPage(pages.ResultsWaitPage):
+    """Once the group has chosen, `player.points` holds the design's payoff."""
 
 
 class Outcome(pages.Outcome):
@@ -71,13 +81,20 @@ class Outcome(pages.Outcome):
             "points": view.move.points,
             "their_points": texts.partner(game).payoff(theirs, [own]),
             "total": view.block_points,
+            "unpaid": view.unpaid_points,
             "their_total": None if game.rematched else view.partner_points,
         }
 
 
-page_sequence = [NoSeat, Consent, Instructions, Quiz, Lobby, Decision, Outcome, Survey, Earnings]
+class Survey(pages.Survey):
+    pass
 
-vars_for_admin_report = pages.admin_report
+
+# Add fields and pages as in any oTree app. A page shows in the rounds that the person plays.
+page_sequence = [Instructions, Quiz, Lobby, Decision, ResultsWaitPage, Outcome, Survey]
+
+vars_for_admin_report = lab.admin_report
 custom_export = exports.for_otree(exports.decisions)
 custom_export_payments = exports.for_otree(exports.payments)
 custom_export_survey = exports.for_otree(exports.survey)
+custom_export_fields = exports.for_otree(exports.fields)

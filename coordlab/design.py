@@ -84,6 +84,9 @@ class Design(BaseModel):
     completion_url: str = _setting(
         "", "Where people go at the end, such as Prolific's page", pattern=r"^(https?://\S+)?$"
     )
+    declined_url: str = _setting(
+        "", "Where people go who decline consent or are turned away", pattern=r"^(https?://\S+)?$"
+    )
 
     @field_validator("game", "matching", "feedback", "agent_placement", mode="before")
     @classmethod

@@ -146,6 +146,7 @@ def _validated(base: Design, settings: Mapping[str, Any]) -> Design:
 
 def _example(base: Design, key: str) -> str:
     blank = {"seed": "1", "bot": "pattern", "completion_url": "https://example.org/done"}
+    blank["declined_url"] = blank["completion_url"]
     value = getattr(base, key)
     quote = '"' if isinstance(value, str | tuple) else ""
     return f"{key} = {quote}{spell(value, ',') or blank[key]}{quote}"

@@ -2,10 +2,8 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, models
 
-from coordlab.lab import exports, pages
-from coordlab.lab.creation import MAX_ROUNDS
-from coordlab.lab.models import LabPlayer, LabSubsession
-from coordlab.lab.pages import Consent, Earnings, Lobby, NoSeat, Survey, seat_view
+from coordlab.lab import api as lab
+from coordlab.lab.api import exports, pages, seat_view
 
 from . import texts
 
@@ -14,14 +12,17 @@ The minimum-effort game of Myung and Romero 2010. Everyone in a group picks a nu
 group's lowest and pays for their own. A session uses as many of the rounds as its design has.
 """
 
+lab.install()  # consent before the first app, earnings after the last, and agents in empty seats
+
 
 class C(BaseConstants):
+    GAME = "min_effort"
     NAME_IN_URL = "numbers"
     PLAYERS_PER_GROUP = None  # groups are drawn when play starts
-    NUM_ROUNDS = MAX_ROUNDS
+    NUM_ROUNDS = lab.MAX_ROUNDS
 
 
-class Subsession(LabSubsession):
+class Subsession(lab.LabSubsession):
     pass
 
 
@@ -30,13 +31,11 @@ class Group(BaseGroup):
     minimum = models.FloatField()
 
 
-class Player(LabPlayer):
+class Player(lab.LabPlayer):
     action = models.FloatField()  # the effort
 
 
 class Instructions(pages.Instructions):
-    handout = staticmethod(texts.handout)
-
     @staticmethod
     def vars_for_template(player: Player) -> dict[str, Any]:
         return texts.instructions(seat_view(player).design)
@@ -47,11 +46,22 @@ class Quiz(pages.Quiz):
     vars_for_template = staticmethod(Instructions.vars_for_template)
 
 
+class Lobby(pages.Lobby):
+    pass
+
+
 class Decision(pages.Decision):
+    form_model = "player"
+    form_fields = ["action"]
+
     @staticmethod
     def vars_for_template(player: Player) -> dict[str, Any]:
         view = seat_view(player)
         return {"table": texts.numbered_table(view.design, view.game.cost)}
+
+
+class ResultsWaitPage(pages.ResultsWaitPage):
+    """Once the group has chosen, `player.points` holds the design's payoff."""
 
 
 class Outcome(pages.Outcome):
@@ -66,9 +76,15 @@ class Outcome(pages.Outcome):
         }
 
 
-page_sequence = [NoSeat, Consent, Instructions, Quiz, Lobby, Decision, Outcome, Survey, Earnings]
+class Survey(pages.Survey):
+    pass
 
-vars_for_admin_report = pages.admin_report
+
+# Add fields and pages as in any oTree app. A page shows in the rounds that the person plays.
+page_sequence = [Instructions, Quiz, Lobby, Decision, ResultsWaitPage, Outcome, Survey]
+
+vars_for_admin_report = lab.admin_report
 custom_export = exports.for_otree(exports.decisions)
 custom_export_payments = exports.for_otree(exports.payments)
 custom_export_survey = exports.for_otree(exports.survey)
+custom_export_fields = exports.for_otree(exports.fields)

@@ -23,7 +23,6 @@ class Move:
     agent: str = ""
     agent_error: str = ""  # why the default agent moved in place of the chosen one
     points: float | None = None  # None until the round is settled
-    agent_in_group: bool = False
 
 
 class Board:
@@ -73,14 +72,19 @@ class Board:
 
     def settle(self, members: list[int], period: int) -> None:
         """Pay a group in which everyone has moved."""
-        moves = [self.moves[member][period] for member in members]
-        agent_played = any(move.source != HUMAN for move in moves)
-        if period % self.design.rounds:
-            agent_played |= any(self.moves[member][period - 1].agent_in_group for member in members)
-        for member, move in zip(members, moves, strict=True):
+        for member in members:
+            move = self.moves[member][period]
             points = self.game(member, period).payoff(move.action, self.feedback(member, period))
             move.points = float(np.round(points, PAYOFF_DECIMALS))
-            move.agent_in_group = agent_played
+
+    def agent_in_group(self, number: int, period: int) -> bool:
+        """Whether an agent has moved in this group since it was drawn, this period included."""
+        drawn = period if self._rules.rematched else period - period % self.design.rounds
+        return any(
+            move.source != HUMAN
+            for member in self.members(number, period)
+            for move in self.moves[member][drawn : period + 1]
+        )
 
     def own_points(self, number: int, periods: slice = slice(None)) -> float:
         """The points from moves that were not made for an absent person."""

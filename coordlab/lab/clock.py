@@ -2,14 +2,16 @@
 
 import time
 
-# The server looks at the clock several times a second. A longer gap means that it was stalled.
-_LONGEST_GAP = 2.0
-
-_elapsed, _last_read = 1.0, time.monotonic()
+# The server ticks several times a second. A longer gap means that it was stalled.
+_LONGEST_GAP = 1.0
 
 
-def now() -> float:
-    global _elapsed, _last_read
-    read = time.monotonic()
-    _elapsed, _last_read = _elapsed + min(read - _last_read, _LONGEST_GAP), read
-    return _elapsed
+class Clock:
+    def __init__(self) -> None:
+        self._elapsed, self._ticked_at = 0.0, time.monotonic()
+
+    def __call__(self) -> float:
+        return self._elapsed + min(time.monotonic() - self._ticked_at, _LONGEST_GAP)
+
+    def tick(self) -> None:
+        self._elapsed, self._ticked_at = self(), time.monotonic()

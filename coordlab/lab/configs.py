@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from html import escape
 from pathlib import Path
@@ -10,17 +11,30 @@ from typing import Any
 from coordlab.design import PAYOFF_KEYS, Design
 from coordlab.design_files import PRESETS, load_design, spell
 from coordlab.errors import InputError
+from coordlab.lab.own_keys import split_settings
 
 # oTree asks for the number of participants itself, and the app fixes the game.
 _NOT_ON_THE_FORM = {"game", "continuous", "participants"}
 _OTHER_TOML_FILES = {"pyproject", "ruff", "uv", "pylock", "poetry", "pixi", "mise"}
 
+Config = dict[str, Any]
+
 
 def session_config(
-    design: str | Path, name: str = "", display_name: str = "", **settings: Any
-) -> dict[str, Any]:
-    """A config for a preset or design file, whose settings the "create session" page can change."""
-    loaded = load_design(design, **settings)
+    design: str | Path,
+    name: str = "",
+    display_name: str = "",
+    app_sequence: Sequence[str] = (),
+    designs: Mapping[str, str | Path] | None = None,
+    **settings: Any,
+) -> Config:
+    """A config for a preset or design file, whose settings the "create session" page can change.
+
+    `app_sequence` puts other apps around the game, and `designs` gives each further game its
+    design, by app. Keys that are no settings are passed on, as in any oTree config.
+    """
+    ours, own = split_settings(settings)
+    loaded = load_design(design, **ours)
     name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)
     unused = {key for keys in PAYOFF_KEYS.values() for key in keys} - set(loaded.game_keys)
     form = {
@@ -31,12 +45,14 @@ def session_config(
     return {
         "name": name,
         "display_name": escape(display_name or name),
-        "app_sequence": [loaded.game],
+        "app_sequence": list(app_sequence) or [loaded.game],
         "num_demo_participants": loaded.participants,
         "doc": _meanings(list(form)),
         # In a tuple, which oTree leaves off the form.
         "preset": (loaded.game + "_continuous" * loaded.continuous,),
+        **({"designs": {app: str(source) for app, source in designs.items()}} if designs else {}),
         **form,
+        **own,
     }
 
 
@@ -45,13 +61,16 @@ def design_files(folder: Path = Path()) -> list[Path]:
     return sorted(f for f in files if f.stem not in _OTHER_TOML_FILES and f.name[0] != ".")
 
 
-def with_design_files(configs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def with_design_files(configs: list[Config]) -> list[Config]:
     """`configs` and one for each design file. A file takes the place of the preset of its name.
 
     A faulty file is reported and left out, so that it cannot keep a running study from restarting.
     """
     by_name = {config["name"]: config for config in configs}
-    replaceable = set(PRESETS)
+    replaceable = {
+        name for name in PRESETS if len(by_name.get(name, {}).get("app_sequence", ())) < 2
+    }
+    faults = []
     for path in design_files():
         try:
             config = session_config(path)
@@ -63,10 +82,15 @@ def with_design_files(configs: list[dict[str, Any]]) -> list[dict[str, Any]]:
         else:
             by_name[config["name"]] = config
             replaceable.discard(config["name"])
-    return list(by_name.values())
+    return Configs(by_name.values(), faults)
 
 
-faults: list[str] = []
+class Configs(list[Config]):
+    """A study's session configs, with what is wrong with the design files that gave none."""
+
+    def __init__(self, configs: Iterable[Config], faults: list[str]) -> None:
+        super().__init__(configs)
+        self.faults = faults
 
 
 def _for_the_form(value: Any) -> Any:

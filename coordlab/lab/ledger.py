@@ -1,49 +1,113 @@
 """What each person is owed. Every page and export that names an amount asks here."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from coordlab import money
-from coordlab.columns import HUMAN, TAKEOVER
+from coordlab.columns import HUMAN
+from coordlab.lab import attendance
 from coordlab.lab.play import Play
+from coordlab.lab.positions import Activity
+from coordlab.lab.roster import Caller
 from coordlab.lab.seats import Seat
+from coordlab.lab.session import LiveSession
 
 NOTHING = Decimal("0.00")
-IN_PROGRESS = "in progress"
+# The source of money that belongs to no app: what a page has added to `participant.payoff`.
+OTHER = -1
 
 
 @dataclass(frozen=True)
 class Account:
     attendance: str
-    points: float = 0.0
-    bonus: Decimal = NOTHING
+    label: str = ""
+    seat: int | None = None
+    points: dict[int, float] = field(default_factory=dict)  # by game's place in the app sequence
+    earned: dict[int, Decimal] = field(default_factory=dict)  # by app's place, or OTHER
     fee: Decimal = NOTHING
+    reward: Decimal = NOTHING  # the part that the recruitment site pays on the completion code
+
+    @property
+    def bonus(self) -> Decimal:
+        return sum(self.earned.values(), NOTHING)
 
     @property
     def amount(self) -> Decimal:
         return self.bonus + self.fee
 
 
-def account(play: Play, seat: Seat) -> Account:
-    if not seat.came or seat.bot:
-        return Account(attendance(play, seat))
-    points = play.board.own_points(seat.number) if play.started else 0.0
-    fee = play.design.participation_fee.quantize(money.CENT)
-    return Account(attendance(play, seat), points, money.bonus(play.design, points), fee)
+def accounts(live: LiveSession, side_money: Mapping[int, Mapping[int, Decimal]]) -> list[Account]:
+    """One for each person who came or was expected. `side_money` is by seat, as in `account`."""
+    seats = [account(live, seat, side_money.get(n, {})) for n, seat in live.seats.items()]
+    opened = {caller.link for caller in live.roster.seatless}
+    return [
+        owed
+        for owed in seats
+        if owed.attendance != attendance.AGENT
+        if owed.attendance != attendance.NO_SHOW or owed.seat not in opened
+    ] + [seatless_account(live, caller) for caller in live.roster.seatless]
 
 
-def attendance(play: Play, seat: Seat) -> str:
-    if seat.turned_away:
-        return "late"
-    if seat.bot or seat.number > play.design.participants - play.design.agent_seats:
-        return "agent"
+def account(live: LiveSession, seat: Seat, side_money: Mapping[int, Decimal]) -> Account:
+    """`side_money` is what oTree's own payoffs hold, by app's place or OTHER."""
+    if not seat.person:
+        return Account(attendance_of(live, seat), seat.label, seat.number)
+    earned = {play.part: game_bonus(play, seat) for play in live.plays}
+    for part, amount in side_money.items():
+        earned[part] = earned.get(part, NOTHING) + amount
+    if (total := sum(earned.values())) < 0:  # a loss never eats into the fee
+        earned[OTHER] = earned.get(OTHER, NOTHING) - total
+    points = {play.part: game_points(play, seat) for play in live.plays}
+    fee = _fee(live)
+    reward = fee if live.design.completion_url else NOTHING
+    return Account(attendance_of(live, seat), seat.label, seat.number, points, earned, fee, reward)
+
+
+def seatless_account(live: LiveSession, caller: Caller) -> Account:
+    """Whoever consented is owed the fee. So is someone who came to a lab and declined."""
+    online = bool(live.design.completion_url)
+    consented = caller.attendance in (attendance.WITHDREW, attendance.LEFT)
+    owed = consented or (caller.attendance == attendance.DECLINED and not online)
+    fee = _fee(live) if owed else NOTHING
+    return Account(caller.attendance, caller.label, fee=fee, reward=fee if online else NOTHING)
+
+
+def game_points(play: Play, seat: Seat) -> float:
+    return play.board.own_points(seat.number) if play.started else 0.0
+
+
+def game_bonus(play: Play, seat: Seat) -> Decimal:
+    return money.bonus(play.design, game_points(play, seat)) if seat.person else NOTHING
+
+
+def attendance_of(live: LiveSession, seat: Seat) -> str:
+    if seat.left:
+        return seat.left
+    if seat.bot or seat.number > live.design.participants - live.design.agent_seats:
+        return attendance.AGENT
     if not seat.came:
-        return "no-show"
-    if seat.declined:
-        return "declined"
-    if not play.done(seat):
-        return IN_PROGRESS
-    sources = {move.source for move in play.board.moves[seat.number]}
-    if HUMAN not in sources:
-        return "did not play"
-    return "partial" if TAKEOVER in sources else "complete"
+        return attendance.NO_SHOW
+    if not _is_final(live, seat):
+        return attendance.IN_PROGRESS
+    own = sum(
+        move.source == HUMAN and move.points is not None
+        for play in live.plays
+        for move in play.moves(seat)
+    )
+    if own == sum(play.design.periods for play in live.plays):
+        return attendance.COMPLETE
+    return attendance.PARTIAL if own else attendance.DID_NOT_PLAY
+
+
+def _is_final(live: LiveSession, seat: Seat) -> bool:
+    """Whether nothing that the person may still do can change their pay."""
+    if seat.activity is Activity.FINISHED:
+        return True
+    last = live.plays[-1]
+    more_apps = last.part < live.parts - 1 and not (last.ended and not seat.present(live.clock()))
+    return all(play.done(seat) for play in live.plays) and not more_apps
+
+
+def _fee(live: LiveSession) -> Decimal:
+    return live.design.participation_fee.quantize(money.CENT)

@@ -5,67 +5,107 @@ from html import escape
 from typing import Any
 
 from coordlab.lab import ledger
+from coordlab.lab.description import describe
+from coordlab.lab.language import Money
 from coordlab.lab.play import Play
+from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.seats import Seat
+from coordlab.lab.session import LiveSession
 
 _WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
 
 
-def overview(play: Play, labels: dict[int, str]) -> dict[str, Any]:
+def overview(
+    live: LiveSession, accounts: list[ledger.Account], apps: list[str], currency: str
+) -> dict[str, Any]:
     """Variables for `lab/overview.html`."""
-    now, seats = play.clock(), list[dict[str, Any]]()
-    for number, seat in play.seats.items():
-        deadline = play.deadline(seat)
-        seats.append(
-            {
-                "number": number,
-                "label": escape(labels[number]),
-                "state": _state(play, seat),
-                "connection": ("yes" if seat.present(now) else "no") * seat.came,
-                "round": min(play.board.period(number) + 1, play.design.periods)
-                if play.started
-                else "",
-                "time_left": "" if deadline is None else _minutes(deadline - now),
-                "account": ledger.account(play, seat),
-            }
-        )
-    lobby_deadline = play.lobby_deadline()
-    moves = [move for moves in play.board.moves.values() for move in moves] if play.started else []
+    now, by_seat = live.clock(), {owed.seat: owed for owed in accounts}
+    seats = [_seat(live, seat, by_seat.get(n), apps, currency) for n, seat in live.seats.items()]
+    seatless = [
+        {"label": escape(o.label), "state": o.attendance, "owed": Money(o.amount, currency)}
+        for o in accounts
+        if o.seat is None
+    ]
+    next_play = next((play for play in live.plays if not play.started and not play.ended), None)
+    counting_down = next_play and live.in_lobby(next_play) and not live.paused
+    moves = [m for play in live.plays for seat in live.seats.values() for m in play.moves(seat)]
     errors = Counter(move.agent_error for move in moves if move.agent_error)
     return {
-        "stage": "Finished" if play.finished else "Playing" if play.started else "Not started",
-        "started": play.started,
-        "starts_in": "" if lobby_deadline is None else _minutes(lobby_deadline - now),
-        "present": sum(seat.present(now) for seat in play.seats.values()),
+        "stage": _stage(live),
+        "can_start": next_play is not None,
+        "can_end": not all(play.finished for play in live.plays),
+        "paused": live.paused,
+        "starts_in": _minutes(live.lobby_seconds_left()) if counting_down else "",
+        "present": sum(seat.present(now) for seat in live.seats.values()),
         "counts": list(Counter(row["state"] for row in seats).items()),
-        "owed": sum(row["account"].amount for row in seats),
-        "decision_seconds": play.design.decision_seconds,
+        "owed": Money(sum(owed.amount for owed in accounts), currency),
+        "decision_seconds": live.design.decision_seconds,
         "seats": seats,
-        "blocks": _blocks(play) if play.started else [],
+        "seatless": seatless,
+        "games": [_game(play, apps[play.part], currency) for play in live.plays],
         "errors": [(escape(error), count) for error, count in errors.most_common(5)],
     }
 
 
-def _state(play: Play, seat: Seat) -> str:
-    if seat.agent:
-        return "late" if seat.turned_away else "agent"
+def _stage(live: LiveSession) -> str:
+    if live.paused:
+        return "Paused"
+    if all(play.finished for play in live.plays):
+        busy = [s for s in live.roster.people if s.expected and s.activity is not Activity.FINISHED]
+        return f"Rounds over, {len(busy)} yet to reach their earnings" if busy else "Finished"
+    if not live.plays[0].started:
+        return "Not started"
+    here = any(seat.expected and seat.present(live.clock()) for seat in live.roster.people)
+    return "Playing" if here else "Waiting for people to return"
+
+
+def _seat(
+    live: LiveSession, seat: Seat, owed: ledger.Account | None, apps: list[str], currency: str
+) -> dict[str, Any]:
+    now, play, deadline = live.clock(), live.play_for(seat), live.deadline(seat)
+    owed = owed or ledger.Account("")
+    return {
+        "number": seat.number,
+        "label": escape(seat.label),
+        "state": _state(live, seat, apps),
+        "came": seat.came,
+        "connection": "yes" if seat.present(now) else "no",
+        "round": min(play.period(seat) + 1, play.design.periods) if play.started else "",
+        "time_left": "" if deadline is None else _minutes(deadline - now),
+        "points": sum(owed.points.values()),
+        "owed": Money(owed.amount, currency),
+    }
+
+
+def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
+    play, position = live.play_for(seat), seat.position
     if not seat.came:
-        return "unclaimed"
-    if seat.declined:
-        return "declined"
-    if seat.away:
-        return "replaced"
-    if not seat.ready:
-        return "reading" if seat.consented else "at consent"
-    if not play.started:
-        return "in the lobby" if seat.present(play.clock()) else "left the lobby"
+        return seat.left or ("agent" if seat.agent else "unclaimed")
+    if seat.activity is Activity.FINISHED:
+        return seat.left or "finished"
+    if seat.away or (play.started and not play.done(seat) and not play.moves_itself(seat)):
+        return "replaced" if play.started else "out of time"
+    if position.phase is Phase.OUTSIDE:
+        return f"in {apps[position.part]}"
     if play.done(seat):
-        return "finished"
+        return "in the survey" if position.phase is Phase.SURVEY else "on the last pages"
+    if not play.is_ready(seat):
+        return "reading"
+    if not play.started:
+        return "in the lobby" if seat.present(live.clock()) else "left the lobby"
     return "deciding" if play.to_move(seat) else "waiting"
 
 
 def _minutes(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(max(0, round(seconds)), 60))
+
+
+def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
+    return {
+        "app": app,
+        "description": [escape(sentence) for sentence in describe(play.design, currency)],
+        "blocks": _blocks(play) if play.started else [],
+    }
 
 
 def _blocks(play: Play) -> list[dict[str, Any]]:

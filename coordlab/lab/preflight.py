@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from coordlab.errors import InputError
-from coordlab.lab import catalogues, configs, credentials
-from coordlab.lab.creation import live_design
+from coordlab.lab import catalogues, credentials
 from coordlab.lab.survey import SURVEY_FILE, read_survey
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
@@ -31,7 +31,7 @@ def findings() -> Findings:
         reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
         yield True, f"Database: it cannot be opened ({reason}). Check the file, or DATABASE_URL."
         return
-    for part in (_database, _secrets, _designs, _language):
+    for part in (_database, _secrets, _designs, _wording, _language):
         yield from part()
 
 
@@ -67,19 +67,39 @@ def _secrets() -> Findings:
 
 def _designs() -> Findings:
     from otree import settings
+    from otree.session import SESSION_CONFIGS_DICT
 
-    yield from ((True, f"Design: {fault}") for fault in configs.faults)
-    for config in (config for config in settings.SESSION_CONFIGS if "preset" in config):
+    from coordlab.lab.internals.new_sessions import checked_designs
+
+    faults = getattr(settings.SESSION_CONFIGS, "faults", [])
+    yield from ((True, f"Design: {fault}") for fault in faults)
+    for name, config in SESSION_CONFIGS_DICT.items():
         try:
-            seats, places = (
-                config["num_demo_participants"],
-                settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES,
-            )
-            design = live_design(config, seats, places)
+            designs = checked_designs(config, {}).values()
         except InputError as error:
-            yield True, f"Design {config['name']}: {error}"
+            yield True, f"Design {name}: {error}"
         else:
-            yield False, f"Design {config['name']}: {seats} seats, {design.periods} rounds"
+            for design in designs:
+                yield False, f"Design {name}: {design.participants} seats, {design.periods} rounds"
+
+
+def _wording() -> Findings:
+    """Each of the study's own texts can be shown."""
+    from otree.session import SESSION_CONFIGS_DICT
+    from otree.templating import render
+
+    from coordlab.lab.instructions import facts
+    from coordlab.lab.internals.new_sessions import checked_designs
+
+    for config in SESSION_CONFIGS_DICT.values():
+        with suppress(InputError, StopIteration):
+            variables = facts(next(iter(checked_designs(config, {}).values())))
+            for template in ("wording/consent.html", "wording/debriefing.html"):
+                try:
+                    render(template, variables)
+                except Exception as error:
+                    yield True, f"Wording: {template} cannot be shown. {error}"
+            return
 
 
 def _language() -> Findings:

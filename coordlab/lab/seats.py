@@ -1,12 +1,17 @@
-"""One participant's place in a live session: who holds it, and whether they are there."""
+"""One place in a live session: who holds it, and whether they are there."""
 
 import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-# How long a page request, or a tab that has just closed, still speaks for someone.
-_REQUEST_SECONDS = 10.0
-_RELOAD_SECONDS = 3.0
+from coordlab.lab.positions import AT_THE_DOOR, Activity, Position
+
+# An open page answers the server every few seconds. After this silence, nobody is there.
+SILENCE_SECONDS = 12.0
+# A page that has just closed may only be giving way to the next.
+_TURNING_SECONDS = 4.0
+
+NEVER = -math.inf
 
 
 def _unstored(default: Any) -> Any:
@@ -16,39 +21,66 @@ def _unstored(default: Any) -> Any:
 @dataclass
 class Seat:
     number: int
-    agent: bool = False  # from the start, or because nobody had claimed the seat by then
-    came: bool = False  # a person claimed it in time
-    turned_away: bool = False  # a person opened its link when it was an agent's
-    bot: bool = False
-    declined: bool = False
+    agent: bool = False  # by design, or because nobody had taken the seat by the start
+    came: bool = False  # somebody has taken it
     consented: bool = False
-    ready: bool = False  # passed the quiz
-    away: bool = False  # an agent moves here until the person returns
-    surveyed: bool = False
-    extra_seconds: int = 0  # what the experimenter has added to the current deadline
+    bot: bool = False
+    browser: str = ""  # the only one in which its label opens it; empty for the next to try
+    worked: bool = False  # it holds answers from outside the briefing, so nobody can inherit it
+    briefed: tuple[int, ...] = ()  # the games whose quiz was passed, by place in the sequence
+    away: bool = False  # missed a deadline, and is not waited for until they return
+    left: str = ""  # the attendance of someone who has stopped for good
+    extra_seconds: int = 0  # what the experimenter has added to the next deadline
+    # Rounds of other apps, as "app.round", in which defaults were entered for the absent person.
+    defaulted: tuple[str, ...] = ()
+    met_defaults: bool = False  # defaults were entered for another member of their group
+
+    # oTree stores these two.
+    label: str = _unstored("")
+    position: Position = _unstored(AT_THE_DOOR)  # noqa: RUF009  (it is frozen)
 
     # Times are not stored, so every deadline starts afresh after a restart.
-    arrived_at: float = _unstored(0.0)
-    since: float = _unstored(0.0)  # when it could first make the coming move, or went away
+    due: float = _unstored(NEVER)  # when the time for the current page is up
+    timed_since: float | None = _unstored(None)  # None while nobody would notice that
+    heard_at: float = _unstored(NEVER)
+    closed_at: float | None = _unstored(None)  # None while a page is open, or may be
     connected: bool = _unstored(False)
-    requested_at: float = _unstored(-math.inf)
-    closed_at: float = _unstored(-math.inf)
+    awaited_at: float = _unstored(NEVER)  # when someone who waits for them was last heard from
+    refused_choice: bool = _unstored(False)  # a choice came too late, and they are yet to be told
 
     def stored(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _STORED}
 
     @property
-    def moves_itself(self) -> bool:
-        return not self.agent and not self.away
+    def person(self) -> bool:
+        return self.came and not self.bot
+
+    @property
+    def expected(self) -> bool:
+        """Whether others should wait for whoever holds this seat."""
+        return self.came and not self.away and not self.left
+
+    @property
+    def activity(self) -> Activity:
+        return Activity.FINISHED if self.left else self.position.activity
+
+    def hear_request(self, now: float) -> None:
+        self.heard_at, self.closed_at = now, None
+
+    def hear_pages(self, now: float, heard_at: float | None) -> None:
+        """Note when one of the seat's open pages last answered, or that it has none."""
+        if heard_at is not None:
+            self.heard_at, self.closed_at = max(self.heard_at, heard_at), None
+        elif self.connected:
+            self.closed_at = now
+        self.connected = heard_at is not None
 
     def present(self, now: float) -> bool:
-        """Whether a person has one of this seat's pages open."""
-        asked = now - self.requested_at < _REQUEST_SECONDS and self.closed_at < self.requested_at
-        return self.came and (self.connected or asked)
+        return self.came and now - self.heard_at < SILENCE_SECONDS and not self.gone(now)
 
     def gone(self, now: float) -> bool:
-        """Not present, and not merely between two pages."""
-        return not self.present(now) and now - self.closed_at > _RELOAD_SECONDS
+        """Whether their last page is known to be closed."""
+        return self.closed_at is not None and now - self.closed_at > _TURNING_SECONDS
 
 
 _STORED = [part.name for part in fields(Seat) if not part.metadata]

@@ -11,7 +11,6 @@ __all__ = [
     "ADMIN_PASSWORD",
     "ADMIN_USERNAME",
     "AUTH_LEVEL",
-    "AUTO_TABULATE_PAYOFFS",
     "DEBUG",
     "SECRET_KEY",
     "SESSION_CONFIG_DEFAULTS",
@@ -37,7 +36,6 @@ SECRET_KEY = credentials.derived("cookies", _secrets)
 AUTH_LEVEL = "STUDY"  # DEMO opens a real session's data to anyone who knows its code
 DEBUG = False  # the debug panel would show participants what their feedback hides
 
-# The games score points of their own. oTree's payoff holds the money that those points earn.
+# The games score points of their own, and add what those earn to `participant.payoff`.
 USE_POINTS = False
-AUTO_TABULATE_PAYOFFS = False
 SESSION_CONFIG_DEFAULTS = {"real_world_currency_per_point": 1.0, "participation_fee": 0.0}

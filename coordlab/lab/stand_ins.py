@@ -6,14 +6,18 @@ from agents import Agent
 from agents.custom import Custom
 from coordlab.design import DEFAULT_AGENT
 from coordlab.lab.board import Board, Move
+from coordlab.lab.seats import Seat
+from coordlab.lab.tables import on_grid
 from coordlab.learners import resolve_learner
 
 logger = logging.getLogger("coordlab")
 
 
 class StandIns:
-    def __init__(self, board: Board, seed: int) -> None:
+    def __init__(self, board: Board, seed: int, seats: dict[int, Seat]) -> None:
         self._board, self._seed = board, seed
+        # Among people, a move that no slider can make would give an agent away.
+        self._on_grid = any(seat.person for seat in seats.values())
         # By participant and learner: the agent, and the first period that it has yet to learn.
         self._agents: dict[tuple[int, str], tuple[Agent, int]] = {}
 
@@ -39,7 +43,8 @@ class StandIns:
             own = board.moves[number][past].action
             agent.learn(board.game(number, past), own, board.feedback(number, past))
         self._agents[number, learner] = agent, period
-        return agent.choose(board.game(number, period))
+        game = board.game(number, period)
+        return on_grid(game, agent.choose(game)) if self._on_grid else agent.choose(game)
 
     def _new(self, number: int, learner: str) -> tuple[Agent, int]:
         return Agent(resolve_learner(learner, self._board.design), self._seed, number), 0

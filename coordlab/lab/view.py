@@ -1,7 +1,6 @@
-"""What a page may know: one seat in one round."""
+"""What a page may know: one seat in one round of one game."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from agents import Game
 from coordlab.columns import TAKEOVER
@@ -26,6 +25,15 @@ class SeatView:
         return self.round_number - 1
 
     @property
+    def in_use(self) -> bool:
+        """Whether the design has this round. An app has more than most designs need."""
+        return self.round_number <= self.design.periods
+
+    @property
+    def is_last_round(self) -> bool:
+        return self.round_number == self.design.periods
+
+    @property
     def game(self) -> Game:
         return self.play.board.game(self.seat.number, self.period)
 
@@ -35,7 +43,7 @@ class SeatView:
 
     @property
     def moves(self) -> list[Move]:
-        return self.play.board.moves[self.seat.number] if self.play.started else []
+        return self.play.moves(self.seat)
 
     @property
     def move(self) -> Move:
@@ -47,38 +55,29 @@ class SeatView:
         return self.play.board.feedback(self.seat.number, self.period).tolist()
 
     @property
-    def block_so_far(self) -> slice:
-        return slice(self.period - self.period % self.design.rounds, self.round_number)
+    def block_points(self) -> float:
+        """What this seat has scored in the block so far, whoever moved."""
+        return self._block_total(self.seat.number)
 
     @property
-    def block_points(self) -> float:
-        """The points that count towards this person's pay, in the block so far."""
-        return self.play.board.own_points(self.seat.number, self.block_so_far)
+    def unpaid_points(self) -> float:
+        """The part of `block_points` that an agent scored while the person was away."""
+        return self.block_points - self.play.board.own_points(self.seat.number, self._block_so_far)
 
     @property
     def partner_points(self) -> float:
         """What a fixed partner's seat has scored in the block so far."""
         members = self.play.board.members(self.seat.number, self.period)
-        moves = self.play.board.moves[sum(members) - self.seat.number][self.block_so_far]
-        return sum(move.points or 0.0 for move in moves)
+        return self._block_total(sum(members) - self.seat.number)
 
     def missed(self, rounds_ago: int) -> bool:
         period = self.period - rounds_ago
         return 0 <= period < len(self.moves) and self.moves[period].source == TAKEOVER
 
     @property
-    def progress(self) -> int:
-        """0 in the lobby, and then the round that this seat is playing."""
-        return self.play.board.period(self.seat.number) + 1 if self.play.started else 0
+    def _block_so_far(self) -> slice:
+        return slice(self.period - self.period % self.design.rounds, self.round_number)
 
-    def status(self) -> dict[str, Any]:
-        """All that an open page is told."""
-        play, seat = self.play, self.seat
-        lobby = seat.ready and not play.started
-        deadline = play.lobby_deadline() if lobby else play.deadline(seat)
-        return {
-            "progress": self.progress,
-            "away": seat.away,
-            "deadline": deadline,
-            "waiting": len(play.in_lobby()) if lobby else None,
-        }
+    def _block_total(self, number: int) -> float:
+        moves = self.play.board.moves[number][self._block_so_far]
+        return round(sum(move.points or 0.0 for move in moves), 9)

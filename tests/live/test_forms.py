@@ -1,7 +1,5 @@
 """What creating a session, and each page, accept and refuse."""
 
-import json
-
 import pytest
 import requests
 
@@ -74,8 +72,10 @@ def test_only_a_legal_effort_is_taken_and_only_once(server):
 
 def test_a_page_cannot_be_skipped_by_its_address(server):
     person = Person(server.create("min_effort_solo", 4).links[0])
-    ahead = person.screen.url.replace("Consent/2", "Decision/6")
+    ahead = person.link.replace("InitializeParticipant", "p") + "/numbers/Decision/4"
     assert person.submit(ahead, action=7).name == "Consent"
+    person.go_to("Instructions")
+    assert person.submit(ahead, action=7).name == "Instructions"
 
 
 def test_pages_hold_nothing_of_the_others_but_the_minimum(server):
@@ -90,8 +90,8 @@ def test_pages_hold_nothing_of_the_others_but_the_minimum(server):
         shown = [people[0].go_to("Outcome"), people[0].go_to("Decision")]
         assert all("123456789" not in page.html and "ebug" not in page.html for page in shown)
         code = session.links[0].split("/")[-1]
-        statuses = [json.loads(page.attribute("data-status")) for page in shown]
-        assert all(set(s) == {"progress", "away", "deadline", "waiting"} for s in statuses)
+        told = {"step", "away", "deadline", "paused", "waiting", "ready"}
+        assert all(set(page.status) == told for page in shown)
         return [
             [line for line in page.html.replace(code, "").splitlines() if "data-status" not in line]
             for page in shown

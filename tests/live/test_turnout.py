@@ -25,7 +25,7 @@ def test_seventeen_of_twenty_come(server):
     table = session.export("decisions")
     assert Counter(row["source"] for row in table) == {"human": 17, "agent": 3}
     unpaid = [row["attendance"] for row in session.export("payments") if row["amount"] == "0.00"]
-    assert unpaid == ["late", "late", "no-show"]
+    assert unpaid == ["no-show", "no-show", "late"]
 
 
 def test_advance_slowest_is_a_takeover_and_every_page_agrees_on_the_pay(server, tmp_path):
@@ -82,8 +82,8 @@ def test_the_experimenter_changes_and_extends_deadlines(server):
     assert '"deadline": 49' in person.open().attribute("data-status")
     assert session.post("/lab/{code}", command="deadline", seconds="-5").status_code == 400
     session.command("deadline", 1)
-    person.choose(1)
-    until(lambda: session.states()[0] == "replaced")
+    assert person.open().status["deadline"] > 4900
+    assert person.choose(1).status["deadline"] <= 1
 
 
 def test_a_session_of_agents_alone_plays_itself(server):

@@ -1,8 +1,10 @@
 """A participant without a browser: plain requests, with what each page offers and no more."""
 
+import json
 import re
 from dataclasses import dataclass
 from html import unescape
+from urllib.parse import urljoin
 
 import requests
 
@@ -16,10 +18,14 @@ class Screen:
 
     @property
     def name(self):
-        """The page's class, or Waiting."""
-        if 'id="waiting"' in self.html:
-            return "Waiting"
-        return self.url.split("/")[-2] if "/p/" in self.url else "NoSeat"
+        """The page's class, or Consent, Waiting or NoSeat."""
+        marks = {'id="waiting"': "Waiting", 'name="consent"': "Consent", 'id="notice"': "NoSeat"}
+        found = next((name for mark, name in marks.items() if mark in self.html), None)
+        return found or self.url.split("/")[-2]
+
+    @property
+    def status(self):
+        return json.loads(self.attribute("data-status"))
 
     @property
     def round(self):
@@ -51,12 +57,12 @@ class Screen:
 
 
 class Person:
-    def __init__(self, link):
-        self.link, self.client = link, requests.Session()
+    def __init__(self, link, client=None):
+        self.link, self.client = link, client or requests.Session()
         self.open()
 
     def _show(self, response):
-        assert response.ok, response.text
+        assert response.ok or 'id="notice"' in response.text, response.text
         self.screen = Screen(response.url, response.text)
         return self.screen
 
@@ -65,6 +71,11 @@ class Person:
 
     def submit(self, url=None, **form):
         return self._show(self.client.post(url or self.screen.url, form))
+
+    def stop(self):
+        """Follow the link that every page has, and confirm."""
+        path = re.search(r"/p/\w+", self.screen.url)[0]
+        return self.submit(urljoin(self.screen.url, f"{path}/stop"), stop="yes")
 
     def go_to(self, name):
         """Do the usual until this page shows."""

@@ -147,8 +147,8 @@ class Session:
         form = form | {"csrftoken": self.admin.token}
         return self.admin.post(self.server.url + path.format(code=self.code), form)
 
-    def command(self, command, seconds=""):
-        response = self.post("/lab/{code}", command=command, seconds=seconds)
+    def command(self, command, seconds="", **form):
+        response = self.post("/lab/{code}", command=command, seconds=seconds, **form)
         assert response.ok, response.text
 
     def export(self, name):
@@ -159,4 +159,5 @@ class Session:
         return re.findall(r'<td><span class="state" data-state="([^"]+)"', self.get("/lab/{code}"))
 
     def finished(self):
-        return "<b>Finished</b>" in self.get("/lab/{code}")
+        """Whether every round has been played."""
+        return re.search("<b>(Finished|Rounds over)", self.get("/lab/{code}")) is not None

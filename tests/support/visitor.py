@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager, suppress
+from urllib.parse import urljoin
 
 import aiohttp
 
@@ -30,8 +31,11 @@ class Visitor:
     @asynccontextmanager
     async def looking_at(self, screen):
         """Holds the page's socket open. Yields a task that ends when a wait does."""
-        origin = self.link.split("/InitializeParticipant")[0]
-        async with self.client.ws_connect(origin + screen.attribute("data-socket")) as socket:
+        if "data-socket" not in screen.html:
+            yield None
+            return
+        url = urljoin(screen.url, screen.attribute("data-socket"))
+        async with self.client.ws_connect(url) as socket:
             listening = asyncio.ensure_future(self._listen(socket, screen))
             try:
                 yield listening
@@ -40,10 +44,14 @@ class Visitor:
                 await asyncio.wait([listening])
 
     async def _listen(self, socket, screen):
-        waits_past = int(screen.attribute("data-progress")) if screen.name == "Waiting" else None
         async for message in socket:
-            waits = waits_past is not None and message.type == aiohttp.WSMsgType.TEXT
-            if waits and json.loads(message.data)["progress"] > waits_past:
+            if message.type != aiohttp.WSMsgType.TEXT:
+                return
+            await socket.send_str("here")
+            if (
+                screen.name == "Waiting"
+                and json.loads(message.data)["step"] > screen.status["step"]
+            ):
                 return
 
     async def stay(self, screen, seconds):

@@ -2,6 +2,8 @@
 
 import hmac
 import io
+from collections.abc import Mapping
+from typing import Any
 
 import otree.export
 import otree.session
@@ -15,17 +17,26 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.lab import credentials, exports, pages
-from coordlab.lab.internals import store, ticker
-from coordlab.lab.internals.paging import app_templates
+from coordlab.lab import commands, credentials, exports, pages
+from coordlab.lab.internals import earnings, erasure, frame
+from coordlab.lab.internals.game_rows import GameRows
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.stored import Stored
 from coordlab.lab.overview import overview
+from coordlab.lab.seats import Seat
 
 # Stands for the password in the links of the start-up message.
 KEY = credentials.derived("links", {"secret": settings.SECRET_KEY})
 
-_EXPORTS = {"decisions": exports.decisions, "payments": exports.payments, "survey": exports.survey}
+
+def overview_vars(stored: Stored) -> dict[str, Any]:
+    apps = [app.name for app in stored.layout.apps]
+    variables = overview(stored.live, earnings.accounts(stored), apps, stored.currency)
+    codes = {number: code for code, number in stored.numbers.items()}
+    for seat in variables["seats"]:
+        seat["link"] = f"/InitializeParticipant/{codes[seat['number']]}"
+    return variables
 
 
 class _LoggedIn(AdminView):
@@ -34,46 +45,80 @@ class _LoggedIn(AdminView):
 
 class Control(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
-        stored = store.opened(code)
-        return render("lab/overview.html", overview(stored.play, stored.labels()))
+        return render("lab/overview.html", overview_vars(lab.store.opened(code)))
 
     def post(self, request: Request, code: str) -> Response:
-        stored, form = store.opened(code), self.get_post_data()
-        play = stored.play
+        stored = lab.store.opened(code)
         try:
-            if form.get("command") == "start":
-                play.start()
-            elif form.get("command") in ("extend", "deadline"):
-                changed = load_design(play.design, decision_seconds=form.get("seconds", ""))
-                if form["command"] == "extend":
-                    play.extend(changed.decision_seconds)
-                else:
-                    play.design = changed
-            else:
-                raise InputError("command is start, extend or deadline.")
+            _carry_out(stored, self.get_post_data())
         except InputError as error:
             return Response(str(error), 400, media_type="text/plain")
-        ticker.advance(play)
-        store.save(stored)
+        lab.advance(stored)
         return self.redirect("AdminReport", code=code)
+
+
+def _carry_out(stored: Stored, form: Mapping[str, Any]) -> None:
+    live, seconds, label = stored.live, str(form.get("seconds", "")), str(form.get("label", ""))
+    match form.get("command"):
+        case "start":
+            commands.start(live)
+        case "pause":
+            commands.pause(live)
+        case "resume":
+            commands.resume(live)
+        case "end":
+            commands.end(live)
+        case "extend":
+            commands.extend(live, seconds)
+        case "deadline":
+            commands.set_deadline(live, seconds)
+        case "release":
+            commands.release(live, _seat(stored, form))
+        case "no-show":
+            commands.no_show(live, _seat(stored, form))
+        case "move":
+            commands.move(live, _seat(stored, form), label)
+        case "erase" if form.get("seat"):
+            erasure.erase_seat(stored, _seat(stored, form))
+        case "erase":
+            erasure.erase_label(stored, label)
+        case _:
+            raise InputError("There is no such command.")
+
+
+def _seat(stored: Stored, form: Mapping[str, Any]) -> Seat:
+    seats = {str(number): seat for number, seat in stored.live.seats.items()}
+    if (number := str(form.get("seat", "")).strip().upper().removeprefix("P")) not in seats:
+        raise InputError(f"Give a seat's number, from 1 to {len(seats)}.")
+    return seats[number]
+
+
+def _game(stored: Stored, request: Request) -> GameRows:
+    """The game that `?app=` names, or else the first."""
+    games = {game.app.__name__: game for game in stored.games}
+    if (name := request.query_params.get("app", next(iter(games)))) not in games:
+        raise HTTPException(404, "The session has no such game.")
+    return games[name]
 
 
 class Handout(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
-        stored = store.opened(code)
-        app, design = stored.app, stored.play.design
-        variables = pages.facts(design) | app_templates(app.__name__)
-        variables |= app.Instructions.handout(design)
+        stored = lab.store.opened(code)
+        game = _game(stored, request)
+        app, design = game.app, game.play.design
+        variables = frame.session_vars(stored, game.play.part) | app.texts.handout(design)
         variables |= {"quiz": app.Quiz.questions(design), "survey": pages.worded_survey()}
         return render("lab/Handout.html", variables)
 
 
 class Download(_LoggedIn):
     def get(self, request: Request, code: str, name: str) -> Response:
-        if name not in _EXPORTS:
+        if name not in exports.EXPORTS:
             raise HTTPException(404)
-        rows, file = _EXPORTS[name]([store.opened(code)]), io.StringIO(otree.export.BOM)
-        file.seek(1)
+        stored, export, file = lab.store.opened(code), exports.EXPORTS[name], io.StringIO()
+        records = list(export(stored, _game(stored, request)))
+        rows = exports.table(export, lambda: records)
+        file.write(otree.export.BOM)
         otree.export._export_csv(file, [map(otree.export.sanitize_for_csv, row) for row in rows])
         return get_csv_http_response(file, f"{name}-{code}")
 

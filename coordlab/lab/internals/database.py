@@ -10,7 +10,9 @@ from otree.database import DB_FILE, AnyModel, db, engine, session_scope
 from otree.models import Session
 from sqlalchemy import event, inspect
 
-from coordlab.lab.internals import store
+from coordlab.lab.internals import formats
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.stored import is_ours
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
 _LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
@@ -39,8 +41,8 @@ def problems() -> list[str]:
             f"To start a new database, {start_afresh}."
         ]
     with session_scope():
-        formats = [s._vars[store.KEY]["format"] for s in db.query(Session) if store.is_ours(s)]
-    if max(formats, default=0) > store.FORMAT:
+        used = [s._vars[formats.KEY]["format"] for s in db.query(Session) if is_ours(s)]
+    if max(used, default=0) > formats.FORMAT:
         return ["The database was written by a later coordlab. Upgrade coordlab to open it."]
     return []
 
@@ -83,7 +85,7 @@ def claim() -> bool:
 def _reconnect_next_time(failure: Any) -> None:
     """oTree's one connection would stay dead after Postgres has restarted."""
     if failure.is_disconnect and not on_sqlite():
-        store.forget_all()
+        lab.store.forget_all()
         engine.pool = engine.pool.recreate()
 
 

@@ -1,14 +1,16 @@
 """What happens to a request before oTree takes its global lock for it."""
 
-import re
+from urllib.parse import parse_qsl, urlencode
 
 from otree.common2 import static_files_app
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coordlab.lab.internals import ticker
+from coordlab.lab.internals.state import lab
+from coordlab.lab.roster import clean_label
 
 MAX_BODY_BYTES = 1_000_000
+_LABELS = ("participant_label", "prolific_pid")
 
 
 class Front:
@@ -23,8 +25,8 @@ class Front:
         elif scope["path"].rstrip("/") == "/SaveDB" and not self._from_reloader(scope):
             await PlainTextResponse("Forbidden", 403)(scope, receive, send)
         else:
-            await self._once_arrived(_with_prolific_label(scope), receive, send)
-            ticker.wake()
+            await self._once_arrived(_with_one_label(scope), receive, send)
+            lab.woken.set()
 
     def _from_reloader(self, scope: Scope) -> bool:
         """devserver asks itself for its process number there, with no login."""
@@ -58,12 +60,25 @@ class Front:
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self.app(scope, receive_again, send)
+        # A form counts from when it arrived, however long it then waits for the lock.
+        arrived = (
+            [lab.clock()] if scope["method"] == "POST" and scope["path"].startswith("/p/") else []
+        )
+        lab.unread_forms += arrived
+        try:
+            await self.app(scope, receive_again, send)
+        finally:
+            for moment in arrived:
+                lab.unread_forms.remove(moment)
 
 
-def _with_prolific_label(scope: Scope) -> Scope:
-    """oTree keeps `participant_label` alone of a link's parameters."""
-    if b"participant_label=" not in scope["query_string"]:
-        query = re.sub(rb"(?i)\bPROLIFIC_PID=", b"participant_label=", scope["query_string"])
-        scope["query_string"] = query
+def _with_one_label(scope: Scope) -> Scope:
+    """oTree keeps `participant_label` alone of a link's parameters, and takes it as it is typed."""
+    query = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
+    labels = [clean_label(text) for name in _LABELS for key, text in query if key.lower() == name]
+    if labels:
+        # A recruitment site's placeholder that was never filled in is nobody's ID.
+        label = next((label for label in labels if label and "{{" not in label), "")
+        rest = [(key, text) for key, text in query if key.lower() not in _LABELS]
+        scope["query_string"] = urlencode([*rest, ("participant_label", label)]).encode()
     return scope

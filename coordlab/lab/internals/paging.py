@@ -1,151 +1,146 @@
-"""An oTree page that follows the state of play.
+"""The kinds of page that a game is made of, as oTree has Page and WaitPage.
 
-oTree finds the next page by loading a Player for every page that it skips, accepts a form for a
-page that is no longer displayed, and can wait only for a whole group's browsers. These pages skip
-ahead from memory, ignore stale forms, and wait for the round to be settled.
+Each does its job in oTree's private methods. That leaves `is_displayed`, `form_fields`,
+`vars_for_template`, `error_message` and `before_next_page` to the study, with their usual meanings.
 """
 
-import json
 from collections.abc import Mapping
-from html import escape
-from typing import Any
+from typing import Any, ClassVar
 
+import otree.bots.browser
 from otree import constants
 from otree.api import Page
-from otree.lookup import get_page_lookup
-from otree.templating import render
-from otree.views.abstract import MockForm
+from otree.models import Participant
+from starlette.datastructures import FormData
+from starlette.requests import Request
 from starlette.responses import Response
 
-from coordlab.lab.internals import patches, store, ticker
 from coordlab.lab.internals.lookups import Lazy
+from coordlab.lab.internals.reach import require
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.stored import Stored
+from coordlab.lab.numbers import readings, typed_action
+from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.view import SeatView
 
-patches.install()
+
+def install() -> None:
+    overridden = "call_user_defined", "post", "post_handle_form", "browser_bot_stuff"
+    require(Page, *overridden, "get_context_data", "_form_data")
+    require(Page, "_redirect_to_page_the_user_should_be_on", "group", "subsession", "session")
+    require(otree.bots.browser.BotWorker(), "queued_post_data")
 
 
 def seat_view(player: Any) -> SeatView:
-    """What this player's seat may know in this round."""
-    return _view(player.participant, player.round_number)
+    """What this player's seat may know in this round of its game."""
+    stored = lab.store.opened(player.participant._session_code)
+    (game,) = (game for game in stored.games if isinstance(player, game.app.Player))
+    return SeatView(game.play, stored.seat_of(player.participant), player.round_number)
 
 
-def app_templates(app: str) -> dict[str, str]:
-    """Variables through which the shared pages include an app's own parts."""
-    return {f"{part}_template": f"{app}/{part}.html" for part in ("rules", "table")}
+class GamePage(Page):
+    _phase: ClassVar[Phase]
+    _activity: ClassVar[Activity]
 
-
-def _view(participant: Any, round_number: int) -> SeatView:
-    play = store.opened(participant._session_code).play
-    return SeatView(play, play.seats[participant.id_in_session], round_number)
-
-
-class SeatPage(Page):
-    @staticmethod
-    def shown(view: SeatView) -> bool:
-        raise NotImplementedError
-
-    def waits(self, view: SeatView) -> bool:
-        """Whether to show the waiting screen in place of the page."""
-        return False
-
-    def common_vars(self, view: SeatView) -> dict[str, Any]:
-        return {}
-
-    def fault(self, view: SeatView) -> str:
-        """What is wrong with the form in `posted`, if anything."""
-        return ""
-
-    def submitted(self, view: SeatView) -> None:
-        pass
-
-    def timed_out(self, view: SeatView) -> None:
-        """A bot has submitted the page with `timeout_happened`."""
-
-    def leaves(self, view: SeatView) -> bool:
-        """Whether a submitted page gives way to the next."""
-        return True
-
-    @property
-    def posted(self) -> Mapping[str, Any]:
-        return self._form_data or {}
-
-    # oTree would load all three for every template. A form needs the real row.
+    # oTree would load all three for every template. A form may need the group's real row.
     group = property(
-        lambda self: self.player.group if self.form_model else Lazy(lambda: self.player.group)
+        lambda self: (
+            self.player.group if self.form_model == "group" else Lazy(lambda: self.player.group)
+        )
     )
     subsession = property(lambda self: Lazy(lambda: self.player.subsession))
     session = property(lambda self: Lazy(lambda: self.player.session))
 
-    def inner_dispatch(self, request: Any) -> Response:
-        participant, stored = self.participant, store.opened(self.participant._session_code)
-        if store.follow_pages(stored):
-            return self._redirect_to_page_the_user_should_be_on()
-        view = self._seat = _view(participant, self.round_number)
-        view.play.visit(view.seat, participant._is_bot)
-        if self._is_displayed() and self.waits(view):
-            ticker.advance(view.play)
-        if not self._is_displayed():
-            self._increment_index_in_pages()
-            response = self._redirect_to_page_the_user_should_be_on()
-        elif self.waits(view):
-            response = self._waiting_screen(view)
-        else:
-            response = super().inner_dispatch(request)
-        store.save(stored)
-        response.headers["Cache-Control"] = "no-store"  # so that the back button asks again
-        return response
+    @property
+    def _view(self) -> SeatView:
+        return seat_view(self.player)
 
-    def _is_displayed(self) -> bool:
-        view = _view(self.participant, self.round_number)
-        return self.shown(view) and self.call_user_defined("is_displayed")
+    @property
+    def _posted(self) -> Mapping[str, Any]:
+        return self._form_data or {}
+
+    def _variables(self) -> dict[str, Any]:
+        """For the template, beside those of `vars_for_template`."""
+        return {}
+
+    def _refusal(self) -> str:
+        """What is wrong with the posted form, if anything."""
+        return ""
+
+    def _accept(self) -> None:
+        """Act on the form, or on `timeout_happened`."""
+
+    def error_message(player: Any, values: dict[str, Any]) -> str:
+        """oTree checks a page without fields only if it has this."""
+        return ""
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**context | self._variables())
 
     def post(self) -> Response:
         # oTree's own back button would let a form move the participant to an earlier page.
-        if constants.back_button in self.posted:
+        if constants.back_button in self._posted:
             return self._redirect_to_page_the_user_should_be_on()
+        if self.participant.is_browser_bot:  # oTree looks up their answers later than we need them
+            queued = otree.bots.browser.browser_bot_worker.queued_post_data[self.participant.code]
+            self._form_data = FormData({key: str(v) for key, v in queued.post_data.items()})
         return super().post()
 
     def call_user_defined(self, method_name: str, *args: Any, **kwargs: Any) -> Any:
         if method_name == "error_message":
-            return super().call_user_defined(method_name, *args) or self.fault(self._seat)
+            return self._refusal() or super().call_user_defined(method_name, *args)
         if method_name == "before_next_page":
-            (self.timed_out if self.timeout_happened else self.submitted)(self._seat)
-            ticker.advance(self._seat.play)
-            store.save(store.opened(self.participant._session_code))
+            self._accept()
+            lab.store.save(lab.store.opened(self.participant._session_code))
         return super().call_user_defined(method_name, *args, **kwargs)
 
-    @staticmethod
-    def error_message(player: Any, values: dict[str, Any]) -> str:
-        return ""
 
-    def _increment_index_in_pages(self) -> None:
-        participant = self.participant
-        if self._is_displayed() and not self.leaves(self._seat):
-            return
-        for index in range(participant._index_in_pages + 1, participant._max_page_index + 1):
-            lookup = get_page_lookup(participant._session_code, index)
-            view = _view(participant, lookup.round_number)
-            # A page of the study's own skips itself, if it wishes, once it is requested.
-            if not issubclass(lookup.page_class, SeatPage) or lookup.page_class.shown(view):
-                participant._index_in_pages = index
-                return
-        raise RuntimeError(f"No page is left for participant {participant.id_in_session}.")
+class GameWaitPage(GamePage):
+    """Shows for as long as its phase lasts. oTree's wait pages need every member's browser."""
 
-    def _frame_vars(self, view: SeatView) -> dict[str, Any]:
-        return self.common_vars(view) | {
-            **app_templates(self._lookup.app_name),
-            "socket": f"/seat/{self.participant.code}",
-            "status": escape(json.dumps(ticker.message(view.status()))),
-        }
+    _activity = Activity.WAITING
+    template_name = "lab/Waiting.html"
 
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(**context | self._frame_vars(self._seat))
+    def post(self) -> Response:
+        return self._redirect_to_page_the_user_should_be_on()
 
-    def _waiting_screen(self, view: SeatView) -> Response:
-        self._update_monitor_table()
-        missed = view.missed(rounds_ago=0)
-        variables = {"form": MockForm(), "progress": view.progress, "missed": missed}
-        response = render("lab/Waiting.html", self._frame_vars(view) | variables)
-        # Tells oTree's bots to ask again later, as they do on a wait page.
+    def _variables(self) -> dict[str, Any]:
+        return {"started": self._view.play.started, "missed": self._view.missed(rounds_ago=0)}
+
+    def browser_bot_stuff(self, response: Response) -> None:
+        """Tells oTree's bots to ask again later, as they do on a wait page."""
         response.headers[constants.wait_page_http_header] = constants.get_param_truth_value
-        return response
+
+
+class ChoicePage(GamePage):
+    """Takes the field `action` as the seat's move."""
+
+    _phase, _activity = Phase.CHOICE, Activity.DECIDING
+
+    def post_handle_form(self, post_data: FormData) -> Response | None:
+        # oTree's own reading and refusals follow the browser's language. A stand-in value gets an
+        # unreadable action past them, to `_refusal`.
+        action = typed_action(self._view.game, post_data.get("action"))
+        others = [(key, value) for key, value in post_data.multi_items() if key != "action"]
+        return super().post_handle_form(FormData([*others, ("action", repr(action or 0.0))]))
+
+    def _accept(self) -> None:
+        view = self._view
+        if self.timeout_happened:
+            view.play.stand_in(view.seat)
+        else:
+            view.play.submit(view.seat, self.player.action)
+
+    @staticmethod
+    def _note_late_form(
+        stored: Stored, participant: Participant, request: Request, form: FormData
+    ) -> None:
+        """A choice came for a round that is past. Unless it only repeats the move, say so."""
+        seat, index = stored.seat_of(participant), request.path_params["page_index"]
+        if not index.isdecimal() or len(index) > 9:
+            return
+        page = stored.layout.position(int(index))
+        play = stored.live.play_at(page.part)
+        moves = play.moves(seat)[page.round_number - 1 :] if play else []
+        if moves and (moves[0].agent or moves[0].action not in readings(form.get("action"))):
+            seat.refused_choice = True

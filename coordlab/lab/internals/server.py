@@ -6,22 +6,22 @@ from typing import Any
 
 import otree.middleware
 import otree.views.admin
-import otree.views.participant
 from otree import settings
 from otree.asgi import app
 from otree.channels import consumers
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
 from otree.session import SESSION_CONFIGS_DICT
-from otree.templating import render
 from starlette.responses import Response
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 from uvicorn.main import Server
 
 from coordlab.lab import credentials
-from coordlab.lab.internals import admin, database, store, ticker
+from coordlab.lab.internals import admin, database, way_out
 from coordlab.lab.internals.front import Front
 from coordlab.lab.internals.reach import Original, replace, wrap
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.ticker import Ticker
 
 
 def prepare(address: str, port: int, is_devserver: bool) -> None:
@@ -46,12 +46,13 @@ def install(is_devserver: bool) -> None:
     wrap(consumers.WSDeleteSessions, "post_receive_json", _forget_deleted)
     wrap(otree.views.admin.SessionEditProperties, "form_valid", _follow_fee)
     wrap(otree.views.admin, "mk_participant_code_urls", _links_for_people_only)
-    wrap(otree.views.participant, "no_participants_left_http_response", _no_seat)
     wrap(Server, "shutdown", _hang_up_first)
     # A browser that goes on to the next page often does not wait for its socket's goodbye.
     sockets_log = logging.getLogger("websockets.server")
     sockets_log.addFilter(lambda record: record.msg != "closing handshake failed")
-    app.router.routes += [*admin.ROUTES, WebSocketRoute("/seat/{code}", ticker.listen)]
+    ticker = Ticker()
+    app.router.routes += [*admin.ROUTES, *way_out.ROUTES]
+    app.router.routes.append(WebSocketRoute("/seat/{code}", ticker.listen))
     app.router.on_startup.append(ticker.start)
     replace(app, "middleware_stack", Front(app.middleware_stack, is_devserver))
 
@@ -84,26 +85,23 @@ async def _hang_up_first(original: Original, server: Server, **options: Any) -> 
 
 async def _forget_deleted(original: Original, consumer: Any, codes: list[str]) -> None:
     for code in codes:
-        store.forget(code)
+        lab.store.forget(code)
     await original(consumer, codes)
 
 
 def _follow_fee(original: Original, page: Any, form: Any) -> Response:
     response = original(page, form)
-    if store.is_ours(page.session):
-        store.follow_fee(store.opened(page.session.code), page.session)
+    if stored := lab.store.find(page.session.code):
+        stored.follow_config(page.session)
+        lab.store.save(stored)
     return response
 
 
 def _links_for_people_only(original: Original, session: Any, request: Any) -> list[Any]:
     links = original(session, request)
-    if not store.is_ours(session):
+    if not (stored := lab.store.find(session.code)):
         return links
-    return links[: len(links) - store.opened(session.code).play.design.agent_seats]
-
-
-def _no_seat(original: Original) -> Response:
-    return render("lab/NoSeat.html", {})
+    return links[: len(links) - stored.live.design.agent_seats]
 
 
 def _welcome(url: str, is_devserver: bool) -> str:

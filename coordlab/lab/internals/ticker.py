@@ -6,25 +6,27 @@ queries under the global lock. So pages hold one socket that carries nothing but
 
 import asyncio
 import logging
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from otree.database import db, session_scope
+from otree.middleware import lock2
 from otree.models import Participant
 from starlette.websockets import WebSocket
 
-from coordlab.lab import clock
-from coordlab.lab.internals import store
-from coordlab.lab.play import Play
-from coordlab.lab.view import SeatView
+from coordlab.lab.internals import escort
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.stored import Stored
+from coordlab.lab.status import status
 
 logger = logging.getLogger("coordlab")
 
 _TICK_SECONDS = 0.25
-_SLICE_SECONDS = 0.05  # agents' work is cut into slices, so that it never holds up a person
-_RESEND_SECONDS = 10  # keeps pages' countdowns true, and idle sockets open on Heroku
+_ESCORT_SECONDS = 1.0
+_RESEND_SECONDS = 4.0  # each message is answered, which shows that the page is still there
+_ROLL_CALL_SECONDS = 0.5
+_NOT_YOUR_SEAT = 4404
 
 
 @dataclass(eq=False)
@@ -32,95 +34,93 @@ class _Listener:
     socket: WebSocket
     participant: str
     session: str = ""
-    last_sent: object = None
+    answered_at: float | None = None  # a client that never answers counts while it is connected
+    sent: dict[str, Any] | None = None
+    sent_at: float = 0.0
+
+    def is_news(self, message: dict[str, Any], now: float, every: float) -> bool:
+        """Whether the page could not have worked this out from the last message."""
+        if self.sent is None or now - self.sent_at >= every:
+            return True
+        was, left = self.sent["deadline"], message["deadline"]
+        if was is None or left is None:
+            return message != self.sent
+        drift = abs(max(0.0, was - (now - self.sent_at)) - left)
+        return drift > 1 or message | {"deadline": was} != self.sent
 
 
-_listeners: set[_Listener] = set()
-_woken = asyncio.Event()
-_task: asyncio.Task[None] | None = None
+_News = list[tuple[_Listener, dict[str, Any] | None]]  # None closes the socket
 
 
-def advance(play: Play) -> None:
-    """Do what is due now. A running server finishes any long job on its next ticks."""
-    play.advance(_SLICE_SECONDS if _task else math.inf)
+class Ticker:
+    def __init__(self) -> None:
+        self._listeners: set[_Listener] = set()
+        self._tasks: set[asyncio.Future[None]] = set()
+        self._escorted_at = 0.0
 
+    def start(self) -> None:
+        with session_scope():
+            lab.store.open_running()
+        lab.ticking = True
+        self._spawn(self._run())
 
-def message(status: dict[str, Any]) -> dict[str, Any]:
-    """A seat's status with the seconds left in place of its deadline."""
-    deadline = status["deadline"]
-    return status | {"deadline": None if deadline is None else max(0, deadline - clock.now())}
-
-
-def wake() -> None:
-    _woken.set()
-
-
-def start() -> None:
-    global _task
-    with session_scope():
-        store.open_running()
-    _task = asyncio.ensure_future(_run())
-
-
-async def listen(socket: WebSocket) -> None:
-    listener = _Listener(socket, socket.path_params["code"])
-    await socket.accept()
-    _listeners.add(listener)
-    wake()
-    try:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
-    finally:
-        _listeners.discard(listener)
-        wake()
-
-
-async def _run() -> None:
-    from otree.middleware import lock2
-
-    while True:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(_woken.wait(), _TICK_SECONDS)
-        await asyncio.sleep(0.02)  # lets a burst of requests share one tick
+    async def listen(self, socket: WebSocket) -> None:
+        listener = _Listener(socket, socket.path_params["code"])
+        await socket.accept()
+        self._listeners.add(listener)
+        lab.woken.set()
         try:
-            async with lock2:
-                _woken.clear()
-                news = _tick()
-        except Exception:
-            logger.exception("The database does not answer.")
-            await asyncio.sleep(1)
-            continue
-        for listener, status in news:
-            asyncio.ensure_future(_send(listener, status))  # noqa: RUF006
+            while (await socket.receive())["type"] != "websocket.disconnect":
+                listener.answered_at = lab.clock()
+        finally:
+            self._listeners.discard(listener)
+            lab.woken.set()
 
+    def _spawn(self, work: Any) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
-def _tick() -> list[tuple[_Listener, dict[str, Any] | None]]:
-    news: list[tuple[_Listener, dict[str, Any] | None]] = []
-    by_session: dict[str, list[_Listener]] = {code: [] for code in store.lost}
-    store.lost.clear()
-    active = store.active()
-    for listener in list(_listeners):
-        listener.session = listener.session or _session_of(listener.participant, active)
-        if listener.session:
+    async def _run(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(lab.woken.wait(), _TICK_SECONDS)
+            await asyncio.sleep(0.02)  # lets a burst of requests share one tick
+            try:
+                async with lock2:
+                    lab.woken.clear()
+                    lab.clock.tick()
+                    news = self._tick()
+            except Exception:
+                logger.exception("The database does not answer.")
+                await asyncio.sleep(1)
+                continue
+            for listener, message in news:
+                self._spawn(_send(listener, message))
+
+    def _tick(self) -> _News:
+        active, news = lab.store.active(), _News()
+        by_session: dict[str, list[_Listener]] = {code: [] for code in active}
+        for listener in list(self._listeners):
+            listener.session = listener.session or _session_of(listener.participant, active)
             by_session.setdefault(listener.session, []).append(listener)
-        else:
-            _listeners.discard(listener)
-            news.append((listener, None))
-    for code in by_session.keys() | {stored.code for stored in active}:
-        listeners = by_session.get(code, [])
-        try:
-            with session_scope():
-                news += _tick_session(code, listeners, active)
-        except Exception:
-            logger.exception("Session %s could not be advanced.", code)
-            _listeners.difference_update(listeners)
-            news += [(listener, None) for listener in listeners]
-    return news
+        escorting = lab.clock() - self._escorted_at >= _ESCORT_SECONDS
+        self._escorted_at = lab.clock() if escorting else self._escorted_at
+        for code, listeners in by_session.items():
+            try:
+                with session_scope():
+                    # Looking a session up keeps it in memory, which only an open page should.
+                    stored = (not listeners and active.get(code)) or lab.store.find(code)
+                    news += _tick_session(stored, listeners, escorting)
+            except Exception:
+                logger.exception("Session %s could not be advanced.", code)
+        self._listeners -= {listener for listener, message in news if message is None}
+        return news
 
 
-def _session_of(participant: str, active: list[store.Stored]) -> str:
-    for stored in active:
-        if participant in stored.numbers:
+def _session_of(participant: str, active: dict[str, Stored | None]) -> str:
+    for stored in active.values():
+        if stored and participant in stored.numbers:
             return stored.code
     if not participant.isalnum():
         return ""
@@ -128,24 +128,33 @@ def _session_of(participant: str, active: list[store.Stored]) -> str:
         return db.query(Participant._session_code).filter_by(code=participant).scalar() or ""
 
 
-def _tick_session(
-    code: str, listeners: list[_Listener], active: list[store.Stored]
-) -> list[tuple[_Listener, dict[str, Any]]]:
-    unwatched = next((s for s in active if s.code == code and not listeners), None)
-    stored = unwatched or store.opened(code)
-    play, news = stored.play, []
-    play.watch({stored.numbers[listener.participant] for listener in listeners})
-    if not play.advance(_SLICE_SECONDS):
-        wake()
-    store.save(stored)
+def _tick_session(stored: Stored | None, listeners: list[_Listener], escorting: bool) -> _News:
+    numbers = stored.numbers if stored else {}
+    news: _News = [(each, None) for each in listeners if each.participant not in numbers]
+    if stored is None:
+        return news
+    listeners = [each for each in listeners if each.participant in numbers]
+    live, now, heard = stored.live, lab.clock(), dict[int, float]()
     for listener in listeners:
-        status = SeatView(play, play.seats[stored.numbers[listener.participant]], 1).status()
-        if listener.last_sent != (sent := (status, clock.now() // _RESEND_SECONDS)):
-            listener.last_sent = sent
-            news.append((listener, message(status)))
+        number, at = numbers[listener.participant], listener.answered_at or now
+        heard[number] = max(heard.get(number, at), at)
+    for number, seat in live.seats.items():
+        seat.hear_pages(now, heard.get(number))
+    if not lab.advance(stored):
+        lab.woken.set()
+    every = _ROLL_CALL_SECONDS if live.roll_call else _RESEND_SECONDS
+    live.roll_call = False
+    for listener in listeners:
+        message = status(live, live.seats[numbers[listener.participant]])
+        if listener.is_news(message, now, every):
+            listener.sent, listener.sent_at = message, now
+            news.append((listener, message))
+    if escorting and not live.paused:
+        escort.release_waiters(stored)
     return news
 
 
-async def _send(listener: _Listener, status: dict[str, Any] | None) -> None:
+async def _send(listener: _Listener, message: dict[str, Any] | None) -> None:
+    socket = listener.socket
     with suppress(Exception):  # the page has just gone
-        await (listener.socket.send_json(status) if status else listener.socket.close())
+        await (socket.send_json(message) if message else socket.close(_NOT_YOUR_SEAT))

@@ -1,0 +1,26 @@
+"""What a game's app imports, beside `otree.api`."""
+
+from typing import Any
+
+from coordlab.lab import exports, pages
+from coordlab.lab.creation import MAX_ROUNDS
+from coordlab.lab.internals.admin import overview_vars
+from coordlab.lab.internals.paging import seat_view
+from coordlab.lab.internals.patches import install
+from coordlab.lab.internals.state import lab
+from coordlab.lab.models import LabPlayer, LabSubsession
+
+__all__ = [
+    "MAX_ROUNDS",
+    "LabPlayer",
+    "LabSubsession",
+    "admin_report",
+    "exports",
+    "install",
+    "pages",
+    "seat_view",
+]
+
+
+def admin_report(subsession: Any) -> dict[str, Any]:
+    return overview_vars(lab.store.opened(subsession.session.code))

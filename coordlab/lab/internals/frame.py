@@ -1,0 +1,62 @@
+"""What surrounds every participant's page: the seat's status strip, and the design's facts."""
+
+import json
+from html import escape
+from typing import Any
+
+from otree.models import Participant
+from otree.templating import render
+from otree.views.abstract import MockForm
+from starlette.responses import HTMLResponse, Response
+
+from coordlab.lab.instructions import facts
+from coordlab.lab.internals.stored import Stored
+from coordlab.lab.positions import Activity
+from coordlab.lab.status import status
+
+
+def app_templates(app: str) -> dict[str, str]:
+    """Variables through which the shared pages include an app's own parts."""
+    return {f"{part}_template": f"{app}/{part}.html" for part in ("rules", "table")}
+
+
+def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
+    """What a text may name as a {blank}. `part` picks a game other than the first."""
+    play = stored.live.plays[0] if part is None else stored.live.play_at(part)
+    assert play is not None
+    return facts(play.design, stored.currency) | app_templates(stored.layout.apps[play.part].name)
+
+
+def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:
+    """Variables for `lab/seat.html`."""
+    seat = stored.seat_of(participant)
+    return {
+        "socket": f"/seat/{participant.code}",
+        "status": escape(json.dumps(status(stored.live, seat))),
+        "stop_url": "" if seat.activity is Activity.FINISHED else f"/p/{participant.code}/stop",
+        "guest": False,
+        "last_page": seat.position.index == stored.layout.last_index,
+    }
+
+
+def with_strip(response: Response, stored: Stored, participant: Participant) -> Response:
+    """Put the strip on a page that is laid out by oTree's own templates."""
+    if not isinstance(response, HTMLResponse) or b'id="seat"' in response.body:
+        return response
+    strip = render("lab/seat.html", seat_vars(stored, participant) | {"guest": True}).body
+    before, end, after = response.body.rpartition(b"</body>")
+    response.body = before + strip + end + after
+    response.headers["Content-Length"] = str(len(response.body))
+    return response
+
+
+def page(template: str, variables: dict[str, Any], status_code: int = 200) -> Response:
+    """One of the pages that belong to no app."""
+    response = render(f"lab/{template}.html", {"form": MockForm()} | variables)
+    response.status_code = status_code
+    return uncached(response)
+
+
+def uncached(response: Response) -> Response:
+    response.headers["Cache-Control"] = "no-store"  # so that the back button asks again
+    return response

@@ -1,0 +1,104 @@
+"""The two pages that follow any app: the one to stop on, and the earnings."""
+
+from typing import Any
+
+from otree.models import Participant
+from otree.views.participant import OutOfRangeNotification
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from coordlab.columns import TAKEOVER
+from coordlab.lab import ledger
+from coordlab.lab.internals import earnings, frame, lookups, navigation
+from coordlab.lab.internals.reach import Original, wrap
+from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.stored import Stored
+from coordlab.lab.language import Money
+from coordlab.lab.positions import Activity
+from coordlab.lab.seats import Seat
+
+
+def install() -> None:
+    wrap(OutOfRangeNotification, "get", _after_the_last_page)
+
+
+def _after_the_last_page(original: Original, view: Any, request: Request) -> Response:
+    """Bots end here, where oTree notes that they have finished."""
+    response = original(view, request)
+    participant = lookups.find(Participant, code=request.path_params["code"])
+    if not (stored := navigation.stored_of(participant)):
+        return response
+    if request.url.path == participant._url_i_should_be_on():
+        return _earnings_page(stored, participant)
+    return navigation.to_current_page(participant)
+
+
+async def other_page(request: Request) -> Response:
+    """Any address of a participant that is no app's page, as one that has since been removed."""
+    participant = lookups.find(Participant, code=request.path_params["code"])
+    if participant is None:
+        return navigation.no_such_seat()
+    if stored := navigation.stored_of(participant):
+        seat = stored.seat_of(participant)
+        if request.url.path == participant._url_i_should_be_on():
+            return _earnings_page(stored, participant)
+        stopping = request.path_params["page"] == "stop"
+        if stopping and seat.consented and seat.activity is not Activity.FINISHED:
+            if request.method != "POST":
+                back = {"back_url": participant._url_i_should_be_on(), "stop_url": ""}
+                return frame.page("Stop", _variables(stored, participant) | back)
+            stored.live.withdraw(seat)
+            lab.advance(stored)
+    return navigation.to_current_page(participant)
+
+
+ROUTES = [Route("/p/{code}/{page:path}", other_page, methods=["GET", "POST"])]
+
+
+def _earnings_page(stored: Stored, participant: Participant) -> Response:
+    seat = stored.seat_of(participant)
+    seat.hear_request(lab.clock())
+    return frame.page("Earnings", _variables(stored, participant) | _earnings(stored, seat))
+
+
+def _variables(stored: Stored, participant: Participant) -> dict[str, Any]:
+    return frame.session_vars(stored) | frame.seat_vars(stored, participant)
+
+
+def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
+    live, account = stored.live, earnings.account(stored, seat)
+    rounds = [
+        (play, period, move)
+        for play in live.plays
+        for period, move in enumerate(play.moves(seat))
+        if move.points is not None
+    ]
+    with_agents = sum(
+        any(play.board.moves[other][period].agent for other in others if other != seat.number)
+        for play, period, _ in rounds
+        for others in [play.board.members(seat.number, period)]
+    )
+    parts = [
+        {
+            "number": part + 1,
+            "points": account.points.get(part),
+            "money": Money(money, stored.currency),
+        }
+        for part, money in sorted(account.earned.items())
+        if part != ledger.OTHER
+    ] or [{"number": 1, "points": 0, "money": Money(0, stored.currency)}]
+    return {
+        "number": seat.number,
+        "fee": Money(account.fee, stored.currency),
+        "amount": Money(account.amount, stored.currency),
+        "parts": parts,
+        "other": Money(account.earned.get(ledger.OTHER, 0), stored.currency),
+        "played": len(rounds),
+        "missed": 0 if seat.left else sum(move.source == TAKEOVER for _, _, move in rounds),
+        "with_agents": with_agents,
+        "met_defaults": seat.met_defaults,
+        "stopped": bool(seat.left),
+        "completion_url": live.design.completion_url if seat.consented else "",
+        "ended_early": any(p.ended and p.period(seat) < p.design.periods for p in live.plays),
+    }

@@ -1,0 +1,30 @@
+"""Tells a design's settings from the other keys of a session config."""
+
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from typing import Any
+
+from coordlab.design import Design
+from coordlab.errors import InputError
+
+_NEARLY = 0.85
+
+
+def split_settings(config: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings, and the rest. A key that nearly spells a setting is taken for a slip."""
+    ours = {key: value for key, value in config.items() if key in Design.model_fields}
+    rest = {key: value for key, value in config.items() if key not in ours}
+    for key in rest:
+        if meant := next((name for name in Design.model_fields if _nearly(key, name)), None):
+            raise InputError(
+                f"Unknown setting {key!r}. Did you mean {meant}? "
+                "If it is a key of your own, give it a name that is less alike."
+            )
+    return ours, rest
+
+
+def _nearly(key: str, name: str) -> bool:
+    key = key.strip().lower()
+    if len(name) <= 3:
+        return False
+    return sorted(key) == sorted(name) or SequenceMatcher(None, key, name).ratio() >= _NEARLY

@@ -1,0 +1,40 @@
+"""Where a page stands in a session, and what a person does on it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Activity(Enum):
+    READING = auto()  # instructions and quiz, under `reading_seconds`
+    DECIDING = auto()  # a choice and its outcome, under `decision_seconds`
+    WAITING = auto()  # for a game to start, or a round to be settled
+    OTHER_PAGE = auto()  # the survey, or a page that the study has added
+    OTHER_WAIT = auto()  # a wait page that the study has added
+    FINISHED = auto()
+
+
+class Phase(Enum):
+    """The stretch of a game's round that a page belongs to. It decides when the page is open."""
+
+    BRIEFING = auto()
+    INTRO = auto()  # any other page before the lobby
+    LOBBY = auto()
+    CHOICE = auto()
+    AFTER_CHOICE = auto()
+    SETTLING = auto()
+    OUTCOME = auto()
+    AFTER_OUTCOME = auto()
+    SURVEY = auto()
+    OUTSIDE = auto()  # in an app that is not one of the games
+
+
+@dataclass(frozen=True)
+class Position:
+    index: int  # oTree's, which counts all pages of all rounds of all apps from 1
+    part: int  # the app's place in `app_sequence`, from 0
+    round_number: int
+    phase: Phase
+    activity: Activity
+
+
+AT_THE_DOOR = Position(0, -1, 0, Phase.OUTSIDE, Activity.OTHER_PAGE)

@@ -1,0 +1,61 @@
+"""All that an open page is told between requests."""
+
+from typing import Any
+
+from coordlab.lab.play import Play
+from coordlab.lab.positions import Activity
+from coordlab.lab.seats import Seat
+from coordlab.lab.session import LiveSession
+
+_AFTER_EVERY_PAGE = 10**9
+
+
+def status(live: LiveSession, seat: Seat) -> dict[str, Any]:
+    """A page whose own `step` is lower than this one is out of date, and loads the next."""
+    play = live.play_for(seat)
+    waiting, seconds = None, _seconds_to(live, live.deadline(seat))
+    if seat.activity is Activity.WAITING:
+        waiting, seconds = _wait(live, play, seat)
+    return {
+        "step": _step(live, play, seat),
+        "deadline": None if live.paused else seconds,
+        "away": _away(live, play, seat),
+        "paused": live.paused and seat.activity is not Activity.FINISHED,
+        "waiting": waiting,
+        "ready": len(live.in_lobby(play)) if waiting == "lobby" else None,
+    }
+
+
+def _step(live: LiveSession, play: Play, seat: Seat) -> int:
+    if seat.left:  # their earnings change once more if their last choice is yet to be paid
+        return _AFTER_EVERY_PAGE + all(move.points is not None for move in play.moves(seat))
+    return 2 * seat.position.index + (not live.is_open(seat, seat.position))
+
+
+def _seconds_to(live: LiveSession, deadline: float | None) -> float | None:
+    return None if deadline is None else max(0.0, deadline - live.clock())
+
+
+def _away(live: LiveSession, play: Play, seat: Seat) -> str | None:
+    """How the session goes on without this person, if it does."""
+    if seat.activity is Activity.FINISHED:
+        return None
+    if play.started and not play.done(seat) and not play.moves_itself(seat):
+        return "playing" if play.is_ready(seat) else "reading"
+    return "skipped" if seat.away and not live.play_at(seat.position.part) else None
+
+
+def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float | None]:
+    """What the seat waits for, and the most seconds that it can take, where that is known."""
+    if play.done(seat):
+        return None, None
+    if not play.started:
+        return "lobby", max(0.0, live.lobby_seconds_left())
+    group = play.group_of(seat)
+    members = [other for other in play.members(group) if other is not seat]
+    if any(play.group_of(other) != group for other in members):
+        return "others", None
+    owing = [other for other in members if play.to_move(other) and play.moves_itself(other)]
+    deadlines = [deadline for other in owing if (deadline := live.deadline(other)) is not None]
+    reason = "choice" if all(map(play.is_ready, owing)) else "reader"
+    return reason, _seconds_to(live, max(deadlines, default=None))
