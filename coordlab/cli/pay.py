@@ -1,16 +1,17 @@
 import sys
 from pathlib import Path
 
-from coordlab.cli.options import Force
+from coordlab.cli.options import Force, expanded
+from coordlab.errors import InputError
 
 
-def pay(file: Path, /, *, out: Path, force: Force = False) -> None:
-    """Turn a payments export into a cash sheet with receipts, and Prolific's bulk-bonus lines.
+def pay(*files: Path, out: Path, force: Force = False) -> None:
+    """Turn payments exports into a cash sheet with receipts, and Prolific's bulk-bonus lines.
 
     Parameters
     ----------
-    file
-        The payments export, as downloaded or saved again by a spreadsheet.
+    files
+        Payments exports, as downloaded or saved again by a spreadsheet, or payments-*.csv.
     out
         The folder to write to.
     """
@@ -18,10 +19,15 @@ def pay(file: Path, /, *, out: Path, force: Force = False) -> None:
     from coordlab.paying.payments import read_payments
     from coordlab.paying.sheets import sheets
 
-    payments, notices = read_payments(file)
+    if not (exports := expanded(files)):
+        raise InputError("Name a payments export, as in: coordlab pay payments.csv --out pay")
+    payments, notices = read_payments(exports)
     written = sheets(payments, notices)
-    Outputs("pay", out, inputs=[file], force=force).write(written)
-    for notice in notices:
+    Outputs("pay", out, inputs=exports, force=force).write(written)
+    others = [path for path in sorted(out.glob("prolific_bonus*.csv")) if path.name not in written]
+    for notice in notices + [
+        f"{path} is not from this run, and was left alone." for path in others
+    ]:
         print(notice, file=sys.stderr)
     for session, people in payments.groupby("session", sort=False):
         paid = int((people["amount"] > 0).sum())

@@ -1,12 +1,13 @@
-"""Reads a payments export, and refuses one that could pay somebody wrongly."""
+"""Reads payments exports, and refuses any that could pay somebody wrongly."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
 
 from coordlab.errors import InputError
-from coordlab.money import CENT
+from coordlab.paying.totals import without_totals
 from coordlab.reading import numbers, read_table
 from coordlab.reading.cells import refuse
 
@@ -14,62 +15,89 @@ MAX_PEOPLE = 100_000
 
 _REQUIRED = ("id", "attendance", "points", "amount")
 _OPTIONAL = {"session": "1", "participant": "", "fee": "0", "bonus": "", "currency": "", "demo": ""}
+_ZERO = Decimal("0.00")
 _UNPAID = "no[-_ ]?show|agent"
+_PROLIFIC_ID = "[0-9a-f]{24}"
 
 
-def read_payments(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each person, with money as decimals, and what the payer should know."""
-    cells = read_table(path, _REQUIRED, _OPTIONAL)
+def read_payments(paths: Sequence[Path]) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each person, with money as decimals, and what the payer should know.
+
+    `reward` is the part of `amount` that a recruitment site pays by itself.
+    """
+    files = {str(path): _read_file(path) for path in paths}
+    notices = [notice for _, found in files.values() for notice in found]
+    payments = pd.concat({name: table for name, (table, _) in files.items()}, names=["file", "row"])
+    demo = payments.pop("demo")
+    if demo.any():
+        what = "All of this is demo data" if demo.all() else "Demo sessions are left out"
+        notices.append(f"{what}: {', '.join(payments['session'][demo].unique())}.")
+    payments = _once_each(payments[~demo | bool(demo.all())])
+    return payments.reset_index(drop=True), notices + _cautions(payments)
+
+
+def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
+    table = read_table(path, _REQUIRED, [*_OPTIONAL, "reward"])
+    absent = {name: blank for name, blank in _OPTIONAL.items() if name not in table}
+    cells = without_totals(table.assign(**absent)) if 0 < len(table) <= MAX_PEOPLE else table
     if not 0 < len(cells) <= MAX_PEOPLE:
         raise InputError(f"{path} should list 1 to {MAX_PEOPLE:,} people, and has {len(cells):,}.")
-    notices = [] if "fee" in cells else ["There is no fee column, so all of an amount is bonus."]
-    cells = cells.assign(**{name: blank for name, blank in _OPTIONAL.items() if name not in cells})
-    cells = _without_totals(cells)
+    attendance = cells["attendance"].str.lower()
+    fee, amount = _money(cells, "fee"), _money(cells, "amount")
+    # An export without rewards sent everyone but latecomers to the completion link, for their fee.
+    reward = _money(cells, "reward") if "reward" in cells else fee.mask(attendance == "late", _ZERO)
     payments = pd.DataFrame(
         {
             "session": cells["session"],
             "participant": cells["participant"].str.replace(r"[.,]0$", "", regex=True),
             "id": cells["id"].str.removeprefix("'"),
-            "attendance": cells["attendance"].str.lower(),
+            "attendance": attendance,
             "points": numbers(cells, "points"),
-            "fee": _money(cells, "fee"),
-            "amount": _money(cells, "amount"),
+            "bonus": amount - fee,
+            "fee": fee,
+            "amount": amount,
             "currency": cells["currency"].str.upper(),
+            "demo": cells["demo"].str.lower().isin(["1", "1.0", "true", "wahr", "verdadero"]),
+            "reward": reward,
         }
+        | {name: _money(cells[cells[name] != ""], name) for name in _sources(cells)}
     )
-    payments.insert(5, "bonus", payments["amount"] - payments["fee"])
     _check(cells, payments)
-    demo = cells["demo"].str.lower().isin(["1", "1.0", "true"])
-    if demo.any():
-        what = "All of this is demo data" if demo.all() else "Demo sessions are left out"
-        notices.append(f"{what}: {', '.join(payments['session'][demo].unique())}.")
-    named = (payments["id"] != "") | (payments["participant"] != "")
-    payments = payments[(~demo | bool(demo.all())) & ~(payments.duplicated() & named)]
-    _check_once_each(cells, payments)
-    return payments, notices + _cautions(payments)
+    notices = []
+    if "fee" in absent:
+        notices.append(f"{path.name} has no fee column, so all of an amount is bonus.")
+    if left_out := ", ".join(map(str, table.index.difference(cells.index))):
+        notices.append(f"Left out of {path.name} as sums or notes: row {left_out}.")
+    return payments, notices
 
 
-def _without_totals(cells: pd.DataFrame) -> pd.DataFrame:
-    """People add a row of sums in their spreadsheet, and it must not be paid."""
-    nobody = cells["attendance"] == ""
-    amounts = _money(cells, "amount")
-    for row in cells.index[nobody & (amounts != amounts[~nobody].sum())][:1]:
-        refuse(cells, row, "attendance is blank. Fill it in, or remove the row.")
-    return cells[~nobody]
+def _sources(table: pd.DataFrame) -> list[str]:
+    """The columns that itemise the bonus by app. They are blank where it has only one source."""
+    return [name for name in table.columns if name.startswith("from_")]
 
 
 def _money(cells: pd.DataFrame, column: str) -> pd.Series:
     values = numbers(cells, column)
-    for row in values.index[(values < 0) | ((values - values.round(2)).abs() > 1e-9)][:1]:
+    for row in values.index[(values - values.round(2)).abs() > 1e-9][:1]:
         refuse(cells, row, f"{column} is {cells.at[row, column]!s}, which is not a sum to pay.")
-    return values.map(lambda value: Decimal(f"{value:.2f}").quantize(CENT))
+    return values.map(lambda value: Decimal(f"{value:z.2f}")).astype(object)
 
 
 def _check(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
     stated = _money(cells, "bonus") if (cells["bonus"] != "").any() else payments["bonus"]
+    itemised = payments[_sources(payments)].dropna(how="all").fillna(_ZERO).sum(axis=1)
     faults = {
+        "a fee, reward or amount below zero is not a sum to pay.": (
+            (payments[["fee", "reward", "amount"]] < 0).any(axis=1)
+        ),
         "amount is not bonus plus fee. If you change one, change the other too.": (
             (stated != payments["bonus"]) | (payments["bonus"] < 0)
+        ),
+        "the from_ columns do not add up to bonus. If you change one, change the other too.": (
+            itemised != payments["bonus"][itemised.index]
+        ),
+        "amount is less than reward, which the recruitment site pays in any case.": (
+            payments["amount"] < payments["reward"]
         ),
         "someone who did not come has an amount. Correct the attendance or the amount.": (
             payments["attendance"].str.fullmatch(_UNPAID) & (payments["amount"] > 0)
@@ -83,19 +111,32 @@ def _check(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
             refuse(cells, found.idxmax(), cause)
 
 
-def _check_once_each(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
-    who = payments["participant"].where(payments["participant"] != "", payments["id"])
-    twice = payments.assign(who=who).duplicated(["session", "who"]) & (who != "")
-    if twice.any():
-        refuse(
-            cells, twice.idxmax(), "this person is listed above with other figures. Keep one row."
+def _once_each(payments: pd.DataFrame) -> pd.DataFrame:
+    """Downloads overlap. A person is known by their seat, else their ID, else their row's turn."""
+    seat, label = payments["participant"], payments["id"].str.lower()
+    turn = payments.groupby(["file", "session", seat, label]).cumcount().astype(str)
+    who = ("seat " + seat).where(seat != "", ("id " + label).where(label != "", turn))
+    person = payments["session"] + "\n" + who
+    figures = payments.drop(columns=_sources(payments)).assign(id=label, person=person)
+    first = ~figures.duplicated()
+    people = person[first]
+    for twice in people[people.duplicated()][:1]:
+        places = [f"{file}, row {row}" for file, row in people.index[people == twice]]
+        raise InputError(
+            f"{places[1]}: this person is listed above with other figures ({places[0]}). "
+            "Keep one row, or only a session's latest download."
         )
+    return payments[first]
 
 
 def _cautions(payments: pd.DataFrame) -> list[str]:
     cautions = []
     if playing := int((payments["attendance"] == "in progress").sum()):
         cautions.append(f"{playing} people had not finished, so their amounts may still grow.")
+    # Desk labels recur, and recruitment IDs should not.
+    ids = payments["id"][payments["amount"] > 0].str.lower()
+    if recurring := ", ".join(ids[ids.duplicated() & ids.str.fullmatch(_PROLIFIC_ID)].unique()):
+        cautions.append(f"Paid more than once, for different seats or sessions: {recurring}.")
     if payments["session"].nunique() > 1:
-        cautions.append("The export holds several sessions. Pay only those not yet paid.")
+        cautions.append("These are several sessions. Pay only those not yet paid.")
     return cautions

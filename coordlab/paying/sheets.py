@@ -27,11 +27,9 @@ def sheets(payments: pd.DataFrame, notices: list[str]) -> dict[str, str]:
 
 
 def bonus_lines(people: pd.DataFrame) -> str:
-    """Without the fee, which Prolific pays as the study's reward."""
-    owed = people[people["id"].str.fullmatch(_PLAIN_ID) & (people["bonus"] > 0)]
-    return "".join(
-        f"{name},{bonus}\n" for name, bonus in zip(owed["id"], owed["bonus"], strict=True)
-    )
+    """Without the reward, which Prolific pays on the completion code."""
+    owed = people[people["id"].str.fullmatch(_PLAIN_ID) & (people["amount"] > people["reward"])]
+    return "".join(owed["id"] + "," + (owed["amount"] - owed["reward"]).astype(str) + "\n")
 
 
 def _cash_sheet(payments: pd.DataFrame, notices: list[str]) -> Page:
@@ -40,15 +38,16 @@ def _cash_sheet(payments: pd.DataFrame, notices: list[str]) -> Page:
         page.notice(notice)
     for session, people in payments.groupby("session", sort=False):
         page.heading(f"Session {session}")
-        shown = people.drop(columns=["session", "currency"]).assign(paid="☐")
+        shown = people.drop(columns=["session", "currency", "reward"]).dropna(axis=1, how="all")
+        shown = shown.assign(paid="☐")
         shown["points"] = shown["points"].map("{:,.10g}".format)
         total = f"{people['amount'].sum()} {people['currency'].iloc[0]}".strip()
-        page.table(
-            shown.rename(columns=str.capitalize).rename(columns={"Id": "ID"}), f"Total: {total}"
-        )
-        unlisted = people[~people["id"].str.fullmatch(_PLAIN_ID) & (people["bonus"] > 0)]
-        if 0 < len(unlisted) < (people["bonus"] > 0).sum():
-            numbers = ", ".join(unlisted["participant"])
+        headings = {name: name.replace("_", " ").capitalize() for name in shown.columns}
+        page.table(shown.rename(columns=headings | {"id": "ID"}), f"Total: {total}")
+        owed = people[people["amount"] > people["reward"]]
+        unlisted = owed[~owed["id"].str.fullmatch(_PLAIN_ID)]
+        if 0 < len(unlisted) < len(owed):
+            numbers = ", ".join(unlisted["participant"].replace("", "someone with no seat"))
             page.notice(f"Without a usable ID, and so not in the Prolific lines: {numbers}.")
     return page
 
@@ -63,6 +62,7 @@ def _receipts(payments: pd.DataFrame) -> Page:
             "Date": "_" * 12,
             "Signature": "_" * 24,
         }
-        who = f"Session {person.session}, participant {person.participant} {person.id}"
+        seat = f"participant {person.participant}" if person.participant else "no seat"
+        who = f"Session {person.session}, {seat} {person.id}"
         page.table(pd.DataFrame([slip]), f"✂ {who}")
     return page
