@@ -3,12 +3,13 @@
 import json
 import math
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from agents import Game
-from coordlab.lab.language import show
+from coordlab.lab.language import say, show
 
 # With more actions than this, a table would not fit a phone, and people get a slider.
 _MOST_BUTTONS = 12
@@ -54,15 +55,24 @@ def formula(terms: list[tuple[float, str]]) -> str:
 def slider(game: Game) -> dict[str, Any]:
     """Variables for `lab/slider.html`.
 
-    Both games' payoffs are straight lines between landmarks, so the page finds what any choice
-    would pay from this grid, and needs no formula of its own.
+    From one landmark to the next, a payoff is a line or a parabola in one's own action. So its
+    values at the landmarks and halfway between them tell the page what any choice would pay.
     """
     marks = landmarks(game)
-    grid = [[game.payoff(own, [other]) for own in marks] for other in marks]
+    halfway = [(left + right) / 2 for left, right in pairwise(marks)]
+    payoffs, middles = (
+        [[game.payoff(own, [other]) for own in actions] for other in marks]
+        for actions in (marks, halfway)
+    )
     return {
+        "name": "action",
+        "label": say("Choose your number"),
+        "given": say("If the other chooses")
+        if game.players == 2
+        else say("If the lowest of the others is"),
         "marks": marks,
         "range": f'min="{game.lowest}" max="{game.highest}"',
         "step": str(step(game)),
         "typed_step": "1" if game.levels else "any",
-        "grid": json.dumps({"marks": marks, "payoffs": grid}),
+        "grid": json.dumps({"marks": marks, "payoffs": payoffs, "middles": middles}),
     }
