@@ -62,7 +62,7 @@ class Person:
         self.open()
 
     def _show(self, response):
-        assert response.ok or 'id="notice"' in response.text, response.text
+        assert response.ok or 'id="notice"' in response.text, (response, response.url)
         self.screen = Screen(response.url, response.text)
         return self.screen
 

@@ -107,11 +107,13 @@ class Server:
     def create(self, config, participants, room=None, **settings):
         created = self.request_session(config, participants, room, **settings)
         assert created.ok, created.text
-        code = created.json()["code"]
-        people = self.rest(f"get_session/{code}").json()["participants"]
-        codes = [p["code"] for p in sorted(people, key=lambda p: p["id_in_session"])]
+        return self.session(created.json()["code"])
+
+    def session(self, code):
+        found = self.rest(f"get_session/{code}").json()
+        codes = [p["code"] for p in sorted(found["participants"], key=lambda p: p["id_in_session"])]
         links = [f"{self.url}/InitializeParticipant/{code}" for code in codes]
-        return Session(self, code, links, created.json()["session_wide_url"])
+        return Session(self, code, links, found["session_wide_url"])
 
     def admin(self):
         """A client that has logged in through the form."""

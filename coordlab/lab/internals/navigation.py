@@ -112,7 +112,9 @@ def _respond(original: Original, page: Any, request: Request) -> Response:
         seat.due = max(seat.due, lab.clock() + seconds + _TIMEOUT_SLACK)
     if stored is stored_of(page.participant):  # unless a rollback has made it stale
         lab.store.save(stored)
-    return frame.uncached(frame.with_strip(response, stored, page.participant))
+    response = frame.with_strip(response, stored, page.participant)
+    seat.refused_choice &= response.status_code != 200  # the strip has told them
+    return frame.uncached(response)
 
 
 def _increment(original: Original, page: Any) -> None:

@@ -1,0 +1,148 @@
+"""A seat and a fee belong to a person who acted."""
+
+import re
+
+import requests
+
+from tests.support.person import Person, seated
+from tests.support.server import until
+
+DONE = "https://app.prolific.com/submissions/complete?cc=C0DE"
+
+
+def listed(session):
+    return [(r["participant"], r["id"], r["attendance"], r["amount"]) for r in session.export("payments")]
+
+
+def with_id(session, pid):
+    return f"{session.shared_link}?PROLIFIC_PID={pid}&STUDY_ID=9"
+
+
+def at_desk(server, label):
+    return f"{server.url}/room/lab?welcome_page_ok=1&participant_label={label}"
+
+
+def test_a_preview_of_any_link_changes_nothing(server):
+    session = server.create("battle_of_sexes", 2)
+    for link in (session.shared_link, with_id(session, "p1"), *session.links) * 2:
+        assert requests.get(link).ok and requests.head(link).ok
+    assert session.states() == ["unclaimed"] * 2
+    assert {row["amount"] for row in session.export("payments")} == {"0.00"}
+    assert seated([session.shared_link] * 2)[1].screen.name == "Decision"
+
+
+def test_consenting_twice_takes_one_seat(server):
+    session = server.create("battle_of_sexes", 2)
+    person = Person(session.shared_link)
+    for _ in range(2):
+        assert person.submit(session.shared_link, consent="yes").name == "Instructions"
+    assert session.states() == ["reading", "unclaimed"]
+
+
+def test_replacements_get_the_seats_of_those_who_decline_or_stop(server):
+    session = server.create("battle_of_sexes", 2, completion_url=DONE)
+    refusal = Person(with_id(session, "a-declines")).submit(consent="no")
+    assert "return the study" in refusal.text and "C0DE" not in refusal.html
+    Person(with_id(session, "a-looks"))
+    stopper = Person(with_id(session, "a-stops"))
+    old_page = stopper.go_to("Quiz").url
+    stopper.submit(quiz_1="77")
+    assert "C0DE" in stopper.stop().html
+
+    assert seated(with_id(session, pid) for pid in ("a-new", "a-newer"))[1].screen.name == "Decision"
+    assert stopper.submit(old_page).name == "NoSeat"
+    assert "C0DE" in stopper.open().html
+    assert "already started" in Person(with_id(session, "a-late")).screen.text
+    assert listed(session) == [
+        ("1", "a-newer", "in progress", "5.00"),
+        ("2", "a-new", "in progress", "5.00"),
+        ("", "a-declines", "declined", "0.00"),
+        ("", "a-stops", "withdrew", "5.00"),
+        ("", "a-late", "late", "0.00"),
+    ]
+    assert [row["quiz_attempts"] for row in session.export("survey")] == ["3", "3"]
+
+
+def test_a_closed_tab_gives_its_seat_to_a_newcomer(server, new_tab):
+    session = server.create("battle_of_sexes_solo", 2)
+    tab = new_tab(with_id(session, "b-leaves"))
+    tab.click('[value="yes"]')
+    until(lambda: session.states()[0] == "reading")
+    newcomer = Person(with_id(session, "b-comes"))
+    assert "no free seat" in newcomer.screen.text
+    assert listed(session)[1] == ("", "b-comes", "turned away", "0.00")
+    tab.wait_for_timeout(1000)
+    tab.close()
+    until(lambda: newcomer.open().name == "Consent")
+    newcomer.submit(consent="yes")
+    assert [row[1:3] for row in listed(session)] == [("b-comes", "in progress"), ("b-leaves", "left")]
+
+
+def test_declining_pays_the_fee_in_a_lab_and_follows_declined_url_online(server):
+    session = server.create("battle_of_sexes", 2)
+    person = Person(session.shared_link + "?participant_label=desk1")
+    assert "$5.00" in person.submit(consent="no").text
+    assert listed(session)[-1] == ("", "desk1", "declined", "5.00")
+    person.submit(consent="yes")
+    assert [row[3] for row in listed(session)] == ["5.00", "0.00"]
+
+    session = server.create("battle_of_sexes", 2, completion_url=DONE, declined_url=DONE + "NO")
+    assert f'href="{DONE}NO"' in Person(with_id(session, "c")).submit(consent="no").html
+
+
+def test_one_label_is_one_person_however_it_is_typed(server):
+    session = server.create("min_effort", 4, completion_url=DONE)
+    queries = ["participant_label=d1", "participant_label=D1", "participant_label=+d1%20"]
+    for query in [*queries, "participant_label=&PROLIFIC_PID=d1", "prolific_pid=D1"]:
+        assert Person(f"{session.shared_link}?{query}").go_to("Instructions")
+    assert [row[1] for row in listed(session)] == ["d1", "", "", ""]
+
+
+def test_an_id_plays_once_and_a_desk_plays_again(server):
+    for settings, second_time in (({"completion_url": DONE}, "NoSeat"), ({}, "Consent")):
+        first, second = (server.create("battle_of_sexes", 2, **settings) for _ in range(2))
+        Person(with_id(first, "e-once")).submit(consent="yes")
+        again = Person(with_id(second, "E-ONCE"))
+        assert again.screen.name == second_time
+        again.submit(consent="yes")
+        assert (("", "E-ONCE", "repeat", "0.00") in listed(second)) == bool(settings)
+
+
+def test_a_desk_opens_in_its_own_browser_until_it_is_moved_and_then_waits_for_the_next_cohort(server):
+    session = server.create("battle_of_sexes", 2, room="lab", rounds=1)
+    ada, bob = seated(at_desk(server, label) for label in ("desk1", "desk2"))
+    assert "in use on another computer" in Person(at_desk(server, "desk2"), ada.client).screen.text
+
+    old_page = bob.go_to("Decision").url
+    session.command("move", seat=2, label="desk9")
+    assert bob.submit(old_page, action=1).name == "NoSeat"
+    bob = Person(at_desk(server, "DESK9"))
+    for person in (ada, bob):
+        person.choose(2)
+    ada.go_to("Earnings")
+    assert bob.go_to("Survey") and "Rounds over, 1 yet" in session.get("/lab/{code}")
+    for person in (ada, bob):
+        assert "Waiting for your session" in person.open().text
+
+
+def test_the_experimenter_releases_marks_and_erases(server):
+    session = server.create("min_effort", 4, blocks=1, rounds=1)
+    ada, _ = seated(with_id(session, pid) for pid in ("f-ada", "f-bob"))
+    session.command("release", seat=2)
+    assert session.states() == ["in the lobby", "unclaimed", "unclaimed", "unclaimed"]
+    for seat in (2, 3, 4):
+        session.command("no-show", seat=seat)
+    ada.go_to("Survey")
+    ada.submit(survey_age="Under 25", survey_strategy="I am Ada")
+    for label in ("F-ada", "f-bob"):
+        session.command("erase", label=label)
+    assert [(row[1], row[2]) for row in listed(session) if row[3] != "0.00"] == [
+        ("", "complete"), ("", "left"),
+    ]  # fmt: skip
+    answers = session.export("survey")[0]
+    assert (answers["age"], answers["strategy"]) == ("Under 25", "")
+    everything = session.get("/session_data/{code}") + session.get("/SessionPayments/{code}")
+    assert "f-ada" not in everything and "I am Ada" not in everything
+    amounts = [float(row[3]) for row in listed(session)]
+    assert re.search(r'id="mean">\$([\d.]+)', everything)[1] == f"{sum(amounts) / 2:.2f}"
+    assert session.post("/lab/{code}", command="release", seat="9").status_code == 400

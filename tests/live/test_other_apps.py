@@ -1,0 +1,259 @@
+"""The games among ordinary oTree apps, and with a study's own fields and pages."""
+
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import urljoin
+
+import pandas as pd
+import pytest
+import requests
+
+from coordlab.scaffold import write_study
+from tests.support.commands import rows, run
+from tests.support.person import Person, seated
+from tests.support.server import REST_KEY, Server, until
+
+CONFIGS = """
+PAIR = dict(participants=2, rounds=2, points_per_unit=10)
+SESSION_CONFIGS += [
+    session_config("battle_of_sexes", name="bots_in_browsers", use_browser_bots=True, **PAIR,
+                   app_sequence=["risk", "battle_of_sexes", "pot"]),
+    session_config("battle_of_sexes", name="around", stake_pays=1, **PAIR,
+                   app_sequence=["risk", "battle_of_sexes", "closing"]),
+    session_config("battle_of_sexes", name="pot_first", app_sequence=["pot", "battle_of_sexes"], **PAIR),
+    session_config("battle_of_sexes", name="pot_last", fragile=False, **PAIR,
+                   app_sequence=["battle_of_sexes", "risk", "pot"]),
+    session_config("battle_of_sexes", name="talk", app_sequence=["battle_of_sexes", "talk"], **PAIR),
+    session_config("min_effort", name="all", participants=4, blocks=1, rounds=2,
+                   app_sequence=["risk", "pot", "min_effort", "talk", "battle_of_sexes", "closing"],
+                   designs={"battle_of_sexes": "short.toml"}),
+    dict(name="plain", app_sequence=["battle_of_sexes"], num_demo_participants=2, rounds=1, mine=3),
+    dict(name="alone", app_sequence=["risk"], num_demo_participants=1),
+]
+"""
+OWN_PAGES = """
+class Guess(Page):
+    template_name = "risk/Form.html"
+    form_model, form_fields = "player", ["guess"]
+
+
+class Together(WaitPage):
+    pass
+
+
+class Tip(Page):
+    template_name = "risk/Form.html"
+
+    @staticmethod
+    def is_displayed(player):
+        return seat_view(player).is_last_round
+
+    @staticmethod
+    def before_next_page(player, timeout_happened):
+        player.participant.payoff += 2
+
+
+page_sequence = [Instructions, Quiz, Lobby, Guess, Together, Decision, ResultsWaitPage, Outcome, Tip]
+"""
+FORMS = {"Stake": {"stake": 2}, "Give": {"gift": 2}, "Guess": {"guess": 4}}
+QUICK = {"decision_seconds": 2, "reading_seconds": 4, "lobby_seconds": 2}
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def add_apps(study, settings=""):
+    shutil.copytree(Path(__file__).with_name("other_apps"), study, dirs_exist_ok=True)
+    (study / "short.toml").write_text('preset = "battle_of_sexes"\nrounds = 1\n')
+    with (study / "settings.py").open("a") as file:
+        file.write(CONFIGS + settings)
+
+
+def add_own_pages(study):
+    app = study / "min_effort/__init__.py"
+    edit(app, "import BaseConstants,", "import Page, WaitPage, BaseConstants,")
+    edit(app, "    action = ", "    guess = models.IntegerField()\n    action = ")
+    edit(app, "\nvars_for_admin_report", f"{OWN_PAGES}\nvars_for_admin_report")
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    study = tmp_path_factory.mktemp("mixed")
+    write_study(study)
+    add_apps(study)
+    add_own_pages(study)
+    with Server(study) as running:
+        yield running
+
+
+def play(people, end="Earnings"):
+    """Everyone does the usual, in turn, until all are on one page."""
+
+    def step(person):
+        screen = person.screen
+        if screen.name in ("Waiting", "Share", "Everyone", "Together", "Meet"):
+            person.open()
+        elif screen.name != end:
+            person.submit(**FORMS.get(screen.name) or screen.usual_form())
+        return person.screen.name == end
+
+    until(lambda: all([step(person) for person in people]))  # noqa: C419  (each takes a step)
+    return people
+
+
+def wide_export(session):
+    url = f"{session.server.url}/api/export_wide?session_code={session.code}"
+    return rows(requests.get(url, headers={"otree-rest-key": REST_KEY}).text)
+
+
+def test_consent_comes_first_and_itemised_earnings_last(mixed):
+    session = mixed.create("around", 2, agent_seats=1, agent="constant:action=2")
+    person = Person(session.links[0])
+    assert [person.screen.name, person.submit(consent="yes").name] == ["Consent", "Stake"]
+    play([person], "Decision")
+    for _ in range(2):
+        person.choose(2)
+    play([person], "Thanks")
+    assert person.screen.element("so-far") == "$10.40"
+    shown = person.submit().text
+    for item in ("Part 1 $4.00", "Part 2: 4 points $0.40", "Other earnings $1.00", "payment $10.40"):
+        assert item in shown
+    (owed,) = session.export("payments")
+    itemised = [owed[f"from_{name}"] for name in ("risk", "battle_of_sexes", "closing", "other")]
+    assert (itemised, owed["amount"]) == (["4.00", "0.40", "0.00", "1.00"], "10.40")
+    assert 'id="total">$10.40' in session.get("/SessionPayments/{code}")
+    assert 'id="owed">$10.40' in session.get("/lab/{code}")
+    exported = wide_export(session)
+    assert [float(row["participant.payoff"]) for row in exported] == [5.4, 0]
+    assert [row["risk.1.player.stake"] for row in exported] == ["2", ""]
+
+
+def test_plain_configs_work_with_or_without_a_game(mixed):
+    assert play([Person(link) for link in mixed.create("plain", 2).links])
+    created = mixed.request_session("alone", 1).json()
+    person = Person(created["session_wide_url"])
+    assert person.submit(stake=1).name == "Stake" and 'id="seat"' not in person.screen.html
+
+
+@pytest.mark.parametrize("config", ["pot_first", "pot_last"])
+def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, config):
+    session = mixed.create(config, 4, **QUICK | {"decision_seconds": 60, "reading_seconds": 60})
+    people = play([Person(link) for link in session.links[:3]])
+    assert ["member of your group was absent" in p.screen.text for p in people] == [False, False, True]
+    assert [row["from_pot"] for row in session.export("payments")] == ["24.00", "24.00", "20.00", "0.00"]
+    empty = wide_export(session)[3]
+    assert (empty["participant.status"], float(empty["participant.payoff"])) == ("no-show", 0)
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_nobody_waits_for_a_leaver_who_keeps_what_they_earned(mixed, stops):
+    session = mixed.create("pot_first", 2, **QUICK)
+    ada, bob = play([Person(link) for link in session.links], "Shares")
+    if stops:
+        assert bob.stop().element("amount") == "$17.00"
+    play([ada])
+    assert [row["from_pot"] for row in session.export("payments")] == ["22.00", "12.00"]
+    assert [row["defaults_entered"] for row in session.export("survey")] == ["", "pot.2"]
+    assert bob.open().element("amount") == "$17.00"
+
+
+def test_an_app_that_fails_on_an_absent_seats_defaults_is_skipped(mixed):
+    session = mixed.create("pot_last", 2, fragile=True, lobby_seconds=1)
+    assert play([Person(session.links[0])])
+    assert "pot failed with a seat absent" in mixed.log
+
+
+def test_someone_left_over_on_arrival_goes_on(mixed):
+    assert play([Person(mixed.create("talk", 2, **QUICK).links[0])])
+
+
+def test_what_cannot_work_is_refused_with_the_reason(mixed):
+    for config, seats, settings, reason in (
+        ("pot_first", 2, {"agent_seats": 1}, "pot is played in groups"),
+        ("all", 3, {"group_size": 3}, "participants = 2 or 4"),
+        ("plain", 2, {"runds": 3}, "Did you mean rounds?"),
+    ):
+        refused = mixed.request_session(config, seats, **settings)
+        assert refused.status_code == 400 and reason in refused.text
+
+
+def test_a_page_of_ones_own_has_its_own_time_and_its_answers_and_money_stay(mixed):
+    settings = {"group_size": 2, "blocks": 1, "rounds": 2, "costs": "0", "points_per_unit": 1e5}
+    session = mixed.create("min_effort", 2, decision_seconds=3, **settings)
+    ada, bob = seated(session.links)
+    play([ada], "Together")
+    ticks = iter(range(100))
+    until(lambda: ada.open() and next(ticks) > 40)
+    assert bob.open().name == "Guess" and bob.screen.status["deadline"] > 1000
+    play([ada, bob])
+    assert {row["source"] for row in session.export("decisions")} == {"human"}
+    assert [row["guess"] for row in session.export("fields")] == ["4"] * 4
+    assert [row["amount"] for row in session.export("payments")] == ["7.30"] * 2
+
+
+def test_a_wait_page_of_ones_own_does_not_wait_for_agents(mixed):
+    assert play([Person(mixed.create("min_effort_solo", 4, blocks=1, rounds=2).links[0])])
+
+
+def test_browsers_play_other_apps_and_both_games(mixed, new_tab):
+    session = mixed.create("talk", 2, rounds=1)
+    people = play([Person(link) for link in session.links], "Survey")
+    tabs = [new_tab(person.link) for person in people]
+    for tab in tabs:
+        tab.click("button.otree-btn-next")
+    for tab in tabs:
+        tab.wait_for_selector("#speak")
+        tab.get_by_text("Stop taking part").wait_for()
+    for tab in tabs:
+        tab.click("#speak")
+    assert [tab.inner_text("#amount")[0] for tab in tabs] == ["$", "$"]
+
+    (person,) = play([Person(mixed.create("around", 2, agent_seats=1).links[0])], "Thanks")
+    tab = new_tab(person.link)
+    tab.get_by_role("button", name="Next").click()
+    tab.wait_for_selector("#amount")
+
+
+def test_browser_bots(mixed, new_tab):
+    admin = new_tab(re.search(r"http\S+/enter\S+", mixed.log)[0])
+    admin.goto(urljoin(admin.url, "/demo/bots_in_browsers"))
+    admin.wait_for_url("**/SessionStartLinks/*")
+    session = mixed.session(admin.url.split("/")[-1])
+    for tab in [new_tab(link) for link in session.links]:
+        tab.wait_for_selector("#amount")
+    assert len(session.export("decisions")) == 4
+
+
+def test_bots_play_the_whole_sequence_and_the_report_reads_its_wide_export(own_study):
+    add_apps(own_study)
+    assert "PROBLEM" not in run(own_study, "coordlab", "check").stdout
+    run(own_study, "otree", "test", "all", "--export", "out")
+    wide = pd.read_csv(own_study / "out/all_apps_wide.csv")
+    assert wide["closing.1.player.remark"].tolist() == ["none"] * 4
+    assert len(pd.read_csv(own_study / "out/battle_of_sexes_custom.csv")) == 4
+    run(own_study, "coordlab", "report", "out/all_apps_wide.csv", "--app", "min_effort", "--out", "r")
+
+    with (own_study / "settings.py").open("a") as file:
+        file.write('SESSION_CONFIGS[-4]["agent_seats"] = 1\nSESSION_CONFIGS[-2]["sed"] = 1\n')
+    found = run(own_study, "coordlab", "check", status=2).stdout
+    assert "is played in groups" in found and "Did you mean seed?" in found
+
+
+def test_points_are_converted_and_a_session_keeps_its_currency(own_study):
+    add_apps(own_study, "USE_POINTS = True\n")
+    with Server(own_study) as server:
+        rate = {"real_world_currency_per_point": 0.025}
+        session = server.create("around", 2, agent_seats=1, agent="constant:action=2", **rate)
+        (person,) = play([Person(session.links[0])], "Decision")
+        for _ in range(2):
+            person.choose(2)
+        assert play([person])[0].screen.element("amount") == "$5.53"
+        assert float(wide_export(session)[0]["participant.payoff"]) == 4 + 16 + 1
+        server.kill()
+        edit(own_study / "settings.py", '"USD"', '"EUR"')
+        server.start()
+        assert person.open().element("amount") == "$5.53"
+        assert session.export("payments")[0]["currency"] == "USD"

@@ -1,0 +1,115 @@
+"""A live session with no server: people who turn its pages, on a clock that the test turns."""
+
+import pickle
+
+from coordlab import load_design
+from coordlab.lab import ledger
+from coordlab.lab.positions import Activity, Phase, Position
+from coordlab.lab.roster import CONSENT, Caller
+from coordlab.lab.session import LiveSession
+from coordlab.lab.status import status
+
+PAGES = [
+    (Phase.BRIEFING, Activity.READING),
+    (Phase.LOBBY, Activity.WAITING),
+    (Phase.CHOICE, Activity.DECIDING),
+    (Phase.SETTLING, Activity.WAITING),
+    (Phase.OUTCOME, Activity.DECIDING),
+]
+
+
+class Room:
+    def __init__(self, preset="min_effort", **changes):
+        usual = {"participants": 4, "group_size": 2, "blocks": 2, "rounds": 2, "seed": 5}
+        self.now, self.open_pages, self.cut_off = 1.0, set(), set()
+        self.design = load_design(preset, **usual | {"agent": "random"} | changes)
+        self.live = LiveSession.new({0: self.design}, 1, lambda: self.now)
+
+    @property
+    def play(self):
+        return self.live.plays[0]
+
+    @property
+    def seats(self):
+        return self.live.seats
+
+    def _position(self, index):
+        round, place = divmod(index - 1, len(PAGES))
+        if round == self.design.periods:
+            return Position(index, 1, 0, Phase.OUTSIDE, Activity.FINISHED)
+        return Position(index, 0, round + 1, *PAGES[place])
+
+    def load(self, number, past=None):
+        """Ask for the seat's page, having submitted one of the phase `past`."""
+        seat = self.seats[number]
+        self.live.visit(seat)
+        self.open_pages.add(number)
+        index = max(seat.position.index, 1) + (seat.position.phase is past)
+        while True:
+            while not self.live.is_open(seat, self._position(index)):
+                index += 1
+            if index != seat.position.index:
+                self.live.turn_page(seat, self._position(index))
+            self.live.advance()
+            if self.live.is_open(seat, seat.position):
+                return
+
+    def arrive(self, *numbers, ready=True):
+        for number in numbers:
+            caller = Caller(link=number)
+            if self.live.roster.greet(caller, self.now) == CONSENT:
+                self.live.roster.admit(caller, self.now)
+            seat = self.seats[number]
+            if seat.expected or seat.away:
+                self.load(number)
+                if ready and seat.position.phase is Phase.BRIEFING:
+                    self.play.pass_quiz(seat)
+                    self.load(number)
+        self.wait(0)
+
+    def close(self, *numbers):
+        self.open_pages -= set(numbers)
+        self.wait(0)
+        self.wait(5)
+
+    def wait(self, seconds):
+        """Open pages answer the server, and follow it, unless they are cut off."""
+        for step in [2] * (seconds // 2) + [seconds % 2]:
+            self.now += step
+            for number, seat in self.seats.items():
+                heard_at = seat.heard_at if number in self.cut_off else self.now
+                seat.hear_pages(self.now, heard_at if number in self.open_pages else None)
+            self.live.advance()
+            for number in self.open_pages - self.cut_off:
+                seat = self.seats[number]
+                stale = not self.live.is_open(seat, seat.position)
+                if seat.came and not seat.left and stale and not self.status(number)["away"]:
+                    self.load(number)
+
+    def choose(self, *numbers, action=2):
+        for number in numbers:
+            self.load(number)
+            self.load(number, past=Phase.OUTCOME)
+            self.play.submit(self.seats[number], action)
+            self.load(number)
+            self.wait(0)
+
+    def restart(self):
+        old = self.live
+        self.live = LiveSession.restore(pickle.loads(pickle.dumps(old.stored())), old.clock)
+        for number, seat in self.seats.items():
+            self.live.turn_page(seat, old.seats[number].position)
+        if self.play.started:
+            self.play.board.moves = old.plays[0].board.moves
+
+    def status(self, number):
+        return status(self.live, self.seats[number])
+
+    def sources(self, number):
+        return "".join(move.source[0] for move in self.play.moves(self.seats[number]))
+
+    def account(self, number):
+        return ledger.account(self.live, self.seats[number], {})
+
+    def partner(self, number, period=0):
+        return sum(self.play.board.members(number, period)) - number
