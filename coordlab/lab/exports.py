@@ -93,8 +93,6 @@ def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
             "consent": consent[number].consent,
             "quiz_attempts": first[number].quiz_attempts,
         }
-        if len(stored.layout.apps) > len(stored.games):
-            row["defaults_entered"] = " ".join(seat.defaulted)
         for name, answer in json.loads(last[number].survey or "{}").items():
             row[f"survey_{name}" if name in row else name] = answer
         yield row

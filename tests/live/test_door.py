@@ -11,7 +11,10 @@ DONE = "https://app.prolific.com/submissions/complete?cc=C0DE"
 
 
 def listed(session):
-    return [(r["participant"], r["id"], r["attendance"], r["amount"]) for r in session.export("payments")]
+    return [
+        (r["participant"], r["id"], r["attendance"], r["amount"])
+        for r in session.export("payments")
+    ]
 
 
 def with_id(session, pid):
@@ -49,7 +52,9 @@ def test_replacements_get_the_seats_of_those_who_decline_or_stop(server):
     stopper.submit(quiz_1="77")
     assert "C0DE" in stopper.stop().html
 
-    assert seated(with_id(session, pid) for pid in ("a-new", "a-newer"))[1].screen.name == "Decision"
+    assert (
+        seated(with_id(session, pid) for pid in ("a-new", "a-newer"))[1].screen.name == "Decision"
+    )
     assert stopper.submit(old_page).name == "NoSeat"
     assert "C0DE" in stopper.open().html
     assert "already started" in Person(with_id(session, "a-late")).screen.text
@@ -75,7 +80,10 @@ def test_a_closed_tab_gives_its_seat_to_a_newcomer(server, new_tab):
     tab.close()
     until(lambda: newcomer.open().name == "Consent")
     newcomer.submit(consent="yes")
-    assert [row[1:3] for row in listed(session)] == [("b-comes", "in progress"), ("b-leaves", "left")]
+    assert [row[1:3] for row in listed(session)] == [
+        ("b-comes", "in progress"),
+        ("b-leaves", "left"),
+    ]
 
 
 def test_declining_pays_the_fee_in_a_lab_and_follows_declined_url_online(server):
@@ -108,7 +116,9 @@ def test_an_id_plays_once_and_a_desk_plays_again(server):
         assert (("", "E-ONCE", "repeat", "0.00") in listed(second)) == bool(settings)
 
 
-def test_a_desk_opens_in_its_own_browser_until_it_is_moved_and_then_waits_for_the_next_cohort(server):
+def test_a_desk_opens_in_its_own_browser_until_it_is_moved_and_then_waits_for_the_next_cohort(
+    server,
+):
     session = server.create("battle_of_sexes", 2, room="lab", rounds=1)
     ada, bob = seated(at_desk(server, label) for label in ("desk1", "desk2"))
     assert "in use on another computer" in Person(at_desk(server, "desk2"), ada.client).screen.text

@@ -119,7 +119,12 @@ def test_consent_comes_first_and_itemised_earnings_last(mixed):
     play([person], "Thanks")
     assert person.screen.element("so-far") == "$10.40"
     shown = person.submit().text
-    for item in ("Part 1 $4.00", "Part 2: 4 points $0.40", "Other earnings $1.00", "payment $10.40"):
+    for item in (
+        "Part 1 $4.00",
+        "Part 2: 4 points $0.40",
+        "Other earnings $1.00",
+        "payment $10.40",
+    ):
         assert item in shown
     (owed,) = session.export("payments")
     itemised = [owed[f"from_{name}"] for name in ("risk", "battle_of_sexes", "closing", "other")]
@@ -142,10 +147,20 @@ def test_plain_configs_work_with_or_without_a_game(mixed):
 def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, config):
     session = mixed.create(config, 4, **QUICK | {"decision_seconds": 60, "reading_seconds": 60})
     people = play([Person(link) for link in session.links[:3]])
-    assert ["member of your group was absent" in p.screen.text for p in people] == [False, False, True]
-    assert [row["from_pot"] for row in session.export("payments")] == ["24.00", "24.00", "20.00", "0.00"]
+    assert ["member of your group was absent" in p.screen.text for p in people] == [
+        False,
+        False,
+        True,
+    ]
+    assert [row["from_pot"] for row in session.export("payments")] == [
+        "24.00",
+        "24.00",
+        "20.00",
+        "0.00",
+    ]
     empty = wide_export(session)[3]
-    assert (empty["participant.status"], float(empty["participant.payoff"])) == ("no-show", 0)
+    assert empty["participant.defaults_entered"] == "pot.1 pot.2"
+    assert float(empty["participant.payoff"]) == 0
 
 
 @pytest.mark.parametrize("stops", [True, False])
@@ -156,7 +171,7 @@ def test_nobody_waits_for_a_leaver_who_keeps_what_they_earned(mixed, stops):
         assert bob.stop().element("amount") == "$17.00"
     play([ada])
     assert [row["from_pot"] for row in session.export("payments")] == ["22.00", "12.00"]
-    assert [row["defaults_entered"] for row in session.export("survey")] == ["", "pot.2"]
+    assert [row["participant.defaults_entered"] for row in wide_export(session)] == ["", "pot.2"]
     assert bob.open().element("amount") == "$17.00"
 
 
@@ -234,7 +249,16 @@ def test_bots_play_the_whole_sequence_and_the_report_reads_its_wide_export(own_s
     wide = pd.read_csv(own_study / "out/all_apps_wide.csv")
     assert wide["closing.1.player.remark"].tolist() == ["none"] * 4
     assert len(pd.read_csv(own_study / "out/battle_of_sexes_custom.csv")) == 4
-    run(own_study, "coordlab", "report", "out/all_apps_wide.csv", "--app", "min_effort", "--out", "r")
+    run(
+        own_study,
+        "coordlab",
+        "report",
+        "out/all_apps_wide.csv",
+        "--app",
+        "min_effort",
+        "--out",
+        "r",
+    )
 
     with (own_study / "settings.py").open("a") as file:
         file.write('SESSION_CONFIGS[-4]["agent_seats"] = 1\nSESSION_CONFIGS[-2]["sed"] = 1\n')

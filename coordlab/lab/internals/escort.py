@@ -7,12 +7,13 @@ have no wait page, and its pages in the others time out, as under oTree's "advan
 import logging
 from typing import Any
 
+from otree import settings
 from otree.api import WaitPage
 from otree.database import db
 from otree.models import Participant
 
 from coordlab.lab.internals import navigation
-from coordlab.lab.internals.reach import Original, require, wrap
+from coordlab.lab.internals.reach import Original, replace, require, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
 from coordlab.lab.positions import Activity, Phase
@@ -20,8 +21,12 @@ from coordlab.lab.seats import Seat
 
 logger = logging.getLogger("coordlab")
 
+# The column of oTree's wide export that says in which rounds nobody chose for a seat.
+_DEFAULTS_FIELD = "defaults_entered"
+
 
 def install() -> None:
+    replace(settings, "PARTICIPANT_FIELDS", [*settings.PARTICIPANT_FIELDS, _DEFAULTS_FIELD])
     require(WaitPage, "_group_or_subsession", "_is_displayed")
     require(Participant, "_get_page_instance", "_submit_current_page", "_get_current_player")
     wrap(WaitPage, "_get_participants_for_this_waitpage", _those_who_play)
@@ -109,6 +114,7 @@ def _note_defaults(stored: Stored, page: Any) -> None:
     seat, round = stored.seat_of(page.participant), f"{page._lookup.app_name}.{page.round_number}"
     if round not in seat.defaulted:
         seat.defaulted = (*seat.defaulted, round)
+        page.participant.vars[_DEFAULTS_FIELD] = " ".join(seat.defaulted)
     for other in page.player.get_others_in_group():
         stored.seat_of(other.participant).met_defaults = True
 
