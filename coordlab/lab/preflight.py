@@ -36,12 +36,13 @@ def findings() -> Findings:
 
 
 def _database() -> Findings:
-    from coordlab.lab.internals import database
+    from coordlab.lab.internals import database, migration
 
     problems = database.problems()
     yield from ((True, f"Database: {problem}") for problem in problems)
     if not problems:
         yield False, f"Database: {database.name()}"
+    yield from ((is_problem, f"Database: {text}") for is_problem, text in migration.findings())
 
 
 def _secrets() -> Findings:

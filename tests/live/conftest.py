@@ -4,6 +4,7 @@ import pytest
 
 from coordlab.scaffold import write_study
 from tests.support import browser, postgres
+from tests.support.plain_study import Database
 from tests.support.server import Server
 
 
@@ -50,3 +51,11 @@ def new_tab(chromium):
     for tab in tabs:
         tab.context.close()
     assert faults == []
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, own_study):
+    """An empty database of each kind, for `own_study`."""
+    if request.param == "sqlite":
+        return Database(own_study)
+    return Database(own_study, request.getfixturevalue("new_postgres_database")())

@@ -8,13 +8,12 @@ the moves in `moves.json`.
 
 import json
 
-import pytest
 import requests
 
 from tests.support.commands import rows
 from tests.support.person import Person
-from tests.support.released import frozen_text, restore_postgres, restore_sqlite
-from tests.support.server import REST_KEY, SECRETS, Server, Session
+from tests.support.released import frozen_text, restore
+from tests.support.server import REST_KEY, Server, Session
 
 APPS = ("min_effort", "battle_of_sexes")
 FUNCTIONS = {"decisions": "", "payments": "_payments", "survey": "_survey"}
@@ -46,17 +45,11 @@ def assert_exports(server, folder, exports):
         assert_same(rows(answer.content.decode()), rows(frozen_text(f"{folder}/{name}")), name)
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_it_gives_the_same_exports_and_plays_on(own_study, database, request):
-    variables = dict(SECRETS)
-    if database == "sqlite":
-        restore_sqlite(own_study)
-    else:
-        variables["DATABASE_URL"] = request.getfixturevalue("new_postgres_database")()
-        restore_postgres(variables["DATABASE_URL"])
+def test_it_gives_the_same_exports_and_plays_on(own_study, database):
+    restore(database)
     plans = json.loads(frozen_text("moves.json"))
 
-    with Server(own_study, variables=variables) as server:
+    with Server(own_study, variables=database.variables) as server:
         assert_exports(server, "stored", OURS | OTREES)
         for app in APPS:
             session = Session(server, plans[app]["code"], [], "")

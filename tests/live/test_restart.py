@@ -1,7 +1,6 @@
 """Stopping and starting the server."""
 
 import re
-import sqlite3
 import time
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import psycopg2
 import pytest
 import requests
 
-from tests.support.commands import run
 from tests.support.person import Person, seated
 from tests.support.server import SECRETS, Server, until
 
@@ -48,23 +46,14 @@ def test_the_server_outlives_its_connection_to_postgres(own_study, new_postgres_
         assert [row["action"] for row in session.export("decisions")[::2]] == ["1", "2"]
 
 
-def test_a_database_that_does_not_fit_is_left_whole_and_a_new_page_is_no_harm(own_study):
+def test_a_changed_page_sequence_is_no_harm(own_study):
     app = own_study / "battle_of_sexes/__init__.py"
     code = app.read_text()
     with Server(own_study) as server:
         person = Person(server.create("battle_of_sexes_solo", 2).links[0])
         person.choose(1)
-    before = list(sqlite3.connect(own_study / "db.sqlite3").iterdump())
 
-    app.write_text(code.replace("    colour =", "    mood = models.IntegerField()\n    colour ="))
-    server.launch()
-    server.process.wait(120)
-    assert "battle_of_sexes_player.mood is new in the code" in server.log
-    assert "Traceback" not in server.log
-    assert "mood" in run(own_study, "coordlab", "check", status=2).stdout
-    assert list(sqlite3.connect(own_study / "db.sqlite3").iterdump()) == before
-
-    app.write_text(code.replace("[NoSeat, Consent, Instructions,", "[NoSeat, Consent,"))
+    app.write_text(code.replace("[Instructions, Quiz,", "[Quiz,"))
     with server:
         assert person.open().name == "Outcome"
         assert person.go_to("Decision").round == 2

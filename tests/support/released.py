@@ -5,8 +5,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import psycopg2
-
 FROZEN = Path(__file__).parents[1] / "released/database"
 
 
@@ -15,11 +13,9 @@ def frozen_text(name):
     return (gzip.decompress(content) if name.endswith(".gz") else content).decode()
 
 
-def restore_sqlite(study):
-    with closing(sqlite3.connect(study / "db.sqlite3")) as database:
-        database.executescript(frozen_text("sqlite.sql.gz"))
-
-
-def restore_postgres(url):
-    with closing(psycopg2.connect(url)) as database, database:
-        database.cursor().execute(frozen_text("postgres.sql.gz"))
+def restore(database):
+    if database.url:
+        database.sql(frozen_text("postgres.sql.gz"))
+    else:
+        with closing(sqlite3.connect(database.study / "db.sqlite3")) as connection:
+            connection.executescript(frozen_text("sqlite.sql.gz"))

@@ -1,22 +1,24 @@
-"""Whether the database can safely be served, and keeping hold of it. oTree does neither."""
+"""Keeping hold of the database, and copying it. oTree does neither."""
 
 import os
+import shutil
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from otree.database import DB_FILE, AnyModel, db, engine, session_scope
-from otree.models import Session
-from sqlalchemy import event, inspect
+from otree.database import DB_FILE, db, engine
+from sqlalchemy import create_engine, event, orm
+from sqlalchemy.pool import NullPool
 
-from coordlab.lab.internals import formats
+from coordlab.lab.internals.reach import replace
 from coordlab.lab.internals.state import lab
-from coordlab.lab.internals.stored import is_ours
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
 _LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
-_held: list[sqlite3.Connection] = []
+_claims: list[object] = []
 
 
 def on_sqlite() -> bool:
@@ -33,33 +35,7 @@ def problems() -> list[str]:
             "Heroku erases SQLite's file at every restart. "
             "Add Postgres: heroku addons:create heroku-postgresql."
         ]
-    if differences := _schema_differences():
-        start_afresh = f"move {DB_FILE} to another folder" if on_sqlite() else "change DATABASE_URL"
-        return [
-            f"The database does not fit the code: {'; '.join(differences[:5])}. Your data are "
-            "untouched. To go on with them or export them, go back to the code that made them. "
-            f"To start a new database, {start_afresh}."
-        ]
-    with session_scope():
-        used = [s._vars[formats.KEY]["format"] for s in db.query(Session) if is_ours(s)]
-    if max(used, default=0) > formats.FORMAT:
-        return ["The database was written by a later coordlab. Upgrade coordlab to open it."]
     return []
-
-
-def _schema_differences() -> list[str]:
-    inspector, differences = inspect(engine), []
-    for table in AnyModel.metadata.sorted_tables:
-        stored = {column["name"]: column["type"] for column in inspector.get_columns(table.name)}
-        wanted = {column.name: getattr(column.type, "impl", column.type) for column in table.c}
-        for column in sorted(stored.keys() | wanted.keys()):
-            if column not in stored:
-                differences.append(f"{table.name}.{column} is new in the code")
-            elif column not in wanted:
-                differences.append(f"{table.name}.{column} is gone from the code")
-            elif stored[column].python_type is not wanted[column].python_type:
-                differences.append(f"{table.name}.{column} has changed its type")
-    return differences
 
 
 def claim() -> bool:
@@ -67,13 +43,53 @@ def claim() -> bool:
 
     Either lock ends with the process, however that ends.
     """
+    if not _claims and (lock := _lock_sqlite() if on_sqlite() else _lock_postgres()):
+        _claims.append(lock)
+    return bool(_claims)
+
+
+def back_up() -> Path:
+    """A copy of SQLite's file, under a name that git and `otree zip` leave out."""
+    path = Path(time.strftime(f"backup-%Y-%m-%d-%H%M%S.{DB_FILE}"))
+    if path.exists():
+        time.sleep(1)
+        return back_up()
+    _copy_sqlite(str(path)).close()
+    shutil.copymode(DB_FILE, path)
+    return path
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Within it, this thread reads the database as it is now, and holds up no other's writing."""
     if on_sqlite():
-        _held.append(sqlite3.connect(f"{DB_FILE}.lock", timeout=_WAIT_SECONDS))
-        try:
-            _held[-1].execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError:
-            return False
-        return True
+        # A reader of the file itself would block every commit. A nameless copy deletes itself.
+        source = create_engine("sqlite://", creator=lambda: _copy_sqlite(""), poolclass=NullPool)
+    else:
+        source = create_engine(engine.url, isolation_level="REPEATABLE READ", poolclass=NullPool)
+    # Reading `participant.vars` counts as a change, and a flush of that would lock the row.
+    with source.connect() as connection, closing(orm.Session(connection, autoflush=False)) as rows:
+        replace(db, "_db", rows)
+        yield
+
+
+def _copy_sqlite(target: str) -> sqlite3.Connection:
+    copy = sqlite3.connect(target)
+    with closing(sqlite3.connect(DB_FILE)) as source:
+        source.backup(copy, sleep=0.01)
+    return copy
+
+
+def _lock_sqlite() -> sqlite3.Connection | None:
+    holder = sqlite3.connect(f"{DB_FILE}.lock", timeout=_WAIT_SECONDS)
+    try:
+        holder.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError:
+        return None
+    return holder
+
+
+def _lock_postgres() -> bool:
     for _ in range(_WAIT_SECONDS * 4):
         if engine.scalar(_LOCK):
             return True
@@ -86,10 +102,10 @@ def _reconnect_next_time(failure: Any) -> None:
     """oTree's one connection would stay dead after Postgres has restarted."""
     if failure.is_disconnect and not on_sqlite():
         lab.store.forget_all()
-        engine.pool = engine.pool.recreate()
+        replace(engine, "pool", engine.pool.recreate())
 
 
 @event.listens_for(engine, "connect")
 def _claim_again(connection: Any, _: Any) -> None:
-    if not on_sqlite():
+    if _claims and not on_sqlite():
         connection.cursor().execute(_LOCK)

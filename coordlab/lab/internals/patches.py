@@ -15,6 +15,7 @@ from coordlab.lab.internals import (
     earnings,
     escort,
     lookups,
+    migration,
     monitor,
     navigation,
     new_sessions,
@@ -29,6 +30,7 @@ from coordlab.output.files import as_text
 _PARTS = (
     templates,
     state,
+    migration,
     new_sessions,
     door,
     navigation,
