@@ -4,10 +4,13 @@ from pathlib import Path
 
 import charset_normalizer
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 
 
 def read_text(path: Path) -> str:
     """Without a byte-order mark, and with the file's own line ends."""
-    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
-    return str(decoded or "")
+    fitting = charset_normalizer.from_path(
+        path, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+    )
+    # Not `best`, which goes by looks, and takes UTF-8 with a lone "−" for Windows-1252.
+    return str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=""))
