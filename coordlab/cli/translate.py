@@ -11,16 +11,12 @@ def translate(language: str, /) -> None:
     language
         A code such as fr or pt-br, as for LANGUAGE_CODE in settings.py.
     """
-    from babel import Locale, UnknownLocaleError
-
     from coordlab.lab import catalogues
 
     if not Path("settings.py").exists():
         raise InputError("There is no settings.py here. Run this in a study's folder.")
-    try:
-        code = str(Locale.parse(language.replace("-", "_")))
-    except (ValueError, UnknownLocaleError):
-        raise InputError(f"{language!r} is not a language code. Try fr or pt-br.") from None
+    code = catalogues.locale_name(language)
     path = catalogues.update_catalogue(code)
     left = catalogues.untranslated(code, catalogues.texts())
     print(f"{path} has {len(left)} texts left to translate.")
+    print(f'To use it, set LANGUAGE_CODE = "{code.lower().replace("_", "-")}" in settings.py.')

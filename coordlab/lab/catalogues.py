@@ -1,9 +1,9 @@
 """oTree's translation catalogues in `_locale`: finding the texts, and compiling the catalogues."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
+from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
@@ -16,7 +16,18 @@ from coordlab.text_files import read_text
 
 LOCALES = Path("_locale")
 _SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
-_BLANK = re.compile(r"\{(\w+)\}")
+_BLANK = re.compile(r"\{(\w+)(?::[^{}]*)?\}")
+
+
+def locale_name(language: str) -> str:
+    """The folder in which oTree looks for a LANGUAGE_CODE such as fr, pt-br or zh-hant."""
+    parts = re.fullmatch(r"([a-z]{2,3})(?:[-_]([a-z0-9]{2,4}))?", language.lower())
+    name = "_".join([parts[1], parts[2].upper()] if parts[2] else [parts[1]]) if parts else ""
+    try:
+        Locale.parse(name)
+    except (ValueError, UnknownLocaleError):
+        raise InputError(f"{language!r} is not a language code. Try fr, pt-br or zh-tw.") from None
+    return "zh_Hans" if name == "zh_HANS" else name
 
 
 def catalogue_path(language: str) -> Path:
@@ -36,7 +47,8 @@ def compile_catalogues() -> None:
 def page_texts() -> list[str]:
     """Every text that the study in the working folder shows to participants, but its survey."""
     found: list[str] = []
-    apps = [page.parent for page in sorted(Path().glob("*/Decision.html"))]
+    modules = sorted(Path().glob("*/__init__.py"))
+    apps = [module.parent for module in modules if any(module.parent.glob("*.html"))]
     for folder in [Path(__file__).parent, *apps, Path("wording"), Path("_templates")]:
         for path in sorted(folder.rglob("*.html")):
             found += [" ".join(text.split()) for text in _SAY.findall(read_text(path))]
@@ -53,7 +65,9 @@ def texts() -> list[str]:
 def untranslated(language: str, wanted: list[str]) -> list[str]:
     path = catalogue_path(language)
     known = _read(path) if path.exists() else Catalog()
-    return [text for text in wanted if not ((entry := known.get(text)) and entry.string)]
+    # An entry that is marked fuzzy is not compiled.
+    done = {entry.id for entry in known if entry.string and not entry.fuzzy}
+    return [text for text in wanted if text not in done]
 
 
 def update_catalogue(language: str) -> Path:
@@ -68,15 +82,12 @@ def update_catalogue(language: str) -> Path:
     return path
 
 
-def fill_blanks(text: str, value_of: Callable[[str], str]) -> str:
-    return _BLANK.sub(lambda blank: value_of(blank[1]), text)
-
-
 def _read(path: Path) -> Catalog:
     try:
         catalogue = read_po(read_text(path).splitlines(), abort_invalid=True)
     except PoFileError as error:
         raise InputError(f"{path} is not a translation catalogue: {error}") from None
+    catalogue.charset = "utf-8"  # whatever the header says, for writing it again
     for entry in catalogue:
         wanted, given = set(_BLANK.findall(str(entry.id))), set(_BLANK.findall(str(entry.string)))
         if entry.id and entry.string and wanted != given:
