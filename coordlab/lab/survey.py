@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -41,9 +42,26 @@ def read_survey(path: Path) -> list[Question]:
 
 
 def answers(questions: list[Question], form: Mapping[str, object]) -> dict[str, str]:
-    given = {}
-    for question in questions:
-        answer = str(form.get(f"survey_{question.name}", "")).strip()
-        allowed = not question.choices or answer in question.choices
-        given[question.name] = answer[:LONGEST_ANSWER] if allowed else ""
-    return given
+    return {
+        question.name: _answer(question, str(form.get(f"survey_{question.name}", "")))
+        for question in questions
+    }
+
+
+def _answer(question: Question, posted: str) -> str:
+    """A choice is recorded as the file spells it, whatever a browser does to its white space."""
+    if not question.choices:
+        return posted.strip()[:LONGEST_ANSWER]
+    alike = [choice for choice in question.choices if choice.split() == posted.split()]
+    return posted if posted in alike else next(iter(alike), "")
+
+
+def with_answers(row: dict[str, Any], answers: Mapping[str, str]) -> dict[str, Any]:
+    """An export's row and a column for each question. A name that is taken gets `survey_`."""
+    fixed, extended = {name.lower() for name in row}, dict(row)
+    for name, answer in answers.items():
+        column = name
+        while column.lower() in fixed or (column != name and column in answers):
+            column = f"survey_{column}"
+        extended[column] = answer
+    return extended

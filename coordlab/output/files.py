@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,6 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from coordlab.errors import InputError
+
+# After a plus, many digits are a telephone number, which a spreadsheet would round.
+_SIGNED_NUMBER = re.compile(r"(-\d+|\+\d{1,6})([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
 
 
 class Outputs:
@@ -149,7 +153,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def as_text(cell: Any) -> Any:
     """A cell that a spreadsheet would take for a formula, behind the apostrophe that stops it."""
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + cell
+        return cell if _SIGNED_NUMBER.fullmatch(cell) else "'" + cell
     return cell
 
 
