@@ -1,17 +1,15 @@
 """The experimenter's routes. oTree's admin report can show a page but cannot take a command."""
 
 import hmac
-import io
 from collections.abc import Mapping
 from typing import Any
 
-import otree.export
 import otree.session
 from otree import settings
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
+from otree.models import Session
 from otree.templating import render
 from otree.views.cbv import AdminView
-from otree.views.export import get_csv_http_response
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -20,6 +18,8 @@ from starlette.routing import Route
 from coordlab.errors import InputError
 from coordlab.lab import commands, credentials, exports, pages
 from coordlab.lab.internals import earnings, erasure, frame
+from coordlab.lab.internals.downloads import Download
+from coordlab.lab.internals.export_rows import write_csv
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
@@ -111,16 +111,18 @@ class Handout(_LoggedIn):
         return render("lab/Handout.html", variables)
 
 
-class Download(_LoggedIn):
+class Export(_LoggedIn):
     def get(self, request: Request, code: str, name: str) -> Response:
         if name not in exports.EXPORTS:
             raise HTTPException(404)
-        stored, export, file = lab.store.opened(code), exports.EXPORTS[name], io.StringIO()
-        records = list(export(stored, _game(stored, request)))
-        rows = exports.table(export, lambda: records)
-        file.write(otree.export.BOM)
-        otree.export._export_csv(file, [map(otree.export.sanitize_for_csv, row) for row in rows])
-        return get_csv_http_response(file, f"{name}-{code}")
+        export, app = exports.EXPORTS[name], _game(lab.store.opened(code), request).app
+
+        def write(file: Any) -> None:
+            stored = Stored(Session.objects_get(code=code), lab.clock)
+            (game,) = (game for game in stored.games if game.app is app)
+            write_csv(file, exports.table(export, lambda: export(stored, game)))
+
+        return Download.csv(write, f"{name}-{code}", for_excel=True)
 
 
 def _has_key(request: Request) -> bool:
@@ -147,5 +149,5 @@ ROUTES = [
     Route("/try/{config}", try_game),
     Route("/lab/{code}", Control),
     Route("/lab/{code}/handout", Handout),
-    Route("/lab/{code}/{name}.csv", Download),
+    Route("/lab/{code}/{name}.csv", Export),
 ]

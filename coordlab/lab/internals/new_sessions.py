@@ -1,23 +1,31 @@
 """Checks a session config against its apps, and creates the session."""
 
 import sys
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
 
 import otree.session
 from otree import settings
 from otree.api import WaitPage
 from otree.common import get_builtin_constant, get_constants
-from otree.database import db
+from otree.currency import RealWorldCurrency
 from otree.models import Session
+from otree.room import ROOM_DICT
+from otree.session import SessionConfig
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
 
 from coordlab.design import Design
+from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.lab.creation import live_designs
+from coordlab.lab.internals import session_rows
 from coordlab.lab.internals.layout import App, Layout
 from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
+
+FEE, RATE = "participation_fee", "real_world_currency_per_point"
+_RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])
 
 
 def install() -> None:
@@ -33,7 +41,7 @@ def checked_designs(config: Mapping[str, Any], changes: Mapping[str, Any]) -> di
             raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
         return {}
     designs = live_designs(config, changes, games, settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES)
-    rate = (dict(config) | dict(changes)).get("real_world_currency_per_point", 1)
+    rate = (dict(config) | dict(changes)).get(RATE, 1)
     if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
         raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
     for app in apps:
@@ -60,34 +68,104 @@ def _check_other_app(app: App, design: Design) -> None:
         )
 
 
+def checked_money(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The fee and the exchange rate among the changes, as numbers. oTree would take anything."""
+    checked: dict[str, Any] = {}
+    if FEE in changes:
+        fee = load_design("min_effort", participation_fee=changes[FEE]).participation_fee
+        if fee != RealWorldCurrency(fee):
+            raise InputError(f"{FEE} = {fee} is not money here. Try {FEE} = {round(fee)}.")
+        checked[FEE] = fee
+    if RATE in changes:
+        try:
+            checked[RATE] = _RATE.validate_python(changes[RATE])
+        except ValidationError:
+            problem = f"{RATE} = {changes[RATE]!r} is not a number of at least 0, such as 0.05."
+            raise InputError(problem) from None
+    return checked
+
+
+class _Order(BaseModel):
+    """The arguments of oTree's `create_session`, which its REST API passes on as they come."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    session_config_name: str
+    num_participants: PositiveInt | None = None
+    modified_session_config_fields: dict[str, Any] | None = None
+    room_name: str | None = None
+    label: str | None = ""
+    is_demo: bool = False
+    is_mturk: bool = False
+    progress_message_fxn: Callable[[str], None] = lambda message: None
+
+
 def _create_session(original: Original, session_config_name: str, **options: Any) -> Session:
-    """Check the designs first, so that a refusal leaves nothing behind."""
-    config = otree.session.SESSION_CONFIGS_DICT.get(session_config_name)
-    if config is None or not ("preset" in config or _has_game(config)):
-        return original(session_config_name, **options)
-    changes = dict(options.get("modified_session_config_fields") or {})
-    asked = changes.get("participants")
-    seats = options.get("num_participants") or asked or config["num_demo_participants"]
+    """It takes the place of oTree's, which is slow and leaves half a session behind on an error."""
     try:
-        if asked is not None and str(asked) != str(seats):
-            raise InputError(
-                f"participants = {asked}, but the session is to have {seats}. "
-                "Leave participants out, and give the number of participants alone."
-            )
-        designs = checked_designs(config, changes | {"participants": seats})
+        order = _read_order(session_config_name=session_config_name, **options)
+        config, seats, designs = _checked(order)
     except InputError as error:
         if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
             sys.exit(str(error))
         raise otree.session.CreateSessionInvalidArgs(str(error)) from None
-    main = next(iter(designs.values()))
-    changes |= {"seed": str(main.seed), "participation_fee": main.participation_fee}
-    options |= {"num_participants": main.participants, "modified_session_config_fields": changes}
-    session = original(session_config_name, **options)
-    stored = Stored.create(session, designs, lab.clock)
-    stored.live.advance()
-    stored.save()
-    db.commit()
+    columns = order.model_dump(include={"label", "is_demo", "is_mturk"})
+    columns |= {"config": config, "num_participants": seats}
+    with session_rows.creating(order.progress_message_fxn, **columns) as session:
+        if designs:
+            stored = Stored.create(session, designs, lab.clock)
+            stored.live.advance()
+            stored.save()
+        if order.room_name:
+            ROOM_DICT[order.room_name].set_session(session)
     return session
+
+
+def _read_order(**arguments: Any) -> _Order:
+    try:
+        order = _Order(**arguments)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]} = {first['input']!r}: {first['msg']}.") from None
+    if order.session_config_name not in otree.session.SESSION_CONFIGS_DICT:
+        raise InputError(f"settings.py has no session config {order.session_config_name!r}.")
+    if order.room_name and order.room_name not in ROOM_DICT:
+        raise InputError(f"settings.py has no room {order.room_name!r}.")
+    return order
+
+
+def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
+    """The new session's config, its number of seats, and its games' designs."""
+    config = otree.session.SESSION_CONFIGS_DICT[order.session_config_name]
+    changes, seats = order.modified_session_config_fields or {}, order.num_participants
+    if fixed := changes.keys() & otree.session.NON_EDITABLE_FIELDS:
+        raise InputError(f"{min(fixed)} cannot be changed. Choose another session config.")
+    changes, designs = changes | checked_money(changes), {}
+    if "preset" in config or _has_game(config):
+        designs = checked_designs(
+            config, changes | {"participants": _seats(config, changes, seats)}
+        )
+        main = next(iter(designs.values()))
+        changes, seats = (
+            changes | {"seed": str(main.seed), FEE: main.participation_fee},
+            main.participants,
+        )
+    seats = seats or max(config.get_lcm(), 2)
+    if seats % config.get_lcm():
+        raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
+    changed = SessionConfig(config | changes)
+    changed.clean()
+    return changed, seats, designs
+
+
+def _seats(config: Mapping[str, Any], changes: Mapping[str, Any], given: int | None) -> Any:
+    asked = changes.get("participants")
+    if given and asked is not None and str(asked) != str(given):
+        raise InputError(
+            f"participants = {asked}, but the session is to have {given}. "
+            "Leave participants out, and give the number of participants alone."
+        )
+    return given or asked or config["num_demo_participants"]
 
 
 def _has_game(config: Mapping[str, Any]) -> bool:

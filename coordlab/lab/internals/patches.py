@@ -7,13 +7,13 @@ from typing import Any
 
 import otree.cli.prodserver1of2
 import otree.database
-import otree.export
 from otree.database import sqlite_disk_conn
 
 from coordlab.lab.internals import (
     door,
     earnings,
     escort,
+    export_rows,
     lookups,
     migration,
     monitor,
@@ -25,7 +25,6 @@ from coordlab.lab.internals import (
     way_out,
 )
 from coordlab.lab.internals.reach import Original, replace, wrap
-from coordlab.output.files import as_text
 
 _PARTS = (
     templates,
@@ -39,6 +38,7 @@ _PARTS = (
     earnings,
     way_out,
     monitor,
+    export_rows,
 )
 
 
@@ -46,7 +46,6 @@ _PARTS = (
 def install() -> None:
     for part in _PARTS:
         part.install()
-    wrap(otree.export, "_export_csv", _export_text_as_text)
     wrap(otree.database.db, "get_or_404", _get_or_404)
     wrap(otree.cli.prodserver1of2, "run_uvicorn", _serve)
     # `otree test` would start from the real database's rows, and export them with its own.
@@ -64,10 +63,6 @@ def _prepare_timeout_worker() -> None:
     opener = urllib.request.build_opener()
     opener.addheaders.append((navigation.TIMEOUT_WORKER, "1"))
     urllib.request.install_opener(opener)
-
-
-def _export_text_as_text(original: Original, file: Any, rows: Any) -> None:
-    original(file, ([as_text(cell) for cell in row] for row in rows))
 
 
 def _get_or_404(original: Original, model: Any, msg: str = "Not found", **keys: Any) -> Any:

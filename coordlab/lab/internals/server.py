@@ -1,23 +1,33 @@
 """Readies oTree's web server: checks, extra routes, closed gaps, and the start-up message."""
 
+import json
 import logging
 import sys
 from typing import Any
 
-import otree.middleware
 import otree.views.admin
 from otree import settings
 from otree.asgi import app
-from otree.channels import consumers
-from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
+from otree.database import session_scope
+from otree.models import Participant
 from otree.session import SESSION_CONFIGS_DICT
-from starlette.responses import Response
+from otree.views import rest
+from starlette.responses import JSONResponse, Response
 from starlette.routing import WebSocketRoute
-from starlette.websockets import WebSocket
 from uvicorn.main import Server
 
 from coordlab.lab import credentials
-from coordlab.lab.internals import admin, database, way_out
+from coordlab.lab.internals import (
+    admin,
+    admin_forms,
+    bad_requests,
+    database,
+    downloads,
+    logins,
+    session_rows,
+    turns,
+    way_out,
+)
 from coordlab.lab.internals.front import Front
 from coordlab.lab.internals.reach import Original, replace, wrap
 from coordlab.lab.internals.state import lab
@@ -29,6 +39,8 @@ def prepare(address: str, port: int, is_devserver: bool) -> None:
         sys.exit("\n".join(problems))
     if not database.claim():
         sys.exit("Another server is using this database. Stop it, or go on with that one.")
+    with session_scope():
+        session_rows.delete_incomplete()
     install(is_devserver)
     if "--is-reload" not in sys.argv:
         host = "localhost" if address in ("127.0.0.1", "0.0.0.0") else address
@@ -36,16 +48,11 @@ def prepare(address: str, port: int, is_devserver: bool) -> None:
 
 
 def install(is_devserver: bool) -> None:
-    # All requests share one database connection. One that ran outside the global lock, as exports
-    # and session creation do, could roll back a participant's decision.
-    replace(otree.middleware, "PATHS_WITHOUT_LOCK", set())
-    replace(consumers.BaseCreateSession, "lock", otree.middleware.lock2)
-    wrap(consumers._OTreeAsyncJsonWebsocketConsumer, "dispatch", _logged_in_sockets_only)
-    for creator in (consumers.WSCreateSession, consumers.WSCreateDemoSession):
-        wrap(creator, "send_response_to_browser", _no_traceback_for_a_bad_design)
-    wrap(consumers.WSDeleteSessions, "post_receive_json", _forget_deleted)
-    wrap(otree.views.admin.SessionEditProperties, "form_valid", _follow_fee)
+    for part in (turns, logins, bad_requests, admin_forms, downloads):
+        part.install()
     wrap(otree.views.admin, "mk_participant_code_urls", _links_for_people_only)
+    for view in (rest.RESTGetSessionInfo, rest.RESTGetSessionInfoLegacy):
+        wrap(view, "inner_dispatch", _exact_money)
     wrap(Server, "shutdown", _hang_up_first)
     # A browser that goes on to the next page often does not wait for its socket's goodbye.
     sockets_log = logging.getLogger("websockets.server")
@@ -53,25 +60,8 @@ def install(is_devserver: bool) -> None:
     ticker = Ticker()
     app.router.routes += [*admin.ROUTES, *way_out.ROUTES]
     app.router.routes.append(WebSocketRoute("/seat/{code}", ticker.listen))
-    app.router.on_startup.append(ticker.start)
+    app.router.on_startup += [turns.turns.start, ticker.start]
     replace(app, "middleware_stack", Front(app.middleware_stack, is_devserver))
-
-
-async def _logged_in_sockets_only(original: Original, consumer: Any) -> None:
-    """oTree closes a stranger's socket, but still acts on messages that have already arrived."""
-    logged_in = consumer.scope["session"].get(AUTH_COOKIE_NAME) == AUTH_COOKIE_VALUE
-    if consumer._requires_login and not logged_in:
-        await WebSocket(consumer.scope, consumer.receive, consumer.send).close(1008)
-    else:
-        await original(consumer)
-
-
-async def _no_traceback_for_a_bad_design(
-    original: Original, consumer: Any, event: dict[str, str]
-) -> None:
-    if "CreateSessionInvalidArgs" in event.get("traceback", ""):
-        event["traceback"] = " "  # the page shows no error unless it has one
-    await original(consumer, event)
 
 
 async def _hang_up_first(original: Original, server: Server, **options: Any) -> None:
@@ -83,25 +73,23 @@ async def _hang_up_first(original: Original, server: Server, **options: Any) -> 
     await original(server, **options)
 
 
-async def _forget_deleted(original: Original, consumer: Any, codes: list[str]) -> None:
-    for code in codes:
-        lab.store.forget(code)
-    await original(consumer, codes)
-
-
-def _follow_fee(original: Original, page: Any, form: Any) -> Response:
-    response = original(page, form)
-    if stored := lab.store.find(page.session.code):
-        stored.follow_config(page.session)
-        lab.store.save(stored)
-    return response
-
-
 def _links_for_people_only(original: Original, session: Any, request: Any) -> list[Any]:
     links = original(session, request)
     if not (stored := lab.store.find(session.code)):
         return links
     return links[: len(links) - stored.live.design.agent_seats]
+
+
+def _exact_money(original: Original, view: Any, request: Any) -> Response:
+    """oTree would convert `participant.payoff`, which may hold money as whole points."""
+    response = original(view, request)
+    if response.status_code != 200:
+        return response
+    session = json.loads(response.body)
+    for person in session["participants"]:
+        exact = Participant.objects_get(code=person["code"]).payoff_in_real_world_currency()
+        person["payoff_in_real_world_currency"] = float(exact)
+    return JSONResponse(session)
 
 
 def _welcome(url: str, is_devserver: bool) -> str:

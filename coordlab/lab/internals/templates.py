@@ -28,6 +28,27 @@ FIXES = [
         "{{ if 'agent_seats' in config }}Count the agents' seats too.{{ endif }} "
         "This config is made for {{ config.num_demo_participants }}.",
     ),
+    (
+        "otree/includes/CreateSessionForm.html",
+        "append('<pre>' + data.traceback + '</pre>')",
+        "append($('<pre>').text(data.traceback))",
+    ),
+    # Plain links stream a file. The page's script would ask for it in one message.
+    *(
+        (
+            "otree/ExportIndex.html",
+            f'href="javascript:void(0)" class="download-link" id="{link}"',
+            f'href="{{{{ row.{form}_url }}}}" id="{link}"',
+        )
+        for form, link in (
+            ("csv", "wide-csv"),
+            ("excel", "wide-excel"),
+            ("csv", "app-{{ row.app_name }}"),
+            ("excel", "app-{{ row.app_name }}-excel"),
+            ("csv", "app-{{ row.app_name }}-{{ row.function_name }}"),
+            ("excel", "app-{{ row.app_name }}-{{ row.function_name }}-excel"),
+        )
+    ),
 ]
 
 
