@@ -10,10 +10,12 @@ from coordlab.columns import columns_for
 from coordlab.design_files import signature
 from coordlab.lab import ledger
 from coordlab.lab.internals import earnings
+from coordlab.lab.internals.export_rows import Players
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored, is_ours
 from coordlab.lab.models import LabPlayer
+from coordlab.lab.survey import with_answers
 
 Record = dict[str, Any]
 # An export gives the rows of one game of one session, by column.
@@ -93,9 +95,7 @@ def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
             "consent": consent[number].consent,
             "quiz_attempts": first[number].quiz_attempts,
         }
-        for name, answer in json.loads(last[number].survey or "{}").items():
-            row[f"survey_{name}" if name in row else name] = answer
-        yield row
+        yield with_answers(row, json.loads(last[number].survey or "{}"))
 
 
 def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
@@ -139,18 +139,15 @@ def table(export: Export, records: Callable[[], Iterable[Record]]) -> Iterator[l
         yield [record.get(column, "") for column in columns]
 
 
-def for_otree(export: Export) -> Callable[[Iterable[Any]], Iterator[list[Any]]]:
+def for_otree(export: Export) -> Callable[[Players], Iterator[list[Any]]]:
     """An export as the `custom_export` function that oTree calls with one app's players."""
 
-    def custom_export(players: Iterable[Any]) -> Iterator[list[Any]]:
-        models = {player.session: type(player) for player in players}
-
+    def custom_export(players: Players) -> Iterator[list[Any]]:
         def records() -> Iterator[Record]:
-            for session, model in models.items():
-                if is_ours(session):
-                    stored = lab.store.read(session)
-                    (game,) = (game for game in stored.games if game.app.Player is model)
-                    yield from export(stored, game)
+            for session in filter(is_ours, players.sessions):
+                stored = Stored(session, lab.clock)
+                (game,) = (game for game in stored.games if game.app.Player is players.model)
+                yield from export(stored, game)
 
         return table(export, records)
 

@@ -21,10 +21,12 @@ SESSION_CONFIGS += [
                    app_sequence=["risk", "battle_of_sexes", "pot"]),
     session_config("battle_of_sexes", name="around", stake_pays=1, **PAIR,
                    app_sequence=["risk", "battle_of_sexes", "closing"]),
-    session_config("battle_of_sexes", name="pot_first", app_sequence=["pot", "battle_of_sexes"], **PAIR),
+    session_config("battle_of_sexes", name="pot_first", **PAIR,
+                   app_sequence=["pot", "battle_of_sexes"]),
     session_config("battle_of_sexes", name="pot_last", fragile=False, **PAIR,
                    app_sequence=["battle_of_sexes", "risk", "pot"]),
-    session_config("battle_of_sexes", name="talk", app_sequence=["battle_of_sexes", "talk"], **PAIR),
+    session_config("battle_of_sexes", name="talk", **PAIR,
+                   app_sequence=["battle_of_sexes", "talk"]),
     session_config("min_effort", name="all", participants=4, blocks=1, rounds=2,
                    app_sequence=["risk", "pot", "min_effort", "talk", "battle_of_sexes", "closing"],
                    designs={"battle_of_sexes": "short.toml"}),
@@ -54,7 +56,9 @@ class Tip(Page):
         player.participant.payoff += 2
 
 
-page_sequence = [Instructions, Quiz, Lobby, Guess, Together, Decision, ResultsWaitPage, Outcome, Tip]
+page_sequence.insert(page_sequence.index(Decision), Guess)
+page_sequence.insert(page_sequence.index(Decision), Together)
+page_sequence[-1] = Tip
 """
 FORMS = {"Stake": {"stake": 2}, "Give": {"gift": 2}, "Guess": {"guess": 4}}
 QUICK = {"decision_seconds": 2, "reading_seconds": 4, "lobby_seconds": 2}

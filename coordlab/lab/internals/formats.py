@@ -14,13 +14,6 @@ def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> d
     return _from_format_1(stored, app_sequence[0], currency) if stored["format"] == 1 else stored
 
 
-def is_running(stored: dict[str, Any]) -> bool:
-    """Whether a game has begun and has rounds to go, in any format."""
-    if stored["format"] == 1:
-        return stored["absent_at_start"] is not None and not stored["finished"]
-    return stored["running"]
-
-
 def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, Any]:
     started = old["absent_at_start"] is not None
     # The fee that counts is the session config's. This copy of it was not checked.
@@ -32,7 +25,7 @@ def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, An
         "currency": currency,
         "payoff_unit": 1.0,
         "outline": [(app, 100, pages)],
-        "running": is_running(old),
+        "running": started and not old["finished"],
         "seats": [_seat_from_format_1(seat).stored() for seat in old["seats"]],
         "seatless": [],
         "closed": started,

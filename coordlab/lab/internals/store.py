@@ -35,10 +35,6 @@ class Store:
             return stored
         raise HTTPException(404, "There is no such session of a coordlab game.")
 
-    def read(self, session: Session) -> Stored:
-        """The session as it stands, for looking at. It is not kept."""
-        return self._open.get(session.code) or Stored(session, self._clock)
-
     def save(self, stored: Stored) -> None:
         already = stored.code in self._uncommitted
         self._uncommitted.add(stored.code)  # first, since writing may fail half-way
@@ -56,7 +52,7 @@ class Store:
     def open_running(self) -> None:
         """Take up the sessions that were being played, whether or not anyone comes back."""
         for session in db.query(Session).all():
-            if is_ours(session) and formats.is_running(session._vars[formats.KEY]):
+            if is_ours(session) and session._vars[formats.KEY]["running"]:
                 self._lost.add(session.code)
 
     def forget(self, code: str) -> None:

@@ -37,11 +37,7 @@ class Stored:
         """Read a session. Nothing is written until `save`."""
         self.code, self.id, self.demo = session.code, session.id, session.is_demo
         self.layout = Layout(session.config["app_sequence"])
-        self._saved = formats.current(
-            session._vars[formats.KEY],
-            session.config["app_sequence"],
-            settings.REAL_WORLD_CURRENCY_CODE,
-        )
+        self._saved = session._vars[formats.KEY]
         self.currency: str = self._saved["currency"]
         self.payoff_unit: float = self._saved["payoff_unit"]
         self.live = LiveSession.restore(self._saved, clock)
