@@ -12,5 +12,5 @@ def read_text(path: Path) -> str:
     fitting = charset_normalizer.from_path(
         path, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
     )
-    # Not `best`, which goes by looks, and takes UTF-8 with a lone "−" for Windows-1252.
+    # Not `best`, which goes by looks, and takes UTF-8 with one minus sign for Windows-1252.
     return str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=""))

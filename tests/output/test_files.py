@@ -114,7 +114,7 @@ def test_commands_keep_a_users_file(tmp_path, monkeypatch, capsys, command, name
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["", 'a = "é"', "<p>Sie erhalten 5 € – „danke“</p>", "¿Cuántos?"])
+@pytest.mark.parametrize("text", ["", 'a = "é"', "€", "×a", "<p>5 € – „danke“</p>", "¿Cuántos?"])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     (tmp_path / "file").write_bytes(text.encode(encoding))
     assert read_text(tmp_path / "file") == text
