@@ -5,14 +5,26 @@ import sys
 
 from cyclopts import App, CycloptsError
 
-from coordlab.cli import check, fit, new, pay, plan, replicate, report, simulate, sweep, translate
+from coordlab.cli import (
+    check,
+    fit,
+    new,
+    pay,
+    plan,
+    replicate,
+    report,
+    simulate,
+    sweep,
+    translate,
+    upgrade,
+)  # fmt: skip
 from coordlab.errors import InputError
 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
 for _command in (
-    new.new, check.check, translate.translate, plan.plan, pay.pay, report.report, fit.fit,
-    simulate.simulate, sweep.sweep, replicate.replicate,
+    new.new, upgrade.upgrade, check.check, translate.translate, plan.plan, pay.pay, report.report,
+    fit.fit, simulate.simulate, sweep.sweep, replicate.replicate,
 ):  # fmt: skip
     app.command(_command)
 

@@ -1,7 +1,5 @@
 from pathlib import Path
 
-from coordlab.scaffold import write_study
-
 
 def new(folder: Path, /) -> None:
     """Write a ready oTree project for a study of your own.
@@ -11,5 +9,7 @@ def new(folder: Path, /) -> None:
     folder
         A new or empty folder.
     """
+    from coordlab.scaffold import write_study
+
     write_study(folder)
     print(f"The study is in {folder}. Go there and run: otree devserver")

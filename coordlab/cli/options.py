@@ -18,7 +18,7 @@ Force = Annotated[
 
 def expanded(files: Iterable[Path]) -> list[Path]:
     """The files that a pattern such as payments-*.csv names. Windows' shells leave this to us."""
-    found = []
+    found: list[Path] = []
     for file in map(Path.expanduser, files):
         matches = [str(file)] if file.exists() else sorted(glob.glob(str(file)))
         if not matches:

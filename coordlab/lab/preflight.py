@@ -1,8 +1,6 @@
 """What `coordlab check` looks at before a session."""
 
 import os
-import shutil
-import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,6 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from coordlab.errors import InputError
 from coordlab.lab import catalogues, credentials
 from coordlab.lab.survey import SURVEY_FILE, read_survey
+from coordlab.scaffold import private
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
 
@@ -31,7 +30,7 @@ def findings() -> Findings:
         reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
         yield True, f"Database: it cannot be opened ({reason}). Check the file, or DATABASE_URL."
         return
-    for part in (_database, _secrets, _designs, _wording, _language):
+    for part in (_database, _secrets, private.findings, _designs, _wording, _language):
         yield from part()
 
 
@@ -59,11 +58,6 @@ def _secrets() -> Findings:
             yield True, f"Secrets: set {name} with heroku config:set, or each restart changes it."
         else:
             yield False, f"Secrets: {name} {'is' if file.exists() else 'will be made'} in {file}"
-    tracked = ["git", "ls-files", "--error-unmatch", str(file), "db.sqlite3"]
-    if shutil.which("git") and (
-        names := subprocess.run(tracked, capture_output=True).stdout.split()
-    ):
-        yield True, f"Secrets: git tracks {names[0].decode()}. Remove it with git rm --cached."
 
 
 def _designs() -> Findings:

@@ -6,6 +6,7 @@ import sys
 from coordlab.errors import InputError
 from coordlab.lab import credentials
 from coordlab.lab.catalogues import compile_catalogues
+from coordlab.scaffold.record import require_upgraded
 
 __all__ = [
     "ADMIN_PASSWORD",
@@ -24,6 +25,7 @@ if _command == "devserver_inner":
     os.environ.pop("OTREE_IN_MEMORY", None)
 
 try:
+    require_upgraded()
     _secrets = credentials.load(create="server" in _command or _command == "webandworkers")
     compile_catalogues()
 except InputError as error:

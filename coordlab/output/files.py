@@ -6,14 +6,17 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
+from uuid import uuid4
 
 from coordlab.errors import InputError
 
 # After a plus, many digits are a telephone number, which a spreadsheet would round.
 _SIGNED_NUMBER = re.compile(r"(-\d+|\+\d{1,6})([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
+
+Content = str | bytes | Path  # a path is a finished file, which is moved into place
 
 
 class Outputs:
@@ -39,24 +42,15 @@ class Outputs:
         self._inputs = [path for path in inputs if os.path.isfile(path)]
         self._check(names)
 
-    def write(self, files: Mapping[str, str | bytes | Path]) -> None:
+    def write(self, files: Mapping[str, Content]) -> None:
         """Put these in place of the command's earlier files: all of them, or none.
 
-        Names are relative to the folder, with forward slashes. A `Path` is moved into place.
+        Names are relative to the folder, with forward slashes.
         """
         self._check(files)
-        stale = [self.folder / name for name in self._recorded() if name not in files]
-        with self._scratch() as scratch:
-            new = {
-                name: _on_disk(content, scratch / f"new-{number}")
-                for number, (name, content) in enumerate(files.items())
-            }
-            record = "".join(f"{_checksum(file)}  {name}\n" for name, file in new.items())
-            changes = {self._record: _on_disk(record, scratch / "record"), **dict.fromkeys(stale)}
-            _change_all(changes | {self.folder / name: file for name, file in new.items()}, scratch)
-        for subfolder in {path.parent for path in stale} - {self.folder}:
-            with suppress(OSError):  # it still holds something
-                subfolder.rmdir()
+        stale = dict.fromkeys(name for name in self._recorded() if name not in files)
+        record = "".join(f"{_checksum(content)}  {name}\n" for name, content in files.items())
+        change_together(self.folder, {self._record.name: record, **stale, **files})
 
     @property
     def _record(self) -> Path:
@@ -98,12 +92,6 @@ class Outputs:
                 "another --out, or add --force (force=True in Python) to replace them."
             )
 
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        """Inside the folder, because a rename is atomic only within one disk."""
-        with TemporaryDirectory(".part", ".coordlab-", make_folder(self.folder)) as scratch:
-            yield Path(scratch)
-
 
 class OutputFile(Outputs):
     """One file under the same rule. Its record is its own, so that jobs can share a folder."""
@@ -117,7 +105,7 @@ class OutputFile(Outputs):
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         """For content too large to hold. It takes the file's name only if the block succeeds."""
-        with self._scratch() as scratch:
+        with _scratch(self.folder) as scratch:
             growing = scratch / "growing"
             with growing.open("wb") as file:
                 yield file
@@ -128,6 +116,24 @@ class OutputFile(Outputs):
     @property
     def _record(self) -> Path:
         return self.folder / f".coordlab-{self.command}-{self.path.name}.sha256"
+
+
+def change_together(folder: Path, files: Mapping[str, Content | None]) -> None:
+    """Write each file in turn, or remove one that has no content. A failure undoes them all."""
+    with _scratch(folder) as scratch, ExitStack() as undo:
+        new = [_on_disk(files[name], scratch / str(number)) for number, name in enumerate(files)]
+        for number, name in enumerate(files):
+            path, old = folder / name, None
+            with _explaining_locks(path):
+                # The last change is never undone, which saves copying a large single file.
+                if path.exists() and number < len(files) - 1:
+                    old = Path(shutil.copy2(path, scratch / f"{number}.old"))
+                _change(path, new[number])
+            undo.callback(_change, path, old)
+        undo.pop_all()
+    for subfolder in {(folder / name).parent for name in files if files[name] is None} - {folder}:
+        with suppress(OSError):  # it still holds something
+            subfolder.rmdir()
 
 
 def make_folder(folder: Path) -> Path:
@@ -165,29 +171,31 @@ def _check_folder(folder: Path) -> None:
         raise InputError(f"You may not write to {nearest}. Give another folder.")
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    """Inside the folder, because a rename is atomic only within one disk."""
+    # Not tempfile's, whose files on Windows would stay closed to the lab's other users.
+    scratch = make_folder(folder / f".coordlab-{uuid4().hex[:8]}.part")
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _checksum(content: Content) -> str:
+    with content.open("rb") if isinstance(content, Path) else BytesIO(_bytes(content)) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _on_disk(content: str | bytes | Path, path: Path) -> Path:
-    if isinstance(content, Path):
+def _bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def _on_disk(content: Content | None, path: Path) -> Path | None:
+    if content is None or isinstance(content, Path):
         return content
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    path.write_bytes(_bytes(content))
     return path
-
-
-def _change_all(changes: Mapping[Path, Path | None], scratch: Path) -> None:
-    """Move each new file to its path, or empty a path that has none. A failure undoes them all."""
-    with ExitStack() as undo:
-        for number, (path, new) in enumerate(changes.items(), 1):
-            # The last change is never undone, which saves copying a large single file.
-            needs_copy = path.exists() and number < len(changes)
-            with _explaining_locks(path):
-                old = Path(shutil.copy2(path, scratch / f"old-{number}")) if needs_copy else None
-                _change(path, new)
-            undo.callback(_change, path, old)
-        undo.pop_all()
 
 
 def _change(path: Path, new: Path | None) -> None:

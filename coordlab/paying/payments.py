@@ -85,7 +85,7 @@ def _money(cells: pd.DataFrame, column: str) -> pd.Series:
 
 def _check(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
     stated = _money(cells, "bonus") if (cells["bonus"] != "").any() else payments["bonus"]
-    itemised = payments[_sources(payments)].dropna(how="all").fillna(_ZERO).sum(axis=1)
+    itemised = payments[_sources(payments)].dropna(how="all").sum(axis=1)
     faults = {
         "a fee, reward or amount below zero is not a sum to pay.": (
             (payments[["fee", "reward", "amount"]] < 0).any(axis=1)

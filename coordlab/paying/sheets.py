@@ -62,7 +62,7 @@ def _receipts(payments: pd.DataFrame) -> Page:
             "Date": "_" * 12,
             "Signature": "_" * 24,
         }
-        seat = f"participant {person.participant}" if person.participant else "no seat"
+        seat = f"participant {person.participant!s}" if person.participant else "no seat"
         who = f"Session {person.session}, {seat} {person.id}"
         page.table(pd.DataFrame([slip]), f"✂ {who}")
     return page

@@ -179,3 +179,8 @@ def test_bonus_files_that_are_not_its_own_stay(downloads, capsys):
     main(["pay", "prolific_bonus_may.csv", "--out", "."])
     assert (downloads / "prolific_bonus_may.csv").read_text() == EXPORT
     assert "prolific_bonus_may.csv is not from this run" in capsys.readouterr().err
+
+
+def test_an_app_that_a_session_lacks_has_blank_cells(pay):
+    files = pay(WITH_REWARDS.replace("-0.50,2.00", ",1.50"))
+    assert files["prolific_bonus.csv"].startswith("aa1,1.50")

@@ -58,9 +58,11 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
     ):
         run(study, *command.split(), PATH=desk)
     assert (study / "report/report.html").stat().st_size > 10_000
+    assert "Left out, as .gitignore says: pilot.csv" in run(study, "otree", "zip", PATH=desk).stdout
 
     # Heroku has the study's files and nothing else.
     dyno = install(tmp_path / "dyno", python, "-r", "requirements.txt", cwd=study)
+    assert "up to date" in run(study, "coordlab", "upgrade", PATH=dyno).stdout
     for command, path in (("devserver", desk), ("prodserver1of2", dyno)):
         with Server(study, command, SECRETS | {"PATH": path}) as server:
             session = server.create("my_design", 4, agent_seats=3, blocks=1, rounds=2)
@@ -77,8 +79,7 @@ async def stop_with_a_page_open(server, link):
         processes = server.processes()
         processes[inner].send_signal(signal.SIGINT)
         await asyncio.to_thread(server.process.wait, 30)
-    for worker in processes[1 + inner :]:
-        worker.kill()
+    assert not any(process.is_running() for process in processes)
 
 
 def test_the_readmes_first_command_starts_both_games(repository):

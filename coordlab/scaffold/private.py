@@ -1,0 +1,51 @@
+"""Which of a study's files stay out of git and of archives. Its .gitignore says, for both."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from coordlab.scaffold.sources import study_files
+from coordlab.text_files import read_text
+
+
+def ignored(folder: Path) -> GitIgnoreSpec:
+    """Ours come first, so that they hold even if the study's file is lost or cut short."""
+    own = read_text(folder / ".gitignore") if (folder / ".gitignore").exists() else ""
+    return GitIgnoreSpec.from_lines(f"{study_files()['.gitignore'].decode()}\n{own}".splitlines())
+
+
+def read_by_apps(folder: Path) -> list[str]:
+    """Ignored files that the code of the app beside them names, such as a table of stimuli."""
+    found: list[str] = []
+    for app in sorted(module.parent for module in folder.glob("*/__init__.py")):
+        code = "".join(read_text(module) for module in app.glob("*.py"))
+        named = (path for path in sorted(app.rglob("*")) if path.is_file() and path.name in code)
+        found += [path.relative_to(folder).as_posix() for path in named]
+    return list(filter(ignored(folder).match_file, found))
+
+
+def findings(folder: Path = Path()) -> Iterator[tuple[bool, str]]:
+    """For `coordlab check`: whether each is a problem, and what was found."""
+    if not shutil.which("git") or (tracked := _tracked(folder)) is None:
+        return
+    patterns, needed = ignored(folder), read_by_apps(folder)
+    if private := [name for name in tracked if patterns.match_file(name) and name not in needed]:
+        yield True, (
+            f"Git: it tracks {', '.join(private[:5])}, which can hold IDs or secrets. Remove each "
+            "with git rm --cached FILE, or name it in .gitignore as !/FILE if it holds none."
+        )  # fmt: skip
+    for name in needed:
+        if name not in tracked:
+            yield True, (
+                f"Git: an app reads {name}, which git ignores and a server would lack. "
+                f"If it holds no IDs, add the line !/{name} to .gitignore."
+            )  # fmt: skip
+
+
+def _tracked(folder: Path) -> list[str] | None:
+    """None outside a repository."""
+    done = subprocess.run(["git", "ls-files", "-z"], cwd=folder, capture_output=True)
+    return None if done.returncode else done.stdout.decode(errors="replace").split("\0")[:-1]

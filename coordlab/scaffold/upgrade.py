@@ -1,0 +1,113 @@
+"""Brings a study up to the installed coordlab, and loses nothing of the researcher's."""
+
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from itertools import count
+from pathlib import Path
+
+from coordlab.errors import InputError
+from coordlab.output.files import change_together
+from coordlab.scaffold import merging
+from coordlab.scaffold.new import given_files
+from coordlab.scaffold.record import RECORD, Record, checksum, read_record
+from coordlab.text_files import read_text
+
+# An ethics board has approved the wording, so it stays even where it is as it was given.
+_WORDING = "wording/*"
+_SETTINGS = ("settings.py", "Procfile", "app.json", ".python-version")
+_CATALOGUES = "_locale/*.po"
+_LISTS = {".gitignore": merging.merged_ignores, "requirements.txt": merging.merged_requirements}
+
+
+def upgrade_study(folder: Path) -> list[str]:
+    """Returns what the researcher should know. All files change, or none."""
+    if not (record := read_record(folder)):
+        raise InputError(f"There is no {RECORD} here. Run this in a folder from coordlab new.")
+    given = given_files()
+    _refuse_taken_folders(folder, given, record)
+    numbered = (f"upgrade-{number}" for number in count(1))
+    aside = next(name for name in numbered if not (folder / name).exists())
+    plan = _Plan(folder, record, aside)
+    for name in sorted({*record.files, *given}):
+        plan.renew(name, given.get(name))
+    if not plan.changes and record == Record.of(given):
+        return ["The study is up to date."]
+    done = [f"The study is upgraded. Files renewed: {plan.renewed}.", *plan.notes]
+    if plan.notes:
+        plan.changes[f"{aside}/notes.txt"] = "\n".join([*done, ""]).encode()
+    # The record comes last, so that an upgrade which is cut short can be run again.
+    change_together(folder, plan.changes | {RECORD: Record.of(given).text()})
+    for name in sorted({path.parts[1] for path in _own_catalogues(folder, given)}):
+        done.append(f"Your language {name} may lack new texts. Run: coordlab translate {name}")
+    return done
+
+
+@dataclass
+class _Plan:
+    folder: Path
+    record: Record
+    aside: str  # the folder for the researcher's earlier files, and for ours that were not applied
+    changes: dict[str, bytes | None] = field(default_factory=dict)  # None removes a file
+    notes: list[str] = field(default_factory=list)
+    renewed: int = 0
+
+    def renew(self, name: str, ours: bytes | None) -> None:
+        """`ours` is None for a file that this release no longer has."""
+        path, given = self.folder / name, self.record.files.get(name)
+        theirs = path.read_bytes() if path.exists() else None
+        old, new = (None if content is None else checksum(content) for content in (theirs, ours))
+        edited, is_wording = old != given, fnmatch(name, _WORDING)
+        # A file that was deleted is given again, but a study may do without a survey.
+        if old == new or (new == given and (old or is_wording)):
+            return
+        if (is_wording and (given or old)) or (name in _SETTINGS and old and edited):
+            if ours is not None and old:
+                self._put_aside("new", name, ours, "Kept your {}. This release's is {}.")
+        elif ours is not None and theirs is not None and fnmatch(name, _CATALOGUES):
+            wording = self._wording()
+            merged = merging.merged_catalogue(
+                ours, read_text(path), keep=lambda text: edited or text in wording
+            )
+            self._replace(name, merged, edited, "Kept your translations in {}. It was {}.")
+        elif ours is not None and theirs is not None and edited and name in _LISTS:
+            merged = _LISTS[name](ours, read_text(path))
+            self._replace(name, merged, edited, "Kept your own lines in {}. It was {}.")
+        else:
+            note = "YOUR EDITS to {} no longer apply. Your file is {}; carry over what you need."
+            self._replace(name, ours, edited and theirs is not None and not _is_wheel(name), note)
+
+    def _replace(self, name: str, content: bytes | None, edited: bool, note: str) -> None:
+        if edited:
+            self._put_aside("yours", name, (self.folder / name).read_bytes(), note)
+        self.changes[name] = content
+        self.renewed += 1
+
+    def _put_aside(self, whose: str, name: str, content: bytes, note: str) -> None:
+        copy = f"{self.aside}/{whose}/{name}"
+        self.changes[copy] = content
+        self.notes.append(note.format(name, copy))
+
+    def _wording(self) -> str:
+        """As the catalogues spell it. It stays, and so must its translations."""
+        files = (path for path in self.folder.glob(_WORDING) if path.is_file())
+        return " ".join(word for path in files for word in read_text(path).split())
+
+
+def _is_wheel(name: str) -> bool:
+    """Nobody edits one, and those of release 0.1.0 differ by their dates."""
+    return name.endswith(".whl")
+
+
+def _refuse_taken_folders(folder: Path, given: dict[str, bytes], record: Record) -> None:
+    for name in given.keys() - record.files.keys():
+        path = folder / name
+        if path.name == "__init__.py" and path.exists() and path.read_bytes() != given[name]:
+            raise InputError(
+                f"This release has an app called {path.parent.name}, and so have you. Rename your "
+                "folder, in settings.py too, and run this again."
+            )
+
+
+def _own_catalogues(folder: Path, given: dict[str, bytes]) -> list[Path]:
+    found = (path.relative_to(folder) for path in folder.glob("_locale/*/*/messages.po"))
+    return [path for path in found if path.as_posix() not in given]
