@@ -20,6 +20,7 @@ from coordlab.lab.internals import (
     navigation,
     new_sessions,
     paging,
+    prodserver,
     state,
     templates,
     way_out,
@@ -27,6 +28,7 @@ from coordlab.lab.internals import (
 from coordlab.lab.internals.reach import Original, replace, wrap
 
 _PARTS = (
+    prodserver,
     templates,
     state,
     migration,
