@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from coordlab import Design
 from coordlab.cli import app
-from coordlab.scaffold import STUDY_FILES
+from coordlab.scaffold.sources import study_files
 
 ROOT = Path(__file__).parents[2]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -23,13 +23,12 @@ def test_requirements_pin_every_dependency_at_a_version_that_it_allows():
     assert all(re.fullmatch(r"==[^,*]+", str(pin.specifier)) for pin in pins)
     for needed in map(Requirement, PYPROJECT["project"]["dependencies"]):
         name = canonicalize_name(needed.name)
-        versions = [str(pin.specifier)[2:] for pin in pins if pin.name == name]
-        assert versions and all(version in needed.specifier for version in versions), name
+        assert any(str(pin.specifier)[2:] in needed.specifier for pin in pins if pin.name == name)
 
 
-def test_the_wheel_carries_what_a_new_study_needs():
-    carried = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    assert carried == {name: f"coordlab/study/{name}" for name in STUDY_FILES}
+def test_a_study_is_given_every_app():
+    apps = {f"{page.parent.name}/__init__.py" for page in ROOT.glob("*/Decision.html")}
+    assert apps and apps <= study_files().keys()
 
 
 def test_the_reference_has_every_setting_and_command():
@@ -50,3 +49,34 @@ def test_a_page_is_listed_and_its_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
             assert anchor in slugs, (path, anchor)
+
+
+PROGRAMS = {
+    "cd",
+    "coordlab",
+    "git",
+    "heroku",
+    "ipcluster",
+    "otree",
+    "pip",
+    "python",
+    "python3",
+    "uv",
+}
+# Outside double quotes, these mean different things to bash, PowerShell 5 and cmd.
+UNPORTABLE = re.compile(r"""[&|;<>()'`\\^#@{}~]""")
+
+
+def unportable(line):
+    words = re.sub(r'"[^"]*"', "", line)
+    return line.split()[0] not in PROGRAMS or UNPORTABLE.search(words) or re.search("[$%]", line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_work_in_every_shell(page):
+    text, commands = page.read_text("utf-8"), []
+    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S):
+        lines = [line.removeprefix("$ ") for line in code.splitlines() if line.strip()]
+        starts = {*PROGRAMS, "export", "source"}
+        commands += [line for line in lines if language == "sh" or line.split()[0] in starts]
+    assert list(filter(unportable, commands)) == []
