@@ -6,12 +6,12 @@ import sys
 from coordlab.errors import InputError
 from coordlab.lab import credentials
 from coordlab.lab.catalogues import compile_catalogues
+from coordlab.scaffold.record import require_upgraded
 
 __all__ = [
     "ADMIN_PASSWORD",
     "ADMIN_USERNAME",
     "AUTH_LEVEL",
-    "AUTO_TABULATE_PAYOFFS",
     "DEBUG",
     "SECRET_KEY",
     "SESSION_CONFIG_DEFAULTS",
@@ -25,6 +25,7 @@ if _command == "devserver_inner":
     os.environ.pop("OTREE_IN_MEMORY", None)
 
 try:
+    require_upgraded()
     _secrets = credentials.load(create="server" in _command or _command == "webandworkers")
     compile_catalogues()
 except InputError as error:
@@ -37,7 +38,6 @@ SECRET_KEY = credentials.derived("cookies", _secrets)
 AUTH_LEVEL = "STUDY"  # DEMO opens a real session's data to anyone who knows its code
 DEBUG = False  # the debug panel would show participants what their feedback hides
 
-# The games score points of their own. oTree's payoff holds the money that those points earn.
+# The games score points of their own, and add what those earn to `participant.payoff`.
 USE_POINTS = False
-AUTO_TABULATE_PAYOFFS = False
 SESSION_CONFIG_DEFAULTS = {"real_world_currency_per_point": 1.0, "participation_fee": 0.0}

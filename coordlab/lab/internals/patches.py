@@ -1,171 +1,74 @@
 """Changes to oTree's behaviour, made once as the apps are imported."""
 
 import sys
-from collections.abc import Callable
-from functools import cache, partial, wraps
-from html import escape
-from pathlib import Path
+import urllib.request
+from functools import cache
 from typing import Any
 
 import otree.cli.prodserver1of2
 import otree.database
-import otree.export
-import otree.session
-from otree import settings
-from otree.channels.utils import channel_layer, session_monitor_group_name
-from otree.currency import RealWorldCurrency
-from otree.models import Participant, Session
-from otree.templating import context, filters, ibis_loader, nodes
-from otree.templating.template import Template
+from otree.database import sqlite_disk_conn
 
-from coordlab.errors import InputError
-from coordlab.lab import language, ledger
-from coordlab.lab.creation import live_design
-from coordlab.lab.internals import lookups, store, ticker
-from coordlab.output.files import as_text
+from coordlab.lab.internals import (
+    door,
+    earnings,
+    escort,
+    export_rows,
+    lookups,
+    migration,
+    monitor,
+    navigation,
+    new_sessions,
+    paging,
+    prodserver,
+    state,
+    templates,
+    way_out,
+)
+from coordlab.lab.internals.reach import Original, replace, wrap
 
-Original = Callable[..., Any]
-
-TEMPLATE_FIXES = {
-    # oTree's templates do not escape what they print.
-    "otree/SessionPayments.html": ('{{ p.label || "" }}', "{{ p.label|default('')|escape }}"),
-    "otree/Sessions.html": ("{{ s.label }}", "{{ s.label|default('')|escape }}"),
-    # Groups are sized by the design, so oTree would ask for a multiple of 1.
-    "otree/includes/CreateSessionForm.html": (
-        "Must be a multiple of {{ config.get_lcm() }}",
-        "Count the agents' seats too. This config is made for {{ config.num_demo_participants }}.",
-    ),
-}
-
-
-def wrap(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
-    """Replace a function with one that is given the original as its first argument."""
-    original = getattr(owner, name)
-    setattr(owner, name, wraps(original)(lambda *a, **k: replacement(original, *a, **k)))
+_PARTS = (
+    prodserver,
+    templates,
+    state,
+    migration,
+    new_sessions,
+    door,
+    navigation,
+    paging,
+    escort,
+    earnings,
+    way_out,
+    monitor,
+    export_rows,
+)
 
 
 @cache
 def install() -> None:
-    wrap(otree.session, "create_session", _create_session)
-    wrap(otree.session.SessionConfig, "custom_editable_fields", _no_second_exchange_rate)
-    wrap(otree.export, "_export_csv", _export_text_as_text)
-    wrap(otree.export, "get_rows_for_monitor", _monitor_labels_as_text)
+    for part in _PARTS:
+        part.install()
     wrap(otree.database.db, "get_or_404", _get_or_404)
-    wrap(Participant, "_update_monitor_table", _only_if_watched)
-    wrap(Template, "__init__", _fixed_template)
-    wrap(Participant, "payoff_plus_participation_fee", _fee_only_for_those_who_came)
-    wrap(Session, "advance_last_place_participants", _advance_slowest)
-    wrap(Session, "advance_selected_participants", _advance_selected)
     wrap(otree.cli.prodserver1of2, "run_uvicorn", _serve)
     # `otree test` would start from the real database's rows, and export them with its own.
     wrap(otree.database, "load_in_memory_db", lambda original: None)
     if "timeoutsubprocess" in sys.argv:
-        # The worker would hold SQLite's write lock while it calls the server.
-        otree.database.sqlite_disk_conn.isolation_level = None
+        _prepare_timeout_worker()
     # A field loses this attribute when it is inherited from a shared model.
-    otree.database.OTreeColumn.form_props = {}
-    ibis_loader.dirs += (Path(__file__).parents[1] / "templates",)
-    nodes.register("say")(_SayNode)
-    context.builtins["language"] = settings.LANGUAGE_CODE
-    filters.register("show")(language.show)
+    replace(otree.database.OTreeColumn, "form_props", {})
 
 
-class _SayNode(nodes.Node):
-    """`{{ say Groups of {group_size}. }}` is oTree's `trans` with blanks, which that lacks."""
-
-    def process_token(self, token: Any) -> None:
-        self.text = " ".join(token.text.split()[1:])
-
-    def wrender(self, variables: Any) -> str:
-        return language.translate(self.text, partial(variables.resolve, token=self.token))
-
-
-def _create_session(original: Original, session_config_name: str, **options: Any) -> Session:
-    """Check the design first: an error in `creating_session` would leave half a session behind."""
-    config = otree.session.SESSION_CONFIGS_DICT.get(session_config_name, {})
-    if "preset" not in config:
-        return original(session_config_name, **options)
-    changes = dict(options.get("modified_session_config_fields") or {})
-    seats = options["num_participants"] = options.get("num_participants") or changes.get(
-        "participants", config["num_demo_participants"]
-    )
-    try:
-        if "preset" in changes:
-            raise InputError("preset cannot be changed. Choose another session config.")
-        design = live_design(config | changes, seats, settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES)
-    except InputError as error:
-        if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
-            sys.exit(str(error))
-        raise otree.session.CreateSessionInvalidArgs(str(error)) from None
-    options["modified_session_config_fields"] = changes | {"seed": str(design.seed)}
-    session = original(session_config_name, **options)
-    store.create(session, design)
-    otree.database.db.commit()
-    return session
-
-
-def _no_second_exchange_rate(original: Original, config: dict[str, Any]) -> list[str]:
-    unused = "real_world_currency_per_point" if "preset" in config else None
-    return [key for key in original(config) if key != unused]
-
-
-def _export_text_as_text(original: Original, file: Any, rows: Any) -> None:
-    original(file, ([as_text(cell) for cell in row] for row in rows))
-
-
-def _monitor_labels_as_text(original: Original, participants: Any) -> list[dict[str, Any]]:
-    return [row | {"label": escape(row["label"] or "")} for row in original(participants)]
-
-
-def _only_if_watched(original: Original, participant: Participant) -> None:
-    """oTree would start an event loop for each page, to tell a monitor that nobody has open."""
-    if channel_layer._subs.get(session_monitor_group_name(participant._session_code)):
-        original(participant)
+def _prepare_timeout_worker() -> None:
+    # It would hold SQLite's write lock while it calls the server.
+    replace(sqlite_disk_conn, "isolation_level", None)
+    # It asks for participants' pages, which must not count as their coming back.
+    opener = urllib.request.build_opener()
+    opener.addheaders.append((navigation.TIMEOUT_WORKER, "1"))
+    urllib.request.install_opener(opener)
 
 
 def _get_or_404(original: Original, model: Any, msg: str = "Not found", **keys: Any) -> Any:
     return lookups.find(model, **keys) or original(model, msg, **keys)
-
-
-def _fixed_template(
-    original: Original, template: Template, text: str, name: str = "", **options: Any
-) -> None:
-    text = text.removeprefix("\ufeff")
-    if name in TEMPLATE_FIXES:
-        text = text.replace(*TEMPLATE_FIXES[name])
-    original(template, text, name, **options)
-
-
-def _fee_only_for_those_who_came(original: Original, participant: Participant) -> Any:
-    if not store.is_ours(participant.session):
-        return original(participant)
-    play = store.opened(participant._session_code).play
-    return RealWorldCurrency(ledger.account(play, play.seats[participant.id_in_session]).amount)
-
-
-def _advance_slowest(original: Original, session: Session, **options: Any) -> None:
-    """oTree would submit a default for a person. Here it starts the session, or is a takeover."""
-    if not store.is_ours(session):
-        return original(session, **options)
-    return _take_over(session, None)
-
-
-def _advance_selected(original: Original, session: Session, participants: list[Any]) -> None:
-    if not store.is_ours(session):
-        return original(session, participants)
-    return _take_over(session, [participant.id_in_session for participant in participants])
-
-
-def _take_over(session: Session, numbers: list[int] | None) -> None:
-    stored = store.opened(session.code)
-    play = stored.play
-    if play.started:
-        for seat in play.slowest() if numbers is None else [play.seats[n] for n in numbers]:
-            play.take_over(seat)
-    elif any(seat.came for seat in play.seats.values()) and numbers is None:
-        play.start()
-    ticker.advance(play)
-    store.save(stored)
 
 
 def _serve(original: Original, address: str, port: int, *, is_devserver: bool) -> None:
