@@ -136,9 +136,6 @@ class Design(BaseModel):
     declined_url: str = setting(
         "", "Where people go who decline consent or are turned away", pattern=_URL
     )
-    declined_url: str = _setting(
-        "", "Where people go who decline consent or are turned away", pattern=r"^(https?://\S+)?$"
-    )
 
     # What a kind of game supplies. Only `lower` is required.
 
