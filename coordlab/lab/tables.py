@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from agents import Game
-from coordlab.lab.language import say, show
+from coordlab.lab.language import show
 
 # With more actions than this, a table would not fit a phone, and people get a slider.
 _MOST_BUTTONS = 12
@@ -53,7 +53,7 @@ def formula(terms: list[tuple[float, str]]) -> str:
 
 
 def slider(game: Game) -> dict[str, Any]:
-    """Variables for `lab/slider.html`.
+    """Variables for `lab/slider.html`, which also needs a `name`, a `label` and a `given`.
 
     From one landmark to the next, a payoff is a line or a parabola in one's own action. So its
     values at the landmarks and halfway between them tell the page what any choice would pay.
@@ -65,11 +65,6 @@ def slider(game: Game) -> dict[str, Any]:
         for actions in (marks, halfway)
     )
     return {
-        "name": "action",
-        "label": say("Choose your number"),
-        "given": say("If the other chooses")
-        if game.players == 2
-        else say("If the lowest of the others is"),
         "marks": marks,
         "range": f'min="{game.lowest}" max="{game.highest}"',
         "step": str(step(game)),

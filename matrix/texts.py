@@ -1,0 +1,30 @@
+"""A matrix game in words. Its actions go by the design's labels."""
+
+from typing import Any
+
+from coordlab.lab.language import say
+from coordlab.lab.pair_texts import PairTexts
+
+
+class Texts(PairTexts):
+    def word(self, action: float) -> str:
+        return self.block.design.labels[int(action) - 1]
+
+    def prompt(self) -> str:
+        return say("Make your choice")
+
+    def refusal(self) -> str:
+        return say("Please choose one of the options.")
+
+    def table(self) -> dict[str, Any]:
+        return super().table() | {"role": None if self.game.symmetric else self.game.seat}
+
+    def rules(self) -> dict[str, Any]:
+        first, *_, last = self.actions()
+        return super().rules() | {
+            "options": ", ".join(map(self.word, self.actions())),
+            "own": self.word(last),
+            "other": self.word(first),
+            "example_points": self.points(last, first),
+            "partners_table": self.partner().table(),
+        }
