@@ -21,6 +21,7 @@ from agents.learner import Learner
 set_option("coordlab", "-unroll-runtime=false")
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_PLAIN, _ARRAYS = {bool, int, float}, (np.ndarray, np.void)
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
 _compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
@@ -43,8 +44,8 @@ def compiled(function: Any, *examples: Any) -> Callable[..., Any]:
 def _kind(value: Any) -> Any:
     """All that numba's type for `value` depends on. Asking numba costs more than a small run."""
     if isinstance(value, tuple):
-        return type(value), *map(_kind, value)
-    if isinstance(value, np.ndarray | np.void):
+        return type(value), *[type(item) if type(item) in _PLAIN else _kind(item) for item in value]
+    if isinstance(value, _ARRAYS):
         flags = value.flags
         return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
     return type(value)

@@ -32,8 +32,8 @@ def order_statistic(
         )
     return Game(
         ORDER_STATISTIC,
-        float(lowest),
-        float(highest),
+        lowest=float(lowest),
+        highest=float(highest),
         levels=0 if continuous else int(highest - lowest) + 1,
         statistic=STATISTICS.index(statistic),
         benefit=float(benefit),
@@ -51,8 +51,8 @@ def battle(*, high: float, low: float, miss: float, continuous: bool = False) ->
             f"high = {high:g}, low = {low:g} and miss = {miss:g} are no battle of the sexes, "
             f"which needs high >= low > miss. Try {cure}."
         )
-    lowest, highest, levels = (0.0, 1.0, 0) if continuous else (1.0, 2.0, 2)
-    return Game(BATTLE, lowest, highest, levels, high=float(high), low=float(low), miss=float(miss))
+    game = Game(BATTLE, high=float(high), low=float(low), miss=float(miss))
+    return game if continuous else game._replace(lowest=1.0, highest=2.0, levels=2)
 
 
 def matrix(payoffs: Table, payoffs_2: Table = ()) -> Game:
@@ -74,4 +74,5 @@ def matrix(payoffs: Table, payoffs_2: Table = ()) -> Game:
             )
     both = np.array(list(tables.values()), float)
     both.setflags(write=False)
-    return Game(MATRIX, 1.0, float(size), size, matrix=both, largest_entry=float(abs(both).max()))
+    game = Game(MATRIX, matrix=both, largest_entry=float(abs(both).max()))
+    return game._replace(lowest=1.0, highest=float(size), levels=size)

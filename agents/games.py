@@ -22,15 +22,17 @@ _NO_MATRIX.setflags(write=False)
 class Game(NamedTuple):
     """All that the instructions and the screen tell one seat about one round."""
 
+    # `as_basic` sets these four, which stay first.
     form: int
-    lowest: float
-    highest: float
-    levels: int  # how many whole-number actions there are; 0 where any number in range will do
-
-    # An order statistic.
     statistic: int = MINIMUM
-    benefit: float = 0.0
     penalty: float = 0.0
+    roles: int = 1  # 2 where rematching moves a seat between the sides of an asymmetric matrix
+
+    lowest: float = 0.0
+    highest: float = 1.0
+    levels: int = 0  # how many whole-number actions there are; 0 where any number in range will do
+    # An order statistic.
+    benefit: float = 0.0
     constant: float = 0.0
     # The battle of the sexes.
     high: float = 0.0
@@ -43,7 +45,6 @@ class Game(NamedTuple):
     players: int = 2
     rounds: int = 1  # those of the block that are sure to be played
     rematched: bool = False  # whether groups are drawn again every round
-    roles: int = 1  # 2 where rematching moves a seat between the sides of an asymmetric matrix
     feedback: int = SHOW_ALL
     messages: int = NO_MESSAGES
     beliefs: bool = False
@@ -102,6 +103,19 @@ class Game(NamedTuple):
 def placed(game: Game, cost: float, seat: int, block: int, round: int) -> Game:
     """The same game as one seat meets it in one round."""
     return Game(*game[:-4], cost, seat, block, round)
+
+
+def is_basic(game: Game) -> bool:
+    """Whether it is plain minimum effort or the battle of the sexes, with nothing but choices."""
+    staged = game.beliefs or game.messages in (INTENT, LEADER)
+    return not staged and game.form != MATRIX and game.statistic == MINIMUM and not game.penalty
+
+
+@kernel
+def as_basic(game: Game) -> Game:
+    """A basic game with constants where it is basic, so that a compiler drops the other cases."""
+    form = BATTLE if game.form == BATTLE else ORDER_STATISTIC
+    return Game(form, MINIMUM, 0.0, 1, *game[4:])
 
 
 @kernel

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.fingerprints import fingerprint
-from agents.games import INTENT, LEADER, ORDER_STATISTIC, Game, lowest_of, placed
-from agents.kernels import Floats, Ints
+from agents.games import INTENT, LEADER, Game, as_basic, is_basic, lowest_of, placed
+from agents.kernels import Floats, Ints, kernel
 from agents.learner import Learner, Steps
 from agents.protocol import protocol
 from agents.randomness import Stream, new_stream
@@ -27,7 +27,7 @@ PREPARE, SPEAK, CHOOSE, LEARN = range(STAGES := 4)
 
 
 class Moves(NamedTuple):
-    """By row. Messages and beliefs start as NaN, and are empty in a design that has neither."""
+    """By row. Messages and beliefs start as NaN, and are empty if all games are basic."""
 
     actions: Floats
     messages: Floats
@@ -68,8 +68,8 @@ class Outcomes(NamedTuple):
     participant: NDArray[np.int32]
     payoff: Floats
     cost: Floats
-    minimum: Floats
-    statistic: Floats
+    minimum: Floats | Ints
+    statistic: Floats | Ints
     belief_payoff: Floats
 
 
@@ -131,7 +131,7 @@ def payoffs(sessions: Sessions) -> Floats:
 def fingerprint_of(learners: Sequence[Learner]) -> str:
     """Changes with the code by which built-in learners play and are paid."""
     built_in = (learner for learner in dict.fromkeys(learners) if not isinstance(learner, Custom))
-    return fingerprint([_rounds(learner.steps(), True) for learner in built_in], _settle)
+    return fingerprint([_rounds(learner.steps(), False) for learner in built_in], _settle)
 
 
 def _check_shapes(sessions: Sessions) -> None:
@@ -144,38 +144,64 @@ def _check_shapes(sessions: Sessions) -> None:
             or costs.shape != (runs, places / game.players)
             or (first_rows + lengths * places).max() > rows
             or longest > sessions.room.rounds
+            or not (is_basic(game) or len(sessions.moves.messages) == rows)
         ):
             raise ValueError(f"The arrays of block {game.block} do not fit its game.")
 
 
 def _settle(block: SeatedBlock, moves: Moves, outcomes: Outcomes) -> None:
-    game = block.game
+    game, places = block.game, block.seating.shape[2]
     for run in range(len(block.lengths)):
         first = block.first_rows[run]
+        _label_rows(block, run, outcomes, slice(first, first + block.lengths[run] * places))
         for round in range(block.lengths[run]):
-            seating = block.seating[run, round if game.rematched else 0]
             for group in range(block.costs.shape[1]):
-                end = first + game.players
                 here = placed(game, block.costs[run, group], 1, game.block, round + 1)
-                actions = moves.actions[first:end]
-                statistic = pay(here, actions, outcomes.payoff[first:end])
-                minimum = lowest_of(actions)
+                rows = slice(first, first + game.players)
+                actions, first = moves.actions[rows], first + game.players
+                statistic = pay(here, actions, outcomes.payoff[rows])
+                if len(outcomes.cost):
+                    _fill(outcomes.cost[rows], here.cost)
+                    _fill(outcomes.minimum[rows], lowest_of(actions))
+                if len(outcomes.statistic):
+                    _fill(outcomes.statistic[rows], statistic)
                 if game.beliefs and len(outcomes.belief_payoff):
-                    prizes = outcomes.belief_payoff[first:end]
-                    score_beliefs(here, actions, moves.beliefs[first:end], prizes)
-                for seat in range(game.players):
-                    row = np.uint64(first + seat)  # unsigned, which spares a check at each use
-                    outcomes.block[row], outcomes.round[row] = game.block, round + 1
-                    outcomes.group[row], outcomes.seat[row] = group + 1, seat + 1
-                    outcomes.participant[row] = seating[group * game.players + seat] + 1
-                    if game.form == ORDER_STATISTIC and len(outcomes.cost):
-                        outcomes.cost[row], outcomes.minimum[row] = here.cost, minimum
-                    if len(outcomes.statistic):
-                        outcomes.statistic[row] = statistic
-                first = end
+                    score_beliefs(here, actions, moves.beliefs[rows], outcomes.belief_payoff[rows])
+
+
+@kernel
+def _label_rows(block: SeatedBlock, run: int, outcomes: Outcomes, rows: slice) -> None:
+    """Say whose row each is. A column at a time is several times as fast as a row at a time."""
+    game, places = block.game, block.seating.shape[2]
+    rounds, participants = outcomes.round[rows], outcomes.participant[rows]
+    groups, seats = outcomes.group[rows], outcomes.seat[rows]
+    _fill(outcomes.block[rows], game.block)
+    for round in range(block.lengths[run]):
+        seating = block.seating[run, round if game.rematched else 0]
+        for place in range(places):
+            row = np.uint64(round * places + place)  # unsigned, which spares a check as an index
+            rounds[row], participants[row] = round + 1, seating[place] + 1
+    for place in range(places):
+        group, seat = divmod(place, game.players)
+        for round in range(block.lengths[run]):
+            row = np.uint64(round * places + place)
+            groups[row], seats[row] = group + 1, seat + 1
+
+
+@kernel
+def _fill(column: Any, value: float) -> None:
+    for row in range(len(column)):
+        column[row] = value
+
+
+class _Space(NamedTuple):
+    stream: Stream
+    others: Floats  # one seat's feedback
+    inbox: Floats  # and the messages that it hears
 
 
 class _Members(NamedTuple):
+    count: int
     slots: Ints  # [participant]: which of a run's minds is theirs; -1 in another team
     keys: NDArray[np.uint64]
     answers_from: Ints  # [run, participant]: the block's first round, from 0, that it plays
@@ -191,7 +217,7 @@ class _Team:
     ) -> None:
         self.learner, self._sessions = learner, sessions
         seats = len(sessions.keys) * sum(members)
-        self._loop = _rounds(learner.steps(), len(sessions.moves.messages) > 0)
+        self._loop = _rounds(learner.steps(), all(is_basic(each.game) for each in sessions.blocks))
         self._own: tuple[Any, Any]
         if isinstance(learner, Custom):
             self._own = learner, ([learner.blank_mind(sessions.room) for _ in range(seats)],)
@@ -201,7 +227,9 @@ class _Team:
             self._own, trace = (as_record(learner), minds), np.zeros(0, minds.state.dtype)
         slots = np.where(members, np.cumsum(members) - 1, -1)
         answers_from = np.array(answers_from, np.int64, order="C")
-        self._members = _Members(slots, sessions.keys, answers_from, trace, np.zeros(0, bool))
+        self._members = _Members(
+            sum(members), slots, sessions.keys, answers_from, trace, np.zeros(0, bool)
+        )
         self._block: SeatedBlock | None = None
 
     def advance(self, block: SeatedBlock, first_step: int, end_step: int) -> None:
@@ -216,8 +244,8 @@ class _Team:
         self._block, game, custom = block, block.game, isinstance(self.learner, Custom)
         # Only a researcher's class can make anything of the session's last round.
         skipped = int(block is self._sessions.blocks[-1] and not custom)
-        space = new_stream(), np.empty(feedback_size(game)), np.empty(game.players)
-        self._arguments = *self._own, self._members, block, self._sessions.moves, *space, skipped
+        space = _Space(new_stream(), np.empty(feedback_size(game)), np.empty(game.players))
+        self._arguments = *self._own, self._members, block, self._sessions.moves, space, skipped
         self._run = self._loop if custom else compiled(self._loop, *self._arguments, 0, 0)
 
     def keep_trace(self) -> None:
@@ -232,57 +260,73 @@ class _Team:
 
 
 @cache
-def _rounds(steps: Steps, staged: bool) -> Callable[..., None]:
-    """The loop behind `_Team.advance`. Unless `staged`, it is without messages and beliefs."""
-    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, staged)
+def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
+    """The loop behind `_Team.advance`. One for basic games alone compiles sooner and runs faster."""
+    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, not basic)
+
+    @kernel
+    def take_stage(
+        stage: int, learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
+        space: _Space, run: int, round: int,
+    ) -> None:  # fmt: skip
+        game, stream = as_basic(block.game) if basic else block.game, space.stream
+        seating = block.seating[run, round if game.rematched else 0]
+        first = block.first_rows[run] + round * len(seating)
+        for group in range(block.costs.shape[1]):
+            rows, cost = slice(first, first + game.players), block.costs[run, group]
+            actions, seated = moves.actions[rows], seating[group * game.players :]
+            for seat in range(game.players):
+                who = np.uint64(seated[seat])
+                if members.slots[who] < 0:
+                    continue
+                mind = mind_at(minds, np.uint64(run * members.count + members.slots[who]))
+                here = placed(game, cost, seat + 1, game.block, round + 1)
+                key, answers = members.keys[run, who], round >= members.answers_from[run, who]
+                if stage == PREPARE:
+                    if game.block == 1:
+                        draw_traits(learner, here, mind, stream, key)
+                    start_block(learner, here, mind, stream, key)
+                elif stage == SPEAK:
+                    if not basic and speaks(here):
+                        message = speak(learner, here, mind, stream, key)
+                        _put(moves.messages, first + seat, message, answers)
+                elif stage == CHOOSE:
+                    heard = space.inbox[:0]
+                    if not basic:
+                        heard = space.inbox[: deliver(here, moves.messages[rows], space.inbox)]
+                        hear(learner, here, mind, stream, key, heard)
+                        if game.beliefs:
+                            belief = guess(learner, here, mind, stream, key, heard)
+                            _put(moves.beliefs, first + seat, belief, answers)
+                    _put(actions, seat, choose(learner, here, mind, stream, key, heard), answers)
+                    if len(members.trace):
+                        members.trace[first + seat], members.traced[first + seat] = mind.state, True
+                else:
+                    give_feedback(here, actions, space.others)
+                    learn(learner, here, mind, stream, key, actions[seat], space.others)
+            first += game.players
 
     def advance(
         learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
-        stream: Stream, others: Floats, inbox: Floats, skipped: int, first_step: int, end_step: int,
+        space: _Space, skipped: int, first_step: int, end_step: int,
     ) -> None:  # fmt: skip
-        game, (runs, _, places) = block.game, block.seating.shape
-        minds_in_a_run = len(minds[0]) // runs
-        for run in range(runs):
-            for step in range(first_step, min(end_step, STAGES * block.lengths[run] - skipped)):
-                round, stage = step // STAGES, step % STAGES
-                if (stage == PREPARE and round > 0) or (stage == SPEAK and not staged):
-                    continue
-                seating = block.seating[run, round if game.rematched else 0]
-                for group in range(block.costs.shape[1]):
-                    first = block.first_rows[run] + round * places + group * game.players
-                    end, cost = first + game.players, block.costs[run, group]
-                    for seat in range(game.players):
-                        who, row = seating[group * game.players + seat], first + seat
-                        if members.slots[who] < 0:
-                            continue
-                        mind = mind_at(minds, run * minds_in_a_run + members.slots[who])
-                        here = placed(game, cost, seat + 1, game.block, round + 1)
-                        key, answers = (
-                            members.keys[run, who],
-                            round >= members.answers_from[run, who],
-                        )
-                        if stage == LEARN:
-                            give_feedback(here, moves.actions[first:end], others)
-                            learn(learner, here, mind, stream, key, moves.actions[row], others)
-                        elif stage == CHOOSE:
-                            heard = inbox[:0]
-                            if staged:
-                                heard = inbox[: deliver(here, moves.messages[first:end], inbox)]
-                                hear(learner, here, mind, stream, key, heard)
-                                if game.beliefs:
-                                    belief = guess(learner, here, mind, stream, key, heard)
-                                    moves.beliefs[row] = belief if answers else moves.beliefs[row]
-                            action = choose(learner, here, mind, stream, key, heard)
-                            if answers:
-                                moves.actions[row] = action
-                            if len(members.trace):
-                                members.trace[row], members.traced[row] = mind.state, True
-                        elif stage == PREPARE:
-                            if game.block == 1:
-                                draw_traits(learner, here, mind, stream, key)
-                            start_block(learner, here, mind, stream, key)
-                        elif staged and speaks(here):
-                            message = speak(learner, here, mind, stream, key)
-                            moves.messages[row] = message if answers else moves.messages[row]
+        for run in range(len(block.lengths)):
+            end = min(end_step, STAGES * block.lengths[run] - skipped)
+            if first_step == 0:
+                take_stage(PREPARE, learner, minds, members, block, moves, space, run, 0)
+            for round in range(first_step // STAGES, (end + STAGES - 1) // STAGES):
+                now = STAGES * round
+                if not basic and first_step <= now + SPEAK < end:
+                    take_stage(SPEAK, learner, minds, members, block, moves, space, run, round)
+                if first_step <= now + CHOOSE < end:
+                    take_stage(CHOOSE, learner, minds, members, block, moves, space, run, round)
+                if first_step <= now + LEARN < end:
+                    take_stage(LEARN, learner, minds, members, block, moves, space, run, round)
 
     return advance
+
+
+@kernel
+def _put(answers: Floats, index: int, answer: float, counts: bool) -> None:
+    if counts:
+        answers[index] = answer

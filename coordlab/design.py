@@ -241,10 +241,7 @@ class Design(BaseModel):
     @property
     def draws_seats(self) -> bool:
         """Whether seats within a group are drawn. If not, they go by participant number."""
-        led = any(block.design.messages == "leader" for block in self.each_block)
-        return (
-            self.arm().roles == "random" and self.groups > 1 and (led or not self.seats_by_number)
-        )
+        return self.each_block[0].draws_seats
 
     @property
     def room(self) -> Game:
@@ -288,6 +285,9 @@ class Block:
     paid: bool
     most_rounds: int
     changed: tuple[str, ...]  # the settings that differ from the block before
+    draws_seats: bool
+    first_draw: int  # groups are drawn once for each block, or for each round that it may have
+    fresh_start: int  # the number of the latest block with `regroup`, which may be this one
 
     @property
     def costs(self) -> tuple[float, ...]:
@@ -326,7 +326,11 @@ def _blocks(design: Design) -> tuple[Block, ...]:
     rematched = design.matching == "round"
     sure = sum(own.rounds for own, _ in resolved)
     spare = max(CEILING - sure, 0) if design.continuation else 0
+    led = any(own.messages == "leader" for own, _ in resolved)
+    several = design.participants > resolved[0][0].group_size
+    draws_seats = design.roles == "random" and several and (led or not design.seats_by_number)
     blocks: list[Block] = []
+    first_draw = 0
     for number, ((own, table), game) in enumerate(zip(resolved, lowered, strict=True), 1):
         before = resolved[max(number - 2, 0)][0]
         keys = (*BLOCK_KEYS, *own.payoff_keys)
@@ -345,9 +349,20 @@ def _blocks(design: Design) -> tuple[Block, ...]:
             changed=bool(set(changed) - {"rounds", "messages", "beliefs"}),
             block=number,
         )
-        own = own.with_changes({"belief_prize": prize}) if own.beliefs else own
-        paid = table.get("paid", True)
-        blocks.append(Block(number, own, game, regroup, paid, own.rounds + spare, changed))
+        block = Block(
+            number=number,
+            design=own.with_changes({"belief_prize": prize}) if own.beliefs else own,
+            game=game,
+            regroup=regroup,
+            paid=table.get("paid", True),
+            most_rounds=own.rounds + spare,
+            changed=changed,
+            draws_seats=draws_seats,
+            first_draw=first_draw,
+            fresh_start=number if regroup else blocks[-1].fresh_start,
+        )
+        blocks.append(block)
+        first_draw += block.most_rounds if rematched else 1
     return tuple(blocks)
 
 

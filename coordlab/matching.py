@@ -29,14 +29,14 @@ def form_pools(design: Design, starters: Sequence[int], agents: Collection[int])
 
 
 def draw_groups(
-    design: Design, block: Block, seed: int, runs: Ints, rounds: Ints, pools: Ints,
-    agents: Collection[int],
-) -> Ints:  # fmt: skip
+    block: Block, seed: int, runs: Ints, rounds: Ints, pools: Ints, agents: Collection[int]
+) -> Ints:
     """The participant at each [run, round, group, seat], for some rounds of a block, from 0."""
-    size, shape = block.game.players, (len(runs), len(rounds), -1, block.game.players)
+    design, size = block.design, block.game.players
+    shape = len(runs), len(rounds), -1, size
     if design.participants == size:
-        return np.tile(pools, (*shape[:2], 1, 1))
-    draws = _first_draw(design, block) + rounds
+        return np.repeat(pools, len(runs) * len(rounds), axis=0).reshape(shape)
+    draws = block.first_draw + rounds
     if design.roles == "fixed":
         by_role = pools.reshape(len(pools), -1, size).swapaxes(1, 2)
         order = people_first(_shuffled(seed, runs, GROUPS, draws, by_role), agents)
@@ -46,23 +46,23 @@ def draw_groups(
         return order.swapaxes(-1, -2).reshape(shape)
     order = people_first(_shuffled(seed, runs, GROUPS, draws, pools), agents)
     groups = _deal(order, size, _spreads(design, agents)).reshape(shape)
-    return _seated(design, seed, runs, draws, groups)
+    return _seated(block, seed, runs, draws, groups)
 
 
-def merge_groups(design: Design, block: Block, seed: int, runs: Ints, groups: Ints) -> Ints:
+def merge_groups(block: Block, seed: int, runs: Ints, groups: Ints) -> Ints:
     """Neighbouring groups of [run, 1, group, seat] join, and their seats are given out again."""
     merged = groups.reshape(len(runs), 1, -1, block.game.players)
-    return _seated(design, seed, runs, np.array([_first_draw(design, block)]), merged)
+    return _seated(block, seed, runs, np.array([block.first_draw]), merged)
 
 
-def deal_costs(design: Design, block: Block, seed: int, runs: Ints) -> Floats:
+def deal_costs(block: Block, seed: int, runs: Ints) -> Floats:
     """The cost at each [run, group]: the costs shuffled, then dealt round the groups."""
-    groups, costs = design.participants // block.game.players, np.array(block.costs, float)
+    groups, costs = block.design.participants // block.game.players, np.array(block.costs, float)
     if len(costs) == 1:
         return np.full((len(runs), groups), costs[0])
     # Groups that stay together keep their place in the deal.
-    draw = max(past.number for past in design.each_block[: block.number] if past.regroup) - 1
-    order = _shuffled(seed, runs, COSTS, np.array([draw]), np.arange(len(costs)))[:, 0]
+    draw = np.array([block.fresh_start - 1])
+    order = _shuffled(seed, runs, COSTS, draw, np.arange(len(costs)))[:, 0]
     return np.ascontiguousarray(costs[order[:, np.arange(groups) % len(costs)]])
 
 
@@ -86,15 +86,8 @@ def _deal(order: Ints, size: int, spread: bool) -> Ints:
     return order.reshape(*order.shape[:-1], -1, size)
 
 
-def _first_draw(design: Design, block: Block) -> int:
-    """Draws are numbered through the session: one for each block, or for each round it may have."""
-    if not block.game.rematched:
-        return block.number - 1
-    return sum(past.most_rounds for past in design.each_block[: block.number - 1])
-
-
-def _seated(design: Design, seed: int, runs: Ints, draws: Ints, groups: Ints) -> Ints:
-    if not design.draws_seats:
+def _seated(block: Block, seed: int, runs: Ints, draws: Ints, groups: Ints) -> Ints:
+    if not block.draws_seats:
         return np.sort(groups)
     keys = derive(seed, runs[:, None, None, None], ROLES, draws[:, None, None], groups)
     return np.take_along_axis(groups, np.argsort(keys), axis=-1)

@@ -100,7 +100,7 @@ class Seating:
         pools = form_pools(self._design, indices, self._agent_indices) if indices else np.zeros(0)
         self.matching_groups: list[list[int]] = (pools + 1).tolist()
         self._costs = [
-            deal_costs(self._design, block, schedule.seed, self._runs)[0].tolist()
+            deal_costs(block, schedule.seed, self._runs)[0].tolist()
             for block in self._design.each_block
         ]
         self._with_everyone: list[list[Group]] = []
@@ -151,7 +151,7 @@ class Seating:
         members = np.array(by_role).T.reshape(1, -1) - 1
         rounds = np.array([now.round - 1])
         groups = draw_groups(
-            self._design, now.block, schedule.seed, self._runs, rounds, members, self._agent_indices
+            now.block, schedule.seed, self._runs, rounds, members, self._agent_indices
         )
         return list(map(tuple, (groups[0, 0] + 1).tolist()))
 
@@ -160,7 +160,7 @@ class Seating:
         if len(seats) < size:
             return []
         joining = np.array(seats[: len(seats) // size * size]) - 1
-        groups = merge_groups(self._design, now.block, self._schedule.seed, self._runs, joining)
+        groups = merge_groups(now.block, self._schedule.seed, self._runs, joining)
         return list(map(tuple, (groups[0, 0] + 1).tolist()))
 
 
@@ -172,7 +172,7 @@ def draw_lengths(design: Design, seed: int, runs: Ints) -> Ints:
     """The rounds played at each [run, block]. The ceiling never takes a block's sure rounds."""
     sure = np.array([block.game.rounds for block in design.each_block], np.int64)
     if not design.continuation:
-        return np.tile(sure, (len(runs), 1))
+        return np.broadcast_to(sure, (len(runs), len(sure)))
     draws = fractions(derive(seed, runs[:, None], LENGTHS, np.arange(len(sure))))
     further = np.floor(np.log1p(-draws) / math.log(design.continuation)).astype(np.int64)
     so_far = np.minimum(further.cumsum(axis=1), design.most_periods - design.periods)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from agents import Learner, LearnerError
 from agents.custom import Custom
+from agents.games import is_basic
 from agents.kernels import Ints
 from agents.sessions import Moves, Outcomes, Sessions, Takeover, play, settle
 from coordlab.columns import AGENT, columns_for
@@ -78,6 +79,8 @@ class Simulation:
 
     def rows(self, runs: Ints) -> Ints:
         """How many rows each run has."""
+        if len(self.arms) == 1 and not self.design.continuation:
+            return np.full(len(runs), self.rows_per_run)
         rows, arms = np.empty(len(runs), np.int64), self._arm_of(runs)
         for index, (design, _) in enumerate(self.arms):
             lengths = draw_lengths(design, self.seed, runs[arms == index])
@@ -146,8 +149,8 @@ class Simulation:
     def _seated(self, runs: Ints, agents: Collection[int]) -> dict[int, Sessions]:
         """By arm. All share one array of moves."""
         rows, arms = self.rows(runs), self._arm_of(runs)
-        first_rows, staged = rows.cumsum() - rows, {"message", "belief"} & self._types.keys()
-        answers = np.full((2, rows.sum() if staged else 0), np.nan)
+        first_rows = rows.cumsum() - rows
+        answers = np.full((2, 0 if self._basic else rows.sum()), np.nan)
         moves = Moves(np.empty(rows.sum()), *answers)
         return {
             index: seat_runs(design, self.seed, runs[own], first_rows[own], moves, agents)
@@ -157,16 +160,13 @@ class Simulation:
 
     def _record(self, columns: Columns, runs: Ints, played: list[Sessions]) -> None:
         moves, rows = played[0].moves, self.rows(runs)
-        # Settling works in floats, also for the columns that hold whole actions.
-        floats = {name: np.empty(len(moves.actions)) for name in _ACTIONS[1:] if name in columns}
         if "belief_payoff" in columns:
             columns["belief_payoff"][:] = np.nan
-        targets = columns | floats
-        outcomes = Outcomes._make(targets.get(name, np.empty(0)) for name in Outcomes._fields)
+        outcomes = Outcomes._make(columns.get(name, np.empty(0)) for name in Outcomes._fields)
         for sessions in played:
             settle(sessions, outcomes)
         arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
-        values: dict[str, Any] = floats | {
+        values: dict[str, Any] = {
             "action": moves.actions,
             "message": moves.messages,
             "belief": moves.beliefs,
@@ -204,6 +204,10 @@ class Simulation:
     def _by_block(self, value: Callable[[Block], int]) -> Ints:
         """[arm, block], with blocks counted from 1."""
         return _padded([list(map(value, design.each_block)) for design, _ in self.arms])
+
+    @cached_property
+    def _basic(self) -> bool:
+        return all(is_basic(block.game) for design, _ in self.arms for block in design.each_block)
 
     @cached_property
     def _types(self) -> dict[str, str]:

@@ -18,15 +18,15 @@ def seat_runs(
     """Runs of a plain design, not yet played. Their moves start at `first_rows`."""
     everyone = np.arange(design.participants)
     pools, blocks = form_pools(design, everyone.tolist(), agents), []
-    by_block = np.ascontiguousarray(draw_lengths(design, seed, runs).T)
+    by_block = draw_lengths(design, seed, runs).T.copy()
     for block, lengths in zip(design.each_block, by_block, strict=True):
         if block.regroup or block.game.rematched:
             rounds = np.arange(lengths.max() if block.game.rematched else 1)
-            groups = draw_groups(design, block, seed, runs, rounds, pools, agents)
+            groups = draw_groups(block, seed, runs, rounds, pools, agents)
         elif block.merges:
-            groups = merge_groups(design, block, seed, runs, groups)
+            groups = merge_groups(block, seed, runs, groups)
         seating = np.ascontiguousarray(groups.reshape(len(runs), -1, design.participants))
-        costs = deal_costs(design, block, seed, runs)
+        costs = deal_costs(block, seed, runs)
         blocks.append(SeatedBlock(block.game, first_rows, lengths, seating, costs))
         first_rows = first_rows + lengths * design.participants
     return Sessions(design.room, derive(seed, runs[:, None], SEATS, everyone + 1), blocks, moves)
