@@ -119,7 +119,8 @@ def _place(texts: GameTexts) -> str:
         return ""
     count = len(texts.design.each_block)
     place = say("Block {number} of {blocks}", number=texts.game.block, blocks=count)
-    return place if texts.block.paid else f"{place} · {say('Practice: these points do not count')}"
+    practice = say("Practice: these points do not count")
+    return place if texts.block.paid else f"{place} · {practice}"
 
 
 def _talk(texts: GameTexts, said: float | None, heard: Sequence[float]) -> dict[str, list[str]]:

@@ -1,22 +1,52 @@
-"""Instructions, read as a participant reads them, against the play of generated designs."""
+"""What participants are told, read as they read it, against the play of generated designs."""
 
+import json
 import re
+import statistics
+from html import unescape
+from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given, reject, settings
 from hypothesis import strategies as st
 
-from coordlab import load_design, simulate
+from agents import forms, rounds
+from coordlab import InputError, load_design
+from coordlab.lab.game_texts import Played
+from coordlab.lab.screens import Score
+from coordlab.lab.tables import landmarks, slider
+from coordlab.schedule import Schedule
 from tests.support import reader
-from tests.support.reader import cells, number, numbers, plain
+from tests.support.reader import cells, content, number, numbers, plain, rows
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SLIPS = [
-    r"(?<![\d.,])1 (points|rounds|seconds|blocks|groups|tables|times|×)",
-    r"(?<![\d.,])(?!1 )\d[\d.,]* (point|round|second|block)\b",
+    r"(?<![\d.,])1 (points|rounds|seconds|blocks|groups|seats|tables|×)",
+    r"(?<![\d.,])(?!1 )\d[\d.,]* (point|round|second|block)\b(?! \d)",
     r"[+−] [−-]|\+ 0(?![.\d])|(?<![\d.,])0 ×|plus|minus",
     r"[{}|]|None|\$0\.00|\de-\d",
+    r"effort|cost of|stag|chicken|volunteer|battle|penalty|leader|treatment",
 ]
-ENGLISH = {"the", "you", "your", "and", "of", "points", "round", "rounds", "is", "are"}
+ENGLISH = {"the", "you", "your", "and", "of", "points", "round", "rounds", "is", "are", "lowest"}
+STATISTICS = {"lowest": min, "median": statistics.median, "highest": max}
+PAYOFFS = {
+    "min_effort": [
+        {"costs": [0.5]},
+        {"costs": [0, 1], "constant": -99, "benefit": 1},
+        {"costs": [1, 1, 2], "penalty": 0.25},
+        {"costs": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]},
+    ],
+    "battle_of_sexes": [{"high": 1}, {"high": 3.5, "miss": -1}],
+    "battle_of_sexes_continuous": [{"b": 0}, {"b": 0.5}, {"b": 1}],
+    "stag_hunt": [
+        {"payoffs": [[1, 0], [35, 40]]},
+        {"payoffs": [[1, 2], [3, 4]], "payoffs_2": [[1, 6], [7, 8]], "actions": ["<i>", "R&D"]},
+        {"payoffs": [[1, 2, 3], [4, 5, 6], [7, 8, -9]], "actions": ["X", "Y", "Z"]},
+    ],
+}
+RANGES = [(1, 7, False), (0, 1, False), (1, 20, False), (110, 170, True), (-1, 1, True)]
 
 
 @pytest.fixture(scope="module")
@@ -30,104 +60,241 @@ def designs(draw):
     def pick(*values):
         return draw(st.sampled_from(values))
 
-    preset = pick("min_effort", "goeree_holt", "battle_of_sexes", "battle_of_sexes_continuous")
-    size = 2 if "battle" in preset else pick(2, 3)
-    payoffs = {
-        "battle_of_sexes": {"high": pick(1, 2, 3.5), "low": 1, "miss": pick(0, -1)},
-        "battle_of_sexes_continuous": {"b": pick(0, 0.5, 1)},
-    }.get(preset) or {
-        "costs": pick([0.5], [0, 1], [1, 1, 2], [0.1, 0.2, 0.3, 0.4, 0.5]),
-        "feedback": pick("all", "minimum"),
-        "lowest": pick(-3, 0, 1, 110),
-        "highest": pick(111, 130),
-        "continuous": True,
-    } | pick({}, {"lowest": 1, "highest": pick(2, 7, 20), "continuous": False})
-    participants = size * pick(1, 2, 3)
-    return load_design(
-        preset,
-        participants=participants,
-        group_size=size,
-        blocks=pick(1, 3),
-        rounds=pick(1, 4),
-        matching=pick("block", "round"),
-        agent_seats=pick(0, 1, participants - 1),
-        decision_seconds=pick(1, 30),
-        points_per_unit=pick(1, 0.5, 2500),
-        participation_fee=pick(0, 5),
-        **payoffs,
-    )
+    def changes():
+        return {
+            "rounds": pick(1, 3),
+            "feedback": pick("all", statistic, "none"),
+            "messages": pick("none", "intent", "leader", "chat"),
+            "beliefs": pick(False, True),
+        }
+
+    preset = pick("min_effort", *PAYOFFS)
+    statistic, size, game = "all", 2, pick(*PAYOFFS[preset])
+    if preset == "min_effort":
+        statistic = pick("minimum", "median", "maximum")
+        size = 3 if statistic == "median" else pick(2, 3)
+        game = game | dict(zip(("lowest", "highest", "continuous"), pick(*RANGES), strict=True))
+        game["statistic"] = statistic
+    later = [{}, {"regroup": False}, changes(), {"regroup": False} | pick(*PAYOFFS[preset][:2])]
+    if preset == "min_effort":
+        later.append({"regroup": pick(False, True), "group_size": 3 * size})
+    groups = pick(1, 3, 6)
+    design = {
+        "participants": size * groups,
+        "group_size": size,
+        "blocks": pick(1, 3, [{"paid": pick(False, True)}, pick(*later), pick(*later)]),
+        "matching": pick("block", "round"),
+        "matching_group": pick(None, size, size * min(groups, 3)),
+        "roles": pick("random", "fixed"),
+        "continuation": pick(0, 0, 0.7),
+        "history": pick(False, True),
+        "pay": pick("all", "all", "random_round", "random_block"),
+        "absent": pick("agent", "wait", "end_group"),
+        "lost_round_points": pick(None, 1),
+        "belief_prize": pick(None, 1),
+        "agent_seats": pick(0, 0, 1, size * groups - 1),
+        "decision_seconds": pick(1, 30),
+        "chat_seconds": pick(1, 45),
+        "points_per_unit": pick(1, 0.5, 2500),
+        "participation_fee": pick(0, 5),
+        "seed": pick(1, 2),
+    }
+    try:
+        return load_design(preset, **design, **game, **changes())
+    except InputError:
+        reject()
 
 
-def played(design):
-    play = simulate(design, "random", runs=60, seed=1, workers=1)
-    together = play.groupby(["session", "block", "round", "group"]).participant
-    return play.assign(members=together.transform(lambda members: (2**members).sum()))
+def courses(design, block):
+    """For each of several seeds, participant 1's group in each round of a block and before it."""
+    for seed in range(12):
+        schedule = Schedule(design, seed)
+        seating = schedule.seating()
+        own = [
+            next(group for group in seating.groups(period.index) if 1 in group.members)
+            for period in schedule.periods
+        ]
+        before = [group for group in own if group.period.block.number < block]
+        yield before, [group for group in own if group.period.block.number == block]
 
 
-def most_kinds(play, column, *within):
-    return play.groupby(["session", *within])[column].nunique().max()
+def a_block(design, block):
+    """Participant 1's last round of a block that is played at random, and what led up to it."""
+    chance, past = np.random.default_rng(block), []
+    for group in next(courses(design, block))[1]:
+        game = group.game(1)
+        actions, named = chance.choice(landmarks(game), (2, game.players)).tolist()
+        points = rounds.settle(game, actions).payoffs
+        own = game.seat - 1
+        past.append(Played(game.round, actions[own], rounds.feedback(game, actions), points[own]))
+    sent = [m if rounds.speaks(game._replace(seat=s)) else None for s, m in enumerate(named, 1)]
+    return (game, group.number, past, sent[own], rounds.heard(game, sent)), actions, points
 
 
-@settings(max_examples=60)
+def everything(read, design, language="en"):
+    told = read(reader.before_play, design, language=language)
+    quiz = [question.text + " " + question.hint for question in told.pop("quiz")]
+    pages = read(reader.a_round, design, *a_block(design, 1)[0], language=language)
+    html = " . ".join([*map(content, [*told.values(), *pages.values()]), *quiz])
+    return plain(re.sub(r"</(h1|td|th|p|label)>", " . ", html))
+
+
+@settings(max_examples=50)
 @given(design=designs())
 @example(design=load_design("min_effort", matching="round", participants=8, rounds=3))
 @example(design=load_design("min_effort", matching="round", costs=[1, 2], rounds=3))
-def test_what_is_said_of_rounds_groups_and_tables_is_what_happens(read, design):
-    text, play = plain(read(reader.instructions, design)), played(design)
-    rounds = int(re.search(r"There (?:is|are) (\d+) round", text)[1])
-    assert set(play.groupby(["session", "participant"]).size()) == {rounds}
-    regrouped = most_kinds(play, "members", "participant") > 1
-    assert regrouped != ("the same throughout" in text)
-    if most_kinds(play, "members", "participant", "block") > 1:
-        assert "drawn at random for every round" in text
-    if "cost" not in play:
-        assert ("both totals" in text) == (design.matching == "block")
-        return
-    stated = re.search(r"There are (\d+) real payoff tables", text)
-    assert play.cost.nunique() == (int(stated[1]) if stated else 1)
-    assert most_kinds(play, "cost", "block", "group") == 1
-    changes_within_block = most_kinds(play, "cost", "block", "participant") > 1
-    assert changes_within_block == ("your table may change" in text)
-    assert (most_kinds(play, "cost", "group") > 1) == ("At the start of each block" in text)
-    if changes_within_block:
-        in_use = play.groupby(["session", "block"]).cost.nunique()
-        assert "left over" not in text or in_use.max() < play.cost.nunique()
-        assert "have the same table" not in text or in_use.max() < design.groups
+@example(design=load_design(EXAMPLES / "merging_groups.toml").arm())
+def test_what_is_said_of_rounds_groups_roles_and_tables_is_what_happens(read, design):
+    told = read(reader.before_play, design)
+    for block in design.each_block:
+        text = plain(content(told.get(block.number, told[1])))
+        played = list(courses(design, block.number))
+
+        def varies(value, played=played):
+            return any(len(set(map(value, groups))) > 1 for _, groups in played)
+
+        length = r"(?:This block has|blocks of|each of|There (?:is|are)) (at least )?(\d+) round"
+        at_least, stated = re.findall(length, text)[-1]
+        lengths = {len(groups) for _, groups in played}
+        assert min(lengths) >= int(stated) and (lengths != {int(stated)}) == bool(at_least)
+        assert ("for practice, and" in text.partition("Rounds and groups")[2]) != block.paid
+        if max(lengths) > 1:
+            assert varies(lambda group: frozenset(group.members)) == ("for every round" in text)
+        if varies(lambda group: group.cost) and "Your task is the same" not in text:
+            assert "your table may change" in text
+        if re.search(r"keep your (role|side)|sender (is|stays) the same|stays one", text):
+            assert not varies(lambda group: group.game(1).seat)
+        for before, (first, *_) in played:
+            if "stay in the group that you had" in text:
+                assert first.members == before[-1].members
+            if "keeps the one that it had" in text:
+                assert first.cost == before[-1].cost
+            if joined := re.search(r"joined with (\d+) other", text):
+                assert set(before[-1].members) < set(first.members)
+                assert len(first.members) == (int(joined[1]) + 1) * len(before[-1].members)
+            if pool := re.search(r"fixed set of (\d+)", plain(told[1])):
+                met = {member for group in [*before, first] for member in group.members}
+                assert len(met) <= int(pool[1])
+            if re.search(r"keep your (role|side) in all|the same in all rounds", text):
+                assert {group.game(1).seat for group in before} <= {first.game(1).seat}
 
 
-@settings(max_examples=60)
+@settings(max_examples=80)
 @given(design=designs())
-def test_formula_examples_and_quiz_agree_with_the_table(read, design):
-    html, quiz = read(reader.instructions, design), read(reader.quiz, design)
-    text, table = plain(html), cells(html)
-    if design.game == "battle_of_sexes":
-        (first, *_, last) = dict.fromkeys(row for row, _ in table)
-        assert [answer for _, answer in quiz] == [*table[first, first], table[first, last][0]]
-        game = design.rules
-        assert sorted(table[first, first]) == [game.low, game.high]
+def test_examples_formula_and_quiz_agree_with_the_table(read, design):
+    told = read(reader.before_play, design)
+    text, table = plain(told[1]), cells(told[1])
+    questions = [(unescape(question.text), question.answer) for question in told["quiz"]]
+    if design.app != "min_effort":
+        for question, answer in questions[:3]:
+            case = re.match(r"You (?:both )?choose (\S+?)(?: and .* chooses (\S+))?\. ", question)
+            cell = table[case[1], case[2] or case[1]]
+            assert cell["does your partner get" in question] == pytest.approx(answer)
         return
-    points = {(number(own), number(low)): cell[0] for (own, low), cell in table.items() if cell}
-    for sentence in re.findall(r"You choose \S+ and the lowest .*?points: \S+", text):
-        own, lowest, stated = numbers(sentence)
-        assert points[own, lowest] == stated
-    for question, answer in quiz:
+    statistic = STATISTICS[re.search(r"and the (\w+) number in your group", text)[1]]
+    points = {(number(own), number(top)): cell[0] for (own, top), cell in table.items() if cell}
+    examples = re.findall(r"You choose \S+ and the .*?points: \S+", text)
+    assert len(examples) > 1
+    for own, column, stated in map(numbers, examples):
+        assert points[own, column] == stated
+    for question, answer in questions[:2]:
         own, other = numbers(question)
-        assert points[own, min(own, other)] == pytest.approx(answer)
+        column = statistic([own] + [other] * (design.group_size - 1))
+        assert points[own, column] == pytest.approx(answer, abs=1e-4)
+    if statistic is statistics.median:
+        assert statistic(numbers(questions[2][0])) == questions[2][1]
     if formula := re.search(r"Your points = (.*?) You choose", text):
-        source = formula[1].replace("−", "-").replace("×", "*").replace(" number", "")
-        for (own, lowest), cell in points.items():
-            assert eval(source, {"your": own, "lowest": lowest}) == pytest.approx(cell)
+        source = re.sub(r"(lowest|median|highest) number", "column", formula[1])
+        source = source.translate({ord("−"): "-", ord("×"): "*", ord("²"): "**2", ord(","): ""})
+        for (own, column), cell in points.items():
+            earned = eval(source.replace("your number", "own"), {"own": own, "column": column})
+            assert earned == pytest.approx(cell, abs=1e-4)
 
 
-@settings(max_examples=60)
+@settings(max_examples=80)
 @given(design=designs())
-def test_the_grammar_holds_and_each_language_is_whole(read, design):
-    text = plain(read(reader.instructions, design))
+def test_a_rounds_pages_show_what_is_paid_and_no_more_than_the_feedback(read, design):
+    for block in design.each_block:
+        seat, actions, payoffs = a_block(design, block.number)
+        game, _, past, said, heard = seat
+        pages = read(reader.a_round, design, *seat)
+        result = {heading: shown for heading, *shown in rows(pages["Outcome"], "result")}
+        history = rows(pages["Decision"], "history")
+        assert len(history) == (len(past) if design.history and len(past) > 1 else 0)
+        assert (" of " in plain(content(pages["Decision"]))[:14]) != bool(design.continuation)
+        assert len(rows(pages["Decision"], "result")) == (said is not None) + bool(heard)
+        if block.design.feedback == "none":
+            assert len(result) == 1 and all(len(row) == 2 for row in history)
+            continue
+        table, own = cells(pages["Decision"]), game.seat - 1
+        if design.app == "min_effort":
+            (heading,) = (heading for heading in result if "in your group" in heading)
+            (column,) = result[heading]
+            assert number(column) == STATISTICS[heading.split()[1]](actions)
+            assert len(result) == 3 + (block.design.feedback == "all")
+            stated, paid = result["Your points"], [payoffs[own]]
+            cell = table[result["Your number"][0], column]
+        else:
+            stated, paid = result["Points"], [payoffs[own], payoffs[1 - own]]
+            cell = table[tuple(result["Choice"])]
+        assert cell == list(map(number, stated)) == pytest.approx(paid, abs=1e-4)
+
+
+@settings(max_examples=50)
+@given(design=designs())
+def test_the_words_are_neutral_and_grammatical_and_each_language_is_whole(read, design):
+    text = everything(read, design)
     assert not [found[0] for slip in SLIPS if (found := re.search(slip, text))]
+    assert ("agent" in text.lower()) == (design.absent == "agent" or design.agent_seats > 0)
     for language in ("de", "es"):
-        text = plain(read(reader.instructions, design, language=language))
+        text = everything(read, design, language)
         assert not ENGLISH & set(text.lower().split())
-        assert not re.search(r"[{}|]|(?<![\d.,])1 (Punkte|Runden|Sekunden|puntos|rondas)", text)
+        assert not re.search(r"[{}|]|(?<![\d.,])1 (Punkte|Runden|Sekunden|puntos|rondas)\b", text)
+
+
+@pytest.mark.parametrize("statistic", ["minimum", "median", "maximum"])
+def test_the_sliders_grid_gives_what_any_choice_pays(statistic):
+    game = forms.order_statistic(
+        lowest=-1, highest=3, benefit=2, cost=1, penalty=0.7, statistic=statistic, continuous=True
+    )
+    grid = json.loads(slider(game)["grid"])
+    for other, ends, middles in zip(grid["marks"], grid["payoffs"], grid["middles"], strict=True):
+        for (left, right), (a, b), middle in zip(
+            pairwise(grid["marks"]), pairwise(ends), middles, strict=True
+        ):
+            previewed = a + 0.3 * (b - a) + 4 * 0.3 * 0.7 * (middle - (a + b) / 2)
+            paid = rounds.settle(
+                game._replace(players=3), [left + 0.3 * (right - left), other, other]
+            )
+            assert previewed == pytest.approx(paid.payoffs[0])
+
+
+def test_treatments_open_with_the_same_words_and_only_the_experimenter_sees_their_names(read):
+    arms = load_design(EXAMPLES / "rising_bonus.toml", seed=1).arms
+    told = {name: read(reader.before_play, arm) for name, arm in arms.items()}
+    assert len({pages[1] + pages["consent"] for pages in told.values()}) == 1
+    assert "The rules may change" in told["bonus"][1]
+    assert "the same as before" in told["baseline"][3]
+    assert "the payoff table" in told["bonus"][3] and cells(told["bonus"][3])["7", "7"] == [650]
+    cover, _, sheets = read(reader.handout, arms["bonus"]).partition('class="sheet"')
+    assert "treatment is bonus" in cover and "bonus" not in sheets and "650" in sheets
+
+
+def test_the_end_explains_the_draw_and_shows_what_was_hidden(read):
+    design = load_design("stag_hunt", blocks=2, rounds=2, pay="random_round", beliefs=True)
+    scores = [
+        Score(b, r, 10 * b + r, 4 * (r - 1), (b, r) == (2, 1)) for b in (1, 2) for r in (1, 2)
+    ]
+    html = read(reader.review, design, scores, (2, 1))
+    assert "Round 3 was drawn" in plain(html)
+    assert rows(html, "history")[3:] == [["3", "21", "0", "Yes"], ["4", "22", "4", "No"]]
+    assert not plain(read(reader.review, load_design("min_effort"), scores, None))
+
+
+def test_a_kind_of_game_from_outside_is_told_by_its_form(read):
+    told = read(reader.before_play, reader.WeakLink(participants=3, group_size=3, stake=5))
+    assert "a whole number from 0 to 2" in plain(told[1])
+    assert cells(told[1])["2", "0"] == [-6]
 
 
 def test_money_is_in_the_currency_given_even_where_otree_counts_points(own_study):
@@ -135,5 +302,5 @@ def test_money_is_in_the_currency_given_even_where_otree_counts_points(own_study
         file.write("USE_POINTS = True\n")
     design = load_design("min_effort", participation_fee="5.10")
     with reader.reader(own_study) as read:
-        assert "You receive $5.10 for coming" in plain(read(reader.instructions, design))
-        assert "5,10 €" in plain(read(reader.instructions, design, "EUR", language="de"))
+        assert "You receive $5.10 for coming" in plain(read(reader.before_play, design)[1])
+        assert "5,10 €" in plain(read(reader.before_play, design, "EUR", language="de")[1])

@@ -58,6 +58,6 @@ def test_the_sliders_grid():
 def test_the_description_shows_what_the_settings_were_taken_to_mean():
     design = load_design("min_effort", costs=[500, 1000], blocks=1, rounds=1, points_per_unit=1000)
     text = " ".join(describe(design, "EUR"))
-    assert "2 costs" in text and "500; 1,000" in text and "lasts 1 round." in text
+    assert "2 costs" in text and "500; 1,000" in text and "lasts 1 round," in text
     # The worst round pays 1,000 - 7,000 + 5,950 points, and the best 7,000 - 3,500 + 5,950.
     assert "from €5.00 to €14.50" in text
