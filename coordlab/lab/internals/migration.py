@@ -19,6 +19,7 @@ from coordlab.lab.internals.reach import Original, wrap
 # They load the apps but read no session. `resetdb` must work on a database that does not fit.
 _COMMANDS_WITHOUT_DATA = {
     "browser_bots", "check", "prodserver2of2", "resetdb", "startapp", "startapp_trials",
+    "timeoutsubprocess",
 }  # fmt: skip
 
 

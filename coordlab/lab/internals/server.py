@@ -9,7 +9,6 @@ import otree.views.admin
 from otree import settings
 from otree.asgi import app
 from otree.database import session_scope
-from otree.models import Participant
 from otree.session import SESSION_CONFIGS_DICT
 from otree.views import rest
 from starlette.responses import JSONResponse, Response
@@ -23,6 +22,7 @@ from coordlab.lab.internals import (
     bad_requests,
     database,
     downloads,
+    earnings,
     logins,
     session_rows,
     turns,
@@ -83,12 +83,12 @@ def _links_for_people_only(original: Original, session: Any, request: Any) -> li
 def _exact_money(original: Original, view: Any, request: Any) -> Response:
     """oTree would convert `participant.payoff`, which may hold money as whole points."""
     response = original(view, request)
-    if response.status_code != 200:
+    if response.status_code != 200 or not (stored := lab.store.find(request.path_params["code"])):
         return response
     session = json.loads(response.body)
+    bonuses = {owed.seat: float(owed.bonus) for owed in earnings.accounts(stored)}
     for person in session["participants"]:
-        exact = Participant.objects_get(code=person["code"]).payoff_in_real_world_currency()
-        person["payoff_in_real_world_currency"] = float(exact)
+        person["payoff_in_real_world_currency"] = bonuses.get(person["id_in_session"], 0.0)
     return JSONResponse(session)
 
 
