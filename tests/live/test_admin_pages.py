@@ -49,12 +49,13 @@ def test_the_create_form_takes_what_is_typed_or_refuses_it(own_study, new_tab):
     write_poll(own_study, more=f"def creating_session(_):\n    raise ValueError('{MARKUP}')")
     with Server(own_study) as server:
         tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
+        tab.goto(f"http://localhost:{server.port}/create_session")
+        tab.evaluate("$('.edit-config .collapse').addClass('show')")
 
         def create(config, **typed):
-            tab.goto(f"http://localhost:{server.port}/create_session")
+            tab.evaluate("document.getElementById('form').reset()")
             tab.select_option("[name=session_config]", config)
             tab.fill("[name=num_participants]", "4")
-            tab.click(f"#edit-config-{config} a")
             for key, text in typed.items():
                 tab.fill(f"[name='{config}.{key}']", text)
             tab.click("#btn-create-session")

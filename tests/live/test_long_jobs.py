@@ -10,7 +10,7 @@ import requests
 
 from tests.support.commands import rows, run
 from tests.support.person import Person
-from tests.support.plain_study import write_poll
+from tests.support.plain_study import Database, write_poll
 from tests.support.released import restore
 from tests.support.server import REST_KEY, Server, until
 
@@ -87,12 +87,12 @@ async def ask_socket(session, path, message):
         return await socket.receive_json()
 
 
-def test_sessions_and_exports_are_the_same_as_otrees_own(own_study, database):
-    restore(database)
+def test_sessions_and_exports_are_the_same_as_otrees_own(own_study):
+    restore(Database(own_study))
     write_poll(own_study, "age = models.IntegerField(initial=30)")
     with (own_study / "settings.py").open("a") as settings:
         settings.write('PARTICIPANT_FIELDS = ["wealth"]\nSESSION_FIELDS = ["urn"]\n')
-    run(own_study, "python", "-c", AS_OTREE_DOES, **database.variables)
+    run(own_study, "python", "-c", AS_OTREE_DOES)
 
 
 def test_people_play_on_during_long_jobs_which_leave_nothing_half_done(own_study, database):
