@@ -1,51 +1,43 @@
-// Ways to choose: by key, by row of the payoff table, and by a slider that starts nowhere.
+// Choosing by key, marking the chosen row, clearing a survey's choice, and fitting tables to a phone.
 (() => {
-  const keyed = [...document.querySelectorAll("[data-key]")];
-  // With two-digit numbers, a single key would be ambiguous.
-  if (keyed.every((control) => control.dataset.key.length === 1)) {
-    addEventListener("keydown", (event) => {
-      if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-      const control = keyed.find(({ dataset }) => dataset.key.toLowerCase() === event.key.toLowerCase());
-      if (!control || !control.offsetParent) return;
-      control.focus();
-      control.click();
-    });
-  }
+  const SMALLEST_FONT = 9;
+
+  addEventListener("keydown", (event) => {
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target.matches("textarea, select, input:not([type=radio])")) return;
+    const keyed = [...document.querySelectorAll("[data-key]")];
+    // With two-digit numbers, a single key would be ambiguous.
+    if (keyed.some((control) => control.dataset.key.length > 1)) return;
+    const control = keyed.find(({ dataset }) => dataset.key.toLowerCase() === event.key.toLowerCase());
+    if (!control?.offsetParent || document.body.matches(".sending")) return;
+    control.focus();
+    control.click();
+  });
 
   addEventListener("change", ({ target }) => {
+    target.closest("fieldset")?.querySelector("[data-clear]")?.removeAttribute("hidden");
     if (target.name !== "action") return;
     for (const row of document.querySelectorAll("tr[data-action]")) {
       row.classList.toggle("picked", Number(row.dataset.action) === Number(target.value));
     }
   });
 
-  const slider = document.querySelector(".slider");
-  if (!slider) return;
-  const { marks, payoffs } = JSON.parse(slider.dataset.grid);
-  const [line, box] = slider.querySelectorAll("input");
-  const format = new Intl.NumberFormat(document.documentElement.lang, { maximumFractionDigits: 4 });
+  addEventListener("click", ({ target }) => {
+    if (!target.matches("[data-clear]")) return;
+    for (const option of target.closest("fieldset").querySelectorAll("input")) option.checked = false;
+    target.hidden = true;
+  });
 
-  function between(values, choice) {
-    const upper = Math.max(1, marks.findIndex((mark) => mark >= choice));
-    const share = (choice - marks[upper - 1]) / (marks[upper] - marks[upper - 1]);
-    return values[upper - 1] + share * (values[upper] - values[upper - 1]);
+  // What does not fit even then scrolls sideways, with its first column in place.
+  function fitTables() {
+    for (const frame of document.querySelectorAll(".payoffs .scroll")) {
+      const table = frame.querySelector("table");
+      table.style.fontSize = "";
+      let size = parseFloat(getComputedStyle(table).fontSize);
+      while (frame.scrollWidth > frame.clientWidth && (size -= 0.5) >= SMALLEST_FONT) {
+        table.style.fontSize = `${size}px`;
+      }
+    }
   }
-
-  function preview() {
-    const chosen = box.validity.valid;
-    line.classList.toggle("untouched", !chosen);
-    if (chosen) line.value = box.value;
-    slider.querySelectorAll(".preview").forEach((cell, index) => {
-      cell.textContent = chosen ? format.format(between(payoffs[index], box.valueAsNumber)) : "?";
-    });
-  }
-
-  // A click on the line's hidden starting point changes nothing, and so fires no input event.
-  for (const type of ["input", "click"]) {
-    line.addEventListener(type, () => {
-      box.value = line.value;
-      preview();
-    });
-  }
-  box.addEventListener("input", preview);
+  for (const type of ["lab:page", "resize", "toggle"]) addEventListener(type, fitTables, true);
 })();

@@ -1,57 +1,102 @@
-// Keeps a page in touch with the server: the countdown, the end of a wait, and a takeover.
+// Keeps a page in touch with the server: the countdown, the end of a wait, a pause and a takeover.
 (() => {
-  const seat = document.getElementById("seat");
-  if (!seat) return;
-  const timer = document.getElementById("timer");
-  const waiting = document.getElementById("waiting");
-  const offline = document.getElementById("offline");
-  let endsAt = null;
-  let leaving = false;
+  const SILENCE_MS = 15000;
+  const NOT_YOUR_SEAT = 4404;
+  const byId = (id) => document.getElementById(id);
+  const title = document.title;
+  let seat, step, socket, endsAt, heardAt, latest;
+  let failures = 0;
+
+  const isGuest = () => "guest" in seat.dataset;
+  const reload = () => (isGuest() ? location.replace(location.pathname) : dispatchEvent(new Event("lab:stale")));
 
   function showTime() {
+    const timer = byId("timer");
+    if (!seat || !timer) return;
     const left = endsAt === null ? 0 : Math.ceil((endsAt - performance.now()) / 1000);
-    timer.hidden = left <= 0 || !offline.hidden;
+    // A page with a timeout of its own shows oTree's timer.
+    timer.hidden = left <= 0 || !byId("offline").hidden || Boolean(document.querySelector(".otree-timer"));
     timer.classList.toggle("urgent", left <= 15);
     timer.querySelector("b").textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
   }
 
-  function follow(status) {
-    if (leaving) return;
+  function show(status) {
     // Asking for a page takes the seat back, so an absent person's page must never do it alone.
-    if (waiting && !status.away && status.progress > Number(waiting.dataset.progress)) {
-      leaving = true;
-      location.replace(location.pathname);
-      return;
-    }
+    if (status.step > step && !status.away) return reload();
     endsAt = status.deadline === null ? null : performance.now() + 1000 * status.deadline;
-    document.getElementById("away").hidden = !status.away;
-    document.body.classList.toggle("away", status.away);
-    const count = document.getElementById("ready-count");
-    if (count) count.textContent = status.waiting;
+    byId("paused").hidden = !status.paused;
+    document.body.classList.toggle("away", status.away === "playing");
+    for (const notice of seat.querySelectorAll("[data-away]")) notice.hidden = notice.dataset.away !== status.away;
+    if (status.waiting) {
+      for (const reason of document.querySelectorAll("[data-waiting]")) reason.hidden = reason.dataset.waiting !== status.waiting;
+    }
+    if (byId("ready-count")) byId("ready-count").textContent = status.ready;
+    dispatchEvent(new CustomEvent("lab:status", { detail: status }));
     showTime();
   }
 
-  function connect(failures = 0) {
-    const socket = new WebSocket(location.origin.replace("http", "ws") + seat.dataset.socket);
-    socket.onmessage = (event) => {
-      failures = 0;
-      offline.hidden = true;
-      follow(JSON.parse(event.data));
+  function connect() {
+    if (socket) {
+      socket.onclose = socket.onmessage = null;
+      socket.close();
+    }
+    socket = latest = null;
+    if (!seat) return;
+    const own = (socket = new WebSocket(location.origin.replace("http", "ws") + seat.dataset.socket));
+    heardAt = Date.now();
+    own.onmessage = (event) => {
+      own.send("here"); // timers are slowed in a background tab, and this is not
+      [heardAt, failures, latest] = [Date.now(), 0, JSON.parse(event.data)];
+      byId("offline").hidden = true;
+      show(latest);
     };
-    socket.onclose = () => {
-      offline.hidden = failures === 0;
-      setTimeout(connect, failures < 10 ? 1000 : 3000, failures + 1);
+    own.onclose = ({ code }) => {
+      if (code === NOT_YOUR_SEAT) return reload();
+      if (failures++) byId("offline").hidden = false;
+      setTimeout(() => own === socket && connect(), failures < 10 ? 1000 : 3000);
     };
   }
 
-  // A form sent while the server is down would replace this page with the browser's error page.
-  document.getElementById("form").addEventListener("submit", (event) => {
-    if (leaving || !offline.hidden) return event.preventDefault();
-    leaving = true;
-    setTimeout(() => (leaving = false), 5000);
-  });
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
-  follow(JSON.parse(seat.dataset.status));
-  setInterval(showTime, 500);
-  connect();
+  function signalTurn() {
+    const asks = seat && document.querySelector("#form :is(button, input[type=submit])");
+    const calling = document.hidden && asks;
+    document.title = calling ? `● ${seat.dataset.turn}` : title;
+    const dot = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><circle cx='1' cy='1' r='1' fill='orangered'/></svg>";
+    const icon = document.querySelector("link[rel=icon][data-lab]");
+    if (icon) icon.href = calling ? `data:image/svg+xml,${encodeURIComponent(dot)}` : "data:,";
+  }
+
+  function begin() {
+    seat = byId("seat");
+    if (!seat || !socket?.url.endsWith(seat.dataset.socket)) connect();
+    signalTurn();
+    if (!seat) return;
+    const status = JSON.parse(seat.dataset.status);
+    step = status.step;
+    show(latest?.step > step ? latest : status);
+  }
+
+  function beginAsGuest() {
+    // Many apps end on a page with no way on, and the earnings come after it.
+    const form = byId("form");
+    const hasButton = form?.querySelector("button:not([type=button]), input[type=submit]");
+    if (byId("last-page") && form && !hasButton) form.append(byId("last-page").content);
+    begin();
+  }
+
+  setInterval(() => {
+    if (socket && Date.now() - heardAt > SILENCE_MS) {
+      byId("offline").hidden = false;
+      connect();
+    }
+    showTime();
+  }, 500);
+  addEventListener("online", connect);
+  addEventListener("lab:page", begin);
+  document.addEventListener("visibilitychange", () => document.hidden || signalTurn());
+  if (byId("seat") && "guest" in byId("seat").dataset) {
+    // The page's own form is on its way to the next page, and a reload would cut it off.
+    addEventListener("beforeunload", () => (step = Infinity));
+    beginAsGuest();
+  }
 })();

@@ -69,7 +69,8 @@ class Quiz(Instructions):
                 if self._attempts >= _ATTEMPTS_BEFORE_HELP:
                     note += " " + say("The answer is {answer}.", answer=question.answer)
             rows.append({"text": question.text, "typed": escape(str(typed)), "note": note})
-        return {"quiz": rows, "attempt": self._attempts}
+        signed = any(question.answer < 0 for question in self.questions(self._view.design))
+        return {"quiz": rows, "attempt": self._attempts, "signed": signed}
 
     def _refusal(self) -> str:
         # A form that is sent again carries the count that it was first sent with.
@@ -94,10 +95,7 @@ class Decision(ChoicePage):
     """Takes a legal `action`. If its time runs out, an agent chooses."""
 
     def _variables(self) -> dict[str, Any]:
-        return {
-            "missed_last_round": self._view.missed(rounds_ago=1),
-            "typed": escape(str(self._posted.get("action", ""))),
-        }
+        return {"missed_last_round": self._view.missed(rounds_ago=1)}
 
     def _refusal(self) -> str:
         view, typed = self._view, self._posted.get("action")

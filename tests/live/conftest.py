@@ -38,6 +38,13 @@ def chromium():
 
 
 @pytest.fixture
+def firefox(tmp_path):
+    _needs(browser.firefox_path(), "Firefox")
+    with browser.firefox(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture
 def new_tab(chromium):
     """Opens a link in a browser of its own. No script may fail, and no request leave the server."""
     faults, tabs = [], []

@@ -1,9 +1,12 @@
-"""Real Chromium, which notes script errors and any request that leaves the server."""
+"""Real browsers. Chromium notes script errors and any request that leaves the server."""
 
 import shutil
 from contextlib import contextmanager
 
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
+
+from tests.support.server import free_port
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
@@ -19,6 +22,26 @@ def chromium():
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=flags)
+
+
+def firefox_path():
+    return shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+@contextmanager
+def firefox(folder):
+    """Playwright drives only its own build, so the system's is driven through Marionette."""
+    options = {
+        "port": free_port(),
+        "gecko_log": str(folder / "gecko.log"),
+        "workspace": str(folder),
+    }
+    driver = Marionette(bin=firefox_path(), headless=True, **options)
+    try:
+        driver.start_session()
+        yield driver
+    finally:
+        driver.cleanup()
 
 
 def new_tab(browser, device, faults):

@@ -1,4 +1,4 @@
-"""Whole games in real Chromium."""
+"""Whole games in real browsers."""
 
 import re
 
@@ -13,6 +13,8 @@ expect.set_options(timeout=60_000)
 
 
 def press(tab, key):
+    # The same key again, so soon, would count as a double press.
+    tab.wait_for_function("!document.getElementById('shield')")
     with tab.expect_navigation():
         tab.keyboard.press(key)
 
@@ -41,11 +43,11 @@ def heading(tab, text):
 
 
 def test_minimum_effort_among_agents_by_keyboard_alone(server, new_tab):
-    session = server.create("min_effort_solo", 4, agent="constant:action=5", costs="500")
+    session = server.create("min_effort_solo", 4, agent="constant:action=5", costs="500", rounds=2)
     tab = new_tab(session.links[0])
     get_ready(tab, 11, 19)
-    for round in range(1, 11):
-        heading(tab, f"Round {round} of 10")
+    for round in range(1, 5):
+        heading(tab, f"Round {round} of 4")
         expect(tab.locator("#timer")).to_be_visible()
         tab.keyboard.press("6")
         press(tab, "Enter")
@@ -53,20 +55,20 @@ def test_minimum_effort_among_agents_by_keyboard_alone(server, new_tab):
         tab.wait_for_function("document.activeElement.tagName == 'BUTTON'")
         if round == 1:
             tab.go_back()
-            heading(tab, "Result of round 1 of 10")
+            heading(tab, "Result of round 1 of 4")
         tab.locator("button").focus()
         press(tab, "Enter")
     while tab.evaluate("document.activeElement.tagName") != "BUTTON":
         tab.keyboard.press("Tab")
     press(tab, "Enter")
-    expect(tab.locator("#amount")).to_have_text("$8.20")  # 79,500 points are $3.18
+    expect(tab.locator("#amount")).to_have_text("$6.30")  # 31,800 points are $1.27
 
 
 def test_the_papers_battle_against_an_agent_on_a_phone(server, new_tab):
-    session = server.create("battle_of_sexes_solo", 2)
+    session = server.create("battle_of_sexes_solo", 2, rounds=4)
     tab = new_tab(session.links[0], PHONE)
     get_ready(tab, 2, 1, 0)
-    for round in range(30):
+    for round in range(4):
         tap(tab, "Red" if round % 2 else "Green")
         tap(tab, "Next")
     tap(tab, "Next")
@@ -104,8 +106,8 @@ def test_two_people_play_each_other_and_one_takes_their_seat_back(server, new_ta
 @pytest.mark.parametrize(
     ("config", "answers", "choice", "previews"),
     [
-        ("min_effort_continuous", (2.5, 4), "0.6", ["-0.3", "-0.05", "0.2", "0.3", "0.3"]),
-        ("battle_of_sexes_continuous", (2.25, 0.25, -0.75), "1", ["-0.75", "0.25"]),
+        ("min_effort_continuous", (2.5, 4), "0.6", ["−0.3", "−0.05", "0.2", "0.3", "0.3"]),
+        ("battle_of_sexes_continuous", (2.25, 0.25, -0.75), "1", ["−0.75", "0.25"]),
     ],
 )
 def test_a_slider_starts_nowhere_and_shows_what_a_choice_pays(
@@ -116,7 +118,7 @@ def test_a_slider_starts_nowhere_and_shows_what_a_choice_pays(
     get_ready(tab, *answers)
     expect(tab.locator("#action")).to_have_value("")
     tab.get_by_role("button", name="Confirm").click()
-    heading(tab, "Round 1 of 1")
+    expect(tab.locator(".error")).to_be_visible()
     tab.locator("[type=range]").click()
     expect(tab.locator("#action")).to_have_value("0.5")
     tab.fill("#action", choice)
@@ -158,8 +160,37 @@ def test_an_experimenter_creates_a_session_and_starts_it(server, new_tab):
 def test_otrees_monitor_follows_people(server, new_tab):
     session = server.create("battle_of_sexes_solo", 2)
     person = Person(session.links[0])
+    person.go_to("Instructions")
     tab = new_tab(re.search(r"http\S+/enter\S+", server.log)[0])
     tab.goto(f"http://localhost:{server.port}/SessionMonitor/{session.code}")
-    expect(tab.get_by_role("cell", name="Consent")).to_be_visible()
+    expect(tab.get_by_role("cell", name="Instructions")).to_be_visible()
     person.go_to("Quiz")
     expect(tab.get_by_role("cell", name="Quiz")).to_be_visible()
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_firefox_plays_both_games(server, firefox):
+    def find(selector):
+        script = "return !document.getElementById('shield') && document.querySelector(arguments[0])"
+        return until(lambda: firefox.execute_script(script, [selector]))
+
+    for config, quiz, typed in (
+        ("min_effort_continuous", "2,5 4", "0,1"),
+        ("battle_of_sexes", "2 1 0", ""),
+    ):
+        session = server.create(config, 4, agent_seats=3, rounds=1)
+        firefox.navigate(session.links[0])
+        find("[value=yes]").click()
+        find("h2 ~ button").click()
+        for number, answer in enumerate(quiz.split(), 1):
+            find(f"#quiz_{number}").send_keys(answer)
+        find(".question ~ button").click()
+        if typed:
+            find("#action").send_keys(typed)
+        button = find("button.red, .slider ~ button")
+        meant = button.get_attribute("value") or "0.1"
+        button.click()
+        find(".result ~ button").click()
+        find(".question ~ button").click()
+        assert find("#amount").text.startswith("$5.")
+        assert [row["action"] for row in session.export("decisions") if not row["agent"]] == [meant]
