@@ -98,7 +98,7 @@ def _page(template, variables):
 
     from coordlab.lab.instructions import render
 
-    live = "socket status stop_url guest last_page typed missed_last_round refused_choice"
+    live = "socket status stop_url guest last_page stand_ins missed_last_round refused_choice"
     return render(template, dict.fromkeys(live.split(), "") | {"form": MockForm()} | variables)
 
 
