@@ -128,14 +128,14 @@ def _game(block: Block) -> Iterator[str]:
             (game._asdict() | {"choice": choice}).__getitem__,
         )
     elif game.form == MATRIX:
-        against = ", ".join(design.labels)
+        yield f"The actions are {', '.join(design.labels)}."
         for seat, rows in enumerate(game.matrix.tolist()[: 1 if game.symmetric else 2], 1):
-            whose = "one's own" if game.symmetric else f"seat {seat}'s"
-            pays = [
-                f"{label} pays {' / '.join(map(show, row))}"
+            whose = "One's" if game.symmetric else f"Seat {seat}'s"
+            points = "; ".join(
+                f"{' / '.join(map(show, row))} for {label}"
                 for label, row in zip(design.labels, rows, strict=True)
-            ]
-            yield f"Against {against} in turn, {whose} {'; '.join(pays)}."
+            )
+            yield f"{whose} points, against each of the other's actions in turn, are {points}."
 
 
 def _order_statistic(block: Block) -> Iterator[str]:

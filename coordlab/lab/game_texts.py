@@ -82,7 +82,8 @@ class GameTexts(ABC):
             (action, self.label(action), escape(key))
             for action, key in zip(self.actions(), self.keys(), strict=True)
         ]
-        return {"slider": None, "name": name, "prompt": prompt, "options": options}
+        words = any(len(self.word(action)) > 3 for action in self.actions())
+        return {"slider": None, "name": name, "prompt": prompt, "options": options, "words": words}
 
     def given(self) -> str:
         """The heading of the cases for which the slider previews the points."""

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import pytest
@@ -61,3 +62,17 @@ def test_the_description_shows_what_the_settings_were_taken_to_mean():
     assert "2 costs" in text and "500; 1,000" in text and "lasts 1 round," in text
     # The worst round pays 1,000 - 7,000 + 5,950 points, and the best 7,000 - 3,500 + 5,950.
     assert "from €5.00 to €14.50" in text
+
+
+def test_the_description_gives_each_treatment_and_what_each_block_changes():
+    design = load_design(
+        "median_effort",
+        pay="random_block",
+        treatments={"base": {}, "bonus": {"blocks": [{"paid": False}, {"benefit": 0.3}]}},
+    )
+    base, bonus = " ".join(describe(design, "USD")).split("The treatment is bonus.")
+    assert "0.1 × the group's median − 0.05 × (own effort" in base and "Block" not in base
+    _, first, second = re.split(r"Block \d has", bonus)
+    assert "10 practice rounds" in first and "An effort is" in first
+    assert "0.3 × the group's median" in second and "An effort is" not in second
+    assert "from $5.00 to $32.00" in second  # at best, 10 rounds of 0.3 x 7 + 0.6
