@@ -53,6 +53,7 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
             "id": cells["id"].str.removeprefix("'"),
             "attendance": attendance,
             "points": numbers(cells, "points"),
+            **{name: _money(cells[cells[name] != ""], name) for name in _sources(cells)},
             "bonus": amount - fee,
             "fee": fee,
             "amount": amount,
@@ -60,7 +61,6 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
             "demo": cells["demo"].str.lower().isin(["1", "1.0", "true", "wahr", "verdadero"]),
             "reward": reward,
         }
-        | {name: _money(cells[cells[name] != ""], name) for name in _sources(cells)}
     )
     _check(cells, payments)
     notices = []

@@ -1,5 +1,6 @@
 """Which of a study's files stay out of git and of archives. Its .gitignore says, for both."""
 
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -22,7 +23,8 @@ def read_by_apps(folder: Path) -> list[str]:
     found: list[str] = []
     for app in sorted(module.parent for module in folder.glob("*/__init__.py")):
         code = "".join(read_text(module) for module in app.glob("*.py"))
-        named = (path for path in sorted(app.rglob("*")) if path.is_file() and path.name in code)
+        quoted = set(re.findall(r"""([^"'/\\\n]+)["']""", code))
+        named = (path for path in sorted(app.rglob("*")) if path.is_file() and path.name in quoted)
         found += [path.relative_to(folder).as_posix() for path in named]
     return list(filter(ignored(folder).match_file, found))
 

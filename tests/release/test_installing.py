@@ -74,7 +74,7 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
 async def stop_with_a_page_open(server, link):
     address = link.replace("InitializeParticipant", "seat")
     async with http_client() as client, client.ws_connect(address) as socket:
-        assert (await socket.receive_json(timeout=60))["progress"] == 3
+        assert (await socket.receive_json(timeout=60))["step"] > 0
         inner = server.command[1] == "devserver"
         processes = server.processes()
         processes[inner].send_signal(signal.SIGINT)

@@ -11,6 +11,7 @@ PRIVATE = (
     "risk/payments.xlsx", "risk/risk-2026-12-31.csv", "cash/cash_sheet.html", "cash/receipts.html",
     "prolific_bonus_1_ab12.csv", "_static/payments-ab12.csv", "old/db.sqlite3.old", "copy.sqlite",
     "backup-2026-12-31-120000.db.sqlite3", "latest.dump", "server.log", ".secrets.env",
+    "risk/ies.csv",
 )  # fmt: skip
 
 
