@@ -8,6 +8,7 @@ COMPLETE = "complete"
 PARTIAL = "partial"
 DID_NOT_PLAY = "did not play"
 WITHDREW = "withdrew"
+SPARE = "spare"
 
 # Of someone who has no seat.
 DECLINED = "declined"

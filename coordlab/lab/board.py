@@ -1,93 +1,169 @@
-"""The record of play: who sat with whom, what they chose, and what that paid.
+"""The record of play: who sat with whom, what they answered, and what that paid.
 
 Participants count from 1. Periods count through all blocks from 0.
 """
 
-import math
+import random
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
-import numpy as np
-
-from agents.games import Game, feedback, placed
-from agents.kernels import Floats
-from coordlab.columns import HUMAN, PAYOFF_DECIMALS, TAKEOVER
+from agents import Game, rounds
+from agents.agent import Turn
+from coordlab import money
+from coordlab.columns import AGENT, TAKEOVER
 from coordlab.design import Design
-from coordlab.matching import deal_costs, draw_seating
+from coordlab.schedule import Group, Schedule
+
+# The source of a round that a seat did not play: through another's absence, or through its own.
+LOST, ABSENT = "lost", "absent"
 
 
 @dataclass
 class Move:
-    action: float
+    """One seat's round. Each answer is None until it is given."""
+
     source: str
     agent: str = ""
-    agent_error: str = ""  # why the default agent moved in place of the chosen one
+    agent_error: str = ""  # why the default agent answered in place of the chosen one
+    message: float | None = None
+    belief: float | None = None
+    action: float | None = None
+    seconds: float | None = None  # that a person took to choose the action
     points: float | None = None  # None until the round is settled
+    belief_points: float | None = None
+
+    @property
+    def played(self) -> bool:
+        return self.points is not None and self.source not in (LOST, ABSENT)
+
+    @property
+    def own_points(self) -> float:
+        """What the seat's person has earned by it, if its round is one that is paid."""
+        return 0.0 if self.source == TAKEOVER else (self.points or 0.0) + (self.belief_points or 0.0)
 
 
 class Board:
-    def __init__(self, design: Design, seed: int, agents: Collection[int]) -> None:
-        self.design, self._rules = design, design.rules
-        first_run = np.array([1])
-        seating = draw_seating(design, seed, first_run, [number - 1 for number in agents])[0]
-        self._groups = (seating + 1).reshape(len(seating), design.groups, -1).tolist()
-        self._places = np.argsort(seating).tolist()
-        self._costs = deal_costs(design, seed, first_run)[0].tolist()
-        self.moves: dict[int, list[Move]] = {n + 1: [] for n in range(design.participants)}
+    def __init__(
+        self, design: Design, schedule: Schedule, agents: Collection[int], starters: list[int]
+    ) -> None:
+        """`agents` are the seats to pack or spread, and `starters` all that play."""
+        self.design, self.periods = design, schedule.periods
+        self.paid, self.drawn = schedule.paid, schedule.drawn
+        self._seating = schedule.seating(agents, starters)
+        self.matching_groups = self._seating.matching_groups
+        self.moves: dict[int, list[Move]] = {number: [] for number in starters}
+        self._groups: list[dict[int, Group]] = [{} for _ in self.periods]  # by participant
+        self.unsaved_groups: list[tuple[int, list[Group], list[int]]] = []  # with those left out
 
-    def matching(self, period: int) -> int:
-        """The number of the draw that made this period's groups."""
-        return period if self._rules.rematched else period // self.design.rounds
+    def stretch(self, first: int) -> range:
+        """From a period up to the next at which groups are drawn or a block begins."""
+        later = takewhile(lambda p: p.round > 1 and not p.regrouped, self.periods[first + 1 :])
+        return range(first, first + 1 + len(list(later)))
 
-    def groups(self, period: int) -> list[list[int]]:
-        return self._groups[self.matching(period)]
+    def draw(self, periods: range, seats: list[int], missing: Collection[int] = ()) -> list[int]:
+        """Group whole matching groups for some periods. Returns the seats that sit them out."""
+        in_play, left_out = [number for number in seats if number not in missing], []
+        for period in periods:
+            earlier = self._groups[period - 1] if period else {}
+            before = list({earlier[n].number: earlier[n] for n in seats if n in earlier}.values())
+            groups = self._seating.groups(period, in_play, before if period else None)
+            self._groups[period] |= {n: group for group in groups for n in group.members}
+            left_out = [number for number in seats if number not in self._groups[period]]
+            self.unsaved_groups.append((period, groups, left_out))
+        return left_out
 
-    def place(self, number: int, period: int) -> tuple[int, int]:
-        """A participant's group and seat, both from 1."""
-        group, seat = divmod(self._places[self.matching(period)][number - 1], self._rules.players)
-        return group + 1, seat + 1
+    def groups(self, period: int) -> list[Group]:
+        by_number = {group.number: group for group in self._groups[period].values()}
+        return [by_number[number] for number in sorted(by_number)]
+
+    def group(self, number: int, period: int) -> Group | None:
+        """None before the draw, and for a seat that sits out."""
+        return self._groups[period].get(number) if period < len(self.periods) else None
 
     def members(self, number: int, period: int) -> list[int]:
-        return self.groups(period)[self.place(number, period)[0] - 1]
+        return list(self._groups[period][number].members)
 
     def game(self, number: int, period: int) -> Game:
-        block, round = divmod(period, self.design.rounds)
-        group, seat = self.place(number, period)
-        return placed(self._rules, self._costs[block][group - 1], seat, block + 1, round + 1)
+        return self._groups[period][number].game(number)
 
     def period(self, number: int) -> int:
         """The participant's first period that is not settled."""
         moves = self.moves[number]
         return len(moves) - (bool(moves) and moves[-1].points is None)
 
-    def has_moved(self, number: int, period: int) -> bool:
-        return len(self.moves[number]) > period
+    def move(self, number: int, period: int) -> Move | None:
+        moves = self.moves[number]
+        return moves[period] if period < len(moves) else None
 
-    def actions(self, number: int, period: int) -> list[float]:
-        return [self.moves[member][period].action for member in self.members(number, period)]
+    def answers(self, number: int, period: int, stage: str) -> list:
+        """The group's messages, beliefs or actions in seat order, with None where there is none."""
+        moves = (self.move(member, period) for member in self.members(number, period))
+        return [move and getattr(move, stage) for move in moves]
 
-    def feedback(self, number: int, period: int) -> Floats:
-        """All that a participant, or an agent in their seat, may know of the others' moves."""
-        return feedback(self.game(number, period), self.actions(number, period))
+    def heard(self, number: int, period: int) -> list[float]:
+        return rounds.heard(self.game(number, period), self.answers(number, period, "message"))
 
-    def settle(self, members: list[int], period: int) -> None:
-        """Pay a group in which everyone has moved."""
-        for member in members:
+    def turn(self, number: int, period: int) -> Turn:
+        """All that a participant, or an agent in their seat, may know of a round that was played."""
+        game, actions = self.game(number, period), self.answers(number, period, "action")
+        others = rounds.feedback(game, actions)
+        return Turn(game, actions[game.seat - 1], others, self.heard(number, period))
+
+    def outcome(self, number: int, period: int) -> rounds.Settled:
+        """Of a group in which everyone has chosen."""
+        game = self.game(number, period)
+        beliefs = self.answers(number, period, "belief") if game.beliefs else None
+        return rounds.settle(game, self.answers(number, period, "action"), beliefs)
+
+    def settle(self, number: int, period: int) -> None:
+        outcome, asks_beliefs = self.outcome(number, period), self.game(number, period).beliefs
+        for index, member in enumerate(self.members(number, period)):
             move = self.moves[member][period]
-            points = self.game(member, period).payoff(move.action, self.feedback(member, period))
-            move.points = float(np.round(points, PAYOFF_DECIMALS))
+            move.points = outcome.payoffs[index]
+            move.belief_points = outcome.belief_payoffs[index] if asks_beliefs else None
+
+    def sit_out(self, number: int, periods: range, source: str) -> None:
+        """Close rounds unplayed. What the seat had answered in the first of them is kept."""
+        for period in periods:
+            if self.move(number, period) is None:
+                self.moves[number].append(Move(source))
+            move, group = self.moves[number][period], self.group(number, period)
+            game = group.game(number) if group else self._game_of_block(number, period)
+            move.source = source
+            move.points = self.design.points_for_lost_round(game) if source == LOST else 0.0
 
     def agent_in_group(self, number: int, period: int) -> bool:
-        """Whether an agent has moved in this group since it was drawn, this period included."""
-        drawn = period if self._rules.rematched else period - period % self.design.rounds
+        """Whether an agent has moved in this group since it was formed, this period included."""
+        formed = period if self.game(number, period).rematched else self.periods[period].since
         return any(
-            move.source != HUMAN
+            move.source in (AGENT, TAKEOVER)
             for member in self.members(number, period)
-            for move in self.moves[member][drawn : period + 1]
+            for move in self.moves[member][formed : period + 1]
         )
 
-    def own_points(self, number: int, periods: slice = slice(None)) -> float:
-        """The points from moves that were not made for an absent person."""
-        moves = self.moves[number][periods]
-        total = math.fsum(move.points or 0.0 for move in moves if move.source != TAKEOVER)
-        return round(total, PAYOFF_DECIMALS)
+    def paid_points(self, number: int) -> float:
+        return money.paid_points([move.own_points for move in self.moves[number]], self.paid)
+
+    def draw_pay_from(self, settled: int, seed: int) -> None:
+        """When play ends early, a round or block that was drawn must be one that was played."""
+        if self.drawn is None or not any(self.paid[settled:]):
+            return
+        whole_block = self.drawn[1] is None
+        played = [period for period in self.periods[:settled] if period.block.paid]
+        if whole_block:
+            played = [period for period in played if period.last] or played[:1]
+        if played:
+            lot = random.Random(f"pay {seed}").choice(played)
+            self.drawn = lot.block.number, None if whole_block else lot.round
+            self.paid = [
+                period.block is lot.block and (whole_block or period is lot)
+                for period in self.periods
+            ]
+
+    def _game_of_block(self, number: int, period: int) -> Game:
+        """For a seat with no group: the block's game, from the side that it last played."""
+        game = self.periods[period].block.game
+        played = (p for p in range(period, -1, -1) if self.group(number, p))
+        seat = next((self.game(number, p).seat for p in played), 1)
+        return game._replace(seat=min(seat, game.players))

@@ -6,8 +6,8 @@ from typing import Any
 
 from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
-from coordlab.lab import pages
-from coordlab.lab.internals.paging import GameWaitPage, seat_view
+from coordlab.lab import instructions, pages
+from coordlab.lab.internals.paging import AnswerPage, GameWaitPage, seat_view
 
 
 def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) -> Iterator[Any]:
@@ -16,26 +16,21 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
     if view.seat.agent or not view.in_use:
         return
     for page in app.page_sequence:
-        if issubclass(page, GameWaitPage | WaitPage) or not _is_on(bot, page):
+        position = view.seat.position
+        here = (position.part, position.round_number) == (view.play.part, view.round_number)
+        if not here or f"/{page.__name__}/" not in bot.participant_bot.path:
             continue
         form = (forms or {}).get(page, {})
         if issubclass(page, pages.Quiz):
-            questions = enumerate(page.questions(view.design), 1)
+            questions = enumerate(instructions.quiz(app.Texts, view.design), 1)
             right = form | {f"quiz_{n}": question.answer for n, question in questions}
             yield SubmissionMustFail(page, right | {"quiz_1": right["quiz_1"] + 1})
             yield Submission(page, right)
-        elif issubclass(page, pages.Decision):
+        elif issubclass(page, AnswerPage):
             if view.round_number == 1:
-                yield SubmissionMustFail(page, form | {"action": view.game.highest + 1})
-            action = view.play.stand_ins.choose(view.seat.number, view.design.bot)
-            yield Submission(page, form | {"action": action})
-            expect(view.move.action, action)
-        else:
-            yield Submission(page, form)
-
-
-def _is_on(bot: Any, page: type) -> bool:
-    view = seat_view(bot.player)
-    position = view.seat.position
-    here = (position.part, position.round_number) == (view.play.part, view.round_number)
-    return here and f"/{page.__name__}/" in bot.participant_bot.path
+                yield SubmissionMustFail(page, form | {page._stage: view.game.highest + 1})
+            answer = view.play.stand_ins.answer(view.seat.number, view.design.bot, page._stage)
+            yield Submission(page, form | {page._stage: answer})
+            expect(getattr(view.move, page._stage), answer)
+        elif not issubclass(page, GameWaitPage | WaitPage):
+            yield Submission(page, form, check_html=not issubclass(page, pages.Chat))

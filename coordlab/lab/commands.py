@@ -19,10 +19,12 @@ def start(live: LiveSession) -> None:
     here = [seat for seat in live.roster.people if not seat.left and not seat.gone(now)]
     if not here:
         raise InputError("Nobody is here, so there is nothing to start. To close it, press End.")
-    if any(seat.position.part == play.part for seat in here):
+    if not any(seat.position.part == play.part for seat in here):
+        live.close_door()
+    elif live.starters(play):
         live.start(play)
     else:
-        live.close_door()
+        raise InputError("Too few people are in the lobby to make a whole group.")
 
 
 def extend(live: LiveSession, seconds: str) -> None:
@@ -57,7 +59,7 @@ def end(live: LiveSession) -> None:
     live.advance()
     live.close_door()
     for play in live.plays:
-        play.ended = True
+        play.end()
 
 
 def release(live: LiveSession, seat: Seat) -> None:
@@ -96,7 +98,7 @@ def advance_slowest(live: LiveSession) -> None:
     for play in live.plays:
         if not play.started:
             return start(live)
-        owing = [seat for seat in live.roster.people if play.to_move(seat)]
+        owing = [seat for seat in live.roster.people if play.asked(seat)]
         owing = [seat for seat in owing if play.moves_itself(seat)] or owing
         earliest = min(map(play.period, owing), default=0)
         for seat in [seat for seat in owing if play.period(seat) == earliest]:
@@ -104,6 +106,19 @@ def advance_slowest(live: LiveSession) -> None:
         if owing:
             return None
     return None
+
+
+def end_group(live: LiveSession, seat: Seat) -> None:
+    """Stop waiting for those who hold up this seat's group."""
+    play = live.play_for(seat)
+    mates = play.group_mates(seat) if play.group_of(seat) else []
+    holders = [mate for mate in mates if mate.came and play.asked(mate)]
+    if not holders:
+        raise InputError(f"Nobody is holding up the group of seat {seat.number}.")
+    for holder in holders:
+        holder.away = True
+    for holder in holders:
+        live.time_out(holder)
 
 
 def take_over(live: LiveSession, seat: Seat) -> None:

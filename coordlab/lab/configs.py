@@ -8,13 +8,13 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from coordlab.design import PAYOFF_KEYS, Design
-from coordlab.design_files import PRESETS, load_design, spell
+from coordlab.design import Design
+from coordlab.design_files import PRESETS, load_design, spell, stored
 from coordlab.errors import InputError
 from coordlab.lab.own_keys import split_settings
 
 # oTree asks for the number of participants itself, and the app fixes the game.
-_NOT_ON_THE_FORM = {"game", "continuous", "participants"}
+_NOT_ON_THE_FORM = {"game", "continuous", "participants", "treatments"}
 _OTHER_TOML_FILES = {"pyproject", "ruff", "uv", "pylock", "poetry", "pixi", "mise"}
 
 Config = dict[str, Any]
@@ -36,20 +36,17 @@ def session_config(
     ours, own = split_settings(settings)
     loaded = load_design(design, **ours)
     name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)
-    unused = {key for keys in PAYOFF_KEYS.values() for key in keys} - set(loaded.game_keys)
-    form = {
-        key: _for_the_form(value)
-        for key, value in loaded
-        if key not in unused and key not in _NOT_ON_THE_FORM
-    }
+    form = {key: form_value(getattr(loaded, key)) for key in loaded.setting_keys}
+    form = {key: value for key, value in form.items() if key not in _NOT_ON_THE_FORM}
+    if not loaded.treatments and not loaded.treatment:
+        del form["treatment"]
     return {
         "name": name,
         "display_name": escape(display_name or name),
-        "app_sequence": list(app_sequence) or [loaded.game],
-        "num_demo_participants": loaded.participants,
-        "doc": _meanings(list(form)),
-        # In a tuple, which oTree leaves off the form.
-        "preset": (loaded.game + "_continuous" * loaded.continuous,),
+        "app_sequence": list(app_sequence) or [loaded.app],
+        "num_demo_participants": loaded.arm().participants,
+        "doc": _meanings(loaded, list(form)),
+        "design": stored(loaded),
         **({"designs": {app: str(source) for app, source in designs.items()}} if designs else {}),
         **form,
         **own,
@@ -93,13 +90,13 @@ class Configs(list[Config]):
         self.faults = faults
 
 
-def _for_the_form(value: Any) -> Any:
+def form_value(value: Any) -> Any:
     """oTree offers a field for numbers and text alone."""
     if isinstance(value, Decimal):
         return float(value)
-    return spell(value, ", ") if value is None or isinstance(value, tuple) else value
+    return value if isinstance(value, int | float | str) else spell(value, ", ")
 
 
-def _meanings(keys: list[str]) -> str:
-    rows = (f"<b>{key}</b>: {escape(Design.model_fields[key].description or '')}" for key in keys)
+def _meanings(design: Design, keys: list[str]) -> str:
+    rows = (f"<b>{key}</b>: {escape(type(design).model_fields[key].description or '')}" for key in keys)
     return "<br>".join(rows)

@@ -1,95 +1,103 @@
 """From a session config, as changed on oTree's "create session" page, to its checked designs."""
 
+import random
+from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from coordlab.design import DEFAULT_AGENT, MAX_SEED, Design
-from coordlab.design_files import load_design
+from coordlab.design import MAX_SEED, Design
+from coordlab.design_checks import check_live
+from coordlab.design_files import from_stored, load_design
 from coordlab.errors import InputError
+from coordlab.lab.configs import form_value
 from coordlab.lab.own_keys import split_settings
-from coordlab.learners import resolve_learner
+from coordlab.learners import bot_of, resolve_learner
 from coordlab.matching import draw_seed
-
-# oTree fixes an app's rounds when it starts, so each app has this many and skips the unused ones.
-MAX_ROUNDS = 100
 
 # What a further game always takes from the first, and what it takes unless it has its own.
 _SHARED = ("participants", "agent_seats", "participation_fee", "completion_url", "declined_url")
-_INHERITED = ("lobby_seconds", "reading_seconds", "decision_seconds", "cash_unit")
+_INHERITED = ("lobby_seconds", "reading_seconds", "decision_seconds", "cash_unit", "absent")
+
+
+def config_design(config: Mapping[str, Any], first_game: str) -> Design:
+    """A config that `session_config` did not make starts from its first game's own design."""
+    settings = split_settings(config)[0]
+    settings["participation_fee"] = Decimal(settings["participation_fee"])
+    if "design" not in config:
+        seats = {"participants": config["num_demo_participants"]}
+        return load_design(config.get("preset", first_game), **settings | seats)
+    base = from_stored(config["design"])
+    return load_design(base, **_differences(base, settings))
 
 
 def live_designs(
     config: Mapping[str, Any],
     changes: Mapping[str, Any],
     games: Mapping[str, str],
+    sessions_run: Counter[str],
     currency_places: int = 2,
 ) -> dict[str, Design]:
-    """A new session's designs by app, the first game's first, with seeds and learners in full.
+    """A new session's designs by app, the main one first, with seeds and learners in full.
 
-    `games` says which game each coordlab app in the sequence plays. `changes` are the
-    experimenter's, and hold the number of `participants`.
+    `games` says which of coordlab's apps each game in the sequence is. `changes` are the
+    experimenter's, and `sessions_run` counts the config's earlier sessions by treatment.
     """
-    if refused := {"preset", "designs"} & changes.keys():
+    if refused := {"preset", "design", "designs"} & changes.keys():
         raise InputError(f"{min(refused)} cannot be changed. Choose another session config.")
     further = dict(config.get("designs", {}))
     if stray := further.keys() - games.keys():
         raise InputError(f"designs names {min(stray)}, which is no coordlab app in app_sequence.")
-    main = _main_design(config, changes, next(iter(games.values())))
-    main_app = next((app for app in games if games[app] == main.game and app not in further), None)
+    study = config_design(config, next(iter(games.values())))
+    main = _arm(study, split_settings(changes)[0], sessions_run)
+    main_app = next((app for app in games if games[app] == main.app and app not in further), None)
     if main_app is None:
-        raise InputError(f"The design is for {main.game}. Put that app in app_sequence.")
+        raise InputError(f"The design is played in the app {main.app}. Put that in app_sequence.")
     seed = draw_seed() if main.seed is None else main.seed
     designs = {main_app: load_design(main, seed=seed)}
     for app in (app for app in games if app != main_app):
         design = _further_design(further.get(app, games[app]), main, seed + len(designs))
-        if design.game != games[app]:
-            raise InputError(f"designs gives {app} a design for {design.game}. Give it its own.")
+        if design.app != games[app]:
+            raise InputError(f"designs gives {app} a design for {design.app}. Give it its own.")
         designs[app] = design
     return {app: _playable(design, currency_places) for app, design in designs.items()}
 
 
-def _main_design(config: Mapping[str, Any], changes: Mapping[str, Any], game: str) -> Design:
-    """A config that was not made by `session_config` starts from its first game's own preset."""
-    preset = config.get("preset", game)
-    source = preset if isinstance(preset, str) else preset[0]
-    settings, changed = split_settings(config)[0], split_settings(changes)[0]
-    settings["participation_fee"] = Decimal(settings["participation_fee"])
-    seats = {"participants": config["num_demo_participants"]}
-    # In two steps, so that a refusal suggests the config's own values.
-    return load_design(load_design(source, **settings | seats), **changed)
+def _differences(design: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that are not simply the design's own, as the form shows them."""
+    own = {key: form_value(getattr(design, key)) for key in design.setting_keys}
+    return {key: value for key, value in settings.items() if own.get(key) != form_value(value)}
+
+
+def _arm(study: Design, changes: dict[str, Any], sessions_run: Counter[str]) -> Design:
+    """The treatment that was asked for, or one of those run least, with the other changes."""
+    if "treatment" in changes:
+        study = load_design(study, treatment=changes.pop("treatment"))
+    fewest = min(sessions_run[name] for name in study.arms)
+    arm = study.arms[random.choice([name for name in study.arms if sessions_run[name] == fewest])]
+    # The form sends the study's own values too, which must not undo the treatment's.
+    seats = {key: changes.pop(key) for key in changes.keys() & {"participants"}}
+    return load_design(arm, **_differences(study, changes) | _differences(arm, seats))
 
 
 def _further_design(source: str, main: Design, seed: int) -> Design:
-    own, defaults = load_design(source), Design()
-    inherited = [key for key in _INHERITED if getattr(own, key) == getattr(defaults, key)]
-    settings = {key: getattr(main, key) for key in (*_SHARED, *inherited)}
     try:
+        own = load_design(source)
+        if own.treatments or main.treatment:
+            own = load_design(own, treatment=main.treatment or own.treatment).arm()
+        defaults = type(own).model_fields
+        inherited = [key for key in _INHERITED if getattr(own, key) == defaults[key].default]
+        settings = {key: getattr(main, key) for key in (*_SHARED, *inherited)}
         return load_design(own, **settings, seed=seed % MAX_SEED if own.seed is None else own.seed)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
 def _playable(design: Design, currency_places: int) -> Design:
-    if design.periods > MAX_ROUNDS:
-        blocks = min(design.blocks, MAX_ROUNDS)
-        raise InputError(
-            f"blocks = {design.blocks} of rounds = {design.rounds} make {design.periods} rounds, "
-            f"and a live session has at most {MAX_ROUNDS}. "
-            f"Try blocks = {blocks} and rounds = {MAX_ROUNDS // blocks}."
-        )
+    check_live(design)
     for key in ("cash_unit", "participation_fee"):
         if (amount := getattr(design, key)) % Decimal(10) ** -currency_places:
-            raise InputError(
-                f"{key} = {amount} is not money here. Try {key} = {round(amount) or 1}."
-            )
+            whole = round(amount) or 1
+            raise InputError(f"{key} = {amount} is not money here. Try {key} = {whole}.")
     agent = resolve_learner(design.agent, design).label
-    bot = resolve_learner(design.bot or _usual_bot(design, agent), design).label
-    return load_design(design, agent=agent, bot=bot)
-
-
-def _usual_bot(design: Design, agent: str) -> str:
-    """The agent, if one was chosen, or else the learner of the game's own paper."""
-    if agent != DEFAULT_AGENT:
-        return agent
-    return "hmm_em_max" if design.game == "battle_of_sexes" and not design.continuous else "pattern"
+    return load_design(design, agent=agent, bot=bot_of(design).label)

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 from otree.database import OTreeColumn
@@ -9,13 +11,17 @@ from otree.database import OTreeColumn
 from coordlab.columns import columns_for
 from coordlab.design_files import signature
 from coordlab.lab import ledger
-from coordlab.lab.internals import earnings
 from coordlab.lab.internals.export_rows import Players
+from coordlab.lab.board import ABSENT, LOST
+from coordlab.lab.internals import chat_lines, earnings
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored, is_ours
 from coordlab.lab.models import LabPlayer
 from coordlab.lab.survey import with_answers
+from coordlab.schedule import Period
+
+_ACTIONS = ("action", "message", "belief", "minimum", "statistic")
 
 Record = dict[str, Any]
 # An export gives the rows of one game of one session, by column.
@@ -23,41 +29,42 @@ Export = Callable[[Stored, GameRows], Iterator[Record]]
 
 
 def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
-    """The decisions table, with every settled round."""
-    if not game.play.started:
-        return
-    board, design = game.play.board, game.play.design
-    number_type = float if design.continuous else int
-    columns = columns_for(design.game)
-    shared = {
-        "session": stored.code,
-        "seed": design.seed,
-        "demo": int(stored.demo),
-        "design": signature(design),
-    }
-    for period in range(design.periods):
-        for group, members in enumerate(board.groups(period), 1):
-            if board.period(members[0]) <= period:
+    """The decisions table, with every round that was played."""
+    play = game.play
+    columns = columns_for(play.design, live=True)
+    shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
+    for period in play.periods if play.started else ():
+        board, as_action = play.board, int if period.block.game.levels else float
+        for group in board.groups(period.index):
+            moves = [board.move(number, period.index) for number in group.members]
+            if not (moves[0] and moves[0].played):
                 continue
-            minimum = min(board.actions(members[0], period))
-            agent_in_group = board.agent_in_group(members[0], period)
-            for number in members:
-                rules, move = board.game(number, period), board.moves[number][period]
-                row = shared | {
-                    "block": rules.block,
-                    "round": rules.round,
-                    "group": group,
-                    "seat": rules.seat,
-                    "participant": number,
-                    "action": number_type(move.action),
-                    "payoff": move.points,
-                    "source": move.source,
-                    "agent": move.agent,
-                    "cost": rules.cost,
-                    "minimum": number_type(minimum),
-                    "agent_in_group": int(agent_in_group),
-                }
-                yield {column: row[column] for column in columns}
+            outcome = board.outcome(group.members[0], period.index)
+            of_group = shared | {
+                "group": group.number,
+                "matching_group": group.matching_group,
+                "cost": group.cost,
+                "minimum": outcome.minimum,
+                "statistic": outcome.statistic,
+                "paid": int(board.paid[period.index]),
+                "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
+            }
+            for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
+                assert move is not None
+                row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
+                row |= {"payoff": move.points, "belief_payoff": move.belief_points}
+                row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
+                yield {name: row[name] for name in columns}
+
+
+def _place(stored: Stored, period: Period, number: int) -> Record:
+    where = {"block": period.block.number, "round": period.round, "participant": number}
+    return _session(stored) | where
+
+
+def _session(stored: Stored) -> Record:
+    treatment = stored.live.design.treatment
+    return {"session": stored.code} | ({"treatment": treatment} if treatment else {})
 
 
 def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
@@ -68,8 +75,7 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
         sources[ledger.OTHER] = "from_other"
     for owed in accounts:
         itemised = {name: owed.earned.get(part, ledger.NOTHING) for part, name in sources.items()}
-        yield {
-            "session": stored.code,
+        yield _session(stored) | {
             "participant": owed.seat or "",
             "id": owed.label,
             "attendance": owed.attendance,
@@ -86,11 +92,10 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
 def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
     """A row for each person with a seat: their consent, quiz attempts and survey answers."""
     consent, first = stored.games[0].fields(1), game.fields(1)
-    last = stored.games[-1].fields(stored.games[-1].play.design.periods)
+    last = stored.games[-1].fields(len(stored.games[-1].play.periods))
     for seat in stored.live.roster.people:
         number = seat.number
-        row = {
-            "session": stored.code,
+        row = _session(stored) | {
             "participant": number,
             "consent": consent[number].consent,
             "quiz_attempts": first[number].quiz_attempts,
@@ -106,13 +111,41 @@ def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
         if isinstance(column, OTreeColumn)
         if column.name != "action" and not hasattr(LabPlayer, column.name)
     ]
-    for period in range(game.play.design.periods if names else 0):
-        block, round = divmod(period, game.play.design.rounds)
-        for number, player in sorted(game.fields(period + 1).items()):
+    for period in game.play.periods if names else ():
+        for number, player in sorted(game.fields(period.index + 1).items()):
             values = {name: getattr(player, name) for name in names}
             if stored.live.seats[number].came and any(v is not None for v in values.values()):
-                place = {"block": block + 1, "round": round + 1, "participant": number}
-                yield {"session": stored.code} | place | values
+                yield _place(stored, period, number) | values
+
+
+def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """The rounds that were not played, among people alone: why, and what each paid."""
+    play = game.play
+    for number, seat in play.seats.items():
+        for period, move in zip(play.periods, play.moves(seat), strict=False):
+            if move.source in (LOST, ABSENT):
+                group = play.board.group(number, period.index)
+                yield _place(stored, period, number) | {
+                    "group": group.number if group else "",
+                    "reason": move.source,
+                    "points": move.points,
+                    "paid": int(play.board.paid[period.index]),
+                }
+
+
+def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """Every line of the groups' chats, in the order in which they were sent."""
+    play, numbers = game.play, {key: number for number, key in stored.participant_ids.items()}
+    for period in play.periods if play.started else ():
+        for group in play.board.groups(period.index) if "chat" in period.stages else ():
+            channel = chat_lines.channel(stored.code, play.part, period.index, group.number)
+            for line in chat_lines.lines(channel, list(numbers)):
+                yield _place(stored, period, numbers[line.participant_id]) | {
+                    "group": group.number,
+                    "label": line.nickname,
+                    "time": datetime.fromtimestamp(line.timestamp, UTC).isoformat(),
+                    "text": line.body,
+                }
 
 
 EXPORTS: dict[str, Export] = {
@@ -120,12 +153,16 @@ EXPORTS: dict[str, Export] = {
     "payments": payments,
     "survey": survey,
     "fields": fields,
+    "absences": absences,
+    "chat": chat,
 }
 _FIRST_COLUMNS: dict[Export, list[str]] = {
     decisions: ["session", "block", "round", "group", "seat", "participant", "action", "payoff"],
     payments: ["session", "participant", "id", "attendance", "points", "bonus", "fee", "amount"],
     survey: ["session", "participant", "consent", "quiz_attempts"],
     fields: ["session", "block", "round", "participant"],
+    absences: ["session", "block", "round", "group", "participant", "reason", "points"],
+    chat: ["session", "block", "round", "group", "participant", "label", "time", "text"],
 }
 
 

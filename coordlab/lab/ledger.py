@@ -74,7 +74,7 @@ def seatless_account(live: LiveSession, caller: Caller) -> Account:
 
 
 def game_points(play: Play, seat: Seat) -> float:
-    return play.board.own_points(seat.number) if play.started else 0.0
+    return play.board.paid_points(seat.number) if play.moves(seat) else 0.0
 
 
 def game_bonus(play: Play, seat: Seat) -> Decimal:
@@ -91,11 +91,11 @@ def attendance_of(live: LiveSession, seat: Seat) -> str:
     if not _is_final(live, seat):
         return attendance.IN_PROGRESS
     own = sum(
-        move.source == HUMAN and move.points is not None
+        move.source == HUMAN and move.played
         for play in live.plays
         for move in play.moves(seat)
     )
-    if own == sum(play.design.periods for play in live.plays):
+    if own == sum(len(play.periods) for play in live.plays):
         return attendance.COMPLETE
     return attendance.PARTIAL if own else attendance.DID_NOT_PLAY
 

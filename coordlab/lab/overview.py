@@ -2,6 +2,7 @@
 
 from collections import Counter
 from html import escape
+from itertools import groupby
 from typing import Any
 
 from coordlab.lab import ledger
@@ -11,6 +12,7 @@ from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
+from coordlab.schedule import Group
 
 _WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
 
@@ -39,7 +41,8 @@ def overview(
         "present": sum(seat.present(now) for seat in live.seats.values()),
         "counts": list(Counter(row["state"] for row in seats).items()),
         "owed": Money(sum(owed.amount for owed in accounts), currency),
-        "decision_seconds": live.design.decision_seconds,
+        "decision_seconds": None if live.design.absent == "wait" else live.design.decision_seconds,
+        "treatment": escape(live.design.treatment),
         "seats": seats,
         "seatless": seatless,
         "games": [_game(play, apps[play.part], currency) for play in live.plays],
@@ -70,7 +73,7 @@ def _seat(
         "state": _state(live, seat, apps),
         "came": seat.came,
         "connection": "yes" if seat.present(now) else "no",
-        "round": min(play.period(seat) + 1, play.design.periods) if play.started else "",
+        "round": min(play.period(seat) + 1, len(play.periods)) if play.started else "",
         "time_left": "" if deadline is None else _minutes(deadline - now),
         "points": sum(owed.points.values()),
         "owed": Money(owed.amount, currency),
@@ -80,11 +83,12 @@ def _seat(
 def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
     play, position = live.play_for(seat), seat.position
     if not seat.came:
-        return seat.left or ("agent" if seat.agent else "unclaimed")
+        is_played = play.agents_stand_in or seat.number > len(live.seats) - play.design.agent_seats
+        return seat.left or ("unclaimed" if not seat.agent else "agent" if is_played else "empty")
     if seat.activity is Activity.FINISHED:
         return seat.left or "finished"
     if seat.away or (play.started and not play.done(seat) and not play.moves_itself(seat)):
-        return "replaced" if play.started else "out of time"
+        return "replaced" if play.started and play.agents_stand_in else "out of time"
     if position.phase is Phase.OUTSIDE:
         return f"in {apps[position.part]}"
     if play.done(seat):
@@ -93,7 +97,12 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
         return "reading"
     if not play.started:
         return "in the lobby" if seat.present(live.clock()) else "left the lobby"
-    return "deciding" if play.to_move(seat) else "waiting"
+    if not play.asked(seat):
+        return "chatting" if position.phase is Phase.CHAT else "waiting"
+    people = [mate for mate in play.group_mates(seat) if play.moves_itself(mate)]
+    if not play.agents_stand_in and not all(map(play.asked, people)) and (key := play.group_of(seat)):
+        return f"holding up group {key[1]}"
+    return "deciding"
 
 
 def _minutes(seconds: float) -> str:
@@ -103,6 +112,11 @@ def _minutes(seconds: float) -> str:
 def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
     return {
         "app": app,
+        "exports": [
+            *("decisions", "payments", "survey", "fields"),
+            *(["chat"] if any("chat" in period.stages for period in play.periods) else []),
+            *([] if play.agents_stand_in else ["absences"]),
+        ],
         "description": [escape(sentence) for sentence in describe(play.design, currency)],
         "blocks": _blocks(play) if play.started else [],
     }
@@ -110,32 +124,33 @@ def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
 
 def _blocks(play: Play) -> list[dict[str, Any]]:
     """Each group's progress in the blocks that have begun, the latest first."""
-    design, board, blocks = play.design, play.board, []
-    reached = max(board.period(number) for number in play.seats)
-    for block in range(min(reached // design.rounds + 1, design.blocks)):
-        periods = range(block * design.rounds, (block + 1) * design.rounds)
-        groups = [_group(play, group, periods) for group in range(design.groups)]
-        blocks.append({"number": block + 1, "groups": groups})
+    reached, blocks = max(map(play.period, play.seats.values())), []
+    for block, members in groupby(play.periods, lambda period: period.block.number):
+        periods = [period.index for period in members]
+        if periods[0] <= reached:
+            groups = [_group(play, group, periods) for group in play.board.groups(periods[0])]
+            blocks.append({"number": block, "groups": groups})
     return blocks[::-1]
 
 
-def _group(play: Play, group: int, periods: range) -> dict[str, Any]:
-    board, game, members = play.board, play.design.rules, play.board.groups(periods[0])[group]
+def _group(play: Play, group: Group, periods: list[int]) -> dict[str, Any]:
+    """With groups redrawn each round, the plot follows the group of this number."""
+    board, game = play.board, group.game(group.members[0])
     lines: list[list[str]] = [[] for _ in range(game.players + 1)]
     for round, period in enumerate(periods):
-        first = board.groups(period)[group][0]
-        if board.period(first) > period:
-            actions = board.actions(first, period)
-            x = _MARGIN + (_WIDTH - 2 * _MARGIN) * round / max(1, game.rounds - 1)
-            for line, action in zip(lines, [*actions, min(actions)], strict=True):
-                height = (game.highest - action) / (game.highest - game.lowest)
-                line.append(f"{x:.0f},{_MARGIN + (_HEIGHT - 2 * _MARGIN) * height:.0f}")
-    effort = play.design.game == "min_effort"
+        first = next((g.members[0] for g in board.groups(period) if g.number == group.number), 0)
+        if first and (move := board.move(first, period)) and move.played:
+            values = [*board.answers(first, period, "action"), board.outcome(first, period).statistic]
+            x = _MARGIN + (_WIDTH - 2 * _MARGIN) * round / max(1, len(periods) - 1)
+            for line, value in zip(lines, values, strict=True):
+                if value is not None:
+                    height = (game.highest - value) / (game.highest - game.lowest)
+                    line.append(f"{x:.0f},{_MARGIN + (_HEIGHT - 2 * _MARGIN) * height:.0f}")
     return {
-        "number": group + 1,
-        "members": "" if game.rematched else ", ".join(map(str, members)),
-        "cost": f"{board.game(members[0], periods[0]).cost:g}" if effort else "",
-        "progress": f"{len(lines[0])} of {game.rounds}",
+        "number": group.number,
+        "members": "" if game.rematched else ", ".join(map(str, group.members)),
+        "cost": f"{group.cost:g}" if group.cost else "",
+        "progress": f"{len(lines[0])} of {len(periods)}",
         "lines": [" ".join(line) for line in lines[:-1]],
-        "minimum": " ".join(lines[-1]) if effort else "",
+        "statistic": " ".join(lines[-1]),
     }

@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
-from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.games import all_keys
 
 _NEARLY = 0.85
 
 
 def split_settings(config: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings, and the rest. A key that nearly spells a setting is taken for a slip."""
-    ours = {key: value for key, value in config.items() if key in Design.model_fields}
+    settings = all_keys()
+    ours = {key: value for key, value in config.items() if key in settings}
     rest = {key: value for key, value in config.items() if key not in ours}
     for key in rest:
-        if meant := next((name for name in Design.model_fields if _nearly(key, name)), None):
+        if meant := next((name for name in settings if _nearly(key, name)), None):
             raise InputError(
                 f"Unknown setting {key!r}. Did you mean {meant}? "
                 "If it is a key of your own, give it a name that is less alike."

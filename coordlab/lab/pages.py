@@ -1,13 +1,15 @@
 """The pages that every game has. An app's own pages add its texts and tables to them."""
 
 import json
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from coordlab.design import Design
-from coordlab.lab import survey
-from coordlab.lab.internals.paging import ChoicePage, GamePage, GameWaitPage
+from starlette.responses import Response
+
+from coordlab.lab import chat, instructions, screens, survey
+from coordlab.lab.board import LOST
+from coordlab.lab.internals import chat_lines
+from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.lab.language import from_catalogue, say
 from coordlab.lab.numbers import readings, typed_action
 from coordlab.lab.positions import Activity, Phase
@@ -36,83 +38,142 @@ class Instructions(GamePage):
     _phase, _activity = Phase.BRIEFING, Activity.READING
     template_name = "lab/Instructions.html"
 
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    answer: float
-    hint: str
-
-    def accepts(self, typed: object) -> bool:
-        return any(abs(number - self.answer) < 0.0051 for number in readings(typed))
+    def _variables(self) -> dict[str, Any]:
+        return instructions.first_rules(self._app.Texts, self._view.design, self._currency)
 
 
 class Quiz(Instructions):
-    """Asks the app's `questions`. After two attempts the answers show, so nobody is stuck."""
+    """After two attempts the answers show, so nobody is stuck."""
 
     template_name = "lab/Quiz.html"
-
-    @staticmethod
-    def questions(design: Design) -> list[Question]:
-        raise NotImplementedError
 
     @property
     def _attempts(self) -> int:
         return self.player.field_maybe_none("quiz_attempts") or 0
 
+    def _marked(self) -> list[tuple[Any, object, bool]]:
+        """Each question, what was typed for it, and whether that is right."""
+        questions = instructions.quiz(self._app.Texts, self._view.design)
+        typed = [self._posted.get(f"quiz_{n}", "") for n in range(1, len(questions) + 1)]
+        return [(q, text, q.accepts(text)) for q, text in zip(questions, typed, strict=True)]
+
     def _variables(self) -> dict[str, Any]:
         rows = []
-        for number, question in enumerate(self.questions(self._view.design), 1):
-            typed, note = self._posted.get(f"quiz_{number}", ""), ""
-            if self._posted and not question.accepts(typed):
-                note = question.hint
-                if self._attempts >= _ATTEMPTS_BEFORE_HELP:
-                    note += " " + say("The answer is {answer}.", answer=question.answer)
+        for question, typed, right in self._marked():
+            note = question.hint if self._posted and not right else ""
+            if note and self._attempts >= _ATTEMPTS_BEFORE_HELP:
+                note += " " + say("The answer is {answer}.", answer=question.answer)
             rows.append({"text": question.text, "typed": escape(str(typed)), "note": note})
-        signed = any(question.answer < 0 for question in self.questions(self._view.design))
-        return {"quiz": rows, "attempt": self._attempts, "signed": signed}
+        signed = any(question.answer < 0 for question, _, _ in self._marked())
+        return super()._variables() | {"quiz": rows, "attempt": self._attempts, "signed": signed}
 
     def _refusal(self) -> str:
         # A form that is sent again carries the count that it was first sent with.
         if self._posted.get("attempt", str(self._attempts)) == str(self._attempts):
             self.player.quiz_attempts = self._attempts + 1
-        questions = enumerate(self.questions(self._view.design), 1)
-        if all(question.accepts(self._posted.get(f"quiz_{n}")) for n, question in questions):
+        if all(right for _, _, right in self._marked()):
             return ""
         return say("Not every answer is right yet. Please try again.")
 
     def _accept(self) -> None:
-        self._view.play.pass_quiz(self._view.seat)
+        self._view.play.brief(self._view.seat, block=1)
 
 
 class Lobby(GameWaitPage):
-    """Waits for the game to start. Empty seats then go to agents, and groups are drawn."""
+    """Waits for the seat's group to be drawn: at the start, and among people alone later too."""
 
     _phase = Phase.LOBBY
 
 
-class Decision(ChoicePage):
-    """Takes a legal `action`. If its time runs out, an agent chooses."""
+class NewRules(GamePage):
+    """Shows a block's rules before the person's first round in it, if they have changed."""
+
+    _phase, _activity = Phase.NEW_RULES, Activity.OTHER_PAGE
+    template_name = "lab/NewRules.html"
 
     def _variables(self) -> dict[str, Any]:
-        return {"missed_last_round": self._view.missed(rounds_ago=1)}
+        view = self._view
+        return instructions.new_rules(self._app.Texts, view.design, view.block, self._currency)
+
+    def _accept(self) -> None:
+        self._view.play.brief(self._view.seat, self._view.block.number)
+
+
+class _Stage(AnswerPage):
+    def _screen(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _variables(self) -> dict[str, Any]:
+        return self._screen() | {
+            "missed_last_round": self._view.missed(rounds_ago=1),
+            "chat_lines": chat_lines.transcript(self.participant, self._view),
+        }
 
     def _refusal(self) -> str:
-        view, typed = self._view, self._posted.get("action")
-        game = view.game
+        game, typed = self._view.game, self._posted.get(self._stage)
         if typed_action(game, typed) is not None:
             return ""
-        limits = {"lowest": game.lowest, "highest": game.highest}
         if any(map(game.allows, readings(typed))):
             return say(
                 "That can be read as two different numbers. Please leave out the mark between "
                 "thousands, or add a 0 after the last decimal."
             )
-        if not game.levels:
-            return say("Please choose a number from {lowest} to {highest}.", **limits)
-        if view.design.game == "battle_of_sexes":
-            return say("Please choose one of the two colours.")
-        return say("Please choose a whole number from {lowest} to {highest}.", **limits)
+        return self._texts.refusal()
+
+
+class Message(_Stage):
+    """Takes the action that the seat names to its group, under `intent` and `leader`."""
+
+    _phase, _stage = Phase.MESSAGE, "message"
+    template_name = "lab/Message.html"
+    form_fields = ["message"]
+
+    def _screen(self) -> dict[str, Any]:
+        return screens.message(self._texts, self._view.past)
+
+
+class TalkWaitPage(GameWaitPage):
+    """Waits for the group's messages, or for its members to come to the chat."""
+
+    _phase = Phase.TALK_WAIT
+
+
+class Chat(GamePage):
+    """Lasts `chat_seconds`. Its lines are sent beside the page's form."""
+
+    _phase, _activity = Phase.CHAT, Activity.WAITING
+    template_name = "lab/Chat.html"
+
+    def _variables(self) -> dict[str, Any]:
+        return screens.frame(self._texts, self._view.past) | {
+            "chat_lines": chat_lines.transcript(self.participant, self._view),
+            "chat_url": f"/p/{self.participant.code}/chat/{self._view.round_number}",
+            "label": chat.label(self._view.play, self._view.seat.number, self._view.period),
+            "longest_line": chat.LONGEST_LINE,
+        }
+
+    def post(self) -> Response:
+        return super().post() if self._view.seat.bot else self._redirect_to_page_the_user_should_be_on()
+
+
+class Belief(_Stage):
+    """Takes a guess at what the others will choose."""
+
+    _phase, _stage = Phase.BELIEF, "belief"
+    template_name = "lab/Belief.html"
+    form_fields = ["belief"]
+
+    def _screen(self) -> dict[str, Any]:
+        return screens.belief(self._texts, self._view.past, self._view.said, self._view.heard)
+
+
+class Decision(_Stage):
+    """Takes the action."""
+
+    _phase, _stage = Phase.CHOICE, "action"
+
+    def _screen(self) -> dict[str, Any]:
+        return screens.decision(self._texts, self._view.past, self._view.said, self._view.heard)
 
 
 class ResultsWaitPage(GameWaitPage):
@@ -125,6 +186,20 @@ class Outcome(GamePage):
     """Shows a round in which the person chose."""
 
     _phase, _activity = Phase.OUTCOME, Activity.DECIDING
+
+    def _variables(self) -> dict[str, Any]:
+        return screens.outcome(self._texts, self._view.past)
+
+
+class RoundsLost(GamePage):
+    """Tells of the rounds that an absence has cost, among people alone."""
+
+    _phase, _activity = Phase.INTERRUPTION, Activity.DECIDING
+    template_name = "lab/RoundsLost.html"
+
+    def _variables(self) -> dict[str, Any]:
+        view = self._view
+        return {"own_absence": view.move.source != LOST, "is_last": view.is_last_round}
 
 
 class Survey(GamePage):

@@ -1,17 +1,20 @@
-"""One game of a live session: who owes a move, and when a round is settled.
+"""One game of a live session: what each seat is asked, and how a group gets through a round.
 
-Nothing here knows of oTree, a database or the time. The store writes what `unsaved` lists.
+Nothing here knows of oTree or a database. The store writes what `unsaved` lists.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
+from agents.rounds import speaks
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
-from coordlab.lab.board import Board, Move
-from coordlab.lab.positions import Phase, Position
+from coordlab.design_files import from_stored, stored
+from coordlab.lab.board import ABSENT, LOST, Board, Move
+from coordlab.lab.positions import Phase
 from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
 from coordlab.lab.stand_ins import StandIns
+from coordlab.schedule import Schedule
 
 GroupKey = tuple[int, int]  # a period, and a group's number in it
 
@@ -23,50 +26,89 @@ class Play:
     def __init__(self, design: Design, part: int, seats: dict[int, Seat]) -> None:
         assert design.seed is not None
         self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
-        self.absent_at_start: list[int] | None = None
-        self.ended = False  # by the experimenter, perhaps with rounds to go
+        self.schedule = Schedule(design, design.seed)
+        self.periods = self.schedule.periods
+        # The seats that were placed as agents, and all that play. None before the start.
+        self.line_up: tuple[list[int], list[int]] | None = None
+        # Where no agent stands in: each draw's period, its matching group, and who was missing.
+        self.draws: list[tuple[int, int, list[int]]] = []
+        self.chat_seconds_left: dict[GroupKey, float] = {}  # of chats that have begun
+        self.ended_after: int | None = None  # once ended early: the rounds that a pay draw is from
         self.unsaved: set[tuple[int, int]] = set()  # participants and periods
 
     def stored(self) -> dict[str, Any]:
-        """All but the moves, as plain values."""
+        """All but the moves, as plain values. A chat that is running starts again in full."""
         return {
-            "design": self.design.model_dump(mode="json"),
+            "design": stored(self.design),
             "part": self.part,
-            "absent_at_start": self.absent_at_start,
-            "ended": self.ended,
+            "line_up": self.line_up,
+            "draws": list(self.draws),
+            "chats_over": sorted(key for key, left in self.chat_seconds_left.items() if left <= 0),
+            "ended_after": self.ended_after,
         }
 
     @classmethod
-    def restore(cls, stored: dict[str, Any], seats: dict[int, Seat]) -> "Play":
-        play = cls(Design(**stored["design"]), stored["part"], seats)
-        play.ended = stored["ended"]
-        if stored["absent_at_start"] is not None:
-            play.start(stored["absent_at_start"])
+    def restore(cls, values: dict[str, Any], seats: dict[int, Seat]) -> Self:
+        play = cls(from_stored(values["design"]), values["part"], seats)
+        play.chat_seconds_left = dict.fromkeys(values["chats_over"], 0.0)
+        play.draws = list(values["draws"])
+        if values["line_up"] is not None:
+            play.start(*values["line_up"])
+            for period, index, missing in play.draws:
+                board = play.board
+                board.draw(board.stretch(period), board.matching_groups[index], missing)
+            play.board.unsaved_groups.clear()
+        if values["ended_after"] is not None:
+            play._end_after(values["ended_after"])
         return play
+
+    # Where things stand.
 
     @property
     def started(self) -> bool:
-        return self.absent_at_start is not None
+        return self.line_up is not None
+
+    @property
+    def ended(self) -> bool:
+        return self.ended_after is not None
 
     @property
     def finished(self) -> bool:
         return all(self.done(seat) for seat in self.seats.values())
 
+    @property
+    def agents_stand_in(self) -> bool:
+        return self.design.absent == "agent"
+
     def moves(self, seat: Seat) -> list[Move]:
-        return self.board.moves[seat.number] if self.started else []
+        return self.board.moves.get(seat.number, []) if self.started else []
 
     def period(self, seat: Seat) -> int:
         """The seat's first period that is not settled."""
-        return self.board.period(seat.number) if self.started else 0
+        return self.board.period(seat.number) if self.moves(seat) else 0
 
     def done(self, seat: Seat) -> bool:
-        return self.ended or self.period(seat) == self.design.periods
+        is_spare = self.started and seat.number not in self.board.moves
+        return self.ended or is_spare or self.period(seat) == len(self.periods)
 
-    def to_move(self, seat: Seat) -> bool:
-        return self.started and not self.done(seat) and len(self.moves(seat)) == self.period(seat)
+    def group_of(self, seat: Seat) -> GroupKey | None:
+        """The group that the seat plays its next round in, once that is drawn."""
+        if not self.started or self.done(seat):
+            return None
+        period = self.period(seat)
+        group = self.board.group(seat.number, period)
+        return (period, group.number) if group else None
+
+    def group_mates(self, seat: Seat) -> list[Seat]:
+        """The members of the seat's group, itself included."""
+        return [self.seats[n] for n in self.board.members(seat.number, self.period(seat))]
+
+    def current_move(self, seat: Seat) -> Move | None:
+        moves = self.moves(seat)
+        return moves[-1] if moves and moves[-1].points is None else None
 
     def is_ready(self, seat: Seat) -> bool:
-        return self.part in seat.briefed
+        return (self.part, 1) in seat.briefed
 
     def has_quit(self, seat: Seat) -> bool:
         """Whether nobody will come back to this seat for this game."""
@@ -77,115 +119,235 @@ class Play:
         in_time = self.is_ready(seat) or not self.moves(seat)
         return in_time and not seat.away and not self.has_quit(seat)
 
-    def is_open(self, seat: Seat, page: Position) -> bool:
-        """Whether one of this game's pages has anything for the seat now."""
-        period, moves = page.round_number - 1, self.moves(seat)
-        if seat.agent or period >= self.design.periods:
-            return False
-        current = period == self.period(seat) and not self.done(seat)
-        just_chose = len(moves) == period + 1 and moves[period].source != TAKEOVER
-        just_paid = just_chose and period < self.period(seat)
-        is_last = period == self.design.periods - 1
-        closing = is_last and self.done(seat) and any(move.source != TAKEOVER for move in moves)
-        match page.phase:
-            case Phase.BRIEFING:
-                return period == 0 and not self.is_ready(seat) and not self.done(seat)
-            case Phase.INTRO if period == 0:
-                return not self.done(seat)
-            case Phase.LOBBY:
-                return current and not self.started
-            case Phase.INTRO | Phase.CHOICE:
-                return current and self.to_move(seat)
-            case Phase.AFTER_CHOICE:
-                return just_chose
-            case Phase.SETTLING:
-                return current
-            case Phase.OUTCOME:
-                return just_paid
-            case Phase.AFTER_OUTCOME:
-                return just_paid or closing
-            case _:
-                return closing
+    def is_yet_to_choose(self, seat: Seat) -> bool:
+        """Whether the seat is in a round that it has neither finished nor given to an agent."""
+        move = self.current_move(seat)
+        in_progress = move is None or (move.action is None and move.source != TAKEOVER)
+        return in_progress and self.group_of(seat) is not None
 
-    def start(self, absent: list[int]) -> None:
-        """Draw the groups, with the absent placed as agents are."""
-        self.absent_at_start = absent
-        self.board = Board(self.design, self.seed, absent)
-        self.stand_ins = StandIns(self.board, self.seed, self.seats)
+    def asked(self, seat: Seat) -> str | None:
+        """The stage that the seat's group needs from it now. For "chat", that is to come to it."""
+        if not self.is_yet_to_choose(seat):
+            return None
+        move = self.current_move(seat) or Move("")
+        for stage in self.periods[self.period(seat)].stages:
+            if stage in ("message", "chat") and not self.talk_is_over(seat):
+                return stage if self._holds_up_talk(seat, stage) else None
+            if stage in ("belief", "action") and getattr(move, stage) is None:
+                return stage
+        return None
 
-    def pass_quiz(self, seat: Seat) -> None:
-        seat.briefed, seat.extra_seconds = (*seat.briefed, self.part), 0
+    def chat_has_begun(self, seat: Seat) -> bool:
+        return self.group_of(seat) in self.chat_seconds_left
 
-    def submit(self, seat: Seat, action: float) -> None:
-        """Record the person's move. Bots use the same pages, and their rows say so."""
-        if self.to_move(seat):
-            source, agent = (AGENT, self.design.bot) if seat.bot else (HUMAN, "")
-            self._record(seat, Move(action, source, agent))
+    def talk_is_over(self, seat: Seat) -> bool:
+        period, key = self.period(seat), self.group_of(seat)
+        if "chat" in self.periods[period].stages:
+            left = self.chat_seconds_left.get(key) if key else None
+            return left is not None and (left <= 0 or seat.bot)  # bots wait for no clock
+        speakers = (mate for mate in self.group_mates(seat) if self._speaks(mate, period))
+        moves = (self.board.move(speaker.number, period) for speaker in speakers)
+        return all(move and move.message is not None for move in moves)
 
-    def stand_in(self, seat: Seat) -> None:
-        """Have an agent make the seat's move, if it owes one."""
-        if self.to_move(seat):
-            source = AGENT if seat.agent else TAKEOVER
-            self._record(seat, self.stand_ins.move(seat.number, self.design.agent, source))
+    def _speaks(self, seat: Seat, period: int) -> bool:
+        return speaks(self.board.game(seat.number, period))
+
+    def _holds_up_talk(self, seat: Seat, stage: str) -> bool:
+        period, move = self.period(seat), self.current_move(seat)
+        if stage == "message":
+            return self._speaks(seat, period) and (move is None or move.message is None)
+        page = seat.position
+        has_come = (page.part, page.round_number) == (self.part, period + 1) and page.phase in _TALK
+        return not has_come and not self.chat_has_begun(seat)
+
+    # What happens.
+
+    def start(self, agents: list[int], starters: list[int]) -> None:
+        self.line_up = agents, starters
+        self.board = Board(self.design, self.schedule, agents, starters)
+        among_people = any(seat.person for seat in self.seats.values())
+        self.stand_ins = StandIns(self.board, self.seed, among_people)
+        if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
+            self.board.draw(range(len(self.periods)), starters)
+
+    def end(self) -> None:
+        """Play no further round."""
+        if self.ended:
+            return
+        playing = [seat for seat in self.seats.values() if self.moves(seat) and seat.came]
+        # Once someone may have been shown what a drawn round pays them, that draw stands.
+        shown = (seat for seat in playing if seat.left or self.done(seat))
+        if any(any(self.board.paid[: self.period(seat)]) for seat in shown):
+            self._end_after(len(self.periods))
+        else:
+            stayers = [seat for seat in playing if seat.expected] or playing
+            self._end_after(min(map(self.period, stayers), default=0))
+
+    def _end_after(self, periods: int) -> None:
+        self.ended_after = periods
+        if self.started:
+            self.board.draw_pay_from(periods, self.seed)
+
+    def brief(self, seat: Seat, block: int) -> None:
+        """Note that the person knows a block's rules. For the first, they have passed the quiz."""
+        seat.briefed, seat.extra_seconds = (*seat.briefed, (self.part, block)), 0
+
+    def answer(self, seat: Seat, stage: str, value: float, seconds: float | None = None) -> None:
+        """Record a person's answer. Bots use the same pages, and their rows say so."""
+        if self.asked(seat) == stage:
+            move = self._move(seat, *((AGENT, self.design.bot) if seat.bot else (HUMAN, "")))
+            setattr(move, stage, value)
+            move.seconds = seconds if stage == "action" and not seat.bot else None
+            seat.extra_seconds = 0
+
+    def go_without(self, seat: Seat) -> None:
+        """An agent finishes the seat's round or, where none may, the group's rounds end."""
+        if not self.is_yet_to_choose(seat):
+            return
+        if self.agents_stand_in or seat.agent:
+            move = self._move(seat, AGENT, self.design.agent)
+            if not seat.agent:
+                move.source, move.agent = TAKEOVER, self.design.agent
+        else:
+            stretch = self.board.stretch(self.period(seat))
+            for mate in self.group_mates(seat):
+                absent = mate is seat or (mate.came and not self.moves_itself(mate))
+                self._sit_out(mate.number, stretch, ABSENT if absent else LOST)
 
     def watched_at(self) -> dict[GroupKey, float]:
         """For each group that is playing, when someone who depends on it was last heard from."""
-        watched = dict.fromkeys(self._gathering(), NEVER)
+        watched = dict.fromkeys(gathering := self._gathering(), NEVER)
+        for key, seats in gathering.items():
+            heard = (max(s.heard_at, s.awaited_at) for s in seats if self.moves_itself(s))
+            watched[key] = max(heard, default=NEVER)
+        # Those who wait for a draw depend on their whole matching group.
+        for seats in self._matching_groups():
+            idle = [s for s in seats if not self.group_of(s) and not self.done(s) and s.expected]
+            for key in filter(None, map(self.group_of, seats if idle else ())):
+                watched[key] = max(watched[key], *(seat.heard_at for seat in idle))
         # A group depends on the earlier groups of those members who are yet to join it.
         for key in sorted(watched, reverse=True):
-            members = self.members(key)
-            for seat in members:
-                if self.group_of(seat) == key and self.moves_itself(seat):
-                    watched[key] = max(watched[key], seat.heard_at, seat.awaited_at)
-            for seat in members:
-                watched[self.group_of(seat)] = max(watched[self.group_of(seat)], watched[key])
+            for earlier in filter(None, map(self.group_of, self.group_mates(gathering[key][0]))):
+                watched[earlier] = max(watched[earlier], watched[key])
         return watched
 
-    def settle_due(self, now: float) -> Iterator[list[Seat]]:
-        """Settle each group that waits for nobody, and yield its members."""
-        while self.started and (due := self._due(now)):
-            for key in due:
-                members = self.members(key)
-                for seat in members:
-                    self.stand_in(seat)
-                self.board.settle([seat.number for seat in members], key[0])
-                self.unsaved.update((seat.number, key[0]) for seat in members)
-                yield members
+    def run_chats(self, now: float, elapsed: float) -> Iterator[list[Seat]]:
+        """Let time pass in each chat that somebody is at, and yield the groups whose chat ends."""
+        running = [key for key, left in self.chat_seconds_left.items() if left > 0]
+        watched, gathering = (self.watched_at(), self._gathering()) if running else ({}, {})
+        for key in running:
+            if now - watched.get(key, NEVER) < SILENCE_SECONDS:
+                self.chat_seconds_left[key] -= elapsed
+                if self.chat_seconds_left[key] <= 0:
+                    yield gathering[key]
 
-    def group_of(self, seat: Seat) -> GroupKey:
-        period = self.period(seat)
-        return period, self.board.place(seat.number, period)[0]
-
-    def members(self, key: GroupKey) -> list[Seat]:
-        period, group = key
-        return [self.seats[number] for number in self.board.groups(period)[group - 1]]
+    def proceed(self, now: float) -> Iterator[list[Seat]]:
+        """Take each step that waits for nobody, and yield the seats that can then go on."""
+        while self.started and not self.ended:
+            stepped = False
+            for seats in self._draws_due():
+                stepped = True
+                yield seats
+            for seats in self._groups_due(now):
+                if self._step(seats):
+                    stepped = True
+                    yield seats
+            if not stepped:
+                return
 
     def _gathering(self) -> dict[GroupKey, list[Seat]]:
         """The seats that have reached each unsettled group."""
         groups: dict[GroupKey, list[Seat]] = {}
         for seat in self.seats.values():
-            if self.started and not self.done(seat):
-                groups.setdefault(self.group_of(seat), []).append(seat)
+            if key := self.group_of(seat):
+                groups.setdefault(key, []).append(seat)
         return groups
 
-    def _due(self, now: float) -> list[GroupKey]:
-        """The groups that can be settled, those with a move already made first.
+    def _matching_groups(self) -> list[list[Seat]]:
+        """Those whose groups are drawn as play goes on."""
+        if not self.started or self.agents_stand_in:
+            return []
+        return [[self.seats[number] for number in seats] for seats in self.board.matching_groups]
+
+    def _draws_due(self) -> Iterator[list[Seat]]:
+        """Draw groups among those still there, once a whole matching group is ready for them."""
+        for index, seats in enumerate(self._matching_groups()):
+            if any(self.group_of(seat) or self.done(seat) for seat in seats):
+                continue
+            if not any(map(self.moves_itself, seats)) and not all(map(self.has_quit, seats)):
+                continue
+            missing = [s.number for s in seats if s.came and not self.moves_itself(s)]
+            stretch = self.board.stretch(self.period(seats[0]))
+            self.draws.append((stretch.start, index, missing))
+            for number in self.board.draw(stretch, [seat.number for seat in seats], missing):
+                self._sit_out(number, stretch, ABSENT if number in missing else LOST)
+            yield seats
+
+    def _groups_due(self, now: float) -> list[list[Seat]]:
+        """The whole groups that may take a step, those with a person in them first.
 
         Agents play on for an absent person only while somebody is kept waiting by it.
         """
-        urgent, idle = list[GroupKey](), list[GroupKey]()
+        urgent, idle = [], {}
         for key, seats in self._gathering().items():
-            owing = [seat for seat in seats if self.to_move(seat)]
-            if len(seats) == self.design.group_size and not any(map(self.moves_itself, owing)):
-                (urgent if len(owing) < len(seats) else idle).append(key)
+            if len(seats) < self.periods[key[0]].block.game.players:
+                continue
+            if any(self.moves_itself(seat) or self.current_move(seat) for seat in seats):
+                urgent.append(seats)
+            else:
+                idle[key] = seats
         watched = self.watched_at() if idle else {}
         return urgent + [
-            key
-            for key in sorted(idle)
-            if now - watched[key] < SILENCE_SECONDS or all(map(self.has_quit, self.members(key)))
+            seats
+            for key, seats in sorted(idle.items())
+            if now - watched[key] < SILENCE_SECONDS or all(map(self.has_quit, seats))
         ]
 
-    def _record(self, seat: Seat, move: Move) -> None:
-        self.unsaved.add((seat.number, len(self.moves(seat))))
-        self.moves(seat).append(move)
-        seat.extra_seconds = 0
+    def _step(self, seats: list[Seat]) -> bool:
+        """End the group's talk, or settle its round, unless it waits for somebody."""
+        key, first = self.group_of(seats[0]), seats[0]
+        assert key is not None
+        absent = [s for s in seats if not self.moves_itself(s) and self.is_yet_to_choose(s)]
+        if not self.agents_stand_in and (leaver := next((s for s in absent if s.came), None)):
+            self.go_without(leaver)
+            self.chat_seconds_left.pop(key, None)
+            return True
+        present = [seat for seat in seats if self.moves_itself(seat)]
+        if any(map(self.asked, present)):
+            return False
+        stages = self.periods[key[0]].stages
+        if "message" in stages and not self.talk_is_over(first):
+            self._fill_in([seat for seat in seats if self._speaks(seat, key[0])], ["message"])
+        elif "chat" in stages and key not in self.chat_seconds_left:
+            self.chat_seconds_left[key] = self.design.chat_seconds if present else 0
+        elif any(map(self.is_yet_to_choose, present)):
+            return False
+        else:
+            self._fill_in(seats, [stage for stage in stages if stage in ("belief", "action")])
+            self.board.settle(first.number, key[0])
+            self.unsaved.update((seat.number, key[0]) for seat in seats)
+            self.chat_seconds_left.pop(key, None)
+        return True
+
+    def _fill_in(self, seats: list[Seat], stages: list[str]) -> None:
+        """Agents give the answers that are still missing."""
+        for seat in seats:
+            for stage in stages:
+                if getattr(self.current_move(seat), stage, None) is None:
+                    self.go_without(seat)
+                    self.stand_ins.fill_in(seat.number, self._move(seat, "", ""), stage)
+
+    def _move(self, seat: Seat, source: str, agent: str) -> Move:
+        """The seat's current move, about to be changed. A new one is from `source`."""
+        moves = self.board.moves[seat.number]
+        if self.current_move(seat) is None:
+            moves.append(Move(source, agent))
+        self.unsaved.add((seat.number, len(moves) - 1))
+        return moves[-1]
+
+    def _sit_out(self, number: int, periods: range, source: str) -> None:
+        self.board.sit_out(number, periods, source)
+        self.unsaved.update((number, period) for period in periods)
+
+
+_TALK = (Phase.TALK_WAIT, Phase.CHAT)

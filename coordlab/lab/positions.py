@@ -6,9 +6,9 @@ from enum import Enum, auto
 
 class Activity(Enum):
     READING = auto()  # instructions and quiz, under `reading_seconds`
-    DECIDING = auto()  # a choice and its outcome, under `decision_seconds`
-    WAITING = auto()  # for a game to start, or a round to be settled
-    OTHER_PAGE = auto()  # the survey, or a page that the study has added
+    DECIDING = auto()  # an answer or an outcome, under `decision_seconds`
+    WAITING = auto()  # for a group, for the others in it, or for the end of a chat
+    OTHER_PAGE = auto()  # new rules, the survey, or a page that the study has added
     OTHER_WAIT = auto()  # a wait page that the study has added
     FINISHED = auto()
 
@@ -19,11 +19,18 @@ class Phase(Enum):
     BRIEFING = auto()
     INTRO = auto()  # any other page before the lobby
     LOBBY = auto()
+    NEW_RULES = auto()
+    BEFORE_CHOICE = auto()  # any other page between the lobby and the choice
+    MESSAGE = auto()
+    TALK_WAIT = auto()
+    CHAT = auto()
+    BELIEF = auto()
     CHOICE = auto()
     AFTER_CHOICE = auto()
     SETTLING = auto()
     OUTCOME = auto()
     AFTER_OUTCOME = auto()
+    INTERRUPTION = auto()
     SURVEY = auto()
     OUTSIDE = auto()  # in an app that is not one of the games
 

@@ -27,7 +27,7 @@ class Seat:
     bot: bool = False
     browser: str = ""  # the only one in which its label opens it; empty for the next to try
     worked: bool = False  # it holds answers from outside the briefing, so nobody can inherit it
-    briefed: tuple[int, ...] = ()  # the games whose quiz was passed, by place in the sequence
+    briefed: tuple[tuple[int, int], ...] = ()  # the games and blocks whose rules they have read
     away: bool = False  # missed a deadline, and is not waited for until they return
     left: str = ""  # the attendance of someone who has stopped for good
     extra_seconds: int = 0  # what the experimenter has added to the next deadline
@@ -40,12 +40,14 @@ class Seat:
     position: Position = _unstored(AT_THE_DOOR)  # noqa: RUF009  (it is frozen)
 
     # Times are not stored, so every deadline starts afresh after a restart.
+    opened_at: float | None = _unstored(None)  # when the current page first showed
     due: float = _unstored(NEVER)  # when the time for the current page is up
     timed_since: float | None = _unstored(None)  # None while nobody would notice that
     heard_at: float = _unstored(NEVER)
     closed_at: float | None = _unstored(None)  # None while a page is open, or may be
     connected: bool = _unstored(False)
     awaited_at: float = _unstored(NEVER)  # when someone who waits for them was last heard from
+    lines_heard: int = _unstored(0)  # rises when their chat has a new line
     refused_choice: bool = _unstored(False)  # a choice came too late, and they are yet to be told
 
     def stored(self) -> dict[str, Any]:

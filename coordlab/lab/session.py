@@ -7,12 +7,14 @@ is due. A countdown runs only while somebody is there to notice it, so an outage
 import math
 import time
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, Self
 
 from coordlab.design import Design
 from coordlab.lab import attendance
+from coordlab.lab.open_pages import is_open
 from coordlab.lab.play import GroupKey, Play
-from coordlab.lab.positions import Activity, Phase, Position
+from coordlab.lab.positions import AT_THE_DOOR, Activity, Phase, Position
 from coordlab.lab.roster import Caller, Roster
 from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
 
@@ -85,7 +87,7 @@ class LiveSession:
         play = self.play_at(page.part)
         if page.phase is Phase.SURVEY and play is not self.plays[-1]:
             return False
-        return play is None or play.is_open(seat, page)
+        return play is None or is_open(play, seat, page)
 
     @property
     def over(self) -> bool:
@@ -131,11 +133,14 @@ class LiveSession:
             self._give_time(seat, self.play_for(seat).design.decision_seconds)
 
     def turn_page(self, seat: Seat, page: Position) -> None:
-        """Instructions and quiz share their time, as do an outcome and the next choice."""
+        """Instructions and quiz share their time, as do an outcome and the next answer."""
         before, seat.position = seat.position, page
+        # After a restart, nobody knows how long the page has been open.
+        seat.opened_at = None if before is AT_THE_DOOR else self.clock()
         design = self.play_for(seat).design
         if page.activity is Activity.DECIDING:
-            if before.activity not in (Activity.DECIDING, Activity.WAITING):
+            after_outcome = before.phase is Phase.OUTCOME and before.activity is Activity.DECIDING
+            if not after_outcome and before.activity is not Activity.WAITING:
                 self._give_time(seat, design.decision_seconds)
         elif page.activity is Activity.READING:
             if before.activity is not Activity.READING:
@@ -149,22 +154,37 @@ class LiveSession:
 
     # What time and the experimenter do.
 
+    def starters(self, play: Play) -> list[int]:
+        """Who would play if the game began now. Without agents to stand in, only whole groups do."""
+        if play.agents_stand_in:
+            return list(self.seats)
+        agents = list(self.seats)[len(self.seats) - play.design.agent_seats :]
+        ready = [seat.number for seat in self.in_lobby(play)]
+        return play.schedule.starters(ready + agents, agents)
+
     def start(self, play: Play) -> None:
-        """Give the empty seats to agents, and draw the groups."""
+        """Give the empty seats to agents, or send the spare people home, and begin."""
         self.close_door()
-        now, seats = self.clock(), self.seats.values()
-        play.start([s.number for s in seats if not play.moves_itself(s) or s.gone(now)])
-        self._next_decision(play, list(seats))
+        now, starters = self.clock(), self.starters(play)
+        seats = [self.seats[number] for number in starters]
+        for seat in self.roster.people:
+            if seat.number not in starters and not play.has_quit(seat):
+                seat.left = attendance.SPARE
+        play.start([s.number for s in seats if not play.moves_itself(s) or s.gone(now)], starters)
+        self._next_decision(play, seats)
 
     def close_door(self) -> None:
         self.roster.close()
         self._lobby_waited, self.lobby_extra_seconds = 0.0, 0
 
     def time_out(self, seat: Seat) -> None:
-        """Stop waiting for a person. An agent makes the move that they owe, if they owe one."""
+        """Stop waiting for a person. A round that needs their answer goes on without them."""
         seat.away, seat.timed_since, seat.extra_seconds = True, None, 0
         for play in self.plays:
-            play.stand_in(seat)
+            if play.asked(seat):
+                mates = play.group_mates(seat)
+                play.go_without(seat)
+                self._next_decision(play, [] if play.agents_stand_in else mates)
 
     def advance(self, seconds: float = math.inf, as_of: float = math.inf) -> bool:
         """Do what is due. Returns False if `seconds` of work were not enough for all of it.
@@ -178,12 +198,13 @@ class LiveSession:
                 seat.due, seat.timed_since = seat.due + elapsed, None
             return True
         self._run_lobby(elapsed)
-        for seat in self._overdue(now, min(now, as_of)):
+        overdue = self._overdue(now, min(now, as_of))
+        for seat in overdue:  # first, so that none of them counts as the victim of another
+            seat.away = True
+        for seat in overdue:
             self.time_out(seat)
-            if time.perf_counter() > stop:
-                return False
         for play in self.plays:
-            for members in play.settle_due(now):
+            for members in chain(play.run_chats(now, elapsed), play.proceed(now)):
                 self._next_decision(play, members)
                 if time.perf_counter() > stop:
                     return False
@@ -244,14 +265,16 @@ class LiveSession:
             return NEVER
         if activity is Activity.OTHER_WAIT and seat.present(self.clock()):
             return NEVER
-        if activity is Activity.WAITING and not play.to_move(seat) and not play.done(seat):
+        if activity is Activity.WAITING and not play.asked(seat) and not play.done(seat):
+            return NEVER
+        if play.design.absent == "wait" and seat.position.part == play.part and not play.done(seat):
             return NEVER
         watchers = [seat.awaited_at]
         if activity is Activity.READING and not play.started:
             watchers.append(seat.heard_at)
         for owed in self.plays:
-            if owed.to_move(seat) and owed.moves_itself(seat):
-                watchers.append(groups[owed.part][owed.group_of(seat)])
+            if (key := owed.group_of(seat)) and owed.asked(seat) and owed.moves_itself(seat):
+                watchers.append(groups[owed.part][key])
         return max(watchers)
 
     def _overdue(self, now: float, as_of: float) -> list[Seat]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from coordlab.lab.play import Play
-from coordlab.lab.positions import Activity
+from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
 
@@ -23,7 +23,7 @@ def status(live: LiveSession, seat: Seat) -> dict[str, Any]:
         "paused": live.paused and seat.activity is not Activity.FINISHED,
         "waiting": waiting,
         "ready": len(live.in_lobby(play)) if waiting == "lobby" else None,
-    }
+    } | ({"lines": seat.lines_heard} if seat.position.phase is Phase.CHAT else {})
 
 
 def _step(live: LiveSession, play: Play, seat: Seat) -> int:
@@ -41,6 +41,8 @@ def _away(live: LiveSession, play: Play, seat: Seat) -> str | None:
     if seat.activity is Activity.FINISHED:
         return None
     if play.started and not play.done(seat) and not play.moves_itself(seat):
+        if not play.agents_stand_in:
+            return "skipped"
         return "playing" if play.is_ready(seat) else "reading"
     return "skipped" if seat.away and not live.play_at(seat.position.part) else None
 
@@ -51,11 +53,14 @@ def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float 
         return None, None
     if not play.started:
         return "lobby", max(0.0, live.lobby_seconds_left())
-    group = play.group_of(seat)
-    members = [other for other in play.members(group) if other is not seat]
-    if any(play.group_of(other) != group for other in members):
+    if not (group := play.group_of(seat)):
         return "others", None
-    owing = [other for other in members if play.to_move(other) and play.moves_itself(other)]
-    deadlines = [deadline for other in owing if (deadline := live.deadline(other)) is not None]
+    if seat.position.phase is Phase.CHAT:
+        return None, max(0.0, play.chat_seconds_left.get(group, play.design.chat_seconds))
+    mates = [mate for mate in play.group_mates(seat) if mate is not seat]
+    if any(play.group_of(mate) != group for mate in mates):
+        return "others", None
+    owing = [mate for mate in mates if play.asked(mate) and play.moves_itself(mate)]
+    deadlines = [deadline for mate in owing if (deadline := live.deadline(mate)) is not None]
     reason = "choice" if all(map(play.is_ready, owing)) else "reader"
     return reason, _seconds_to(live, max(deadlines, default=None))

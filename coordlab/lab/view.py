@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from agents import Game
 from coordlab.columns import TAKEOVER
-from coordlab.design import Design
+from coordlab.design import Block, Design
 from coordlab.lab.board import Move
 from coordlab.lab.play import Play
+from coordlab.lab.screens import Played
 from coordlab.lab.seats import Seat
 
 
@@ -26,20 +27,26 @@ class SeatView:
 
     @property
     def in_use(self) -> bool:
-        """Whether the design has this round. An app has more than most designs need."""
-        return self.round_number <= self.design.periods
+        """Whether the session has this round. An app has more than most designs need."""
+        return self.round_number <= len(self.play.periods)
 
     @property
     def is_last_round(self) -> bool:
-        return self.round_number == self.design.periods
+        return self.round_number == len(self.play.periods)
+
+    @property
+    def block(self) -> Block:
+        return self.play.periods[self.period].block
 
     @property
     def game(self) -> Game:
         return self.play.board.game(self.seat.number, self.period)
 
     @property
-    def group(self) -> int:
-        return self.play.board.place(self.seat.number, self.period)[0]
+    def group(self) -> int | None:
+        """The group's number, once it is drawn."""
+        group = self.play.started and self.play.board.group(self.seat.number, self.period)
+        return group.number if group else None
 
     @property
     def moves(self) -> list[Move]:
@@ -50,34 +57,25 @@ class SeatView:
         return self.moves[self.period]
 
     @property
-    def others(self) -> list[float]:
-        """The feedback on this round: the group's minimum, or the other seats' actions."""
-        return self.play.board.feedback(self.seat.number, self.period).tolist()
+    def said(self) -> float | None:
+        return self.move.message if self.period < len(self.moves) else None
 
     @property
-    def block_points(self) -> float:
-        """What this seat has scored in the block so far, whoever moved."""
-        return self._block_total(self.seat.number)
+    def heard(self) -> list[float]:
+        """The others' messages in this round."""
+        return self.play.board.heard(self.seat.number, self.period)
 
     @property
-    def unpaid_points(self) -> float:
-        """The part of `block_points` that an agent scored while the person was away."""
-        return self.block_points - self.play.board.own_points(self.seat.number, self._block_so_far)
-
-    @property
-    def partner_points(self) -> float:
-        """What a fixed partner's seat has scored in the block so far."""
-        members = self.play.board.members(self.seat.number, self.period)
-        return self._block_total(sum(members) - self.seat.number)
+    def past(self) -> list[Played]:
+        """The rounds of this block that the seat has played, up to this one."""
+        first, past = self.round_number - self.play.periods[self.period].round, []
+        for period, move in enumerate(self.moves[first : self.round_number], first):
+            if move.played:
+                turn = self.play.board.turn(self.seat.number, period)
+                taken_over = move.source == TAKEOVER
+                past.append(Played(turn.game.round, turn.own, turn.others, move.points, taken_over))
+        return past
 
     def missed(self, rounds_ago: int) -> bool:
         period = self.period - rounds_ago
         return 0 <= period < len(self.moves) and self.moves[period].source == TAKEOVER
-
-    @property
-    def _block_so_far(self) -> slice:
-        return slice(self.period - self.period % self.design.rounds, self.round_number)
-
-    def _block_total(self, number: int) -> float:
-        moves = self.play.board.moves[number][self._block_so_far]
-        return round(sum(move.points or 0.0 for move in moves), 9)

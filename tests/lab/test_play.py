@@ -132,7 +132,7 @@ def test_a_form_counts_from_when_it_arrived():
     arrived, room.now = room.now, room.now + 3
     room.seats[1].hear_request(room.now)
     room.live.advance(as_of=arrived)
-    room.play.submit(room.seats[2], 3)
+    room.play.answer(room.seats[2], "action", 3)
     assert room.sources(2) == "h"
 
 
@@ -277,7 +277,7 @@ def test_whatever_the_others_do_someone_who_stays_plays_every_round(events, matc
 
     def choose(number):
         seat = room.seats[number]
-        if room.play.is_ready(seat) and room.play.to_move(seat) and not seat.left:
+        if room.play.is_ready(seat) and room.play.asked(seat) and not seat.left:
             made[number, len(room.play.moves(seat))] = number
             room.choose(number, action=number)
 

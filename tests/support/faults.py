@@ -1,137 +1,199 @@
 """Whole sessions in which everything goes wrong that can, as a seed decides."""
 
 import asyncio
+import json
 import random
+import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
+from urllib.parse import urljoin
+
+import requests
 
 from tests.support.recount import audit
-from tests.support.visitor import OUTAGE, Visitor, http_client
+from tests.support.visitor import OUTAGE, Network, Visitor, http_client
 
-DEADLINES = {"decision_seconds": 2, "reading_seconds": 8, "lobby_seconds": 6}
-HABITS = {"steady": 6, "no-show": 2, "late": 1, "declines": 1, "leaves": 2, "returns": 4}
+DEADLINES = {"decision_seconds": 2, "reading_seconds": 8, "lobby_seconds": 6, "chat_seconds": 1}
+HABITS = {
+    "steady": 8, "previews": 2, "late": 1, "declines": 1, "leaves": 2, "returns": 4, "withdraws": 2,
+}  # fmt: skip
+PAPER = "min_effort", 20, {"agent_seats": 0, "cash_unit": 0.1, "points_per_unit": 25000}
 
 
 @dataclass
 class Diary:
     """What one person did and saw."""
 
+    label: str
     habit: str
-    came: bool = False
-    sent: dict = field(default_factory=dict)  # by round, the actions that may have arrived
-    acknowledged: set = field(default_factory=set)
+    consented: bool = False
+    declined: bool = False
+    sent: dict = field(default_factory=dict)  # by round and stage, answers that may have arrived
+    acknowledged: set = field(default_factory=set)  # rounds and stages
+    said: list = field(default_factory=list)  # chat lines that the server confirmed
     earnings: str | None = None
-    double_submits: int = 0
-    departures: int = 0
+    counts: Counter = field(default_factory=Counter)
 
 
 def draw_design(chance):
-    shared = {
+    settings = {
         "blocks": chance.choice([1, 2]),
         "rounds": chance.choice([3, 4]),
         "matching": chance.choice(["block", "block", "round"]),
         "agent_seats": chance.choice([0, 0, 1]),
         "agent_placement": chance.choice(["pack", "spread"]),
+        "messages": chance.choice(["none", "none", "intent", "leader", "chat"]),
+        "beliefs": chance.random() < 0.3,
+        "belief_prize": 3,
+        "pay": chance.choice(["all", "all", "random_round"]),
+        "absent": chance.choice(["agent", "agent", "end_group"]),
         "cash_unit": chance.choice([0.01, 0.1, 0.25]),
-        "seed": chance.randrange(10**6),
+        "points_per_unit": 7,
     }
-    if chance.random() < 0.4:
-        return "battle_of_sexes", chance.choice([2, 4, 6]), shared | {"points_per_unit": 7}
+    if settings["absent"] == "end_group":
+        settings["lost_round_points"] = 11
+    if not settings["beliefs"]:
+        del settings["belief_prize"]
+    if chance.random() < 0.5:
+        config = chance.choice(["battle_of_sexes", "chicken"])
+        return config, chance.choice([2, 4, 6]), settings
     size = chance.choice([2, 3, 4])
-    return "min_effort", 2 * size, shared | {"group_size": size, "points_per_unit": 3000}
+    return "min_effort", 2 * size, settings | {"group_size": size, "points_per_unit": 3000}
 
 
-async def take_part(visitor, diary, chance):
-    if diary.habit == "no-show":
-        return
-    await asyncio.sleep(14 if diary.habit == "late" else chance.random())
-    pages_left = chance.randrange(14) if diary.habit in ("leaves", "returns") else -1
-    screen = await visitor.reopen()
-    diary.came = screen.name != "NoSeat"
-    while screen.name not in ("Earnings", "NoSeat"):
-        if (pages_left := pages_left - 1) == -1:
-            diary.departures += 1
-            if diary.habit == "leaves":
-                return
-            await asyncio.sleep(chance.uniform(1, 9))
-            screen, pages_left = await visitor.reopen(), chance.randrange(14)
-            continue
-        try:
-            if diary.habit == "declines":
-                await visitor.fetch(screen.url, {"consent": "no"})
-                return
-            await visitor.stay(screen, chance.uniform(0, 0.4))
-            if screen.name == "Waiting":
-                screen = await visitor.fetch(screen.url)
-            elif screen.name == "Decision":
-                screen = await decide(visitor, diary, chance, screen)
-            else:
-                screen = await visitor.fetch(screen.url, screen.usual_form())
-        except OUTAGE:
-            screen = await visitor.reopen()
-    if screen.name == "Earnings":
-        diary.earnings = screen.element("amount")
+async def take_part(link, network, diary, chance, most_pages):
+    async with http_client() as browser:
+        visitor = Visitor(browser, f"{link}?participant_label={diary.label}", network)
+        await asyncio.sleep(14 if diary.habit == "late" else chance.random())
+        screen = await visitor.reopen()
+        if diary.habit == "previews":
+            return
+        fickle = diary.habit in ("leaves", "returns", "withdraws")
+        pages_left = chance.randrange(most_pages) if fickle else -1
+        while screen.name not in ("Earnings", "NoSeat") and not diary.declined:
+            try:
+                if (pages_left := pages_left - 1) != -1:
+                    screen = await next_page(visitor, diary, chance, screen)
+                elif diary.habit == "withdraws" and screen.name != "Consent":
+                    diary.counts["withdrawals"] += 1
+                    stop = re.search(r"/p/\w+", screen.url)[0] + "/stop"
+                    screen = await visitor.fetch(urljoin(screen.url, stop), {"stop": "yes"})
+                else:
+                    diary.counts["departures"] += 1
+                    if diary.habit != "returns":
+                        return
+                    await asyncio.sleep(chance.uniform(1, 9))
+                    screen, pages_left = await visitor.reopen(), chance.randrange(most_pages)
+            except OUTAGE:
+                screen = await visitor.reopen()
+            diary.consented |= "/p/" in screen.url
+        if screen.name == "Earnings":
+            diary.earnings = screen.element("amount")
 
 
-async def decide(visitor, diary, chance, screen):
+async def next_page(visitor, diary, chance, screen):
+    if diary.habit == "declines":
+        answer = await visitor.fetch(screen.url, {"consent": "no"})
+        diary.declined = "chosen not to" in answer.text
+        return answer
+    if screen.name == "Chat":
+        line = {"text": f"{diary.label} says {chance.random()}", "number": 1}
+        _, answer = await visitor.request(urljoin(screen.url, screen.attribute("data-url")), line)
+        diary.said += [] if json.loads(answer)["refusal"] else [line["text"]]
+    await visitor.stay(screen, chance.uniform(0, 0.4))
+    if screen.name in ("Waiting", "Chat"):
+        return await visitor.fetch(screen.url)
+    if screen.field:
+        return await answer_stage(visitor, diary, chance, screen)
+    return await visitor.fetch(screen.url, screen.usual_form())
+
+
+async def answer_stage(visitor, diary, chance, screen):
     first, second = chance.sample(screen.actions(), 2)
-    assert screen.round not in diary.acknowledged, "A decision was asked for again."
+    question = screen.round, screen.field
+    assert question not in diary.acknowledged, "An answer was asked for again."
     twice = chance.choices(["no", "at once", "afterwards"], [7, 1, 2])[0]
-    actions = [first, second] if twice == "at once" else [first]
-    diary.sent[screen.round] = set(map(float, actions))
-    posts = [visitor.fetch(screen.url, {"action": action}) for action in actions]
+    values = [first, second] if twice == "at once" else [first]
+    diary.sent.setdefault(question, set()).update(map(float, values))
+    posts = [visitor.fetch(screen.url, {screen.field: value}) for value in values]
     answers = await asyncio.gather(*posts, return_exceptions=True)
     for answer in answers:
         if isinstance(answer, Exception):
             raise answer
-    following = answers[0]
-    if following.name in ("Outcome", "Waiting") and 'id="missed"' not in following.html:
-        diary.acknowledged.add(screen.round)
-    diary.double_submits += twice != "no"
+    if twice != "at once" and "came too late" not in answers[0].text and answers[0].name != "NoSeat":
+        diary.acknowledged.add(question)
+    diary.counts["double submits"] += twice != "no"
     if twice == "afterwards":
-        return await visitor.fetch(screen.url, {"action": second})
-    return following
+        return await visitor.fetch(screen.url, {screen.field: second})
+    return answers[0]
 
 
-async def _play(server, sessions, chance, kills):
+def export_despite_kills(session, name):
+    while True:
+        with suppress(requests.RequestException):
+            return session.export(name)
+
+
+async def disturb(session, network, chance, counts):
+    """Export in mid-play, and cut the whole room off. Nothing is played while nobody is there."""
+    await asyncio.sleep(chance.uniform(3, 12))
+    await asyncio.to_thread(export_despite_kills, session, chance.choice(["payments", "survey"]))
+    counts["exports in mid-play"] += 1
+    if chance.random() < 0.5:
+        async with network.failing():
+            before, after = None, []
+            while before != after:  # what was due when the network failed is finished first
+                await asyncio.sleep(1.5)
+                before, after = after, await asyncio.to_thread(export_despite_kills, session, "decisions")
+            await asyncio.sleep(3 * DEADLINES["decision_seconds"])
+            assert await asyncio.to_thread(export_despite_kills, session, "decisions") == before
+        counts["whole-room outages"] += 1
+
+
+async def _play(server, sessions, chance, counts):
     async def crash():
-        for _ in range(kills):
+        for _ in range(counts["kills"]):
             await asyncio.sleep(chance.uniform(2, 9))
             await asyncio.to_thread(server.restart)
 
-    async with http_client() as client:
-        people = [
-            take_part(Visitor(client, link), diary, random.Random(chance.random()))
-            for session, _, diaries in sessions
-            for link, diary in zip(session.links, diaries, strict=False)
-        ]
-        await asyncio.gather(crash(), *people)
-    for session, *_ in sessions:
-        while not session.finished():
-            # With nobody left in the lobby, a session rightly waits for the experimenter.
-            session.command("start")
-            await asyncio.sleep(0.5)
+    jobs = [crash()]
+    for session, design, diaries in sessions:
+        network, most_pages = Network(), 14 if "rounds" in design else 200
+        jobs.append(disturb(session, network, random.Random(chance.random()), counts))
+        for diary in diaries:
+            own = random.Random(chance.random())
+            jobs.append(take_part(session.shared_link, network, diary, own, most_pages))
+    await asyncio.gather(*jobs)
 
 
-def survive(server, seed, sessions=4, kills=2):
+def survive(server, seed, sessions=4, kills=2, full_size=False):
     """Play sessions side by side on a running server, audit each, and count what happened."""
     chance, created = random.Random(seed), []
     for _ in range(sessions):
-        config, seats, settings = draw_design(chance)
-        session = server.create(config, seats, **settings, **DEADLINES)
-        habits = chance.choices(list(HABITS), HABITS.values(), k=seats - settings["agent_seats"])
-        design = {"preset": config, "participants": seats} | settings
-        created.append((session, design, [Diary(habit) for habit in habits]))
-    asyncio.run(asyncio.wait_for(_play(server, created, chance, kills), 240))
-    assert "Traceback" not in server.log, server.log
-
+        config, seats, settings = PAPER if full_size else draw_design(chance)
+        settings = settings | {"seed": chance.randrange(10**6)}
+        times = DEADLINES | ({"decision_seconds": 4, "reading_seconds": 30} if full_size else {})
+        session = server.create(config, seats, **settings, **times)
+        habits = chance.choices(list(HABITS), HABITS.values(), k=seats + chance.choice([0, 2]))
+        diaries = [Diary(f"{session.code}-{n}", habit) for n, habit in enumerate(habits)]
+        created.append((session, {"preset": config, "participants": seats} | settings, diaries))
     counts = Counter(sessions=sessions, kills=kills)
+    asyncio.run(asyncio.wait_for(_play(server, created, chance, counts), 1800 if full_size else 300))
     for session, design, diaries in created:
-        counts.update(row["source"] for row in audit(session, design, diaries))
+        if not session.finished():  # it rightly waits for those who left with nobody waiting
+            session.command("end")
+            counts["ended by the experimenter"] += 1
+        counts.update(f"moves: {row['source']}" for row in audit(session, design, diaries))
         for diary in diaries:
-            counts["seats for people"] += 1
-            counts["no-shows and latecomers"] += not diary.came
-            counts["departures"] += diary.departures
-            counts["double submits"] += diary.double_submits
-            counts["acknowledged"] += len(diary.acknowledged)
+            counts += diary.counts + Counter(
+                {
+                    "people": 1,
+                    "previews": diary.habit == "previews",
+                    "decliners": diary.declined,
+                    "acknowledged answers": len(diary.acknowledged),
+                    "chat lines": len(diary.said),
+                }
+            )
+    assert "Traceback" not in server.log, server.log
     return counts

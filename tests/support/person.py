@@ -41,18 +41,23 @@ class Screen:
     def element(self, id):
         return unescape(re.search(rf'id="{id}"[^>]*>([^<]*)', self.html)[1])
 
+    @property
+    def field(self):
+        """The answer that the page asks for, if any."""
+        return {"Message": "message", "Belief": "belief", "Decision": "action"}.get(self.name)
+
     def actions(self):
-        offered = re.findall(r'name="action" value="([^"]+)"', self.html)
+        offered = re.findall(rf'name="{self.field}" value="([^"]+)"', self.html)
         return offered or [self.attribute("min"), self.attribute("max")]
 
     def usual_form(self):
         """What gets past this page. The quiz gives its answers away after two attempts."""
         if self.name == "Quiz":
             hints = re.findall(r'id="note_(\d)">[^<]*?([−\d][\d.,]*)\.</p>', self.html)
-            given = {f"quiz_{n}": "-777" for n in range(1, 4)}
+            given = {f"quiz_{n}": "-777" for n in range(1, 9)}
             return given | {f"quiz_{n}": a.replace("−", "-").replace(",", "") for n, a in hints}
-        if self.name == "Decision":
-            return {"action": self.actions()[-1]}
+        if self.field:
+            return {self.field: self.actions()[-1]}
         return {"consent": "yes"} if self.name == "Consent" else {}
 
 
@@ -81,7 +86,7 @@ class Person:
         """Do the usual until this page shows."""
 
         def arrived():
-            while self.screen.name not in (name, "Waiting"):
+            while self.screen.name not in (name, "Waiting", "Chat"):
                 assert self.screen.name not in ("Earnings", "NoSeat"), self.screen.text
                 self.submit(**self.screen.usual_form())
             return self.screen.name == name or self.open().name == name

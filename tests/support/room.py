@@ -12,6 +12,10 @@ from coordlab.lab.status import status
 PAGES = [
     (Phase.BRIEFING, Activity.READING),
     (Phase.LOBBY, Activity.WAITING),
+    (Phase.MESSAGE, Activity.DECIDING),
+    (Phase.TALK_WAIT, Activity.WAITING),
+    (Phase.CHAT, Activity.WAITING),
+    (Phase.BELIEF, Activity.DECIDING),
     (Phase.CHOICE, Activity.DECIDING),
     (Phase.SETTLING, Activity.WAITING),
     (Phase.OUTCOME, Activity.DECIDING),
@@ -22,6 +26,7 @@ class Room:
     def __init__(self, preset="min_effort", **changes):
         usual = {"participants": 4, "group_size": 2, "blocks": 2, "rounds": 2, "seed": 5}
         self.now, self.open_pages, self.cut_off = 1.0, set(), set()
+        usual = usual if preset == "min_effort" else {"seed": 5}
         self.design = load_design(preset, **usual | {"agent": "random"} | changes)
         self.live = LiveSession.new({0: self.design}, 1, lambda: self.now)
 
@@ -35,7 +40,7 @@ class Room:
 
     def _position(self, index):
         round, place = divmod(index - 1, len(PAGES))
-        if round == self.design.periods:
+        if round == len(self.play.periods):
             return Position(index, 1, 0, Phase.OUTSIDE, Activity.FINISHED)
         return Position(index, 0, round + 1, *PAGES[place])
 
@@ -63,7 +68,7 @@ class Room:
             if seat.expected or seat.away:
                 self.load(number)
                 if ready and seat.position.phase is Phase.BRIEFING:
-                    self.play.pass_quiz(seat)
+                    self.play.brief(seat, 1)
                     self.load(number)
         self.wait(0)
 
@@ -86,11 +91,11 @@ class Room:
                 if seat.came and not seat.left and stale and not self.status(number)["away"]:
                     self.load(number)
 
-    def choose(self, *numbers, action=2):
+    def choose(self, *numbers, action=2, stage="action"):
         for number in numbers:
             self.load(number)
             self.load(number, past=Phase.OUTCOME)
-            self.play.submit(self.seats[number], action)
+            self.play.answer(self.seats[number], stage, action)
             self.load(number)
             self.wait(0)
 

@@ -12,15 +12,46 @@ from tests.support.person import Screen
 OUTAGE = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, aiohttp.WSServerHandshakeError)
 
 
+class Network:
+    """A room's connection, which can fail for everyone in it at once."""
+
+    def __init__(self):
+        self.up, self.down, self.in_use = asyncio.Event(), asyncio.Event(), 0
+        self.up.set()
+
+    @asynccontextmanager
+    async def connection(self):
+        await self.up.wait()
+        self.in_use += 1
+        try:
+            yield
+        finally:
+            self.in_use -= 1
+
+    @asynccontextmanager
+    async def failing(self):
+        self.up.clear()
+        self.down.set()
+        while self.in_use:
+            await asyncio.sleep(0.05)
+        yield
+        self.down.clear()
+        self.up.set()
+
+
 class Visitor:
-    def __init__(self, client, link):
-        self.client, self.link = client, link
+    def __init__(self, client, link, network=None):
+        self.client, self.link, self.network = client, link, network or Network()
+
+    async def request(self, url, form=None):
+        method = "GET" if form is None else "POST"
+        async with self.network.connection(), self.client.request(method, url, data=form) as answer:
+            text = await answer.text()
+        assert answer.status == 200 or 'id="notice"' in text, f"{answer.status} from {url}"
+        return str(answer.url), text
 
     async def fetch(self, url, form=None):
-        async with self.client.request("GET" if form is None else "POST", url, data=form) as answer:
-            screen = Screen(str(answer.url), await answer.text())
-        assert answer.status == 200, f"{answer.status} from {url}: {screen.text[:300]}"
-        return screen
+        return Screen(*await self.request(url, form))
 
     async def reopen(self):
         while True:
@@ -30,12 +61,9 @@ class Visitor:
 
     @asynccontextmanager
     async def looking_at(self, screen):
-        """Holds the page's socket open. Yields a task that ends when a wait does."""
-        if "data-socket" not in screen.html:
-            yield None
-            return
+        """Holds the page's socket open. Yields a task that ends when the page is out of date."""
         url = urljoin(screen.url, screen.attribute("data-socket"))
-        async with self.client.ws_connect(url) as socket:
+        async with self.network.connection(), self.client.ws_connect(url) as socket:
             listening = asyncio.ensure_future(self._listen(socket, screen))
             try:
                 yield listening
@@ -48,19 +76,23 @@ class Visitor:
             if message.type != aiohttp.WSMsgType.TEXT:
                 return
             await socket.send_str("here")
-            if (
-                screen.name == "Waiting"
-                and json.loads(message.data)["step"] > screen.status["step"]
-            ):
+            status = json.loads(message.data)
+            if status["step"] > screen.status["step"] or status["away"]:
                 return
 
     async def stay(self, screen, seconds):
-        """Keep the page open for a while or, if it is a waiting screen, until the wait ends."""
-        async with self.looking_at(screen) as wait_is_over:
-            await (wait_is_over if screen.name == "Waiting" else asyncio.sleep(seconds))
+        """Keep the page open for a while or, if it is one to wait on, until the wait ends."""
+        if "data-socket" not in screen.html:
+            return await asyncio.sleep(seconds)
+        async with self.looking_at(screen) as outdated:
+            cut_off = asyncio.ensure_future(self.network.down.wait())
+            waits = screen.name in ("Waiting", "Chat")
+            ends = [cut_off, outdated] if waits else [cut_off]
+            await asyncio.wait(ends, timeout=None if waits else seconds, return_when="FIRST_COMPLETED")
+            return cut_off.cancel()
 
 
 def http_client():
-    """A connection for each request, so that none is used again after its server has died."""
+    """One browser, with a connection for each request: none is used after its server has died."""
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
-    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.CookieJar(unsafe=True))

@@ -12,14 +12,15 @@ from otree.templating import render
 from otree.views.cbv import AdminView
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from coordlab.errors import InputError
 from coordlab.lab import commands, credentials, exports, pages
-from coordlab.lab.internals import earnings, erasure, frame
 from coordlab.lab.internals.downloads import Download
 from coordlab.lab.internals.export_rows import write_csv
+from coordlab.lab.instructions import handout
+from coordlab.lab.internals import earnings, erasure
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
@@ -74,6 +75,8 @@ def _carry_out(stored: Stored, form: Mapping[str, Any]) -> None:
             commands.set_deadline(live, seconds)
         case "release":
             commands.release(live, _seat(stored, form))
+        case "end-group":
+            commands.end_group(live, _seat(stored, form))
         case "no-show":
             commands.no_show(live, _seat(stored, form))
         case "move":
@@ -105,10 +108,8 @@ class Handout(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
         game = _game(stored, request)
-        app, design = game.app, game.play.design
-        variables = frame.session_vars(stored, game.play.part) | app.texts.handout(design)
-        variables |= {"quiz": app.Quiz.questions(design), "survey": pages.worded_survey()}
-        return render("lab/Handout.html", variables)
+        survey = pages.worded_survey()
+        return HTMLResponse(handout(game.app.Texts, game.play.design, survey, stored.currency))
 
 
 class Export(_LoggedIn):

@@ -1,6 +1,7 @@
 """oTree's forms that create, edit and delete sessions. Input is taken as meant, or refused."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from html import escape
@@ -15,8 +16,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.games import all_keys
 from coordlab.lab.internals import session_rows
 from coordlab.lab.internals.new_sessions import FEE, RATE, checked_money
 from coordlab.lab.internals.reach import Original, require, wrap
@@ -41,10 +42,18 @@ def _text_input(original: Original, config: SessionConfig, key: str) -> str:
     if key == RATE and not settings.USE_POINTS:
         return ""
     name = escape(config.html_field_name(key))
-    return (
-        f'<tr><td><label for="{name}"><b>{escape(key)}</b></label></td><td><input type="text" '
-        f'id="{name}" name="{name}" value="{escape(_shown(config[key]))}" class="form-control">'
-        "</td></tr>"
+    named = f'id="{name}" name="{name}"'
+    field = f'<input type="text" {named} value="{escape(_shown(config[key]))}" class="form-control">'
+    if key == "treatment" and (treatments := config.get("design", {}).get("treatments")):
+        field = f'<select {named} class="form-select">{_options(treatments, config[key])}</select>'
+    return f'<tr><td><label for="{name}"><b>{escape(key)}</b></label></td><td>{field}</td></tr>'
+
+
+def _options(treatments: Iterable[str], chosen: str) -> str:
+    labels = {"": "One of those run least so far"} | {name: name for name in treatments}
+    return "".join(
+        f'<option value="{escape(name)}"{" selected" if name == chosen else ""}>{escape(label)}</option>'
+        for name, label in labels.items()
     )
 
 
@@ -81,7 +90,7 @@ def _as_configured(config: SessionConfig, key: str, typed: str) -> Any:
         number = Decimal(typed)
         if math.isfinite(number) and (not whole or number == int(number)):
             return int(number) if whole else float(number)
-    if key in Design.model_fields and "preset" in config:
+    if key in all_keys() and "design" in config:
         return typed
     kind = "a whole number" if whole else "a number with a decimal point"
     raise InputError(f"{key} = {typed!r} is not {kind}. Try {key} = {_shown(configured)}.")

@@ -18,6 +18,9 @@ def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, An
     started = old["absent_at_start"] is not None
     # The fee that counts is the session config's. This copy of it was not checked.
     design = old["design"] | {"participation_fee": "0"}
+    line_up = old["absent_at_start"], [seat["number"] for seat in old["seats"]]
+    play = {"design": design, "part": 0, "line_up": line_up if started else None}
+    play |= {"draws": [], "chats_over": [], "ended_after": None}
     # People waited on the Outcome page.
     pages = ["ResultsWaitPage" if name == "Outcome" else name for name in old["pages"]]
     return {
@@ -29,9 +32,7 @@ def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, An
         "seats": [_seat_from_format_1(seat).stored() for seat in old["seats"]],
         "seatless": [],
         "closed": started,
-        "plays": [
-            {"design": design, "part": 0, "absent_at_start": old["absent_at_start"], "ended": False}
-        ],
+        "plays": [play],
         "parts": 1,
         "paused": False,
         "lobby_extra_seconds": old["lobby_extra_seconds"],
@@ -43,7 +44,7 @@ def _seat_from_format_1(old: dict[str, Any]) -> Seat:
     left = attendance.LATE if old["turned_away"] else attendance.DECLINED if old["declined"] else ""
     return Seat(
         **{name: old[name] for name in ("number", "agent", "came", "bot", "away", "extra_seconds")},
-        briefed=(0,) if old["ready"] else (),
+        briefed=((0, 1),) if old["ready"] else (),
         consented=old["consented"],
         left=left,
     )

@@ -15,16 +15,11 @@ from coordlab.lab.positions import Activity
 from coordlab.lab.status import status
 
 
-def app_templates(app: str) -> dict[str, str]:
-    """Variables through which the shared pages include an app's own parts."""
-    return {f"{part}_template": f"{app}/{part}.html" for part in ("rules", "table")}
-
-
 def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
     """What a text may name as a {blank}. `part` picks a game other than the first."""
     play = stored.live.plays[0] if part is None else stored.live.play_at(part)
     assert play is not None
-    return facts(play.design, stored.currency) | app_templates(stored.layout.apps[play.part].name)
+    return facts(play.design, stored.currency)
 
 
 def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """What happens to a request before oTree takes its global lock for it."""
 
+from contextlib import nullcontext
 from urllib.parse import parse_qsl, urlencode
 
 from otree.common2 import static_files_app
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.state import ARRIVED_AT, lab
 from coordlab.lab.roster import clean_label
 
 MAX_BODY_BYTES = 1_000_000
@@ -61,15 +62,10 @@ class Front:
             return unread.pop() if unread else await receive()
 
         # A form counts from when it arrived, however long it then waits for the lock.
-        arrived = (
-            [lab.clock()] if scope["method"] == "POST" and scope["path"].startswith("/p/") else []
-        )
-        lab.unread_forms += arrived
-        try:
+        scope[ARRIVED_AT] = lab.clock()
+        is_answer = scope["method"] == "POST" and scope["path"].startswith("/p/")
+        with lab.reading_form(scope[ARRIVED_AT]) if is_answer else nullcontext():
             await self.app(scope, receive_again, send)
-        finally:
-            for moment in arrived:
-                lab.unread_forms.remove(moment)
 
 
 def _with_one_label(scope: Scope) -> Scope:

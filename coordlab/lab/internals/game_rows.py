@@ -4,6 +4,8 @@ They are written in bulk because oTree's own regrouping commits once for each gr
 model costs more than a move.
 """
 
+from dataclasses import asdict, fields
+from functools import cached_property
 from typing import Any
 
 from otree.common import get_models_module
@@ -14,7 +16,8 @@ from coordlab.design_files import signature
 from coordlab.lab.board import Move
 from coordlab.lab.play import Play
 
-_MOVE_FIELDS = ("action", "source", "agent", "agent_error", "points")
+_MOVE_FIELDS = [field.name for field in fields(Move)]
+_NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out
 
 
 class GameRows:
@@ -22,28 +25,27 @@ class GameRows:
         """`numbers` are the seats' numbers, by the participant's row."""
         self.play, self.app = play, get_models_module(app_name)
         self._session_id, self._numbers = session_id, numbers
-        self._player_ids: dict[tuple[int, int], int] = {}  # by seat's number and period
 
-    def write_design(self) -> None:
-        design, subsessions = self.play.design, self._subsession_ids()
-        shared = {"design": signature(design), "seed": str(design.seed)}
-        rounds = [divmod(period, design.rounds) for period in range(design.periods)]
-        self._update(
-            self.app.Subsession,
-            {
-                subsessions[period]: shared | {"block": block + 1, "round_in_block": round + 1}
-                for period, (block, round) in enumerate(rounds)
-            },
-        )
+    def write_schedule(self) -> None:
+        play = self.play
+        paid = play.board.paid if play.started else play.schedule.paid
+        shared = {
+            "design": signature(play.design),
+            "seed": str(play.seed),
+            "treatment": play.design.treatment or None,
+        }
+        rows = {
+            key: shared | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
+            for key, period, pays in zip(self._subsession_ids, play.periods, paid, strict=False)
+        }
+        self._update(self.app.Subsession, rows)
 
     def read_moves(self) -> None:
         if not self.play.started:
             return
-        for key, participant, round_number, *values in self._players(*_MOVE_FIELDS):
-            number, move = self._numbers[participant], Move(*values)
-            self._player_ids[number, round_number - 1] = key
-            if move.source:
-                self.play.board.moves[number].append(move)
+        for _, participant, _, *values in self._players(*_MOVE_FIELDS):
+            if (move := Move(*values)).source:
+                self.play.board.moves[self._numbers[participant]].append(move)
 
     def fields(self, round_number: int) -> dict[int, Any]:
         """Every column of one round's Player rows, by seat's number."""
@@ -54,25 +56,31 @@ class GameRows:
         return {self._numbers[row.participant_id]: row for row in rows}
 
     def save(self) -> None:
-        if self.play.started and not self._player_ids:
+        if self.play.started and self.play.board.unsaved_groups:
             self._write_groups()
         if self.play.unsaved:
             self._write_moves()
 
-    def _players(self, *fields: str) -> Any:
+    def _players(self, *names: str) -> Any:
         player = self.app.Player
-        columns = [getattr(player, name) for name in fields]
+        columns = [getattr(player, name) for name in names]
         rows = db.query(player.id, player.participant_id, player.round_number, *columns)
         rows = rows.filter(player.participant_id.in_(self._numbers))
-        rows = rows.filter(player.round_number <= self.play.design.periods)
+        rows = rows.filter(player.round_number <= len(self.play.periods))
         return rows.order_by(player.round_number)
 
+    @cached_property
+    def _player_ids(self) -> dict[tuple[int, int], int]:
+        """By seat's number and period."""
+        return {(self._numbers[who], round - 1): key for key, who, round in self._players()}
+
+    @cached_property
     def _subsession_ids(self) -> list[int]:
         model = self.app.Subsession
         rows = db.query(model.id).filter_by(session_id=self._session_id)
         return [key for (key,) in rows.order_by(model.round_number)]
 
-    def _group_ids(self, *periods: int) -> dict[tuple[int, int], int]:
+    def _group_ids(self, periods: set[int]) -> dict[tuple[int, int], int]:
         group = self.app.Group
         rows = db.query(group.round_number, group.id_in_subsession, group.id)
         rows = rows.filter(group.session_id == self._session_id)
@@ -80,51 +88,58 @@ class GameRows:
         return {(round_number - 1, number): key for round_number, number, key in rows}
 
     def _write_groups(self) -> None:
-        """oTree made one group for each round. Add the rest, and seat everyone."""
-        board, design, subsessions = self.play.board, self.play.design, self._subsession_ids()
-        further = [
+        """oTree made one group for each round. Add those that have been drawn, and seat everyone."""
+        board, members = self.play.board, dict[tuple[int, int], list[int]]()
+        spares = [number for number in self.play.seats if number not in board.moves]
+        for period, groups, left_out in board.unsaved_groups:
+            members |= {(period, group.number): list(group.members) for group in groups}
+            if left_out or spares:
+                members.setdefault((period, _NO_GROUP), list(spares)).extend(left_out)
+        board.unsaved_groups.clear()
+        periods = {period for period, _ in members}
+        new = [
             {
                 "session_id": self._session_id,
-                "subsession_id": subsessions[period],
+                "subsession_id": self._subsession_ids[period],
                 "round_number": period + 1,
-                "id_in_subsession": group,
+                "id_in_subsession": number,
             }
-            for period in range(design.periods)
-            for group in range(2, design.groups + 1)
+            for period, number in sorted(members.keys() - self._group_ids(periods).keys())
         ]
-        if further:
-            db._db.execute(self.app.Group.__table__.insert(), further)
-        groups, places = self._group_ids(*range(design.periods)), {}
-        for key, participant, round_number in self._players():
-            number, period = self._numbers[participant], round_number - 1
-            self._player_ids[number, period] = key
-            group, seat = board.place(number, period)
-            places[key] = {"group_id": groups[period, group], "id_in_group": seat}
+        if new:
+            db._db.execute(self.app.Group.__table__.insert(), new)
+        group_ids = self._group_ids(periods)
+        places = {
+            self._player_ids[number, key[0]]: {"group_id": group_ids[key], "id_in_group": seat}
+            for key, numbers in members.items()
+            for seat, number in enumerate(numbers, 1)
+        }
         self._update(self.app.Player, places)
 
     def _write_moves(self) -> None:
         board, moves, outcomes = self.play.board, {}, {}
         for number, period in self.play.unsaved:
-            move = board.moves[number][period]
-            settled = move.points is not None
-            moves[self._player_ids[number, period]] = {
-                **{name: getattr(move, name) for name in _MOVE_FIELDS},
-                "agent_in_group": settled and board.agent_in_group(number, period),
-            }
-            if settled and self.play.design.game == "min_effort":
-                outcomes[period, board.place(number, period)[0]] = {
-                    "cost": board.game(number, period).cost,
-                    "minimum": min(board.actions(number, period)),
+            move, group = board.moves[number][period], board.group(number, period)
+            with_agent = move.played and board.agent_in_group(number, period)
+            moves[self._player_ids[number, period]] = asdict(move) | {"agent_in_group": with_agent}
+            if group and move.played and (period, group.number) not in outcomes:
+                known = board.outcome(number, period)._asdict() | {
+                    "cost": group.cost,
+                    "matching_group": group.matching_group,
                 }
+                columns = known.keys() & self.app.Group.__table__.columns.keys()
+                outcomes[period, group.number] = {name: known[name] for name in columns}
         self._update(self.app.Player, moves)
         if outcomes:
-            groups = self._group_ids(*{period for period, _ in outcomes})
+            groups = self._group_ids({period for period, _ in outcomes})
             self._update(self.app.Group, {groups[key]: row for key, row in outcomes.items()})
         self.play.unsaved.clear()
 
     @staticmethod
     def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:
         """A row that the request has loaded is written first, and then read again when used."""
+        if not rows:
+            return
         db._db.flush()
         statement = model.__table__.update().where(model.id == bindparam("row"))
         db._db.execute(statement, [values | {"row": key} for key, values in rows.items()])

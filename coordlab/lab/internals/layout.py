@@ -17,10 +17,10 @@ Outline = list[tuple[str, int, list[str]]]  # each app's name, its rounds, and i
 _PHASE_AFTER = {
     None: Phase.INTRO,
     Phase.BRIEFING: Phase.INTRO,
-    Phase.LOBBY: Phase.CHOICE,
     Phase.CHOICE: Phase.AFTER_CHOICE,
     Phase.SETTLING: Phase.OUTCOME,
     Phase.OUTCOME: Phase.AFTER_OUTCOME,
+    Phase.INTERRUPTION: Phase.AFTER_OUTCOME,
     Phase.SURVEY: Phase.AFTER_OUTCOME,
 }
 
@@ -51,7 +51,8 @@ class App:
                 kinds.append((before := page._phase, page._activity))
             else:
                 activity = Activity.OTHER_WAIT if page in self.wait_pages else Activity.OTHER_PAGE
-                kinds.append((_PHASE_AFTER[before] if self.is_game else Phase.OUTSIDE, activity))
+                phase = _PHASE_AFTER.get(before, Phase.BEFORE_CHOICE)
+                kinds.append((phase if self.is_game else Phase.OUTSIDE, activity))
         return kinds
 
 

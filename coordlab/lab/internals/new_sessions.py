@@ -1,6 +1,7 @@
 """Checks a session config against its apps, and creates the session."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from otree import settings
 from otree.api import WaitPage
 from otree.common import get_builtin_constant, get_constants
 from otree.currency import RealWorldCurrency
+from otree.database import db
 from otree.models import Session
 from otree.room import ROOM_DICT
 from otree.session import SessionConfig
@@ -32,15 +34,18 @@ def install() -> None:
     wrap(otree.session, "create_session", _create_session)
 
 
-def checked_designs(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[int, Design]:
+def checked_designs(
+    config: Mapping[str, Any], changes: Mapping[str, Any], sessions_run: Counter[str] | None = None
+) -> dict[int, Design]:
     """The designs of a config's games by place in its sequence. Empty if it has no game."""
     apps = Layout(config["app_sequence"]).apps
-    games = {app.name: get_constants(app.name).GAME for app in apps if app.is_game}
+    games = {app.name: get_constants(app.name).APP for app in apps if app.is_game}
     if not games:
-        if "preset" in config:
+        if "design" in config:
             raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
         return {}
-    designs = live_designs(config, changes, games, settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES)
+    places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
+    designs = live_designs(config, changes, games, sessions_run or Counter(), places)
     rate = (dict(config) | dict(changes)).get(RATE, 1)
     if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
         raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
@@ -141,15 +146,13 @@ def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
     if fixed := changes.keys() & otree.session.NON_EDITABLE_FIELDS:
         raise InputError(f"{min(fixed)} cannot be changed. Choose another session config.")
     changes, designs = changes | checked_money(changes), {}
-    if "preset" in config or _has_game(config):
-        designs = checked_designs(
-            config, changes | {"participants": _seats(config, changes, seats)}
-        )
+    if "design" in config or _has_game(config):
+        seats_asked = {"participants": _seats(config, changes, seats)}
+        designs = checked_designs(config, changes | seats_asked, _sessions_run(config["name"]))
         main = next(iter(designs.values()))
-        changes, seats = (
-            changes | {"seed": str(main.seed), FEE: main.participation_fee},
-            main.participants,
-        )
+        changes |= {"seed": str(main.seed), FEE: main.participation_fee}
+        changes |= {"treatment": main.treatment} if main.treatment else {}
+        seats = main.participants
     seats = seats or max(config.get_lcm(), 2)
     if seats % config.get_lcm():
         raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
@@ -166,6 +169,14 @@ def _seats(config: Mapping[str, Any], changes: Mapping[str, Any], given: int | N
             "Leave participants out, and give the number of participants alone."
         )
     return given or asked or config["num_demo_participants"]
+
+
+def _sessions_run(config_name: str) -> Counter[str]:
+    """How many real sessions of a config there are, by treatment."""
+    configs = db.query(Session.config).filter_by(is_demo=False)
+    return Counter(
+        config.get("treatment", "") for (config,) in configs if config["name"] == config_name
+    )
 
 
 def _has_game(config: Mapping[str, Any]) -> bool:

@@ -10,14 +10,17 @@ from typing import Any, ClassVar
 import otree.bots.browser
 from otree import constants
 from otree.api import Page
+from otree.common import get_models_module
 from otree.models import Participant
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
+from coordlab.columns import HUMAN
+from coordlab.lab import screens
 from coordlab.lab.internals.lookups import Lazy
 from coordlab.lab.internals.reach import require
-from coordlab.lab.internals.state import lab
+from coordlab.lab.internals.state import ARRIVED_AT, lab
 from coordlab.lab.internals.stored import Stored
 from coordlab.lab.numbers import readings, typed_action
 from coordlab.lab.positions import Activity, Phase
@@ -54,6 +57,20 @@ class GamePage(Page):
     @property
     def _view(self) -> SeatView:
         return seat_view(self.player)
+
+    @property
+    def _app(self) -> Any:
+        return get_models_module(self._lookup.app_name)
+
+    @property
+    def _currency(self) -> str:
+        return lab.store.opened(self.participant._session_code).currency
+
+    @property
+    def _texts(self) -> Any:
+        """The seat's round in its app's words."""
+        view = self._view
+        return self._app.Texts(view.design, view.game, view.group)
 
     @property
     def _posted(self) -> Mapping[str, Any]:
@@ -105,42 +122,48 @@ class GameWaitPage(GamePage):
         return self._redirect_to_page_the_user_should_be_on()
 
     def _variables(self) -> dict[str, Any]:
-        return {"started": self._view.play.started, "missed": self._view.missed(rounds_ago=0)}
+        view = self._view
+        title = screens.frame(self._texts, [])["title"] if view.group else ""
+        return {"started": view.play.started, "title": title, "missed": view.missed(rounds_ago=0)}
 
     def browser_bot_stuff(self, response: Response) -> None:
         """Tells oTree's bots to ask again later, as they do on a wait page."""
         response.headers[constants.wait_page_http_header] = constants.get_param_truth_value
 
 
-class ChoicePage(GamePage):
-    """Takes the field `action` as the seat's move."""
+class AnswerPage(GamePage):
+    """Takes the field that its stage names as the seat's message, belief or action."""
 
-    _phase, _activity = Phase.CHOICE, Activity.DECIDING
+    _activity = Activity.DECIDING
+    _stage: ClassVar[str]
+    form_model = "player"
 
     def post_handle_form(self, post_data: FormData) -> Response | None:
         # oTree's own reading and refusals follow the browser's language. A stand-in value gets an
-        # unreadable action past them, to `_refusal`.
-        action = typed_action(self._view.game, post_data.get("action"))
-        others = [(key, value) for key, value in post_data.multi_items() if key != "action"]
-        return super().post_handle_form(FormData([*others, ("action", repr(action or 0.0))]))
+        # unreadable answer past them, to `_refusal`.
+        answer = typed_action(self._view.game, post_data.get(self._stage))
+        others = [(key, value) for key, value in post_data.multi_items() if key != self._stage]
+        return super().post_handle_form(FormData([*others, (self._stage, repr(answer or 0.0))]))
 
     def _accept(self) -> None:
-        view = self._view
+        view, opened_at = self._view, self._view.seat.opened_at
         if self.timeout_happened:
-            view.play.stand_in(view.seat)
-        else:
-            view.play.submit(view.seat, self.player.action)
+            view.play.go_without(view.seat)
+            return
+        arrived_at = self.scope.get(ARRIVED_AT, 0.0)
+        seconds = None if opened_at is None else round(max(arrived_at - opened_at, 0.0), 3)
+        view.play.answer(view.seat, self._stage, getattr(self.player, self._stage), seconds)
 
-    @staticmethod
+    @classmethod
     def _note_late_form(
-        stored: Stored, participant: Participant, request: Request, form: FormData
+        cls, stored: Stored, participant: Participant, request: Request, form: FormData
     ) -> None:
-        """A choice came for a round that is past. Unless it only repeats the move, say so."""
+        """An answer came for a round that has gone on. Unless it only repeats one, say so."""
         seat, index = stored.seat_of(participant), request.path_params["page_index"]
         if not index.isdecimal() or len(index) > 9:
             return
         page = stored.layout.position(int(index))
         play = stored.live.play_at(page.part)
-        moves = play.moves(seat)[page.round_number - 1 :] if play else []
-        if moves and (moves[0].agent or moves[0].action not in readings(form.get("action"))):
-            seat.refused_choice = True
+        for move in play.moves(seat)[page.round_number - 1 :][:1] if play else ():
+            repeats = getattr(move, cls._stage) in readings(form.get(cls._stage))
+            seat.refused_choice = not repeats or move.source != HUMAN

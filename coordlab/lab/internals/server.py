@@ -20,6 +20,7 @@ from coordlab.lab.internals import (
     admin,
     admin_forms,
     bad_requests,
+    chat_lines,
     database,
     downloads,
     earnings,
@@ -58,7 +59,7 @@ def install(is_devserver: bool) -> None:
     sockets_log = logging.getLogger("websockets.server")
     sockets_log.addFilter(lambda record: record.msg != "closing handshake failed")
     ticker = Ticker()
-    app.router.routes += [*admin.ROUTES, *way_out.ROUTES]
+    app.router.routes += [*admin.ROUTES, *chat_lines.ROUTES, *way_out.ROUTES]
     app.router.routes.append(WebSocketRoute("/seat/{code}", ticker.listen))
     app.router.on_startup += [turns.turns.start, ticker.start]
     replace(app, "middleware_stack", Front(app.middleware_stack, is_devserver))

@@ -2,6 +2,8 @@
 
 import asyncio
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from otree.database import DBSession
 from sqlalchemy import event
@@ -10,6 +12,8 @@ from coordlab.lab.clock import Clock
 from coordlab.lab.internals.store import Store
 from coordlab.lab.internals.stored import Stored
 
+ARRIVED_AT = "coordlab.arrived_at"  # a request's time of arrival, in its scope
+
 _SLICE_SECONDS = 0.05  # agents' work is cut into slices, so that it never holds up a person
 
 
@@ -17,14 +21,23 @@ class Lab:
     def __init__(self) -> None:
         self.clock = Clock()
         self.store = Store(self.clock)
-        self.unread_forms: list[float] = []  # when each arrived
+        self._unread_forms: list[float] = []  # when each arrived
         self.woken = asyncio.Event()  # asks the ticker for a tick now
         self.ticking = False
+
+    @contextmanager
+    def reading_form(self, arrived_at: float) -> Iterator[None]:
+        """No deadline later than a form's arrival is enforced until it has been read."""
+        self._unread_forms.append(arrived_at)
+        try:
+            yield
+        finally:
+            self._unread_forms.remove(arrived_at)
 
     def advance(self, stored: Stored) -> bool:
         """Do what is due, and save it. Returns False if the ticker has work left to finish."""
         seconds = _SLICE_SECONDS if self.ticking else math.inf
-        done = stored.live.advance(seconds, as_of=min(self.unread_forms, default=math.inf))
+        done = stored.live.advance(seconds, as_of=min(self._unread_forms, default=math.inf))
         self.store.save(stored)
         return done
 

@@ -72,7 +72,7 @@ class Stored:
         }
         stored = cls(session, clock)
         for game in stored.games:
-            game.write_design()
+            game.write_schedule()
         return stored
 
     def participant(self, seat: Seat) -> Participant:
@@ -106,8 +106,10 @@ class Stored:
             return False
         if after["outline"] != before["outline"]:
             self._renumber_pages()
-        for game in self.games:
+        for game, was in zip(self.games, before["plays"], strict=True):
             game.save()
+            if game.play.ended_after != was["ended_after"]:  # which may change the round that pays
+                game.write_schedule()
         self._write_participants(changed)
         if after != before:
             db.query(Session).get(self.id).vars[formats.KEY] = self._saved = after
@@ -133,7 +135,8 @@ class Stored:
 
     def _changed_seats(self, before: dict[str, Any], after: dict[str, Any]) -> set[int]:
         live = self.live
-        if after["payoff_unit"] != before["payoff_unit"] or after["plays"] != before["plays"]:
+        ends = [[play["ended_after"] for play in values["plays"]] for values in (before, after)]
+        if after["payoff_unit"] != before["payoff_unit"] or ends[0] != ends[1]:
             return set(live.seats)
         changed = {number for play in live.plays for number, _ in play.unsaved}
         changed |= live.roster.rekeyed | live.roster.vacated

@@ -3,18 +3,21 @@
 from typing import Any
 
 from otree.models import Participant
+from otree.templating import render
 from otree.views.participant import OutOfRangeNotification
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from coordlab.columns import TAKEOVER
-from coordlab.lab import ledger
+from coordlab.lab import ledger, screens
+from coordlab.lab.board import LOST
 from coordlab.lab.internals import earnings, frame, lookups, navigation
 from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
 from coordlab.lab.language import Money
+from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity
 from coordlab.lab.seats import Seat
 
@@ -68,37 +71,49 @@ def _variables(stored: Stored, participant: Participant) -> dict[str, Any]:
 
 def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
     live, account = stored.live, earnings.account(stored, seat)
-    rounds = [
-        (play, period, move)
+    moves = [move for play in live.plays for move in play.moves(seat)]
+    played = [
+        [play.board.moves[n][period] for n in play.board.members(seat.number, period) if n != seat.number]
         for play in live.plays
         for period, move in enumerate(play.moves(seat))
-        if move.points is not None
+        if move.played
     ]
-    with_agents = sum(
-        any(play.board.moves[other][period].agent for other in others if other != seat.number)
-        for play, period, _ in rounds
-        for others in [play.board.members(seat.number, period)]
-    )
     parts = [
-        {
-            "number": part + 1,
-            "points": account.points.get(part),
-            "money": Money(money, stored.currency),
-        }
+        {"number": part + 1, "points": account.points.get(part), "money": Money(money, stored.currency)}
         for part, money in sorted(account.earned.items())
         if part != ledger.OTHER
-    ] or [{"number": 1, "points": 0, "money": Money(0, stored.currency)}]
+    ]
     return {
         "number": seat.number,
         "fee": Money(account.fee, stored.currency),
         "amount": Money(account.amount, stored.currency),
-        "parts": parts,
+        "parts": parts or [{"number": 1, "points": 0, "money": Money(0, stored.currency)}],
         "other": Money(account.earned.get(ledger.OTHER, 0), stored.currency),
-        "played": len(rounds),
-        "missed": 0 if seat.left else sum(move.source == TAKEOVER for _, _, move in rounds),
-        "with_agents": with_agents,
+        "reviews": [_review(stored, play, seat) for play in live.plays if play.moves(seat)],
+        "played": len(played),
+        "with_agents": sum(any(move.agent for move in others) for others in played),
+        "agents_can_move": any(play.design.agents_can_move for play in live.plays),
+        "missed": 0 if seat.left else sum(move.source == TAKEOVER for move in moves),
+        "lost": sum(move.source == LOST for move in moves),
         "met_defaults": seat.met_defaults,
-        "stopped": bool(seat.left),
+        "left": seat.left,
         "completion_url": live.design.completion_url if seat.consented else "",
-        "ended_early": any(p.ended and p.period(seat) < p.design.periods for p in live.plays),
+        "ended_early": any(p.ended and p.period(seat) < len(p.periods) for p in live.plays),
     }
+
+
+def _review(stored: Stored, play: Play, seat: Seat) -> str:
+    """What was kept from the person until the end, as HTML."""
+    scores = [
+        screens.Score(
+            period.block.number,
+            period.round,
+            0.0 if move.source == TAKEOVER else move.points,
+            0.0 if move.source == TAKEOVER else move.belief_points,
+            paid,
+        )
+        for period, move, paid in zip(play.periods, play.moves(seat), play.board.paid, strict=False)
+        if move.points is not None
+    ]
+    variables = screens.review(play.design, scores, play.board.drawn)
+    return render("lab/review.html", frame.session_vars(stored, play.part) | variables).body.decode()
