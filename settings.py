@@ -29,6 +29,10 @@ SESSION_CONFIGS = with_design_files(
         session_config("battle_of_sexes_continuous", display_name="Continuous battle of the sexes"),
         session_config("goeree_holt", display_name="Minimum effort, rematched (Goeree and Holt)"),
         session_config("van_huyck", display_name="Minimum effort, one large group (Van Huyck)"),
+        session_config("median_effort", display_name="Median effort"),
+        session_config("volunteer", display_name="Volunteer's dilemma (Goeree, Holt and Smith)"),
+        session_config("stag_hunt", display_name="Stag hunt"),
+        session_config("chicken", display_name="Chicken (Friedman et al.)"),
     ]
 )
 

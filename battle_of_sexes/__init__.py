@@ -1,32 +1,30 @@
-from typing import Any
-
-from otree.api import BaseConstants, BaseGroup, models
+from otree.api import BaseConstants, models
 
 from coordlab.lab import api as lab
 from coordlab.lab.api import exports, pages, seat_view
 
-from . import texts
+from .texts import Texts
 
 doc = """
 The repeated battle of the sexes of Andalman and Kemp 2004. Two partners score only if they choose
-alike, and each prefers another choice. A session uses as many of the rounds as its design has.
+alike, and each prefers another choice.
 """
 
 lab.install()  # consent before the first app, earnings after the last, and agents in empty seats
 
 
 class C(BaseConstants):
-    GAME = "battle_of_sexes"
+    APP = "battle_of_sexes"  # which of coordlab's apps this is, whatever its folder is called
     NAME_IN_URL = "pairs"
     PLAYERS_PER_GROUP = None  # pairs are drawn when play starts
-    NUM_ROUNDS = lab.MAX_ROUNDS
+    NUM_ROUNDS = lab.MAX_ROUNDS  # a session skips those that its design does not use
 
 
 class Subsession(lab.LabSubsession):
     pass
 
 
-class Group(BaseGroup):
+class Group(lab.LabGroup):
     pass
 
 
@@ -35,66 +33,47 @@ class Player(lab.LabPlayer):
     colour = models.StringField()  # the colour that a person's action stood for
 
 
-class Instructions(pages.Instructions):
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        return texts.instructions(seat_view(player).design)
-
-
-class Quiz(pages.Quiz):
-    questions = staticmethod(texts.quiz)
-    vars_for_template = staticmethod(Instructions.vars_for_template)
-
-
-class Lobby(pages.Lobby):
-    pass
-
-
 class Decision(pages.Decision):
     form_model = "player"
     form_fields = ["action"]
 
     @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        view = seat_view(player)
-        return {"table": texts.table(view.game, texts.red_action(view))}
-
-    @staticmethod
     def before_next_page(player: Player, timeout_happened: bool) -> None:
         view = seat_view(player)
         if view.game.levels and not timeout_happened:
-            player.colour = "red" if view.move.action == texts.red_action(view) else "green"
+            player.colour = Texts(view.design, view.game, view.group or 1).colour(player.action)
 
 
 class ResultsWaitPage(pages.ResultsWaitPage):
-    """Once the group has chosen, `player.points` holds the design's payoff."""
+    """Once the pair has chosen, `player.points` holds the design's payoff."""
 
 
 class Outcome(pages.Outcome):
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        view = seat_view(player)
-        game, own, theirs = view.game, view.move.action, view.others[0]
-        return {
-            "own": texts.choice(game, own, texts.red_action(view)),
-            "theirs": texts.choice(game, theirs, texts.red_action(view)),
-            "points": view.move.points,
-            "their_points": texts.partner(game).payoff(theirs, [own]),
-            "total": view.block_points,
-            "unpaid": view.unpaid_points,
-            "their_total": None if game.rematched else view.partner_points,
-        }
-
-
-class Survey(pages.Survey):
     pass
 
 
 # Add fields and pages as in any oTree app. A page shows in the rounds that the person plays.
-page_sequence = [Instructions, Quiz, Lobby, Decision, ResultsWaitPage, Outcome, Survey]
+page_sequence = [
+    pages.Instructions,
+    pages.Quiz,
+    pages.Lobby,
+    # These five show only where the design has them.
+    pages.NewRules,
+    pages.Message,
+    pages.TalkWaitPage,
+    pages.Chat,
+    pages.Belief,
+    Decision,
+    ResultsWaitPage,
+    Outcome,
+    pages.RoundsLost,
+    pages.Survey,
+]
 
 vars_for_admin_report = lab.admin_report
 custom_export = exports.for_otree(exports.decisions)
 custom_export_payments = exports.for_otree(exports.payments)
 custom_export_survey = exports.for_otree(exports.survey)
 custom_export_fields = exports.for_otree(exports.fields)
+custom_export_chat = exports.for_otree(exports.chat)
+custom_export_absences = exports.for_otree(exports.absences)

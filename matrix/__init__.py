@@ -1,45 +1,34 @@
-from otree.api import BaseConstants, BaseGroup, models
+from otree.api import BaseConstants, models
 
 from coordlab.lab import api as lab
-from coordlab.lab.api import exports, pages
+from coordlab.lab.api import exports, pages, seat_view  # noqa: F401  (for pages of your own)
+
+from .texts import Texts as Texts  # the tables, examples and quiz
 
 doc = """
-Any game of two players that a table of payoffs describes, such as a stag hunt or chicken. A session
-uses as many of the rounds as its design has.
+Any game of two players that a table of payoffs describes, such as a stag hunt or chicken.
 """
 
 lab.install()  # consent before the first app, earnings after the last, and agents in empty seats
 
 
 class C(BaseConstants):
-    GAME = "matrix"
+    APP = "matrix"  # which of coordlab's apps this is, whatever its folder is called
     NAME_IN_URL = "choices"
     PLAYERS_PER_GROUP = None  # pairs are drawn when play starts
-    NUM_ROUNDS = lab.MAX_ROUNDS
+    NUM_ROUNDS = lab.MAX_ROUNDS  # a session skips those that its design does not use
 
 
 class Subsession(lab.LabSubsession):
     pass
 
 
-class Group(BaseGroup):
+class Group(lab.LabGroup):
     pass
 
 
 class Player(lab.LabPlayer):
     action = models.FloatField()  # from 1, in the order of the design's labels
-
-
-class Instructions(pages.Instructions):
-    pass
-
-
-class Quiz(pages.Quiz):
-    pass
-
-
-class Lobby(pages.Lobby):
-    pass
 
 
 class Decision(pages.Decision):
@@ -55,15 +44,28 @@ class Outcome(pages.Outcome):
     pass
 
 
-class Survey(pages.Survey):
-    pass
-
-
 # Add fields and pages as in any oTree app. A page shows in the rounds that the person plays.
-page_sequence = [Instructions, Quiz, Lobby, Decision, ResultsWaitPage, Outcome, Survey]
+page_sequence = [
+    pages.Instructions,
+    pages.Quiz,
+    pages.Lobby,
+    # These five show only where the design has them.
+    pages.NewRules,
+    pages.Message,
+    pages.TalkWaitPage,
+    pages.Chat,
+    pages.Belief,
+    Decision,
+    ResultsWaitPage,
+    Outcome,
+    pages.RoundsLost,
+    pages.Survey,
+]
 
 vars_for_admin_report = lab.admin_report
 custom_export = exports.for_otree(exports.decisions)
 custom_export_payments = exports.for_otree(exports.payments)
 custom_export_survey = exports.for_otree(exports.survey)
 custom_export_fields = exports.for_otree(exports.fields)
+custom_export_chat = exports.for_otree(exports.chat)
+custom_export_absences = exports.for_otree(exports.absences)

@@ -1,63 +1,42 @@
-from typing import Any
-
-from otree.api import BaseConstants, BaseGroup, models
+from otree.api import BaseConstants, models
 
 from coordlab.lab import api as lab
-from coordlab.lab.api import exports, pages, seat_view
+from coordlab.lab.api import exports, pages, seat_view  # noqa: F401  (for pages of your own)
 
-from . import texts
+from .texts import Texts as Texts  # the tables, examples and quiz
 
 doc = """
-The minimum-effort game of Myung and Romero 2010. Everyone in a group picks a number, gains from the
-group's lowest and pays for their own. A session uses as many of the rounds as its design has.
+Games in which everyone in a group picks a number, gains from the group's minimum, median or
+maximum, and pays for their own. The default is Myung and Romero's minimum-effort game.
 """
 
 lab.install()  # consent before the first app, earnings after the last, and agents in empty seats
 
 
 class C(BaseConstants):
-    GAME = "min_effort"
+    APP = "min_effort"  # which of coordlab's apps this is, whatever its folder is called
     NAME_IN_URL = "numbers"
     PLAYERS_PER_GROUP = None  # groups are drawn when play starts
-    NUM_ROUNDS = lab.MAX_ROUNDS
+    NUM_ROUNDS = lab.MAX_ROUNDS  # a session skips those that its design does not use
 
 
 class Subsession(lab.LabSubsession):
     pass
 
 
-class Group(BaseGroup):
+class Group(lab.LabGroup):
     cost = models.FloatField()
     minimum = models.FloatField()
+    statistic = models.FloatField()
 
 
 class Player(lab.LabPlayer):
     action = models.FloatField()  # the effort
 
 
-class Instructions(pages.Instructions):
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        return texts.instructions(seat_view(player).design)
-
-
-class Quiz(pages.Quiz):
-    questions = staticmethod(texts.quiz)
-    vars_for_template = staticmethod(Instructions.vars_for_template)
-
-
-class Lobby(pages.Lobby):
-    pass
-
-
 class Decision(pages.Decision):
     form_model = "player"
     form_fields = ["action"]
-
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        view = seat_view(player)
-        return {"table": texts.numbered_table(view.design, view.game.cost)}
 
 
 class ResultsWaitPage(pages.ResultsWaitPage):
@@ -65,26 +44,31 @@ class ResultsWaitPage(pages.ResultsWaitPage):
 
 
 class Outcome(pages.Outcome):
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        view = seat_view(player)
-        return {
-            "own": view.move.action,
-            "minimum": min(view.move.action, *view.others),
-            "their_numbers": view.others if view.design.feedback == "all" else [],
-            "points": view.move.points,
-        }
-
-
-class Survey(pages.Survey):
     pass
 
 
 # Add fields and pages as in any oTree app. A page shows in the rounds that the person plays.
-page_sequence = [Instructions, Quiz, Lobby, Decision, ResultsWaitPage, Outcome, Survey]
+page_sequence = [
+    pages.Instructions,
+    pages.Quiz,
+    pages.Lobby,
+    # These five show only where the design has them.
+    pages.NewRules,
+    pages.Message,
+    pages.TalkWaitPage,
+    pages.Chat,
+    pages.Belief,
+    Decision,
+    ResultsWaitPage,
+    Outcome,
+    pages.RoundsLost,
+    pages.Survey,
+]
 
 vars_for_admin_report = lab.admin_report
 custom_export = exports.for_otree(exports.decisions)
 custom_export_payments = exports.for_otree(exports.payments)
 custom_export_survey = exports.for_otree(exports.survey)
 custom_export_fields = exports.for_otree(exports.fields)
+custom_export_chat = exports.for_otree(exports.chat)
+custom_export_absences = exports.for_otree(exports.absences)

@@ -40,7 +40,9 @@ class Move:
     @property
     def own_points(self) -> float:
         """What the seat's person has earned by it, if its round is one that is paid."""
-        return 0.0 if self.source == TAKEOVER else (self.points or 0.0) + (self.belief_points or 0.0)
+        return (
+            0.0 if self.source == TAKEOVER else (self.points or 0.0) + (self.belief_points or 0.0)
+        )
 
 
 class Board:
@@ -105,7 +107,7 @@ class Board:
         return rounds.heard(self.game(number, period), self.answers(number, period, "message"))
 
     def turn(self, number: int, period: int) -> Turn:
-        """All that a participant, or an agent in their seat, may know of a round that was played."""
+        """All that a participant, or an agent in their seat, may know of a past round."""
         game, actions = self.game(number, period), self.answers(number, period, "action")
         others = rounds.feedback(game, actions)
         return Turn(game, actions[game.seat - 1], others, self.heard(number, period))
@@ -113,7 +115,7 @@ class Board:
     def outcome(self, number: int, period: int) -> rounds.Settled:
         """Of a group in which everyone has chosen."""
         game = self.game(number, period)
-        beliefs = self.answers(number, period, "belief") if game.beliefs else None
+        beliefs = self.answers(number, period, "belief") if game.beliefs else ()
         return rounds.settle(game, self.answers(number, period, "action"), beliefs)
 
     def settle(self, number: int, period: int) -> None:

@@ -98,5 +98,7 @@ def form_value(value: Any) -> Any:
 
 
 def _meanings(design: Design, keys: list[str]) -> str:
-    rows = (f"<b>{key}</b>: {escape(type(design).model_fields[key].description or '')}" for key in keys)
+    rows = (
+        f"<b>{key}</b>: {escape(type(design).model_fields[key].description or '')}" for key in keys
+    )
     return "<br>".join(rows)

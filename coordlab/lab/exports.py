@@ -11,9 +11,9 @@ from otree.database import OTreeColumn
 from coordlab.columns import columns_for
 from coordlab.design_files import signature
 from coordlab.lab import ledger
-from coordlab.lab.internals.export_rows import Players
 from coordlab.lab.board import ABSENT, LOST
 from coordlab.lab.internals import chat_lines, earnings
+from coordlab.lab.internals.export_rows import Players
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored, is_ours
@@ -40,7 +40,7 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
             if not (moves[0] and moves[0].played):
                 continue
             outcome = board.outcome(group.members[0], period.index)
-            of_group = shared | {
+            of_group: Record = shared | {
                 "group": group.number,
                 "matching_group": group.matching_group,
                 "cost": group.cost,
@@ -75,18 +75,22 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
         sources[ledger.OTHER] = "from_other"
     for owed in accounts:
         itemised = {name: owed.earned.get(part, ledger.NOTHING) for part, name in sources.items()}
-        yield _session(stored) | {
-            "participant": owed.seat or "",
-            "id": owed.label,
-            "attendance": owed.attendance,
-            "points": round(sum(owed.points.values(), 0.0), 9),
-            "bonus": owed.bonus,
-            "fee": owed.fee,
-            "amount": owed.amount,
-            "currency": stored.currency,
-            "demo": int(stored.demo),
-            "reward": owed.reward,
-        } | (itemised if len(itemised) > 1 else {})
+        yield (
+            _session(stored)
+            | {
+                "participant": owed.seat or "",
+                "id": owed.label,
+                "attendance": owed.attendance,
+                "points": round(sum(owed.points.values(), 0.0), 9),
+                "bonus": owed.bonus,
+                "fee": owed.fee,
+                "amount": owed.amount,
+                "currency": stored.currency,
+                "demo": int(stored.demo),
+                "reward": owed.reward,
+            }
+            | (itemised if len(itemised) > 1 else {})
+        )
 
 
 def survey(stored: Stored, game: GameRows) -> Iterator[Record]:

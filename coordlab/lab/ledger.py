@@ -91,9 +91,7 @@ def attendance_of(live: LiveSession, seat: Seat) -> str:
     if not _is_final(live, seat):
         return attendance.IN_PROGRESS
     own = sum(
-        move.source == HUMAN and move.played
-        for play in live.plays
-        for move in play.moves(seat)
+        move.source == HUMAN and move.played for play in live.plays for move in play.moves(seat)
     )
     if own == sum(len(play.periods) for play in live.plays):
         return attendance.COMPLETE

@@ -100,7 +100,11 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
     if not play.asked(seat):
         return "chatting" if position.phase is Phase.CHAT else "waiting"
     people = [mate for mate in play.group_mates(seat) if play.moves_itself(mate)]
-    if not play.agents_stand_in and not all(map(play.asked, people)) and (key := play.group_of(seat)):
+    if (
+        not play.agents_stand_in
+        and not all(map(play.asked, people))
+        and (key := play.group_of(seat))
+    ):
         return f"holding up group {key[1]}"
     return "deciding"
 
@@ -140,7 +144,10 @@ def _group(play: Play, group: Group, periods: list[int]) -> dict[str, Any]:
     for round, period in enumerate(periods):
         first = next((g.members[0] for g in board.groups(period) if g.number == group.number), 0)
         if first and (move := board.move(first, period)) and move.played:
-            values = [*board.answers(first, period, "action"), board.outcome(first, period).statistic]
+            values = [
+                *board.answers(first, period, "action"),
+                board.outcome(first, period).statistic,
+            ]
             x = _MARGIN + (_WIDTH - 2 * _MARGIN) * round / max(1, len(periods) - 1)
             for line, value in zip(lines, values, strict=True):
                 if value is not None:

@@ -106,7 +106,7 @@ class _Stage(AnswerPage):
     def _variables(self) -> dict[str, Any]:
         return self._screen() | {
             "missed_last_round": self._view.missed(rounds_ago=1),
-            "chat_lines": chat_lines.transcript(self.participant, self._view),
+            "said_in_chat": chat_lines.transcript(self.participant, self._view),
         }
 
     def _refusal(self) -> str:
@@ -153,7 +153,11 @@ class Chat(GamePage):
         }
 
     def post(self) -> Response:
-        return super().post() if self._view.seat.bot else self._redirect_to_page_the_user_should_be_on()
+        return (
+            super().post()
+            if self._view.seat.bot
+            else self._redirect_to_page_the_user_should_be_on()
+        )
 
 
 class Belief(_Stage):

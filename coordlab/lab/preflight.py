@@ -1,6 +1,7 @@
 """What `coordlab check` looks at before a session."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -79,22 +80,28 @@ def _designs() -> Findings:
 
 
 def _wording() -> Findings:
-    """Each of the study's own texts can be shown."""
+    """The study's own texts can be shown, and name no agents where none can move."""
     from otree.session import SESSION_CONFIGS_DICT
-    from otree.templating import render
 
-    from coordlab.lab.instructions import facts
+    from coordlab.lab.instructions import facts, render
     from coordlab.lab.internals.new_sessions import checked_designs
 
-    for config in SESSION_CONFIGS_DICT.values():
+    problems = {}
+    for name, config in SESSION_CONFIGS_DICT.items():
         with suppress(InputError, StopIteration):
-            variables = facts(next(iter(checked_designs(config, {}).values())))
+            design = next(iter(checked_designs(config, {}).values()))
             for template in ("wording/consent.html", "wording/debriefing.html"):
                 try:
-                    render(template, variables)
+                    text = render(template, facts(design))
                 except Exception as error:
-                    yield True, f"Wording: {template} cannot be shown. {error}"
-            return
+                    problems[template] = f"cannot be shown. {error}"
+                    continue
+                if not design.agents_can_move and re.search(r"\bagent", text, re.IGNORECASE):
+                    problems[template] = (
+                        f"mentions agents, but {name} has none. Put that sentence between "
+                        "{{ if agents_can_move }} and {{ endif }}."
+                    )
+    yield from ((True, f"Wording: {file} {problem}") for file, problem in problems.items())
 
 
 def _language() -> Findings:

@@ -155,7 +155,7 @@ class LiveSession:
     # What time and the experimenter do.
 
     def starters(self, play: Play) -> list[int]:
-        """Who would play if the game began now. Without agents to stand in, only whole groups do."""
+        """Who would play if the game began now. With no agents to stand in, whole groups do."""
         if play.agents_stand_in:
             return list(self.seats)
         agents = list(self.seats)[len(self.seats) - play.design.agent_seats :]

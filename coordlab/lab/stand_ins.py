@@ -1,4 +1,4 @@
-"""The agents of a live session. Each learns its seat's history from the board when it must answer."""
+"""The agents of a live session. Each learns its seat's history when it must answer."""
 
 import logging
 

@@ -6,8 +6,8 @@ from agents import Game
 from coordlab.columns import TAKEOVER
 from coordlab.design import Block, Design
 from coordlab.lab.board import Move
+from coordlab.lab.game_texts import Played
 from coordlab.lab.play import Play
-from coordlab.lab.screens import Played
 from coordlab.lab.seats import Seat
 
 
@@ -73,7 +73,7 @@ class SeatView:
             if move.played:
                 turn = self.play.board.turn(self.seat.number, period)
                 taken_over = move.source == TAKEOVER
-                past.append(Played(turn.game.round, turn.own, turn.others, move.points, taken_over))
+                past.append(Played(turn.game.round, turn.own, turn.others, move.points or 0.0, taken_over))
         return past
 
     def missed(self, rounds_ago: int) -> bool:

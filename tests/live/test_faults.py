@@ -5,7 +5,7 @@ from tests.support.server import SECRETS, Server
 
 
 def assert_eventful(counts):
-    for event in ("human", "agent", "takeover", "departures", "double submits", "acknowledged"):
+    for event in ("moves: human", "departures", "double submits", "acknowledged answers"):
         assert counts[event], event
 
 

@@ -173,5 +173,5 @@ def test_tables_fit_the_narrowest_phone(server, new_tab, config):
     if config != "min_effort":
         tab.fill("#action", "157.3" if config == "goeree_holt" else "0.37")
     overflowing = """[...document.querySelectorAll('html, .scroll, td, th')]
-        .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML.slice(0, 80))"""
+        .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML)"""
     assert tab.evaluate(overflowing) == []

@@ -121,7 +121,11 @@ async def answer_stage(visitor, diary, chance, screen):
     for answer in answers:
         if isinstance(answer, Exception):
             raise answer
-    if twice != "at once" and "came too late" not in answers[0].text and answers[0].name != "NoSeat":
+    if (
+        twice != "at once"
+        and "came too late" not in answers[0].text
+        and answers[0].name != "NoSeat"
+    ):
         diary.acknowledged.add(question)
     diary.counts["double submits"] += twice != "no"
     if twice == "afterwards":
@@ -145,7 +149,10 @@ async def disturb(session, network, chance, counts):
             before, after = None, []
             while before != after:  # what was due when the network failed is finished first
                 await asyncio.sleep(1.5)
-                before, after = after, await asyncio.to_thread(export_despite_kills, session, "decisions")
+                before, after = (
+                    after,
+                    await asyncio.to_thread(export_despite_kills, session, "decisions"),
+                )
             await asyncio.sleep(3 * DEADLINES["decision_seconds"])
             assert await asyncio.to_thread(export_despite_kills, session, "decisions") == before
         counts["whole-room outages"] += 1
@@ -179,7 +186,9 @@ def survive(server, seed, sessions=4, kills=2, full_size=False):
         diaries = [Diary(f"{session.code}-{n}", habit) for n, habit in enumerate(habits)]
         created.append((session, {"preset": config, "participants": seats} | settings, diaries))
     counts = Counter(sessions=sessions, kills=kills)
-    asyncio.run(asyncio.wait_for(_play(server, created, chance, counts), 1800 if full_size else 300))
+    asyncio.run(
+        asyncio.wait_for(_play(server, created, chance, counts), 1800 if full_size else 300)
+    )
     for session, design, diaries in created:
         if not session.finished():  # it rightly waits for those who left with nobody waiting
             session.command("end")

@@ -76,7 +76,11 @@ def audit(session, settings, diaries):
         unit = Fraction(str(settings["cash_unit"]))
         owed = math.ceil(earned / unit / settings["points_per_unit"]) * unit
         # A kill can swallow the answer to a consent or a refusal that was recorded.
-        acted = diary.consented or diary.declined or (diary.habit != "previews" and "fee" in paid and float(paid["fee"]))
+        acted = (
+            diary.consented
+            or diary.declined
+            or (diary.habit != "previews" and "fee" in paid and float(paid["fee"]))
+        )
         owed += FEE if acted else 0
         assert Fraction(paid["amount"]) == shown_by_otree.get(diary.label, 0) == owed, (paid, diary)
         if diary.earnings:

@@ -88,7 +88,9 @@ class Visitor:
             cut_off = asyncio.ensure_future(self.network.down.wait())
             waits = screen.name in ("Waiting", "Chat")
             ends = [cut_off, outdated] if waits else [cut_off]
-            await asyncio.wait(ends, timeout=None if waits else seconds, return_when="FIRST_COMPLETED")
+            await asyncio.wait(
+                ends, timeout=None if waits else seconds, return_when="FIRST_COMPLETED"
+            )
             return cut_off.cancel()
 
 

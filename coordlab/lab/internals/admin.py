@@ -17,10 +17,10 @@ from starlette.routing import Route
 
 from coordlab.errors import InputError
 from coordlab.lab import commands, credentials, exports, pages
-from coordlab.lab.internals.downloads import Download
-from coordlab.lab.internals.export_rows import write_csv
 from coordlab.lab.instructions import handout
 from coordlab.lab.internals import earnings, erasure
+from coordlab.lab.internals.downloads import Download
+from coordlab.lab.internals.export_rows import write_csv
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored

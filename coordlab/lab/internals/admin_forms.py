@@ -43,7 +43,9 @@ def _text_input(original: Original, config: SessionConfig, key: str) -> str:
         return ""
     name = escape(config.html_field_name(key))
     named = f'id="{name}" name="{name}"'
-    field = f'<input type="text" {named} value="{escape(_shown(config[key]))}" class="form-control">'
+    field = (
+        f'<input type="text" {named} value="{escape(_shown(config[key]))}" class="form-control">'
+    )
     if key == "treatment" and (treatments := config.get("design", {}).get("treatments")):
         field = f'<select {named} class="form-select">{_options(treatments, config[key])}</select>'
     return f'<tr><td><label for="{name}"><b>{escape(key)}</b></label></td><td>{field}</td></tr>'
@@ -51,10 +53,11 @@ def _text_input(original: Original, config: SessionConfig, key: str) -> str:
 
 def _options(treatments: Iterable[str], chosen: str) -> str:
     labels = {"": "One of those run least so far"} | {name: name for name in treatments}
-    return "".join(
-        f'<option value="{escape(name)}"{" selected" if name == chosen else ""}>{escape(label)}</option>'
-        for name, label in labels.items()
-    )
+    options = []
+    for name, label in labels.items():
+        selected = " selected" if name == chosen else ""
+        options.append(f'<option value="{escape(name)}"{selected}>{escape(label)}</option>')
+    return "".join(options)
 
 
 def _shown(value: Any) -> str:

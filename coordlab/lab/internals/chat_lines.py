@@ -51,21 +51,27 @@ def _lines_of(participant: Participant, view: SeatView) -> list[ChatMessage]:
 async def exchange(request: Request) -> Response:
     """Answers with the chat so far. A POST first adds its `text`, as the sender's line `number`."""
     participant = lookups.find(Participant, code=request.path_params["code"])
-    stored = participant and navigation.stored_of(participant)
-    seat = stored and stored.seat_of(participant)
-    play = seat and stored.live.play_at(seat.position.part)
-    if not play or seat.left or seat.position.phase is not Phase.CHAT:
+    view = participant and _in_chat(participant, request.path_params["round"])
+    if not view:
         return JSONResponse({"refusal": say("The chat is over.")})
-    view, refusal = SeatView(play, seat, seat.position.round_number), ""
-    if request.path_params["round"] != view.round_number or not is_open(play, seat, seat.position):
-        return JSONResponse({"refusal": say("The chat is over.")})
+    refusal = ""
     if request.method == "POST":
         form = await request.form()
-        stored.live.visit(seat)
         refusal = _add(participant, view, str(form.get("text", "")), str(form.get("number", "")))
     shown = transcript(participant, view)
     html = render("lab/chat_lines.html", {"chat_lines": shown}).body.decode()
     return JSONResponse({"html": html, "refusal": refusal})
+
+
+def _in_chat(participant: Participant, round_number: int) -> SeatView | None:
+    """The seat's view, if it is in this round's chat and that is open."""
+    if stored := navigation.stored_of(participant):
+        seat = stored.seat_of(participant)
+        page, play = seat.position, stored.live.play_for(seat)
+        here = page.phase is Phase.CHAT and page.round_number == round_number
+        if here and not seat.left and is_open(play, seat, page):
+            return SeatView(play, seat, round_number)
+    return None
 
 
 def _add(participant: Participant, view: SeatView, typed: str, number: str) -> str:

@@ -30,7 +30,7 @@ def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:
         "status": escape(json.dumps(status(stored.live, seat))),
         "stop_url": "" if seat.activity is Activity.FINISHED else f"/p/{participant.code}/stop",
         "guest": False,
-        "stand_ins": True,
+        "stand_ins": stored.live.play_for(seat).agents_stand_in,
         "refused_choice": seat.refused_choice,
         "last_page": seat.position.index == stored.layout.last_index,
     }

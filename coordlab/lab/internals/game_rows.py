@@ -35,7 +35,8 @@ class GameRows:
             "treatment": play.design.treatment or None,
         }
         rows = {
-            key: shared | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
+            key: shared
+            | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
             for key, period, pays in zip(self._subsession_ids, play.periods, paid, strict=False)
         }
         self._update(self.app.Subsession, rows)
@@ -88,7 +89,7 @@ class GameRows:
         return {(round_number - 1, number): key for round_number, number, key in rows}
 
     def _write_groups(self) -> None:
-        """oTree made one group for each round. Add those that have been drawn, and seat everyone."""
+        """oTree made one group for each round. Add those that are drawn, and seat everyone."""
         board, members = self.play.board, dict[tuple[int, int], list[int]]()
         spares = [number for number in self.play.seats if number not in board.moves]
         for period, groups, left_out in board.unsaved_groups:

@@ -15,6 +15,8 @@ from otree.database import db
 from otree.models import Participant, Session
 
 from coordlab.design import Design
+from coordlab.design_changes import revised
+from coordlab.errors import InputError
 from coordlab.lab import attendance, ledger
 from coordlab.lab.internals import formats
 from coordlab.lab.internals.game_rows import GameRows
@@ -84,7 +86,11 @@ class Stored:
     def follow_config(self, session: Session) -> None:
         """oTree's Edit tab can change the fee and the exchange rate at any time."""
         fee = Decimal(session.config["participation_fee"])
-        self.live.change(participation_fee=max(fee, ledger.NOTHING))
+        try:
+            checked = revised(self.live.design, {"participation_fee": fee})
+            self.live.change(participation_fee=checked.participation_fee)
+        except InputError:  # release 0.1.0 stored whatever was typed
+            self.live.change(participation_fee=ledger.NOTHING)
         self.payoff_unit = payoff_unit(session)
 
     @property

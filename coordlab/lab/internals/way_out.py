@@ -73,13 +73,21 @@ def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
     live, account = stored.live, earnings.account(stored, seat)
     moves = [move for play in live.plays for move in play.moves(seat)]
     played = [
-        [play.board.moves[n][period] for n in play.board.members(seat.number, period) if n != seat.number]
+        [
+            play.board.moves[n][period]
+            for n in play.board.members(seat.number, period)
+            if n != seat.number
+        ]
         for play in live.plays
         for period, move in enumerate(play.moves(seat))
         if move.played
     ]
     parts = [
-        {"number": part + 1, "points": account.points.get(part), "money": Money(money, stored.currency)}
+        {
+            "number": part + 1,
+            "points": account.points.get(part),
+            "money": Money(money, stored.currency),
+        }
         for part, money in sorted(account.earned.items())
         if part != ledger.OTHER
     ]
@@ -109,11 +117,13 @@ def _review(stored: Stored, play: Play, seat: Seat) -> str:
             period.block.number,
             period.round,
             0.0 if move.source == TAKEOVER else move.points,
-            0.0 if move.source == TAKEOVER else move.belief_points,
+            0.0 if move.source == TAKEOVER else move.belief_points or 0.0,
             paid,
         )
         for period, move, paid in zip(play.periods, play.moves(seat), play.board.paid, strict=False)
         if move.points is not None
     ]
     variables = screens.review(play.design, scores, play.board.drawn)
-    return render("lab/review.html", frame.session_vars(stored, play.part) | variables).body.decode()
+    return render(
+        "lab/review.html", frame.session_vars(stored, play.part) | variables
+    ).body.decode()
