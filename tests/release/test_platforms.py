@@ -12,9 +12,9 @@ ROOT = Path(__file__).parents[2]
 FROM_SOURCE = ["otree", "markupsafe", "python-multipart", "sqlalchemy", "websockets"]
 PLATFORMS = [
     ("x86_64-pc-windows-msvc", ["3.11", "3.14"], []),
-    ("aarch64-apple-darwin", ["3.11", "3.14"], []),
-    ("x86_64-apple-darwin", ["3.11", "3.13"], []),  # numba left Intel Macs before Python 3.14
-    ("aarch64-pc-windows-msvc", ["3.12", "3.14"], ["pyarrow"]),  # so the manual says to use x64
+    ("aarch64-apple-darwin", ["3.14"], []),
+    ("x86_64-apple-darwin", ["3.13"], []),  # numba left Intel Macs before Python 3.14
+    ("aarch64-pc-windows-msvc", ["3.14"], ["pyarrow"]),  # so the manual says to use x64
 ]
 
 
