@@ -73,7 +73,9 @@ class SeatView:
             if move.played:
                 turn = self.play.board.turn(self.seat.number, period)
                 taken_over = move.source == TAKEOVER
-                past.append(Played(turn.game.round, turn.own, turn.others, move.points or 0.0, taken_over))
+                past.append(
+                    Played(turn.game.round, turn.own, turn.others, move.points or 0.0, taken_over)
+                )
         return past
 
     def missed(self, rounds_ago: int) -> bool:

@@ -1,6 +1,7 @@
 """`otree test`: learners through the real pages."""
 
 import sqlite3
+from pathlib import Path
 
 import pandas as pd
 import psycopg2
@@ -11,32 +12,72 @@ from tests.support.commands import run
 from tests.support.person import Person
 from tests.support.server import Server
 
+ALONE = {"absent": "end_group", "matching_group": 4, "participants": 8}
+MERGING = "[{rounds = 1, paid = false}, {regroup = false, group_size = 4, benefit = 2000}]"
+# The learner that plays, unasked where there is no `agent`, and the settings.
 SMALL = {
     "min_effort": ("pattern", {"participants": 8, "blocks": 2, "rounds": 3}),
     "battle_of_sexes": ("hmm_em_max", {"participants": 4, "rounds": 9}),
-    "goeree_holt": ("evolutionary", {"participants": 4, "rounds": 3}),
-    "battle_of_sexes_continuous": ("fictitious", {"rounds": 4}),
-    "van_huyck": ("ewa", {"group_size": 5, "rounds": 3, "agent_seats": 4}),
+    "goeree_holt": (
+        None,
+        {
+            "participants": 4,
+            "rounds": 3,
+            "messages": "intent",
+            "beliefs": "true",
+            "agent": "evolutionary",
+        },
+    ),
+    "battle_of_sexes_continuous": (None, {"rounds": 4, "messages": "chat", "agent": "fictitious"}),
+    "van_huyck": (
+        None,
+        {"participants": 8, "group_size": 2, "rounds": 2, "blocks": MERGING, "agent": "ewa"},
+    ),
+    "stag_hunt": (
+        None,
+        ALONE | {"rounds": 3, "messages": "leader", "pay": "random_round", "agent": "ewa"},
+    ),
+    "median_effort": (
+        None,
+        {
+            "group_size": 5,
+            "rounds": 2,
+            "continuation": 0.6,
+            "agent_seats": 4,
+            "beliefs": "true",
+            "agent": "fictitious",
+        },
+    ),
 }
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
+
+
+def assert_bots_play_as_simulated(study, design, learner):
+    run(study, "otree", "test", design.stem, "--export", "out")
+    (export,) = (study / "out").glob("*_custom.csv")
+    played = pd.read_csv(export)
+    arm = {"treatment": played["treatment"][0]} if "treatment" in played else {}
+    simulated = coordlab.simulate(design, learner, seed=int(played["seed"][0]), workers=1, **arm)
+    assert played.pop("seconds").isna().all() and list(played) == list(simulated)
+    assert played.drop(columns="session").fillna(-1).values.tolist() == (
+        simulated.drop(columns="session").astype(object).fillna(-1).values.tolist()
+    )
 
 
 @pytest.mark.parametrize("preset", SMALL)
 def test_bots_and_the_simulator_make_the_same_decisions(own_study, preset):
     learner, settings = SMALL[preset]
-    # The first two are what bots play unasked.
-    chosen = {} if preset in list(SMALL)[:2] else {"agent": learner}
-    lines = {"preset": preset, "seed": 11} | settings | chosen
+    lines = {"preset": preset, "seed": 11} | settings
     design = own_study / "small.toml"
     design.write_text("".join(f"{key} = {value!r}\n" for key, value in lines.items()))
-    run(own_study, "otree", "test", "small", "--export", "out")
+    assert_bots_play_as_simulated(own_study, design, learner)
 
-    simulated = coordlab.simulate(design, [learner], seed=11, workers=1)
-    (export,) = (own_study / "out").glob("*_custom.csv")
-    played = pd.read_csv(export)
-    assert list(played) == list(simulated)
-    assert played.drop(columns="session").values.tolist() == (
-        simulated.drop(columns="session").values.tolist()
-    )
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_bots_play_each_example(own_study, example):
+    design = own_study / example.name
+    design.write_text("seed = 2\nagent = 'ewa'\n" + example.read_text())
+    assert_bots_play_as_simulated(own_study, design, None)
 
 
 def test_bots_neither_touch_nor_export_real_data(own_study):

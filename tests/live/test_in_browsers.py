@@ -9,8 +9,6 @@ from tests.support.browser import PHONE
 from tests.support.person import Person
 from tests.support.server import until
 
-expect.set_options(timeout=60_000)
-
 
 def press(tab, key):
     # The same key again, so soon, would count as a double press.

@@ -4,12 +4,15 @@ import shutil
 from contextlib import contextmanager
 
 from marionette_driver.marionette import Marionette
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from tests.support.server import free_port
+from tests.support.server import PATIENCE, free_port
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 def chromium_path():
@@ -46,7 +49,7 @@ def firefox(folder):
 
 def new_tab(browser, device, faults):
     tab = browser.new_context(**device).new_page()
-    tab.set_default_timeout(60_000)
+    tab.set_default_timeout(1000 * PATIENCE)
     local = ("http://127.0.0.1:", "http://localhost:", "data:")
     tab.on("pageerror", lambda error: faults.append(str(error)))
     tab.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))

@@ -1,5 +1,6 @@
 """A real oTree server on loopback, and the experimenter who uses it."""
 
+import os
 import re
 import socket
 import subprocess
@@ -13,6 +14,7 @@ import requests
 from tests.support.commands import environment, rows
 
 PASSWORD, REST_KEY = "a password for tests", "a-key-for-tests"
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 60))  # seconds, for anything to happen
 SECRETS = {"OTREE_ADMIN_PASSWORD": PASSWORD, "OTREE_REST_KEY": REST_KEY}
 
 
@@ -22,7 +24,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=PATIENCE):
     """The first true value of `condition()`."""
     end = time.monotonic() + seconds
     while not (value := condition()):

@@ -134,6 +134,6 @@ def _context(original: Original, page: Any, **context: Any) -> dict[str, Any]:
     if stored := stored_of(page.participant):
         part = stored.seat_of(page.participant).position.part
         if stored.live.play_at(part):
-            context |= frame.session_vars(stored, part) | frame.seat_vars(stored, page.participant)
-            context["round_number"] = page.round_number
+            known = frame.session_vars(stored, part) | frame.seat_vars(stored, page.participant)
+            context = known | {"round_number": page.round_number} | context
     return original(page, **context)
