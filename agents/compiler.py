@@ -80,8 +80,8 @@ def as_record(learner: Learner) -> Record:
 
 
 def minds_side_by_side(blank: Any, count: int) -> Any:
-    """`count` copies of a blank mind, as one mind whose fields have a leading axis."""
-    return type(blank)(*(np.repeat(np.asarray(field)[None], count, axis=0) for field in blank))
+    """`count` blank minds, as one mind whose fields have a leading axis."""
+    return type(blank)(*(np.zeros((count, *field.shape), field.dtype) for field in blank))
 
 
 def mind_at(minds: Any, index: int) -> Any:

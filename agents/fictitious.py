@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agents.cells import CONTINUOUS_CELLS, action_in, cell_count
 from agents.games import BATTLE, ORDER_STATISTIC, Game, decisive, payoff_against, role, tie_margin
-from agents.kernels import Floats, Ints, Record, kernel, record
+from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, switch
 from agents.randomness import Stream, integer
 from agents.scripted import any_action
@@ -16,7 +17,7 @@ from agents.scripted import any_action
 class Mind(NamedTuple):
     state: Record
     seen: Floats  # [round, 2]: the others' decisive actions in each round so far
-    seen_as: Ints  # [round]: the role that this seat had
+    seen_as: NDArray[np.int8]  # [round]: the role that this seat had
     candidates: Floats  # the actions that can be a best response
     totals: Floats  # what each candidate would have earned over the rounds in the present role
     swayed: Floats  # working space: the totals with the messages added
@@ -32,7 +33,7 @@ class Fictitious(Learner):
     def blank_mind(self, game: Game) -> Mind:
         room = game.levels or CONTINUOUS_CELLS + game.rounds + 1
         state = record(rounds=int, candidates=int, cost=float, seat=int)
-        seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int64)
+        seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int8)
         return Mind(state, seen, seen_as, *np.zeros((3, room)))
 
     def steps(self) -> Steps:

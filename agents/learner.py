@@ -102,7 +102,7 @@ class Learner:
         raise NotImplementedError
 
     def blank_mind(self, game: Game) -> Any:
-        """A named tuple of one seat's arrays, with its scalars in a record called `state`.
+        """A named tuple of one seat's arrays, all zero, with its scalars in a record, `state`.
 
         `game` is the largest that the seat will meet: in rounds to remember, players and actions.
         """

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.fingerprints import fingerprint
-from agents.games import INTENT, LEADER, Game, as_basic, is_basic, lowest_of, placed
+from agents.games import INTENT, LEADER, MINIMUM, Game, as_basic, is_basic, lowest_of, placed
 from agents.kernels import Floats, Ints, kernel
 from agents.learner import Learner, Steps
 from agents.protocol import protocol
@@ -150,48 +150,42 @@ def _check_shapes(sessions: Sessions) -> None:
 
 
 def _settle(block: SeatedBlock, moves: Moves, outcomes: Outcomes) -> None:
-    game, places = block.game, block.seating.shape[2]
+    game = block.game
     for run in range(len(block.lengths)):
+        _label_rows(block, run, outcomes)
         first = block.first_rows[run]
-        _label_rows(block, run, outcomes, slice(first, first + block.lengths[run] * places))
         for round in range(block.lengths[run]):
             for group in range(block.costs.shape[1]):
                 here = placed(game, block.costs[run, group], 1, game.block, round + 1)
                 rows = slice(first, first + game.players)
-                actions, first = moves.actions[rows], first + game.players
+                actions = moves.actions[rows]
                 statistic = pay(here, actions, outcomes.payoff[rows])
-                if len(outcomes.cost):
-                    _fill(outcomes.cost[rows], here.cost)
-                    _fill(outcomes.minimum[rows], lowest_of(actions))
-                if len(outcomes.statistic):
-                    _fill(outcomes.statistic[rows], statistic)
+                minimum = statistic if game.statistic == MINIMUM else lowest_of(actions)
+                for seat in range(game.players if len(outcomes.cost) else 0):
+                    row = np.uint64(first + seat)  # unsigned, which spares a check as an index
+                    outcomes.cost[row], outcomes.minimum[row] = here.cost, minimum
+                    if len(outcomes.statistic):
+                        outcomes.statistic[row] = statistic
                 if game.beliefs and len(outcomes.belief_payoff):
                     score_beliefs(here, actions, moves.beliefs[rows], outcomes.belief_payoff[rows])
+                first += game.players
 
 
 @kernel
-def _label_rows(block: SeatedBlock, run: int, outcomes: Outcomes, rows: slice) -> None:
-    """Say whose row each is. A column at a time is several times as fast as a row at a time."""
-    game, places = block.game, block.seating.shape[2]
-    rounds, participants = outcomes.round[rows], outcomes.participant[rows]
-    groups, seats = outcomes.group[rows], outcomes.seat[rows]
-    _fill(outcomes.block[rows], game.block)
+def _label_rows(block: SeatedBlock, run: int, outcomes: Outcomes) -> None:
+    """Say whose each row is. Writing a few columns at a time is much faster than all at once."""
+    game, first, places = block.game, block.first_rows[run], block.seating.shape[2]
     for round in range(block.lengths[run]):
         seating = block.seating[run, round if game.rematched else 0]
         for place in range(places):
-            row = np.uint64(round * places + place)  # unsigned, which spares a check as an index
-            rounds[row], participants[row] = round + 1, seating[place] + 1
+            row = np.uint64(first + round * places + place)
+            outcomes.block[row], outcomes.round[row] = game.block, round + 1
+            outcomes.participant[row] = seating[place] + 1
     for place in range(places):
         group, seat = divmod(place, game.players)
         for round in range(block.lengths[run]):
-            row = np.uint64(round * places + place)
-            groups[row], seats[row] = group + 1, seat + 1
-
-
-@kernel
-def _fill(column: Any, value: float) -> None:
-    for row in range(len(column)):
-        column[row] = value
+            row = np.uint64(first + round * places + place)
+            outcomes.group[row], outcomes.seat[row] = group + 1, seat + 1
 
 
 class _Space(NamedTuple):
@@ -235,8 +229,7 @@ class _Team:
     def advance(self, block: SeatedBlock, first_step: int, end_step: int) -> None:
         if block is not self._block:
             self._enter(block)
-        with np.errstate(over="ignore"):  # random words are meant to wrap around
-            self._run(*self._arguments, first_step, end_step)
+        self._run(*self._arguments, first_step, end_step)
 
     def _enter(self, block: SeatedBlock) -> None:
         if self._block:
@@ -246,7 +239,10 @@ class _Team:
         skipped = int(block is self._sessions.blocks[-1] and not custom)
         space = _Space(new_stream(), np.empty(feedback_size(game)), np.empty(game.players))
         self._arguments = *self._own, self._members, block, self._sessions.moves, space, skipped
-        self._run = self._loop if custom else compiled(self._loop, *self._arguments, 0, 0)
+        if custom:  # random words are meant to wrap around
+            self._run = np.errstate(over="ignore")(self._loop)
+        else:
+            self._run = compiled(self._loop, *self._arguments, 0, 0)
 
     def keep_trace(self) -> None:
         rows, kind = len(self._sessions.moves.actions), self._members.trace.dtype

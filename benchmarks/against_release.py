@@ -29,6 +29,7 @@ SIMULATIONS = [
     ("min_effort", "evolutionary", 80, "memory"),
     ("min_effort", "humanlike fictitious", 400, "memory"),
     ("min_effort", "humanlike", 100, "csv"),
+    ("min_effort", "fictitious", 1100, "csv"),
     ("min_effort", "humanlike", 200, "parquet"),
     ("min_effort_continuous", "pattern", 200, "memory"),
     ("min_effort_continuous", "fictitious", 1000, "memory"),

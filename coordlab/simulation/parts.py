@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 # What goes to a file is cut the same way for any number of workers, and finely enough for many.
 PIECES_FOR_A_FILE = 64
 MOST_ROWS_TO_WRITE = 25_000  # several encoded parts wait in memory at once
-_FEWEST_ROWS, MOST_ROWS = 5_000, 100_000
+_FEWEST_ROWS, MOST_ROWS = 5_000, 250_000
 _MOST_MIND_BYTES = 32_000_000
 
 

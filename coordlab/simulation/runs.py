@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from agents import Learner, LearnerError
 from agents.custom import Custom
@@ -91,9 +92,14 @@ class Simulation:
         self, runs: Ints, agents: Collection[int] = (), takeover: Takeover | None = None
     ) -> pd.DataFrame:
         """The decisions table of the given runs. `agents`, from 0, are packed or spread."""
+        return self.as_table(self.played(runs, agents, takeover))
+
+    def played(
+        self, runs: Ints, agents: Collection[int] = (), takeover: Takeover | None = None
+    ) -> Columns:
         columns = self.blank_columns(int(self.rows(runs).sum()))
         self.play_into(columns, runs, agents, takeover)
-        return self.as_table(columns)
+        return columns
 
     def sessions(self, runs: Ints, agents: Collection[int] = ()) -> Sessions:
         """The given runs of a lone arm, seated and not yet played."""
@@ -143,6 +149,15 @@ class Simulation:
         }
         return pd.DataFrame(columns | words, copy=False)
 
+    def as_arrow(self, columns: Columns) -> pa.Table:
+        """For a file. Going through pandas would take longer than playing a small part."""
+        arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
+        for name in self._words.keys() & arrays.keys():
+            arrays[name] = pa.DictionaryArray.from_arrays(
+                arrays[name], self._words[name], safe=False
+            )
+        return pa.table(arrays)
+
     def _arm_of(self, runs: Ints) -> Ints:
         return (runs - 1) % len(self.arms)
 
@@ -180,7 +195,7 @@ class Simulation:
             "demo": 0,
         }
         if len(self._words["agent"]) > 1:
-            values["agent"] = self._codes["agent"][arm, outcomes.participant]
+            values["agent"] = _look_up(self._codes["agent"], arm, outcomes.participant)
         if "matching_group" in columns:
             values["matching_group"] = self._matching_groups(outcomes, arm)
         if "paid" in columns:
@@ -193,12 +208,12 @@ class Simulation:
         groups_in_one = self._by_block(
             lambda own: (own.design.matching_group or own.design.participants) // own.game.players
         )
-        return (outcomes.group - 1) // groups_in_one[arm, outcomes.block] + 1
+        return (outcomes.group - 1) // _look_up(groups_in_one, arm, outcomes.block) + 1
 
     def _paid(self, outcomes: Outcomes, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
         by_arm = np.stack([draw_payment(design, self.seed, runs) for design, _ in self.arms])
         drawn = by_arm[self._arm_of(runs), np.arange(len(runs))].repeat(rows, axis=0)
-        counts = self._by_block(lambda block: block.paid)[arm, outcomes.block]
+        counts = _look_up(self._by_block(lambda block: block.paid), arm, outcomes.block)
         return counts & is_drawn(drawn, outcomes.block, outcomes.round)
 
     def _by_block(self, value: Callable[[Block], int]) -> Ints:
@@ -245,4 +260,8 @@ class Simulation:
 def _padded(rows: list[list[int]]) -> Ints:
     """The rows as one array, each after a 0 so that it can be indexed from 1."""
     width = max(map(len, rows))
-    return np.array([[0, *row, *[0] * (width - len(row))] for row in rows], np.int64)
+    return np.array([[0, *row, *[0] * (width - len(row))] for row in rows], np.int16)
+
+
+def _look_up(table: Ints, arm: Ints | int, index: np.ndarray) -> Ints:
+    return table[arm].take(index) if isinstance(arm, int) else table[arm, index]

@@ -80,7 +80,8 @@ def _write(
     simulation: Simulation, runs: int, workers: int | None, form: Csv | Parquet, file: BinaryIO
 ) -> None:
     def encoded(part: range) -> Any:
-        return form.encode(simulation.decisions(np.arange(part.start, part.stop)))
+        columns = simulation.played(np.arange(part.start, part.stop))
+        return form.encode(simulation.as_arrow(columns))
 
     parts = split(simulation, runs, PIECES_FOR_A_FILE, MOST_ROWS_TO_WRITE)
     form.write(on_threads(encoded, parts, worker_count(workers, [simulation])), file)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -36,14 +36,13 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 class Csv:
     """`encode` does the slow half of writing, so that workers can share it."""
 
-    def encode(self, table: pd.DataFrame) -> tuple[str, pa.Buffer]:
+    def encode(self, table: pd.DataFrame | pa.Table) -> tuple[str, pa.Buffer]:
         from pyarrow import csv
 
-        words = table.select_dtypes(["category", "str"])
-        guarded = table.assign(**{str(name): words[name].map(as_text) for name in words})
-        rows = pa.BufferOutputStream()
-        csv.write_csv(_arrow(guarded), rows, csv.WriteOptions(include_header=False))
-        return ",".join(table.columns) + "\n", rows.getvalue()
+        table, rows = _arrow(table), pa.BufferOutputStream()
+        ready = pa.table(list(map(_for_csv, table.columns)), table.column_names)
+        csv.write_csv(ready, rows, csv.WriteOptions(include_header=False, batch_size=8192))
+        return ",".join(table.column_names) + "\n", rows.getvalue()
 
     def write(self, parts: Iterable[tuple[str, pa.Buffer]], file: BinaryIO) -> None:
         for number, (header, rows) in enumerate(parts):
@@ -53,7 +52,7 @@ class Csv:
 
 
 class Parquet:
-    def encode(self, table: pd.DataFrame) -> pa.Table:
+    def encode(self, table: pd.DataFrame | pa.Table) -> pa.Table:
         return _arrow(table)
 
     def write(self, parts: Iterable[pa.Table], file: BinaryIO) -> None:
@@ -70,5 +69,20 @@ def format_of(path: Path) -> Csv | Parquet:
     return Parquet() if path.suffix.lower() == ".parquet" else Csv()
 
 
-def _arrow(table: pd.DataFrame) -> pa.Table:
+def _arrow(table: pd.DataFrame | pa.Table) -> pa.Table:
+    if isinstance(table, pa.Table):
+        return table
     return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+
+
+def _for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """Text is kept from being taken for a formula. Whole numbers are written faster as such."""
+    if pa.types.is_floating(column.type):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.int64())
+    is_text = column.type in (pa.string(), pa.large_string()) or pa.types.is_dictionary(column.type)
+    if not is_text:
+        return column
+    coded = column.combine_chunks().dictionary_encode()
+    words = pa.array(map(as_text, coded.dictionary.to_pylist()), coded.dictionary.type)
+    return pa.DictionaryArray.from_arrays(coded.indices, words, safe=False)
