@@ -1,13 +1,9 @@
-"""The preferred test of a cost's effect, on arrays with one entry for each group.
+"""Differences with standard errors: of a cost within sessions, and between treatments."""
 
-Costs are dealt at random over the groups of a block. Comparing groups within their block removes
-whatever a session or a stage of experience adds to all of them, and the deal makes one block's
-difference unrelated to the next, although the same people play in both.
-"""
-
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -19,30 +15,71 @@ _NOISE = 1e-12
 
 
 class Effect(NamedTuple):
-    """The change in the outcome for each step of cost. All is NaN where no test is possible."""
+    """A difference in the outcome, or an array of them. NaN stands where no test is possible."""
 
-    estimate: float = np.nan
-    se: float = np.nan
-    df: float = np.nan
+    estimate: Any = np.nan
+    se: Any = np.nan
+    df: Any = np.nan
     basis: str = "too few groups"
 
     @property
-    def t(self) -> float:
-        if self.se == 0:
-            return float(np.copysign(np.inf, self.estimate)) if self.estimate else 0.0
-        return self.estimate / self.se
+    def t(self) -> Any:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.divide(self.estimate, self.se)
+        return np.where((self.estimate == 0) & (self.se == 0), 0.0, t)[()]
 
     @property
-    def p(self) -> float:
-        """Two-sided. Where all differences are alike, it is the chance that their signs are."""
-        if np.isinf(self.t):
-            return 0.5**self.df
-        return float(2 * special.stdtr(self.df, -abs(self.t)))
+    def p(self) -> Any:
+        """Two-sided. Where all differences are alike, it is how often their signs would be."""
+        t = self.t
+        return np.where(np.isinf(t), 0.5**self.df, 2 * special.stdtr(self.df, -abs(t)))[()]
 
     @property
-    def margin(self) -> float:
+    def margin(self) -> Any:
         """Half the width of the 95% confidence interval."""
-        return float(special.stdtrit(self.df, 0.975) * self.se)
+        return self.margin_at(0.05)
+
+    def margin_at(self, level: float) -> Any:
+        return special.stdtrit(self.df, 1 - level / 2) * self.se
+
+
+def welch(first: ArrayLike, second: ArrayLike) -> Effect:
+    """The second mean less the first. Units lie along the last axis, where NaN is no unit."""
+    counts, means, variances = [], [], []
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for arm in (np.asarray(first, float), np.asarray(second, float)):
+            count = (~np.isnan(arm)).sum(axis=-1)
+            mean = np.nansum(arm, axis=-1) / count
+            squares = np.nansum((arm - mean[..., None]) ** 2, axis=-1)
+            counts, means = [*counts, count], [*means, mean]
+            variances.append(squares / (count - 1) / count)
+        total = variances[0] + variances[1]
+        df = total**2 / (variances[0] ** 2 / (counts[0] - 1) + variances[1] ** 2 / (counts[1] - 1))
+    noise = _NOISE * np.fmax(*np.abs(means))
+    estimate, se = (
+        np.where(abs(x) <= noise, 0.0, x)[()] for x in (means[1] - means[0], total**0.5)
+    )
+    return Effect(estimate, se, np.where(se == 0, sum(counts) - 2, df)[()], "between treatments")
+
+
+def clustered(outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike) -> Effect:
+    """Regress outcomes on whether each is of the `second` treatment. The errors are Stata's.
+
+    Each treatment needs two clusters, since the variation of a lone one cannot be told.
+    """
+    y, x, codes = (
+        np.asarray(outcome, float),
+        np.asarray(second, bool),
+        pd.factorize(np.asarray(clusters))[0],
+    )
+    if min(len(np.unique(codes[side])) for side in (x, ~x)) < 2:
+        return Effect(basis="too few clusters")
+    count, noise, centred = codes.max() + 1, _NOISE * np.abs(y).max(), x - x.mean()
+    scores = np.bincount(codes, centred * _centred(y, x.astype(int)))
+    correction = count / (count - 1) * (len(y) - 1) / (len(y) - 2)
+    se = np.sqrt(correction * (scores @ scores)) / (centred @ centred)
+    estimate = y[x].mean() - y[~x].mean()
+    return Effect(_clean(estimate, noise), _clean(se, noise), count - 1.0, "clustered")
 
 
 def cost_effect(
@@ -53,6 +90,10 @@ def cost_effect(
     many_sessions: int = MANY_SESSIONS,
 ) -> Effect:
     """Regress groups' outcomes on `step`, with a fixed effect for each block of each session.
+
+    Costs are dealt at random over the groups of a block. Comparing groups within their block
+    removes whatever a session or a stage of experience adds to all of them, and the deal makes one
+    block's difference unrelated to the next, although the same people play in both.
 
     `step` is 0 or 1 to compare two costs, or the cost's rank for a trend. With one group at each
     of two costs in a block, this is the paired t test over blocks. From `many_sessions` on, errors
@@ -82,12 +123,12 @@ def cost_effect(
 
 
 def holm(p: ArrayLike) -> Floats:
-    """Holm's adjustment for making several tests. NaN stands for a test that was not made."""
+    """Holm's adjustment for the tests along the last axis. NaN is a test that was not made."""
     given = np.asarray(p, float)
-    order = np.argsort(given)[: np.isfinite(given).sum()]
-    adjusted = np.full(len(given), np.nan)
-    adjusted[order] = np.maximum.accumulate(given[order] * np.arange(len(order), 0, -1)).clip(0, 1)
-    return adjusted
+    order = np.argsort(given, axis=-1)
+    left = np.isfinite(given).sum(axis=-1, keepdims=True) - np.arange(given.shape[-1])
+    stepped = np.maximum.accumulate(np.take_along_axis(given, order, axis=-1) * left, axis=-1)
+    return np.take_along_axis(stepped.clip(0, 1), np.argsort(order, axis=-1), axis=-1)
 
 
 def paper_test(

@@ -1,0 +1,136 @@
+"""Measures against plain recounts of the decisions table."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from agents.rounds import settle
+from coordlab import load_design, simulate
+from coordlab.analysis import series
+from coordlab.analysis.measures import by_round, group_outcomes, measures_for
+from coordlab.analysis.units import unit_of_rows
+
+GROUP = ["session", "block", "group"]
+BLOCKS = [{"rounds": 2, "paid": False}, {"rounds": 6}, {"rounds": 7, "regroup": False}]
+
+
+def outcomes(table, name, **options):
+    return group_outcomes(table, name, **options).set_index(GROUP)["mean"].sort_index()
+
+
+@pytest.mark.parametrize(
+    ("name", "rounds", "value"),
+    [
+        ("late_effort", "round > 2", "action"),
+        ("first_effort", "round == 1", "action"),
+        ("late_minimum", "round > 2", "minimum"),
+        ("payoff", "round > 0", "payoff"),
+        ("wasted_effort", "round > 2", "action - minimum"),
+        ("truthfulness", "round > 0", "action == message"),
+        ("belief_accuracy", "round > 0", "belief_payoff > 0"),
+    ],
+)
+def test_a_list_of_blocks_is_measured_in_its_last_whatever_the_order_of_rows(name, rounds, value):
+    table = simulate(
+        "min_effort", "ewa", runs=2, seed=1, blocks=BLOCKS, messages="intent", beliefs=True
+    )
+    rows = table.query(f"block == 3 and {rounds}")
+    expected = rows.eval(value).groupby([rows[key] for key in GROUP]).mean()
+    assert list(outcomes(table.sample(frac=1, random_state=1), name)) == pytest.approx(
+        list(expected)
+    )
+
+
+def test_with_random_stopping_late_rounds_are_the_last_played():
+    table = simulate("van_huyck", "random", runs=6, seed=1, continuation=0.7)
+    late = table[table["round"] > table.groupby("session")["round"].transform("max") - 5]
+    assert list(outcomes(table, "late_effort")) == pytest.approx(
+        list(late.groupby("session")["action"].mean())
+    )
+
+
+def test_agents_moves_enter_no_outcome():
+    table = simulate("min_effort", "random", seed=1, blocks=1, participants=8).assign(
+        source="human"
+    )
+    left = (table["group"] == 1) & (table["seat"] == 1) & (table["round"] == 3)
+    table.loc[left, "source"] = "takeover"
+    expected = table[~left].groupby("group")["payoff"].mean()
+    assert list(outcomes(table, "payoff")) == pytest.approx(list(expected))
+    assert list(group_outcomes(table, "late_minimum")["group"]) == [2]
+    assert by_round(table, "payoff").query("round == 3")["n"].sum() == 7
+
+
+@pytest.mark.parametrize(
+    ("preset", "settings", "units"),
+    [
+        ("min_effort", {}, 1),
+        ("min_effort", {"blocks": 1}, 5),
+        ("min_effort", {"blocks": [{}, {"regroup": False}]}, 5),
+        ("stag_hunt", {}, 2),
+    ],
+)
+def test_a_unit_is_the_people_who_ever_met(preset, settings, units):
+    table = simulate(preset, "random", runs=3, seed=1, **settings)
+    assert len(set(unit_of_rows(table))) == 3 * units
+    assert group_outcomes(table, "payoff")["unit"].nunique() == 3 * units
+
+
+@pytest.mark.parametrize(
+    ("preset", "settings"),
+    [
+        ("van_huyck", {"group_size": 3}),
+        ("median_effort", {"group_size": 3, "costs": 0.03}),
+        ("median_effort", {"group_size": 3, "statistic": "maximum", "costs": 0.12}),
+        ("volunteer", {}),
+        ("chicken", {"payoffs_2": [[5, 0], [9, 1]]}),
+        ("battle_of_sexes", {}),
+    ],
+)
+def test_efficiency_spans_what_a_group_can_earn(preset, settings):
+    game = load_design(preset, **settings).rules
+    means = [
+        np.mean(settle(game, each).payoffs) for each in product(game.actions, repeat=game.players)
+    ]
+    assert series.joint_payoff_range(game) == pytest.approx((min(means), max(means)))
+
+
+@pytest.mark.parametrize(
+    ("agents", "expected"),
+    [
+        ("alternate", {"coordination": 1, "efficiency": 1, "alternation": 1, "fairness": 7 / 8}),
+        ("constant:action=2", {"coordination": 1, "alternation": 0, "fairness": 0, "payoff": 1.5}),
+        (["constant:action=2", "constant:action=1"], {"coordination": 0, "efficiency": 0}),
+    ],
+)
+def test_scripted_pairs(agents, expected):
+    table = simulate("battle_of_sexes", agents, seed=1)
+    assert {name: outcomes(table, name).item() for name in expected} == pytest.approx(expected)
+
+
+def test_a_matrix_has_shares_and_equilibria():
+    assert series.pure_equilibria(load_design("chicken").rules) == [(1, 2), (2, 1)]
+    table = simulate("stag_hunt", "constant:action=2", seed=1)
+    found = {name: outcomes(table, name).mean() for name in measures_for(load_design("stag_hunt"))}
+    efficiency = (40 - 17.5) / (45 - 17.5)
+    assert found == pytest.approx(
+        {"efficiency": efficiency, "coordination": 1, "share_1": 0, "share_2": 1, "payoff": 40}
+    )
+
+
+def test_convergence_and_agreement_of_one_group():
+    efforts = [[1, 7, 4], [3, 3, 3], [3, 5, 3], [2, 2, 3], [7, 1, 4]]
+    table = simulate("van_huyck", "random", seed=1, group_size=3, rounds=5).assign(
+        action=np.ravel(efforts)
+    )
+    assert (outcomes(table, "convergence").item(), outcomes(table, "agreement").item()) == (4, 0.6)
+
+
+def test_treatments_and_designs_are_kept_apart():
+    arms = {"small": {"group_size": 2}, "large": {"messages": "intent"}}
+    table = simulate("min_effort", "random", runs=2, seed=1, blocks=1, treatments=arms)
+    counts = group_outcomes(table, "late_effort").groupby("treatment").size()
+    assert counts.to_dict() == {"small": 10, "large": 5}
+    assert list(pd.unique(group_outcomes(table, "truthfulness")["treatment"])) == ["large"]
