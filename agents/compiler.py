@@ -84,7 +84,7 @@ def minds_side_by_side(blank: Any, count: int) -> Any:
     return type(blank)(*(np.zeros((count, *field.shape), field.dtype) for field in blank))
 
 
-def mind_at(minds: Any, index: int) -> Any:
+def mind_at(minds: Any, index: int | np.uint64) -> Any:
     """One of several minds. Compiled, it is a view of that row in each field of `minds`."""
     return minds[0][index]
 

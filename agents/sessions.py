@@ -195,7 +195,7 @@ class _Space(NamedTuple):
 
 
 class _Members(NamedTuple):
-    count: int
+    size: int
     slots: Ints  # [participant]: which of a run's minds is theirs; -1 in another team
     keys: NDArray[np.uint64]
     answers_from: Ints  # [run, participant]: the block's first round, from 0, that it plays
@@ -257,7 +257,7 @@ class _Team:
 
 @cache
 def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
-    """The loop behind `_Team.advance`. One for basic games alone compiles sooner and runs faster."""
+    """The loop behind `_Team.advance`. Held to basic games, it compiles sooner and runs faster."""
     draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, not basic)
 
     @kernel
@@ -275,7 +275,7 @@ def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
                 who = np.uint64(seated[seat])
                 if members.slots[who] < 0:
                     continue
-                mind = mind_at(minds, np.uint64(run * members.count + members.slots[who]))
+                mind = mind_at(minds, np.uint64(run * members.size + members.slots[who]))
                 here = placed(game, cost, seat + 1, game.block, round + 1)
                 key, answers = members.keys[run, who], round >= members.answers_from[run, who]
                 if stage == PREPARE:

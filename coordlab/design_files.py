@@ -84,7 +84,8 @@ def short_name(design: Design) -> str:
         [name, *(_pair(design, key) for key in _differences(design, other))]
         for name, other in (alike or {design.game: type(design)()}).items()
     ]
-    return " ".join(min(names, key=len))
+    shortest: list[str] = min(names, key=len)
+    return " ".join(shortest)
 
 
 def stored(design: Design) -> dict[str, Any]:

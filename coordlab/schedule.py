@@ -97,8 +97,8 @@ class Seating:
         self._agent_indices = [seat - 1 for seat in agents]
         self._runs = np.array([schedule.run])
         indices = sorted(seat - 1 for seat in starters)
-        pools = form_pools(self._design, indices, self._agent_indices) if indices else np.zeros(0)
-        self.matching_groups: list[list[int]] = (pools + 1).tolist()
+        pools = form_pools(self._design, indices, self._agent_indices) if indices else ()
+        self.matching_groups: list[list[int]] = [(pool + 1).tolist() for pool in pools]
         self._costs = [
             deal_costs(block, schedule.seed, self._runs)[0].tolist()
             for block in self._design.each_block
@@ -191,7 +191,7 @@ def draw_payment(design: Design, seed: int, runs: Ints) -> Ints:
     return np.array(choices, np.int64)[picks.astype(np.int64)]
 
 
-def is_drawn(drawn: Ints, block: int | Ints, round: int | Ints) -> Ints:
+def is_drawn(drawn: Ints, block: int | np.ndarray, round: int | np.ndarray) -> Ints:
     """Whether rows of `draw_payment` take in the given rounds."""
     blocks, rounds = drawn[..., 0], drawn[..., 1]
     return ((blocks == 0) | (blocks == block)) & ((rounds == 0) | (rounds == round))

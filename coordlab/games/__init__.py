@@ -16,12 +16,12 @@ from coordlab.games.battle_of_sexes import BattleOfSexes
 from coordlab.games.matrix import Matrix
 from coordlab.games.min_effort import MinEffort
 
-Kind = TypeVar("Kind", bound=type[Design])
+Kind = TypeVar("Kind", bound=Design)
 
 KINDS: dict[str, type[Design]] = {}
 
 
-def register(kind: Kind) -> Kind:
+def register(kind: type[Kind]) -> type[Kind]:
     """Make a kind of game known under the default of its field `game`."""
     name = kind.model_fields["game"].default
     if not (isinstance(name, str) and name.isidentifier() and name.islower()):

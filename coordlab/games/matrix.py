@@ -29,7 +29,9 @@ class Matrix(Design):
     def _rows(cls, value: Any, info: ValidationInfo) -> Any:
         rows = read_inline(str(info.field_name), value, _EXAMPLE)
         if isinstance(rows, str) and rows:
-            raise InputError(f"{info.field_name} = {rows} is no list of rows. Try {_EXAMPLE}.")
+            raise InputError(
+                f"{info.field_name} = {rows} is no list of rows. Try {info.field_name} = {_EXAMPLE}."
+            )
         return () if isinstance(rows, str) else rows
 
     @field_validator("actions", mode="before")

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coordlab import Design, InputError, load_design
-from coordlab.design_files import PRESETS, from_signature, parse_settings, signature
+from coordlab import InputError, load_design
+from coordlab.design_files import PRESETS, parse_settings
+from coordlab.games import all_keys
 
 
 def test_the_default_is_the_papers_laboratory_design():
@@ -49,14 +50,14 @@ def test_a_mistake_is_named_with_a_value_that_works(preset, settings, message):
 
 @given(
     st.sampled_from(PRESETS),
-    st.sampled_from(sorted(Design.model_fields)),
+    st.sampled_from(sorted(all_keys())),
     st.text(max_size=8) | st.integers(-5, 40) | st.floats() | st.lists(st.integers(-1, 9)),
 )
 def test_any_value_gives_a_design_or_a_plain_error(preset, key, value):
     try:
         design = load_design(preset, **{key: value})
     except InputError as error:
-        assert re.search(r"Try |Write |Start from|no part", str(error))
+        assert re.search(r"Try |Write |Start from|no part|Remove", str(error))
     else:
         assert design.participants % design.group_size == 0
 
@@ -90,17 +91,6 @@ def test_a_faulty_file_is_named(tmp_path, text, message):
     (tmp_path / "pilot.toml").write_text(text)
     with pytest.raises(InputError, match=f"pilot.toml.*{message}"):
         load_design(tmp_path / "pilot.toml")
-
-
-@given(
-    st.sampled_from([name for name in PRESETS if load_design(name).game == "min_effort"]),
-    st.integers(1, 50),
-    st.lists(st.floats(0, 1e6), min_size=1, max_size=4),
-)
-def test_the_design_column_holds_all_that_shapes_play(preset, rounds, costs):
-    design = load_design(preset, rounds=rounds, costs=costs)
-    again = from_signature(signature(design))
-    assert all(getattr(again, key) == getattr(design, key) for key in design.game_keys)
 
 
 def test_a_setting_given_twice_is_refused():

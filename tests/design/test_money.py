@@ -24,6 +24,10 @@ def test_points_are_rounded_up_to_the_cash_unit_and_no_further(points, rate, uni
     assert money.amount(design, points) == Decimal(bonus) + 5
 
 
+def test_only_paid_periods_count_and_only_as_far_as_play_has_come():
+    assert money.paid_points([5, 0.1, 7, 0.2], [False, True, False, True, True]) == 0.3
+
+
 @given(st.integers(0, 10**7), st.integers(1, 10**5), st.integers(1, 500))
 def test_against_whole_number_arithmetic(points, rate, cents):
     design = load_design("min_effort", points_per_unit=rate, cash_unit=Decimal(cents) / 100)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import coordlab
-from coordlab.design_files import from_signature
+from coordlab.design_files import from_signature, from_stored
 
 with Path(__file__).with_name("decisions.csv").open(encoding="utf-8") as file:
     CASES = list(csv.DictReader(file))
@@ -51,4 +51,12 @@ def test_a_released_signature_means_what_it_did(case):
     read = from_signature(case["design"])
     assert [getattr(read, key) for key in design.game_keys] == [
         getattr(design, key) for key in design.game_keys
+    ]
+
+
+def test_a_design_from_a_released_database_means_what_it_did():
+    lines = Path(__file__).with_name("designs.jsonl").read_text("utf-8").splitlines()
+    presets = list(dict.fromkeys(case["preset"] for case in CASES))
+    assert [from_stored(json.loads(line)) for line in lines] == [
+        coordlab.load_design(preset, seed=7, agent="humanlike") for preset in presets
     ]

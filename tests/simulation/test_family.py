@@ -1,0 +1,160 @@
+"""Generated designs, against formulas written from the manual and against live play's parts."""
+
+import math
+import statistics
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import coordlab
+from agents.rounds import feedback, heard, settle, speaks
+from agents.sessions import Takeover
+from coordlab.learners import new_agent, resolve_learner
+from coordlab.schedule import Schedule
+from coordlab.simulation import prepare
+from tests.support.generated_designs import designs
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+STATISTICS = {"minimum": min, "median": statistics.median, "maximum": max}
+ROUND = ["session", "block", "round", "group"]
+
+
+def by_formula(own, seat, actions, cost):
+    mine, theirs = actions[seat - 1], actions[2 - seat] if len(actions) == 2 else None
+    if own.game == "matrix":
+        return ((seat == 2 and own.payoffs_2) or own.payoffs)[int(mine) - 1][int(theirs) - 1]
+    if own.game == "battle_of_sexes" and own.continuous:
+        shift = own.b if seat == 2 else -own.b
+        return (2 * mine - 1 + shift) * (2 * theirs - 1 + shift)
+    if own.game == "battle_of_sexes":
+        return own.miss if mine != theirs else own.low if mine == seat else own.high
+    level = STATISTICS[own.statistic](actions)
+    return own.benefit * level - cost * mine - own.penalty * (mine - level) ** 2 + own.constant
+
+
+def guessed_right(own, belief, others):
+    name = getattr(own, "statistic", "minimum")
+    middle_two = statistics.median_low(others), statistics.median_high(others)
+    low, high = middle_two if name == "median" else [STATISTICS[name](others)] * 2
+    leeway = 0.05 * (own.rules.highest - own.rules.lowest) * own.continuous
+    return low - leeway <= belief <= high + leeway
+
+
+@settings(max_examples=40)
+@given(designs(), st.integers(0, 10**9))
+def test_payoffs_and_prizes_follow_the_formulas(design, seed):
+    groups = {}
+    for row in coordlab.simulate(design, "random", runs=2, seed=seed).to_dict("records"):
+        groups.setdefault(tuple(row[key] for key in ROUND), []).append(row)
+    for (_, block, _, _), rows in groups.items():
+        own, actions = design.each_block[block - 1].design, [row["action"] for row in rows]
+        assert [row["seat"] for row in rows] == list(range(1, own.group_size + 1))
+        for seat, row in enumerate(rows, 1):
+            assert row["payoff"] == pytest.approx(
+                by_formula(own, seat, actions, row.get("cost")), abs=1e-8
+            )
+            spoke = own.messages == "intent" or (own.messages == "leader" and seat == 1)
+            assert math.isnan(row.get("message", math.nan)) != spoke
+            if own.beliefs:
+                right = guessed_right(own, row["belief"], actions[: seat - 1] + actions[seat:])
+                assert row["belief_payoff"] == own.belief_prize * right
+            else:
+                assert np.isnan([row.get("belief", np.nan), row.get("belief_payoff", np.nan)]).all()
+
+
+def played_live(design, seed, line_up, agent_seats=()):
+    """A session as a server plays it: one group and one uncompiled agent at a time."""
+    schedule = Schedule(design, seed)
+    seating, seats = schedule.seating(agent_seats), range(1, design.participants + 1)
+    agents = {n: new_agent(line_up[(n - 1) % len(line_up)], design, seed, n) for n in seats}
+    for period in schedule.periods:
+        for group in seating.groups(period.index):
+            sides = [(agents[member], group.game(member)) for member in group.members]
+            messages = [agent.message(game) if speaks(game) else None for agent, game in sides]
+            beliefs = [a.belief(g, heard(g, messages)) if g.beliefs else None for a, g in sides]
+            actions = [agent.choose(game, heard(game, messages)) for agent, game in sides]
+            settled = settle(sides[0][1], actions, beliefs)
+            for index, (agent, game) in enumerate(sides):
+                agent.learn(game, actions[index], feedback(game, actions), heard(game, messages))
+                yield {
+                    "block": game.block, "round": game.round, "group": group.number,
+                    "seat": game.seat, "participant": group.members[index], "cost": group.cost,
+                    "matching_group": group.matching_group, "paid": period.paid,
+                    "action": actions[index], "payoff": settled.payoffs[index],
+                    "minimum": settled.minimum, "statistic": settled.statistic,
+                    "message": messages[index], "belief": beliefs[index],
+                    "belief_payoff": settled.belief_payoffs[index] if game.beliefs else None,
+                }  # fmt: skip
+
+
+class Talker:
+    """Uses every method, and changes itself in each."""
+
+    def __init__(self, game):
+        self.count = 0
+
+    def answer(self, game, rng):
+        self.count += int(rng.integers(3))
+        options = game.actions or [game.lowest, game.highest]
+        return options[self.count % len(options)]
+
+    choose = message = belief = answer
+
+    def hear(self, game, messages):
+        self.count += int(sum(messages))
+
+    def learn(self, game, own, others):
+        self.count += len(others) + int(own)
+
+
+@settings(max_examples=30)
+@given(designs(), st.integers(0, 10**9), st.sets(st.integers(1, 6)))
+def test_live_play_and_the_simulator_agree(design, seed, agent_seats):
+    line_up = ["fictitious", "ewa", Talker, "evolutionary:candidates=5"]
+    table = prepare(design, line_up, seed).decisions(np.array([1]), [n - 1 for n in agent_seats])
+    live = list(played_live(design, seed, line_up, agent_seats))
+    for name in live[0].keys() & set(table):
+        np.testing.assert_array_equal(
+            table[name], np.array([row[name] for row in live], float), name
+        )
+
+
+def test_treatments_are_dealt_in_turn_and_each_run_is_that_of_its_arm_alone():
+    design = coordlab.load_design(
+        "van_huyck", group_size=2, participants=4, continuation=0.5, pay="random_block", rounds=2,
+        treatments={"=a": {"blocks": 2}, "b": {"participants": 6, "group_size": 3, "beliefs": True}},
+    )  # fmt: skip
+    options = {"runs": 5, "seed": 1, "inner_state": True}
+    table = coordlab.simulate(design, ["humanlike", "ewa"], **options)
+    assert list(table.groupby("session")["treatment"].first()) == ["=a", "b", "=a", "b", "=a"]
+    for name, rows in table.groupby("treatment"):
+        alone = coordlab.simulate(design, ["humanlike", "ewa"], treatment=name, **options)
+        alone = alone[alone["session"].isin(rows["session"])]
+        assert rows[list(alone)].to_csv(index=False) == alone.to_csv(index=False)
+
+
+def test_one_default_agent_serves_all_treatments():
+    design = coordlab.load_design("van_huyck", treatments={"a": {}, "b": {"statistic": "median"}})
+    assert set(coordlab.simulate(design, runs=2)["agent"]) == {"ewa"}
+    assert resolve_learner(design.arm("a").agent, design.arm("a")).name == "ewa"
+
+
+@pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.toml")), ids=lambda file: file.stem)
+def test_each_example_is_played_in_every_treatment(file):
+    arms = coordlab.load_design(file).arms
+    table = coordlab.simulate(file, runs=len(arms), seed=1)
+    lengths = [
+        len(Schedule(arm, 1, run).periods) * arm.participants
+        for run, arm in enumerate(arms.values(), 1)
+    ]
+    assert list(table.groupby("session").size()) == lengths
+
+
+def test_a_takeover_answers_from_the_round_in_which_someone_leaves():
+    design = coordlab.load_design("van_huyck", group_size=2, blocks=2, rounds=2, messages="intent")
+    takeover = Takeover(resolve_learner("constant:action=2", design), np.array([[3, 4]]))
+    table = prepare(design, "constant:action=7").decisions(np.array([1]), takeover=takeover)
+    assert list(table["action"]) == list(table["message"]) == [7] * 6 + [2, 7]
