@@ -131,6 +131,8 @@ def test_a_chat_has_limits_stays_in_its_group_and_survives_a_kill(own_study):
         session = server.create("battle_of_sexes", 4, rounds=1, messages="chat", chat_seconds=600)
         people = seated(session.links)
         ada = people[0]
+        for person in people:
+            person.open()
         ada.go_to("Chat")
         assert "at most 300" in chat(ada, "x" * 301)["refusal"]
         for _ in range(2):

@@ -3,7 +3,6 @@
 import shutil
 from contextlib import contextmanager
 
-from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.server import PATIENCE, free_port
@@ -34,6 +33,8 @@ def firefox_path():
 @contextmanager
 def firefox(folder):
     """Playwright drives only its own build, so the system's is driven through Marionette."""
+    from marionette_driver.marionette import Marionette
+
     options = {
         "port": free_port(),
         "gecko_log": str(folder / "gecko.log"),
