@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 import coordlab
-from coordlab.fitting.likelihood import fit_all
+from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import observe
-from coordlab.fitting.space import Space
 from coordlab.learners import resolve_learner
 
 STUDIES = 40
@@ -25,11 +24,12 @@ CASES = [
 
 def intervals(agent, design, sessions):
     truth = resolve_learner(agent, design)
-    space = Space(resolve_learner(truth.name, design))
+    start = resolve_learner(truth.name, design)
     for seed in range(STUDIES):
         table = coordlab.simulate(design, truth, runs=sessions, seed=seed)
-        _, found, _ = fit_all(space, observe(table, len(table), np.random.default_rng(0)))
-        for name, (low, high, _) in found.items():
+        observed = observe(table, len(table), np.random.default_rng(0))
+        fitted = Likelihood(start, (), observed).estimate(np.ones(observed.unit_count, bool))
+        for name, _, low, high, *_ in fitted.parameters:
             yield name, low <= getattr(truth, name) <= high
 
 

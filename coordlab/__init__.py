@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from coordlab.report import write_report as write_report
     from coordlab.simulation import simulate as simulate
     from coordlab.simulation import simulate_to_file as simulate_to_file
-    from coordlab.simulation.sweeps import sweep as sweep
+    from coordlab.sweeps import sweep as sweep
 
 # Imported on first use, so that a server loads neither pandas nor numba.
 _HOMES = {
@@ -25,7 +25,7 @@ _HOMES = {
     "read_decisions": "coordlab.reading",
     "simulate": "coordlab.simulation",
     "simulate_to_file": "coordlab.simulation",
-    "sweep": "coordlab.simulation.sweeps",
+    "sweep": "coordlab.sweeps",
     "write_report": "coordlab.report",
 }
 __all__ = list(_HOMES)

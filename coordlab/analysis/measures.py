@@ -55,10 +55,13 @@ class Measure(NamedTuple):
             text += f" {'of' if count else 'in'} block {measured[0].number}"
         return text
 
+    def within(self, rounds: Rounds, window: int | None = None) -> Mask:
+        if count := self.rounds(rounds.game, window):
+            return rounds.first(count) if self.end == FIRST else rounds.last(count)
+        return np.ones(len(rounds), bool)
+
     def by_group(self, rounds: Rounds, window: int | None = None) -> Values:
-        count, within = self.rounds(rounds.game, window), np.ones(len(rounds), bool)
-        if count:
-            within = rounds.first(count) if self.end == FIRST else rounds.last(count)
+        within = self.within(rounds, window)
         if self.of_groups or not self.series:
             return self.of_groups(rounds, within)  # type: ignore[misc]
         return rounds.by_group(self.series(rounds), within)

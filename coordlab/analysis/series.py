@@ -10,6 +10,7 @@ from agents import games
 from agents.games import Game, favourite, tie_margin
 from agents.kernels import TIE, Floats, Ints
 from coordlab.analysis.rounds import Mask, Rounds, Values
+from coordlab.analysis.units import combined
 
 CLOSE = 0.05  # of the range: continuous actions this near count as the same
 NEAR = 0.25  # a continuous move in a battle counts as the meeting point that it is this near to
@@ -48,7 +49,9 @@ def unanimity(rounds: Rounds) -> Values:
 
 def efficiency(rounds: Rounds) -> Values:
     """The group's mean payoff, from 0 at the worst that it could be to 1 at the best."""
-    codes, kinds = pd.MultiIndex.from_arrays([rounds.cost, rounds.sizes]).factorize()
+    key = combined(pd.factorize(rounds.cost)[0], rounds.sizes)
+    _, entries, codes = np.unique(key, return_index=True, return_inverse=True)
+    kinds = zip(rounds.cost[entries].tolist(), rounds.sizes[entries].tolist(), strict=True)
     ranges = [joint_payoff_range(rounds.game._replace(cost=c, players=n)) for c, n in kinds]
     worst, best = np.array(ranges)[codes].T
     earned = rounds.over_seats(np.add, rounds.column("payoff")) / rounds.sizes

@@ -56,9 +56,7 @@ def welch(first: ArrayLike, second: ArrayLike) -> Effect:
         total = variances[0] + variances[1]
         df = total**2 / (variances[0] ** 2 / (counts[0] - 1) + variances[1] ** 2 / (counts[1] - 1))
     noise = _NOISE * np.fmax(*np.abs(means))
-    estimate, se = (
-        np.where(abs(x) <= noise, 0.0, x)[()] for x in (means[1] - means[0], total**0.5)
-    )
+    estimate, se = _clean(means[1] - means[0], noise), _clean(total**0.5, noise)
     return Effect(estimate, se, np.where(se == 0, sum(counts) - 2, df)[()], "between treatments")
 
 
@@ -140,23 +138,60 @@ def paper_test(
     return t, float(special.stdtr(df, -abs(t)))
 
 
+def cost_effects(
+    outcome: Floats, step: Floats, session: Ints, block: Ints, studies: Ints
+) -> Effect:
+    """`cost_effect` for many studies at once, as arrays.
+
+    The groups are in order of `session`, from 0, and `studies` names each one's sessions as
+    [study, session]. A session that is named twice counts as two.
+    """
+    blocks, count = _crossed(session, _codes(block)), max(session.max(), studies.max()) + 1
+    varied = _varies(step, blocks)
+    sums = _sums(outcome, step, blocks, varied, session, count)[:, studies]
+    estimate, se, df, _ = _regress(sums, MANY_SESSIONS, _NOISE * np.abs(outcome).max())
+    sizes, mixed = np.bincount(session, minlength=count), np.bincount(session, varied, count)
+    seldom = 2 * mixed[studies].sum(axis=1) < sizes[studies].sum(axis=1)
+    for study in np.nonzero(seldom | ~(df >= 1))[0]:
+        own = sizes[studies[study]]
+        starts = (sizes.cumsum() - sizes)[studies[study]] - (own.cumsum() - own)
+        rows, sessions = starts.repeat(own) + np.arange(own.sum()), np.arange(len(own)).repeat(own)
+        effect = cost_effect(outcome[rows], step[rows], sessions, block[rows])
+        estimate[study], se[study], df[study], _ = effect
+    return Effect(estimate, se, df, "")
+
+
 def _within(
     y: Floats, x: Floats, strata: Ints, used: Ints, sessions: Ints, many: int, name: str
 ) -> Effect:
-    noise = _NOISE * np.abs(y).max()
-    strata, sessions = _codes(strata[used]), _codes(sessions[used])
-    y, x = _centred(y[used], strata), _centred(x[used], strata)
-    slope = float(x @ y / (x @ x))
-    residuals = y - slope * x
-    if (clusters := sessions.max() + 1) >= many:
-        df, basis = clusters - 1, f"within {name}, clustered by session"
-        scores = np.bincount(sessions, x * residuals)
-        se = np.sqrt(clusters / df * (scores @ scores)) / (x @ x)
-    elif (df := len(y) - strata.max() - 2) >= 1:
-        se, basis = np.sqrt(residuals @ residuals / df / (x @ x)), f"within {name}"
-    else:
+    sums = _sums(y, x, strata, used, sessions, sessions.max() + 1)
+    estimate, se, df, _ = _regress(sums, many, _NOISE * np.abs(y).max())
+    clusters = ", clustered by session" if np.count_nonzero(sums[0]) >= many else ""
+    if not df >= 1:
         return Effect()
-    return Effect(_clean(slope, noise), _clean(se, noise), float(df), basis)
+    return Effect(float(estimate), float(se), float(df), f"within {name}{clusters}")
+
+
+def _sums(y: Floats, x: Floats, strata: Ints, used: Ints, sessions: Ints, count: int) -> Floats:
+    """By session, around the means of the strata in use: x x, x y, y y and degrees of freedom."""
+    y, x, freedom = _centred(y, strata), _centred(x, strata), 1 - 1 / np.bincount(strata)[strata]
+    terms = x * x, x * y, y * y, freedom
+    return np.array([np.bincount(sessions, term * used, count) for term in terms])
+
+
+def _regress(sums: Floats, many: int, noise: float) -> Effect:
+    """Least squares from `_sums`, whose last axis holds one study's sessions."""
+    xx, xy, yy, freedom = sums.sum(axis=-1)
+    clusters, residual_df = np.count_nonzero(sums[0], axis=-1), freedom.round() - 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = xy / xx
+        scores = sums[1] - slope[..., None] * sums[0]
+        clustered_se = np.sqrt(clusters / (clusters - 1) * (scores**2).sum(axis=-1)) / xx
+        squares = yy - slope * xy
+        plain_se = np.sqrt(np.where(squares > _NOISE * yy, squares, 0) / residual_df / xx)
+    se = np.where(clusters >= many, clustered_se, plain_se)
+    df = np.where(clusters >= many, clusters - 1.0, residual_df)
+    return Effect(_clean(slope, noise), _clean(se, noise), df)
 
 
 def _between(y: Floats, x: Floats, sessions: Ints) -> Effect:
@@ -194,6 +229,6 @@ def _varies(x: Floats, strata: Ints) -> Ints:
     return (_means(np.abs(_centred(x, strata)), strata) > _NOISE * np.abs(x).max())[strata]
 
 
-def _clean(value: float, noise: float) -> float:
+def _clean(value: Any, noise: Any) -> Any:
     """Rounding error must not pass for a difference, or for variation."""
-    return float(value) if abs(value) > noise else 0.0
+    return np.where(abs(value) <= noise, 0.0, value)[()]

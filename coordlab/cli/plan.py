@@ -12,6 +12,7 @@ def plan(
     out: Path,
     outcome: str | None = None,
     window: int | None = None,
+    block: int | None = None,
     costs: str | None = None,
     versus: Several = None,
     effect: float | None = None,
@@ -22,31 +23,34 @@ def plan(
     set: Several = None,
     runs: int | None = None,
     seed: int | None = None,
+    currency: str | None = None,
     force: Force = False,
 ) -> None:
-    """Simulate a study many times, for its expected results, its power and its budget.
+    """Simulate a study many times, for what it can detect, its cost and its analysis plan.
 
     Parameters
     ----------
     design
         A preset's name or a design file.
     out
-        The folder for report.html, power.csv and the other tables.
+        The folder for report.html, preregistration.html and the tables.
     outcome
-        late_effort (the default), payoff, convergence or agreement; in the battle of the sexes,
-        coordination (the default), efficiency, alternation or fairness.
+        One of the report's outcomes, such as late_effort, late_minimum, payoff, coordination or
+        efficiency; by default the game's first.
     window
         The rounds that the outcome covers: a block's first for payoff, and otherwise its last.
+    block
+        The block that the outcome covers; in a list of blocks, by default the last paid one.
     costs
         Two of the design's costs to compare, as in 950,990; by default the two lowest.
     versus
         Compare with sessions of a second treatment, in which a setting differs, as key=value.
     effect
-        Find the power for this true difference, in place of the one that the agents show.
+        Size the study for this true difference of each later treatment from the first.
     sessions
-        The size of study to budget for; by default what 80% power needs.
+        The size of study to budget for; by default what 80% power needs, or else about 10.
     agent
-        The learner or parameter file that plays the people; humanlike by default. Give more, and
+        The learner or parameter file that plays the people; humanlike, or else ewa. Give more, and
         the report shows how each changes the answer.
     no_shows
         The share of people who do not come.
@@ -58,12 +62,16 @@ def plan(
         How many sessions to simulate, for the studies to be drawn from.
     seed
         The source of all chance; by default the design's, or 1.
+    currency
+        The code to print beside money; by default that of the study's settings.py.
     """
     from rich.console import Console
     from rich.progress import track
 
     from coordlab.output.files import Outputs
     from coordlab.planning import planner, report
+    from coordlab.planning.currency import currency_in
+    from coordlab.planning.wording import Wording
 
     changed = load_design(design, **parse_settings(set or []))
     outputs = Outputs("plan", out, report.FILES, inputs=[design, *(agent or [])], force=force)
@@ -72,6 +80,7 @@ def plan(
         agent,
         outcome=outcome,
         window=window,
+        block=block,
         costs=costs,
         versus=parse_settings(versus or []),
         effect=effect,
@@ -82,7 +91,8 @@ def plan(
         seed=seed,
         progress=partial(track, description="Simulating", console=Console(stderr=True)),
     )
-    report.write(result, outputs)
-    lines = "\n".join([*result.warnings, *report.summary(result)])
-    print(lines.replace("±", "+/-"))  # not every terminal has that sign
-    print(f"See {out / 'report.html'}.")
+    folder = Path(design).resolve().parent  # a design lies in its study's folder, or in designs/
+    words = Wording(result, currency or currency_in([folder, folder.parent, Path.cwd()]))
+    report.write(words, outputs)
+    print(words.for_terminal())
+    print(f"See {out / report.PAGE}, and {out / report.PREREGISTRATION} for the analysis plan.")

@@ -49,4 +49,4 @@ def replicate(
         left_out = reading.left_out.groupby("reason")["rows"].sum()
         notes = reading.notes + [f"{why} ({rows} rows left out)." for why, rows in left_out.items()]
     report.write(replication, outputs, notes)
-    print(f"{report.tally(replication.claims)} See {out / 'report.html'}.")
+    print(*report.tally(replication.claims), f"See {out / 'report.html'}.", sep="\n")

@@ -59,8 +59,8 @@ def sweep(
     from rich.console import Console
     from rich.progress import Progress
 
-    from coordlab.simulation.sweeps import sweep
     from coordlab.simulation.table_files import check_file
+    from coordlab.sweeps import sweep
 
     settings: dict[str, Any] = parse_settings(set or [])
     varied = parse_settings(vary or [])

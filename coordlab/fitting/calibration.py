@@ -17,14 +17,14 @@ from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
 from agents.kernels import Floats
 from coordlab.fitting.comparison import ANCHORS, anchors, errors, figures
-from coordlab.fitting.space import Space, slopes
-from coordlab.fitting.studies import HALVES, STUDIES, Study
+from coordlab.fitting.space import Space, jacobian
+from coordlab.fitting.studies import HALVES, Study, studies_behind
 from coordlab.learners import resolve_learner
 
 GameName = Literal["min_effort", "battle_of_sexes"]
 
 # Round guesses. A search that began at the shipped values would know the study that it leaves out.
-_STARTS = {
+STARTS = {
     "min_effort": HumanlikeEffort(
         opening=0.8, cost_caution=0.5, size_caution=0.05, spread=0.25, precedent=0.5, resolve=0.5,
         learning=0.7, inertia=0.5, thrift=0.5, daring=0.1, teaching=1, restart=0.3, noise=0.3,
@@ -42,20 +42,22 @@ _ANCHOR_TOLERANCE = 0.04
 _DAMPING = 3.0
 
 
-def calibrate(studies: Sequence[Study], seed: int, steps: int = 40, moves: int = _MOVES) -> Learner:
+def calibrate(
+    start: Learner, studies: Sequence[Study], seed: int, steps: int = 40, moves: int = _MOVES
+) -> Learner:
     """Damped Gauss-Newton steps, each on fresh draws, so that no one seed's luck is fitted."""
-    space = Space(_STARTS[studies[0].design.game])
+    space = Space(start)
     path = [space.origin]
     for step in range(steps):
-        point, reach = path[-1], 0.1 if step < steps / 2 else 0.04
+        point, radius = path[-1], 0.1 if step < steps / 2 else 0.04
         misses = partial(_misses, space, studies, 1000 * seed + step, moves)
         now = misses(point)
         # Play jumps when a parameter changes a little, so the differences are wide.
-        slope = slopes(misses, point, now, 0.03 * (-1) ** step)
+        derivatives = jacobian(misses, point, now, 0.03 * (-1) ** step)
         move = lsq_linear(
-            np.vstack([slope, _DAMPING * np.eye(len(point))]),
+            np.vstack([derivatives, _DAMPING * np.eye(len(point))]),
             np.concatenate([-now, np.zeros(len(point))]),
-            (np.maximum(-point, -reach), np.minimum(1 - point, reach)),
+            (np.maximum(-point, -radius), np.minimum(1 - point, radius)),
         )
         path.append(point + 0.7 * move.x)
     return space.learner(np.mean(path[-1 - steps // 3 :], axis=0), decimals=3)
@@ -69,7 +71,7 @@ def _misses(space: Space, studies: Sequence[Study], seed: int, moves: int, point
         ours = figures(study, learner, seed, moves)
         for name, (people, tolerance, _) in study.figures.items():
             misses.append((ours[name] - np.array(people)) / tolerance / np.sqrt(len(people)))
-    for name, value in anchors(studies[0].design.game, learner, seed, moves).items():
+    for name, value in anchors(type(learner), learner, seed, moves).items():
         misses.append(np.array([value - np.clip(value, *ANCHORS[name])]) / _ANCHOR_TOLERANCE)
     return np.concatenate(misses)
 
@@ -80,7 +82,7 @@ app = cyclopts.App(name="python -m coordlab.fitting.calibration", help=__doc__)
 @app.command
 def search(game: GameName, *, seed: int = 1) -> None:
     """Calibrate on all of a game's studies, and print the parameters and their errors."""
-    learner = calibrate(STUDIES[game], seed)
+    learner = calibrate(STARTS[game], studies_behind(STARTS[game]), seed)
     print(",".join(f"{spec.name}={getattr(learner, spec.name):g}" for spec in learner.parameters()))
     check(game, agent=learner.label, seed=seed)
 
@@ -88,18 +90,20 @@ def search(game: GameName, *, seed: int = 1) -> None:
 @app.command
 def check(game: GameName, *, agent: str = "humanlike", seed: int = 1) -> None:
     """Print a learner's figures beside people's."""
-    learner = resolve_learner(agent, STUDIES[game][0].design)
-    _show(pd.concat(errors(study, learner, seed) for study in STUDIES[game]))
-    for name, value in anchors(game, learner, seed, 1_000_000).items():
+    studies = studies_behind(STARTS[game])
+    learner = resolve_learner(agent, studies[0].design)
+    _show(pd.concat(errors(study, learner, seed) for study in studies))
+    for name, value in anchors(type(STARTS[game]), learner, seed, 1_000_000).items():
         print(f"{name}: {value:.2f} (wanted {ANCHORS[name][0]:g} to {ANCHORS[name][1]:g})")
 
 
 @app.command
 def leave_out(game: GameName, *, seed: int = 1) -> None:
     """Calibrate without each study in turn, and print the errors on that study."""
-    studies = STUDIES[game] if len(STUDIES[game]) > 1 else HALVES
+    studies = studies_behind(STARTS[game])
+    studies = studies if len(studies) > 1 else HALVES
     for study in studies:
-        learner = calibrate([other for other in studies if other is not study], seed)
+        learner = calibrate(STARTS[game], [other for other in studies if other is not study], seed)
         _show(errors(study, learner, seed))
 
 

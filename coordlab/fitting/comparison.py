@@ -1,16 +1,22 @@
 """Agents beside people: a learner's figures in each published study, and on the anchors."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agents import Learner
+from agents.games import to_unit
+from agents.humanlike_battle import HumanlikeBattle
+from agents.humanlike_effort import HumanlikeEffort
+from agents.kernels import Floats
 from agents.scripted import Alternate, Constant
-from agents.sessions import Sessions, payoffs, play
+from agents.sessions import payoffs, play
 from coordlab.design import Design
 from coordlab.design_files import load_design
-from coordlab.fitting import measures
+from coordlab.fitting.moments import Moments, Play
 from coordlab.fitting.studies import Study
 from coordlab.simulation import prepare
 
@@ -26,31 +32,24 @@ ANCHORS = {
 }
 
 
-def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Sessions:
+def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Play:
     """Enough sessions to hold about `moves` decisions."""
-    simulation = prepare(design, learners, seed)
+    simulation, game = prepare(design, learners, seed), design.rules
     sessions = simulation.sessions(np.arange(1, 2 + moves // simulation.rows_per_run))
-    play(design.rules, sessions, simulation.learners)
-    return sessions
+    play(sessions, simulation.learners)
+
+    def by_group(values: Floats) -> Floats:
+        shaped = values.reshape(-1, game.rounds, design.groups, game.players)
+        return shaped.swapaxes(1, 2).reshape(-1, game.rounds, game.players)
+
+    costs = np.stack([block.costs for block in sessions.blocks], axis=1).reshape(-1)
+    return Play(by_group(sessions.moves.actions), by_group(payoffs(sessions)), costs)
 
 
-def by_group(design: Design, values: Any) -> Any:
-    """[run, period, place] as [group, round, seat], counting groups through runs and blocks."""
-    shaped = values.reshape(-1, design.rounds, design.groups, design.group_size)
-    return shaped.swapaxes(1, 2).reshape(-1, design.rounds, design.group_size)
-
-
-def figures(study: Study, learner: Learner, seed: int, moves: int) -> measures.Figures:
+def figures(study: Study, learner: Learner, seed: int, moves: int) -> Moments:
     """The learner's value for each of the study's figures. `moves` is for each cost."""
-    design = study.design
-    sessions = played(design, [learner], seed, moves * len(design.costs))
-    actions = by_group(design, sessions.actions)
-    if design.game == "battle_of_sexes":
-        return measures.battle(actions)
-    if len(design.costs) == 1:
-        return measures.effort_by_round(actions) | measures.effort_changes(actions)
-    earned = by_group(design, payoffs(design.rules, sessions))
-    return measures.effort_by_cost(actions, earned, sessions.costs.reshape(-1))
+    costs = len(study.design.each_block[0].costs)
+    return study.moments(played(study.design, [learner], seed, moves * costs))
 
 
 def errors(study: Study, learner: Learner, seed: int, moves: int = 1_000_000) -> pd.DataFrame:
@@ -69,21 +68,20 @@ def errors(study: Study, learner: Learner, seed: int, moves: int = 1_000_000) ->
     )
 
 
-def anchors(game: str, learner: Learner, seed: int, moves: int) -> dict[str, float]:
-    def play_of(preset: str, *others: Learner, **settings: Any) -> Any:
-        design = load_design(preset, **settings)
-        actions = by_group(design, played(design, [learner, *others], seed, moves // 3).actions)
-        return (actions - design.rules.lowest) / (design.rules.highest - design.rules.lowest)
+def anchors(form: type[Learner], learner: Learner, seed: int, moves: int) -> dict[str, float]:
+    """The learner's values for the anchors of one form of `humanlike`."""
+    return _ANCHORED[form](partial(_shares_of_the_range, learner, seed, moves // 3))
 
-    if game == "battle_of_sexes":
-        yielded = 1 - play_of(game, Constant(action=1))[:, 15:, 0].mean()
-        turns = play_of(game, Alternate())[:, 15:]
-        return {
-            "late rounds yielded to a partner who never yields": yielded,
-            "late rounds coordinated with a partner who alternates": np.mean(
-                turns[..., 0] == turns[..., 1]
-            ),
-        }
+
+def _shares_of_the_range(
+    learner: Learner, seed: int, moves: int, preset: str, *partners: Learner, **settings: Any
+) -> Any:
+    design = load_design(preset, **settings)
+    actions: Any = played(design, [learner, *partners], seed, moves).actions
+    return to_unit(design.rules, actions)
+
+
+def _effort_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
     pairs, threes = (play_of("van_huyck", group_size=size, rounds=7) for size in (2, 3))
     cheap, dear = (play_of("goeree_holt", costs=cost) for cost in (0.25, 0.75))
     return {
@@ -92,3 +90,16 @@ def anchors(game: str, learner: Learner, seed: int, moves: int) -> dict[str, flo
         "rise of rematched pairs at cost 0.25": cheap[:, -3:].mean() - cheap[:, 0].mean(),
         "late effort of rematched pairs at cost 0.75": dear[:, -3:].mean(),
     }
+
+
+def _battle_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
+    yielded = 1 - play_of("battle_of_sexes", Constant(action=1))[:, 15:, 0].mean()
+    turns = play_of("battle_of_sexes", Alternate())[:, 15:]
+    met = np.mean(turns[..., 0] == turns[..., 1])
+    return {
+        "late rounds yielded to a partner who never yields": yielded,
+        "late rounds coordinated with a partner who alternates": met,
+    }
+
+
+_ANCHORED = {HumanlikeEffort: _effort_anchors, HumanlikeBattle: _battle_anchors}

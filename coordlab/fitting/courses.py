@@ -1,46 +1,64 @@
 """The course of real play, beside what the fitted learners do when they play each other."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from coordlab.analysis.samples import GROUP
+from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game
+from coordlab.analysis import series
+from coordlab.analysis.rounds import Rounds, Values
 from coordlab.design import Design
 from coordlab.fitting.fit import Fit
-from coordlab.fitting.observed import Part
 from coordlab.simulation import simulate
 
 OBSERVED = "(observed)"
 MOST_DESIGNS, MOST_SERIES = 4, 6
 
 _MOVES, _FEWEST_RUNS = 30_000, 4  # simulated for each learner and design
-_MET = 0.1  # continuous moves this close have met
+_SERIES: dict[int, Callable[[Game], dict[str, Callable[[Rounds], Values]]]] = {
+    ORDER_STATISTIC: lambda game: {"mean effort": series.action},
+    BATTLE: lambda game: {
+        "share of pairs that meet": series.coordination,
+        "share that take turns": series.turns,
+    },
+    MATRIX: lambda game: {
+        f"share of action {action}": partial(series.share_of, action) for action in game.actions[1:]
+    },
+}
 
 
 class Courses(NamedTuple):
     design: Design
+    treatment: str
     by_round: pd.DataFrame  # learner, series, round, mean, low, high
     summary: pd.DataFrame  # learner, error, spread
     among_agents: bool  # every observed group held an agent
 
 
 def courses(fit: Fit) -> list[Courses]:
-    """For the designs with the most moves."""
-    parts = sorted(fit.observed.parts, key=lambda part: -part.counts.sum())
-    return [_courses(fit, part) for part in parts[:MOST_DESIGNS]]
+    """For the designs and treatments with the most moves."""
+    parts = [
+        (condition.design, str(treatment), table)
+        for condition in fit.observed.conditions
+        for treatment, table in condition.table.groupby("treatment", sort=False)
+        if table["counts"].any()
+    ]
+    parts.sort(key=lambda part: -part[2]["counts"].sum())
+    return [_courses(fit, *part) for part in parts[:MOST_DESIGNS]]
 
 
-def _courses(fit: Fit, part: Part) -> Courses:
-    design, table = part.design, part.table
+def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> Courses:
     alone = table["counts"] & ((table["agent_in_group"] == 0) | fit.observed.simulated)
-    real = _series(table, design, alone if alone.any() else table["counts"])
+    real = _series(table[alone] if alone.any() else table, design)
     shown = real["series"].value_counts().index[:MOST_SERIES]
     played = {OBSERVED: real[real["series"].isin(shown)]}
     runs = max(_FEWEST_RUNS, _MOVES // (design.periods * design.participants))
-    for name, estimate in fit.estimates.items():
-        decisions = simulate(design, estimate.learner, runs=runs, seed=fit.seed)
-        played[name] = _series(decisions, design, decisions["round"] > 0)
+    for name, fitted in fit.fitted.items():
+        decisions = simulate(design, fitted.learner, runs=runs, seed=fit.seed)
+        played[name] = _series(decisions, design)
     people = (
         played[OBSERVED].groupby(["series", "round"], sort=False)["value"].agg(["mean", "size"])
     )
@@ -50,40 +68,35 @@ def _courses(fit: Fit, part: Part) -> Courses:
             values.groupby(["series", "round"])["value"].agg(["mean", "std"]).reindex(people.index)
         )
         # Where a study of the observed size would fall 95 times in 100, if the learner were true.
-        reach = 1.96 * ours["std"] / np.sqrt(people["size"]) if name != OBSERVED else np.nan
-        band = {"low": ours["mean"] - reach, "high": ours["mean"] + reach}
+        half_width = 1.96 * ours["std"] / np.sqrt(people["size"]) if name != OBSERVED else np.nan
+        band = {"low": ours["mean"] - half_width, "high": ours["mean"] + half_width}
         by_round.append(ours[["mean"]].assign(**band).reset_index().assign(learner=name))
         error = (ours["mean"] - people["mean"]).abs().mean() if name != OBSERVED else np.nan
         summary.append((name, error, _spread(values[values["series"].isin(shown)], real)))
     return Courses(
         design,
+        treatment,
         pd.concat(by_round)[["learner", "series", "round", "mean", "low", "high"]],
         pd.DataFrame(summary, columns=["learner", "error", "spread"]),
         not alone.any(),
     )
 
 
-def _series(table: pd.DataFrame, design: Design, kept: pd.Series) -> pd.DataFrame:
-    """Each group's value in each series and round. Rematched seats make one group."""
-    group = table.groupby(GROUP[: 2 if design.matching == "round" else 3], observed=True).ngroup()
-    action = table["action"].astype(float)
-    if design.game == "min_effort":
-        series = {
-            f"mean effort at cost {cost:g}": action[table["cost"] == cost]
-            for cost in sorted(table["cost"].unique())
-        }
-    else:
-        pair = action.groupby([table[key] for key in [*GROUP, "round"]], observed=True)
-        met = pair.transform("max") - pair.transform("min") <= _MET
-        series = {"share of pairs that meet": met}
-        if design.matching == "block":
-            before = action.where(met).groupby([group, table["seat"]]).shift()
-            series["share that take turns"] = met & ((action - before).abs() > 0.5)
-    means = {
-        name: values.astype(float)[kept].groupby([group, table["round"]]).mean()
-        for name, values in series.items()
-    }
-    return pd.concat(means, names=["series", "group", "round"]).rename("value").reset_index()
+def _series(table: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each group's value in each series and round. Redrawn groups of one unit stand as one."""
+    listed, parts = isinstance(design.blocks, tuple), []
+    # Blocks that are listed may differ, so each has series of its own.
+    for block in [each.number for each in design.each_block if each.paid] if listed else [None]:
+        rounds = Rounds(table, design, block)
+        if not len(rounds):
+            continue
+        costs = {cost: f" at cost {cost:g}" if "cost" in table else "" for cost in set(rounds.cost)}
+        suffix = pd.Series(rounds.cost).map(costs) + (f", block {block}" if listed else "")
+        for name, of_rounds in _SERIES[design.form](rounds.game).items():
+            mean, weight = of_rounds(rounds)
+            columns = {"group": rounds.lasting, "round": rounds.round, "value": mean}
+            parts.append(pd.DataFrame({"series": name + suffix} | columns)[weight > 0])
+    return pd.concat(parts).groupby(["series", "group", "round"], as_index=False).mean()
 
 
 def _spread(values: pd.DataFrame, real: pd.DataFrame) -> float:

@@ -7,17 +7,21 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from agents import LEARNERS, Learner, LearnerError
-from agents.cells import cell_count
 from agents.custom import Custom
+from agents.kernels import Floats, Ints
 from agents.registry import named_parameters
-from coordlab.design import DEFAULT_AGENT, MAX_SEED
+from coordlab.design import MAX_SEED
 from coordlab.errors import InputError
-from coordlab.fitting import grid, likelihood
-from coordlab.fitting.estimates import Estimate, Scores
+from coordlab.fitting import mistakes, searched, treatments
+from coordlab.fitting.estimators import Estimator, Fitted, Parameter, Scores
+from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
+from coordlab.fitting.replay import has_formula
+from coordlab.fitting.simulated import SimulatedScore
+from coordlab.fitting.studies import CALIBRATED, studies_behind
 from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
@@ -28,35 +32,43 @@ REPEATING, GUESSING = "(repeat the last move)", "(guess at random)"
 @dataclass(frozen=True)
 class Fit:
     observed: Observed
-    estimates: dict[str, Estimate]  # by name, the best predictor first
-    yardsticks: dict[str, Scores]
+    fitted: dict[str, Fitted]  # by name, the best predictor first
+    scores: dict[str, Scores]  # of held-out moves: those learners', and then the yardsticks'
+    by_treatment: treatments.ByTreatment  # empty where there is one treatment
     seed: int
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """Held-out prediction, with each row's gap to the best learner and its 95% interval."""
-        scores = {name: each.scores for name, each in self.estimates.items()} | self.yardsticks
-        leader = next(iter(scores.values())).log_chance
+        leader = next(iter(self.scores.values())).log_probability
         rows = [
-            (name, -logs.mean(), *_mean_and_interval(leader - logs, self.observed), hit.mean())
-            for name, (logs, hit) in scores.items()
-        ]
-        table = pd.DataFrame(rows, columns=["learner", "log_loss", "gap", "low", "high", "hits"])
+            (name, -logs.mean(), *_mean_and_interval(leader - logs, self.observed), hit.mean(),
+             "; ".join(self.calibrated_on(name)))
+            for name, (logs, hit) in self.scores.items()
+        ]  # fmt: skip
+        columns = ["learner", "log_loss", "gap", "low", "high", "hits", "calibrated_on"]
+        table = pd.DataFrame(rows, columns=columns)
         return table.sort_values("log_loss", kind="stable", ignore_index=True)
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """Each fitted parameter with its 95% interval."""
-        rows = [
-            (name, spec.name, getattr(learner, spec.name), interval.low, interval.high,
-             spec.default, spec.metadata["meaning"], interval.note)
-            for name, (learner, intervals, *_) in self.estimates.items()
-            for spec in learner.parameters()
-            if (interval := intervals.get(spec.name))
-        ]  # fmt: skip
-        numbers = ["estimate", "low", "high", "default"]
-        table = pd.DataFrame(rows, columns=["learner", "parameter", *numbers, "meaning", "note"])
-        return table.astype(dict.fromkeys(numbers, float))
+        rows = [(name, *found) for name, each in self.fitted.items() for found in each.parameters]
+        table = pd.DataFrame(rows, columns=["learner", *Parameter._fields])
+        return table.astype(dict.fromkeys(["estimate", "low", "high", "default"], float))
+
+    @cached_property
+    def treatment_parameters(self) -> pd.DataFrame:
+        return treatments.estimates(self.by_treatment)
+
+    @cached_property
+    def treatment_differences(self) -> pd.DataFrame:
+        return treatments.differences(self.by_treatment)
+
+    def calibrated_on(self, name: str) -> list[str]:
+        """The published studies that this competitor had seen before the fit began."""
+        studies = studies_behind(self.fitted[name].learner) if name in self.fitted else ()
+        return [study.name for study in studies]
 
 
 def fit(
@@ -77,59 +89,81 @@ def fit(
             raise InputError(f"{name} = {value} will not do. Try {low:,} to {high:,}.")
     rng = np.random.default_rng(seed)
     observed = observe(decisions, moves, rng)
-    folds = (rng.permutation(observed.unit_count) % FOLDS)[observed.units]
+    folds = rng.permutation(observed.unit_count) % FOLDS
     # Simulated data may have been made with this very seed, whose luck no learner may share.
     seed = int(rng.integers(MAX_SEED))
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
-    estimates = {}
-    for name, (start, held) in _entrants(specs, observed).items():
+    fitted, scores, by_treatment = {}, {}, {}
+    for name, (start, held) in _competitors(specs, observed).items():
+        estimator: Estimator = (
+            Likelihood(start, held, observed)
+            if has_formula(start)
+            else SimulatedScore(start, held, observed, seed)
+        )
         try:
-            if type(start) in likelihood.FORMULAS:
-                estimates[name] = likelihood.estimate(start, held, observed, folds)
-            else:
-                estimates[name] = grid.estimate(start, held, observed, folds, seed)
+            scores[name] = _cross_validated(estimator, observed, folds)
+            fitted[name] = estimator.estimate(np.ones(observed.unit_count, bool))
+            by_treatment[name] = {
+                treatment: estimator.estimate(units)
+                for treatment, units in observed.comparable_treatments.items()
+            }
         except LearnerError as error:
             raise InputError(f"agent: {error}") from error
-    ranked = sorted(estimates.items(), key=lambda item: -item[1].scores.log_chance.sum())
-    cells = [np.full(part.counts.sum(), cell_count(part.game)) for part in observed.parts]
-    luck = 1 / np.concatenate(cells)
-    yardsticks = {REPEATING: grid.repetition(observed, folds), GUESSING: Scores(np.log(luck), luck)}
-    return Fit(observed, dict(ranked), yardsticks, seed)
+    ranking = sorted(scores, key=lambda name: -scores[name].log_probability.sum())
+    luck = 1 / np.concatenate(
+        [np.full(each.counts.sum(), each.cell_count) for each in observed.conditions]
+    )
+    yardsticks = {
+        REPEATING: _cross_validated(mistakes.repetition(observed), observed, folds),
+        GUESSING: Scores(np.log(luck), luck),
+    }
+    return Fit(
+        observed,
+        {name: fitted[name] for name in ranking},
+        {name: scores[name] for name in ranking} | yardsticks,
+        {name: by_treatment[name] for name in ranking if by_treatment[name]},
+        seed,
+    )
+
+
+def _cross_validated(
+    predictor: Estimator | mistakes.WithMistakes, observed: Observed, folds: Ints
+) -> Scores:
+    """Each move's scores from the fit that left out its unit's fold."""
+    by_fold = np.array([predictor.predict(folds != fold) for fold in range(folds.max() + 1)])
+    return Scores(*by_fold[folds[observed.units], :, np.arange(len(observed.units))].T)
 
 
 def _able(observed: Observed) -> list[LearnerSpec]:
     """The shipped agents take part too, to show whether fitting them again gains anything."""
-    names = [
-        kind.name
-        for kind in LEARNERS
-        if kind in likelihood.FORMULAS or kind.name in grid.SEARCHED
-        if not any(kind.cannot_play(part.game) for part in observed.parts)
-    ]
-    return [*names, resolve_learner(DEFAULT_AGENT, observed.parts[0].design)]
+    games = {block.game for each in observed.conditions for block in each.design.each_block}
+    able = [kind for kind in LEARNERS if not any(map(kind.cannot_play, games))]
+    names = [kind.name for kind in able if kind.name in (*searched.PAPERS, "ewa", CALIBRATED)]
+    return [*names, *(kind() for kind in able if kind.name == CALIBRATED)]
 
 
-def _entrants(
+def _competitors(
     specs: Sequence[LearnerSpec], observed: Observed
 ) -> dict[str, tuple[Learner, set[str]]]:
     """Each learner and its held parameters, under a name that can also be its file's."""
-    entrants, namesakes = {}, Counter[str]()
+    competitors, namesakes = {}, Counter[str]()
     for spec in dict.fromkeys(specs):
-        learner, *_ = [resolve_learner(spec, part.design) for part in observed.parts]
-        if isinstance(spec, str) and not is_file_name(spec):
-            held = named_parameters(spec) if not isinstance(learner, Custom) else set()
+        learner, *_ = [resolve_learner(spec, each.design) for each in observed.conditions]
+        if isinstance(learner, Custom):
+            name, held = learner.cls.__name__, set(dict(learner.options))
         else:
-            held = set(learner.parameter_names())
-        name = learner.cls.__name__ if isinstance(learner, Custom) else learner.name
-        if held and learner.label == name:
-            name += "_unfitted" * (len(held) == len(learner.parameters()))
+            named = isinstance(spec, str) and not is_file_name(spec)
+            held = named_parameters(str(spec)) if named else set(learner.parameter_names())
+            as_shipped = learner.label == learner.name and held == set(learner.parameter_names())
+            name = f"{learner.name}_unfitted" if held and as_shipped else learner.name
         namesakes[name] += 1
-        entrants[name + f"_{namesakes[name]}" * (namesakes[name] > 1)] = learner, held
-    return entrants
+        competitors[name if namesakes[name] == 1 else f"{name}_{namesakes[name]}"] = learner, held
+    return competitors
 
 
-def _mean_and_interval(values: np.ndarray, observed: Observed) -> tuple[float, float, float]:
+def _mean_and_interval(values: Floats, observed: Observed) -> tuple[float, float, float]:
     """The mean over moves, with a 95% interval that counts each unit once."""
     mean, units = float(values.mean()), observed.unit_count
     error = observed.by_unit(values - mean).std(ddof=1) * np.sqrt(units) / len(values)
-    reach = float(stats.t.ppf(0.975, units - 1) * error)
-    return mean, mean - reach, mean + reach
+    half_width = float(special.stdtrit(units - 1, 0.975) * error)
+    return mean, mean - half_width, mean + half_width

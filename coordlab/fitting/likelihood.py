@@ -1,4 +1,4 @@
-"""Fits `humanlike` and `ewa`, whose chance of each move has a formula, by likelihood.
+"""Fits `humanlike` and `ewa`, whose probability of each move has a formula, by likelihood.
 
 A weak normal prior around the starting values keeps in place whatever the data cannot tell, such
 as the effect of cost in a study with one cost.
@@ -10,66 +10,76 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 
-from agents import Learner, ewa, humanlike_battle, humanlike_effort
-from agents.cells import cell_count
+from agents import Learner
 from agents.kernels import Floats, Ints
-from coordlab.fitting.estimates import (
+from coordlab.fitting.estimators import (
     LITTLE,
-    Estimate,
-    Interval,
+    Chosen,
+    Fitted,
+    Parameter,
     Scores,
-    held_out,
     joined,
     scores_of,
 )
-from coordlab.fitting.observed import Observed, Part
-from coordlab.fitting.replay import Kernel, chances
-from coordlab.fitting.space import Space, slopes
+from coordlab.fitting.observed import Condition, Observed
+from coordlab.fitting.replay import probabilities, trait_count
+from coordlab.fitting.space import Space, jacobian
 
-FORMULAS: dict[type[Learner], Kernel] = {
-    ewa.Ewa: ewa.chance,
-    humanlike_effort.HumanlikeEffort: humanlike_effort.chance,
-    humanlike_battle.HumanlikeBattle: humanlike_battle.chance,
-}
-
-_PRIOR = 1 / 3  # its standard deviation, as a share of each parameter's range
-_SLIP = 1e-3  # every learner is allowed this chance of a slip, so that no move is impossible
+_PRIOR_SD = 1 / 3  # as a share of each parameter's range
+_SLIP = 1e-3  # every learner is allowed this probability of a slip, so that no move is impossible
 _STEP = 1e-6
 _MOST_STEPS = 60
 _SMALL_GAIN = 0.02  # in log likelihood
 
-LogChances = Callable[[Floats], Floats]
+LogLikelihoods = Callable[[Floats], Floats]  # of each move, at a point of the parameters' space
 
 
-class _Place(NamedTuple):
-    height: float  # the log posterior
+class _Trial(NamedTuple):
+    log_posterior: float
     point: Floats
-    logs: Floats
+    log_likelihoods: Floats
 
 
-def estimate(start: Learner, held: Collection[str], observed: Observed, folds: Ints) -> Estimate:
-    """`folds` has the fold of each move that counts."""
-    space = Space(start, held)
-    if not space.names:
-        return Estimate(start, {}, _scores(start, observed))
-    by_fold = []
-    for fold in range(folds.max() + 1):
-        # Starting from the fit to all moves would be quicker, but that has seen this fold.
-        point, _ = _climb(partial(_log_chances, space, observed, folds != fold), space)
-        by_fold.append(_scores(space.learner(point), observed))
-    learner, intervals, converged = fit_all(space, observed)
-    return Estimate(learner, intervals, held_out(by_fold, folds), converged)
+class Likelihood:
+    def __init__(self, start: Learner, held: Collection[str], observed: Observed) -> None:
+        self._space, self._observed = Space(start, held), observed
 
+    def estimate(self, units: Chosen) -> Fitted:
+        space, log_likelihoods = self._space, partial(self._log_likelihoods, units)
+        best, converged = _bhhh(log_likelihoods, space)
+        learner = space.learner(best, decimals=4)
+        if not space.names:
+            return Fitted(learner, [])
+        scores = jacobian(log_likelihoods, best, log_likelihoods(best), _STEP)
+        clusters = self._observed.units[units[self._observed.units]]
+        half_widths, posterior_sds = _half_widths(scores, clusters)
+        lows, highs = space.values(best - half_widths), space.values(best + half_widths)
+        parameters = [
+            Parameter(
+                spec.name, getattr(learner, spec.name), low, high, spec.default,  # type: ignore[arg-type]
+                spec.metadata["meaning"], LITTLE if sd > _PRIOR_SD / 2 else "",
+            )
+            for spec, low, high, sd in zip(space.specs, lows, highs, posterior_sds, strict=True)
+        ]  # fmt: skip
+        return Fitted(learner, parameters, converged)
 
-def fit_all(space: Space, observed: Observed) -> tuple[Learner, dict[str, Interval], bool]:
-    """The fit to every move, its intervals, and whether the search converged."""
-    everything = partial(_log_chances, space, observed, slice(None))
-    best, converged = _climb(everything, space)
-    return space.learner(best, decimals=4), _intervals(everything, space, best, observed), converged
+    def predict(self, training: Chosen) -> Scores:
+        # Starting from the fit to all moves would be quicker, but that has seen the other units.
+        best, _ = _bhhh(partial(self._log_likelihoods, training), self._space)
+        learner = self._space.learner(best)
+        return joined([_scores(learner, condition) for condition in self._observed.conditions])
+
+    def _log_likelihoods(self, units: Chosen, point: Floats) -> Floats:
+        learner, found = self._space.learner(point), []
+        for condition in self._observed.conditions:
+            of_moves = _by_type(learner, condition, condition.cells)
+            mixed = (_type_posterior(learner, condition, of_moves) * of_moves).sum(axis=0)
+            found.append(mixed[condition.counts])
+        return np.log(np.concatenate(found)[units[self._observed.units]])
 
 
 @cache
@@ -80,94 +90,76 @@ def _types(traits: int) -> tuple[Floats, Floats]:
     return grid[distance <= 9], -distance[distance <= 9] / 2
 
 
-def _by_type(learner: Learner, part: Part, cells: Ints) -> Floats:
-    types, _ = _types(_trait_count(learner, part))
-    found = chances(learner, FORMULAS[type(learner)], part, cells, types)
-    return (1 - _SLIP) * found + _SLIP / cell_count(part.game)
+def _by_type(learner: Learner, condition: Condition, cells: Ints) -> Floats:
+    types, _ = _types(trait_count(learner, condition))
+    found = probabilities(learner, condition, cells, types)
+    return (1 - _SLIP) * found + _SLIP / condition.cell_count
 
 
-def _trait_count(learner: Learner, part: Part) -> int:
-    return len(getattr(learner.blank_mind(part.game), "traits", ()))
-
-
-def _beliefs(learner: Learner, part: Part, of_moves: Floats) -> Floats:
+def _type_posterior(learner: Learner, condition: Condition, of_moves: Floats) -> Floats:
     """How likely the person is to be of each type, given their own earlier moves alone."""
-    starts = part.histories.starts
-    evidence = np.log(of_moves) * part.counts
+    starts = condition.histories.starts
+    evidence = np.log(of_moves) * condition.counts
     earlier = evidence.cumsum(axis=1) - evidence
     earlier -= np.repeat(earlier[:, starts[:-1]], np.diff(starts), axis=1)
-    earlier += _types(_trait_count(learner, part))[1][:, None]
+    earlier += _types(trait_count(learner, condition))[1][:, None]
     weights = np.exp(earlier - earlier.max(axis=0))
     return weights / weights.sum(axis=0)
 
 
-def _log_chances(space: Space, observed: Observed, among: Ints | slice, point: Floats) -> Floats:
-    learner, found = space.learner(point), []
-    for part in observed.parts:
-        of_moves = _by_type(learner, part, part.cells)
-        found.append((_beliefs(learner, part, of_moves) * of_moves).sum(axis=0)[part.counts])
-    return np.log(np.concatenate(found)[among])
-
-
-def _scores(learner: Learner, observed: Observed) -> Scores:
-    found = []
-    for part in observed.parts:
-        beliefs = _beliefs(learner, part, _by_type(learner, part, part.cells))
-        by_cell = [
-            (beliefs * _by_type(learner, part, np.full_like(part.cells, cell))).sum(axis=0)
-            for cell in range(cell_count(part.game))
-        ]
-        found.append(scores_of(np.array(by_cell).T[part.counts], part.cells[part.counts]))
-    return joined(found)
+def _scores(learner: Learner, condition: Condition) -> Scores:
+    made, counts = condition.cells, condition.counts
+    posterior = _type_posterior(learner, condition, _by_type(learner, condition, made))
+    by_cell = [
+        (posterior * _by_type(learner, condition, np.full_like(made, cell))).sum(axis=0)
+        for cell in range(condition.cell_count)
+    ]
+    return scores_of(np.array(by_cell).T[counts], made[counts])
 
 
 def _information(scores: Floats) -> Floats:
-    return scores.T @ scores + np.eye(scores.shape[1]) / _PRIOR**2
+    return scores.T @ scores + np.eye(scores.shape[1]) / _PRIOR_SD**2
 
 
-def _climb(log_chances: LogChances, space: Space) -> tuple[Floats, bool]:
-    """The posterior's peak, by Berndt, Hall, Hall and Hausman's steps, and whether it was found."""
+def _bhhh(log_likelihoods: LogLikelihoods, space: Space) -> tuple[Floats, bool]:
+    """The posterior's mode by Berndt, Hall, Hall and Hausman's method, and whether it converged."""
 
-    def at(point: Floats) -> _Place:
-        logs = log_chances(point)
-        return _Place(logs.sum() - (((point - space.origin) / _PRIOR) ** 2).sum() / 2, point, logs)
+    def at(point: Floats) -> _Trial:
+        logs = log_likelihoods(point)
+        log_prior = -(((point - space.origin) / _PRIOR_SD) ** 2).sum() / 2
+        return _Trial(logs.sum() + log_prior, point, logs)
 
+    if not space.names:
+        return space.origin, True
     here = at(space.origin)
     for _ in range(_MOST_STEPS):
-        _, point, logs = here
-        scores = slopes(log_chances, point, logs, _STEP)
-        gradient = scores.sum(axis=0) - (point - space.origin) / _PRIOR**2
+        height, point, logs = here
+        scores = jacobian(log_likelihoods, point, logs, _STEP)
+        gradient = scores.sum(axis=0) - (point - space.origin) / _PRIOR_SD**2
         root = cholesky(_information(scores))
-        pull = solve_triangular(root, gradient, trans="T")
-        # One step never reaches the end of a range, where other parameters may lose all effect.
-        room = -0.9 * point, 0.9 * (1 - point)
-        step = lsq_linear(root, pull, room, method="bvls").x
-        # Where the learner is not the truth, the step's length can be wrong either way.
+        # No step goes to the end of a range, where other parameters may lose all effect.
+        bounds = -0.9 * point, 0.9 * (1 - point)
+        target = solve_triangular(root, gradient, trans="T")
+        step = lsq_linear(root, target, bounds, method="bvls").x
+        # A line search: where the learner is not the truth, the step can be too long or too short.
         best = at(point + step)
-        factor = 2.0 if best.height > here.height else 0.5
+        factor = 2.0 if best.log_posterior > height else 0.5
         for times in range(1, 10):
-            trial = at(point + np.clip(step * factor**times, *room))
-            if best.height > here.height and trial.height <= best.height:
+            trial = at(point + np.clip(step * factor**times, *bounds))
+            if best.log_posterior > height and trial.log_posterior <= best.log_posterior:
                 break
             best = trial
-        if best.height < here.height + _SMALL_GAIN:
-            return (best.point if best.height > here.height else point), True
+        if best.log_posterior < height + _SMALL_GAIN:
+            return (best.point if best.log_posterior > height else point), True
         here = best
     return here.point, False
 
 
-def _intervals(
-    log_chances: LogChances, space: Space, best: Floats, observed: Observed
-) -> dict[str, Interval]:
-    """The wider of the posterior's own interval and one that is clustered by unit."""
-    scores = slopes(log_chances, best, log_chances(best), _STEP)
+def _half_widths(scores: Floats, clusters: Ints) -> tuple[Floats, Floats]:
+    """Of the wider of the posterior's interval and a clustered one; and the posterior's sd."""
     covariance = np.linalg.inv(_information(scores))
-    influence = np.array([observed.by_unit(score) for score in scores.T]).T @ covariance
-    units, own = observed.unit_count, np.sqrt(np.diag(covariance))
-    clustered = influence.std(axis=0, ddof=1) * np.sqrt(units)
-    reach = np.maximum(stats.norm.ppf(0.975) * own, stats.t.ppf(0.975, units - 1) * clustered)
-    ends = space.values(best - reach), space.values(best + reach)
-    return {
-        name: Interval(float(low), float(high), LITTLE if width > _PRIOR / 2 else "")
-        for name, low, high, width in zip(space.names, *ends, own, strict=True)
-    }
+    codes = np.unique(clusters, return_inverse=True)[1]
+    influence = np.array([np.bincount(codes, score) for score in scores.T]).T @ covariance
+    count, posterior_sds = len(influence), np.sqrt(np.diag(covariance))
+    clustered = special.stdtrit(count - 1, 0.975) * influence.std(axis=0, ddof=1) * np.sqrt(count)
+    return np.maximum(special.ndtri(0.975) * posterior_sds, clustered), posterior_sds

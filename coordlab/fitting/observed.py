@@ -1,22 +1,25 @@
-"""A decisions table as the histories that learners replay, and the groups that are held out."""
+"""A decisions table as the histories that learners replay, and the units that are held out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from agents.cells import cell_of
-from agents.games import Game, feedback_size
+from agents.cells import cell_count, cell_of
+from agents.games import INTENT, LEADER, Game, placed
 from agents.kernels import Floats, Ints
+from agents.rounds import feedback, heard
 from coordlab.analysis.samples import GROUP
+from coordlab.analysis.units import unit_of_rows
 from coordlab.columns import AGENT, HUMAN
 from coordlab.design import Design
 from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
+from coordlab.fitting.estimators import Chosen
 
 _GROUP_ROUND = [*GROUP, "round"]
 _ENOUGH_UNITS = 4
@@ -27,34 +30,61 @@ class Histories(NamedTuple):
     """What each person did and saw, one person after another."""
 
     starts: Ints  # each person's first move, and then the number of moves
-    block: Ints
-    round: Ints  # counts the person's rounds in the block, so a lost round leaves no gap
     seat: Ints
     cost: Floats
     own: Floats
     others: Floats  # [move, feedback]
+    heard: Floats  # [move, message]
+    heard_counts: Ints
+
+
+class Stretch(NamedTuple):
+    """Some people's moves in one block. A round that one of them lost leaves no gap."""
+
+    game: Game
+    first: bool  # whether it is the first block of theirs
+    people: Ints
+    first_moves: Ints
+    lengths: Ints
 
 
 @dataclass(frozen=True)
-class Part:
-    """The moves made under one design and group size."""
+class Condition:
+    """The moves made under one design, group size and range of actions."""
 
     design: Design
     table: pd.DataFrame  # all of its rows, sampled or not, with the column `counts`
     histories: Histories
+    stretches: list[Stretch]  # in the order of play
     cells: Ints  # of the moves
     counts: NDArray[np.bool_]  # whether a move is one to predict, or only history
 
     @property
-    def game(self) -> Game:
-        return self.design.rules
+    def people(self) -> int:
+        return len(self.histories.starts) - 1
+
+    @property
+    def cell_count(self) -> int:
+        return cell_count(self.stretches[0].game)
+
+    @cached_property
+    def room(self) -> Game:
+        """The largest game that a learner meets. Another lab's blocks may outlast their design."""
+        longest = int(np.diff(self.histories.starts).max())
+        return self.design.room._replace(rounds=max(self.design.room.rounds, longest))
+
+    @property
+    def afresh(self) -> Ints:
+        """The moves before which a learner remembers nothing."""
+        return np.concatenate([each.first_moves for each in self.stretches if each.game.afresh])
 
 
 @dataclass(frozen=True)
 class Observed:
-    parts: list[Part]
-    units: Ints  # for each move that counts, through all parts: what it is held out with, from 0
+    conditions: list[Condition]
+    units: Ints  # for each move that counts, through all conditions: what it is held out with
     unit_name: str
+    treatments: pd.Series  # of the same moves
     moves: pd.DataFrame  # every whole round, with `counts` marking the moves that may be predicted
     simulated: bool  # no move is a person's
 
@@ -65,91 +95,138 @@ class Observed:
     def by_unit(self, values: Floats) -> Floats:
         return np.bincount(self.units, values).astype(float)
 
+    @cached_property
+    def comparable_treatments(self) -> dict[str, Chosen]:
+        """Each treatment's own units, where two treatments or more have at least two."""
+        own = {
+            name: self.by_unit((self.treatments != name).to_numpy(float)) == 0
+            for name in self.moves["treatment"].unique()
+        }
+        enough = {name: units for name, units in own.items() if units.sum() >= 2}
+        return enough if len(enough) >= 2 else {}
+
 
 def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) -> Observed:
     """Beyond about `most_moves`, a random sample is kept: whole sets of people who met."""
     designs = {text: from_signature(str(text)) for text in decisions["design"].unique()}
-    if len({design.game for design in designs.values()}) > 1:
-        raise InputError("These decisions are of both games. Fit each game's files on their own.")
-    moves = decisions.sort_values([*_GROUP_ROUND, "seat"], ignore_index=True)
-    simulated = not (moves["source"] == HUMAN).any()
-    rematched = [text for text, design in designs.items() if design.matching == "round"]
-    moves = moves.assign(
-        counts=moves["source"] == (AGENT if simulated else HUMAN),
-        person=_number(moves, ["session", "participant"]),
-        meeting=_number(moves, _GROUP_ROUND),
-        rematched=moves["design"].isin(rematched),
+    if len(games := {design.game for design in designs.values()}) > 1:
+        raise InputError(
+            f"These decisions are of several games ({', '.join(sorted(games))}). Fit each game's "
+            "files on their own."
+        )
+    simulated = not (decisions["source"] == HUMAN).any()
+    unpaid = [
+        (text, block.number)
+        for text, one in designs.items()
+        for block in one.each_block
+        if not block.paid
+    ]
+    practice = pd.MultiIndex.from_frame(decisions[["design", "block"]]).isin(unpaid)
+    moves = decisions.assign(
+        counts=(decisions["source"] == (AGENT if simulated else HUMAN)) & ~practice,
+        treatment=decisions["treatment"].astype(object).fillna("")
+        if "treatment" in decisions
+        else "",
     )
-    moves["size"] = moves.groupby("meeting")["seat"].transform("size")
-    moves["place"] = moves.groupby("meeting").cumcount()
-    moves["circle"] = _circles(moves)
-    sample = moves[moves["person"].isin(_sample(moves, most_moves, rng))]
-    sample = sample.sort_values(["person", "block", "round"])
-    parts, counted = [], []
-    for _, rows in sample.groupby(["design", "size"], observed=True):
-        if not rows["counts"].any():
-            continue
-        text, size = rows["design"].iloc[0], int(rows["size"].iloc[0])
-        design = designs[text]
-        seats = {"group_size": size, "participants": size * min(design.groups, 1000 // size)}
-        table = moves[(moves["design"] == text) & (moves["size"] == size)]
-        parts.append(_part(load_design(design, **seats), table, rows))
-        counted.append(rows[rows["counts"]])
-    return Observed(parts, *_units(pd.concat(counted)), moves, simulated)
+    order = {name: place for place, name in enumerate(moves["treatment"].unique())}
+    moves = moves.assign(order=moves["treatment"].map(order))
+    moves = moves.sort_values(["order", *_GROUP_ROUND, "seat"], ignore_index=True)
+    meetings = moves.groupby(["order", *_GROUP_ROUND], observed=True)
+    moves = moves.assign(
+        person=_number(moves, ["session", "participant"]),
+        size=meetings["seat"].transform("size"),
+        place=meetings.cumcount(),
+    )
+    moves["unit"] = unit_of_rows(moves)
+    sampled = moves["person"].isin(_sample(moves, most_moves, rng))
+    conditions, counted = [], []
+    for design, table in _by_condition(moves, designs):
+        rows = table[sampled[table.index]].sort_values(["person", "block", "round"])
+        if rows["counts"].any():
+            conditions.append(_condition(design, table, rows))
+            counted.append(rows[rows["counts"]].assign(rematched=design.rules.rematched))
+    fitted = pd.concat(counted)
+    return Observed(conditions, *_units(fitted), fitted["treatment"], moves, simulated)
 
 
 def _number(moves: pd.DataFrame, keys: list[str]) -> pd.Series:
     return moves.groupby(keys, observed=True).ngroup()
 
 
-def _circles(moves: pd.DataFrame) -> Ints:
-    """A number for each set of people who met, directly or through others."""
-    person = moves["person"].to_numpy()
-    first = moves.groupby("meeting")["person"].transform("first").to_numpy()
-    met = coo_array((np.ones(len(person)), (person, first)), shape=(person.max() + 1,) * 2)
-    return connected_components(met, directed=False)[1][person].astype(np.int64)
-
-
 def _sample(moves: pd.DataFrame, most_moves: int, rng: np.random.Generator) -> pd.Index:
-    people = moves.groupby("person").agg(circle=("circle", "first"), moves=("counts", "sum"))
+    people = moves.groupby("person").agg(unit=("unit", "first"), moves=("counts", "sum"))
     people = people[people["moves"] > 0]
     if len(people) < 2:
         raise InputError(
             "A fit needs the moves of two people or more, so that one can be predicted from "
             "another. Agents' and takeover moves do not count as people's."
         )
-    turn = rng.permutation(moves["circle"].max() + 1)[people["circle"]]
+    turn = rng.permutation(moves["unit"].max() + 1)[people["unit"]]
     queue = people["moves"].iloc[np.argsort(turn, kind="stable")]
     return queue.index[: max(2, int((queue.cumsum() - queue < most_moves).sum()))]
 
 
-def _part(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Part:
+def _game_of(design: Design, block: int) -> Game:
+    return design.each_block[min(block, len(design.each_block)) - 1].game._replace(block=block)
+
+
+def _by_condition(
+    moves: pd.DataFrame, designs: dict[str, Design]
+) -> Iterator[tuple[Design, pd.DataFrame]]:
+    rows: dict[tuple[str, int, float, float], list[pd.DataFrame]] = {}
+    for (text, block, size), table in moves.groupby(["design", "block", "size"], observed=True):
+        game = _game_of(designs[text], int(block))
+        unplanned_size = 0 if size == game.players else int(size)
+        rows.setdefault((text, unplanned_size, game.lowest, game.highest), []).append(table)
+    for (text, size, *_), tables in rows.items():
+        design = designs[text]
+        if size:  # another lab's groups may differ in size
+            seats = size * min(design.groups, 1000 // size)
+            design = load_design(design, group_size=size, participants=seats, matching_group=None)
+        yield design, pd.concat(tables)
+
+
+def _condition(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Condition:
     """`rows` are some of `table`, in which each group's round lies together in order of seat."""
-    game, actions = design.rules, table["action"].to_numpy(float)
-    places = table.index.get_indexer(rows.index)
-    first = places - rows["place"].to_numpy()
-    if game.minimum_only:
-        others = rows["minimum"].to_numpy(float)[:, None]
-    else:
-        ranks = np.arange(feedback_size(game))
-        others = actions[first[:, None] + ranks + (ranks >= (places - first)[:, None])]
+    games = {block: _game_of(design, block) for block in rows["block"].unique().tolist()}
+    actions = table["action"].to_numpy(float)
+    messages = table.reindex(columns=["message"])["message"].to_numpy(float, na_value=np.nan)
+    places, seats = table.index.get_indexer(rows.index), np.array(rows["place"] + 1, np.int64)
+    others, inbox = np.zeros((2, len(rows), rows["size"].max()))
+    cells, heard_counts = np.zeros((2, len(rows)), np.int64)
+    for move, (block, place, seat) in enumerate(zip(rows["block"], places, seats, strict=True)):
+        game = placed(games[block], 0.0, seat, block, 1)
+        group = slice(place - seat + 1, place - seat + 1 + game.players)
+        shown = feedback(game, actions[group])
+        said = heard(game, messages[group]) if game.messages in (INTENT, LEADER) else []
+        others[move, : len(shown)], inbox[move, : len(said)] = shown, said
+        cells[move], heard_counts[move] = cell_of(game, actions[place]), len(said)
     histories = Histories(
         np.append(0, rows.groupby("person").size().cumsum()),
-        np.array(rows["block"], np.int64),
-        np.array(rows.groupby(["person", "block"]).cumcount() + 1, np.int64),
-        np.array(rows["place"] + 1, np.int64),
-        np.array(rows["cost"] if design.game == "min_effort" else np.zeros(len(rows)), float),
+        seats,
+        np.array(rows.reindex(columns=["cost"])["cost"].fillna(0), float),
         actions[places],
-        np.array(others, float, order="C"),
+        others,
+        inbox,
+        heard_counts,
     )
-    cells = np.array([cell_of(game, action) for action in histories.own.tolist()])
-    return Part(design, table, histories, cells, rows["counts"].to_numpy(bool))
+    stretches = list(_stretches(rows, games))
+    return Condition(design, table, histories, stretches, cells, rows["counts"].to_numpy(bool))
+
+
+def _stretches(rows: pd.DataFrame, games: dict[int, Game]) -> Iterator[Stretch]:
+    moves = rows.assign(person=pd.factorize(rows["person"])[0], move=np.arange(len(rows)))
+    spans = moves.groupby(["person", "block"])["move"].agg(["min", "size"]).reset_index()
+    for (block, first), some in spans.groupby(["block", ~spans["person"].duplicated()]):
+        game = games[block]._replace(afresh=games[block].afresh or bool(first))
+        columns = (np.array(some[name], np.int64) for name in ("person", "min", "size"))
+        yield Stretch(game, bool(first), *columns)
 
 
 def _units(counted: pd.DataFrame) -> tuple[Ints, str]:
     """The largest sets of moves, of which there are enough, that can be held out together."""
-    if counted["circle"].nunique() >= _ENOUGH_UNITS:
-        return pd.factorize(counted["circle"])[0], INDEPENDENT
+    if counted["unit"].nunique() >= _ENOUGH_UNITS:
+        return pd.factorize(counted["unit"])[0], INDEPENDENT
     groups = _number(counted, GROUP)
     if not counted["rematched"].any() and groups.nunique() >= _ENOUGH_UNITS:
         return groups.to_numpy(), "groups that share people"

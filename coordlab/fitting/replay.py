@@ -7,82 +7,95 @@ from typing import Any
 import numpy as np
 
 from agents import Learner
-from agents.cells import cell_count, cell_of
+from agents.cells import cell_of
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
-from agents.games import Game, placed
-from agents.kernels import Floats, Ints, kernel
+from agents.games import placed
+from agents.kernels import Floats, Ints
 from agents.learner import Steps
-from agents.randomness import BEGIN, CHOOSE, LEARN, SEATS, Stream, derive, new_stream, open_stream
-from coordlab.fitting.observed import Histories, Part
+from agents.protocol import protocol
+from agents.randomness import SEATS, Stream, derive, new_stream
+from agents.rounds import feedback_size, speaks
+from coordlab.fitting.observed import Condition, Histories, Stretch
 
-Kernel = Callable[..., float]
+
+def has_formula(learner: Learner) -> bool:
+    return learner.steps().choice_probability is not None
 
 
-def chances(learner: Learner, chance: Kernel, part: Part, cells: Ints, types: Floats) -> Floats:
-    """The chance of each move's entry of `cells`, as [type, move], for seats with given traits."""
-    found = np.empty((len(types), len(cells)))
-    people = len(part.histories.starts) - 1
-    parameters, blank = as_record(learner), learner.blank_mind(part.game)
-    keys, run = np.zeros(people, np.uint64), None
-    for traits, row in zip(types, found, strict=True):
-        minds = minds_side_by_side(blank, people)
-        if len(traits):
-            minds.traits[:] = traits
-        arguments = parameters, part.game, minds, part.histories, keys, new_stream(), cells, row
-        run = run or compiled(_replay(learner.steps(), chance), *arguments)
-        run(*arguments)
+def trait_count(learner: Learner, condition: Condition) -> int:
+    return len(getattr(learner.blank_mind(condition.room), "traits", ()))
+
+
+def probabilities(learner: Learner, condition: Condition, cells: Ints, types: Floats) -> Floats:
+    """Of each move's entry of `cells`, as [type, move], for seats with each type's traits."""
+    found, people = np.empty((len(types), len(cells))), condition.people
+    minds = minds_side_by_side(learner.blank_mind(condition.room), len(types) * people)
+    if types.size:
+        minds.traits[:] = types.repeat(people, axis=0)
+    keys = np.zeros(people, np.uint64)
+    _run(_loop(learner.steps(), by_formula=True), learner, minds, condition, keys, cells, found)
     return found
 
 
-def frequencies(learner: Learner, part: Part, seed: int, replays: int) -> Floats:
-    """How often the learner itself would have chosen each cell, as [move, cell]."""
-    game, moves, people = part.game, len(part.cells), len(part.histories.starts) - 1
-    tally, chosen = np.zeros((moves, cell_count(game))), np.empty(moves)
-    run = _replay(learner.steps(), None)
-    for replay in range(1, replays + 1):
-        keys = derive(seed, replay, SEATS, np.arange(1, people + 1))
-        rest = part.histories, keys, new_stream(), part.cells, chosen
+def choices(learner: Learner, condition: Condition, seed: int, replays: int) -> Ints:
+    """The cell that the learner itself would have chosen, as [replay, move]."""
+    loop, people = _loop(learner.steps(), by_formula=False), condition.people
+    chosen = np.empty((replays, 1, len(condition.cells)))
+    for replay, answers in enumerate(chosen, 1):
         if isinstance(learner, Custom):
-            with np.errstate(over="ignore"):
-                run(learner, game, ([learner.blank_mind(game) for _ in range(people)],), *rest)
+            minds = ([learner.blank_mind(condition.room) for _ in range(people)],)
         else:
-            own = as_record(learner), game, minds_side_by_side(learner.blank_mind(game), people)
-            compiled(run, *own, *rest)(*own, *rest)
-        tally[np.arange(moves), chosen.astype(np.int64)] += 1
-    return tally / replays
+            minds = minds_side_by_side(learner.blank_mind(condition.room), people)
+        keys = derive(seed, replay, SEATS, np.arange(1, people + 1))
+        _run(loop, learner, minds, condition, keys, condition.cells, answers)
+    return chosen[:, 0].astype(np.int64)
+
+
+def _run(
+    loop: Callable[..., None], learner: Learner, minds: Any, condition: Condition,
+    keys: Any, cells: Ints, answers: Floats,
+) -> None:  # fmt: skip
+    own = learner if isinstance(learner, Custom) else as_record(learner)
+    with np.errstate(over="ignore"):  # random words are meant to wrap around
+        for stretch in condition.stretches:
+            given = own, minds, stretch, condition.histories, keys, new_stream(), cells, answers
+            (loop if isinstance(learner, Custom) else compiled(loop, *given))(*given)
 
 
 @cache
-def _replay(steps: Steps, chance: Kernel | None) -> Callable[..., None]:
-    """The loop that answers with each cell's `chance` or, without that, with the cell chosen."""
-    choose, learn, begin, _ = steps
-
-    @kernel
-    def cell_chosen(learner: Any, game: Game, mind: Any, stream: Stream, cell: int) -> float:
-        return float(cell_of(game, choose(learner, game, mind, stream)))
-
-    @kernel
-    def cell_chance(learner: Any, game: Game, mind: Any, stream: Stream, cell: int) -> float:
-        return chance(learner, game, mind, cell)  # type: ignore[misc]
-
-    ask = cell_chance if chance else cell_chosen
+def _loop(steps: Steps, by_formula: bool) -> Callable[..., None]:
+    """Answers with each cell's probability, or with the cell chosen, for each copy of the minds."""
+    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps)
+    probability, autonomous = steps.choice_probability, steps.autonomous
 
     def replay(
-        learner: Any, game: Game, minds: Any, past: Histories,
+        learner: Any, minds: Any, stretch: Stretch, past: Histories,
         keys: Any, stream: Stream, cells: Ints, answers: Floats,
     ) -> None:  # fmt: skip
-        for person in range(len(keys)):
-            mind, key = mind_at(minds, person), keys[person]
-            for move in range(past.starts[person], past.starts[person + 1]):
-                block, round = past.block[move], past.round[move]
-                here = placed(game, past.cost[move], past.seat[move], block, round)
-                if round == 1:
-                    open_stream(stream, key, block, round, BEGIN)
-                    begin(learner, here, mind, stream)
-                open_stream(stream, key, block, round, CHOOSE)
-                answers[move] = ask(learner, here, mind, stream, cells[move])
-                open_stream(stream, key, block, round, LEARN)
-                learn(learner, here, mind, stream, past.own[move], past.others[move])
+        game, shown = stretch.game, feedback_size(stretch.game)
+        for copy in range(len(answers)):
+            for place, person in enumerate(stretch.people):
+                mind, key = mind_at(minds, copy * len(keys) + person), keys[person]
+                for round in range(stretch.lengths[place]):
+                    move = stretch.first_moves[place] + round
+                    here = placed(game, past.cost[move], past.seat[move], game.block, round + 1)
+                    heard = past.heard[move, : past.heard_counts[move]]
+                    if round == 0:
+                        if stretch.first and not by_formula:
+                            draw_traits(learner, here, mind, stream, key)
+                        start_block(learner, here, mind, stream, key)
+                    if autonomous and speaks(here):
+                        speak(learner, here, mind, stream, key)
+                    hear(learner, here, mind, stream, key, heard)
+                    if autonomous and game.beliefs:
+                        guess(learner, here, mind, stream, key, heard)
+                    if by_formula:
+                        answer = probability(learner, here, mind, cells[move])  # type: ignore[misc]
+                    else:
+                        answer = cell_of(here, choose(learner, here, mind, stream, key, heard))
+                    answers[copy, move] = answer
+                    others = past.others[move, :shown]
+                    learn(learner, here, mind, stream, key, past.own[move], others)
 
     return replay

@@ -13,6 +13,7 @@ class Space:
     def __init__(self, start: Learner, held: Collection[str] = ()) -> None:
         free = [spec for spec in start.parameters() if spec.name not in held]
         self._start = start
+        self.specs = free
         self.names = [spec.name for spec in free]
         self._low = np.array([spec.metadata["low"] for spec in free], float)
         self._high = np.array([spec.metadata["high"] for spec in free], float)
@@ -27,7 +28,9 @@ class Space:
         return replace(self._start, **dict(zip(self.names, values.tolist(), strict=True)))
 
 
-def slopes(function: Callable[[Floats], Floats], point: Floats, at: Floats, step: float) -> Floats:
-    """Finite differences as [output, parameter], where `at` is the function's value at `point`."""
+def jacobian(
+    function: Callable[[Floats], Floats], point: Floats, value: Floats, step: float
+) -> Floats:
+    """Finite differences as [output, parameter], where `value` is the function's at `point`."""
     steps = np.where((point + step >= 0) & (point + step <= 1), step, -step)
-    return np.stack([function(point + move) - at for move in np.diag(steps)], axis=1) / steps
+    return np.stack([function(point + move) - value for move in np.diag(steps)], axis=1) / steps

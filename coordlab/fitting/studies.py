@@ -1,13 +1,24 @@
 """The published studies that `humanlike` is calibrated on: their designs and aggregate figures.
 
-Myung and Romero's figures are from their tables 2, 5 and 7, with each spread worked back from the
-printed standard error. The others were computed from the studies' data by `measures`.
+Myung and Romero's figures are as printed. The others were computed from the data by `moments`.
 """
 
+from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
+from agents import Learner
+from agents.games import Game, payoff, payoff_range
+from agents.humanlike_battle import HumanlikeBattle
+from agents.humanlike_effort import HumanlikeEffort
+from coordlab.analysis import published
 from coordlab.design import Design
 from coordlab.design_files import load_design
+from coordlab.fitting import moments
+
+CALIBRATED = HumanlikeEffort.name
 
 
 class Figure(NamedTuple):
@@ -20,6 +31,7 @@ class Study(NamedTuple):
     name: str
     source: str
     design: Design
+    moments: Callable[[moments.Play], moments.Moments]
     figures: dict[str, Figure]
 
 
@@ -27,12 +39,13 @@ MYUNG_ROMERO = Study(
     "Myung and Romero",
     "Myung and Romero 2010, the laboratory experiment: 60 people, 15 groups at each cost",
     load_design("min_effort"),
+    moments.effort_by_cost,
     {
-        "late effort": Figure((4.85, 4.50, 1.29, 1.26, 1.12), 0.07, target=0.3),
-        "payoff over 15 rounds": Figure((9791, 7489, 5652, 5560, 5650), 35, target=120),
-        "payoff over 4 rounds": Figure((9088, 6527, 4968, 4846, 5136), 250),
-        "spread of late effort": Figure((2.39, 2.50, 0.93, 1.00, 0.63), 0.3),
-        "spread of payoff": Figure((2287, 1612, 1158, 1310, 1050), 300),
+        "late effort": Figure(published.MEANS["effort"], 0.07, target=0.3),
+        "payoff over 15 rounds": Figure(published.MEANS["payoff"], 35, target=120),
+        "payoff over 4 rounds": Figure(published.MEANS["early_payoff"], 250),
+        "spread of late effort": Figure(published.spreads("effort"), 0.3),
+        "spread of payoff": Figure(published.spreads("payoff"), 300),
     },
 )
 
@@ -41,6 +54,7 @@ VAN_HUYCK = Study(
     "Van Huyck, Battalio and Beil 1990, American Economic Review 80(1), table 2: "
     "7 groups of 14 to 16",
     load_design("van_huyck"),
+    moments.effort_by_round,
     {
         "mean effort by round": Figure(
             (5.23, 4.24, 3.50, 2.86, 2.37, 2.03, 2.08, 1.60, 1.54, 1.74), 0.1, target=0.4
@@ -60,6 +74,7 @@ AVOYAN_RAMOS = Study(
     "Avoyan and Ramos 2023, American Economic Review, doi:10.1257/aer.20171014, the baseline "
     "without communication: 8 groups of 6",
     load_design("van_huyck", group_size=6, benefit=0.2, costs=0.04, constant=0.18),
+    moments.effort_by_round,
     {
         "mean effort by round": Figure(
             (6.00, 5.77, 5.52, 5.19, 5.00, 4.94, 4.81, 4.58, 4.38, 4.54), 0.12, target=0.4
@@ -95,6 +110,7 @@ def _pairs(name: str, *values: tuple[float, ...]) -> Study:
         "Hawkins and Goldstone 2016, PLOS ONE, the discrete condition with prizes 2 and 1: "
         "51 pairs, recoded as a battle of the sexes",
         load_design("battle_of_sexes", rounds=60),
+        moments.battle,
         {key: Figure(value, *scales[key]) for key, value in zip(scales, values, strict=True)},
     )
 
@@ -119,62 +135,31 @@ HALVES = (
     ),
 )  # fmt: skip
 
-STUDIES = {
-    "min_effort": (MYUNG_ROMERO, VAN_HUYCK, AVOYAN_RAMOS),
-    "battle_of_sexes": (HAWKINS_GOLDSTONE,),
+STUDIES: dict[type[Learner], tuple[Study, ...]] = {
+    HumanlikeEffort: (MYUNG_ROMERO, VAN_HUYCK, AVOYAN_RAMOS),
+    HumanlikeBattle: (HAWKINS_GOLDSTONE,),
 }
 
 
-def outside_calibration(design: Design) -> list[str]:
-    """A sentence for each way in which `design` is unlike every study behind `humanlike`."""
-    studied = [study.design for study in STUDIES[design.game]]
-    longest = max(other.rounds for other in studied)
-    most_blocks = max(other.blocks for other in studied)
-    differences = {
-        "Actions are continuous; the studies had whole-number actions.": design.continuous,
-        "Groups are drawn again every round; the studies had fixed groups.": (
-            design.matching == "round" and design.groups > 1
-        ),
-        f"Blocks have {design.rounds} rounds; the studies had at most {longest}.": (
-            design.rounds > longest
-        ),
-        f"There are {design.blocks} blocks; the studies had at most {most_blocks}.": (
-            design.blocks > most_blocks
-        ),
-    }
-    differences |= _effort(design, studied) if design.game == "min_effort" else _prizes(design)
-    return [sentence for sentence, applies in differences.items() if applies]
+def studies_behind(learner: Learner) -> tuple[Study, ...]:
+    """Those that a learner's default parameters were calibrated on, which a fit starts from too."""
+    return STUDIES.get(type(learner), ())
 
 
-def _effort(design: Design, studied: list[Design]) -> dict[str, bool]:
-    def ratios(design: Design) -> list[float]:
-        return [round(cost / design.benefit, 9) for cost in design.costs]
-
-    sizes = [other.group_size for other in studied]
-    known = [ratio for other in studied for ratio in ratios(other)]
-    beyond = sorted({ratio for ratio in ratios(design) if not min(known) <= ratio <= max(known)})
-    size, levels = design.group_size, design.rules.levels
-    return {
-        f"Groups have {size} seats; the studies had {min(sizes)} to {max(sizes)}.": (
-            not min(sizes) <= size <= max(sizes)
-        ),
-        f"Cost over benefit is {', '.join(f'{ratio:g}' for ratio in beyond)}; the studies had "
-        f"{min(known):g} to {max(known):g}.": bool(beyond),
-        f"Groups of {size} meet a cost below 0.2 of the benefit, or below 0.5 with more than 6 "
-        "seats; the studies had such low costs only in smaller groups.": (
-            size > 4 and min(ratios(design)) < (0.5 if size > 6 else 0.2)
-        ),
-        f"There are {levels} efforts; the studies had 7.": levels not in (0, 7),
-        "Seats see every effort; in the studies they saw only the minimum.": (
-            design.feedback == "all"
-        ),
-    }
+def same_game(one: Game, other: Game) -> bool:
+    """Whether seats face the same choices, news and incentives, whatever the unit of payoffs."""
+    return _rules(one) == _rules(other) and np.allclose(_incentives(one), _incentives(other))
 
 
-def _prizes(design: Design) -> dict[str, bool]:
-    game = design.rules
-    high, low = game.high - game.miss, game.low - game.miss
-    return {
-        f"Meeting pays {high:g} and {low:g} more than missing; the one study had prizes in the "
-        "ratio 2 to 1.": abs(high - 2 * low) > 1e-9 * high
-    }
+def _rules(game: Game) -> tuple[object, ...]:
+    actions = game.form, game.statistic, game.lowest, game.highest, game.levels
+    return *actions, game.players, game.rounds, game.rematched, game.feedback, game.messages
+
+
+def _incentives(game: Game) -> list[float]:
+    actions, (worst, best) = (
+        game.actions or np.linspace(game.lowest, game.highest, 3),
+        payoff_range(game),
+    )
+    table = product((1, 2), actions, actions)
+    return [(payoff(game, *cell) - worst) / (best - worst or 1) for cell in table]

@@ -1,27 +1,30 @@
-"""Simulated sessions in which some people stay away or leave, seated as a live session is."""
+"""Simulated sessions in which some people stay away or leave, seated and paid as live ones are."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from agents import Learner, LearnerError
-from agents.kernels import Ints
-from agents.sessions import Sessions, Team
+from agents import Learner
+from agents.games import placed
+from agents.kernels import Floats, Ints
+from agents.sessions import Takeover
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
+from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.matching import draw_seating
-from coordlab.simulation import Simulation
+from coordlab.schedule import Schedule
+from coordlab.simulation import prepare
 
 MAX_RATE = 0.9
 
 
 @dataclass(frozen=True)
 class Attendance:
-    no_shows: float = 0.0  # the chance that someone who was booked does not come
-    dropouts: float = 0.0  # the chance that someone who came leaves for good, in any round alike
+    no_shows: float = 0.0  # the probability that someone who was booked does not come
+    dropouts: float = 0.0  # that someone who came leaves for good, in any round alike
 
     def __post_init__(self) -> None:
         for name, rate in {"no-shows": self.no_shows, "dropouts": self.dropouts}.items():
@@ -36,57 +39,95 @@ class Attendance:
             return "full attendance"
         return f"{100 * self.no_shows:g}% no-shows, {100 * self.dropouts:g}% dropouts"
 
-    def draw(self, design: Design, runs: int, generator: np.random.Generator) -> tuple[Ints, Ints]:
-        """How many come to each run, and for how many periods each participant would stay."""
-        present = generator.binomial(
-            design.participants - design.agent_seats, 1 - self.no_shows, runs
-        )
-        shape = (runs, design.participants)
+    def draw(
+        self, design: Design, runs: int, generator: np.random.Generator
+    ) -> tuple[Ints, Floats]:
+        """How many come to each run, and for what share of it each participant would stay."""
+        booked, shape = design.participants - design.agent_seats, (runs, design.participants)
+        came = generator.binomial(booked, 1 - self.no_shows, runs)
         leaves = generator.random(shape) < self.dropouts
-        stays = np.where(leaves, generator.integers(design.periods, size=shape), design.periods)
-        return present, stays
+        return came, np.where(leaves, generator.random(shape), 1.0)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Attended(Simulation):
-    """Sessions whose first `present` participants stand for people. The rest are agents."""
+class Played(NamedTuple):
+    decisions: pd.DataFrame  # as a live session would export them
+    people: pd.DataFrame  # session, points, finished: a row for each person who came
 
-    present: int
-    stand_in: Learner  # takes over from those who leave
 
-    def sessions(self, runs: Ints) -> Sessions:
-        agents = range(self.present, self.design.participants)
-        seating = draw_seating(self.design, self.seed, runs, agents)
-        return super().sessions(runs)._replace(seating=seating)
+@dataclass(frozen=True)
+class Turnout:
+    """Sessions to which the same number of people came. They are the first participants."""
 
-    def export(self, runs: Ints, stays: Ints) -> pd.DataFrame:
-        """The decisions with their sources. `stays` is in periods, at each [run, participant]."""
-        design, sessions = self.design, self.sessions(runs)
-        who = sessions.seating.repeat(design.periods // sessions.seating.shape[1], axis=1)
-        stay = stays[np.arange(len(runs))[:, None, None], who]
-        gone, agent = np.arange(design.periods)[:, None] >= stay, who >= self.present
+    design: Design
+    person: Learner
+    agent: Learner
+    seed: int
+    came: int
+
+    def play(self, runs: Ints, shares: Floats) -> Played:
+        design, seated = self._as_started()
+        points, finished = np.zeros((len(runs), self.came)), np.zeros((len(runs), self.came), bool)
+        decisions = pd.DataFrame()
+        if seated:
+            decisions, earned, stayed = self._played(design, seated, runs, shares)
+            points[:, :seated], finished[:, :seated] = earned[:, :seated], stayed[:, :seated]
+        people = {"session": runs.repeat(self.came), "points": points, "finished": finished}
+        return Played(decisions, pd.DataFrame({name: v.reshape(-1) for name, v in people.items()}))
+
+    def _as_started(self) -> tuple[Design, int]:
+        """The design for the seats that start, and the people among them. Spares get the fee."""
+        design = self.design
+        if design.absent == "agent":
+            return design, self.came
+        agents = range(self.came + 1, self.came + design.agent_seats + 1)
+        starters = Schedule(design, self.seed).starters(range(1, self.came + 1), agents)
+        seated = sum(seat <= self.came for seat in starters)
+        if not seated:
+            return design, 0
+        seats = {"participants": len(starters), "agent_seats": len(starters) - seated}
+        return load_design(design, **seats), seated
+
+    def _played(
+        self, design: Design, seated: int, runs: Ints, shares: Floats
+    ) -> tuple[pd.DataFrame, Floats, NDArray[np.bool_]]:
+        """The decisions; and at each [run, participant], the points and whether they finished."""
+        seats = design.participants
+        learners = [self.person] * seated + [self.agent] * (seats - seated)
+        simulation = prepare(design, learners, self.seed)
+        periods = simulation.rows(runs) // seats
+        stays = (shares[:, :seats] * periods[:, None]).astype(np.int64)
+        stays[:, seated:] = periods[:, None]
+        finished = stays == periods[:, None]
         # A learner that takes over from itself would only go on as before.
-        if gone.any() and self.stand_in != self.learners[0]:
-            self._play_with_takeovers(sessions, gone | agent)
-            table = self.table(runs, sessions, {})
-        else:
-            table = self.decisions(runs)
-        codes = np.where(agent, 2, gone).reshape(-1)
-        sources = pd.Categorical.from_codes(codes, pd.Index([HUMAN, TAKEOVER, AGENT]))
-        return table.assign(source=sources)
+        replaced = design.absent == "agent" and self.agent != self.person and not finished.all()
+        takeover = Takeover(self.agent, stays) if replaced else None
+        table = simulation.decisions(runs, range(seated, seats), takeover)
 
-    def _play_with_takeovers(self, sessions: Sessions, empty: NDArray[np.bool_]) -> None:
-        """The stand-in follows every seat's history, and its choice counts where nobody sits."""
-        runs, periods, places = empty.shape
-        person = np.arange(places) < self.present
-        people = Team(self.learners[0], self.design.rules, runs, person)
-        stand_ins = Team(self.stand_in, self.design.rules, runs, np.ones(places, bool))
-        proposed = sessions._replace(choices=np.empty_like(sessions.actions))
-        try:
-            for step in range(2 * periods):
-                stand_ins.advance(proposed, step, step + 1)
-                people.advance(sessions, step, step + 1)
-                now = np.s_[:, step // 2]
-                np.copyto(sessions.actions[now], proposed.choices[now], where=empty[now])
-        except LearnerError as error:
-            raise InputError(f"agent: {error}") from error
+        run, who = np.arange(len(runs)).repeat(periods * seats), table["participant"].to_numpy() - 1
+        period = np.arange(len(table)) // seats - (periods.cumsum() - periods)[run]
+        gone = period >= stays[run, who]
+        sources = pd.Index([HUMAN, TAKEOVER, AGENT])
+        table["source"] = pd.Categorical.from_codes(np.where(who >= seated, 2, gone), sources)
+        prizes = table["belief_payoff"].fillna(0) if "belief_payoff" in table else 0
+        points = np.array(table["payoff"] + prizes)
+        lost = np.zeros(len(table), bool)
+        if design.absent != "agent" and gone.any():
+            meeting = (table["seat"] == 1).to_numpy().cumsum()
+            lost = np.bincount(meeting, gone)[meeting] > 0
+            points[lost] = _compensation(design, table[lost])
+        paid = points * ~gone * np.asarray(table.get("paid", 1))
+        earned = np.bincount(run * seats + who, paid).reshape(-1, seats)
+        return table[~lost] if lost.any() else table, earned, finished
+
+
+def _compensation(design: Design, lost: pd.DataFrame) -> Floats:
+    """What each of these rows pays, in a group that a leaver has ended."""
+    cases = pd.MultiIndex.from_frame(lost.reindex(columns=["block", "cost", "seat"]).fillna(0))
+    codes, distinct = cases.factorize()
+    points = [
+        design.points_for_lost_round(
+            placed(design.each_block[block - 1].game, cost, seat, block, 1)
+        )
+        for block, cost, seat in distinct
+    ]
+    return np.array(points)[codes]

@@ -1,6 +1,6 @@
-"""What a study compares: two costs within its sessions, or two designs between sessions."""
+"""What a study compares: two costs within its sessions, or treatments between sessions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,16 +8,36 @@ from coordlab.design import Design
 from coordlab.design_files import load_design, spell
 from coordlab.errors import InputError
 
+# A plain change of incentive for a design that holds no comparison, by the setting that it changes.
+# For goeree_holt, it gives that study's other treatment.
+_SECOND_TREATMENTS: dict[str, Callable[[Any], float]] = {
+    "costs": lambda design: (
+        design.costs[0] + design.benefit / 2
+        if design.costs[0] < design.benefit / 2
+        else design.costs[0] / 2
+    ),
+    "b": lambda design: design.b / 2 or 0.5,
+    "high": lambda design: 2 * design.high - design.miss,
+}
+
 
 @dataclass(frozen=True)
 class Comparison:
-    designs: tuple[Design, ...]  # one, or one for each treatment
-    treatments: tuple[str, str]  # the difference is the second less the first
+    """Each later treatment is set against the first, and a difference is the later less that."""
+
+    designs: tuple[Design, ...]  # one for each treatment, or the one in which costs are dealt
+    treatments: tuple[str, ...]
+    costs: tuple[float, ...] = ()  # the two that are compared within sessions
     made_up: bool = False  # the design held no comparison, and none was asked for
 
     @property
     def between_sessions(self) -> bool:
-        return len(self.designs) == 2
+        return not self.costs
+
+    @property
+    def identical(self) -> bool:
+        """Whether the second treatment is a mere copy of the first."""
+        return self.between_sessions and self.made_up and self.designs[0] == self.designs[1]
 
 
 def cost_label(cost: float) -> str:
@@ -29,46 +49,64 @@ def comparison_for(
     costs: str | Sequence[float] | None = None,
     versus: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """The comparison asked for; by default the two lowest costs, or else a second treatment."""
-    own = sorted(set(design.costs)) if design.game == "min_effort" else []
+    """The one asked for; or else the design's treatments, its two lowest costs, or one made up."""
     if costs is not None and versus:
         raise InputError("Give either two costs to compare or a second treatment, not both.")
+    if len(arms := design.arms) > 1:
+        if costs is not None or versus:
+            raise InputError(
+                f"This design compares its own treatments ({', '.join(arms)}). For another "
+                f"comparison, pick one of them, as in --set treatment={next(iter(arms))}."
+            )
+        return Comparison(tuple(arms.values()), tuple(arms))
+    design = design.arm()
     if versus:
         return _between(design, versus)
-    if costs is None and len(own) < 2:
-        return replace(_between(design, _second_treatment(design)), made_up=True)
-    if len(own) < 2:
+    dealt = sorted(
+        {cost for block in design.each_block if len(set(block.costs)) > 1 for cost in block.costs}
+    )
+    if dealt:
+        return _within(design, dealt, costs)
+    if costs is not None:
         raise InputError(
             "This design has no two costs to compare. To compare it with another design, give "
             "what differs, as in --versus rounds=20."
         )
-    chosen = own[:2] if costs is None else load_design(design, costs=costs).costs
-    if len(chosen) != 2 or len(set(chosen) & set(own)) != 2:
+    return replace(_between(design, _second_treatment(design)), made_up=True)
+
+
+def _within(design: Design, dealt: list[float], costs: str | Sequence[float] | None) -> Comparison:
+    chosen = dealt[:2] if costs is None else _as_costs(design, costs)
+    if len(chosen) != 2 or len(set(chosen) & set(dealt)) != 2:
         raise InputError(
             f"costs = {spell(tuple(chosen), ',')} should be two of the design's costs "
-            f"({spell(tuple(own), ', ')}). To compare with another design, give its settings, "
+            f"({spell(tuple(dealt), ', ')}). To compare with another design, give its settings, "
             "as in --versus costs=0.75."
         )
-    return Comparison((design,), (cost_label(chosen[0]), cost_label(chosen[1])))
+    return Comparison((design,), tuple(map(cost_label, chosen)), tuple(chosen))
+
+
+def _as_costs(design: Design, costs: str | Sequence[float]) -> Sequence[float]:
+    return load_design(design.each_block[-1].design, costs=costs).each_block[0].costs
 
 
 def _second_treatment(design: Design) -> dict[str, float]:
-    """A plain change of incentive. For goeree_holt, it is that study's other treatment."""
-    if design.game == "min_effort":
-        cost, half = design.costs[0], design.benefit / 2
-        return {"costs": round(cost + half if cost < half else cost / 2, 9)}
-    if design.continuous:
-        return {"b": design.b / 2 or 0.5}
-    return {"high": round(2 * design.high - design.miss, 9)}
+    blocks = design.blocks if isinstance(design.blocks, tuple) else ()
+    for key, changed in _SECOND_TREATMENTS.items():
+        if key in design.payoff_keys and not any(key in block for block in blocks):
+            return {key: round(changed(design), 9)}
+    return {}
 
 
 def _between(design: Design, versus: Mapping[str, Any]) -> Comparison:
     other = load_design(design, **versus)
     if other.seed != design.seed:
         raise InputError("A seed is no treatment. Give it with --seed.")
+    if other.game != design.game or other.treatments:
+        raise InputError("--versus changes settings of one game, as in --versus rounds=20.")
     changed = [key for key, value in design if value != getattr(other, key)]
     first, second = (
         " ".join(f"{key}={spell(getattr(side, key), ',')}" for key in changed)
         for side in (design, other)
     )
-    return Comparison((design, other), (first or "the design", second or "the same design"))
+    return Comparison((design, other), (first or "this design", second or "one like it"))

@@ -1,13 +1,16 @@
 """What a study of a given size is likely to show, and to cost."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from agents.kernels import Floats, Ints
 from coordlab import money
+from coordlab.planning.people import Known
 from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import draw_studies
+from coordlab.planning.power import Power, draw_studies
 
 LIKELY = (0.025, 0.975)
 _STUDIES = 2000
@@ -26,7 +29,9 @@ def _totals(pilot: Pilot, rows: pd.DataFrame, values: ArrayLike) -> Floats:
     return np.bincount(rows["session"].to_numpy(int) - 1, values, sessions).astype(float)
 
 
-def expected_results(pilot: Pilot, groups: pd.DataFrame, sessions: int) -> pd.DataFrame:
+def expected_results(
+    pilot: Pilot, groups: pd.DataFrame, sessions: int, known: Mapping[str, Known]
+) -> pd.DataFrame:
     """Each treatment's mean, how groups differ, and where one study's mean is likely to fall."""
     studies = draw_studies(pilot, _STUDIES, sessions)
     rows = []
@@ -35,8 +40,21 @@ def expected_results(pilot: Pilot, groups: pd.DataFrame, sessions: int) -> pd.Da
         sums = _totals(pilot, part, outcome)[studies].sum(axis=1)
         counts = _totals(pilot, part, np.ones(len(part)))[studies].sum(axis=1)
         spread = likely(sums[counts > 0] / counts[counts > 0])
-        rows.append((treatment, counts.mean(), outcome.mean(), outcome.std(), *spread))
-    return pd.DataFrame(rows, columns=["treatment", "groups", "mean", "sd", "low", "high"])
+        people = known[treatment].mean if treatment in known else np.nan
+        rows.append((treatment, counts.mean(), outcome.mean(), outcome.std(), *spread, people))
+    columns = ["treatment", "groups", "mean", "sd", "low", "high", "people"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def detectable(pilot: Pilot, people: pd.DataFrame, power: Power) -> pd.DataFrame:
+    """For each size of study: the least difference that it finds, its cost and its people."""
+    sessions = pilot.runs * len(pilot.comparison.designs)
+    cost, attending = _payments(pilot, people).sum() / sessions, len(people) / sessions
+    rows = [
+        (size, power.detectable(size), round(size * cost, 2), round(size * attending))
+        for size in power.sizes
+    ]
+    return pd.DataFrame(rows, columns=["sessions", "difference", "cost", "people"])
 
 
 def expected_rounds(pilot: Pilot, rounds: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +80,9 @@ def budget(pilot: Pilot, people: pd.DataFrame, sessions: int) -> pd.DataFrame:
         "the study": by_session[draw_studies(pilot, _STUDIES, sessions)].sum(axis=1),
     }
     rows = [(name, pd.Series(sums).mean(), *likely(sums)) for name, sums in payments.items()]
-    return pd.DataFrame(rows, columns=["payment to", "expected", "low", "high"]).round(2)
+    table = pd.DataFrame(rows, columns=["payment to", "expected", "low", "high"])
+    table.loc[2, "expected"] = sessions * by_session.mean()
+    return table.round(2)
 
 
 def _payments(pilot: Pilot, people: pd.DataFrame) -> Floats:

@@ -7,22 +7,27 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.kernels import Ints
+from agents import Learner
+from agents.kernels import Floats, Ints
+from coordlab.analysis.measures import course, of_groups
+from coordlab.analysis.rounds import Rounds
 from coordlab.columns import HUMAN
 from coordlab.design import Design
+from coordlab.errors import InputError
 from coordlab.learners import LearnerSpec, resolve_learner
-from coordlab.planning.attendance import Attendance, Attended
+from coordlab.planning.attendance import Attendance, Turnout
 from coordlab.planning.comparison import Comparison, cost_label
-from coordlab.planning.outcomes import Outcome, by_round, people_rows
+from coordlab.planning.outcomes import Outcome
+from coordlab.simulation import prepare
 from coordlab.simulation.parts import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
 
 
 class Pool(NamedTuple):
-    """Sessions count from 1: the first design's runs, and then the second's."""
+    """Sessions count from 1: the first design's runs, then the second's, and so on."""
 
-    groups: pd.DataFrame  # session, block, treatment, mean
+    groups: pd.DataFrame  # session, block, unit, treatment, mean
     rounds: pd.DataFrame  # treatment, round, mean, n
     people: pd.DataFrame  # session, points, finished: a row for each person who came
 
@@ -37,57 +42,66 @@ class Pilot:
     runs: int  # of each design
 
     def pool(self) -> Pool:
-        sides = range(len(self.comparison.designs))
-        jobs = [(side, *batch) for side in sides for batch in self.batches(side)]
-        workers = worker_count(None, (simulation for _, simulation, _, _ in jobs))
-        pools = on_threads(lambda job: self._measure(*job), jobs, workers)
-        return Pool(*map(_joined, zip(*pools, strict=True)))
+        designs = self.comparison.designs
+        jobs = [(side, *batch) for side in range(len(designs)) for batch in self.batches(side)]
+        seats = (
+            prepare(one, [self.person(side), one.agent], self.seed)
+            for side, one in enumerate(designs)
+        )
+        pools = on_threads(lambda job: self._measure(*job), jobs, worker_count(None, seats))
+        if not jobs:
+            raise NoOutcomeError(self)
+        return Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
 
-    def batches(self, side: int) -> Iterator[tuple[Attended, Ints, Ints]]:
+    def person(self, side: int = 0) -> Learner:
+        return resolve_learner(self.learner, self.comparison.designs[side])
+
+    def batches(self, side: int) -> Iterator[tuple[Turnout, Ints, Floats]]:
         """One design's runs and their people's stays, in sets to which as many people came."""
         design = self.comparison.designs[side]
-        person, agent = (resolve_learner(spec, design) for spec in (self.learner, design.agent))
-        present, stays = self.attendance.draw(
-            design, self.runs, np.random.default_rng([self.seed, side])
-        )
+        person, agent = self.person(side), resolve_learner(design.agent, design)
+        generator = np.random.default_rng([self.seed, side])
+        came, shares = self.attendance.draw(design, self.runs, generator)
         size = max(1, _ROWS_IN_A_BATCH // (design.participants * design.periods))
-        for count in np.unique(present[present > 0]).tolist():
-            learners = (person,) * count + (agent,) * (design.participants - count)
-            simulation = Attended(design, learners, self.seed, present=count, stand_in=agent)
-            alike = np.flatnonzero(present == count)
+        for count in np.unique(came[came > 0]).tolist():
+            turnout, alike = (
+                Turnout(design, person, agent, self.seed, count),
+                np.flatnonzero(came == count),
+            )
             for rows in np.split(alike, range(size, len(alike), size)):
-                yield simulation, side * self.runs + rows + 1, stays[rows]
+                yield turnout, side * self.runs + rows + 1, shares[rows]
 
-    def _measure(self, side: int, simulation: Attended, runs: Ints, stays: Ints) -> Pool:
-        design, decisions = simulation.design, simulation.export(runs, stays)
-        people = _earned(decisions, design, runs, stays[:, : simulation.present])
-        rows = people_rows(decisions, design)
-        if rows.empty:
+    def _measure(self, side: int, turnout: Turnout, runs: Ints, shares: Floats) -> Pool:
+        decisions, people = turnout.play(runs, shares)
+        if decisions.empty or not (decisions["source"] == HUMAN).any():
             return Pool(pd.DataFrame(), pd.DataFrame(), people)
-        groups = self.outcome.of_groups(rows, design).dropna(subset="mean")
-        return Pool(self._named(groups, side), self._named(by_round(rows, design), side), people)
+        design, outcome = turnout.design, self.outcome
+        rounds = Rounds(decisions, design, outcome.block, _everyone_meets_agents(design))
+        if not len(rounds):
+            return Pool(pd.DataFrame(), pd.DataFrame(), people)
+        groups = of_groups(rounds, outcome.measure(design), outcome.window)
+        if self.comparison.between_sessions:
+            groups["unit"] = rounds.unit[groups["entry"]]
+        by_round = course(rounds, outcome.traced(design).series(rounds))  # type: ignore[misc]
+        return Pool(self._named(groups, side), self._named(by_round, side), people)
 
     def _named(self, table: pd.DataFrame, side: int) -> pd.DataFrame:
         if self.comparison.between_sessions:
             return table.assign(treatment=self.comparison.treatments[side])
-        labels = {cost: cost_label(cost) for cost in self.comparison.designs[0].costs}
+        labels = {cost: cost_label(cost) for cost in table["cost"].unique()}
         return table.assign(treatment=table["cost"].map(labels))
 
 
-def _earned(decisions: pd.DataFrame, design: Design, runs: Ints, stays: Ints) -> pd.DataFrame:
-    """Nobody is paid for a move that an agent made."""
-    seat = np.searchsorted(runs, decisions["session"]) * design.participants
-    own = decisions["payoff"].where(decisions["source"] == HUMAN, 0.0)
-    points = np.bincount(seat + decisions["participant"] - 1, own).reshape(len(runs), -1)
-    present = stays.shape[1]
-    return pd.DataFrame(
-        {
-            "session": np.repeat(runs, present),
-            "points": points[:, :present].reshape(-1),
-            "finished": stays.reshape(-1) == design.periods,
-        }
-    )
+def _everyone_meets_agents(design: Design) -> bool:
+    """Whether the design itself, and not an absence, puts an agent in every person's group."""
+    spread = design.agent_placement == "spread" and design.agent_seats >= design.groups
+    return spread or design.participants - design.agent_seats < design.rules.players
 
 
-def _joined(parts: tuple[pd.DataFrame, ...]) -> pd.DataFrame:
-    return pd.concat(parts, ignore_index=True)
+class NoOutcomeError(InputError):
+    def __init__(self, pilot: Pilot) -> None:
+        super().__init__(
+            f"Too few groups of people yield the outcome {pilot.outcome.name} "
+            f"({pilot.attendance}). It may need fixed groups, more rounds or more people in a "
+            "group. Try another --outcome."
+        )

@@ -4,56 +4,71 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from agents import Learner
-from coordlab.analysis.significance import Effect
-from coordlab.design import DEFAULT_AGENT, Design
+from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.fitting.studies import outside_calibration
+from coordlab.fitting.trust import AgentsError, agents_error
 from coordlab.learners import LearnerSpec, resolve_learner
-from coordlab.planning import expectations
+from coordlab.planning import expectations, people
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import Comparison, comparison_for
+from coordlab.planning.forecasts import AGENTS, Forecast, forecasts
 from coordlab.planning.outcomes import Outcome
-from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import NoOutcomeError, Power
+from coordlab.planning.pilot import NoOutcomeError, Pilot, Pool
+from coordlab.planning.power import Power, Targets
 from coordlab.simulation.parts import on_threads
 
 MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000
+STUDIES = 1000
 _USUAL_DECISIONS = 4_500_000
 _FEWEST_RUNS, _MOST_RUNS = 200, 10_000
-_SIZES = (*range(1, 11), 12, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
-_STUDIES = 1000
-_ROUGHER = 3  # other learners get this many times fewer runs and studies
-_FALLBACK_SESSIONS = 10
-_USUAL_LEARNERS = (DEFAULT_AGENT, "ewa", "hmm_em_max", "pattern")
+_SIZES = (*range(1, 11), 12, 15, 20, 30, 50)  # sessions of each design, always in the tables
+_LARGER_SIZES = (75, 100, 150, 200, 300, 500)  # tried only until power is enough
+_ROUGHER = 3  # the other scenarios get this many times fewer runs and studies
+_USUAL_SESSIONS = 10
+_USUAL_LEARNERS = ("humanlike", "ewa", "hmm_em_max", "pattern", "fictitious", "evolutionary")
 _USUAL_LOSSES = Attendance(no_shows=0.1, dropouts=0.05)
 
 
 @dataclass(frozen=True)
 class Plan:
     pilot: Pilot
-    learner: str
-    effect: float | None  # assumed in place of the agents' difference
-    difference: Effect  # the agents' own, with the simulation's error
-    needed: int | None  # sessions for 80% power; None if `most` are too few
+    error: AgentsError
+    known: dict[str, people.Known]  # by treatment
+    widened: list[str]  # the treatments whose groups were given people's larger spread
+    forecasts: list[Forecast]  # one for each treatment after the first
+    needed: list[int | None]  # sessions for each one's target; None without, or beyond `most`
     most: int
     sessions: int  # the size of study that the rest is for
-    estimates: tuple[float, float]  # where such a study's estimate is likely to fall
-    power: pd.DataFrame
-    detectable: pd.DataFrame  # the least difference that each size of study finds with 80% power
+    observations: dict[str, float]  # the groups or units that it has, by treatment
+    detectable: pd.DataFrame  # the least difference that each size finds with 80% power
+    curves: pd.DataFrame  # power by sessions, with a column for each forecast
     expected: pd.DataFrame
     by_round: pd.DataFrame
     budget: pd.DataFrame
     scenarios: pd.DataFrame
-    warnings: list[str]
+
+    @property
+    def learner(self) -> str:
+        return _label(self.pilot)
+
+    @property
+    def power(self) -> pd.DataFrame:
+        """The least over the comparisons with a target, or else for the agents' own differences."""
+        aimed = [each.second for each in self.forecasts if each.basis] or list(self.curves)
+        return self.curves[aimed].min(axis=1).reset_index(name="power")
+
+    @property
+    def forecast(self) -> pd.DataFrame:
+        return pd.DataFrame(self.forecasts).assign(sessions_needed=pd.array(self.needed, "Int64"))
 
 
 def plan(
@@ -62,6 +77,7 @@ def plan(
     *,
     outcome: str | None = None,
     window: int | None = None,
+    block: int | None = None,
     costs: str | Sequence[float] | None = None,
     versus: Mapping[str, Any] | None = None,
     effect: float | None = None,
@@ -78,86 +94,123 @@ def plan(
     learner, *others = _learners(agents, comparison)
     pilot = Pilot(
         comparison,
-        Outcome.named(outcome, window, design),
+        Outcome.named(outcome, window, block, comparison.designs),
         learner,
         Attendance(no_shows, dropouts),
         seed=1 if design.seed is None else design.seed,
         runs=_checked_runs(comparison, runs),
     )
-    unit = len(comparison.designs)
+    designs = len(comparison.designs)
     # A study that drew on much of the pool would magnify the pool's own chance differences.
-    most = min(max(pilot.runs // 10, 10) * unit, MAX_SESSIONS)
+    most = min(max(pilot.runs // 10, 10), MAX_SESSIONS // designs) * designs
     _check(comparison, sessions, most, effect)
-    rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
-    losses = _USUAL_LOSSES if pilot.attendance == Attendance() else Attendance()
-    variants = [replace(rough, learner=other) for other in others]
-    pilots = [pilot, *variants, replace(pilot, attendance=losses)]
+    pilots = [pilot, *_variants(pilot, others)]
     # Later pools are simulated while the earlier ones are being tested.
     pools = zip(progress(pilots), on_threads(Pilot.pool, pilots, workers=2), strict=True)
 
     _, pool = next(pools)
-    power = Power(pilot, pool.groups, _STUDIES, effect)
-    needed = power.needed([*(size for size in _SIZES if size % unit == 0 and size < most), most])
-    sessions = sessions or needed or _FALLBACK_SESSIONS
-    budget = expectations.budget(pilot, pool.people, sessions)
-    scenarios = [_scenario(pilot, power, budget, needed, sessions)]
-    curve = power.table()
-    for variant, (groups, _, people) in pools:
-        with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
-            tested = Power(variant, groups, _STUDIES * variant.runs // pilot.runs, effect)
-            cost = expectations.budget(variant, people, sessions)
-            scenarios.append(_scenario(variant, tested, cost, tested.needed([most]), sessions))
-    return Plan(
-        pilot=pilot,
-        learner=scenarios[0]["learner"],
-        effect=effect,
-        difference=power.simulated,
-        needed=needed,
-        most=most,
-        sessions=sessions,
-        estimates=expectations.likely([found.estimate for found in power.effects(sessions)]),
-        power=curve[["sessions", "power"]],
-        detectable=curve[["sessions", "difference"]],
-        expected=expectations.expected_results(pilot, pool.groups, sessions),
-        by_round=expectations.expected_rounds(pilot, pool.rounds),
-        budget=budget,
-        scenarios=pd.DataFrame(scenarios).astype({"sessions_needed": "Int64"}),
-        warnings=[*_choice(comparison), *_trust(comparison, learner)],
+    known = people.known_figures(comparison, pilot.outcome)
+    groups, widened = people.with_their_spread(pool.groups, known)
+    power = Power(pilot, groups, STUDIES)
+    error = agents_error(pilot.person(), pilot.outcome.name, comparison.designs)
+    expected = forecasts(comparison, power.simulated, error, known, effect)
+    targets = tuple(each.target for each in expected)
+    sizes = [size * designs for size in _SIZES if size * designs <= most]
+    for size in sizes:
+        power.at(size, targets)
+    needed = _needed(
+        power, targets, [*(s * designs for s in _LARGER_SIZES if s * designs < most), most]
     )
+    sessions = sessions or max(
+        filter(None, needed), default=-(-_USUAL_SESSIONS // designs) * designs
+    )
+
+    scenarios = list(_scenario(pilot, pool, power, targets, needed, sessions))
+    curves = pd.DataFrame(
+        [power.at(size, targets) for size in power.sizes],
+        pd.Index(power.sizes, name="sessions"),
+        comparison.treatments[1:],
+    )
+    for variant, its_pool in pools:
+        # What one learner's difference and error call for says nothing of another's.
+        borrowed = (each.basis == AGENTS and variant.learner != learner for each in expected)
+        its_targets = tuple(None if b else t for b, t in zip(borrowed, targets, strict=True))
+        with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
+            its_groups, _ = people.with_their_spread(its_pool.groups, known)
+            tested = Power(variant, its_groups, STUDIES // _ROUGHER)
+            its_needed = _needed(
+                tested, its_targets, sorted({sessions, min(2 * sessions, most), most})
+            )
+            scenarios += _scenario(variant, its_pool, tested, its_targets, its_needed, sessions)
+    return Plan(
+        pilot, error, known, widened, expected, needed, most, sessions,
+        observations=dict(zip(comparison.treatments, power.mean_counts * sessions / designs, strict=True)),
+        detectable=expectations.detectable(pilot, pool.people, power),
+        curves=curves,
+        expected=expectations.expected_results(pilot, groups, sessions, known),
+        by_round=expectations.expected_rounds(pilot, pool.rounds),
+        budget=expectations.budget(pilot, pool.people, sessions),
+        scenarios=pd.DataFrame(scenarios).astype({"sessions_needed": "Int64"}),
+    )  # fmt: skip
+
+
+def _variants(pilot: Pilot, learners: list[LearnerSpec]) -> list[Pilot]:
+    rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
+    losses = _USUAL_LOSSES if pilot.attendance == Attendance() else Attendance()
+    others = [replace(rough, learner=learner) for learner in learners]
+    return [*others, replace(rough, attendance=losses)]
+
+
+def _needed(power: Power, targets: Targets, sizes: list[int]) -> list[int | None]:
+    return [
+        None if target is None else power.needed(targets, which, sizes)
+        for which, target in enumerate(targets)
+    ]
 
 
 def _scenario(
-    pilot: Pilot, power: Power, budget: pd.DataFrame, needed: int | None, sessions: int
-) -> dict[str, Any]:
-    return {
-        "learner": _label(pilot.learner),
-        "attendance": str(pilot.attendance),
-        "difference": power.simulated.estimate,
-        "margin": power.simulated.margin,
-        "sessions_needed": needed,
-        "power": power.at(sessions),
-        "budget": budget["expected"].iloc[-1],
-    }
+    pilot: Pilot,
+    pool: Pool,
+    power: Power,
+    targets: Targets,
+    needed: list[int | None],
+    sessions: int,
+) -> Iterator[dict[str, Any]]:
+    budget = expectations.budget(pilot, pool.people, sessions)["expected"].iloc[-1]
+    powers, detectable = power.at(sessions, targets), power.detectable(sessions)
+    for which, treatment in enumerate(pilot.comparison.treatments[1:]):
+        yield {
+            "learner": _label(pilot),
+            "attendance": str(pilot.attendance),
+            "difference": power.simulated[which].estimate,
+            "margin": power.simulated[which].margin,
+            "sessions_needed": needed[which],
+            "power": math.nan if targets[which] is None else powers[which],
+            "budget": budget,
+            "treatment": treatment,
+            "detectable": detectable,
+        }
 
 
-def _label(spec: LearnerSpec) -> str:
-    if isinstance(spec, Learner):
-        return spec.label
+def _label(pilot: Pilot) -> str:
+    spec = pilot.learner
+    if isinstance(spec, Learner) or not spec:
+        return pilot.person().label
     return spec.__name__ if isinstance(spec, type) else str(spec)
 
 
 def _learners(
     agents: LearnerSpec | Sequence[LearnerSpec] | None, comparison: Comparison
 ) -> list[LearnerSpec]:
-    """Those given; to one or none, the field's standard learner and the paper's are added."""
-    specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [DEFAULT_AGENT])
+    """Those given. One or none is made up to three from the usual ones that can play."""
+    specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [])
     for design in comparison.designs:
         for spec in (*specs, design.agent):
             resolve_learner(spec, design)
     if len(specs) > 1:
         return specs
-    others = (name for name in _USUAL_LEARNERS if name != specs[0] and _plays(name, comparison))
-    return [*specs, *islice(others, 2)]
+    others = (name for name in _USUAL_LEARNERS if name not in specs and _plays(name, comparison))
+    return [*specs, *islice(others, 3 - len(specs))]
 
 
 def _plays(name: str, comparison: Comparison) -> bool:
@@ -182,35 +235,12 @@ def _checked_runs(comparison: Comparison, runs: int | None) -> int:
 
 
 def _check(comparison: Comparison, sessions: int | None, most: int, effect: float | None) -> None:
-    unit = len(comparison.designs)
+    count = len(comparison.designs)
     if any(design.agent_seats == design.participants for design in comparison.designs):
         raise InputError("Every seat is an agent's, so there are no people to plan for.")
-    if sessions is not None and (not 1 <= sessions <= most or sessions % unit):
-        even = ", and even, since two treatments share them" * (unit - 1)
-        more = " More need more --runs." * (most < min(sessions, MAX_SESSIONS))
-        raise InputError(f"sessions = {sessions} should be from {unit} to {most}{even}.{more}")
+    if sessions is not None and (not 1 <= sessions <= most or sessions % count):
+        shared = f", and divide evenly among the {count} treatments" if count > 1 else ""
+        more = " More need more --runs." if most < sessions <= MAX_SESSIONS else ""
+        raise InputError(f"sessions = {sessions} should be from {count} to {most}{shared}.{more}")
     if effect is not None and not abs(effect) < 1e15:
         raise InputError(f"effect = {effect} will not do. Give a difference in the outcome's unit.")
-
-
-def _choice(comparison: Comparison) -> Iterator[str]:
-    if comparison.made_up:
-        yield (
-            "This design has one treatment, so it is compared with sessions of a second, "
-            f"{comparison.treatments[1]}. Choose your own with --versus."
-        )
-
-
-def _trust(comparison: Comparison, spec: LearnerSpec) -> Iterator[str]:
-    if resolve_learner(spec, comparison.designs[0]).label != DEFAULT_AGENT:
-        yield (
-            f"The people are played by {_label(spec)}, not by the calibrated {DEFAULT_AGENT}. The "
-            "plan holds only as far as that learner plays like people in this design."
-        )
-    own, *other = map(outside_calibration, comparison.designs)
-    if notes := list(dict.fromkeys(chain(own, *other))):
-        subject = "This design" if own else f"The second treatment, {comparison.treatments[1]},"
-        yield (
-            f"{subject} lies outside what {DEFAULT_AGENT} was calibrated on, so the plan is a "
-            f"guess. {' '.join(notes)}"
-        )

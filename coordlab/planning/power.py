@@ -1,22 +1,30 @@
 """Power, from many studies drawn out of a pilot's pool and put to the report's preferred test."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from agents.kernels import Ints
-from coordlab.analysis.significance import Effect, cost_effect
-from coordlab.errors import InputError
-from coordlab.planning.pilot import Pilot
+from agents.kernels import Floats, Ints
+from coordlab.analysis import rank_tests
+from coordlab.analysis.significance import Effect, cost_effect, cost_effects, holm, welch
+from coordlab.analysis.units import unit_means
+from coordlab.planning.pilot import NoOutcomeError, Pilot
 
 LEVEL, WANTED = 0.05, 0.8
-_PRECISION = 1.03  # a search for the sessions needed ends within this ratio
+_PRECISION = 1.03  # a search ends within this ratio
+# Where the test samples permutations, a share of studies needs fewer than one study's own p.
+rank_sum = partial(rank_tests.rank_sum, resamples=2000)
+
+# The true difference of each later treatment from the first. None leaves the agents' own.
+Targets = tuple[float | None, ...]
 
 
 def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
-    """The pool's sessions, from 0, at each [study, session]. Two designs take turns.
+    """The pool's sessions, from 0, at each [study, session]. The designs take turns.
 
     A larger study extends a smaller one, which keeps the curve of power smooth.
     """
@@ -25,88 +33,168 @@ def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
     return drawn + np.arange(sessions) % len(pilot.comparison.designs) * pilot.runs
 
 
-class NoOutcomeError(InputError):
-    def __init__(self, pilot: Pilot) -> None:
-        super().__init__(
-            f"Too few groups of people yield the outcome {pilot.outcome.name} "
-            f"({pilot.attendance}). It may need fixed groups, more rounds or more people in a "
-            "group. Try another --outcome."
-        )
+class CostStudies:
+    """Studies of one size that deal two costs within their sessions."""
+
+    def __init__(self, effects: Effect, true: Floats) -> None:
+        self.effects, self._true = effects, true[0]
+        # Another true difference moves each study's estimate by as much, and leaves its margin.
+        self._errors = effects.estimate - self._true
+        testable = (effects.se > 0) | (effects._replace(estimate=1.0).p < LEVEL)
+        self._margins = np.where(testable, effects.margin, np.inf)
+
+    def power(self, targets: Targets) -> Floats:
+        true = self._true if targets[0] is None else targets[0]
+        return np.array([np.mean(np.abs(true + self._errors) > self._margins)])
+
+    def detectable(self) -> float:
+        return _least_found(self._errors, self._margins)
+
+
+class TreatmentStudies:
+    """Studies of one size whose sessions each play one treatment.
+
+    A difference is imposed by shifting all of a treatment's units alike. Where many units tie, a
+    rank test finds any such shift, however small, but real treatments do not move every unit.
+    So for an imposed difference, power is never put above that of Welch's interval.
+    """
+
+    def __init__(self, arms: Sequence[Floats], true: Floats) -> None:
+        """Each arm is [study, unit], with NaN for no unit."""
+        self._arms, self._true = arms, true
+        self._pairs = list(combinations(range(len(arms)), 2))  # those with the first come first
+        self._later = len(arms) - 1
+
+    def p_holm(self, targets: Targets) -> Floats:
+        """As [study, pair]."""
+        arms = self._shifted(targets)
+        return holm(np.stack([rank_sum(arms[i], arms[j]) for i, j in self._pairs], axis=-1))
+
+    def power(self, targets: Targets) -> Floats:
+        power = np.mean(self.p_holm(targets)[:, : self._later] < LEVEL, axis=0)
+        arms = self._shifted(targets)
+        by_welch = holm(np.stack([welch(arms[i], arms[j]).p for i, j in self._pairs], axis=-1))
+        ceiling = np.mean(by_welch[:, : self._later] < LEVEL, axis=0)
+        return np.where([target is None for target in targets], power, np.minimum(power, ceiling))
+
+    def detectable(self) -> float:
+        """For any treatment against the first, either way, at the strictest step of Holm's rule."""
+        level, (first, *later) = LEVEL / len(self._pairs), self._shifted((0.0,) * self._later)
+        least = 0.0
+        for arm in later:
+            effect = welch(first, arm)
+            least = np.maximum(least, _least_found(effect.estimate, effect.margin_at(level)))
+        if math.isnan(least):
+            return math.nan
+        for arm in later:
+            for side in (1, -1):
+                least = _least_ranked(side * first, side * arm, level, least)
+        return least
+
+    def _shifted(self, targets: Targets) -> list[Floats]:
+        shifts = [
+            0 if new is None else new - old for new, old in zip(targets, self._true, strict=True)
+        ]
+        return [arm + shift for arm, shift in zip(self._arms, [0, *shifts], strict=True)]
+
+
+def _least_found(errors: Floats, margins: Floats) -> float:
+    """The least true difference, either way, that takes `WANTED` of the intervals clear of zero."""
+    enough = np.nan_to_num([margins - errors, margins + errors], nan=np.inf, posinf=np.inf)
+    least = float(np.quantile(enough, WANTED, axis=1, method="inverted_cdf").max())
+    return max(least, 0.0) if least < math.inf else math.nan
+
+
+def _least_ranked(first: Floats, second: Floats, level: float, low: float) -> float:
+    """The least rise of `second`, from `low` on, that the rank-sum test finds often enough."""
+
+    def found(shift: float) -> bool:
+        return bool(np.mean(rank_sum(first, second + shift) < level) >= WANTED)
+
+    apart = np.nanmax(first) - np.nanmin(second)
+    if math.isnan(low) or not found(abs(apart) + 1):
+        return math.nan
+    if low == 0 or found(low):
+        return low
+    high = 1.2 * low
+    while not found(high):
+        low, high = high, 1.5 * high
+    while high > low * _PRECISION:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if found(middle) else (middle, high)
+    return high
 
 
 class Power:
-    """Tests studies of any size. `effect` replaces the agents' difference, but not its noise."""
+    """Tests studies of any size."""
 
-    def __init__(
-        self, pilot: Pilot, groups: pd.DataFrame, studies: int, effect: float | None = None
-    ) -> None:
+    def __init__(self, pilot: Pilot, groups: pd.DataFrame, studies: int) -> None:
         self._pilot, self._studies = pilot, studies
-        self._tested: dict[int, list[Effect]] = {}
+        self.studies, self.at = cache(self._studies_of), cache(self._power)
+        self.detectable = cache(lambda sessions: self.studies(sessions).detectable())
+        self._sizes: set[int] = set()
         treatments = pilot.comparison.treatments
         if groups.empty or not set(treatments) <= set(groups["treatment"]):
             raise NoOutcomeError(pilot)
-        groups = groups[groups["treatment"].isin(treatments)]
-        step = (groups["treatment"] == treatments[1]).to_numpy(float)
-        session = groups["session"].to_numpy(int) - 1
-        self.simulated = cost_effect(groups["mean"], step, session, groups["block"])
-        if math.isnan(self.simulated.estimate):
+        rows = groups[groups["treatment"].isin(treatments)]
+        if pilot.comparison.between_sessions:
+            rows = unit_means(rows)
+        rows = rows.sort_values("session", kind="stable")
+        step = pd.Index(treatments).get_indexer(rows["treatment"])
+        session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
+        self.mean_counts = np.bincount(step) / pilot.runs  # of each treatment, in one session
+        # The agents' own differences, with the simulation's error.
+        if pilot.comparison.between_sessions:
+            self.simulated = [
+                welch(value[step == 0], value[step == j]) for j in np.unique(step)[1:]
+            ]
+            # A session's units lie side by side, so that drawing sessions is one look-up.
+            place = rows.groupby("session").cumcount().to_numpy()
+            self._units = np.full((pilot.runs * len(treatments), place.max() + 1), np.nan)
+            self._units[session, place] = value
+        else:
+            self._groups = value, step.astype(float), session, rows["block"].to_numpy(int)
+            self.simulated = [cost_effect(*self._groups)]
+        self._true = np.array([effect.estimate for effect in self.simulated])
+        if np.isnan(self._true).any():
             raise NoOutcomeError(pilot)
-        self._true = self.simulated.estimate if effect is None else effect
-        shift = self._true - self.simulated.estimate
-        # A session's groups lie side by side, so that drawing sessions is one look-up.
-        place = groups.groupby("session").cumcount().to_numpy()
-        sessions = pilot.runs * len(pilot.comparison.designs)
-        self._groups = np.full((3, sessions, place.max() + 1), np.nan)
-        self._groups[:, session, place] = groups["mean"] + shift * step, step, groups["block"]
 
-    def effects(self, sessions: int) -> list[Effect]:
-        if sessions not in self._tested:
-            studies = draw_studies(self._pilot, self._studies, sessions)
-            self._tested[sessions] = [self._test(study) for study in studies]
-        return self._tested[sessions]
+    def _studies_of(self, sessions: int) -> CostStudies | TreatmentStudies:
+        drawn = draw_studies(self._pilot, self._studies, sessions)
+        if not self._pilot.comparison.between_sessions:
+            return CostStudies(cost_effects(*self._groups, drawn), self._true)
+        count = len(self._pilot.comparison.designs)
+        arms = [self._units[drawn[:, arm::count]].reshape(len(drawn), -1) for arm in range(count)]
+        return TreatmentStudies(arms, self._true)
 
-    def _test(self, study: Ints) -> Effect:
-        outcome, step, block = self._groups[:, study]
-        seen = ~np.isnan(outcome)
-        return cost_effect(outcome[seen], step[seen], np.nonzero(seen)[0], block[seen])
+    def _power(self, sessions: int, targets: Targets) -> Floats:
+        """Each comparison's share of studies that find it. One too small to test finds none."""
+        self._sizes.add(sessions)
+        return self.studies(sessions).power(targets)
 
-    def at(self, sessions: int) -> float:
-        """The share of studies that find a difference. One too small to test finds none."""
-        return sum(effect.p < LEVEL for effect in self.effects(sessions)) / self._studies
+    def needed(self, targets: Targets, which: int, sizes: Iterable[int]) -> int | None:
+        """The size from which a comparison's power stays at `WANTED`, if `sizes` get there.
 
-    def detectable(self, sessions: int) -> float:
-        """The least true difference, on the side of ours, that `WANTED` of the studies find.
-
-        A larger difference moves each study's estimate by as much, and leaves its margin alone.
+        Tests those beyond the sizes tested so far, and then halves the gap in which the answer lies.
         """
-        side = math.copysign(1, self._true)
-        enough = [
-            found.margin - side * (found.estimate - self._true)
-            if found.se > 0 or found._replace(estimate=1.0).p < LEVEL
-            else math.inf
-            for found in self.effects(sessions)
-        ]
-        least = float(np.quantile(enough, WANTED, method="inverted_cdf"))
-        return least if least < math.inf else math.nan
 
-    def needed(self, sizes: Iterable[int]) -> int | None:
-        """The size from which power stays at `WANTED`, or None if the largest falls short.
+        def power(sessions: int) -> float:
+            return self.at(sessions, targets)[which]
 
-        Tests `sizes`, and then halves the gap in which the answer lies.
-        """
         for sessions in sizes:
-            if self.at(sessions) > 0.99 and sessions >= 10:
+            if self.sizes and power(self.sizes[-1]) >= WANTED:
                 break
+            power(sessions)
         unit = len(self._pilot.comparison.designs)
         while True:
-            short = max((size for size in self._tested if self.at(size) < WANTED), default=0)
-            enough = min((size for size in self._tested if size > short), default=None)
+            short = max((size for size in self.sizes if power(size) < WANTED), default=0)
+            enough = min((size for size in self.sizes if size > short), default=None)
             if enough is None or enough <= max(short + unit, short * _PRECISION):
                 return enough
             middle = round(math.sqrt(max(short, unit) * enough) / unit) * unit
-            self.at(min(max(middle, short + unit), enough - unit))
+            power(min(max(middle, short + unit), enough - unit))
 
-    def table(self) -> pd.DataFrame:
-        """A row for each size tested so far."""
-        rows = [(size, self.at(size), self.detectable(size)) for size in sorted(self._tested)]
-        return pd.DataFrame(rows, columns=["sessions", "power", "difference"])
+    @property
+    def sizes(self) -> list[int]:
+        """Those whose power has been asked for."""
+        return sorted(self._sizes)

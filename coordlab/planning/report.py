@@ -1,232 +1,133 @@
-"""A plan in words, figures and files."""
-
-import math
-from collections.abc import Iterator, Mapping
-from textwrap import fill
-from typing import Any
-
-import pandas as pd
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
+"""A plan as a page and tables."""
 
 from coordlab.analysis.significance import MANY_SESSIONS
-from coordlab.design_files import signature
-from coordlab.output.figures import new_figure, styled
+from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
-from coordlab.output.page import Page, number
+from coordlab.output.page import Page
 from coordlab.output.tables import as_csv
-from coordlab.planning.outcomes import people_face_agents
-from coordlab.planning.planner import Plan
-from coordlab.planning.power import WANTED
+from coordlab.planning import figures
+from coordlab.planning.planner import STUDIES, Plan
+from coordlab.planning.preregistration import preregistration
+from coordlab.planning.wording import POWER, Wording, least_difference, signed, target
 
-_TABLES = ("power", "detectable", "expected", "budget", "scenarios")
-FILES = ("report.html", *(f"{name}.csv" for name in _TABLES))
-
-
-def summary(plan: Plan) -> list[str]:
-    """The answer, in a few sentences."""
-    comparison, ours = plan.pilot.comparison, plan.scenarios.iloc[0]
-    first, second = comparison.treatments
-    person, _, study = plan.budget.itertuples(index=False)
-    return [
-        f"Outcome: {plan.pilot.outcome.meaning(comparison.designs)}, {second} against {first}.",
-        _difference(plan),
-        _needed(plan),
-        f"With {_sessions(plan, plan.sessions)}, power is {ours['power']:.0%} and the budget is "
-        f"{study.expected:,.2f} (likely {study.low:,.2f} to {study.high:,.2f}).",
-        *_detectable(plan),
-        f"Someone who finishes earns {person.expected:,.2f} (likely {person.low:,.2f} to "
-        f"{person.high:,.2f}).",
-        *(_other_scenario(plan, row) for row in plan.scenarios.iloc[1:].to_dict("records")),
-    ]
+PAGE, PREREGISTRATION = "report.html", "preregistration.html"
+_TABLES = ("detectable", "forecast", "power", "expected", "budget", "scenarios")
+FILES = (PAGE, PREREGISTRATION, *(f"{name}.csv" for name in _TABLES))
 
 
-def _detectable(plan: Plan) -> Iterator[str]:
-    least = plan.detectable.set_index("sessions")["difference"][plan.sessions]
-    if least > 0:
-        yield f"Such a study has {WANTED:.0%} power for a true difference of {number(least)}."
+@styled()
+def write(words: Wording, outputs: Outputs) -> None:
+    page = Page("Plan of a study")
+    page.text(words.outcome())
+    for warning in words.warnings():
+        page.notice(warning)
+    _add_sizes(page, words)
+    page.heading("What difference to expect")
+    page.bullets(words.forecasts())
+    _add_results(page, words)
+    _add_budget(page, words)
+    _add_scenarios(page, words)
+    page.heading("Method")
+    page.bullets(_method(words.plan))
+    tables = {f"{name}.csv": as_csv(getattr(words.plan, name)) for name in _TABLES}
+    outputs.write({PAGE: page.html(), PREREGISTRATION: preregistration(words).html(), **tables})
 
 
-def _other_scenario(plan: Plan, row: Mapping[Any, Any]) -> str:
-    same_attendance = row["attendance"] == str(plan.pilot.attendance)
-    change = f"{row['learner']} playing the people" if same_attendance else row["attendance"]
-    own = f"difference {_with_margin(row['difference'], row['margin'])}, " * (plan.effect is None)
-    return f"With {change}: {own}sessions needed {_count(plan, row['sessions_needed'])}."
+def _add_sizes(page: Page, words: Wording) -> None:
+    plan, table = words.plan, words.sizes()
+    page.heading("What each size of study can detect")
+    page.table(
+        table,
+        f"The least true difference found with {POWER}, and the payments to people. It does not "
+        "depend on the difference that the agents show. (detectable.csv)",
+        right=table.columns,
+    )
+    page.text(words.spread())
+    caption = f"The vertical line marks {words.sessions(plan.sessions)}."
+    if targets := [target(each) for each in plan.forecasts if each.basis]:
+        caption += f" Right: the power for {'; and for '.join(dict.fromkeys(targets))}."
+    if not plan.pilot.comparison.between_sessions:
+        caption += f" From {MANY_SESSIONS} sessions on, the test clusters by session."
+    page.figure(figures.sizes(plan, words.currency), caption)
 
 
-def _with_margin(estimate: float, margin: float) -> str:
-    """Both to the margin's second digit."""
-    places = min(max(1 - math.floor(math.log10(margin)), 0), 6) if margin > 0 else 3
-    return f"{estimate:+z,.{places}f} ± {margin:,.{places}f}"
+def _add_results(page: Page, words: Wording) -> None:
+    plan = words.plan
+    page.figure(
+        figures.results(plan),
+        "Left: the agents' mean in each treatment, with the range that chance alone gives it in a "
+        f"study of {words.sessions(plan.sessions)}"
+        + (", and a cross at people's mean. " if plan.known else ". ")
+        + "Right: the agents' course of play, in the same colours.",
+    )
+    names = {
+        "mean": "agents' mean",
+        "sd": "standard deviation of groups",
+        "people": "people's mean",
+    }
+    table = plan.expected.dropna(axis=1, how="all").rename(columns=names)
+    sources = "; ".join(dict.fromkeys(known.source for known in plan.known.values()))
+    caption = "Low and high bound that range. (expected.csv)"
+    page.table(table, f"People: {sources}. {caption}" if sources else caption, table.columns[1:])
 
 
-def _count(plan: Plan, needed: int | None) -> str:
-    return f"over {plan.most}" if pd.isna(needed) else str(needed)
+def _add_budget(page: Page, words: Wording) -> None:
+    budget = words.plan.budget
+    sums = budget.columns[1:]
+    page.heading("Budget")
+    page.table(
+        budget.assign(**{name: budget[name].map(words.money) for name in sums}),
+        f"For {words.sessions(words.plan.sessions)}, with the fee. 95% of cases lie between low "
+        "and high, if people earn what the agents do. (budget.csv)",
+        right=sums,
+    )
 
 
-def _sessions(plan: Plan, count: int) -> str:
-    each = f" ({count // 2} of each treatment)" * plan.pilot.comparison.between_sessions
-    return f"{count} session{'s' * (count > 1)}{each}"
-
-
-def _difference(plan: Plan) -> str:
-    found, second = plan.difference, plan.pilot.comparison.treatments[1]
-    side = "higher" if found.estimate > 0 else "lower"
-    clear = abs(found.estimate) > found.margin
-    verdict = f"make it {side} at {second}" if clear else "show no clear difference"
-    text = f"The agents {verdict} ({_with_margin(found.estimate, found.margin)})."
-    if plan.effect is None:
-        return text
-    return f"{text} Power is for an assumed difference of {number(float(plan.effect))} instead."
-
-
-def _needed(plan: Plan) -> str:
-    if plan.needed is None:
-        best = plan.power["power"].iloc[-1]
-        return f"{WANTED:.0%} power needs more than {plan.most} sessions, which give {best:.0%}."
-    text = f"{WANTED:.0%} power needs {_sessions(plan, plan.needed)}."
-    size, margin = abs(plan.difference.estimate), plan.difference.margin
-    if plan.effect is not None or not 0.05 * size < margin < size:
-        return text
-    # Sessions needed go with the inverse square of the difference.
-    fewest, most = (plan.needed * (size / (size + error)) ** 2 for error in (margin, -margin))
-    if round(fewest) == round(most):
-        return text
-    return f"{text} The simulation's own error allows {fewest:.0f} to {most:.0f}."
-
-
-def _power_figure(plan: Plan) -> Figure:
-    figure = new_figure(8, 3.4, ncols=2, sharex=True)
-    power, least = figure.axes
-    for axes, table in ((power, plan.power), (least, plan.detectable)):
-        axes.plot(*table.T.to_numpy(), marker="o", markersize=3)
-        axes.set(xlabel="sessions", xscale="log")
-        _plain_ticks(axes.xaxis)
-        axes.axvline(plan.sessions, color="grey", ls=":")
-    power.axhline(WANTED, color="grey", ls=":")
-    power.set(ylabel="power", ylim=(0, 1.02))
-    power.yaxis.set_major_formatter(PercentFormatter(1))
-    least.set(ylabel=f"difference found with {WANTED:.0%} power")
-    if (plan.detectable["difference"] > 0).any():
-        least.set_yscale("log")
-        _plain_ticks(least.yaxis)
-    return figure
-
-
-def _plain_ticks(logarithmic: Axis) -> None:
-    logarithmic.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    logarithmic.set_major_formatter("{x:g}")
-    logarithmic.set_minor_formatter("")
-
-
-def _results_figure(plan: Plan) -> Figure:
-    figure = new_figure(8, 3.4, ncols=2)
-    means, paths = figure.axes
-    for row, (treatment, rounds) in enumerate(plan.by_round.groupby("treatment", sort=False)):
-        (line,) = paths.plot(rounds["round"], rounds["mean"], label=str(treatment))
-        for _, result in plan.expected[plan.expected["treatment"] == treatment].iterrows():
-            means.plot(result[["low", "high"]], [row, row], color=line.get_color(), lw=2)
-            means.plot(result["mean"], row, "o", color=line.get_color())
-    names = plan.by_round["treatment"].unique()
-    means.set_yticks(range(len(names)), [fill(name, 20) for name in names])
-    designs = plan.pilot.comparison.designs
-    means.set(xlabel=fill(plan.pilot.outcome.meaning(designs), 45), ylim=(len(names) - 0.5, -0.5))
-    course = "mean effort" if designs[0].game == "min_effort" else "share of pairs that meet"
-    paths.set(xlabel="round", ylabel=course)
-    paths.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return figure
-
-
-def _scenarios(plan: Plan) -> pd.DataFrame:
-    rows = [
-        (
-            row["learner"],
-            row["attendance"],
-            _with_margin(row["difference"], row["margin"]),
-            _count(plan, row["sessions_needed"]),
-            f"{row['power']:.0%}",
-            f"{row['budget']:,.2f}",
+def _add_scenarios(page: Page, words: Wording) -> None:
+    plan, rows = words.plan, words.plan.scenarios
+    needed = rows["sessions_needed"].astype("string").fillna(f"over {plan.most}")
+    table = rows[["learner", "attendance", "treatment"]].assign(
+        **{
+            "its difference": rows["difference"].map(signed),
+            "least difference": rows["detectable"].map(least_difference),
+            "power": rows["power"].map("{:.0%}".format, na_action="ignore"),
+            "sessions needed": needed.where(rows["power"].notna()),
+            "budget": rows["budget"].map(words.money),
+        }
+    )
+    table = table.dropna(axis=1, how="all")
+    caption = (
+        f"For {words.sessions(plan.sessions)}. The other learners' errors on people are not known, "
+        "so their differences forecast nothing: they show how much the answer depends on how "
+        "people learn. "
+    )
+    if "power" in table:
+        caption += (
+            "Power and sessions are for the difference planned for above, with each row's own "
+            "noise. A learner whose groups vary little makes a study look easy. "
         )
-        for row in plan.scenarios.to_dict("records")
-    ]
-    columns = ["learner", "attendance", "agents' difference", "sessions needed", "power", "budget"]
-    return pd.DataFrame(rows, columns=columns)
+    page.heading("Other learners, no-shows and dropouts")
+    page.table(table, f"{caption}(scenarios.csv)", right=table.columns[3:])
 
 
 def _method(plan: Plan) -> list[str]:
     pilot = plan.pilot
-    designs = pilot.comparison.designs
-    return [
-        *(f"Design: {text}." for text in dict.fromkeys(map(signature, designs))),
+    lines = [
         f"{plan.learner} played the people in {pilot.runs:,} sessions of each design, with seed "
         f"{pilot.seed}. Attendance: {pilot.attendance}.",
-        "Each point of power is the share of 1,000 studies, drawn from those sessions, in which "
-        "the report's preferred test gives a two-sided p below 0.05. It is good to 3 points.",
-        "Every person here faces an agent, so the outcomes are those of such pairs."
-        if any(map(people_face_agents, designs))
-        else "Agents' moves enter no outcome.",
-        f"{designs[0].agent} fills empty seats, and plays on for those who leave.",
-        "Those who came get the fee and their own moves' points. No-shows and agents get nothing.",
-        "A likely range holds 95% of cases. A ± is the simulation's own error, also at 95%; it "
-        "says nothing of how far people differ from the agents.",
+        f"Power is the share of {STUDIES:,} studies, drawn from those sessions, in which the "
+        f"report's preferred test finds a difference at 5%. It is good to 3 points. "
+        f"{PREREGISTRATION} gives the designs, the test and the exclusions.",
+        "Those who came get the fee, and what the payment rule makes of their own moves and "
+        "beliefs. No-shows and agents get nothing. A platform's charges come on top.",
     ]
-
-
-@styled()
-def write(plan: Plan, outputs: Outputs) -> None:
-    size = _sessions(plan, plan.sessions)
-    page = Page("Plan of a study")
-    for warning in plan.warnings:
-        page.notice(warning)
-    page.bullets(summary(plan))
-
-    page.heading("Expected results")
-    page.figure(
-        _results_figure(plan),
-        f"Left: each treatment's mean, and where it is likely to fall in a study of {size}. "
-        "Right: the course of a block, in the same colours.",
-    )
-    page.table(
-        plan.expected.rename(columns={"sd": "standard deviation of groups"}),
-        f"A study of {size}. Low and high bound the likely range of its mean.",
-        right=["groups", "mean", "standard deviation of groups", "low", "high"],
-    )
-    if not pd.isna(plan.estimates[0]):
-        low, high = map(number, plan.estimates)
-        page.text(f"Such a study is likely to estimate the difference at {low} to {high}.")
-
-    page.heading("Power")
-    page.figure(
-        _power_figure(plan),
-        f"Left: {_needed(plan)} Right: the least true difference that a study can count on "
-        "finding, which rests on the agents' noise but not on their difference."
-        + f" At {MANY_SESSIONS} sessions the test begins to cluster by session, at a small cost."
-        * (not plan.pilot.comparison.between_sessions),
-    )
-
-    page.heading("Budget")
-    sums = plan.budget.columns[1:]
-    page.table(
-        plan.budget.assign(**{name: plan.budget[name].map("{:,.2f}".format) for name in sums}),
-        f"Money for {size}, with the fee. Low and high are the lowest and highest likely.",
-        right=sums,
-    )
-
-    page.heading("Other learners, no-shows and dropouts")
-    page.table(
-        _scenarios(plan),
-        f"Power and budget are for {size}. Chance moves power by up to 3 points, and by 5 for the "
-        "other learners, which get a third of the runs. "
-        + (
-            "Where learners disagree, the answer depends on how people learn."
-            if plan.effect is None
-            else "Sessions and power are for the assumed difference, with each row's own noise."
-        ),
-        right=["agents' difference", "sessions needed", "power", "budget"],
-    )
-    page.heading("Method")
-    page.bullets(_method(plan))
-
-    tables = {f"{name}.csv": as_csv(getattr(plan, name)) for name in _TABLES}
-    outputs.write({"report.html": page.html(), **tables})
+    if plan.error.source:
+        lines.append(
+            f"The agents' error: {plan.error.source} The range holds 95% of cases if the two "
+            "treatments' errors are normal and independent."
+        )
+    if not any(each.basis for each in plan.forecasts):
+        lines.append(
+            "power.csv takes the agents' difference at its word. Do not size a study by it."
+        )
+    return lines

@@ -5,11 +5,11 @@ import pandas as pd
 
 from agents.kernels import Floats, Ints
 from coordlab.replication.bench import LAST, LEARNERS, Bench, Runs
-from coordlab.replication.claims import Claim, Findings
+from coordlab.replication.claims import PROBE, STATED, Claim, Findings
 from coordlab.replication.estimates import Flags, share
 
 # The paper gives "c = 0.5" for a game that has no c. The second value fits its counts better.
-ASYMMETRIES = (0.5, 0.25)
+ASYMMETRIES = {0.5: STATED, 0.25: PROBE}
 _ROUNDS = 100
 ENDINGS = ("one equilibrium", "pattern of equilibria", "never meets", "unsettled")
 
@@ -71,8 +71,9 @@ def _claims(played: dict[tuple[str, float], Runs], actions: dict[str, Floats]) -
                 f"Battle, fictitious: 41 runs of 300 cycle without meeting (b = {b})",
                 "0.137",
                 share(endings(played["fictitious", b]["action"]) == "never meets"),
+                kind,
             )
-            for b in ASYMMETRIES
+            for b, kind in ASYMMETRIES.items()
         ),
         Claim(
             "Battle, fictitious: all other runs reach one equilibrium",
@@ -92,8 +93,9 @@ def _claims(played: dict[tuple[str, float], Runs], actions: dict[str, Floats]) -
                 f"Battle, pattern: 15 runs of 300 converge in confidence alone (b = {b})",
                 "0.050",
                 share(patterns_by_papers_test(played["pattern", b])),
+                kind,
             )
-            for b in ASYMMETRIES
+            for b, kind in ASYMMETRIES.items()
         ),
         Claim(
             "Battle, pattern: 14 patterns of 15 are plain alternation",

@@ -13,11 +13,20 @@ REPLICATED, PARTLY, NOT_REPLICATED, NOT_TESTED = VERDICTS = (
     "replicated", "partly", "not replicated", "not tested",
 )  # fmt: skip
 
+# What a claim is: the paper's own as it states it, a probe of ours beyond the paper's settings, or
+# a figure that one of our constants was chosen to match.
+STATED, PROBE, FIT = "stated", "probe", "fit"
+KINDS = {
+    STATED: "The papers' claims as stated",
+    PROBE: "Our own probes",
+    FIT: "Figures that our constants were chosen to match",
+}
+
 RULE = (
     "A figure (0.94, or >= 0.99) is replicated if ours differs from it by no more than chance and "
-    "rounding allow: 1.41 times the reach of our 95% interval, since the paper's runs are as noisy "
-    "as ours, plus half of the last digit printed. It is partly replicated if ours misses that but "
-    "lies within a tenth of the paper's figure.",
+    "rounding allow: 1.41 times the half-width of our 95% interval, since the paper's runs are as "
+    "noisy as ours, plus half of the last digit printed. It is partly replicated if ours misses "
+    "that but lies within a tenth of the paper's figure.",
     "A direction (> 0, < 0) is replicated if our whole 95% interval lies on the paper's side, and "
     "partly if only the estimate does. Where a paper gives only words, the bound is ours: 0 for "
     "'sometimes', 0.25 for 'often', 0.5 for 'most' and 0.9 for 'follows'.",
@@ -30,6 +39,7 @@ class Claim:
     text: str
     paper: str  # a figure as printed ("0.94", ">= 0.99"), or a direction ("> 0", "< 0")
     ours: Estimate
+    kind: str = STATED
 
     @property
     def verdict(self) -> str:
@@ -47,9 +57,9 @@ class Claim:
     def _figure(self, printed: str, more_will_do: bool) -> str:
         value, low, high = self.ours
         short = float(printed) - value
-        reach = high - value if short > 0 else value - low
+        half_width = high - value if short > 0 else value - low
         rounding = 0.5 * 10.0 ** -len(printed.partition(".")[2])
-        if (more_will_do and short <= 0) or abs(short) <= math.sqrt(2) * reach + rounding:
+        if (more_will_do and short <= 0) or abs(short) <= math.sqrt(2) * half_width + rounding:
             return REPLICATED
         return PARTLY if abs(short) <= abs(float(printed)) / 10 else NOT_REPLICATED
 
@@ -62,5 +72,5 @@ class Findings(NamedTuple):
 
 
 def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
-    rows = [(claim.text, claim.paper, *claim.ours, claim.verdict) for claim in claims]
-    return pd.DataFrame(rows, columns=["claim", "paper", "ours", "low", "high", "verdict"])
+    rows = [(claim.text, claim.paper, *claim.ours, claim.verdict, claim.kind) for claim in claims]
+    return pd.DataFrame(rows, columns=["claim", "paper", "ours", "low", "high", "verdict", "kind"])

@@ -1,6 +1,7 @@
 """Myung and Romero, Figs. 6 and 7 and the three hypotheses: what the cost of effort changes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,21 +10,21 @@ import pandas as pd
 from scipy import ndimage
 
 from agents.kernels import Floats
+from coordlab.analysis import published
 from coordlab.replication.bench import RUNS, Bench, Runs
-from coordlab.replication.claims import Claim, Findings
+from coordlab.replication.claims import PROBE, Claim, Findings
 from coordlab.replication.estimates import joint_intervals, largest, mean, slope
 
 COSTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 HIGH_COSTS = (0.9, 0.95, 0.99)
-LAB_COSTS = (50, 500, 900, 950, 990)
+LAB_COSTS = tuple(map(int, published.COSTS))
 SEARCH_RUNS = 10 * RUNS  # so that a small effect is not missed
 SHORT = 4  # rounds: the horizon at which the paper finds hypothesis 3 strongest
 
-# Myung and Romero's people, at each of LAB_COSTS: Tables 2, 5 and 7.
 _PEOPLE = {
-    "late effort": (4.8485, 4.5, 1.2864, 1.2606, 1.1242),
-    "payoff, 4 rounds": (9088, 6527, 4968, 4846, 5136),
-    "payoff, 15 rounds": (9791, 7489, 5652, 5560, 5650),
+    "late effort": published.MEANS["effort"],
+    "payoff, 4 rounds": published.MEANS["early_payoff"],
+    "payoff, 15 rounds": published.MEANS["payoff"],
 }
 
 
@@ -122,7 +123,7 @@ def search(bench: Bench) -> Findings:
             rises(by_cost(payoff_by_horizon, laboratory(bench, feedback="all"))),
         ),
     }
-    late = by_cost(lambda runs: runs["action"][:, 4:].mean(axis=(1, 2)), lab)
+    late = by_cost(lambda runs: runs["action"][:, -published.LATE_ROUNDS :].mean(axis=(1, 2)), lab)
     unanimous = by_cost(lambda runs: (np.ptp(runs["action"], axis=2) == 0).mean(axis=1), lab)
     top = rises(lab_payoffs)[:, -1]
     claims = [
@@ -172,7 +173,7 @@ def search(bench: Bench) -> Findings:
         ),
         "laboratory": pd.DataFrame(compared, dtype=float),
     }
-    return Findings(claims, tables)
+    return Findings([replace(claim, kind=PROBE) for claim in claims], tables)
 
 
 def clear_rises(design: str, costs: Sequence[float], steps: Floats) -> Iterator[tuple[Any, ...]]:

@@ -45,9 +45,9 @@ def joint_intervals(sample: Floats) -> tuple[Floats, Floats, Floats]:
     """
     means = sample.mean(axis=0)
     critical = stats.t.isf(0.025 / means.size, len(sample) - 1)
-    reach = critical * sample.std(axis=0, ddof=1) / np.sqrt(len(sample))
-    low = np.maximum(means - reach, sample.min(axis=0))
-    return means, low, np.minimum(means + reach, sample.max(axis=0))
+    half_width = critical * sample.std(axis=0, ddof=1) / np.sqrt(len(sample))
+    low = np.maximum(means - half_width, sample.min(axis=0))
+    return means, low, np.minimum(means + half_width, sample.max(axis=0))
 
 
 def largest(sample: Floats) -> Estimate:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from agents.kernels import Floats
 from coordlab.replication.bench import LEARNERS, Bench
-from coordlab.replication.claims import Claim, Findings
+from coordlab.replication.claims import FIT, Claim, Findings
 from coordlab.replication.estimates import mean, slope, smallest
 
 SIZES = (2, 3, 4, 5, 6)
@@ -26,7 +26,12 @@ def study(bench: Bench) -> Findings:
             samples.append(pd.DataFrame({"learner": learner, "group size": size, "point": point}))
     lead = np.stack([pairs["pattern"] - pairs[other] for other in LEARNERS[:2]], axis=1)
     claims.append(
-        Claim("Fig. 5: pattern pairs end above both other learners' (lead)", "> 0", smallest(lead))
+        Claim(
+            "Fig. 5: pattern pairs end above both other learners' (lead)",
+            "> 0",
+            smallest(lead),
+            FIT,
+        )
     )
     columns = ["learner", "group size", "convergence point", "low", "high", "agreement"]
     tables = {
@@ -39,7 +44,12 @@ def study(bench: Bench) -> Findings:
 def _claims(learner: str, points: Floats, agreement: Floats) -> list[Claim]:
     drops = -np.diff(points, axis=1)
     return [
-        Claim(f"Fig. 5, {learner}: convergence point of pairs", PAIRS[learner], mean(points[:, 0])),
+        Claim(
+            f"Fig. 5, {learner}: convergence point of pairs",
+            PAIRS[learner],
+            mean(points[:, 0]),
+            FIT,
+        ),
         Claim(
             f"Fig. 4, {learner}: larger groups converge lower (slope per player)",
             "< 0",

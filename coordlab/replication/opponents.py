@@ -4,7 +4,7 @@ import pandas as pd
 
 from agents.kernels import Floats
 from coordlab.replication.bench import Bench, Runs
-from coordlab.replication.claims import Claim, Findings
+from coordlab.replication.claims import PROBE, STATED, Claim, Findings
 from coordlab.replication.estimates import mean
 from coordlab.replication.self_play import LAST, LEARNERS, PAPERS_MATCHES, ROUNDS
 
@@ -45,6 +45,7 @@ def alternator(bench: Bench) -> Findings:
             f"Alternator, {learner}: follows with memory {memory} (share of rounds met)",
             _NEARLY_ALWAYS,
             met[learner, memory],
+            PROBE if memory == MEMORIES[-1] else STATED,
         )
         for learner, memory in asked
     ]

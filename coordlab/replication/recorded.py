@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agents.games import BATTLE, NO_MESSAGES, SHOW_ALL
 from agents.kernels import Floats
 from agents.sessions import payoffs, play
 from coordlab.analysis.samples import GROUP
 from coordlab.columns import HUMAN
-from coordlab.design import Design
+from coordlab.design import Block, Design
 from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
 from coordlab.replication.bench import Bench
@@ -40,21 +41,29 @@ def complete_games(decisions: pd.DataFrame) -> list[Records]:
     """The games in which two people made every move, for at least `LAST` rounds."""
     games = defaultdict(list)
     for name, table in decisions.groupby("design", observed=True):
-        design = from_signature(str(name))
-        if design.game != "battle_of_sexes" or design.continuous or design.matching != "block":
-            continue
-        for _, game in table.groupby(GROUP, observed=True):
+        blocks = from_signature(str(name)).each_block
+        for (_, number, _), game in table.groupby(GROUP, observed=True):
+            block = blocks[min(int(number), len(blocks)) - 1]
             moves = game[game["source"] == HUMAN].sort_values(["round", "seat"])["action"]
             rounds = int(game["round"].max())
-            if rounds >= LAST and len(moves) == 2 * rounds:
-                lone_pair = load_design(design, participants=2, blocks=1, rounds=rounds)
+            if _is_the_papers(block) and rounds >= LAST and len(moves) == 2 * rounds:
+                prizes = {key: getattr(block.game, key) for key in ("high", "low", "miss")}
+                lone_pair = load_design("battle_of_sexes", rounds=rounds, **prizes)
                 games[lone_pair].append(moves.to_numpy(float).reshape(rounds, 2))
     if not games:
         raise InputError(
             "The recorded table has no game to replay. It needs the battle of the sexes with two "
-            f"actions, and a fixed pair of people who made every move for {LAST} rounds or more."
+            "actions, feedback and no messages, and a fixed pair of people who made every move for "
+            f"{LAST} rounds or more."
         )
     return [Records(design, np.stack(actions)) for design, actions in games.items()]
+
+
+def _is_the_papers(block: Block) -> bool:
+    """Whether a block is Andalman and Kemp's game: new fixed pairs who see all, and do not talk."""
+    game = block.game
+    plain = block.paid and game.afresh and not game.rematched and game.messages == NO_MESSAGES
+    return plain and (game.form, game.levels, game.feedback) == (BATTLE, 2, SHOW_ALL)
 
 
 def note(decisions: pd.DataFrame | None, games: Sequence[Records]) -> str:
@@ -73,11 +82,13 @@ def replay(records: Records, seed: int, model_seat: int | None) -> tuple[Floats,
     """The closing actions and payoffs, with the model in one seat (1 or 2) or in neither."""
     simulation = prepare(records.design, "hmm_em_max", seed)
     sessions = simulation.sessions(np.arange(1, len(records.actions) + 1))
-    sessions.actions[:] = records.actions
+    sessions.moves.actions[:] = records.actions.reshape(-1)
     if model_seat:
         learners = [simulation.learners[0] if seat == model_seat else None for seat in (1, 2)]
-        play(records.design.rules, sessions, learners)
-    return sessions.actions[:, -LAST:], payoffs(records.design.rules, sessions)[:, -LAST:]
+        play(sessions, learners)
+    actions, earned = sessions.moves.actions, payoffs(sessions)
+    shape = records.actions.shape
+    return actions.reshape(shape)[:, -LAST:], earned.reshape(shape)[:, -LAST:]
 
 
 def _outcomes(games: Sequence[Records], seed: int, seat: int, model: bool) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
 from coordlab.output.page import Page
 from coordlab.replication import figures
-from coordlab.replication.claims import RULE, VERDICTS
+from coordlab.replication.claims import KINDS, RULE, VERDICTS
 from coordlab.replication.testbed import Replication
 
 # The page from top to bottom: each section's tables, with their captions. A table is drawn if
@@ -76,13 +76,19 @@ _SECTIONS = {
 FILES = (
     "report.html",
     "claims.csv",
+    "claim_kinds.csv",
     *(f"tables/{name}.csv" for captions in _SECTIONS.values() for name in captions),
 )
 
 
-def tally(claims: pd.DataFrame) -> str:
-    counts = ", ".join(f"{(claims['verdict'] == name).sum()} {name}" for name in VERDICTS)
-    return f"{len(claims)} claims: {counts}."
+def tally(claims: pd.DataFrame) -> list[str]:
+    """A line for each kind. Only the first says how well the papers replicate."""
+    lines = []
+    for kind, name in KINDS.items():
+        verdicts = claims.loc[claims["kind"] == kind, "verdict"]
+        counts = ", ".join(f"{(verdicts == verdict).sum()} {verdict}" for verdict in VERDICTS)
+        lines.append(f"{name} ({len(verdicts)}): {counts}.")
+    return lines
 
 
 def readable(claims: pd.DataFrame) -> pd.DataFrame:
@@ -97,17 +103,17 @@ def readable(claims: pd.DataFrame) -> pd.DataFrame:
         return f"{ours:.{digits}f}", f"{low:.{digits}f} to {high:.{digits}f}"
 
     rows = [
-        (claim, paper, *figures_of(paper, ours, low, high), verdict)
-        for claim, paper, ours, low, high, verdict in claims.itertuples(index=False)
+        (claim, kind, paper, *figures_of(paper, ours, low, high), verdict)
+        for claim, paper, ours, low, high, verdict, kind in claims.itertuples(index=False)
     ]
-    return pd.DataFrame(rows, columns=["claim", "paper", "ours", "95% interval", "verdict"])
+    return pd.DataFrame(rows, columns=["claim", "kind", "paper", "ours", "95% interval", "verdict"])
 
 
 @styled()
 def write(replication: Replication, outputs: Outputs, notices: Iterable[str] = ()) -> None:
     page = Page("Replication of Myung and Romero 2010 and Andalman and Kemp 2004")
-    page.text(f"{tally(replication.claims)} Seed {replication.seed}.")
-    page.notice(" ".join([replication.recorded_note, *notices]))
+    page.bullets(tally(replication.claims))
+    page.notice(" ".join([f"Seed {replication.seed}.", replication.recorded_note, *notices]))
     page.contents()
     page.heading("Claims")
     page.bullets(RULE)
@@ -125,8 +131,7 @@ def write(replication: Replication, outputs: Outputs, notices: Iterable[str] = (
                 table = replication.tables[name]
                 page.table(table, caption, right=table.select_dtypes("number").columns)
     tables = {f"tables/{name}.csv": table for name, table in replication.tables.items()}
-    files = {
-        name: table.to_csv(index=False, float_format="%.7g")
-        for name, table in {**tables, "claims.csv": replication.claims}.items()
-    }
+    tables["claims.csv"] = replication.claims.drop(columns="kind")
+    tables["claim_kinds.csv"] = replication.claims[["claim", "kind"]]
+    files = {name: table.to_csv(index=False, float_format="%.7g") for name, table in tables.items()}
     outputs.write({"report.html": page.html(), **files})

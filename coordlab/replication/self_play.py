@@ -7,7 +7,7 @@ from agents import hmm_em
 from agents.kernels import Floats
 from coordlab.design_files import load_design
 from coordlab.replication.bench import Bench, Runs
-from coordlab.replication.claims import Claim, Findings
+from coordlab.replication.claims import PROBE, Claim, Findings
 from coordlab.replication.estimates import Flags, exact, mean, share
 
 LEARNERS = ("hmm_em_max", "hmm_em_match", "hmm_bayes_max", "hmm_bayes_match")
@@ -52,15 +52,17 @@ def summary(runs: Runs) -> dict[str, float]:
 
 def table_2(bench: Bench) -> Findings:
     """The paper's two models of the opening, through the learner's own forward pass."""
-    mind = hmm_em.EmMaximising().blank_mind(load_design("battle_of_sexes").rules)
+    mind = hmm_em.EmMaximising().blank_mind(load_design("battle_of_sexes").room)
     claims = []
-    for number, (transitions, emissions, likelihood, chance) in enumerate(_ESTIMATES, 1):
+    for number, (transitions, emissions, likelihood, prediction) in enumerate(_ESTIMATES, 1):
         mind.start[:], mind.transitions[:], mind.emissions[:] = (0, 1), transitions, emissions
         ours = hmm_em.log_likelihood(mind, np.array(OPENING) - 1)
         predicted = hmm_em.probability_of_1(mind, len(OPENING))
         claims += [
             Claim(f"Table 2, estimate {number}: log likelihood", likelihood, exact(ours)),
-            Claim(f"Table 2, estimate {number}: chance of move 1 next", chance, exact(predicted)),
+            Claim(
+                f"Table 2, estimate {number}: chance of move 1 next", prediction, exact(predicted)
+            ),
         ]
     return Findings(claims, {})
 
@@ -140,6 +142,7 @@ def priors(bench: Bench) -> Findings:
         f"Prior, hmm_bayes_match: alternates once the prior favours it (weight {PRIORS[-2]})",
         "> 0",
         shares["hmm_bayes_match", PRIORS[-2]],
+        PROBE,
     )
     rows = [(*key, *estimate) for key, estimate in shares.items()]
     columns = ["learner", "prior weight", "alternates", "low", "high"]

@@ -1,7 +1,7 @@
 import pytest
 
 from coordlab import InputError, load_design
-from coordlab.simulation.sweeps.values import values_of
+from coordlab.sweeps.values import values_of
 
 AMBIGUOUS = [
     "500, 1,000",

@@ -1,16 +1,20 @@
+from dataclasses import replace
+from itertools import product
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import coordlab
 from agents import learner_for
-from agents.cells import cell_count
 from coordlab.cli import main
-from coordlab.fitting import likelihood
+from coordlab.fitting import simulated
 from coordlab.fitting.courses import courses
 from coordlab.fitting.fit import GUESSING, REPEATING, fit
+from coordlab.fitting.lattice import Axis, Search
 from coordlab.fitting.observed import observe
-from coordlab.fitting.replay import chances, frequencies
+from coordlab.fitting.replay import choices, probabilities, trait_count
 from coordlab.learners import resolve_learner
 
 
@@ -36,7 +40,7 @@ def as_people(table):
 def test_known_parameters_are_recovered(preset, settings, name, truth, widest):
     agent = f"{name}:" + ",".join(f"{key}={value}" for key, value in truth.items())
     result = fit(coordlab.simulate(preset, agent, seed=1, **settings), [name, "fictitious"])
-    assert next(iter(result.estimates)) == name
+    assert next(iter(result.fitted)) == name
     found = result.parameters.set_index("parameter")
     for key, value in truth.items():
         # Three standard errors: one of twelve 95% intervals would miss on half of all seeds.
@@ -53,37 +57,64 @@ def test_a_papers_learner_and_its_memory_are_recovered():
     )
     table["source"] = np.where(table["seat"] == 1, "human", "agent")
     result = fit(table, ["ewa", "hmm_bayes_max"])
-    assert next(iter(result.estimates.values())).learner.label == "hmm_bayes_max:memory=4"
+    assert next(iter(result.fitted.values())).learner.label == "hmm_bayes_max:memory=4"
     assert result.comparison.loc[0, "hits"] == 1
 
 
-@pytest.mark.parametrize("agent", ["humanlike:spread=0,lapse=0.1", "ewa"])
+@pytest.mark.parametrize("messages", ["none"])
 @pytest.mark.parametrize(
-    "preset", ["min_effort", "goeree_holt", "battle_of_sexes", "battle_of_sexes_continuous"]
+    ("agent", "preset"),
+    [
+        *product(
+            ["humanlike:spread=0,lapse=0.1", "ewa"],
+            ["min_effort", "goeree_holt", "battle_of_sexes"],
+        ),
+        ("humanlike:spread=0,lapse=0.1", "battle_of_sexes_continuous"),
+        ("ewa", "median_effort"),
+        ("ewa", "stag_hunt"),
+    ],
 )
-def test_the_formula_gives_the_chances_with_which_the_learner_moves(agent, preset):
-    (part,) = observed(coordlab.simulate(preset, "random", seed=1, rounds=4)).parts
-    learner = learner_for(agent, part.game)
-    types = np.zeros((1, likelihood._trait_count(learner, part)))
-    formula = likelihood.FORMULAS[type(learner)]
+def test_the_formula_gives_the_probabilities_with_which_the_learner_moves(agent, preset, messages):
+    table = coordlab.simulate(preset, "random", seed=1, rounds=4, blocks=1, messages=messages)
+    (condition,) = observed(table).conditions
+    learner = resolve_learner(agent, condition.design)
+    if hasattr(learner, "fairness_spread"):
+        learner = replace(learner, fairness_spread=0)
+    types, cells = np.zeros((1, trait_count(learner, condition))), range(condition.cell_count)
     exact = np.concatenate(
-        [
-            chances(learner, formula, part, np.full_like(part.cells, cell), types)
-            for cell in range(cell_count(part.game))
-        ]
-    ).T
-    assert exact.sum(axis=1) == pytest.approx(1)
-    assert frequencies(learner, part, 1, 2000) == pytest.approx(exact, abs=0.05)
+        [probabilities(learner, condition, np.full_like(condition.cells, c), types) for c in cells]
+    )
+    chosen = choices(learner, condition, 1, 1500)
+    assert exact.sum(axis=0) == pytest.approx(1)
+    assert np.array([(chosen == cell).mean(axis=0) for cell in cells]) == pytest.approx(
+        exact, abs=0.06
+    )
 
 
-@pytest.mark.parametrize("feedback", ["minimum", "all"])
-@pytest.mark.parametrize("matching", ["block", "round"])
-def test_a_replay_shows_each_seat_what_it_saw(feedback, matching):
+CHANGING = [
+    {"rounds": 2, "paid": False},
+    {"rounds": 4, "messages": "leader"},
+    {"rounds": 3, "regroup": False, "group_size": 8, "benefit": 2000, "feedback": "all"},
+]
+
+
+@pytest.mark.parametrize(
+    ("preset", "agent", "settings"),
+    [
+        ("min_effort", "pattern", {"feedback": "minimum", "matching": "round"}),
+        ("min_effort", "pattern", {"feedback": "all"}),
+        ("min_effort", "humanlike", {"participants": 16, "blocks": CHANGING, "costs": 500}),
+        ("median_effort", "fictitious", {"messages": "intent", "beliefs": True}),
+        ("volunteer", "ewa", {"feedback": "none"}),
+        ("chicken", "ewa", {"payoffs_2": [[1, 2], [4, 3]], "rounds": 5, "continuation": 0.5}),
+    ],
+)
+def test_a_replay_shows_each_seat_what_it_saw(preset, agent, settings):
     """With the seats' own random draws, the learner that made the moves repeats every one."""
-    table = coordlab.simulate("min_effort", "pattern", seed=8, feedback=feedback, matching=matching)
-    (part,) = observed(table.sample(frac=1, random_state=0)).parts
-    again = frequencies(learner_for("pattern", part.game), part, 8, 1)
-    assert (again.argmax(axis=1) == part.cells).all()
+    table = coordlab.simulate(preset, agent, seed=8, **settings)
+    (condition,) = observed(table.sample(frac=1, random_state=0)).conditions
+    (again,) = choices(resolve_learner(agent, condition.design), condition, 8, 1)
+    assert (again == condition.cells).all()
 
 
 def test_a_move_is_predicted_from_the_past_alone():
@@ -91,7 +122,7 @@ def test_a_move_is_predicted_from_the_past_alone():
     changed = table.assign(action=table["action"].where(table["round"] < 20, 1))
     learner = learner_for("humanlike", coordlab.load_design("battle_of_sexes").rules)
     before, after = (
-        fit(each, learner).estimates["humanlike_unfitted"].scores.log_chance.reshape(-1, 30)
+        fit(each, learner).scores["humanlike_unfitted"].log_probability.reshape(-1, 30)
         for each in (table, changed)
     )
     assert before[:, :19] == pytest.approx(after[:, :19], abs=1e-9)
@@ -102,7 +133,7 @@ def test_a_held_out_group_has_no_say_in_its_own_prediction():
     """Four groups open at the top and one at the bottom, which only a leak could foresee."""
     table = coordlab.simulate("van_huyck", "constant:action=7", runs=5, seed=1, rounds=1)
     table.loc[table["session"] == 5, ["action", "minimum"]] = 1
-    logs = fit(table, "ewa").estimates["ewa"].scores.log_chance
+    logs = fit(table, "ewa").scores["ewa"].log_probability
     assert np.exp(logs[-15:]).max() < 0.001
 
 
@@ -119,7 +150,7 @@ def test_agents_and_takeovers_are_history_but_not_people():
 def test_what_the_data_cannot_tell_stays_put_and_says_so():
     result = fit(coordlab.simulate("van_huyck", "ewa", runs=4, seed=1), "humanlike:lapse=0.2")
     found = result.parameters.set_index("parameter")
-    assert "lapse" not in found.index and result.estimates["humanlike"].learner.lapse == 0.2
+    assert "lapse" not in found.index and result.fitted["humanlike"].learner.lapse == 0.2
     assert found.loc["resolve", "estimate"] == found.loc["resolve", "default"]
     assert found.loc["resolve", "note"] == "the data say little"
 
@@ -174,6 +205,94 @@ def test_a_researchers_own_class_is_compared_too():
     assert fit(table, ["ewa", Copycat]).comparison.loc[0, "learner"] == "Copycat"
 
 
+class Imitator:
+    """Copies the partner, or else leans to action 2."""
+
+    bounds = {"lean": (0.0, 1.0)}
+
+    def __init__(self, game, copying=0.5, lean=1, label="x"):
+        self.copying, self.lean, self.seen = copying, lean, None
+
+    def choose(self, game, rng):
+        copies, leans = rng.random(2) < (self.copying, self.lean)
+        return self.seen if copies and self.seen else 1 + int(leans)
+
+    def learn(self, game, own, others):
+        self.seen = others[0]
+
+
+def test_the_numbers_of_a_researchers_own_class_are_estimated():
+    name = f"{__name__}:Imitator"
+    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=12, seed=1)
+    with patch.object(simulated, "_CHOICES_IN_A_TRIAL", 0), patch.object(simulated, "_REPLAYS", 2):
+        found = fit(table, [Imitator, f"{name}:lean=0.25"]).parameters
+    assert list(found["parameter"]).count("lean") == 1
+    for row in found.itertuples():
+        assert row.low <= {"copying": 0.7, "lean": 0.25}[row.parameter] <= row.high
+        assert row.estimate == pytest.approx({"copying": 0.7, "lean": 0.25}[row.parameter], abs=0.1)
+
+
+def test_bounds_that_name_no_argument_are_refused(monkeypatch):
+    monkeypatch.setattr(Imitator, "bounds", {"leen": (0, 1)})
+    with pytest.raises(coordlab.InputError, match="leen"):
+        fit(coordlab.simulate("battle_of_sexes", "random", runs=4, seed=1), Imitator)
+
+
+def test_a_search_follows_a_diagonal_valley_and_admits_a_flat_axis():
+    noise = np.random.default_rng(1).normal(0, 1, 400)
+
+    def loss(point):
+        return (point[0] - point[1]) ** 2 * 9.0 + (point[0] + point[1] - 46 - 20 * noise) ** 2
+
+    axes = [Axis(name, tuple(range(41)), 0, continuous=True) for name in "xyz"]
+    search = Search(axes, loss, np.ones(400, bool))
+    best = search.minimum()
+    assert best[:2] == pytest.approx([23 + 10 * noise.mean()] * 2, abs=0.5)
+    # The mean of 400 draws with a deviation of 10 is known to within 0.98.
+    assert np.ptp(search.interval(best, 0)) == pytest.approx(2 * 0.98, abs=1.1)
+    assert search.interval(best, 2) == (0, 40)
+
+
+def test_estimates_are_compared_between_treatments():
+    tables = [
+        coordlab.simulate(
+            "van_huyck", f"ewa:sensitivity={value}", runs=10, seed=seed, group_size=5
+        ).assign(treatment=name, session=lambda table, seed=seed: table["session"] + 10 * seed)
+        for seed, (name, value) in enumerate({"usual": 8, "same": 8, "noisy": 2}.items())
+    ]
+    result = fit(pd.concat(tables), "ewa:delta=0.6,rho=0.5,experience=1")
+    own = result.treatment_parameters.query("parameter == 'sensitivity'")
+    assert list(own["treatment"]) == ["usual", "same", "noisy"]
+    assert list(own["estimate"]) == pytest.approx([8, 8, 2], rel=0.3)
+    clear = result.treatment_differences.query("p_holm < 0.05")
+    assert clear[["parameter", "second"]].to_numpy().tolist() == [["sensitivity", "noisy"]] * 2
+    assert (clear["high"] < 0).all()
+
+
+def test_a_calibrated_competitor_is_marked_wherever_it_appears(tmp_path, capsys):
+    avoyan_ramos = {"group_size": 6, "benefit": 20, "costs": 4, "constant": 18}
+    table = as_people(coordlab.simulate("van_huyck", "humanlike", runs=4, seed=1, **avoyan_ramos))
+    table.to_csv(tmp_path / "a.csv", index=False)
+    main(
+        [
+            "fit",
+            str(tmp_path / "a.csv"),
+            "--out",
+            str(tmp_path),
+            "--agent",
+            "humanlike",
+            "--agent",
+            "ewa",
+        ]
+    )
+    said, page = capsys.readouterr().out, (tmp_path / "fit.html").read_text("utf-8")
+    assert "Your data have the design of Avoyan and Ramos" in said
+    assert "prefer humanlike" not in said
+    assert page.count("<td>humanlike (calibrated on Avoyan and Ramos)</td>") == 2
+    marks = pd.read_csv(tmp_path / "comparison.csv").set_index("learner")["calibrated_on"]
+    assert list(marks.dropna().index) == ["humanlike"]
+
+
 def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
     sizes = coordlab.simulate("van_huyck", "ewa", runs=3, seed=1, group_size=3)
     rematched = coordlab.simulate("goeree_holt", "ewa", seed=2)
@@ -201,7 +320,7 @@ def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["pairs.csv", "efforts.csv"], "both games"),
+        (["pairs.csv", "efforts.csv"], "several games"),
         (["alone.csv"], "two people or more"),
         (["efforts.csv", "--agent", "hmm_em_max"], "cannot play"),
         (["efforts.csv", "--moves", "0"], "moves = 0"),

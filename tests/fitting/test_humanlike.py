@@ -3,10 +3,12 @@ import pytest
 
 import coordlab
 from agents import Agent, learner_for
-from coordlab.fitting import measures
-from coordlab.fitting.calibration import calibrate
+from coordlab.fitting import moments
+from coordlab.fitting.calibration import STARTS, calibrate
 from coordlab.fitting.comparison import anchors, errors
-from coordlab.fitting.studies import HAWKINS_GOLDSTONE, STUDIES, outside_calibration
+from coordlab.fitting.studies import HAWKINS_GOLDSTONE, STUDIES
+from coordlab.fitting.trust import outside_calibration
+from coordlab.learners import resolve_learner
 
 EVERY_STUDY = [study for studies in STUDIES.values() for study in studies]
 
@@ -99,14 +101,18 @@ def test_calibration_is_seeded_and_closes_in():
     def miss(learner):
         return errors(HAWKINS_GOLDSTONE, learner, 9, 100_000).dropna()["error"].sum()
 
-    start, first, again = (calibrate([HAWKINS_GOLDSTONE], 4, steps, 10_000) for steps in (0, 9, 9))
+    start, first, again = (
+        calibrate(STARTS["battle_of_sexes"], [HAWKINS_GOLDSTONE], 4, steps, 10_000)
+        for steps in (0, 9, 9)
+    )
     assert first == again
     assert miss(first) < miss(start) / 2
 
 
 def test_battle_figures_of_three_plain_pairs():
     turns = np.tile([[1, 1], [2, 2]], (30, 1))
-    figures = measures.battle(np.array([turns, np.full((60, 2), 2), np.tile([2, 1], (60, 1))]))
+    pairs = np.array([turns, np.full((60, 2), 2), np.tile([2, 1], (60, 1))])
+    figures = moments.battle(moments.Play(pairs, None, None))
     assert figures["coordination by tens of rounds"] == pytest.approx([2 / 3] * 6)
     assert figures["alternation and same-winner shares"] == pytest.approx([1 / 3, 1 / 3])
     assert figures["first move is one's favourite"] == pytest.approx(4 / 6)
@@ -115,7 +121,7 @@ def test_battle_figures_of_three_plain_pairs():
 
 @pytest.mark.parametrize("study", EVERY_STUDY, ids=lambda study: study.name)
 def test_a_study_lies_inside_the_calibration(study):
-    assert outside_calibration(study.design) == []
+    assert outside_calibration(resolve_learner("", study.design), study.design) == []
 
 
 @pytest.mark.parametrize(
@@ -128,9 +134,11 @@ def test_a_study_lies_inside_the_calibration(study):
         ("min_effort", {"matching": "round"}, "every round"),
         ("van_huyck", {"costs": 0.04}, "smaller groups"),
         ("van_huyck", {"blocks": 9}, "9 blocks"),
+        ("van_huyck", {"messages": "intent"}, "messages"),
         ("battle_of_sexes", {"high": 4}, "4 and 1"),
     ],
 )
 def test_one_step_outside_it_is_named(preset, settings, word):
-    (sentence,) = outside_calibration(coordlab.load_design(preset, **settings))
+    design = coordlab.load_design(preset, **settings)
+    (sentence,) = outside_calibration(resolve_learner("", design), design)
     assert word in sentence

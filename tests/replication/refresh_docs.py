@@ -27,7 +27,8 @@ def blocks(folder, recorded):
     def replicated(seed):
         options = ["--out", seed, "--seed", seed, "--recorded", recorded]
         _, took = timed(folder, "replicate", *options, NUMBA_CACHE_DIR=str(folder / "compiled"))
-        return pd.read_csv(folder / str(seed) / "claims.csv", dtype={"paper": str}), took
+        claims = pd.read_csv(folder / str(seed) / "claims.csv", dtype={"paper": str})
+        return claims.merge(pd.read_csv(folder / str(seed) / "claim_kinds.csv")), took
 
     (other, first), (claims, later) = replicated(2), replicated(1)
     yield (
@@ -37,10 +38,8 @@ def blocks(folder, recorded):
     )
     changed = other[other["verdict"] != claims["verdict"]]
     changes = "".join(f"\n- {row.claim}: {row.verdict}" for row in changed.itertuples())
-    yield (
-        "tally",
-        f"{tally(claims)} Verdicts that seed 2 changes: {len(changed)}.\n{changes}".strip(),
-    )
+    counts = "".join(f"- {line}\n" for line in tally(claims))
+    yield "tally", f"{counts}\nVerdicts that seed 2 changes: {len(changed)}.\n{changes}".strip()
     parts = claims["claim"].str.partition(", ")
     for paper, rows in claims.assign(claim=parts[2]).groupby(parts[0]):
         yield paper, markdown(readable(rows))

@@ -43,7 +43,12 @@ def test_the_whole_replication_agrees_with_the_docs(tmp_path, monkeypatch):
     assert on_recordings == ["replicated", "replicated", "not tested"]
     assert computed == {claim: documented[claim] for claim in computed}
 
+    kinds = pd.read_csv(tmp_path / "claim_kinds.csv").set_index("claim")["kind"]
+    assert set(kinds.filter(regex=r"b = 0\.25|past the paper|laboratory design")) == {"probe"}
+    assert set(kinds.filter(like="convergence point of pairs")) == {"fit"}
+
     page = (tmp_path / "report.html").read_text("utf-8")
+    assert f"as stated ({(kinds == 'stated').sum()})" in page
     assert re.findall('(?:src|href)="([^#][^,"]*)', page) == ["data:image/png;base64"] * 11
     assert "8 of the 8 recorded games" in page
 

@@ -60,7 +60,7 @@ def test_a_job_outlives_the_engine_that_is_killed_under_it(client, tmp_path):
 
 
 def test_a_cluster_without_engines_stops_the_sweep(folder, monkeypatch):
-    monkeypatch.setattr("coordlab.simulation.sweeps.cluster.PATIENCE", 1)
+    monkeypatch.setattr("coordlab.sweeps.cluster.PATIENCE", 1)
     empty = ipp.Cluster(profile_dir=str(folder), log_level=40)
     empty.start_controller_sync()
     try:

@@ -9,7 +9,7 @@ from scipy import stats
 
 import coordlab
 from coordlab.cli import main
-from coordlab.simulation.sweeps.values import values_of
+from coordlab.sweeps.values import values_of
 
 VARY = {"costs": [0.2, 0.8], "group_size": [2, 3], "samples": [5, 10]}
 SMALL = {"runs": 6, "seed": 1, "rounds": 30}
@@ -52,6 +52,36 @@ def test_measures_of_scripted_pairs():
     assert list(table["agent"]) == line_ups.split(", ")
     names = ["late_coordination", "late_alternation", "late_payoff_seat_1", "late_payoff_seat_2"]
     assert table[names].to_numpy().tolist() == [[1, 1, 1.5, 1.5], [1, 0, 2, 1], [0, 0, 0, 0]]
+
+
+def test_treatments_are_cells_and_a_list_of_blocks_is_measured_in_its_last():
+    blocks = [{"rounds": 2, "paid": False}, {"rounds": 4}, {"rounds": 4, "regroup": False}]
+    arms = {"plain": {}, "talk": {"messages": "intent", "beliefs": True}}
+    design = coordlab.load_design("stag_hunt", blocks=blocks, treatments=arms, continuation=0.5)
+    request = {"vary": {"sensitivity": [3]}, "runs": 4, "seed": 1}
+    runs = coordlab.sweep(design, "ewa", per="run", **request).set_index(["treatment", "session"])
+    moves = coordlab.sweep(design, "ewa", per="decision", **request)
+    assert moves.groupby("treatment")["message"].count().gt(0).to_dict() == {
+        "plain": False,
+        "talk": True,
+    }
+    for key, rows in moves.query("block == 3").groupby(["treatment", "session"]):
+        length = rows["round"].max()
+        late = rows[rows["round"] > length - np.ceil(length / 3)]
+        assert runs.loc[key, "late_share_1"] == pytest.approx((late["action"] == 1).mean())
+        assert runs.loc[key, "mean_payoff"] == pytest.approx(rows["payoff"].mean())
+
+
+@pytest.mark.parametrize(
+    ("preset", "vary", "payoffs"),
+    [
+        ("chicken", {"payoffs": "[[1, 2], [3, 4]]; [[5, 6], [7, 8]]"}, [1, 5]),
+        ("median_effort", {"statistic": "median,maximum", "constant": "2"}, [2.1, 2.1]),
+    ],
+)
+def test_every_form_of_game_is_swept_and_plotted(preset, vary, payoffs, tmp_path):
+    table = coordlab.sweep(preset, "constant:action=1", vary=vary, runs=2, plot=tmp_path / "a.png")
+    assert list(table["late_payoff"]) == pytest.approx(payoffs)
 
 
 class Leveller:

@@ -16,14 +16,14 @@ from coordlab.matching import draw_seed
 from coordlab.output.files import OutputFile
 from coordlab.simulation.parts import on_threads, worker_count
 from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory
-from coordlab.simulation.sweeps.checkpoint import Checkpoint
-from coordlab.simulation.sweeps.grid import Cell, cross
-from coordlab.simulation.sweeps.jobs import Job, Part, jobs_of, work
-from coordlab.simulation.sweeps.tables import LEVELS, Tables, joined
 from coordlab.simulation.table_files import check_file, format_of, whole_file
+from coordlab.sweeps.checkpoint import Checkpoint
+from coordlab.sweeps.grid import Cell, cross
+from coordlab.sweeps.jobs import Job, JobResult, jobs_of, work
+from coordlab.sweeps.tables import LEVELS, Tables, joined
 
 Progress = Callable[[int, int], None]
-Runner = Callable[[Iterable[Job]], Iterator[Part]]
+Runner = Callable[[Iterable[Job]], Iterator[JobResult]]
 
 
 def sweep(
@@ -83,7 +83,7 @@ def sweep(
         else:
             table = joined(tables.rows(_done(jobs, len(jobs), run, progress), per))
     if plot and plot_file:
-        from coordlab.simulation.sweeps.plot import plotted
+        from coordlab.sweeps.plot import plotted
 
         with plot_file.open() as file:
             file.write(plotted(tables.summary(), keys, plot.suffix[1:].lower()))
@@ -96,7 +96,7 @@ def _runner(cells: Sequence[Cell], workers: int | None, cluster: Any) -> Iterato
         count = worker_count(workers, (cell.simulation for cell in cells))
         yield partial(on_threads, work, workers=count)
         return
-    from coordlab.simulation.sweeps.cluster import connected, on_cluster
+    from coordlab.sweeps.cluster import connected, on_cluster
 
     with connected(cluster) as client:
         yield partial(on_cluster, client)
@@ -109,7 +109,7 @@ def _seeded(cells: Sequence[Cell], seed: int) -> list[Cell]:
 
 def _done(
     jobs: Sequence[Job], total: int, run: Runner, progress: Progress | None
-) -> Iterator[tuple[Job, Part]]:
+) -> Iterator[tuple[Job, JobResult]]:
     """Works through `jobs`, which are those of `total` that are still to do."""
     report = progress or (lambda done, total: None)
     report(total - len(jobs), total)

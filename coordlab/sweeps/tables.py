@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from coordlab.simulation.sweeps.grid import Cell
-from coordlab.simulation.sweeps.jobs import Job, Part
-from coordlab.simulation.sweeps.measures import Tally
+from coordlab.columns import MEANINGS
+from coordlab.simulation.runs import Simulation
+from coordlab.sweeps.grid import Cell
+from coordlab.sweeps.jobs import Job, JobResult
+from coordlab.sweeps.measures import Tally, columns_of
 
 LEVELS = ("cell", "run", "decision")
+_WORDS = ("source", "agent", "design", "treatment")
 
 
 class Tables:
@@ -19,10 +22,12 @@ class Tables:
         self._cells = cells
         self._tallies = [Tally() for _ in cells]
         simulations = [cell.simulation for cell in cells]
-        self._states = list(dict.fromkeys(name for one in simulations for name in one.state_names))
-        self._continuous = any(simulation.design.continuous for simulation in simulations)
+        self._measures = list(
+            dict.fromkeys(name for one in simulations for name in columns_of(one))
+        )
+        self._types = _common_types(simulations)
 
-    def rows(self, parts: Iterable[tuple[Job, Part]], per: str) -> Iterator[pd.DataFrame]:
+    def rows(self, parts: Iterable[tuple[Job, JobResult]], per: str) -> Iterator[pd.DataFrame]:
         for job, part in parts:
             self._tallies[job.cell].add(part.measures)
             if part.decisions is not None:
@@ -41,12 +46,16 @@ class Tables:
 
     def _runs(self, job: Job, measures: pd.DataFrame) -> pd.DataFrame:
         runs = pd.DataFrame({"seed": job.simulation.seed, "session": np.array(job.runs)})
-        return runs.join(_ending_with(measures, [f"mean_{name}" for name in self._states]))
+        return runs.join(measures.reindex(columns=self._measures))
 
     def _decisions(self, decisions: pd.DataFrame) -> pd.DataFrame:
-        decimals = ["action", "minimum"] if self._continuous else []
-        kinds = {name: "float64" for name in decimals if name in decisions}
-        return _ending_with(decisions.astype(kinds), self._states)
+        """A cell's design may lack a column that another's has."""
+        implied = {"paid": 1, "matching_group": 1, "statistic": decisions.get("minimum")}
+        filled = decisions.assign(
+            **{name: implied[name] for name in implied.keys() - set(decisions)}
+        )
+        numbers = {name: kind for name, kind in self._types.items() if name not in _WORDS}
+        return filled.reindex(columns=list(self._types)).astype(numbers)
 
     def _labelled(self, job: Job, table: pd.DataFrame) -> pd.DataFrame:
         values = {"cell": job.cell + 1} | self._cells[job.cell].values
@@ -55,9 +64,13 @@ class Tables:
         return labels.take(np.zeros(len(table), int)).reset_index(drop=True).join(table)
 
 
-def _ending_with(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The table with these as its last columns, empty where its learners have no such state."""
-    return table.reindex(columns=[name for name in table if name not in names] + names)
+def _common_types(simulations: Sequence[Simulation]) -> dict[str, np.dtype]:
+    """Of every column that any cell has: the usual ones in their order, and then inner states."""
+    types: dict[str, np.dtype] = {}
+    for simulation in simulations:
+        for name, column in simulation.blank_columns(0).items():
+            types[name] = np.promote_types(types.get(name, column.dtype), column.dtype)
+    return {name: types[name] for name in (*MEANINGS, *types) if name in types}
 
 
 def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any
 
 from agents.custom import Custom
 from coordlab.errors import InputError
-from coordlab.simulation.sweeps.jobs import Job, Part, code_behind, work
+from coordlab.sweeps.jobs import Job, JobResult, code_behind, work
 
 RETRIES = 3  # for a job whose engine dies
 PATIENCE = 60  # seconds without any engine
@@ -44,7 +44,7 @@ def connected(cluster: Any) -> Iterator[Any]:
         client.close()
 
 
-def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[Part]:
+def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[JobResult]:
     """The parts in the jobs' order. The scheduler hands a dead engine's job to another."""
     view = client.load_balanced_view()
     view.retries = RETRIES
@@ -70,7 +70,7 @@ def _packed(job: Job) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _on_engine(packed: bytes, code: str) -> Part | str:
+def _on_engine(packed: bytes, code: str) -> JobResult | str:
     """Returns the message of bad input, since the scheduler would retry an exception."""
     job = pickle.loads(packed)
     if code_behind(job.simulation) != code:
@@ -84,7 +84,7 @@ def _on_engine(packed: bytes, code: str) -> Part | str:
         return str(error)
 
 
-def _result(client: Any, task: Any) -> Part:
+def _result(client: Any, task: Any) -> JobResult:
     try:
         while not task.wait(1):
             client.wait_for_engines(1, timeout=PATIENCE, interactive=False)

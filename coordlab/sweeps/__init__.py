@@ -1,5 +1,5 @@
 """Sweeps: every combination of some settings and learner parameters, in one table and a plot."""
 
-from coordlab.simulation.sweeps.sweeping import sweep
+from coordlab.sweeps.sweeping import sweep
 
 __all__ = ["sweep"]

@@ -14,9 +14,9 @@ from coordlab.errors import InputError
 from coordlab.learners import resolve_learner
 from coordlab.simulation.request import Agents, listed, prepare
 from coordlab.simulation.runs import Simulation
-from coordlab.simulation.sweeps.values import MAX_CELLS, values_of
+from coordlab.sweeps.values import MAX_CELLS, values_of
 
-_ALSO_SHAPE_PLAY = ("agent", "continuous", "seed")
+_ALSO_SHAPE_PLAY = ("agent", "continuous", "seed", "treatment")
 
 
 class Cell(NamedTuple):
@@ -27,6 +27,8 @@ class Cell(NamedTuple):
 def cross(design: Design, agents: Agents, vary: Mapping[str, Any], inner_state: bool) -> list[Cell]:
     """One checked cell for each combination, with the last key changing fastest."""
     axes = _axes(design, vary)
+    if len(design.arms) > 1:  # treatments are never pooled in one cell
+        axes.setdefault("treatment", list(design.arms))
     if "agent" in axes and agents:
         raise InputError("agent is both given and varied. Keep one of the two.")
     if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
@@ -46,7 +48,7 @@ def cross(design: Design, agents: Agents, vary: Mapping[str, Any], inner_state: 
 
 
 def _axes(design: Design, vary: Mapping[str, Any]) -> dict[str, list[Any]]:
-    if not isinstance(vary, Mapping) or not vary:
+    if not isinstance(vary, Mapping) or not (vary or len(design.arms) > 1):
         raise InputError(
             'Nothing is varied. Try --vary rounds=10,20, or in Python vary={"rounds": [10, 20]}.'
         )
@@ -55,7 +57,7 @@ def _axes(design: Design, vary: Mapping[str, Any]) -> dict[str, list[Any]]:
         key = str(typed).strip().lower().replace("-", "_")
         if key in axes:
             raise InputError(f"{key} is varied twice. Give all its values at once.")
-        if key in Design.model_fields and key not in design.game_keys + _ALSO_SHAPE_PLAY:
+        if key in design.setting_keys and key not in design.game_keys + _ALSO_SHAPE_PLAY:
             raise InputError(
                 f"{key} does not change this simulation. These do: "
                 f"{', '.join(design.game_keys + _ALSO_SHAPE_PLAY)}, and the learners' parameters."
@@ -64,21 +66,21 @@ def _axes(design: Design, vary: Mapping[str, Any]) -> dict[str, list[Any]]:
     return axes
 
 
-def _keys_of(learner: Learner) -> dict[str, str]:
+def _keys_of(learner: Learner, design: Design) -> dict[str, str]:
     """The learner's parameters under each key that reaches them: `memory`, `hmm_em_max.memory`."""
     owner = learner.cls.__name__ if isinstance(learner, Custom) else learner.name
     return {
         key.lower(): name
         for name in learner.parameter_names()
         for key in (name, f"{owner}.{name}")
-        if key.lower() not in Design.model_fields
+        if key.lower() not in design.setting_keys
     }
 
 
 def _check_parameters(design: Design, line_ups: list[Agents], axes: Mapping[str, Any]) -> None:
     specs = [spec for line_up in line_ups for spec in listed(line_up, design)]
     known = [*design.game_keys, *_ALSO_SHAPE_PLAY]
-    known += [key for spec in specs for key in _keys_of(resolve_learner(spec, design))]
+    known += [key for spec in specs for key in _keys_of(resolve_learner(spec, design), design)]
     for key in axes:
         if key not in known:
             raise InputError(
@@ -88,8 +90,8 @@ def _check_parameters(design: Design, line_ups: list[Agents], axes: Mapping[str,
 
 
 def _cell(design: Design, agents: Agents, chosen: dict[str, Any], inner_state: bool) -> Cell:
-    settings = {key: chosen[key] for key in chosen if key in Design.model_fields and key != "agent"}
-    design = load_design(design, **settings)
+    settings = {key: chosen[key] for key in chosen if key in design.setting_keys and key != "agent"}
+    design = load_design(design, **settings).arm()
     shown = {key: getattr(design, key) for key in settings}
     plain = [resolve_learner(spec, design) for spec in listed(chosen.get("agent", agents), design)]
     shown["agent"] = "+".join(learner.label for learner in plain)
@@ -99,7 +101,9 @@ def _cell(design: Design, agents: Agents, chosen: dict[str, Any], inner_state: b
 
 
 def _with_parameters(learner: Learner, chosen: dict[str, Any], design: Design) -> Learner:
-    changes = {name: chosen[key] for key, name in _keys_of(learner).items() if key in chosen}
+    changes = {
+        name: chosen[key] for key, name in _keys_of(learner, design).items() if key in chosen
+    }
     if isinstance(learner, Custom):
         return learner.with_options(changes)
     # Going through the learner's name checks each value as if it had been typed there.
@@ -120,7 +124,7 @@ def _plain(value: Any) -> Any:
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not any(isinstance(i, tuple | dict) for i in value):
         numbers = all(isinstance(item, int | float) for item in value)
         return ("|" if numbers else "+").join(map(_as_text, value))
     return value.label if isinstance(value, Learner) else getattr(value, "__name__", spell(value))

@@ -11,9 +11,9 @@ from agents.custom import Custom
 from agents.fingerprints import fingerprint
 from coordlab.output.files import make_folder
 from coordlab.simulation.runs import Simulation
-from coordlab.simulation.sweeps.grid import Cell
-from coordlab.simulation.sweeps.jobs import Job, Part, code_behind
 from coordlab.simulation.table_files import whole_file
+from coordlab.sweeps.grid import Cell
+from coordlab.sweeps.jobs import Job, JobResult, code_behind
 
 
 class Checkpoint:
@@ -28,16 +28,16 @@ class Checkpoint:
     def has(self, job: Job) -> bool:
         return self._path(job, "measures").exists()
 
-    def save(self, job: Job, part: Part) -> None:
+    def save(self, job: Job, part: JobResult) -> None:
         # The measures come last, and so vouch for the decisions.
         for name, table in (("decisions", part.decisions), ("measures", part.measures)):
             if table is not None:
                 with whole_file(self._path(job, name)) as file:
                     table.to_parquet(file, index=False)
 
-    def load(self, job: Job) -> Part:
+    def load(self, job: Job) -> JobResult:
         decisions = pd.read_parquet(self._path(job, "decisions")) if job.keep_decisions else None
-        return Part(pd.read_parquet(self._path(job, "measures")), decisions)
+        return JobResult(pd.read_parquet(self._path(job, "measures")), decisions)
 
     def remove(self) -> None:
         shutil.rmtree(self.folder)

@@ -11,8 +11,8 @@ from agents.fingerprints import fingerprint
 from agents.sessions import fingerprint_of
 from coordlab.simulation.parts import MOST_ROWS, MOST_ROWS_TO_WRITE, PIECES_FOR_A_FILE, split
 from coordlab.simulation.runs import Simulation
-from coordlab.simulation.sweeps.grid import Cell
-from coordlab.simulation.sweeps.measures import measure
+from coordlab.sweeps.grid import Cell
+from coordlab.sweeps.measures import measure
 
 
 class Job(NamedTuple):
@@ -23,7 +23,7 @@ class Job(NamedTuple):
     keep_decisions: bool
 
 
-class Part(NamedTuple):
+class JobResult(NamedTuple):
     measures: pd.DataFrame  # a row for each run
     decisions: pd.DataFrame | None
 
@@ -39,14 +39,13 @@ def jobs_of(cells: Sequence[Cell], runs: int, keep_decisions: bool) -> list[Job]
     return [Job(number, *job, keep_decisions) for number, job in enumerate(cut)]
 
 
-def work(job: Job) -> Part:
+def work(job: Job) -> JobResult:
     simulation = replace(job.simulation)  # so that what it caches is freed with the job
-    columns = simulation.blank_columns(len(job.runs))
-    simulation.play_into(columns, np.arange(job.runs.start, job.runs.stop))
-    decisions = simulation.as_table(columns) if job.keep_decisions else None
-    return Part(pd.DataFrame(measure(simulation, columns)), decisions)
+    decisions = simulation.decisions(np.arange(job.runs.start, job.runs.stop))
+    measures = pd.DataFrame(measure(simulation, decisions))
+    return JobResult(measures, decisions if job.keep_decisions else None)
 
 
 def code_behind(simulation: Simulation) -> str:
     """A fingerprint of the built-in code that decides a simulation's results."""
-    return fingerprint(fingerprint_of(simulation.learners), Simulation.sessions, measure, jobs_of)
+    return fingerprint(fingerprint_of(simulation.learners), Simulation.play_into, measure, jobs_of)

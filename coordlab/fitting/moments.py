@@ -1,15 +1,24 @@
-"""The aggregate figures that calibration compares, from play as [group, round, seat]."""
+"""The moments that calibration matches. They work on arrays, since a search needs thousands."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agents.kernels import Floats
 
-Figures = dict[str, Floats]
+Moments = dict[str, Floats]
 
 
-def effort_by_round(efforts: Floats) -> Figures:
+class Play(NamedTuple):
+    actions: Floats  # [group, round, seat], counting groups through runs and blocks
+    payoffs: Floats  # likewise
+    costs: Floats  # [group]
+
+
+def effort_by_round(play: Play) -> Moments:
     """For a study of ten rounds. Seats may be padded with NaN where groups differ in size."""
+    efforts = play.actions
     minimum = np.nanmin(efforts, axis=2, keepdims=True)
     later, seats = efforts[:, 1:], np.isfinite(efforts[:, 1:]).sum()
     return {
@@ -21,10 +30,10 @@ def effort_by_round(efforts: Floats) -> Figures:
         "share at the top effort": (later == 7).sum() / seats,
         "share at the last minimum": (later == minimum[:, :-1]).sum() / seats,
         "share below the last minimum": (later < minimum[:, :-1]).sum() / seats,
-    }
+    } | _effort_changes(efforts)
 
 
-def effort_changes(efforts: Floats) -> Figures:
+def _effort_changes(efforts: Floats) -> Moments:
     """How often a seat moves down and up, after being the minimum and after being above it."""
     change = np.diff(efforts, axis=1)
     lowest = (efforts == efforts.min(axis=2, keepdims=True))[:, :-1]
@@ -36,8 +45,9 @@ def effort_changes(efforts: Floats) -> Figures:
     }
 
 
-def effort_by_cost(efforts: Floats, payoffs: Floats, costs: Floats) -> Figures:
-    """Myung and Romero's tables 2, 5 and 7. `costs` has one for each group."""
+def effort_by_cost(play: Play) -> Moments:
+    """Myung and Romero's tables 2, 5 and 7."""
+    efforts, payoffs, costs = play
     parts = [(efforts[costs == cost, 4:], payoffs[costs == cost]) for cost in np.unique(costs)]
     return {
         "late effort": np.array([late.mean() for late, _ in parts]),
@@ -48,9 +58,9 @@ def effort_by_cost(efforts: Floats, payoffs: Floats, costs: Floats) -> Figures:
     }
 
 
-def battle(actions: Floats) -> Figures:
+def battle(play: Play) -> Moments:
     """For 60 rounds of the discrete game, in which seat 1 prefers 2."""
-    insists = actions == np.array([2, 1])
+    insists = play.actions == np.array([2, 1])
     partner = insists[..., ::-1]
     met = insists[..., 0] != insists[..., 1]
     twice = met[:, 1:] & met[:, :-1]

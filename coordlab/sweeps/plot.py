@@ -17,6 +17,11 @@ _EFFORT = {
     "mean_payoff": "Mean payoff",
     "late_coordination": "Share of late rounds in agreement",
 }
+_MATRIX = {
+    "late_share_1": "Share of action 1 in late rounds",
+    "late_payoff": "Payoff in late rounds",
+    "late_coordination": "Share of late rounds in agreement",
+}
 _BATTLE = {
     "late_payoff": "Payoff in late rounds",
     "late_coordination": "Share of late rounds in agreement",
@@ -32,7 +37,7 @@ def plotted(summary: pd.DataFrame, keys: Sequence[str], kind: str) -> bytes:
 
 
 def _draw(summary: pd.DataFrame, keys: Sequence[str]) -> Figure:
-    panels = _BATTLE if "late_alternation" in summary else _EFFORT
+    panels = next(each for each in (_BATTLE, _MATRIX, _EFFORT) if set(each) <= set(summary))
     across, *rest = keys
     lines = list(summary.groupby(rest, sort=False, observed=True)) if rest else [((), summary)]
     named = 1 < len(lines) <= _MOST_NAMED

@@ -32,6 +32,9 @@ def values_of(key: str, given: Any) -> list[Any]:
 
 
 def _listed(key: str, text: str) -> Iterable[str]:
+    if re.match(r"\s*\[\s*[\[{]", text):  # matrices and lists of blocks have commas of their own
+        yield from filter(None, map(str.strip, text.split(";")))
+        return
     check_separators(key, text, LIKELY_AMOUNT if key in _AMOUNTS else 0)
     for item in filter(None, map(str.strip, re.split("[,;]", text.strip("[]() ")))):
         span = _RANGE.fullmatch(item)

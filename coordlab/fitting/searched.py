@@ -1,0 +1,90 @@
+"""The parameters that are searched for a learner that has no formula, and their values."""
+
+import inspect
+import math
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from agents import Learner
+from agents.custom import Custom
+from coordlab.errors import InputError
+from coordlab.fitting.lattice import Axis
+
+MOST_AXES = 4  # the search's time grows several times over with each
+_VALUES = 41
+
+_MEMORY = "memory", (2, 4, 7, 11)
+
+# One parameter for each of the papers' learners. The paper's own value is among those tried.
+PAPERS: dict[str, tuple[str, tuple[float, ...]]] = {
+    "pattern": ("precision", (0.2, 0.75, 3.0, 12.0, 48.0)),
+    "fictitious": ("random_ties", (False, True)),
+    "evolutionary": ("experimentation", (0.01, 0.03, 0.1, 0.3, 1.0)),
+    "hmm_em_max": _MEMORY,
+    "hmm_em_match": _MEMORY,
+    "hmm_bayes_max": _MEMORY,
+    "hmm_bayes_match": _MEMORY,
+}
+
+
+def axes_of(learner: Learner, held: Collection[str]) -> list[Axis]:
+    if isinstance(learner, Custom):
+        axes = _arguments(learner)
+    else:
+        name, values = PAPERS.get(learner.name, ("", ()))
+        axes = [
+            Axis(name, values, spec.default, spec.metadata["meaning"])  # type: ignore[arg-type]
+            for spec in learner.parameters()
+            if spec.name == name
+        ]
+    return [axis for axis in axes if axis.name not in held]
+
+
+def _arguments(learner: Custom) -> list[Axis]:
+    """Those arguments of a researcher's class whose defaults are numbers."""
+    arguments = inspect.signature(learner.cls).parameters
+    defaults = {name: arguments[name].default for name in learner.parameter_names()}
+    numbers = {
+        name: default
+        for name, default in defaults.items()
+        if isinstance(default, int | float) and math.isfinite(default)
+    }
+    bounds = getattr(learner.cls, "bounds", {})
+    if not isinstance(bounds, dict) or not all(
+        name in numbers and _is_range(ends) for name, ends in bounds.items()
+    ):
+        example = {min(numbers, default="x"): (0.0, 2.0)}
+        raise InputError(
+            f"agent: {learner.label} has bounds = {bounds!r}. Give the lowest and highest value of "
+            f"arguments whose defaults are numbers, as in bounds = {example}."
+        )
+    return [
+        _axis(name, default, *bounds.get(name, _usual_bounds(default)))
+        for name, default in numbers.items()
+    ]
+
+
+def _is_range(ends: Any) -> bool:
+    pair = isinstance(ends, tuple | list) and len(ends) == 2
+    return pair and all(isinstance(end, Real) for end in ends) and 0 < ends[1] - ends[0] < math.inf
+
+
+def _usual_bounds(default: float) -> tuple[float, float]:
+    """A fraction is taken for a probability or a weight, and a whole number for a count."""
+    if isinstance(default, int):
+        return min(5 * default, default, 1), max(5 * default, 10)
+    if 0 <= default < 1:
+        return 0.0, 1.0
+    return min(5 * default, 0.0), max(5 * default, 0.0)
+
+
+def _axis(name: str, default: float, low: float, high: float) -> Axis:
+    if isinstance(default, bool):
+        return Axis(name, (False, True), default)
+    values = np.linspace(low, high, _VALUES)
+    if all(isinstance(number, int) for number in (default, low, high)):
+        return Axis(name, tuple(np.unique(values.round()).astype(int).tolist()), default)
+    return Axis(name, tuple(float(f"{value:.6g}") for value in values), default, continuous=True)

@@ -1,0 +1,145 @@
+"""The analysis plan, as a page that can go into a preregistration."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from coordlab.analysis.measures import EXCLUSIONS
+from coordlab.analysis.significance import MANY_SESSIONS
+from coordlab.analysis.treatments import TEST
+from coordlab.design import Design
+from coordlab.design_files import spell
+from coordlab.output.page import Page, number
+from coordlab.planning.forecasts import PEOPLE
+from coordlab.planning.planner import STUDIES, Plan
+from coordlab.planning.wording import POWER, Wording, target
+
+_SEATS_AND_MONEY = ("agent_seats", "points_per_unit", "participation_fee", "cash_unit")
+
+
+def preregistration(words: Wording) -> Page:
+    plan = words.plan
+    page = Page("Analysis plan")
+    page.heading("Design")
+    page.text(_assignment(plan))
+    page.table(_settings(plan), "The settings, as coordlab's design files name them.")
+    sections = {
+        "Outcome": _outcome(plan),
+        "Unit of analysis": _unit(plan),
+        "Test": _test(plan),
+        "Exclusions": _exclusions(plan),
+        "Sample size": _sample_size(words),
+    }
+    for heading, sentences in sections.items():
+        page.heading(heading)
+        page.text(" ".join(sentences))
+    return page
+
+
+def _assignment(plan: Plan) -> str:
+    comparison = plan.pilot.comparison
+    names = "; ".join(comparison.treatments)
+    if comparison.between_sessions:
+        return (
+            f"There are {len(comparison.treatments)} treatments: {names}. Each session plays one "
+            "of them, and each treatment gets the same number of sessions."
+        )
+    return (
+        "Costs of effort are dealt at random over the groups of each block, within every session. "
+        f"Two are compared: {names}."
+    )
+
+
+def _settings(plan: Plan) -> pd.DataFrame:
+    """A value that all treatments share is given once, and an option not in use is left out."""
+    comparison = plan.pilot.comparison
+    designs, rows = comparison.designs, []
+    for key in ("game", "continuous", *designs[0].game_keys, *_SEATS_AND_MONEY):
+        field, values = type(designs[0]).model_fields[key], [getattr(one, key) for one in designs]
+        if all(value in (None, False, "none") and value == field.default for value in values):
+            continue
+        texts = [spell(value, ", ") for value in values]
+        shown = {"all": texts[0]}
+        if len(set(texts)) > 1:
+            shown = dict(zip(comparison.treatments, texts, strict=True))
+        for place, (treatment, text) in enumerate(shown.items()):
+            rows.append(
+                ("", treatment, text, "") if place else (key, treatment, text, field.description)
+            )
+    table = pd.DataFrame(rows, columns=["setting", "treatment", "value", "meaning"])
+    return table if comparison.between_sessions else table.drop(columns="treatment")
+
+
+def _outcome(plan: Plan) -> Iterator[str]:
+    outcome, designs = plan.pilot.outcome, plan.pilot.comparison.designs
+    yield f"The primary outcome is {outcome.name}: each group's {outcome.meaning(designs)}."
+    yield "Any other outcome that we report is exploratory."
+
+
+def _unit(plan: Plan) -> Iterator[str]:
+    if plan.pilot.comparison.between_sessions:
+        yield (
+            "The unit is a set of people who ever met in a group, directly or through others. Its "
+            "value is the mean over its groups."
+        )
+        counts = (f"{number(count)} in {name}" for name, count in plan.observations.items())
+        yield f"We expect these numbers of units: {'; '.join(counts)}."
+        return
+    yield "The unit is a group in a block, which is what a cost is dealt to."
+    if plan.pilot.comparison.designs[0].rules.rematched:
+        yield "As groups are redrawn every round, all who play at one cost in a block count as one."
+    counts = (f"{number(count)} at {name}" for name, count in plan.observations.items())
+    yield f"We expect these numbers of groups: {'; '.join(counts)}."
+
+
+def _test(plan: Plan) -> Iterator[str]:
+    comparison = plan.pilot.comparison
+    if not comparison.between_sessions:
+        yield (
+            "We regress the groups' outcomes on which of the two costs they had, with a fixed "
+            "effect for each block of each session, and test the difference two-sided at 5%. With "
+            f"{MANY_SESSIONS} sessions or more, standard errors are clustered by session. If the "
+            "two costs seldom share a block, they are compared within sessions, or failing that "
+            "between them. This is one planned comparison, so its p is not adjusted."
+        )
+        return
+    yield TEST
+    yield "An adjusted p below 0.05 counts as a difference."
+
+
+def _exclusions(plan: Plan) -> Iterator[str]:
+    designs: tuple[Design, ...] = plan.pilot.comparison.designs
+    yield "Demonstration sessions are left out."
+    if any(not block.paid for design in designs for block in design.each_block):
+        yield "So are practice rounds."
+    if any(design.agents_can_move for design in designs):
+        yield EXCLUSIONS
+    if any(design.absent != "agent" for design in designs):
+        yield "If a member's absence ends a group, the rounds that it did not play give no data."
+    yield "Nobody is left out for what they chose."
+
+
+def _sample_size(words: Wording) -> Iterator[str]:
+    plan = words.plan
+    row = plan.detectable.set_index("sessions").loc[plan.sessions]
+    yield (
+        f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people, and "
+        "will not stop early or go on because of the results."
+    )
+    if pd.isna(row["difference"]):
+        yield f"That is too few for the test to reach {POWER}, whatever the difference."
+    else:
+        yield f"That gives {POWER} for a true difference of {number(row['difference'])}."
+    for forecast in plan.forecasts:
+        if forecast.basis:
+            source = f" ({plan.known[forecast.first].source})" if forecast.basis == PEOPLE else ""
+            power = plan.curves.loc[plan.sessions, forecast.second]
+            yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
+    spread = (
+        f", with people's published spread for {' and '.join(plan.widened)}" if plan.widened else ""
+    )
+    yield (
+        f"These figures come from {STUDIES:,} simulated studies, in which coordlab's learner "
+        f"{plan.learner} played the people{spread} ({plan.pilot.attendance}; "
+        f"seed {plan.pilot.seed})."
+    )
