@@ -100,7 +100,7 @@ def test_a_learner_that_carries_on_keeps_its_past_and_values_it_by_the_new_payof
     def second_opening(**block):
         table = coordlab.simulate(
             "van_huyck", ["fictitious", "constant:action=5"], group_size=2, runs=20, seed=1,
-            blocks=[{"costs": 0.3}, block],
+            feedback="all", blocks=[{"costs": 0.3}, block],
         )  # fmt: skip
         assert set(table.query("participant == 1 and block == 1 and round > 1")["action"]) == {1}
         return set(table.query("participant == 1 and block == 2 and round == 1")["action"])

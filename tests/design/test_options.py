@@ -58,7 +58,7 @@ def test_feedback_follows_the_statistic_unless_it_shows_all():
         ("goeree_holt", "humanlike", "pattern", 82.5),
         ("battle_of_sexes", "humanlike", "hmm_em_max", 0),
         ("battle_of_sexes_continuous", "humanlike", "pattern", 0),
-        ("median_effort", None, None, 0.25),
+        ("median_effort", None, None, 0.5),  # effort 3, against a median of 1 or of 7
         ("volunteer", None, None, 0.8),
         ("stag_hunt", None, None, 35),
     ],
