@@ -21,7 +21,7 @@ from agents.randomness import Stream, integer, normal, uniform
 from agents.scripted import expect_a_repeat
 
 
-class Mind(NamedTuple):
+class EvolutionaryMind(NamedTuple):
     state: Record
     candidates: Floats  # [role, candidate]: points of [0, 1]
     forgone: Floats  # [role, candidate]: what each would have earned last round
@@ -40,16 +40,18 @@ class Evolutionary(Learner):
     experimentation: float = parameter(0.03, 0, 1, "Probability that a candidate is redrawn (rho)")
     spread: float = parameter(0.1, 0, 1, "Standard deviation of a redraw, as a share of the range")
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, game: Game) -> EvolutionaryMind:
         pools, space = np.zeros((2, game.roles, self.candidates)), np.zeros((2, self.candidates))
-        return Mind(record(unused=int), pools[0], pools[1], np.zeros(game.roles), *space)
+        return EvolutionaryMind(
+            record(unused=int), pools[0], pools[1], np.zeros(game.roles), *space
+        )
 
     def steps(self) -> Steps:
         return Steps(choose, learn, begin, reply=reply, expect=expect_a_repeat)
 
 
 @kernel
-def begin(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> None:
+def begin(learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream) -> None:
     for side in range(game.roles):
         mind.last_seen[side] = np.nan
         for index in range(learner.candidates):
@@ -73,12 +75,14 @@ def select(game: Game, candidates: Floats, values: Floats, stream: Stream) -> fl
 
 
 @kernel
-def choose(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> float:
+def choose(learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream) -> float:
     return select(game, mind.candidates[role(game)], mind.forgone[role(game)], stream)
 
 
 @kernel
-def reply(learner: Evolutionary, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+def reply(
+    learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream, heard: Floats
+) -> float:
     """Value the candidates against the messages, in place of the last round."""
     candidates, named = mind.candidates[role(game)], decisive(game, heard)
     for index in range(learner.candidates):
@@ -98,7 +102,7 @@ def experiment(learner: Evolutionary, point: float, stream: Stream) -> float:
 
 
 @kernel
-def replicate(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> None:
+def replicate(learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream) -> None:
     """Fill the pool with the winners of random pairs. A tie goes to the first drawn."""
     candidates, forgone = mind.candidates[role(game)], mind.forgone[role(game)]
     margin = tie_margin(game)
@@ -110,7 +114,12 @@ def replicate(learner: Evolutionary, game: Game, mind: Mind, stream: Stream) -> 
 
 @kernel
 def learn(
-    learner: Evolutionary, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: Evolutionary,
+    game: Game,
+    mind: EvolutionaryMind,
+    stream: Stream,
+    own: float,
+    others: Floats,
 ) -> None:
     candidates, seen = mind.candidates[role(game)], decisive(game, others)
     mind.last_seen[role(game)] = seen[0]

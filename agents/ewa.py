@@ -29,7 +29,7 @@ from agents.randomness import Stream, uniform
 from agents.scripted import expect_a_repeat
 
 
-class Mind(NamedTuple):
+class EwaMind(NamedTuple):
     state: Record
     attractions: Floats  # [role, slot]
     probabilities: Floats  # [role, slot]
@@ -53,11 +53,13 @@ class Ewa(Learner):
         0.0, -1, 1, "Tilt of the first attractions to the top effort or one's favourite"
     )
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, game: Game) -> EwaMind:
         attractions, probabilities = np.zeros((2, game.roles, cell_count(game)))
         experience, last_seen = np.zeros((2, game.roles))
         swayed = np.zeros_like(attractions[0])
-        return Mind(record(unused=int), attractions, probabilities, experience, last_seen, swayed)
+        return EwaMind(
+            record(unused=int), attractions, probabilities, experience, last_seen, swayed
+        )
 
     def steps(self) -> Steps:
         return Steps(
@@ -84,14 +86,14 @@ def scaled_payoff(
 
 
 @kernel
-def begin(learner: Ewa, game: Game, mind: Mind, stream: Stream) -> None:
+def begin(learner: Ewa, game: Game, mind: EwaMind, stream: Stream) -> None:
     for side in range(game.roles):
         seat = side + 1 if game.roles == 2 else game.seat
         begin_role(learner, placed(game, game.cost, seat, game.block, game.round), mind)
 
 
 @kernel
-def begin_role(learner: Ewa, game: Game, mind: Mind) -> None:
+def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
     """First attractions are the payoffs against one other who plays at random, plus the tilt."""
     cells, side, extremes = cell_count(game), role(game), payoff_range(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
@@ -118,7 +120,7 @@ def logit(learner: Ewa, attractions: Floats, probabilities: Floats, cells: int) 
 
 
 @kernel
-def choice_probability(learner: Ewa, game: Game, mind: Mind, cell: int) -> float:
+def choice_probability(learner: Ewa, game: Game, mind: EwaMind, cell: int) -> float:
     return mind.probabilities[role(game), slot(game, cell)]
 
 
@@ -133,13 +135,18 @@ def draw_action(game: Game, probabilities: Floats, stream: Stream) -> float:
 
 
 @kernel
-def choose(learner: Ewa, game: Game, mind: Mind, stream: Stream) -> float:
+def choose(learner: Ewa, game: Game, mind: EwaMind, stream: Stream) -> float:
     return draw_action(game, mind.probabilities[role(game)], stream)
 
 
 @kernel
 def update_attractions(
-    learner: Ewa, game: Game, mind: Mind, played: int, others: tuple[float, float], updated: Floats
+    learner: Ewa,
+    game: Game,
+    mind: EwaMind,
+    played: int,
+    others: tuple[float, float],
+    updated: Floats,
 ) -> None:
     """Write to `updated` the attractions that follow a round in which cell `played` was chosen."""
     before, attractions = mind.experience[role(game)], mind.attractions[role(game)]
@@ -152,7 +159,7 @@ def update_attractions(
 
 
 @kernel
-def reply(learner: Ewa, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+def reply(learner: Ewa, game: Game, mind: EwaMind, stream: Stream, heard: Floats) -> float:
     """For this choice alone, the messages count as a round in which every payoff was forgone."""
     update_attractions(learner, game, mind, -1, decisive(game, heard), mind.swayed)
     logit(learner, mind.swayed, mind.swayed, cell_count(game))
@@ -160,7 +167,9 @@ def reply(learner: Ewa, game: Game, mind: Mind, stream: Stream, heard: Floats) -
 
 
 @kernel
-def learn(learner: Ewa, game: Game, mind: Mind, stream: Stream, own: float, others: Floats) -> None:
+def learn(
+    learner: Ewa, game: Game, mind: EwaMind, stream: Stream, own: float, others: Floats
+) -> None:
     side, seen = role(game), decisive(game, others)
     update_attractions(learner, game, mind, cell_of(game, own), seen, mind.attractions[side])
     mind.experience[side], mind.last_seen[side] = learner.rho * mind.experience[side] + 1.0, seen[0]

@@ -14,7 +14,7 @@ from agents.randomness import Stream, integer
 from agents.scripted import any_action
 
 
-class Mind(NamedTuple):
+class FictitiousMind(NamedTuple):
     state: Record
     seen: Floats  # [round, 2]: the others' decisive actions in each round so far
     seen_as: NDArray[np.int8]  # [round]: the role that this seat had
@@ -30,24 +30,24 @@ class Fictitious(Learner):
     name = "fictitious"
     random_ties: bool = switch(True, "Draw among tied best responses; if false, take the lowest")
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, game: Game) -> FictitiousMind:
         room = game.levels or CONTINUOUS_CELLS + game.rounds + 1
         state = record(rounds=int, candidates=int, cost=float, seat=int)
         seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int8)
-        return Mind(state, seen, seen_as, *np.zeros((3, room)))
+        return FictitiousMind(state, seen, seen_as, *np.zeros((3, room)))
 
     def steps(self) -> Steps:
         return Steps(choose, learn, begin, adapt=list_candidates, reply=reply, expect=expect)
 
 
 @kernel
-def begin(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> None:
+def begin(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> None:
     mind.state.rounds = 0
     list_candidates(learner, game, mind, stream)
 
 
 @kernel
-def list_candidates(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> None:
+def list_candidates(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> None:
     """Without a penalty, a continuous best response lies at an end or at an action seen."""
     mind.state.candidates, mind.state.cost, mind.state.seat = 0, game.cost, game.seat
     if game.levels or game.penalty:
@@ -61,7 +61,7 @@ def list_candidates(learner: Fictitious, game: Game, mind: Mind, stream: Stream)
 
 
 @kernel
-def total_payoff(game: Game, mind: Mind, action: float) -> float:
+def total_payoff(game: Game, mind: FictitiousMind, action: float) -> float:
     total = 0.0
     for past in range(mind.state.rounds):
         if mind.seen_as[past] == role(game):
@@ -70,14 +70,14 @@ def total_payoff(game: Game, mind: Mind, action: float) -> float:
 
 
 @kernel
-def add_candidate(game: Game, mind: Mind, action: float) -> None:
+def add_candidate(game: Game, mind: FictitiousMind, action: float) -> None:
     count = mind.state.candidates
     mind.candidates[count], mind.totals[count] = action, total_payoff(game, mind, action)
     mind.state.candidates = count + 1
 
 
 @kernel
-def consider(game: Game, mind: Mind, action: float) -> None:
+def consider(game: Game, mind: FictitiousMind, action: float) -> None:
     """Make a candidate of another's continuous effort, where expected payoff bends."""
     if game.levels or game.form != ORDER_STATISTIC:
         return
@@ -89,7 +89,7 @@ def consider(game: Game, mind: Mind, action: float) -> None:
 
 
 @kernel
-def follow_payoff_table(game: Game, mind: Mind) -> None:
+def follow_payoff_table(game: Game, mind: FictitiousMind) -> None:
     """Value the past afresh when rematching has brought another cost or seat."""
     new_seat = (game.form == BATTLE or game.roles == 2) and game.seat != mind.state.seat
     if new_seat or game.cost != mind.state.cost:
@@ -100,7 +100,7 @@ def follow_payoff_table(game: Game, mind: Mind) -> None:
 
 @kernel
 def best_response(
-    learner: Fictitious, game: Game, mind: Mind, totals: Floats, stream: Stream
+    learner: Fictitious, game: Game, mind: FictitiousMind, totals: Floats, stream: Stream
 ) -> float:
     best = -np.inf
     for index in range(mind.state.candidates):
@@ -118,7 +118,7 @@ def best_response(
 
 
 @kernel
-def choose(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float:
+def choose(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> float:
     if mind.state.rounds == 0:
         return any_action(game, stream)
     follow_payoff_table(game, mind)
@@ -126,7 +126,9 @@ def choose(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float
 
 
 @kernel
-def reply(learner: Fictitious, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+def reply(
+    learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream, heard: Floats
+) -> float:
     """For this choice alone, the messages count as one more round."""
     follow_payoff_table(game, mind)
     named, lasting = decisive(game, heard), mind.state.candidates
@@ -140,7 +142,7 @@ def reply(learner: Fictitious, game: Game, mind: Mind, stream: Stream, heard: Fl
 
 
 @kernel
-def expect(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float:
+def expect(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> float:
     """The action seen most often, with ties to the lowest. Of continuous actions, their mean."""
     count, total = 0, 0.0
     for past in range(mind.state.rounds):
@@ -160,7 +162,12 @@ def expect(learner: Fictitious, game: Game, mind: Mind, stream: Stream) -> float
 
 @kernel
 def learn(
-    learner: Fictitious, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: Fictitious,
+    game: Game,
+    mind: FictitiousMind,
+    stream: Stream,
+    own: float,
+    others: Floats,
 ) -> None:
     follow_payoff_table(game, mind)
     seen, now = decisive(game, others), mind.state.rounds

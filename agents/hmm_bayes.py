@@ -12,7 +12,7 @@ from agents.learner import Steps, parameter
 from agents.randomness import Stream
 
 
-class Mind(NamedTuple):
+class BayesMind(NamedTuple):
     state: Record
     moves: Ints
 
@@ -27,8 +27,8 @@ class Bayes(HiddenMarkov):
     stay: float = parameter(1.0, 0.01, 1e6, "Beta prior: a state is kept")
     switch: float = parameter(1.0, 0.01, 1e6, "Beta prior: the state changes")
 
-    def blank_mind(self, game: Game) -> Mind:
-        return Mind(record(prediction=float, rounds=int), np.zeros(game.rounds, np.int64))
+    def blank_mind(self, game: Game) -> BayesMind:
+        return BayesMind(record(prediction=float, rounds=int), np.zeros(game.rounds, np.int64))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,17 +122,17 @@ def extend_paths(
 
 
 @kernel
-def choose_maximising(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
+def choose_maximising(learner: Bayes, game: Game, mind: BayesMind, stream: Stream) -> float:
     mind.state.prediction = predict(learner, mind.moves[window(learner, mind)])
     return maximise(game, mind.state.prediction)
 
 
 @kernel
-def choose_matching(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
+def choose_matching(learner: Bayes, game: Game, mind: BayesMind, stream: Stream) -> float:
     mind.state.prediction = predict(learner, mind.moves[window(learner, mind)])
     return match(game, mind.state.prediction, stream)
 
 
 @kernel
-def guess(learner: Bayes, game: Game, mind: Mind, stream: Stream) -> float:
+def guess(learner: Bayes, game: Game, mind: BayesMind, stream: Stream) -> float:
     return likelier_move(game, predict(learner, mind.moves[window(learner, mind)]))

@@ -15,7 +15,7 @@ from agents.randomness import Stream, uniform
 _TIE = 1e-12
 
 
-class Mind(NamedTuple):
+class EmMind(NamedTuple):
     state: Record
     moves: Ints
     # The model being fitted: the paper's p, T and O.
@@ -38,9 +38,9 @@ class Em(HiddenMarkov):
     iterations: int = parameter(10, 1, 1000, "Most EM iterations from each start")
     tolerance: float = parameter(1e-4, 0, 1, "Relative change in log likelihood that ends a fit")
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, game: Game) -> EmMind:
         n, zeros = self.states, np.zeros
-        return Mind(
+        return EmMind(
             state=record(prediction=float, rounds=int),
             moves=zeros(game.rounds, np.int64),
             start=zeros(n),
@@ -93,7 +93,7 @@ def draw_probabilities(probabilities: Floats, stream: Stream) -> None:
 
 
 @kernel
-def draw_model(mind: Mind, stream: Stream) -> None:
+def draw_model(mind: EmMind, stream: Stream) -> None:
     draw_probabilities(mind.start, stream)
     for state in range(len(mind.start)):
         draw_probabilities(mind.transitions[state], stream)
@@ -101,7 +101,7 @@ def draw_model(mind: Mind, stream: Stream) -> None:
 
 
 @kernel
-def probability_of_state(mind: Mind, time: int, state: int) -> float:
+def probability_of_state(mind: EmMind, time: int, state: int) -> float:
     """The probability of being in `state` at `time`, given the moves before it."""
     if time == 0:
         return mind.start[state]
@@ -112,7 +112,7 @@ def probability_of_state(mind: Mind, time: int, state: int) -> float:
 
 
 @kernel
-def log_likelihood(mind: Mind, moves: Ints) -> float:
+def log_likelihood(mind: EmMind, moves: Ints) -> float:
     """The forward pass."""
     likelihood = 1.0
     for time in range(len(moves)):
@@ -131,7 +131,7 @@ def log_likelihood(mind: Mind, moves: Ints) -> float:
 
 
 @kernel
-def expect(mind: Mind, moves: Ints) -> None:
+def expect(mind: EmMind, moves: Ints) -> None:
     """The backward pass, which counts the expected transitions and emissions."""
     states, last = len(mind.start), len(moves) - 1
     for state in range(states):
@@ -153,7 +153,7 @@ def expect(mind: Mind, moves: Ints) -> None:
 
 
 @kernel
-def re_estimate(mind: Mind) -> None:
+def re_estimate(mind: EmMind) -> None:
     for state in range(len(mind.start)):
         mind.start[state] = mind.forward[0, state] * mind.backward[0, state]
         normalise(mind.transition_counts[state], mind.transitions[state])
@@ -161,7 +161,7 @@ def re_estimate(mind: Mind) -> None:
 
 
 @kernel
-def fit(learner: Em, mind: Mind, moves: Ints) -> float:
+def fit(learner: Em, mind: EmMind, moves: Ints) -> float:
     """Improve the model in `mind` until it converges, and return its log likelihood."""
     previous, current = -np.inf, log_likelihood(mind, moves)
     for _ in range(learner.iterations):
@@ -175,7 +175,7 @@ def fit(learner: Em, mind: Mind, moves: Ints) -> float:
 
 
 @kernel
-def probability_of_1(mind: Mind, seen: int) -> float:
+def probability_of_1(mind: EmMind, seen: int) -> float:
     """What the model predicts after a forward pass over `seen` moves."""
     probability = 0.0
     for state in range(len(mind.start)):
@@ -184,7 +184,7 @@ def probability_of_1(mind: Mind, seen: int) -> float:
 
 
 @kernel
-def predict(learner: Em, mind: Mind, moves: Ints, stream: Stream) -> float:
+def predict(learner: Em, mind: EmMind, moves: Ints, stream: Stream) -> float:
     """The probability of move 1 under the likeliest of several fits. A tie goes to the earliest."""
     best, prediction = -np.inf, 0.5
     for _ in range(learner.restarts if len(moves) else 0):
@@ -196,17 +196,17 @@ def predict(learner: Em, mind: Mind, moves: Ints, stream: Stream) -> float:
 
 
 @kernel
-def choose_maximising(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+def choose_maximising(learner: Em, game: Game, mind: EmMind, stream: Stream) -> float:
     mind.state.prediction = predict(learner, mind, mind.moves[window(learner, mind)], stream)
     return maximise(game, mind.state.prediction)
 
 
 @kernel
-def choose_matching(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+def choose_matching(learner: Em, game: Game, mind: EmMind, stream: Stream) -> float:
     mind.state.prediction = predict(learner, mind, mind.moves[window(learner, mind)], stream)
     return match(game, mind.state.prediction, stream)
 
 
 @kernel
-def guess(learner: Em, game: Game, mind: Mind, stream: Stream) -> float:
+def guess(learner: Em, game: Game, mind: EmMind, stream: Stream) -> float:
     return likelier_move(game, predict(learner, mind, mind.moves[window(learner, mind)], stream))

@@ -31,7 +31,7 @@ from agents.rounds import feedback_size
 Rounds = NDArray[np.uint32]  # unsigned, which spares compiled code a check at each use as an index
 
 
-class Mind(NamedTuple):
+class PatternMind(NamedTuple):
     state: Record
     played: Floats  # the latest profile
     history: Floats  # [player, round]
@@ -95,7 +95,7 @@ class Pattern(Learner):
                 f"Try most_confidence={self.least_confidence:g} or more."
             )
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, game: Game) -> PatternMind:
         players, rows, zeros = profile_length(game), game.rounds + 1, np.zeros
         state = record(
             prediction=float,  # the lowest action expected of the others
@@ -113,7 +113,7 @@ class Pattern(Learner):
             failures=int,
             shortfall=float,  # what progress is measured by
         )
-        return Mind(
+        return PatternMind(
             state=state,
             played=zeros(players),
             history=zeros((players, game.rounds)),
@@ -143,7 +143,7 @@ def profile_length(game: Game) -> int:
 
 
 @kernel
-def begin(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+def begin(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     state = mind.state
     state.players, state.rounds, state.confidence = (
         profile_length(game),
@@ -156,7 +156,7 @@ def begin(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
 
 
 @kernel
-def adapt(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+def adapt(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     """Keep the prediction and confidence, and the history if its profiles are as long as before."""
     state = mind.state
     if state.players != profile_length(game):
@@ -168,7 +168,7 @@ def adapt(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
 
 
 @kernel
-def forget_payoffs(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+def forget_payoffs(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     state = mind.state
     state.rows, state.moving_for, state.failures, state.satisfaction = 0, 0, 0, 1.0
     state.best_payoff, state.worst_payoff = -np.inf, np.inf
@@ -177,12 +177,12 @@ def forget_payoffs(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> 
 
 
 @kernel
-def expect(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
+def expect(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> float:
     return nearest_action(game, to_unit(game, mind.state.prediction))
 
 
 @kernel
-def choose(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
+def choose(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> float:
     state = mind.state
     mean = state.satisfaction * state.response + (1.0 - state.satisfaction) * mind.best_profile[0]
     variance = 1.0 / (learner.precision * state.confidence)
@@ -191,7 +191,7 @@ def choose(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> float:
 
 @kernel
 def learn(
-    learner: Pattern, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: Pattern, game: Game, mind: PatternMind, stream: Stream, own: float, others: Floats
 ) -> None:
     played = mind.played[: mind.state.players]
     played[0] = to_unit(game, own)
@@ -237,7 +237,7 @@ def others_distance_squared(profile: Floats, played: Floats) -> float:
 
 
 @kernel
-def update_extremes(game: Game, mind: Mind, profile: Floats) -> None:
+def update_extremes(game: Game, mind: PatternMind, profile: Floats) -> None:
     earned = profile_payoff(game, profile, 0)
     mind.state.worst_payoff = min(mind.state.worst_payoff, earned)
     if earned > mind.state.best_payoff + tie_margin(game):
@@ -247,7 +247,7 @@ def update_extremes(game: Game, mind: Mind, profile: Floats) -> None:
 
 
 @kernel
-def sample_extremes(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+def sample_extremes(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     players = mind.state.players
     fill_uniform(stream, mind.sampled_profiles[: learner.samples * players])
     for sample in range(learner.samples):
@@ -255,7 +255,7 @@ def sample_extremes(learner: Pattern, game: Game, mind: Mind, stream: Stream) ->
 
 
 @kernel
-def update_distances(mind: Mind, rounds: int) -> None:
+def update_distances(mind: PatternMind, rounds: int) -> None:
     """A pattern's squared distance is that of its last round plus that of the rest, a round ago."""
     gaps = mind.gaps[: rounds - 1]
     for last in range(len(gaps)):
@@ -273,7 +273,7 @@ def update_distances(mind: Mind, rounds: int) -> None:
 
 
 @kernel
-def find_neighbours(mind: Mind, length: int, rounds: int) -> None:
+def find_neighbours(mind: PatternMind, length: int, rounds: int) -> None:
     """Rank the nearest earlier patterns of one length. A tie goes to the more recent."""
     distances, nearest, found = mind.distances[length - 1], mind.neighbours[length - 1], 0
     to_enter, to_pass = np.inf, mind.to_pass
@@ -291,7 +291,7 @@ def find_neighbours(mind: Mind, length: int, rounds: int) -> None:
 
 
 @kernel
-def outcome_spread(mind: Mind, nearest: Rounds) -> float:
+def outcome_spread(mind: PatternMind, nearest: Rounds) -> float:
     """How far the rounds that followed some patterns lie from their mean (V)."""
     deviations = mind.deviations[: len(nearest)]
     for rank in range(len(nearest)):
@@ -310,7 +310,7 @@ def outcome_spread(mind: Mind, nearest: Rounds) -> float:
 
 
 @kernel
-def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
+def predict(learner: Pattern, mind: PatternMind, rounds: int) -> None:
     """Average what followed the nearest patterns, at the length where that varies least."""
     if rounds == 1:
         for player in range(mind.state.players):
@@ -328,7 +328,7 @@ def predict(learner: Pattern, mind: Mind, rounds: int) -> None:
 
 
 @kernel
-def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Rounds, distances: Floats) -> None:
+def weigh_outcomes(learner: Pattern, mind: PatternMind, nearest: Rounds, distances: Floats) -> None:
     sign, total = 1.0 if learner.far_weighs_more else -1.0, 0.0
     weights = mind.weights
     for rank in range(len(nearest)):
@@ -342,7 +342,7 @@ def weigh_outcomes(learner: Pattern, mind: Mind, nearest: Rounds, distances: Flo
 
 
 @kernel
-def similar_row(learner: Pattern, game: Game, mind: Mind) -> int:
+def similar_row(learner: Pattern, game: Game, mind: PatternMind) -> int:
     """The row whose situation pays the trials most like the prediction does, or -1."""
     threshold = learner.similarity * (mind.state.best_payoff - mind.state.worst_payoff)
     least = threshold if learner.summed_distance else threshold * learner.samples
@@ -358,7 +358,7 @@ def similar_row(learner: Pattern, game: Game, mind: Mind) -> int:
 
 
 @kernel
-def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream) -> None:
+def quasi_best_response(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     """Try some random responses to the prediction, and keep the best known for its like."""
     state = mind.state
     expected = from_unit(game, lowest_of(mind.prediction[: state.players], 0))
@@ -382,19 +382,19 @@ def quasi_best_response(learner: Pattern, game: Game, mind: Mind, stream: Stream
 
 
 @kernel
-def prediction_error(learner: Pattern, mind: Mind, played: Floats) -> float:
+def prediction_error(learner: Pattern, mind: PatternMind, played: Floats) -> float:
     squared = others_distance_squared(mind.prediction, played)
     return math.sqrt(squared if learner.euclidean_error else squared / (len(played) - 1))
 
 
 @kernel
-def update_confidence(learner: Pattern, mind: Mind, error: float) -> None:
+def update_confidence(learner: Pattern, mind: PatternMind, error: float) -> None:
     confidence = mind.state.confidence * learner.alpha1 / (error + learner.alpha2)
     mind.state.confidence = min(max(confidence, learner.least_confidence), learner.most_confidence)
 
 
 @kernel
-def relative_gain(game: Game, mind: Mind, played: Floats) -> float:
+def relative_gain(game: Game, mind: PatternMind, played: Floats) -> float:
     """Own gain from moving to the best known profile, over the others' mean gain (Sigma)."""
     own = mind.state.best_payoff - profile_payoff(game, played, 0)
     theirs = 0.0
@@ -408,7 +408,7 @@ def relative_gain(game: Game, mind: Mind, played: Floats) -> float:
 
 @kernel
 def update_satisfaction(
-    learner: Pattern, game: Game, mind: Mind, played: Floats, error: float
+    learner: Pattern, game: Game, mind: PatternMind, played: Floats, error: float
 ) -> None:
     state = mind.state
     was_moving = state.moving_for > 0
@@ -430,7 +430,7 @@ def update_satisfaction(
 
 
 @kernel
-def continue_moving(learner: Pattern, mind: Mind, progress: bool) -> None:
+def continue_moving(learner: Pattern, mind: PatternMind, progress: bool) -> None:
     """Judge a moving session from its third round, when the others have had time to answer."""
     state = mind.state
     state.moving_for += 1

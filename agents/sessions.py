@@ -58,7 +58,7 @@ class Takeover(NamedTuple):
     stays: Ints  # [run, participant]: for how many rounds of the session
 
 
-class Outcomes(NamedTuple):
+class SettledColumns(NamedTuple):
     """Columns of the decisions table. Those from `cost` on may be empty, and are then left out."""
 
     block: NDArray[np.int32]
@@ -111,11 +111,11 @@ def play(
     return states
 
 
-def settle(sessions: Sessions, outcomes: Outcomes) -> None:
-    """Fill `outcomes` from the moves made."""
+def settle(sessions: Sessions, columns: SettledColumns) -> None:
+    """Fill `columns` from the moves made."""
     _check_shapes(sessions)
     for block in sessions.blocks:
-        arguments = block, sessions.moves, outcomes
+        arguments = block, sessions.moves, columns
         compiled(_settle, *arguments)(*arguments)
 
 
@@ -123,9 +123,9 @@ def payoffs(sessions: Sessions) -> Floats:
     """What each row earns."""
     rows = len(sessions.moves.actions)
     places: Any = np.empty((5, rows), np.int32)
-    outcomes = Outcomes._make([*places, np.empty(rows), *np.empty((4, 0))])
-    settle(sessions, outcomes)
-    return outcomes.payoff
+    columns = SettledColumns._make([*places, np.empty(rows), *np.empty((4, 0))])
+    settle(sessions, columns)
+    return columns.payoff
 
 
 def fingerprint_of(learners: Sequence[Learner]) -> str:
@@ -149,43 +149,43 @@ def _check_shapes(sessions: Sessions) -> None:
             raise ValueError(f"The arrays of block {game.block} do not fit its game.")
 
 
-def _settle(block: SeatedBlock, moves: Moves, outcomes: Outcomes) -> None:
+def _settle(block: SeatedBlock, moves: Moves, columns: SettledColumns) -> None:
     game = block.game
     for run in range(len(block.lengths)):
-        _label_rows(block, run, outcomes)
+        _label_rows(block, run, columns)
         first = block.first_rows[run]
         for round in range(block.lengths[run]):
             for group in range(block.costs.shape[1]):
                 here = placed(game, block.costs[run, group], 1, game.block, round + 1)
                 rows = slice(first, first + game.players)
                 actions = moves.actions[rows]
-                statistic = pay(here, actions, outcomes.payoff[rows])
+                statistic = pay(here, actions, columns.payoff[rows])
                 minimum = statistic if game.statistic == MINIMUM else lowest_of(actions)
-                for seat in range(game.players if len(outcomes.cost) else 0):
+                for seat in range(game.players if len(columns.cost) else 0):
                     row = np.uint64(first + seat)  # unsigned, which spares a check as an index
-                    outcomes.cost[row], outcomes.minimum[row] = here.cost, minimum
-                    if len(outcomes.statistic):
-                        outcomes.statistic[row] = statistic
-                if game.beliefs and len(outcomes.belief_payoff):
-                    score_beliefs(here, actions, moves.beliefs[rows], outcomes.belief_payoff[rows])
+                    columns.cost[row], columns.minimum[row] = here.cost, minimum
+                    if len(columns.statistic):
+                        columns.statistic[row] = statistic
+                if game.beliefs and len(columns.belief_payoff):
+                    score_beliefs(here, actions, moves.beliefs[rows], columns.belief_payoff[rows])
                 first += game.players
 
 
 @kernel
-def _label_rows(block: SeatedBlock, run: int, outcomes: Outcomes) -> None:
+def _label_rows(block: SeatedBlock, run: int, columns: SettledColumns) -> None:
     """Say whose each row is. Writing a few columns at a time is much faster than all at once."""
     game, first, places = block.game, block.first_rows[run], block.seating.shape[2]
     for round in range(block.lengths[run]):
         seating = block.seating[run, round if game.rematched else 0]
         for place in range(places):
             row = np.uint64(first + round * places + place)
-            outcomes.block[row], outcomes.round[row] = game.block, round + 1
-            outcomes.participant[row] = seating[place] + 1
+            columns.block[row], columns.round[row] = game.block, round + 1
+            columns.participant[row] = seating[place] + 1
     for place in range(places):
         group, seat = divmod(place, game.players)
         for round in range(block.lengths[run]):
             row = np.uint64(first + round * places + place)
-            outcomes.group[row], outcomes.seat[row] = group + 1, seat + 1
+            columns.group[row], columns.seat[row] = group + 1, seat + 1
 
 
 class _Space(NamedTuple):

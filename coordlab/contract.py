@@ -61,8 +61,8 @@ def _breaches(design: Design, line_up: list, participant: int) -> Iterator[str]:
         first, second = (simulate(design, line_up, runs=_RUN, seed=_SEED) for _ in range(2))
         if not first.equals(second):
             yield (
-                f"{learner.label} made other moves from the same seed. Take all chance from rng, "
-                "and keep all memory on self, not in the class or the module."
+                f"{learner.label} made other moves from the same seed. Take all randomness from "
+                "rng, and keep all memory on self, not in the class or the module."
             )
         rounds = _rounds(design, first[first["session"] == _RUN], participant)
         for turn, answers in rounds:

@@ -76,7 +76,7 @@ class Design(BaseModel):
     )
     rounds: int = setting(10, "Rounds in each block", ge=1, le=10_000)
     continuation: float = setting(
-        0.0, "Chance of each further round after a block's rounds", ge=0, lt=1
+        0.0, "Probability of each further round after a block's rounds", ge=0, lt=1
     )
     matching: Literal["block", "round"] = setting("block", "When groups are drawn again")
     matching_group: int | None = setting(
@@ -99,7 +99,7 @@ class Design(BaseModel):
     treatments: dict[str, dict[str, Any]] = setting(Changes(), "Named tables of changes")
     treatment: str = setting("", "Which treatment is played; if empty, one of those run least")
 
-    seed: int | None = setting(None, "Source of all chance; drawn if empty", ge=0, le=MAX_SEED)
+    seed: int | None = setting(None, "Source of all randomness; drawn if empty", ge=0, le=MAX_SEED)
     agent: str = setting(
         "", "The learner in agents' and absent people's seats; if empty, humanlike or else ewa"
     )

@@ -1,7 +1,8 @@
 """Applies settings as users give them to a design, and refuses each value that will not do."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, get_origin
+from difflib import get_close_matches
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import ValidationError
 
@@ -20,6 +21,7 @@ _EXAMPLES = {
     "blocks": '[{rounds = 2, paid = false}, {messages = "intent"}]',
     "treatments": '{baseline = {}, talk = {messages = "intent"}}',
     "seed": "1",
+    "continuation": "0.9",
     "agent": '"ewa"',
     "bot": '"ewa"',
     "matching_group": '""',
@@ -34,6 +36,8 @@ def revised(base: Design, settings: Mapping[str, Any]) -> Design:
     """`base` with some settings changed. Whether they fit together is for `check_design`."""
     settings = plain_keys(settings)
     tables = {key: settings.pop(key) for key in ("treatments", "treatment") if key in settings}
+    if isinstance(tables.get("treatment"), Mapping):
+        raise InputError("A treatment's table is headed [treatments.NAME], with an s.")
     design = base.with_changes(_checked(base, settings))
     if design.game != base.game:
         raise InputError(f"game cannot be changed. Start from the preset {design.game}.")
@@ -63,7 +67,7 @@ def _checked(base: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
             _refuse_key(base, key)
     values = {key: _tidied(base, key, value) for key, value in settings.items()}
     blocks = read_inline("blocks", values.get("blocks"), _EXAMPLES["blocks"])
-    if listed := isinstance(blocks, list | tuple):
+    if listed := isinstance(blocks, list | tuple | Mapping):
         del values["blocks"]
     try:
         valid = type(base).model_validate(dict(base) | values)
@@ -107,12 +111,17 @@ def _refusal(base: Design, settings: Mapping[str, Any], failure: ValidationError
         reason = "it should start with https://"
     given = str(settings.get(key, getattr(base, key)))[:200]
     reason = reason.replace("valid tuple", "list in brackets")
-    return InputError(f"{key} = {given} will not do: {reason}. Try {_example(base, key)}.")
+    return InputError(f"{key} = {given} will not do: {reason}. Try {_example(base, key, given)}.")
 
 
-def _example(base: Design, key: str) -> str:
-    value = getattr(base, key)
-    return f"{key} = {_EXAMPLES.get(key, '[]') if value in (None, '', ()) else inline_toml(value)}"
+def _example(base: Design, key: str, given: str = "") -> str:
+    """A setting that works: the word nearest to the one given, or else the present value."""
+    field, value = type(base).model_fields[key], getattr(base, key)
+    if get_origin(field.annotation) is Literal:
+        value = next(iter(get_close_matches(given.lower(), get_args(field.annotation))), value)
+    if not value and key in _EXAMPLES:
+        return f"{key} = {_EXAMPLES[key]}"
+    return f"{key} = {inline_toml(value or next(iter(field.examples or ()), value))}"
 
 
 def _blocks(design: Design, tables: Any) -> tuple[Changes, ...]:

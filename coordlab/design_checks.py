@@ -134,24 +134,25 @@ def _merged_size(design: Design, size: int) -> int:
 
 
 def _check_stopping(design: Design) -> None:
-    chance, blocks = design.continuation, len(design.each_block)
+    probability, blocks = design.continuation, len(design.each_block)
     if design.pay == "random_round":
         raise InputError(
-            f"pay = random_round would change the incentives of continuation = {chance:g}, since "
-            'a longer game would make each round count for less. Try pay = "random_block".'
+            f"pay = random_round would change the incentives of continuation = {probability:g}, "
+            'since a longer game would make each round count for less. Try pay = "random_block".'
         )
     spare = CEILING - design.periods
-    if (risk := _risk_of_ceiling(chance, blocks, spare)) > MOST_RISK_OF_CEILING:
-        lower = (percent / 100 for percent in range(math.ceil(100 * chance) - 1, 0, -1))
+    if (risk := _risk_of_ceiling(probability, blocks, spare)) > MOST_RISK_OF_CEILING:
+        lower = (percent / 100 for percent in range(math.ceil(100 * probability) - 1, 0, -1))
         safe = (p for p in lower if _risk_of_ceiling(p, blocks, spare) <= MOST_RISK_OF_CEILING)
         raise InputError(
-            f"continuation = {chance:g} after {design.periods} sure rounds reaches the ceiling of "
-            f"{CEILING} rounds in {risk:.1%} of sessions, and {MOST_RISK_OF_CEILING:.0%} is the "
-            f"most. Try continuation = {next(safe, 0):g}, or fewer rounds or blocks."
+            f"continuation = {probability:g} after {design.periods} sure rounds reaches the "
+            f"ceiling of {CEILING} rounds in {risk:.1%} of sessions, and the most allowed is "
+            f"{MOST_RISK_OF_CEILING:.0%}. Try continuation = {next(safe, 0):g}, or fewer rounds "
+            "or blocks."
         )
 
 
-def _risk_of_ceiling(chance: float, blocks: int, spare: int) -> float:
+def _risk_of_ceiling(continuation: float, blocks: int, spare: int) -> float:
     """The probability of `spare` or more further rounds in all, which are negative binomial."""
-    terms = (math.comb(extra + blocks - 1, extra) * chance**extra for extra in range(spare))
-    return 1 - (1 - chance) ** blocks * math.fsum(terms)
+    terms = (math.comb(extra + blocks - 1, extra) * continuation**extra for extra in range(spare))
+    return 1 - (1 - continuation) ** blocks * math.fsum(terms)

@@ -132,11 +132,15 @@ def _from_values(values: Mapping[str, Any]) -> Design:
     if "preset" in values:
         name = str(values.pop("preset")).strip().lower()
         if name not in PRESETS:
-            raise InputError(f"preset = {name!r} is unknown. {nearest(name, PRESETS)}")
+            hint = f'Try game = "{name}".' if is_kind(name) else nearest(name, PRESETS)
+            raise InputError(f"preset = {name!r} is unknown. {hint}")
         return _changed(_preset(name), values)
     if "game" not in values:
         raise InputError('The first line should say where to start, as in preset = "min_effort".')
-    blank = kind_named(str(values["game"]).strip().lower())()
+    name = str(values["game"]).strip().lower()
+    if name in PRESETS and not is_kind(name):
+        raise InputError(f'game = {name} names a preset. Try preset = "{name}".')
+    blank = kind_named(name)()
     blank = revised(blank, {"continuous": values.get("continuous", blank.continuous)})
     name = f"{blank.game}_continuous" if blank.continuous else blank.game
     return _changed(_preset(name) if name in PRESETS else blank, values)

@@ -1,6 +1,7 @@
 """Any game of two players, given by its table of payoffs."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationInfo, field_validator
@@ -11,28 +12,36 @@ from coordlab.errors import InputError
 from coordlab.spelling import inline_toml, read_inline
 
 MAX_LABEL_LENGTH = 30
-_EXAMPLE = "[[45, 0], [35, 40]]"
+_STAG_HUNT = [[45, 0], [35, 40]]
 
 
 class Matrix(Design):
     game: str = "matrix"
     actions: tuple[str, ...] = setting((), "The actions' labels; if empty, A, B and so on")
     payoffs: tuple[tuple[Amount, ...], ...] = setting(
-        (), "One's own points, with a row for one's own action and a column for the other's"
-    )
+        (), "One's own points, with a row for one's own action and a column for the other's",
+        examples=[_STAG_HUNT],
+    )  # fmt: skip
     payoffs_2: tuple[tuple[Amount, ...], ...] = setting(
-        (), "The same from seat 2's side, where the game is not symmetric"
+        (), "The same from seat 2's side, where the game is not symmetric", examples=[_STAG_HUNT]
     )
 
     @field_validator("payoffs", "payoffs_2", mode="before")
     @classmethod
     def _rows(cls, value: Any, info: ValidationInfo) -> Any:
-        rows = read_inline(str(info.field_name), value, _EXAMPLE)
-        if isinstance(rows, str) and rows:
-            raise InputError(
-                f"{info.field_name} = {rows} is no list of rows. Try {info.field_name} = {_EXAMPLE}."
-            )
-        return () if isinstance(rows, str) else rows
+        key, example = str(info.field_name), inline_toml(_STAG_HUNT)
+        rows = read_inline(key, value, example)
+        if isinstance(rows, str):
+            if rows:
+                raise InputError(f"{key} = {rows} is no list of rows. Try {key} = {example}.")
+            return ()
+        with suppress(TypeError, LookupError):
+            if isinstance(rows[0][0], list | tuple):
+                raise InputError(
+                    f"Each cell of {key} is one number: one's own payoff. Try payoffs = {example}, "
+                    "and payoffs_2 from seat 2's side if the game is not symmetric."
+                )
+        return rows
 
     @field_validator("actions", mode="before")
     @classmethod

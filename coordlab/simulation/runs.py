@@ -14,7 +14,7 @@ from agents import Learner, LearnerError
 from agents.custom import Custom
 from agents.games import is_basic
 from agents.kernels import Ints
-from agents.sessions import Moves, Outcomes, Sessions, Takeover, play, settle
+from agents.sessions import Moves, Sessions, SettledColumns, Takeover, play, settle
 from coordlab.columns import AGENT, columns_for
 from coordlab.design import Block, Design
 from coordlab.design_files import signature
@@ -177,7 +177,9 @@ class Simulation:
         moves, rows = played[0].moves, self.rows(runs)
         if "belief_payoff" in columns:
             columns["belief_payoff"][:] = np.nan
-        outcomes = Outcomes._make(columns.get(name, np.empty(0)) for name in Outcomes._fields)
+        outcomes = SettledColumns._make(
+            columns.get(name, np.empty(0)) for name in SettledColumns._fields
+        )
         for sessions in played:
             settle(sessions, outcomes)
         arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
@@ -203,14 +205,14 @@ class Simulation:
         for name in values.keys() & columns.keys():
             columns[name][:] = values[name]
 
-    def _matching_groups(self, outcomes: Outcomes, arm: Ints | int) -> Ints:
+    def _matching_groups(self, outcomes: SettledColumns, arm: Ints | int) -> Ints:
         """Each matching group holds an equal share of the groups, in order."""
         groups_in_one = self._by_block(
             lambda own: (own.design.matching_group or own.design.participants) // own.game.players
         )
         return (outcomes.group - 1) // _look_up(groups_in_one, arm, outcomes.block) + 1
 
-    def _paid(self, outcomes: Outcomes, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
+    def _paid(self, outcomes: SettledColumns, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
         by_arm = np.stack([draw_payment(design, self.seed, runs) for design, _ in self.arms])
         drawn = by_arm[self._arm_of(runs), np.arange(len(runs))].repeat(rows, axis=0)
         counts = _look_up(self._by_block(lambda block: block.paid), arm, outcomes.block)

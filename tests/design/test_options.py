@@ -91,6 +91,10 @@ def test_defaults_that_are_computed(preset, agent, bot, sure):
         ("min_effort", {"statistic": "median"}, "needs an odd group"),
         ("median_effort", {"group_size": 4}, "needs an odd group"),
         ("min_effort", {"feedback": "median"}, "not the statistic"),
+        ("min_effort", {"statistic": "max"}, 'Try statistic = "maximum"'),
+        ("stag_hunt", {"continuation": "90%"}, "Try continuation = 0.9"),
+        ("matrix", {"payoffs": [1, 2, 3, 4]}, "list in brackets"),
+        ("matrix", {"payoffs": [[1, "a"], [3, 4]]}, "valid number"),
         ("min_effort", {"penalty": -1}, "penalty = -1 will not do"),
         ("min_effort", {"messages": "talk"}, "'intent', 'leader' or 'chat'"),
     ],
@@ -117,6 +121,8 @@ def test_a_refusal_names_a_value_that_works(preset, changes, message):
         ({"blocks": [{"rounds": 7.5}]}, "block 1: rounds = 7.5 will not do"),
         ({"blocks": [{"paid": "maybe"}]}, "Try paid = false"),
         ({"blocks": [{"paid": False}]}, "Every block has paid = false"),
+        ({"blocks": {"rounds": 2}}, "list of 1 to"),
+        ({"treatment": {"a": {"rounds": 2}}}, r"headed \[treatments.NAME\]"),
         ({"blocks": []}, "list of 1 to"),
         ({"blocks": "[{messages = intent}]"}, "words in quotes"),
         ({"blocks": [{"rounds": 2}], "rounds": 3}, "rounds = 3 would change nothing"),
@@ -132,6 +138,20 @@ def test_a_refusal_names_a_value_that_works(preset, changes, message):
 def test_a_fault_in_blocks_or_treatments_is_placed(changes, message):
     with pytest.raises(InputError, match=message):
         load_design("min_effort", **changes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('game = "stag_hunt"', 'Try preset = "stag_hunt"'),
+        ('preset = "matrix"', 'Try game = "matrix"'),
+        ('game = "matrix"\npayoffs = [[[1, 1], [0, 2]], [[2, 0], [1, 1]]]', "is one number"),
+    ],
+)
+def test_a_likely_slip_in_a_file_is_named(text, message, tmp_path):
+    (file := tmp_path / "design.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_design(file)
 
 
 def test_a_design_too_long_for_a_live_session_is_refused_there_alone():
