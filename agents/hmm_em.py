@@ -1,12 +1,16 @@
-"""Andalman and Kemp 2004: predict from one hidden Markov model, fitted by EM."""
+"""Andalman and Kemp 2004: predict from one hidden Markov model, fitted by EM.
+
+The fits from all random starts advance together, so that a processor can overlap their steps.
+"""
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from agents.games import Game
+from agents.games import BATTLE, Game
 from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
 from agents.kernels import Floats, Ints, Record, kernel, record
 from agents.learner import Steps, parameter
@@ -18,16 +22,9 @@ _TIE = 1e-12
 class EmMind(NamedTuple):
     state: Record
     moves: Ints
-    # The model being fitted: the paper's p, T and O.
-    start: Floats
-    transitions: Floats
-    emissions: Floats
-    # Working space for one iteration.
-    forward: Floats  # [time, state]: the probability of each state given the moves so far
-    backward: Floats
-    surprise: Floats  # [time]: one over the probability of that move given the earlier ones
-    transition_counts: Floats
-    emission_counts: Floats
+    models: NDArray[np.void]  # [restart]: records
+    forward: Floats  # [restart, time, state]: the probability of each state given the moves so far
+    scale: Floats  # [restart, time]: one over the probability of that move given the earlier ones
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,18 +36,26 @@ class Em(HiddenMarkov):
     tolerance: float = parameter(1e-4, 0, 1, "Relative change in log likelihood that ends a fit")
 
     def blank_mind(self, game: Game) -> EmMind:
-        n, zeros = self.states, np.zeros
+        n = self.states
+        model = record(
+            # The paper's p, T and O.
+            start=(float, (n,)),
+            transitions=(float, (n, n)),
+            emissions=(float, (n, 2)),
+            # Its fit.
+            likelihood=float,
+            last_log_likelihood=float,
+            converged=bool,
+            backward=(float, (2, n)),  # at even and at odd times
+            transition_counts=(float, (n, n)),
+            emission_counts=(float, (n, 2)),
+        )
         return EmMind(
             state=record(prediction=float, rounds=int),
-            moves=zeros(game.rounds, np.int64),
-            start=zeros(n),
-            transitions=zeros((n, n)),
-            emissions=zeros((n, 2)),
-            forward=zeros((self.memory, n)),
-            backward=zeros((self.memory, n)),
-            surprise=zeros(self.memory),
-            transition_counts=zeros((n, n)),
-            emission_counts=zeros((n, 2)),
+            moves=np.zeros(game.rounds, np.int64),
+            models=np.zeros(self.restarts, model.dtype),
+            forward=np.zeros((self.restarts, self.memory, n)),
+            scale=np.zeros((self.restarts, self.memory)),
         )
 
 
@@ -93,106 +98,153 @@ def draw_probabilities(probabilities: Floats, stream: Stream) -> None:
 
 
 @kernel
-def draw_model(mind: EmMind, stream: Stream) -> None:
-    draw_probabilities(mind.start, stream)
-    for state in range(len(mind.start)):
-        draw_probabilities(mind.transitions[state], stream)
-        draw_probabilities(mind.emissions[state], stream)
+def draw_model(model: Record, stream: Stream) -> None:
+    draw_probabilities(model.start, stream)
+    for state in range(len(model.start)):
+        draw_probabilities(model.transitions[state], stream)
+        draw_probabilities(model.emissions[state], stream)
 
 
 @kernel
-def probability_of_state(mind: EmMind, time: int, state: int) -> float:
+def probability_of_state(model: Record, forward: Floats, time: int, state: int) -> float:
     """The probability of being in `state` at `time`, given the moves before it."""
     if time == 0:
-        return mind.start[state]
-    probability = 0.0
-    for previous in range(len(mind.start)):
-        probability += mind.forward[time - 1, previous] * mind.transitions[previous, state]
+        return model.start[state]
+    transitions, probability = model.transitions, 0.0
+    for previous in range(len(transitions)):
+        probability += forward[time - 1, previous] * transitions[previous, state]
     return probability
 
 
 @kernel
-def log_likelihood(mind: EmMind, moves: Ints) -> float:
-    """The forward pass."""
-    likelihood = 1.0
-    for time in range(len(moves)):
-        total = 0.0
-        for state in range(len(mind.start)):
-            probability = (
-                probability_of_state(mind, time, state) * mind.emissions[state, moves[time]]
-            )
-            mind.forward[time, state] = probability
-            total += probability
-        mind.surprise[time] = 1.0 / total
-        for state in range(len(mind.start)):
-            mind.forward[time, state] *= mind.surprise[time]
-        likelihood *= total
-    return math.log(max(likelihood, 1e-300))
-
-
-@kernel
-def expect(mind: EmMind, moves: Ints) -> None:
-    """The backward pass, which counts the expected transitions and emissions."""
-    states, last = len(mind.start), len(moves) - 1
+def step_forward(model: Record, forward: Floats, scale: Floats, time: int, move: int) -> None:
+    states, total = len(model.start), 0.0
     for state in range(states):
-        mind.backward[last, state] = 1.0
-        mind.emission_counts[state, moves[last]] = mind.forward[last, state]
-        mind.emission_counts[state, 1 - moves[last]] = 0.0
-        for following in range(states):
-            mind.transition_counts[state, following] = 0.0
-    for time in range(last - 1, -1, -1):
-        for state in range(states):
-            total = 0.0
-            for following in range(states):
-                onward = mind.transitions[state, following] * mind.backward[time + 1, following]
-                onward *= mind.emissions[following, moves[time + 1]] * mind.surprise[time + 1]
-                mind.transition_counts[state, following] += mind.forward[time, state] * onward
-                total += onward
-            mind.backward[time, state] = total
-            mind.emission_counts[state, moves[time]] += mind.forward[time, state] * total
+        probability = probability_of_state(model, forward, time, state)
+        forward[time, state] = probability * model.emissions[state, move]
+        total += forward[time, state]
+    scale[time] = 1.0 / total
+    for state in range(states):
+        forward[time, state] *= scale[time]
+    model.likelihood = model.likelihood * total if time else total
 
 
 @kernel
-def re_estimate(mind: EmMind) -> None:
-    for state in range(len(mind.start)):
-        mind.start[state] = mind.forward[0, state] * mind.backward[0, state]
-        normalise(mind.transition_counts[state], mind.transitions[state])
-        normalise(mind.emission_counts[state], mind.emissions[state])
+def forward_pass(mind: EmMind, moves: Ints) -> None:
+    """Find each model's likelihood."""
+    for time in range(len(moves)):
+        for restart, model in enumerate(mind.models):
+            step_forward(model, mind.forward[restart], mind.scale[restart], time, moves[time])
 
 
 @kernel
-def fit(learner: Em, mind: EmMind, moves: Ints) -> float:
-    """Improve the model in `mind` until it converges, and return its log likelihood."""
-    previous, current = -np.inf, log_likelihood(mind, moves)
+def log_likelihood(model: Record) -> float:
+    return math.log(max(model.likelihood, 1e-300))
+
+
+@kernel
+def start_counts(model: Record, forward: Floats, moves: Ints) -> None:
+    last = len(moves) - 1
+    for state in range(len(model.start)):
+        model.backward[last % 2, state] = 1.0
+        model.emission_counts[state, moves[last]] = forward[last, state]
+        model.emission_counts[state, 1 - moves[last]] = 0.0
+        for following in range(len(model.start)):
+            model.transition_counts[state, following] = 0.0
+
+
+@kernel
+def step_back(model: Record, forward: Floats, scale: Floats, time: int, moves: Ints) -> None:
+    now, later = model.backward[time % 2], model.backward[1 - time % 2]
+    transitions, emissions, counts = model.transitions, model.emissions, model.transition_counts
+    move, next_move = moves[time], moves[time + 1]
+    for state in range(len(now)):
+        total = 0.0
+        for following in range(len(now)):
+            onward = transitions[state, following] * later[following]
+            onward *= emissions[following, next_move] * scale[time + 1]
+            counts[state, following] += forward[time, state] * onward
+            total += onward
+        now[state] = total
+        model.emission_counts[state, move] += forward[time, state] * total
+
+
+@kernel
+def backward_pass(mind: EmMind, moves: Ints) -> None:
+    """Count each model's expected transitions and emissions."""
+    for restart, model in enumerate(mind.models):
+        start_counts(model, mind.forward[restart], moves)
+    for time in range(len(moves) - 2, -1, -1):
+        for restart, model in enumerate(mind.models):
+            step_back(model, mind.forward[restart], mind.scale[restart], time, moves)
+
+
+@kernel
+def re_estimate(model: Record, forward: Floats) -> None:
+    for state in range(len(model.start)):
+        model.start[state] = forward[0, state] * model.backward[0, state]
+        normalise(model.transition_counts[state], model.transitions[state])
+        normalise(model.emission_counts[state], model.emissions[state])
+
+
+@kernel
+def check_convergence(learner: Em, model: Record) -> None:
+    current = log_likelihood(model)
+    change, model.last_log_likelihood = abs(current - model.last_log_likelihood), current
+    model.converged = change < learner.tolerance * (_TIE - current)
+
+
+@kernel
+def fit(learner: Em, mind: EmMind, moves: Ints) -> None:
+    """Improve each model until it converges."""
+    for model in mind.models:
+        model.last_log_likelihood, model.converged = -np.inf, False
+    forward_pass(mind, moves)
     for _ in range(learner.iterations):
-        expect(mind, moves)
-        re_estimate(mind)
-        converged = abs(current - previous) < learner.tolerance * (_TIE - current)
-        previous, current = current, log_likelihood(mind, moves)
-        if converged:
+        backward_pass(mind, moves)
+        done = True
+        for restart, model in enumerate(mind.models):
+            if not model.converged:
+                re_estimate(model, mind.forward[restart])
+                check_convergence(learner, model)
+                done &= model.converged
+        forward_pass(mind, moves)
+        if done:
             break
-    return current
 
 
 @kernel
-def probability_of_1(mind: EmMind, seen: int) -> float:
-    """What the model predicts after a forward pass over `seen` moves."""
+def probability_of_1(model: Record, forward: Floats, seen: int) -> float:
+    """What a model predicts after a forward pass over `seen` moves."""
     probability = 0.0
-    for state in range(len(mind.start)):
-        probability += probability_of_state(mind, seen, state) * mind.emissions[state, 0]
+    for state in range(len(model.start)):
+        probability += probability_of_state(model, forward, seen, state) * model.emissions[state, 0]
     return probability
 
 
 @kernel
 def predict(learner: Em, mind: EmMind, moves: Ints, stream: Stream) -> float:
     """The probability of move 1 under the likeliest of several fits. A tie goes to the earliest."""
+    if len(moves) == 0:
+        return 0.5
+    for model in mind.models:
+        draw_model(model, stream)
+    fit(learner, mind, moves)
     best, prediction = -np.inf, 0.5
-    for _ in range(learner.restarts if len(moves) else 0):
-        draw_model(mind, stream)
-        likelihood = fit(learner, mind, moves)
-        if likelihood > best + _TIE:
-            best, prediction = likelihood, probability_of_1(mind, len(moves))
+    for restart, model in enumerate(mind.models):
+        if log_likelihood(model) > best + _TIE:
+            best = log_likelihood(model)
+            prediction = probability_of_1(model, mind.forward[restart], len(moves))
     return prediction
+
+
+def given_model(start: Any, transitions: Any, emissions: Any, moves: Ints) -> EmMind:
+    """A mind with one model, after a forward pass over `moves`."""
+    mind = Em(states=len(start), restarts=1, memory=len(moves)).blank_mind(Game(BATTLE))
+    (model,) = mind.models
+    model.start, model.transitions, model.emissions = start, transitions, emissions
+    forward_pass(mind, moves)
+    return mind
 
 
 @kernel

@@ -5,14 +5,16 @@ simulator compiles the very same functions (see `agents.compiler`).
 """
 
 from collections.abc import Callable
+from functools import cache
+from operator import itemgetter, setitem
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-Record = Any  # named scalars that a kernel may change in place
+Record = Any  # named values that a kernel may change in place
 
 # Values this close are a tie, which a stated rule then breaks.
 TIE = 1e-9
@@ -35,6 +37,19 @@ def allocating_kernel(function: Function) -> Function:
     return function
 
 
-def record(**fields: type) -> Record:
-    """Named scalars, all zero: `record(confidence=float, failures=int)`."""
-    return np.zeros(1, np.dtype((np.record, list(fields.items())), align=True))[0]
+def record(**fields: DTypeLike) -> Record:
+    """Named values, all zero: `record(confidence=float, failures=int, counts=(float, (2, 2)))`.
+
+    Compiled code knows the shape of such an array in advance, and is made anew for each shape.
+    """
+    return np.zeros(1, np.dtype((_record_class(*fields), list(fields.items())), align=True))[0]
+
+
+@cache
+def _record_class(*names: str) -> type[np.void]:
+    """Like `numpy.record`, whose attributes are ten times as slow in a live seat."""
+
+    def field(name: str) -> property:
+        return property(itemgetter(name), lambda values, value: setitem(values, name, value))
+
+    return type("Record", (np.void,), {name: field(name) for name in names})

@@ -5,7 +5,6 @@ import pandas as pd
 
 from agents import hmm_em
 from agents.kernels import Floats
-from coordlab.design_files import load_design
 from coordlab.replication.bench import Bench, Runs
 from coordlab.replication.claims import PROBE, Claim, Findings
 from coordlab.replication.estimates import Flags, exact, mean, share
@@ -52,12 +51,11 @@ def summary(runs: Runs) -> dict[str, float]:
 
 def table_2(bench: Bench) -> Findings:
     """The paper's two models of the opening, through the learner's own forward pass."""
-    mind = hmm_em.EmMaximising().blank_mind(load_design("battle_of_sexes").room)
     claims = []
     for number, (transitions, emissions, likelihood, prediction) in enumerate(_ESTIMATES, 1):
-        mind.start[:], mind.transitions[:], mind.emissions[:] = (0, 1), transitions, emissions
-        ours = hmm_em.log_likelihood(mind, np.array(OPENING) - 1)
-        predicted = hmm_em.probability_of_1(mind, len(OPENING))
+        mind = hmm_em.given_model((0, 1), transitions, emissions, np.array(OPENING) - 1)
+        ours = hmm_em.log_likelihood(mind.models[0])
+        predicted = hmm_em.probability_of_1(mind.models[0], mind.forward[0], len(OPENING))
         claims += [
             Claim(f"Table 2, estimate {number}: log likelihood", likelihood, exact(ours)),
             Claim(

@@ -21,7 +21,7 @@ def coded(history):
 
 
 @pytest.mark.parametrize(
-    ("history", "chance"),
+    ("history", "probability"),
     [
         ("", "1/2"),
         ("12", "1/2"),
@@ -33,9 +33,9 @@ def coded(history):
         ("1111111", "1156569/1402960"),
     ],
 )
-def test_bayes_gives_the_exact_chance_of_move_1(history, chance):
+def test_bayes_gives_the_exact_probability_of_move_1(history, probability):
     ours = hmm_bayes.predict(hmm_bayes.BayesMaximising(), coded(history))
-    assert ours == pytest.approx(float(Fraction(chance)), abs=1e-14)
+    assert ours == pytest.approx(float(Fraction(probability)), abs=1e-14)
 
 
 def sum_over_paths(prior, moves):
@@ -63,38 +63,38 @@ def test_bayes_equals_the_papers_sum_for_any_prior(moves, weights):
     assert hmm_bayes.predict(prior, np.array(moves)) == pytest.approx(expected, rel=1e-9)
 
 
-def model(start, transitions, emissions):
-    mind = hmm_em.EmMaximising().blank_mind(GAME)
-    mind.start[:], mind.transitions[:], mind.emissions[:] = start, transitions, emissions
-    return mind
+def findings(mind):
+    """The lone model's log likelihood, and its probability of move 1 next."""
+    (model,), (forward,) = mind.models, mind.forward
+    return hmm_em.log_likelihood(model), hmm_em.probability_of_1(model, forward, len(forward))
 
 
 @pytest.mark.parametrize(
-    ("transitions", "emissions", "log_likelihood", "chance"),
+    ("transitions", "emissions", "log_likelihood", "probability"),
     [
         ([[0, 1], [0.67, 0.33]], [[0.74, 0.26], [0, 1]], -1.386365, 0.3245),
         ([[0, 1], [0.5, 0.5]], [[1, 0], [0, 1]], -1.386294, 0.5),
     ],
 )
-def test_the_papers_table_2(transitions, emissions, log_likelihood, chance):
-    mind = model([0, 1], transitions, emissions)
-    assert hmm_em.log_likelihood(mind, coded("2122")) == pytest.approx(log_likelihood, abs=1e-6)
-    assert hmm_em.probability_of_1(mind, 4) == pytest.approx(chance, abs=1e-4)
+def test_the_papers_table_2(transitions, emissions, log_likelihood, probability):
+    ours = findings(hmm_em.given_model([0, 1], transitions, emissions, coded("2122")))
+    assert ours == (pytest.approx(log_likelihood, abs=1e-6), pytest.approx(probability, abs=1e-4))
 
 
 def test_em_from_a_given_start():
-    mind = model([0.6, 0.4], [[0.7, 0.3], [0.4, 0.6]], [[0.2, 0.8], [0.9, 0.1]])
-    fitted = hmm_em.fit(hmm_em.EmMaximising(), mind, coded("2122"))
-    assert fitted == pytest.approx(-1.3863, abs=5e-5)
-    assert hmm_em.probability_of_1(mind, 4) == pytest.approx(0.4262, abs=5e-5)
+    moves = coded("2122")
+    mind = hmm_em.given_model([0.6, 0.4], [[0.7, 0.3], [0.4, 0.6]], [[0.2, 0.8], [0.9, 0.1]], moves)
+    hmm_em.fit(hmm_em.EmMaximising(), mind, moves)
+    assert findings(mind) == pytest.approx((-1.3863, 0.4262), abs=5e-5)
 
 
 @given(st.lists(st.integers(0, 1), min_size=1, max_size=7), st.integers(0, 2**32))
 def test_no_em_iteration_lowers_the_likelihood(moves, seed):
-    chances = np.random.default_rng(seed).dirichlet([1, 1], 5)
-    mind, once = model(chances[0], chances[1:3], chances[3:]), hmm_em.EmMaximising(iterations=1)
-    fits = [hmm_em.log_likelihood(mind, np.array(moves))]
-    fits += [hmm_em.fit(once, mind, np.array(moves)) for _ in range(4)]
+    rows, fits = np.random.default_rng(seed).dirichlet([1, 1], 5), []
+    mind = hmm_em.given_model(rows[0], rows[1:3], rows[3:], np.array(moves))
+    for _ in range(5):
+        fits.append(findings(mind)[0])
+        hmm_em.fit(hmm_em.EmMaximising(iterations=1), mind, np.array(moves))
     assert np.diff(fits).min() > -1e-12
 
 
