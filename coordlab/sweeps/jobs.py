@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from agents.fingerprints import fingerprint
 from agents.sessions import fingerprint_of
 from coordlab.simulation.parts import MOST_ROWS, MOST_ROWS_TO_WRITE, PIECES_FOR_A_FILE, split
 from coordlab.simulation.runs import Simulation
+from coordlab.simulation.seating import seat_runs
 from coordlab.sweeps.grid import Cell
 from coordlab.sweeps.measures import measure
 
@@ -48,4 +50,7 @@ def work(job: Job) -> JobResult:
 
 def code_behind(simulation: Simulation) -> str:
     """A fingerprint of the built-in code that decides a simulation's results."""
-    return fingerprint(fingerprint_of(simulation.learners), Simulation.play_into, measure, jobs_of)
+    # Nothing here may lead to the compiler, whose caches differ from one process to the next.
+    return fingerprint(
+        fingerprint_of(simulation.learners), seat_runs, measure, jobs_of, version("coordlab")
+    )
