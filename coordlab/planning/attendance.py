@@ -1,6 +1,8 @@
 """Simulated sessions in which some people stay away or leave, seated and paid as live ones are."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from agents import Learner
 from agents.games import placed
 from agents.kernels import Floats, Ints
 from agents.sessions import Takeover
+from coordlab import money
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
 from coordlab.design_files import load_design
@@ -131,3 +134,18 @@ def _compensation(design: Design, lost: pd.DataFrame) -> Floats:
         for block, cost, seat in distinct
     ]
     return np.array(points)[codes]
+
+
+def amounts(design: Design, points: Floats) -> Floats:
+    """What each sum of points is paid, by the rule of live sessions.
+
+    That rule is exact and so slow. But more points never pay less, so it is enough to find by
+    bisection where the amount steps up.
+    """
+    distinct, codes = np.unique(points, return_inverse=True)
+    ascending, amount = distinct.tolist(), partial(money.amount, design)
+    paid, start = np.empty(len(ascending)), 0
+    while start < len(ascending):
+        paid[start:] = owed = amount(ascending[start])
+        start = bisect_right(ascending, owed, start, key=amount)
+    return paid[codes]

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from agents.kernels import Floats, Ints
-from coordlab import money
+from agents.kernels import Floats
 from coordlab.planning.people import Known
 from coordlab.planning.pilot import Pilot
 from coordlab.planning.power import Power, draw_studies
@@ -49,7 +48,7 @@ def expected_results(
 def detectable(pilot: Pilot, people: pd.DataFrame, power: Power) -> pd.DataFrame:
     """For each size of study: the least difference that it finds, its cost and its people."""
     sessions = pilot.runs * len(pilot.comparison.designs)
-    cost, attending = _payments(pilot, people).sum() / sessions, len(people) / sessions
+    cost, attending = people["amount"].sum() / sessions, len(people) / sessions
     rows = [
         (size, power.detectable(size), round(size * cost, 2), round(size * attending))
         for size in power.sizes
@@ -72,7 +71,7 @@ def _in_order(pilot: Pilot, table: pd.DataFrame) -> pd.DataFrame:
 
 def budget(pilot: Pilot, people: pd.DataFrame, sessions: int) -> pd.DataFrame:
     """Payments with the fee included: the expected one, and the lowest and highest likely."""
-    paid = _payments(pilot, people)
+    paid = people["amount"].to_numpy()
     by_session = _totals(pilot, people, paid)
     payments = {
         "one person who finishes": paid[people["finished"]],
@@ -83,12 +82,3 @@ def budget(pilot: Pilot, people: pd.DataFrame, sessions: int) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["payment to", "expected", "low", "high"])
     table.loc[2, "expected"] = sessions * by_session.mean()
     return table.round(2)
-
-
-def _payments(pilot: Pilot, people: pd.DataFrame) -> Floats:
-    sides: Ints = (people["session"].to_numpy() - 1) // pilot.runs
-    paid = np.empty(len(people))
-    for side, design in enumerate(pilot.comparison.designs):
-        points, codes = np.unique(people["points"][sides == side], return_inverse=True)
-        paid[sides == side] = np.array([money.amount(design, one) for one in points], float)[codes]
-    return paid

@@ -15,7 +15,7 @@ from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.learners import LearnerSpec, resolve_learner
-from coordlab.planning.attendance import Attendance, Turnout
+from coordlab.planning.attendance import Attendance, Turnout, amounts
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
 from coordlab.simulation import prepare
@@ -29,7 +29,7 @@ class Pool(NamedTuple):
 
     groups: pd.DataFrame  # session, block, unit, treatment, mean
     rounds: pd.DataFrame  # treatment, round, mean, n
-    people: pd.DataFrame  # session, points, finished: a row for each person who came
+    people: pd.DataFrame  # session, points, finished, amount: a row for each person who came
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ class Pilot:
         pools = on_threads(lambda job: self._measure(*job), jobs, worker_count(None, seats))
         if not jobs:
             raise NoOutcomeError(self)
-        return Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
+        pool = Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
+        points = pool.people["points"].groupby((pool.people["session"] - 1) // self.runs)
+        pool.people["amount"] = points.transform(lambda own: amounts(designs[own.name], own))
+        return pool
 
     def person(self, side: int = 0) -> Learner:
         return resolve_learner(self.learner, self.comparison.designs[side])
