@@ -109,4 +109,4 @@ def _between(design: Design, versus: Mapping[str, Any]) -> Comparison:
         " ".join(f"{key}={spell(getattr(side, key), ',')}" for key in changed)
         for side in (design, other)
     )
-    return Comparison((design, other), (first or "this design", second or "one like it"))
+    return Comparison((design, other), (first or "this design", second or "a copy of it"))

@@ -14,7 +14,7 @@ from coordlab.planning.power import WANTED
 
 def sizes(plan: Plan, currency: str) -> Figure:
     """The least detectable difference by size of study and, for any target, the power."""
-    aimed = [each.second for each in plan.forecasts if each.basis]
+    aimed = [each.second for each in plan.aimed]
     figure = new_figure(8 if aimed else 5.5, 3.4, ncols=2 if aimed else 1, sharex=True)
     least, table = figure.axes[0], plan.detectable
     least.plot(table["sessions"], table["difference"], marker="o", markersize=3)

@@ -1,8 +1,10 @@
 """What people did in published studies, for plans of the same design."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from agents.games import Game, payoff_range
@@ -17,6 +19,7 @@ from coordlab.planning.outcomes import Outcome
 from coordlab.simulation import simulate
 
 _RUNS = 100  # to split a published spread into that between groups and that within
+_MOST_STRETCH = 2
 
 
 class Known(NamedTuple):
@@ -85,11 +88,15 @@ def with_their_spread(
     """The groups, moved apart in the treatments where people's differ more; and those."""
     if groups.empty:
         return groups, []
-    outcome, widened = groups["mean"].copy(), []
+    outcome, widened, generator = groups["mean"].copy(), [], np.random.default_rng(1)
     for name, people in known.items():
         own = outcome[groups["treatment"] == name]
-        if people.sd > own.std() > 1e-9 * abs(own.mean()):
-            outcome[own.index] = own.mean() + (own - own.mean()) * people.sd / own.std()
+        if people.sd > (sd := own.std()):
+            # Stretching keeps the shape, but much of it would turn a few strays into outliers.
+            stretch = min(people.sd / sd, _MOST_STRETCH) if sd else 1
+            rest = math.sqrt(max(people.sd**2 - (stretch * sd) ** 2, 0))
+            noise = generator.normal(0, rest, len(own))
+            outcome[own.index] = own.mean() + stretch * (own - own.mean()) + noise - noise.mean()
             widened.append(name)
     return groups.assign(mean=outcome), widened
 

@@ -44,10 +44,12 @@ class Plan:
     error: AgentsError
     known: dict[str, people.Known]  # by treatment
     widened: list[str]  # the treatments whose groups were given people's larger spread
+    varies: bool  # whether the simulated groups differ at all, without which no power is known
     forecasts: list[Forecast]  # one for each treatment after the first
     needed: list[int | None]  # sessions for each one's target; None without, or beyond `most`
     most: int
     sessions: int  # the size of study that the rest is for
+    example: bool  # whether that size is neither asked for nor needed
     observations: dict[str, float]  # the groups or units that it has, by treatment
     detectable: pd.DataFrame  # the least difference that each size finds with 80% power
     curves: pd.DataFrame  # power by sessions, with a column for each forecast
@@ -61,10 +63,15 @@ class Plan:
         return _label(self.pilot)
 
     @property
+    def aimed(self) -> list[Forecast]:
+        """Those with a difference whose power can be told."""
+        return [each for each in self.forecasts if each.basis and self.varies]
+
+    @property
     def power(self) -> pd.DataFrame:
         """The least over the comparisons with a target, or else for the agents' own differences."""
-        aimed = [each.second for each in self.forecasts if each.basis] or list(self.curves)
-        return self.curves[aimed].min(axis=1).reset_index(name="power")
+        names = [each.second for each in self.aimed] or list(self.curves)
+        return self.curves[names].min(axis=1).reset_index(name="power")
 
     @property
     def forecast(self) -> pd.DataFrame:
@@ -121,6 +128,7 @@ def plan(
     needed = _needed(
         power, targets, [*(s * designs for s in _LARGER_SIZES if s * designs < most), most]
     )
+    example = not sessions and not any(needed)
     sessions = sessions or max(
         filter(None, needed), default=-(-_USUAL_SESSIONS // designs) * designs
     )
@@ -143,7 +151,7 @@ def plan(
             )
             scenarios += _scenario(variant, its_pool, tested, its_targets, its_needed, sessions)
     return Plan(
-        pilot, error, known, widened, expected, needed, most, sessions,
+        pilot, error, known, widened, power.varies, expected, needed, most, sessions, example,
         observations=dict(zip(comparison.treatments, power.mean_counts * sessions / designs, strict=True)),
         detectable=expectations.detectable(pilot, pool.people, power),
         curves=curves,
@@ -163,7 +171,7 @@ def _variants(pilot: Pilot, learners: list[LearnerSpec]) -> list[Pilot]:
 
 def _needed(power: Power, targets: Targets, sizes: list[int]) -> list[int | None]:
     return [
-        None if target is None else power.needed(targets, which, sizes)
+        power.needed(targets, which, sizes) if target is not None and power.varies else None
         for which, target in enumerate(targets)
     ]
 
@@ -185,7 +193,7 @@ def _scenario(
             "difference": power.simulated[which].estimate,
             "margin": power.simulated[which].margin,
             "sessions_needed": needed[which],
-            "power": math.nan if targets[which] is None else powers[which],
+            "power": powers[which] if targets[which] is not None and power.varies else math.nan,
             "budget": budget,
             "treatment": treatment,
             "detectable": detectable,

@@ -15,6 +15,7 @@ from coordlab.analysis.units import unit_means
 from coordlab.planning.pilot import NoOutcomeError, Pilot
 
 LEVEL, WANTED = 0.05, 0.8
+_NOISE = 1e-9
 _PRECISION = 1.03  # a search ends within this ratio
 # Where the test samples permutations, a share of studies needs fewer than one study's own p.
 rank_sum = partial(rank_tests.rank_sum, resamples=2000)
@@ -131,7 +132,7 @@ class Power:
     def __init__(self, pilot: Pilot, groups: pd.DataFrame, studies: int) -> None:
         self._pilot, self._studies = pilot, studies
         self.studies, self.at = cache(self._studies_of), cache(self._power)
-        self.detectable = cache(lambda sessions: self.studies(sessions).detectable())
+        self.detectable = cache(self._detectable)
         self._sizes: set[int] = set()
         treatments = pilot.comparison.treatments
         if groups.empty or not set(treatments) <= set(groups["treatment"]):
@@ -142,6 +143,8 @@ class Power:
         rows = rows.sort_values("session", kind="stable")
         step = pd.Index(treatments).get_indexer(rows["treatment"])
         session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
+        # Without noise any difference would seem to be found, which says nothing about people.
+        self.varies = bool(pd.Series(value).groupby(step).std().max() > _NOISE * abs(value).max())
         self.mean_counts = np.bincount(step) / pilot.runs  # of each treatment, in one session
         # The agents' own differences, with the simulation's error.
         if pilot.comparison.between_sessions:
@@ -166,6 +169,9 @@ class Power:
         count = len(self._pilot.comparison.designs)
         arms = [self._units[drawn[:, arm::count]].reshape(len(drawn), -1) for arm in range(count)]
         return TreatmentStudies(arms, self._true)
+
+    def _detectable(self, sessions: int) -> float:
+        return self.studies(sessions).detectable() if self.varies else math.nan
 
     def _power(self, sessions: int, targets: Targets) -> Floats:
         """Each comparison's share of studies that find it. One too small to test finds none."""

@@ -20,6 +20,16 @@ _SEATS_AND_MONEY = ("agent_seats", "points_per_unit", "participation_fee", "cash
 def preregistration(words: Wording) -> Page:
     plan = words.plan
     page = Page("Analysis plan")
+    if plan.pilot.comparison.made_up:
+        page.notice(
+            "Do not register this yet: the second treatment is coordlab's, not yours. Give your "
+            "own with --versus, or as treatments in the design file."
+        )
+    if plan.example:
+        page.notice(
+            "Do not register this yet: the sample size is only an example. Choose one from "
+            "report.html, and plan again with --sessions or --effect."
+        )
     page.heading("Design")
     page.text(_assignment(plan))
     page.table(_settings(plan), "The settings, as coordlab's design files name them.")
@@ -126,15 +136,16 @@ def _sample_size(words: Wording) -> Iterator[str]:
         f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people, and "
         "will not stop early or go on because of the results."
     )
-    if pd.isna(row["difference"]):
+    if not plan.varies:
+        yield "Its power is not known, since the simulated groups did not vary."
+    elif pd.isna(row["difference"]):
         yield f"That is too few for the test to reach {POWER}, whatever the difference."
     else:
         yield f"That gives {POWER} for a true difference of {number(row['difference'])}."
-    for forecast in plan.forecasts:
-        if forecast.basis:
-            source = f" ({plan.known[forecast.first].source})" if forecast.basis == PEOPLE else ""
-            power = plan.curves.loc[plan.sessions, forecast.second]
-            yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
+    for forecast in plan.aimed:
+        source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""
+        power = plan.curves.loc[plan.sessions, forecast.second]
+        yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
     spread = (
         f", with people's published spread for {' and '.join(plan.widened)}" if plan.widened else ""
     )

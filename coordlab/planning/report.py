@@ -3,12 +3,12 @@
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
-from coordlab.output.page import Page
+from coordlab.output.page import Page, number
 from coordlab.output.tables import as_csv
 from coordlab.planning import figures
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.preregistration import preregistration
-from coordlab.planning.wording import POWER, Wording, least_difference, signed, target
+from coordlab.planning.wording import POWER, Wording, signed, target
 
 PAGE, PREREGISTRATION = "report.html", "preregistration.html"
 _TABLES = ("detectable", "forecast", "power", "expected", "budget", "scenarios")
@@ -43,8 +43,10 @@ def _add_sizes(page: Page, words: Wording) -> None:
         right=table.columns,
     )
     page.text(words.spread())
+    if not plan.varies:
+        return
     caption = f"The vertical line marks {words.sessions(plan.sessions)}."
-    if targets := [target(each) for each in plan.forecasts if each.basis]:
+    if targets := [target(each) for each in plan.aimed]:
         caption += f" Right: the power for {'; and for '.join(dict.fromkeys(targets))}."
     if not plan.pilot.comparison.between_sessions:
         caption += f" From {MANY_SESSIONS} sessions on, the test clusters by session."
@@ -77,7 +79,7 @@ def _add_budget(page: Page, words: Wording) -> None:
     page.heading("Budget")
     page.table(
         budget.assign(**{name: budget[name].map(words.money) for name in sums}),
-        f"For {words.sessions(words.plan.sessions)}, with the fee. 95% of cases lie between low "
+        f"For {words.size()}, with the fee. 95% of cases lie between low "
         "and high, if people earn what the agents do. (budget.csv)",
         right=sums,
     )
@@ -89,7 +91,7 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     table = rows[["learner", "attendance", "treatment"]].assign(
         **{
             "its difference": rows["difference"].map(signed),
-            "least difference": rows["detectable"].map(least_difference),
+            "least difference": rows["detectable"].map(number, na_action="ignore").fillna("none"),
             "power": rows["power"].map("{:.0%}".format, na_action="ignore"),
             "sessions needed": needed.where(rows["power"].notna()),
             "budget": rows["budget"].map(words.money),
@@ -99,7 +101,7 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     caption = (
         f"For {words.sessions(plan.sessions)}. The other learners' errors on people are not known, "
         "so their differences forecast nothing: they show how much the answer depends on how "
-        "people learn. "
+        "people learn. There is no least difference where groups are too few, or all alike. "
     )
     if "power" in table:
         caption += (
@@ -126,7 +128,7 @@ def _method(plan: Plan) -> list[str]:
             f"The agents' error: {plan.error.source} The range holds 95% of cases if the two "
             "treatments' errors are normal and independent."
         )
-    if not any(each.basis for each in plan.forecasts):
+    if not plan.aimed:
         lines.append(
             "power.csv takes the agents' difference at its word. Do not size a study by it."
         )

@@ -30,6 +30,9 @@ class Wording:
         each = count // len(comparison.designs)
         return f"{text} ({each} of each treatment)" if comparison.between_sessions else text
 
+    def size(self) -> str:
+        return ("an example of " if self.plan.example else "") + self.sessions(self.plan.sessions)
+
     def outcome(self) -> str:
         pilot = self.plan.pilot
         first, *later = pilot.comparison.treatments
@@ -39,13 +42,16 @@ class Wording:
     def sizes(self) -> pd.DataFrame:
         """A few rows of the table of detectable differences, as text."""
         plan = self.plan
+        lacking = "too few to test" if plan.varies else "not known"
         shown = [size * len(plan.pilot.comparison.designs) for size in _SHOWN_SIZES]
         rows = plan.detectable[plan.detectable["sessions"].isin([*shown, plan.sessions])]
         return pd.DataFrame(
             {
                 "sessions": rows["sessions"],
                 "people": rows["people"].map("{:,}".format),
-                "least difference": rows["difference"].map(least_difference),
+                "least difference": rows["difference"]
+                .map(number, na_action="ignore")
+                .fillna(lacking),
                 "cost": rows["cost"].map(self.money),
             }
         )
@@ -66,6 +72,7 @@ class Wording:
 
     def _agents(self, forecast: Forecast) -> Iterator[str]:
         if self.plan.pilot.comparison.identical:
+            yield "Without a second treatment, there is no difference to forecast."
             return
         text = (
             f"The agents put {forecast.second} at {signed(forecast.agents)} from {forecast.first}."
@@ -92,12 +99,14 @@ class Wording:
             )
 
     def _size(self, forecast: Forecast, needed: int | None) -> str:
+        if not self.plan.varies:
+            return "No number of sessions follows from groups that do not vary."
         if not forecast.basis:
             return (
                 "So no number of sessions follows. Choose one by the least difference that would "
                 "matter to you, or give that as --effect."
             )
-        size = f"more than {self.plan.most} sessions"
+        size = f"more than the {self.plan.most} sessions that were searched"
         if needed:
             cost = self.plan.detectable.set_index("sessions")["cost"][needed]
             size = f"{self.sessions(needed)}, at {self.money(cost)}"
@@ -106,7 +115,7 @@ class Wording:
     def budget(self) -> Iterator[str]:
         person, _, study = self.plan.budget.itertuples(index=False)
         for who, row in {
-            f"The budget for {self.sessions(self.plan.sessions)} is": study,
+            f"The budget for {self.size()} is": study,
             "Someone who finishes earns": person,
         }.items():
             yield f"{who} {self.money(row.expected)} (likely {row.low:,.2f} to {row.high:,.2f})."
@@ -131,10 +140,12 @@ class Wording:
                 f"This study lies outside what {CALIBRATED} was calibrated on, so the plan is a "
                 f"guess. {' '.join(plan.error.outside)}"
             )
-        if (plan.expected["sd"] < 1e-9).any():
+        compared = plan.expected[plan.expected["treatment"].isin(comparison.treatments)]
+        if alike := list(compared["treatment"][compared["sd"] < 1e-9]):
+            verdict = "may be too small" if plan.varies else "cannot be told"
             yield (
-                "The simulated groups of a treatment all come out alike. People's will not, so the "
-                "least differences are too small. Try another --agent or --outcome."
+                f"In {' and '.join(alike)}, all simulated groups come out alike. People's may not, "
+                f"so the least differences {verdict}. Try another --agent or --outcome."
             )
 
     def for_terminal(self) -> str:
@@ -162,7 +173,3 @@ def target(forecast: Forecast) -> str:
 
 def signed(value: float) -> str:
     return number(value) if value <= 0 else f"+{number(value)}"
-
-
-def least_difference(value: float) -> str:
-    return "too few to test" if math.isnan(value) else number(value)

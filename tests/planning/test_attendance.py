@@ -5,66 +5,79 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coordlab import load_design
-from coordlab.lab import ledger
-from coordlab.lab.play import Play
-from coordlab.planning.attendance import Attendance
-from coordlab.planning.comparison import comparison_for
-from coordlab.planning.expectations import budget
-from coordlab.planning.outcomes import Outcome
-from coordlab.planning.pilot import Pilot
+from coordlab import load_design, money
+from coordlab.lab import commands
+from coordlab.learners import resolve_learner
+from coordlab.planning.attendance import Attendance, Turnout, amounts
+from tests.support.room import Room
+
+PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]
 
 
-def live_session(design, learner, present, stays):
-    """The first `present` people come, move as `learner` would, and leave after `stays` periods."""
-    play = Play(design, clock=lambda: 0.0)
-    people = list(play.seats.values())[:present]
-    for seat in people:
-        play.visit(seat)
-        play.pass_quiz(seat)
-    play.start()
-    for _ in range(design.periods):
-        for seat in filter(play.to_move, people):
-            if play.board.period(seat.number) < stays[seat.number - 1]:
-                play.submit(seat, play.stand_ins.choose(seat.number, learner))
-            else:
-                play.take_over(seat)
-        play.advance()
-    assert play.finished
-    return play
+def live_amounts(room, came, stays):
+    """The first `came` people come, answer 2 to everything, and leave after `stays` periods."""
+    people = range(1, came + 1)
+    room.arrive(*people)
+    if not room.play.started:
+        commands.start(room.live)
+    play = room.play
+    for period in play.periods:
+        staying = [n for n in people if period.index < stays.get(n, 99) and not room.seats[n].left]
+        for number in set(people) - set(staying):
+            if not room.seats[number].left:
+                room.live.withdraw(room.seats[number])
+        for number in staying:
+            play.brief(room.seats[number], period.block.number)
+        room.wait(0)
+        for stage in period.stages:
+            for number in staying:
+                if play.period(room.seats[number]) == period.index:
+                    room.choose(number, stage=stage)
+    return sorted(float(room.account(number).amount) for number in people)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(
-    ("preset", "settings", "learner"),
+    ("settings", "came", "stays"),
     [
-        ("min_effort", {"blocks": 3, "rounds": 5}, "humanlike"),
-        ("min_effort", {"blocks": 3, "rounds": 5, "agent_seats": 2}, "ewa"),
-        ("goeree_holt", {"agent_placement": "spread", "agent": "ewa"}, "pattern"),
-        ("battle_of_sexes", {"participants": 12, "agent": "alternate"}, "ewa"),
+        ({"agent": "ewa"}, 5, {2: 3}),
+        ({"agent_seats": 1, "agent_placement": "spread"}, 4, {1: 0}),
+        ({"blocks": PRACTICE}, 5, {}),
+        ({"blocks": PRACTICE, "pay": "random_round"}, 5, {3: 4}),
+        ({"blocks": PRACTICE, "pay": "random_block"}, 6, {3: 2}),
+        ({"beliefs": True, "belief_prize": 700, "pay": "random_round"}, 5, {}),
+        ({"beliefs": True, "messages": "intent", "blocks": PRACTICE}, 6, {}),
+        ({"continuation": 0.5}, 5, {1: 3}),
+        ({"absent": "wait", "costs": [500]}, 5, {}),
+        ({"absent": "end_group", "costs": [500], "lost_round_points": 900}, 6, {4: 1}),
+        ({"absent": "end_group", "costs": [500], "participants": 8, "matching_group": 4}, 7, {}),
     ],
 )
-def test_a_pilots_session_is_played_and_paid_as_a_live_one(preset, settings, learner):
-    design = load_design(preset, seed=3, **settings)
-    pilot = Pilot(
-        comparison_for(design), Outcome.named(None, None, design), learner,
-        Attendance(no_shows=0.3, dropouts=0.5), seed=3, runs=1,
-    )  # fmt: skip
-    ((simulation, runs, stays),) = pilot.batches(side=0)
-    table = simulation.export(runs, stays)
-    play = live_session(design, learner, simulation.present, stays[0])
+def test_people_are_paid_as_in_a_live_session(settings, came, stays, seed):
+    room = Room(**{"participants": 6, "points_per_unit": 1000, "seed": seed} | settings)
+    design, live = room.design, live_amounts(room, came, stays)
+    shares = np.ones((1, design.participants))
+    for number, periods in stays.items():
+        shares[0, number - 1] = (periods + 0.5) / len(room.play.periods)
+    person, agent = (resolve_learner(one, design) for one in ("constant:action=2", design.agent))
+    people = Turnout(design, person, agent, seed, came).play(np.array([1]), shares).people
+    ours = sorted(amounts(design, people["points"]))
+    assert sum(ours) == pytest.approx(sum(live))
+    # Among people alone, the lot decides live who sits out a later block for a leaver.
+    assert ours == live or (design.absent != "agent" and stays)
+    assert max(live) > design.participation_fee
 
-    assert set(table["source"]) == {"human", "agent", "takeover"}
-    for number, rows in table.groupby("participant"):
-        moves = play.board.moves[number]
-        assert rows["source"].tolist() == [move.source for move in moves]
-        assert rows["action"].tolist() == pytest.approx([move.action for move in moves])
-    owed = sum(ledger.account(play, seat).amount for seat in play.seats.values())
-    assert budget(pilot, pilot.pool().people, sessions=1)["expected"].iloc[-1] == float(owed)
+
+@given(st.lists(st.floats(-5, 50), max_size=60), st.sampled_from([0.01, 0.1, 5]))
+def test_amounts_are_those_of_the_exact_rule(points, cash_unit):
+    design = load_design("van_huyck", cash_unit=cash_unit)
+    exact = [float(money.amount(design, one)) for one in points]
+    assert amounts(design, np.array(points)).tolist() == exact
 
 
 @given(st.floats(0, 0.9), st.floats(0, 0.9), st.integers(0, 10))
 def test_people_stay_away_and_leave_at_the_given_rates(no_shows, dropouts, agent_seats):
     design = load_design("min_effort", agent_seats=agent_seats)
-    present, stays = Attendance(no_shows, dropouts).draw(design, 2000, np.random.default_rng(1))
-    assert present.mean() / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.02)
-    assert (stays < design.periods).mean() == pytest.approx(dropouts, abs=0.02)
+    came, shares = Attendance(no_shows, dropouts).draw(design, 2000, np.random.default_rng(1))
+    assert came.mean() / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.02)
+    assert (shares < 1).mean() == pytest.approx(dropouts, abs=0.02)
