@@ -29,6 +29,7 @@ _ANSWERS = {
 @dataclass(frozen=True, kw_only=True)
 class Custom(Learner):
     name = "custom"
+    is_compiled = False
     cls: type
     options: tuple[tuple[str, Any], ...] = field(default=(), hash=False)
 

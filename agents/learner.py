@@ -63,6 +63,10 @@ def parameter(default: Any, low: float, high: float, meaning: str) -> Any:
     return field(default=default, metadata={"low": low, "high": high, "meaning": meaning})
 
 
+def text_parameter(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
+
+
 def switch(default: bool, meaning: str) -> Any:
     return parameter(default, False, True, meaning)
 
@@ -70,11 +74,12 @@ def switch(default: bool, meaning: str) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Learner:
     name: ClassVar[str]
+    is_compiled: ClassVar[bool] = True
     # The fields of `mind.state` that a simulation can record beside each move.
     inner_state: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
-        for spec in self.parameters():
+        for spec in (spec for spec in self.parameters() if spec.type is not str):
             value, low, high = getattr(self, spec.name), spec.metadata["low"], spec.metadata["high"]
             if not (low <= value <= high and math.isfinite(value)):
                 example = 1 if spec.default is MISSING else spec.default
@@ -119,5 +124,5 @@ class Learner:
         return self.name + (":" + ",".join(changed) if changed else "")
 
 
-def _spell(value: float) -> str:
-    return str(value).lower().removesuffix(".0")
+def _spell(value: float | str) -> str:
+    return value if isinstance(value, str) else str(value).lower().removesuffix(".0")

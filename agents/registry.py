@@ -15,6 +15,7 @@ from agents.hmm_bayes import BayesMatching, BayesMaximising
 from agents.hmm_em import EmMatching, EmMaximising
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
+from agents.language_model import LanguageModel
 from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
 from agents.scripted import Alternate, Constant, Random
@@ -36,6 +37,7 @@ LEARNERS: tuple[type[Learner], ...] = (
     Random,
 )
 
+_NAMED = (*LEARNERS, LanguageModel)
 _CUSTOM = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.*))?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -48,6 +50,12 @@ def learner_for(spec: str | Learner, game: Game) -> Learner:
         raise LearnerError(f"{learner.name} {reason}. These can play it: {', '.join(able)}.")
     learner.check(game)
     return learner
+
+
+def names_a_class(spec: str) -> bool:
+    """Whether `spec` is of the form `module:Class`. Nothing is imported."""
+    built_in = spec.partition(":")[0].strip().lower() in (kind.name for kind in _NAMED)
+    return not built_in and _CUSTOM.fullmatch(spec.strip()) is not None
 
 
 def named_parameters(spec: str) -> set[str]:
@@ -65,11 +73,11 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 def _parse(spec: str, game: Game) -> Learner:
     name, _, settings = spec.partition(":")
-    forms = [kind for kind in LEARNERS if kind.name == name.strip().lower()]
+    forms = [kind for kind in _NAMED if kind.name == name.strip().lower()]
     if not forms:
         if custom := _CUSTOM.fullmatch(spec):
             return Custom.load(custom[1], custom[2], _pairs(spec, custom[3] or ""))
-        known = (kind.name for kind in LEARNERS)
+        known = (kind.name for kind in _NAMED)
         raise LearnerError(f"Unknown learner {name!r}. {nearest(name, known)}")
     kind = next((form for form in forms if not form.cannot_play(game)), forms[0])
     specs = {field.name: field for field in kind.parameters()}
@@ -79,8 +87,9 @@ def _parse(spec: str, game: Game) -> Learner:
             raise LearnerError(f"{kind.name} has no parameter {key!r}. {nearest(key, specs)}")
         values[key.lower()] = _value(kind.name, specs[key.lower()], text)
     for key, field in specs.items():
-        if field.default is MISSING and key not in values:
-            raise LearnerError(f"{kind.name} needs {key}. Try {kind.name}:{key}={game.lowest:g}.")
+        if field.default is MISSING and values.get(key, "") == "":
+            example = "NAME" if field.type is str else f"{game.lowest:g}"
+            raise LearnerError(f"{kind.name} needs {key}. Try {kind.name}:{key}={example}.")
     return kind(**values)
 
 
@@ -97,7 +106,9 @@ def _pairs(spec: str, settings: str) -> dict[str, str]:
     return pairs
 
 
-def _value(name: str, field: Field[Any], text: str) -> float:
+def _value(name: str, field: Field[Any], text: str) -> float | str:
+    if field.type is str:
+        return text
     try:
         if field.type is bool:
             return _TRUTH[text.lower()]

@@ -130,7 +130,7 @@ def payoffs(sessions: Sessions) -> Floats:
 
 def fingerprint_of(learners: Sequence[Learner]) -> str:
     """Changes with the code by which built-in learners play and are paid."""
-    built_in = (learner for learner in dict.fromkeys(learners) if not isinstance(learner, Custom))
+    built_in = (learner for learner in dict.fromkeys(learners) if learner.is_compiled)
     return fingerprint([_rounds(learner.steps(), False) for learner in built_in], _settle)
 
 

@@ -11,6 +11,7 @@ from coordlab.lab.pair_texts import PairTexts
 
 class Texts(PairTexts):
     choice_template = "battle_of_sexes/choice.html"
+    names_actions = True
 
     @classmethod
     def example(cls, design: Design, block: Block) -> Self:

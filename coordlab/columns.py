@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from agents.games import MINIMUM, ORDER_STATISTIC
 from coordlab.design import Block, Design
+from coordlab.learners import is_slow, kinds_in
 
 HUMAN, AGENT, TAKEOVER = "human", "agent", "takeover"
 
@@ -32,6 +33,7 @@ MEANINGS = {
     "belief": "The seat's guess of the partner's action or the others' statistic",
     "belief_payoff": "The points that the guess scored; they are not part of payoff",
     "seconds": "How long a person took to decide",
+    "fallback_for": "The learner that failed to answer, where the default agent moved in its place",
 }
 
 # A design has each of these columns if one of its blocks meets the condition.
@@ -53,4 +55,9 @@ def columns_for(*designs: Design, live: bool = False) -> list[str]:
     arms = [arm for design in designs for arm in design.arms.values()]
     blocks = [block for arm in arms for block in arm.each_block]
     lacking = {name for name, has in _CONDITIONS.items() if not any(map(has, blocks))}
-    return [name for name in MEANINGS if name not in lacking and (live or name != "seconds")]
+    lacking |= set() if live else {"seconds"}
+    if not (
+        live and any(is_slow(kind) for arm in arms for kind in kinds_in(f"{arm.agent}; {arm.bot}"))
+    ):
+        lacking.add("fallback_for")
+    return [name for name in MEANINGS if name not in lacking]

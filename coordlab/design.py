@@ -10,7 +10,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from agents import LEARNERS
 from agents.games import (
@@ -33,6 +33,9 @@ APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matri
 
 Amount = Annotated[float, Field(ge=-1e9, le=1e9)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
+Learners = Annotated[
+    str, BeforeValidator(lambda v: "; ".join(map(str, v)) if isinstance(v, list | tuple) else v)
+]
 _URL = r"^(https?://\S+)?$"
 
 # The settings that shape play, besides a game's own. A stored design names an option only if it is
@@ -100,14 +103,16 @@ class Design(BaseModel):
     treatment: str = setting("", "Which treatment is played; if empty, one of those run least")
 
     seed: int | None = setting(None, "Source of all randomness; drawn if empty", ge=0, le=MAX_SEED)
-    agent: str = setting(
+    agent: Learners = setting(
         "", "The learner in agents' and absent people's seats; if empty, humanlike or else ewa"
     )
     agent_seats: int = setting(0, "Seats that are agents from the start", ge=0)
     agent_placement: Literal["pack", "spread"] = setting(
         "pack", "Put agents in as few groups as possible, or in as many"
     )
-    bot: str = setting("", "What otree test plays; if empty, a chosen agent or the paper's learner")
+    bot: Learners = setting(
+        "", "What otree test plays; if empty, a chosen agent or the paper's learner"
+    )
     absent: Literal["agent", "wait", "end_group"] = setting(
         "agent", "What follows when someone does not move: agent, wait or end_group"
     )

@@ -1,16 +1,45 @@
 """Turns what a user typed for an agent into a learner."""
 
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from agents import Agent, Learner, LearnerError, learner_for
 from agents.custom import Custom
+from agents.language_model import LanguageModel
+from agents.registry import names_a_class
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.learner_files import read_learner
 
 LearnerSpec = str | Path | Learner | type
+
+
+def kinds_in(setting: str) -> list[str]:
+    """The learners of a design's `agent` or `bot`, which a semicolon and a space keep apart."""
+    return re.split(r"\s*;\s+", setting.strip())
+
+
+def dealt_to(participant: int, setting: str) -> str:
+    kinds = kinds_in(setting)
+    return kinds[(participant - 1) % len(kinds)]
+
+
+def is_class(spec: str) -> bool:
+    return not is_file_name(spec) and names_a_class(spec)
+
+
+def is_model(spec: str) -> bool:
+    return spec.partition(":")[0].strip().lower() == LanguageModel.name
+
+
+def is_slow(spec: str) -> bool:
+    return is_class(spec) or is_model(spec)
+
+
+def seats_a_model(design: Design) -> bool:
+    return design.agents_can_move and any(map(is_model, kinds_in(design.agent)))
 
 
 def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
@@ -23,6 +52,8 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
         sys.path.append(str(Path.cwd()))
     if not isinstance(spec, LearnerSpec):
         raise InputError(f'agent: {spec!r} is not a learner. Try a name such as "pattern".')
+    if isinstance(spec, str) and len(kinds_in(spec)) > 1:
+        raise InputError(f"agent: one learner is needed here. Try agent = {kinds_in(spec)[0]}.")
     if isinstance(spec, Path) or (isinstance(spec, str) and is_file_name(spec)):
         spec = _from_file(Path(str(spec).strip()), design)
     elif isinstance(spec, type):
@@ -38,13 +69,12 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
     return learner
 
 
-def bot_of(design: Design) -> Learner:
+def bot_of(design: Design) -> str:
     """What `otree test` plays: the chosen bot or agent, or else the learner of the game's paper."""
-    if not (design.bot or design.agent):
-        for name in design.bots:
-            with suppress(InputError):
-                return resolve_learner(name, design)
-    return resolve_learner(design.bot or design.agent, design)
+    for name in () if design.bot or design.agent else design.bots:
+        with suppress(InputError):
+            return resolve_learner(name, design).label
+    return design.bot or design.agent
 
 
 def new_agent(

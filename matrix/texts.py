@@ -7,6 +7,8 @@ from coordlab.lab.pair_texts import PairTexts
 
 
 class Texts(PairTexts):
+    names_actions = True
+
     def word(self, action: float) -> str:
         return self.block.design.labels[int(action) - 1]
 

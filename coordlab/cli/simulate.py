@@ -5,6 +5,7 @@ from pathlib import Path
 
 from coordlab.cli.options import Flag, Force, Several
 from coordlab.design_files import load_design, parse_settings
+from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 
 
 def simulate(
@@ -18,6 +19,8 @@ def simulate(
     workers: int | None = None,
     inner_state: Flag = False,
     out: Path | None = None,
+    calls: Path = Path(CALLS_FILE),
+    max_calls: int = MAX_CALLS,
     force: Force = False,
 ) -> None:
     """Play a design with agents in every seat, and write the decisions table.
@@ -40,6 +43,10 @@ def simulate(
         Add the state behind each choice, such as the prediction.
     out
         A .csv or .parquet file; standard output by default.
+    calls
+        The file that keeps every call to a language model, and answers what it has been asked.
+    max_calls
+        The most new calls to a language model.
     """
     # Searching pandas and numba for garbage, as they load and at exit, is a third of a small run.
     gc.set_threshold(50_000)
@@ -50,4 +57,5 @@ def simulate(
     simulate_to_file(
         out or sys.stdout.buffer, changed, agent,
         runs=runs, seed=seed, workers=workers, inner_state=inner_state, force=force,
+        calls=calls, max_calls=max_calls,
     )  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Any
 
 from coordlab.cli.options import Flag, Force, Several
 from coordlab.design_files import load_design, parse_settings
+from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 
 _SHOWN_CELLS = 40
 
@@ -25,6 +26,8 @@ def sweep(
     plot: Path | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    calls: Path = Path(CALLS_FILE),
+    max_calls: int = MAX_CALLS,
     force: Force = False,
 ) -> None:
     """Play every combination of some settings and learner parameters, for one table and a plot.
@@ -55,6 +58,10 @@ def sweep(
         Cores to use; all by default.
     cluster
         An ipyparallel profile or connection file, whose engines do the work.
+    calls
+        The file that keeps every call to a language model, and answers what it has been asked.
+    max_calls
+        The most new calls to a language model.
     """
     from rich.console import Console
     from rich.progress import Progress
@@ -74,7 +81,7 @@ def sweep(
         summary = sweep(
             design, agent, vary=varied, runs=runs,
             per=per.lower(), inner_state=inner_state, out=out, plot=plot,
-            workers=workers, cluster=cluster, force=force,
+            workers=workers, cluster=cluster, force=force, calls=calls, max_calls=max_calls,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
             **settings,
         )  # fmt: skip

@@ -8,6 +8,9 @@ from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
 from coordlab.lab import instructions, pages
 from coordlab.lab.internals.paging import AnswerPage, GameWaitPage, seat_view
+from coordlab.lab.play import Play
+from coordlab.lab.seats import Seat
+from coordlab.learners import is_slow
 
 
 def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) -> Iterator[Any]:
@@ -29,8 +32,19 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
         elif issubclass(page, AnswerPage):
             if view.round_number == 1:
                 yield SubmissionMustFail(page, form | {page._stage: view.game.highest + 1})
-            answer = view.play.stand_ins.answer(view.seat.number, view.design.bot, page._stage)
+            answer = _answer(view.play, view.seat, page._stage)
             yield Submission(page, form | {page._stage: answer})
             expect(getattr(view.move, page._stage), answer)
         elif not issubclass(page, GameWaitPage | WaitPage):
             yield Submission(page, form, check_html=not issubclass(page, pages.Chat))
+
+
+def _answer(play: Play, seat: Seat, stage: str) -> float:
+    """Slow bots that face the same stage are asked together, so that they think side by side."""
+    others = play.seats.values() if is_slow(play.learner_of(seat)) else ()
+    for other in others:
+        if other.bot and other is not seat and play.asked(other) == stage:
+            play.agents_answer(other, play.learner_of(other), stage)
+    while not (answer := play.agents_answer(seat, play.learner_of(seat), stage)):
+        play.stand_ins.wait()
+    return answer.value

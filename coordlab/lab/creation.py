@@ -2,18 +2,22 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from agents.language_model import LanguageModel
 from coordlab.design import MAX_SEED, Design
 from coordlab.design_checks import check_live
 from coordlab.design_files import from_stored, load_design
 from coordlab.errors import InputError
 from coordlab.lab.configs import form_value
 from coordlab.lab.own_keys import split_settings
-from coordlab.learners import bot_of, resolve_learner
+from coordlab.learners import bot_of, is_class, kinds_in, resolve_learner
 from coordlab.matching import draw_seed
+from coordlab.policies.language_model import persona_of
+from coordlab.policies.model_server import ModelServer
+from coordlab.policies.own_class import checked_label
 
 # What a further game always takes from the first, and what it takes unless it has its own.
 _SHARED = ("participants", "agent_seats", "participation_fee", "completion_url", "declined_url")
@@ -37,11 +41,13 @@ def live_designs(
     games: Mapping[str, str],
     sessions_run: Counter[str],
     currency_places: int = 2,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> dict[str, Design]:
     """A new session's designs by app, the main one first, with seeds and learners in full.
 
     `games` says which of coordlab's apps each game in the sequence is. `changes` are the
     experimenter's, and `sessions_run` counts the config's earlier sessions by treatment.
+    `meanwhile` is called again and again while a researcher's class is being tried.
     """
     if refused := {"preset", "design", "designs"} & changes.keys():
         raise InputError(f"{min(refused)} cannot be changed. Choose another session config.")
@@ -60,7 +66,7 @@ def live_designs(
         if design.app != games[app]:
             raise InputError(f"designs gives {app} a design for {design.app}. Give it its own.")
         designs[app] = design
-    return {app: _playable(design, currency_places) for app, design in designs.items()}
+    return {app: _playable(design, currency_places, meanwhile) for app, design in designs.items()}
 
 
 def _differences(design: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,11 +99,25 @@ def _further_design(source: str, main: Design, seed: int) -> Design:
         raise InputError(f"{source}: {error}") from None
 
 
-def _playable(design: Design, currency_places: int) -> Design:
+def _playable(design: Design, currency_places: int, meanwhile: Callable[[], object]) -> Design:
     check_live(design)
     for key in ("cash_unit", "participation_fee"):
         if (amount := getattr(design, key)) % Decimal(10) ** -currency_places:
             whole = round(amount) or 1
             raise InputError(f"{key} = {amount} is not money here. Try {key} = {whole}.")
-    agent = resolve_learner(design.agent, design).label
-    return load_design(design, agent=agent, bot=bot_of(design).label)
+    settings = {"agent": design.agent, "bot": bot_of(design)}
+    specs = dict.fromkeys(spec for setting in settings.values() for spec in kinds_in(setting))
+    labels = {spec: _label(spec, design, meanwhile) for spec in specs}
+    in_full = {key: [labels[spec] for spec in kinds_in(settings[key])] for key in settings}
+    return load_design(design, **in_full)
+
+
+def _label(spec: str, design: Design, meanwhile: Callable[[], object]) -> str:
+    """A learner's name with its parameters, if it can play."""
+    if is_class(spec):
+        return checked_label(spec, design, meanwhile)
+    learner = resolve_learner(spec, design)
+    if isinstance(learner, LanguageModel):
+        ModelServer().require()
+        persona_of(learner)
+    return learner.label

@@ -10,6 +10,8 @@ from coordlab.design import Block, Design
 from coordlab.lab.language import Money, fill, show, speaking
 from coordlab.lab.outline import rules_may_change
 from coordlab.lab.tables import formula, landmarks
+from coordlab.learners import dealt_to, is_model, resolve_learner, seats_a_model
+from coordlab.policies.language_model import calls_needed
 
 _ABSENT = {
     "agent": "The agent {learner} plays empty seats, and for people who are away.",
@@ -77,6 +79,15 @@ def _session(design: Design) -> Iterator[str]:
         points = "what a seat can make sure of" if given is None else f"{show(given)} in points"
         yield f"A round that is lost to another's absence pays {points}."
         yield f"The agents are {learner}." if design.agent_seats else "No agent ever moves."
+    if seats_a_model(design):
+        seats = range(design.participants - design.agent_seats + 1, design.participants + 1)
+        specs = [spec for n in seats if is_model(spec := dealt_to(n, design.agent))]
+        models = [resolve_learner(spec, design) for spec in specs]
+        calls = calls_needed(design, models, design.seed or 0, 1)
+        yield (
+            f"The agents' own seats make up to {calls:,} calls to a language model, "
+            "besides retries and the moves of absent people."
+        )
     if design.history:
         yield "People see their earlier rounds of the block."
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from otree.database import OTreeColumn
 
-from coordlab.columns import columns_for
+from coordlab.board import ABSENT, LOST
+from coordlab.columns import AGENT, HUMAN, columns_for
 from coordlab.design_files import signature
 from coordlab.lab import ledger
-from coordlab.lab.board import ABSENT, LOST
-from coordlab.lab.internals import chat_lines, earnings
+from coordlab.lab.internals import earnings
 from coordlab.lab.internals.export_rows import Players
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.state import lab
@@ -53,6 +53,7 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
                 assert move is not None
                 row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
                 row |= {"payoff": move.points, "belief_payoff": move.belief_points}
+                row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
                 row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
                 yield {name: row[name] for name in columns}
 
@@ -139,17 +140,21 @@ def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
 
 def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
     """Every line of the groups' chats, in the order in which they were sent."""
-    play, numbers = game.play, {key: number for number, key in stored.participant_ids.items()}
-    for period in play.periods if play.started else ():
-        for group in play.board.groups(period.index) if "chat" in period.stages else ():
-            channel = chat_lines.channel(stored.code, play.part, period.index, group.number)
-            for line in chat_lines.lines(channel, list(numbers)):
-                yield _place(stored, period, numbers[line.participant_id]) | {
-                    "group": group.number,
-                    "label": line.nickname,
-                    "time": datetime.fromtimestamp(line.timestamp, UTC).isoformat(),
-                    "text": line.body,
-                }
+    play = game.play
+    for (period, group), lines in sorted(play.board.chats.items()) if play.started else ():
+        for line in lines:
+            yield _place(stored, play.periods[period], line.participant) | {
+                "group": group,
+                "label": line.label,
+                "time": datetime.fromtimestamp(line.time, UTC).isoformat(),
+                "text": line.text,
+                "source": HUMAN if play.seats[line.participant].person else AGENT,
+            }
+
+
+def llm_calls(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """Every call to a language model, with its prompt and its reply."""
+    return (_session(stored) | call for call in game.agents.calls())
 
 
 EXPORTS: dict[str, Export] = {
@@ -159,6 +164,7 @@ EXPORTS: dict[str, Export] = {
     "fields": fields,
     "absences": absences,
     "chat": chat,
+    "llm_calls": llm_calls,
 }
 _FIRST_COLUMNS: dict[Export, list[str]] = {
     decisions: ["session", "block", "round", "group", "seat", "participant", "action", "payoff"],
@@ -167,6 +173,7 @@ _FIRST_COLUMNS: dict[Export, list[str]] = {
     fields: ["session", "block", "round", "participant"],
     absences: ["session", "block", "round", "group", "participant", "reason", "points"],
     chat: ["session", "block", "round", "group", "participant", "label", "time", "text"],
+    llm_calls: ["session", "participant", "block", "round", "stage"],
 }
 
 

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any, ClassVar, Self
 
 from agents import Game
+from coordlab.board import Seen
 from coordlab.design import Block, Design
 from coordlab.lab.language import say, show
 from coordlab.lab.quiz import QuizQuestion
@@ -23,6 +24,10 @@ class Played:
     points: float
     taken_over: bool = False
 
+    @classmethod
+    def of(cls, seen: Seen) -> Self:
+        return cls(seen.game.round, seen.own, seen.others, seen.points, seen.taken_over)
+
 
 @dataclass(frozen=True)
 class GameTexts(ABC):
@@ -31,6 +36,7 @@ class GameTexts(ABC):
     group: int = 1
 
     choice_template: ClassVar[str] = "lab/choice.html"
+    names_actions: ClassVar[bool] = False  # whether discrete actions go by words, not numbers
 
     @classmethod
     def example(cls, design: Design, block: Block) -> Self:

@@ -1,5 +1,6 @@
 """What people are told before play and between blocks. It needs a design, and no server."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from html import escape
@@ -14,6 +15,7 @@ from coordlab.lab.game_texts import GameTexts
 from coordlab.lab.language import Money, say
 from coordlab.lab.outline import blocks_are_marked, rules_may_change
 from coordlab.lab.quiz import QuizQuestion, on_the_rules
+from coordlab.learners import seats_a_model
 
 _SECRET = ("seed", "treatment", "treatments")
 
@@ -26,6 +28,9 @@ def facts(design: Design, currency: str = "") -> dict[str, Any]:
         "periods": design.periods,
         "people": design.participants - design.agent_seats,
         "agents_can_move": design.agents_can_move,
+        "language_model": seats_a_model(design),
+        "model_reads_chat": seats_a_model(design)
+        and any("chat" in b.stages for b in design.each_block),
         "tables": len(set(design.each_block[0].costs)),
         "one_unit": Decimal(1),
     }
@@ -100,6 +105,15 @@ def handout(
 def render(template: str, variables: Mapping[str, Any]) -> str:
     """Any page or part of one, from a study's folder once the app has been imported."""
     return ibis_loader.load(template).render(dict(variables), strict_mode=True)
+
+
+def page_alone(template: str, variables: Mapping[str, Any]) -> str:
+    """A page's title and form, without the notices about the seat that surround them."""
+    from otree.views.abstract import MockForm
+
+    live = "socket status stop_url guest last_page stand_ins missed_last_round refused_choice"
+    page = render(template, dict.fromkeys(live.split(), "") | {"form": MockForm(), **variables})
+    return " ".join(re.findall(r"<h1.*?</h1>|<form.*?</form>", page, re.DOTALL))
 
 
 def _blocks(design: Design, block: Block) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Which of a game's pages have anything for a seat now. The others are skipped."""
 
+from coordlab.board import ABSENT, LOST
 from coordlab.columns import TAKEOVER
-from coordlab.lab.board import ABSENT, LOST
 from coordlab.lab.instructions import announces
 from coordlab.lab.play import Play
 from coordlab.lab.positions import Phase, Position

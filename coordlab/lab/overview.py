@@ -12,6 +12,7 @@ from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
+from coordlab.learners import seats_a_model
 from coordlab.schedule import Group
 
 _WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
@@ -119,6 +120,7 @@ def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
         "exports": [
             *("decisions", "payments", "survey", "fields"),
             *(["chat"] if any("chat" in period.stages for period in play.periods) else []),
+            *(["llm_calls"] if seats_a_model(play.design) else []),
             *([] if play.agents_stand_in else ["absences"]),
         ],
         "description": [escape(sentence) for sentence in describe(play.design, currency)],

@@ -6,8 +6,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from coordlab.lab import chat, instructions, screens, survey
-from coordlab.lab.board import LOST
+from coordlab.board import LOST
+from coordlab.lab import instructions, screens, survey
 from coordlab.lab.internals import chat_lines
 from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.lab.language import from_catalogue, say
@@ -106,7 +106,7 @@ class _Stage(AnswerPage):
     def _variables(self) -> dict[str, Any]:
         return self._screen() | {
             "missed_last_round": self._view.missed(rounds_ago=1),
-            "said_in_chat": chat_lines.transcript(self.participant, self._view),
+            "said_in_chat": chat_lines.transcript(self._view),
         }
 
     def _refusal(self) -> str:
@@ -145,11 +145,11 @@ class Chat(GamePage):
     template_name = "lab/Chat.html"
 
     def _variables(self) -> dict[str, Any]:
-        return screens.frame(self._texts, self._view.past) | {
-            "chat_lines": chat_lines.transcript(self.participant, self._view),
-            "chat_url": f"/p/{self.participant.code}/chat/{self._view.round_number}",
-            "label": chat.label(self._view.play, self._view.seat.number, self._view.period),
-            "longest_line": chat.LONGEST_LINE,
+        view = self._view
+        label = view.play.board.label(view.seat.number, view.period)
+        return screens.chat(self._texts, view.past, label) | {
+            "chat_lines": chat_lines.transcript(view),
+            "chat_url": f"/p/{self.participant.code}/chat/{view.round_number}",
         }
 
     def post(self) -> Response:

@@ -3,18 +3,22 @@
 Nothing here knows of oTree or a database. The store writes what `unsaved` lists.
 """
 
+import logging
 from collections.abc import Iterator
 from typing import Any, Self
 
 from agents.rounds import speaks
+from coordlab.board import ABSENT, LOST, Board, Move
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
 from coordlab.design_files import from_stored, stored
-from coordlab.lab.board import ABSENT, LOST, Board, Move
 from coordlab.lab.positions import Phase
 from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
-from coordlab.lab.stand_ins import StandIns
+from coordlab.lab.stand_ins import Answer, StandIns
+from coordlab.learners import dealt_to, is_model, is_slow
 from coordlab.schedule import Schedule
+
+logger = logging.getLogger("coordlab")
 
 GroupKey = tuple[int, int]  # a period, and a group's number in it
 
@@ -27,12 +31,13 @@ class Play:
         assert design.seed is not None
         self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
         self.schedule = Schedule(design, design.seed)
-        self.periods = self.schedule.periods
+        self.periods, self.app = self.schedule.periods, design.app
         # The seats that were placed as agents, and all that play. None before the start.
         self.line_up: tuple[list[int], list[int]] | None = None
         # Where no agent stands in: each draw's period, its matching group, and who was missing.
         self.draws: list[tuple[int, int, list[int]]] = []
         self.chat_seconds_left: dict[GroupKey, float] = {}  # of chats that have begun
+        self._chat_turns: dict[GroupKey, int] = {}  # that its language models have had
         self.ended_after: int | None = None  # once ended early: the rounds that a pay draw is from
         self.unsaved: set[tuple[int, int]] = set()  # participants and periods
 
@@ -166,7 +171,7 @@ class Play:
         self.line_up = agents, starters
         self.board = Board(self.design, self.schedule, agents, starters)
         among_people = any(seat.person for seat in self.seats.values())
-        self.stand_ins = StandIns(self.board, self.seed, among_people)
+        self.stand_ins = StandIns(self.board, among_people, lambda: self.app)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
             self.board.draw(range(len(self.periods)), starters)
 
@@ -186,7 +191,7 @@ class Play:
     def _end_after(self, periods: int) -> None:
         self.ended_after = periods
         if self.started:
-            self.board.draw_pay_from(periods, self.seed)
+            self.board.draw_pay_from(periods)
 
     def brief(self, seat: Seat, block: int) -> None:
         """Note that the person knows a block's rules. For the first, they have passed the quiz."""
@@ -195,19 +200,40 @@ class Play:
     def answer(self, seat: Seat, stage: str, value: float, seconds: float | None = None) -> None:
         """Record a person's answer. Bots use the same pages, and their rows say so."""
         if self.asked(seat) == stage:
-            move = self._move(seat, *((AGENT, self.design.bot) if seat.bot else (HUMAN, "")))
+            move = self._move(seat, *((AGENT, self.learner_of(seat)) if seat.bot else (HUMAN, "")))
             setattr(move, stage, value)
             move.seconds = seconds if stage == "action" and not seat.bot else None
             seat.extra_seconds = 0
+
+    def say(self, seat: Seat, text: str, once: bool = False) -> None:
+        self.board.say(seat.number, text, once)
+        for mate in self.group_mates(seat):
+            mate.lines_heard += 1
+
+    def learner_of(self, seat: Seat) -> str:
+        return dealt_to(seat.number, self.design.bot if seat.bot else self.design.agent)
+
+    def agents_answer(self, seat: Seat, learner: str, stage: str) -> Answer | None:
+        """None while the learner is thinking. Once it has failed, its fallback ends the round."""
+        if (move := self.current_move(seat)) and move.agent_error:
+            return Answer(self.stand_ins.default_answer(seat.number, stage))
+        answer = self.stand_ins.answer(self.design, seat.number, learner, stage)
+        if answer and answer.error:
+            default = self.design.default_agent
+            logger.error("%s %s moves for P%d instead.", answer.error, default, seat.number)
+            move = self._move(seat, AGENT, default)
+            move.agent, move.agent_error = default, answer.error
+        return answer
 
     def go_without(self, seat: Seat) -> None:
         """An agent finishes the seat's round or, where none may, the group's rounds end."""
         if not self.is_yet_to_choose(seat):
             return
         if self.agents_stand_in or seat.agent:
-            move = self._move(seat, AGENT, self.design.agent)
+            learner = dealt_to(seat.number, self.design.agent)
+            move = self._move(seat, AGENT, learner)
             if not seat.agent:
-                move.source, move.agent = TAKEOVER, self.design.agent
+                move.source, move.agent = TAKEOVER, learner
         else:
             stretch = self.board.stretch(self.period(seat))
             for mate in self.group_mates(seat):
@@ -312,30 +338,70 @@ class Play:
             self.go_without(leaver)
             self.chat_seconds_left.pop(key, None)
             return True
+        if self._models_hold_up_chat(key, seats):
+            return False
+        for seat in seats:  # slow agents think while the people do
+            if seat.agent and is_slow(self.learner_of(seat)):
+                self._fill_in([seat], [s for s in _ANSWERS if s == self.asked(seat)])
         present = [seat for seat in seats if self.moves_itself(seat)]
         if any(map(self.asked, present)):
             return False
         stages = self.periods[key[0]].stages
         if "message" in stages and not self.talk_is_over(first):
-            self._fill_in([seat for seat in seats if self._speaks(seat, key[0])], ["message"])
-        elif "chat" in stages and key not in self.chat_seconds_left:
+            speakers = [seat for seat in seats if self._speaks(seat, key[0])]
+            return self._fill_in(speakers, ["message"])
+        if "chat" in stages and key not in self.chat_seconds_left:
             self.chat_seconds_left[key] = self.design.chat_seconds if present else 0
-        elif any(map(self.is_yet_to_choose, present)):
+            return True
+        if any(map(self.is_yet_to_choose, present)):
             return False
-        else:
-            self._fill_in(seats, [stage for stage in stages if stage in ("belief", "action")])
-            self.board.settle(first.number, key[0])
-            self.unsaved.update((seat.number, key[0]) for seat in seats)
-            self.chat_seconds_left.pop(key, None)
+        if not self._fill_in(seats, [stage for stage in stages if stage in ("belief", "action")]):
+            return False
+        self.board.settle(first.number, key[0])
+        self.unsaved.update((seat.number, key[0]) for seat in seats)
+        self.chat_seconds_left.pop(key, None)
+        self.stand_ins.forget([seat.number for seat in seats])
         return True
 
-    def _fill_in(self, seats: list[Seat], stages: list[str]) -> None:
-        """Agents give the answers that are still missing."""
-        for seat in seats:
-            for stage in stages:
-                if getattr(self.current_move(seat), stage, None) is None:
-                    self.go_without(seat)
-                    self.stand_ins.fill_in(seat.number, self._move(seat, "", ""), stage)
+    def _fill_in(self, seats: list[Seat], stages: list[str]) -> bool:
+        """Agents give the answers that are still missing. Returns whether all are in."""
+        thinking = [seat for seat in seats if not all(self._filled(seat, s) for s in stages)]
+        return not thinking
+
+    def _filled(self, seat: Seat, stage: str) -> bool:
+        if getattr(self.current_move(seat), stage, None) is not None:
+            return True
+        if not (seat.agent and self.current_move(seat)):
+            self.go_without(seat)
+        answer = self.agents_answer(seat, dealt_to(seat.number, self.design.agent), stage)
+        if answer:
+            setattr(self._move(seat, "", ""), stage, answer.value)
+        return answer is not None
+
+    def _models_hold_up_chat(self, key: GroupKey, seats: list[Seat]) -> bool:
+        """Give language models their turns: spread over the chat's time, or at once if alone."""
+        if key not in self.chat_seconds_left:
+            return False
+        learners = {s.number: self.learner_of(s) for s in seats if s.agent or s.bot}
+        turns = {
+            n: self.stand_ins.chat_turns(n, own) for n, own in learners.items() if is_model(own)
+        }
+        most, left = max(turns.values(), default=0), self.chat_seconds_left[key]
+        alone = not any(seat.person and self.moves_itself(seat) for seat in seats)
+        while (turn := self._chat_turns.get(key, 0)) < most:
+            if not alone and not 0 < left <= self.design.chat_seconds * (1 - turn / most):
+                return False
+            answers = {
+                n: self.stand_ins.answer(self.design, n, learners[n], "chat", turn)
+                for n in turns
+                if turn < turns[n]
+            }
+            if not all(answers.values()):
+                return alone
+            for number, answer in answers.items():
+                self.say(self.seats[number], answer.value if answer else "", once=True)
+            self._chat_turns[key] = turn + 1
+        return False
 
     def _move(self, seat: Seat, source: str, agent: str) -> Move:
         """The seat's current move, about to be changed. A new one is from `source`."""
@@ -350,4 +416,5 @@ class Play:
         self.unsaved.update((number, period) for period in periods)
 
 
+_ANSWERS = ("message", "belief", "action")
 _TALK = (Phase.TALK_WAIT, Phase.CHAT)

@@ -3,13 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from typing import cast
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from agents.language_model import LanguageModel
+from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab import catalogues, credentials
 from coordlab.lab.survey import SURVEY_FILE, read_survey
+from coordlab.learners import is_model, kinds_in, resolve_learner
+from coordlab.policies.language_model import try_server
 from coordlab.scaffold import private
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
@@ -31,7 +35,7 @@ def findings() -> Findings:
         reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
         yield True, f"Database: it cannot be opened ({reason}). Check the file, or DATABASE_URL."
         return
-    for part in (_database, _secrets, private.findings, _designs, _wording, _language):
+    for part in (_database, _secrets, private.findings, _designs, _language):
         yield from part()
 
 
@@ -62,6 +66,7 @@ def _secrets() -> Findings:
 
 
 def _designs() -> Findings:
+    """Every config, in each of its treatments, with what its designs need."""
     from otree import settings
     from otree.session import SESSION_CONFIGS_DICT
 
@@ -69,38 +74,50 @@ def _designs() -> Findings:
 
     faults = getattr(settings.SESSION_CONFIGS, "faults", [])
     yield from ((True, f"Design: {fault}") for fault in faults)
+    playable: dict[str, list[Design]] = {}
     for name, config in SESSION_CONFIGS_DICT.items():
-        try:
-            designs = checked_designs(config, {}).values()
-        except InputError as error:
-            yield True, f"Design {name}: {error}"
-        else:
+        arms = [] if config.get("treatment") else config.get("design", {}).get("treatments")
+        for arm in arms or [""]:
+            title = f"{name} {arm}".strip()
+            try:
+                designs = checked_designs(config, {"treatment": arm} if arm else {}).values()
+            except InputError as error:
+                yield True, f"Design {title}: {error}"
+                continue
             for design in designs:
-                yield False, f"Design {name}: {design.participants} seats, {design.periods} rounds"
+                yield False, f"Design {title}: {design.participants} seats, {design.periods} rounds"
+                playable.setdefault(title, []).append(design)
+    yield from _models([design for designs in playable.values() for design in designs])
+    yield from _wording({title: designs[0] for title, designs in playable.items()})
 
 
-def _wording() -> Findings:
+def _models(designs: list[Design]) -> Findings:
+    """Each language model can give one answer under a schema."""
+    specs = {
+        spec: design for design in designs for spec in kinds_in(f"{design.agent}; {design.bot}")
+    }
+    for spec in filter(is_model, specs):
+        problem = try_server(cast(LanguageModel, resolve_learner(spec, specs[spec])))
+        yield bool(problem), f"Language model {spec}: {problem or 'it answers'}"
+
+
+def _wording(designs: dict[str, Design]) -> Findings:
     """The study's own texts can be shown, and name no agents where none can move."""
-    from otree.session import SESSION_CONFIGS_DICT
-
     from coordlab.lab.instructions import facts, render
-    from coordlab.lab.internals.new_sessions import checked_designs
 
     problems = {}
-    for name, config in SESSION_CONFIGS_DICT.items():
-        with suppress(InputError, StopIteration):
-            design = next(iter(checked_designs(config, {}).values()))
-            for template in ("wording/consent.html", "wording/debriefing.html"):
-                try:
-                    text = render(template, facts(design))
-                except Exception as error:
-                    problems[template] = f"cannot be shown. {error}"
-                    continue
-                if not design.agents_can_move and re.search(r"\bagent", text, re.IGNORECASE):
-                    problems[template] = (
-                        f"mentions agents, but {name} has none. Put that sentence between "
-                        "{{ if agents_can_move }} and {{ endif }}."
-                    )
+    for name, design in designs.items():
+        for template in ("wording/consent.html", "wording/debriefing.html"):
+            try:
+                text = render(template, facts(design))
+            except Exception as error:
+                problems[template] = f"cannot be shown. {error}"
+                continue
+            if not design.agents_can_move and re.search(r"\bagent", text, re.IGNORECASE):
+                problems[template] = (
+                    f"mentions agents, but {name} has none. Put that sentence between "
+                    "{{ if agents_can_move }} and {{ endif }}."
+                )
     yield from ((True, f"Wording: {file} {problem}") for file, problem in problems.items())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.games import LEADER, SHOW_NOTHING
+from coordlab.chat import LONGEST_LINE
 from coordlab.design import Design
 from coordlab.lab.game_texts import GameTexts, Played
 from coordlab.lab.language import say, show
@@ -52,6 +53,11 @@ def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
 def message(texts: GameTexts, past: Sequence[Played]) -> Variables:
     control = texts.control("message", say("Your message: what do you intend to choose?"), True)
     return frame(texts, past) | {"choice": control, "leads": texts.game.messages == LEADER}
+
+
+def chat(texts: GameTexts, past: Sequence[Played], label: str) -> Variables:
+    page = {"label": label, "longest_line": LONGEST_LINE, "chat_lines": [], "chat_url": ""}
+    return frame(texts, past) | page
 
 
 def belief(

@@ -211,6 +211,10 @@ class LiveSession:
         self._run_countdowns(now)
         return True
 
+    def wait_for_agents(self) -> bool:
+        """Block while agents think, and say whether any had to."""
+        return any(play.stand_ins.wait() for play in self.plays if play.started)
+
     def _give_time(self, seat: Seat, seconds: float) -> None:
         seat.due = self.clock() + seconds
 

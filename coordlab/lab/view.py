@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from agents import Game
+from coordlab.board import Move
 from coordlab.columns import TAKEOVER
 from coordlab.design import Block, Design
-from coordlab.lab.board import Move
 from coordlab.lab.game_texts import Played
 from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
@@ -68,15 +68,8 @@ class SeatView:
     @property
     def past(self) -> list[Played]:
         """The rounds of this block that the seat has played, up to this one."""
-        first, past = self.round_number - self.play.periods[self.period].round, []
-        for period, move in enumerate(self.moves[first : self.round_number], first):
-            if move.played:
-                turn = self.play.board.turn(self.seat.number, period)
-                taken_over = move.source == TAKEOVER
-                past.append(
-                    Played(turn.game.round, turn.own, turn.others, move.points or 0.0, taken_over)
-                )
-        return past
+        block = range(self.round_number - self.play.periods[self.period].round, self.round_number)
+        return list(map(Played.of, self.play.board.past(self.seat.number, block)))
 
     def missed(self, rounds_ago: int) -> bool:
         period = self.period - rounds_ago

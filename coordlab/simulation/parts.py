@@ -22,15 +22,15 @@ def split(
     simulation: Simulation, runs: int, pieces: int, most_rows: int = MOST_ROWS
 ) -> Iterator[range]:
     """Runs 1 to `runs` in about `pieces` parts: fewer if those would be tiny, more if large."""
-    rows = min(max(runs * simulation.rows_per_run // pieces, _FEWEST_ROWS), most_rows)
+    fewest = 1 if simulation.classes and not simulation.has_models else _FEWEST_ROWS
+    rows = min(max(runs * simulation.rows_per_run // pieces, fewest), most_rows)
     size = -(-rows // simulation.rows_per_run)
     size = max(1, min(size, _MOST_MIND_BYTES // (1 + simulation.mind_bytes)))
     return (range(first, min(first + size, runs + 1)) for first in range(1, runs + 1, size))
 
 
 def worker_count(workers: int | None, simulations: Iterable[Simulation]) -> int:
-    """Threads cannot speed up a researcher's own class, which need not be safe to share either."""
-    if not all(simulation.compiled for simulation in simulations):
+    if not all(simulation.uses_all_cores for simulation in simulations):
         return 1
     if workers:
         return workers
@@ -43,7 +43,7 @@ def on_threads(
 ) -> Iterator[Result]:
     """The results in the jobs' order. Only a few jobs run ahead, so memory stays flat.
 
-    Compiled code releases the interpreter's lock, and threads need no `__main__` guard.
+    Compiled code releases the interpreter's lock, and a researcher's class goes to other processes.
     """
     if workers == 1:
         yield from map(work, jobs)

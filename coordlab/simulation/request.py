@@ -1,6 +1,8 @@
 """Checks what a user asks of the simulator, before any work starts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,11 @@ import numpy as np
 from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.matching import draw_seed
+from coordlab.policies.language_model import calls_needed
 from coordlab.simulation.runs import Arm, Simulation
+from coordlab.simulation.with_models import Models
 
 Agents = LearnerSpec | Sequence[LearnerSpec] | None
 
@@ -20,12 +24,14 @@ MAX_ROWS_IN_MEMORY = 50_000_000  # about 5 GB
 MAX_ROWS_IN_A_RUN = 10_000_000
 MAX_MIND_BYTES = 2 * 10**9  # for the learners of one run
 MAX_WORKERS = 1024
+_RUNS_COUNTED = 200
 
 
 def listed(agents: Agents, design: Design) -> list[LearnerSpec]:
     if isinstance(agents, Sequence) and not isinstance(agents, str):
-        return list(agents) or [design.agent]
-    return [design.agent if agents is None else agents]
+        return list(agents) or listed(None, design)
+    chosen = design.agent if agents is None else agents
+    return [*kinds_in(chosen)] if isinstance(chosen, str) else [chosen]
 
 
 def prepare(
@@ -62,6 +68,35 @@ def _arm(design: Design, agents: Agents) -> Arm:
         )
     learners = [resolve_learner(spec, design) for spec in specs]
     return Arm(design, tuple(learners[who % len(learners)] for who in range(design.participants)))
+
+
+@contextmanager
+def with_models(
+    simulations: Sequence[Simulation], runs: int, calls: str | Path, max_calls: int
+) -> Iterator[list[Simulation]]:
+    """The simulations, able to ask their models. A drawn seed yields to that of `calls`."""
+    if not any(simulation.has_models for simulation in simulations):
+        yield list(simulations)
+        return
+    _check_count("max_calls", max_calls, MAX_DECISIONS)
+    with Models(Path(calls)) as models:
+        kept = models.file.seed
+        drawn = simulations[0].seed if kept is None else kept
+        ready = [
+            replace(each, seed=drawn) if each.design.seed is None else each for each in simulations
+        ]
+        ready = [replace(each, models=models) if each.has_models else each for each in ready]
+        models.allow(sum(_calls_needed(each, runs) for each in ready), max_calls)
+        yield ready
+
+
+def _calls_needed(simulation: Simulation, runs: int) -> int:
+    """Beyond a few runs they are all taken to be as long, so that a refusal comes quickly."""
+    arms, counted = simulation.arms, min(runs, _RUNS_COUNTED)
+    calls = sum(
+        calls_needed(*arms[run % len(arms)], simulation.seed, run + 1) for run in range(counted)
+    )
+    return -(-calls * runs // counted)
 
 
 def check_counts(runs: int, workers: int | None, rows_per_run: int) -> None:

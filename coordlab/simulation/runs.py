@@ -14,13 +14,16 @@ from agents import Learner, LearnerError
 from agents.custom import Custom
 from agents.games import is_basic
 from agents.kernels import Ints
+from agents.language_model import LanguageModel
 from agents.sessions import Moves, Sessions, SettledColumns, Takeover, play, settle
 from coordlab.columns import AGENT, columns_for
 from coordlab.design import Block, Design
 from coordlab.design_files import signature
 from coordlab.errors import InputError
 from coordlab.schedule import draw_lengths, draw_payment, is_drawn
+from coordlab.simulation.other_cores import can_travel, on_a_free_core
 from coordlab.simulation.seating import seat_runs
+from coordlab.simulation.with_models import Models
 
 # The decisions table's columns as arrays, with codes in place of words.
 Columns = dict[str, np.ndarray]
@@ -43,6 +46,7 @@ class Simulation:
     arms: tuple[Arm, ...]  # dealt to the runs in turn
     seed: int
     inner_state: bool = False
+    models: Models | None = None  # needed if a language model sits
 
     @property
     def design(self) -> Design:
@@ -57,9 +61,19 @@ class Simulation:
         """At most."""
         return max(arm.design.most_periods * arm.design.participants for arm in self.arms)
 
-    @property
-    def compiled(self) -> bool:
-        return not any(isinstance(learner, Custom) for learner in self.learners)
+    @cached_property
+    def classes(self) -> set[type]:
+        """The researcher's own."""
+        return {learner.cls for learner in self.learners if isinstance(learner, Custom)}
+
+    @cached_property
+    def has_models(self) -> bool:
+        return any(isinstance(learner, LanguageModel) for learner in self.learners)
+
+    @cached_property
+    def uses_all_cores(self) -> bool:
+        """Language models leave the cores idle anyway."""
+        return not self.has_models and (not self.classes or can_travel(self, self.classes))
 
     @cached_property
     def mind_bytes(self) -> int:
@@ -68,7 +82,7 @@ class Simulation:
             sum(
                 seats * sum(field.nbytes for field in learner.blank_mind(design.room))
                 for learner, seats in Counter(learners).items()
-                if not isinstance(learner, Custom)
+                if learner.is_compiled
             )
             for design, learners in self.arms
         )
@@ -126,6 +140,17 @@ class Simulation:
         agents: Collection[int] = (),
         takeover: Takeover | None = None,
     ) -> None:
+        if not self.classes or self.models:
+            self._play_here(columns, runs, agents, takeover)
+            return
+        blank = self.blank_columns(len(columns["action"]))
+        work = Simulation._play_here, self, blank, runs, agents, takeover
+        for name, values in on_a_free_core(*work, classes=self.classes).items():
+            columns[name][:] = values
+
+    def _play_here(
+        self, columns: Columns, runs: Ints, agents: Collection[int], takeover: Takeover | None
+    ) -> Columns:
         seated = self._seated(runs, agents)
         for name in self.state_names:
             columns[name][:] = np.nan
@@ -134,12 +159,26 @@ class Simulation:
                 stays=takeover.stays[self._arm_of(runs) == index, : sessions.keys.shape[1]]
             )
             try:
+                if self.models:
+                    self._ask_models(self.models, index, runs, agents, sessions)
+                    continue
                 states = play(sessions, self.arms[index].learners, self.inner_state, leaving)
             except LearnerError as error:
                 raise InputError(f"agent: {error}") from error
             for name, values in states.items():
                 np.fmax(columns[name], values, out=columns[name])
         self._record(columns, runs, list(seated.values()))
+        return columns
+
+    def _ask_models(
+        self, models: Models, arm: int, runs: Ints, agents: Collection[int], sessions: Sessions
+    ) -> None:
+        own = runs[self._arm_of(runs) == arm].tolist()
+        played = models.play(*self.arms[arm], self.seed, own, agents)
+        for first, moves in zip(sessions.blocks[0].first_rows, played, strict=True):
+            for answers, stage in zip(sessions.moves, ("action", "message", "belief"), strict=True):
+                if len(answers):
+                    answers[first : first + len(moves)] = [getattr(m, stage) for m in moves]
 
     def as_table(self, columns: Columns) -> pd.DataFrame:
         words = {

@@ -1,13 +1,15 @@
 """Many runs of one design, into memory or a file."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import pandas as pd
 
 from coordlab.design import Design
 from coordlab.output.files import OutputFile
+from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 from coordlab.simulation.parts import (
     MOST_ROWS_TO_WRITE,
     PIECES_FOR_A_FILE,
@@ -15,7 +17,13 @@ from coordlab.simulation.parts import (
     split,
     worker_count,
 )
-from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, prepare
+from coordlab.simulation.request import (
+    Agents,
+    check_counts,
+    check_fits_in_memory,
+    prepare,
+    with_models,
+)
 from coordlab.simulation.runs import Simulation
 from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of
 
@@ -28,17 +36,24 @@ def simulate(
     seed: int | None = None,
     workers: int | None = None,
     inner_state: bool = False,
+    calls: str | Path = CALLS_FILE,
+    max_calls: int = MAX_CALLS,
     **settings: Any,
 ) -> pd.DataFrame:
     """Play `runs` sessions of a design with agents in every seat, and return the decisions.
 
     `design` is a preset's name, a design file or a `Design`, and `settings` change it. `agents`
     are dealt to the participants in turn, and treatments to the runs. `inner_state` adds the state
-    behind each choice.
+    behind each choice. Calls to a language model are kept in the file `calls`.
     """
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
     check_fits_in_memory(runs * simulation.rows_per_run, "Try coordlab.simulate_to_file.")
+    with with_models([simulation], runs, calls, max_calls) as (ready,):
+        return _in_memory(ready, runs, workers)
+
+
+def _in_memory(simulation: Simulation, runs: int, workers: int | None) -> pd.DataFrame:
     ends = np.append(0, simulation.rows(np.arange(1, runs + 1)).cumsum())
     columns = simulation.blank_columns(ends[-1])
 
@@ -64,16 +79,19 @@ def simulate_to_file(
     workers: int | None = None,
     inner_state: bool = False,
     force: bool = False,
+    calls: str | Path = CALLS_FILE,
+    max_calls: int = MAX_CALLS,
     **settings: Any,
 ) -> None:
     """Like `simulate`, but in constant memory: to a .csv or .parquet file, or a stream as CSV."""
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
-    if isinstance(out, str | Path):
-        with OutputFile("simulate", path := check_file(out), force=force).open() as file:
-            _write(simulation, runs, workers, format_of(path), file)
-    else:
-        _write(simulation, runs, workers, Csv(), out)
+    path = check_file(out) if isinstance(out, str | Path) else None
+    with (
+        OutputFile("simulate", path, force=force).open() if path else nullcontext(out) as file,
+        with_models([simulation], runs, calls, max_calls) as (ready,),
+    ):
+        _write(ready, runs, workers, format_of(path) if path else Csv(), cast(BinaryIO, file))
 
 
 def _write(

@@ -1,25 +1,23 @@
 """Runs a sweep's jobs on the engines of an ipyparallel cluster."""
 
 import pickle
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from agents.custom import Custom
 from coordlab.errors import InputError
+from coordlab.policies.workers import packed
 from coordlab.sweeps.jobs import Job, JobResult, code_behind, work
 
 RETRIES = 3  # for a job whose engine dies
 PATIENCE = 60  # seconds without any engine
 
 try:
-    import cloudpickle
     import ipyparallel as ipp
 except ImportError:
-    raise InputError("A cluster needs more. Run: pip install ipyparallel cloudpickle") from None
+    raise InputError("A cluster needs more. Run: pip install ipyparallel") from None
 
 
 @contextmanager
@@ -50,29 +48,17 @@ def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[JobResult]:
     view.retries = RETRIES
     running: deque[Any] = deque()
     for job in jobs:
-        running.append(view.apply_async(_on_engine, _packed(job), code_behind(job.simulation)))
+        whole = packed(job, job.simulation.classes)
+        running.append(view.apply_async(_on_engine, whole, code_behind(job.simulation)))
         while len(running) > 4 * len(client.ids):
             yield _result(client, running.popleft())
     while running:
         yield _result(client, running.popleft())
 
 
-def _packed(job: Job) -> bytes:
-    """A researcher's class travels with the job, since an engine may not have its file."""
-    learners = job.simulation.learners
-    modules = {sys.modules[one.cls.__module__] for one in learners if isinstance(one, Custom)}
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(job)
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
-def _on_engine(packed: bytes, code: str) -> JobResult | str:
+def _on_engine(whole: bytes, code: str) -> JobResult | str:
     """Returns the message of bad input, since the scheduler would retry an exception."""
-    job = pickle.loads(packed)
+    job = pickle.loads(whole)
     if code_behind(job.simulation) != code:
         return (
             "An engine runs other code than this machine, so its results could differ. "

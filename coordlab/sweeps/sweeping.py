@@ -12,10 +12,10 @@ import pandas as pd
 from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.matching import draw_seed
 from coordlab.output.files import OutputFile
+from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 from coordlab.simulation.parts import on_threads, worker_count
-from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory
+from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, with_models
 from coordlab.simulation.table_files import check_file, format_of, whole_file
 from coordlab.sweeps.checkpoint import Checkpoint
 from coordlab.sweeps.grid import Cell, cross
@@ -41,6 +41,8 @@ def sweep(
     cluster: Any = None,
     progress: Progress | None = None,
     force: bool = False,
+    calls: str | Path = CALLS_FILE,
+    max_calls: int = MAX_CALLS,
     **settings: Any,
 ) -> pd.DataFrame:
     """Play `runs` sessions for every combination of the values in `vary`, and return one table.
@@ -69,8 +71,12 @@ def sweep(
     table_file = out and OutputFile("sweep", out, force=force)
     plot_file = plot and OutputFile("sweep", plot, force=force)
 
-    with _runner(cells, workers, cluster) as run:
-        drawn = draw_seed()
+    with (
+        with_models([cell.simulation for cell in cells], runs, calls, max_calls) as ready,
+        _runner(cells, workers, cluster) as run,
+    ):
+        cells = [cell._replace(simulation=own) for cell, own in zip(cells, ready, strict=True)]
+        drawn = ready[0].seed
         checkpoint = out and Checkpoint(out, cells, (int(runs), per == "decision"), drawn)
         if design.seed is None and "seed" not in keys:
             cells = _seeded(cells, checkpoint.seed if checkpoint else drawn)
@@ -96,6 +102,10 @@ def _runner(cells: Sequence[Cell], workers: int | None, cluster: Any) -> Iterato
         count = worker_count(workers, (cell.simulation for cell in cells))
         yield partial(on_threads, work, workers=count)
         return
+    if any(cell.simulation.has_models for cell in cells):
+        raise InputError(
+            "A language model's calls go out from this machine. Leave out the cluster."
+        )
     from coordlab.sweeps.cluster import connected, on_cluster
 
     with connected(cluster) as client:

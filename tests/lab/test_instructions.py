@@ -19,7 +19,7 @@ from coordlab.lab.screens import Score
 from coordlab.lab.tables import landmarks, slider
 from coordlab.schedule import Schedule
 from tests.support import reader
-from tests.support.reader import cells, content, number, numbers, plain, rows
+from tests.support.reader import cells, number, numbers, plain, rows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SLIPS = [
@@ -147,7 +147,7 @@ def everything(read, design, language="en"):
 def test_what_is_said_of_rounds_groups_roles_and_tables_is_what_happens(read, design):
     told = read(reader.before_play, design)
     for block in design.each_block:
-        text = plain(content(told.get(block.number, told[1])))
+        text = plain(told.get(block.number, told[1]))
         played = list(courses(design, block.number))
 
         def varies(value, played=played):
@@ -221,7 +221,7 @@ def test_a_rounds_pages_show_what_is_paid_and_no_more_than_the_feedback(read, de
         result = {heading: shown for heading, *shown in rows(pages["Outcome"], "result")}
         history = rows(pages["Decision"], "history")
         assert len(history) == (len(past) if design.history and len(past) > 1 else 0)
-        assert (" of " in plain(content(pages["Decision"]))[:14]) != bool(design.continuation)
+        assert (" of " in plain(pages["Decision"])[:14]) != bool(design.continuation)
         assert len(rows(pages["Decision"], "result")) == (said is not None) + bool(heard)
         if block.design.feedback == "none":
             assert len(result) == 1 and all(len(row) == 2 for row in history)

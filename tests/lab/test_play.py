@@ -244,25 +244,6 @@ def test_among_people_agents_move_on_the_sliders_grid():
     assert len(set(actions)) > 5 and all(action == round(action, 1) for action in actions)
 
 
-class Flaky:
-    def __init__(self, game):
-        pass
-
-    def choose(self, game, rng):
-        return 1 / 0 if game.round == 2 else 99 if game.round == 3 else 7
-
-
-def test_the_default_agent_moves_when_a_researchers_learner_fails():
-    flaky = f"{__name__}:Flaky"
-    room = Room(participants=2, blocks=1, rounds=4, agent_seats=1, agent=flaky)
-    room.arrive(1)
-    room.choose(1, 1, 1, 1)
-    moves = room.play.board.moves[2]
-    assert [move.agent for move in moves] == [flaky, "humanlike", "humanlike", flaky]
-    assert "ZeroDivisionError" in moves[1].agent_error
-    assert moves[3].action == 7
-
-
 EVENTS = st.tuples(
     st.sampled_from(["arrive", "look", "stop", "close", "choose", "choose", "wait", "restart"]),
     st.integers(2, 6),

@@ -58,7 +58,9 @@ def before_play(design, currency=""):
     told |= {"quiz": lab.quiz(texts, design), 1: lab.render(first["rules_template"], first)}
     for block in design.each_block:
         if lab.announces(design, block):
-            told[block.number] = _page("lab/NewRules.html", lab.new_rules(texts, design, block))
+            told[block.number] = lab.page_alone(
+                "lab/NewRules.html", lab.new_rules(texts, design, block)
+            )
     return told
 
 
@@ -82,7 +84,9 @@ def a_round(design, game, group, past, said, heard):
         texts.template("Outcome"): screens.outcome(texts, past),
     }
     facts = instructions.facts(design)
-    return {Path(name).stem: _page(name, facts | page) for name, page in pages.items()}
+    return {
+        Path(name).stem: instructions.page_alone(name, facts | page) for name, page in pages.items()
+    }
 
 
 def review(design, scores, drawn):
@@ -90,21 +94,6 @@ def review(design, scores, drawn):
     from coordlab.lab import instructions, screens
 
     return instructions.render("lab/review.html", screens.review(design, scores, drawn))
-
-
-def _page(template, variables):
-    """The whole page, with a blank for each thing that only a server knows."""
-    from otree.views.abstract import MockForm
-
-    from coordlab.lab.instructions import render
-
-    live = "socket status stop_url guest last_page stand_ins missed_last_round refused_choice"
-    return render(template, dict.fromkeys(live.split(), "") | {"form": MockForm()} | variables)
-
-
-def content(html):
-    """A page's title and form, without the notices that surround every page."""
-    return " ".join(re.findall(r"<h1.*?</h1>|<form.*?</form>", html, re.DOTALL)) or html
 
 
 def plain(html):

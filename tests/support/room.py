@@ -85,6 +85,8 @@ class Room:
                 heard_at = seat.heard_at if number in self.cut_off else self.now
                 seat.hear_pages(self.now, heard_at if number in self.open_pages else None)
             self.live.advance()
+            while self.live.wait_for_agents():
+                self.live.advance()
             for number in self.open_pages - self.cut_off:
                 seat = self.seats[number]
                 stale = not self.live.is_open(seat, seat.position)
@@ -106,6 +108,7 @@ class Room:
             self.live.turn_page(seat, old.seats[number].position)
         if self.play.started:
             self.play.board.moves = old.plays[0].board.moves
+            self.play.stand_ins.memories = old.plays[0].stand_ins.unsaved_memories
 
     def status(self, number):
         return status(self.live, self.seats[number])

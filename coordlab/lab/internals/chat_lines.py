@@ -1,4 +1,4 @@
-"""A game's chat, kept in oTree's own table of chat messages.
+"""The requests of a chat's page.
 
 oTree's chat widget has no limits, takes lines after a page has closed, and confirms none.
 """
@@ -6,46 +6,28 @@ oTree's chat widget has no limits, takes lines after a page has closed, and conf
 import time
 from typing import Any
 
-from otree.database import db
 from otree.models import Participant
-from otree.models_concrete import ChatMessage
 from otree.templating import render
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from coordlab.chat import clean_line
 from coordlab.lab import chat
 from coordlab.lab.internals import lookups, navigation
+from coordlab.lab.internals.state import lab
 from coordlab.lab.language import say
 from coordlab.lab.open_pages import is_open
 from coordlab.lab.positions import Phase
 from coordlab.lab.view import SeatView
 
 
-def channel(session_code: str, part: int, period: int, group: int | None) -> str:
-    return f"coordlab-{session_code}-{part}-{period + 1}-{group}"
-
-
-def lines(name: str, participant_ids: list[int]) -> list[ChatMessage]:
-    rows = db.query(ChatMessage).filter(ChatMessage.participant_id.in_(participant_ids))
-    return rows.filter_by(channel=name).order_by(ChatMessage.id).all()
-
-
-def transcript(participant: Participant, view: SeatView) -> list[dict[str, Any]]:
+def transcript(view: SeatView) -> list[dict[str, Any]]:
     """This round's chat, for `lab/chat_lines.html`."""
     return [
-        {"label": line.nickname, "text": line.body, "own": line.participant_id == participant.id}
-        for line in _lines_of(participant, view)
+        {"label": line.label, "text": line.text, "own": line.participant == view.seat.number}
+        for line in view.play.board.lines(view.seat.number, view.period)
     ]
-
-
-def _lines_of(participant: Participant, view: SeatView) -> list[ChatMessage]:
-    stored = navigation.stored_of(participant)
-    if not stored or "chat" not in view.block.stages:
-        return []
-    members = view.play.board.members(view.seat.number, view.period)
-    ids = [stored.participant_ids[number] for number in members]
-    return lines(channel(stored.code, view.play.part, view.period, view.group), ids)
 
 
 async def exchange(request: Request) -> Response:
@@ -57,9 +39,9 @@ async def exchange(request: Request) -> Response:
     refusal = ""
     if request.method == "POST":
         form = await request.form()
-        refusal = _add(participant, view, str(form.get("text", "")), str(form.get("number", "")))
-    shown = transcript(participant, view)
-    html = render("lab/chat_lines.html", {"chat_lines": shown}).body.decode()
+        refusal = _add(view, str(form.get("text", "")), str(form.get("number", "")))
+        lab.store.save(lab.store.opened(participant._session_code))
+    html = render("lab/chat_lines.html", {"chat_lines": transcript(view)}).body.decode()
     return JSONResponse({"html": html, "refusal": refusal})
 
 
@@ -74,23 +56,16 @@ def _in_chat(participant: Participant, round_number: int) -> SeatView | None:
     return None
 
 
-def _add(participant: Participant, view: SeatView, typed: str, number: str) -> str:
-    own = [line for line in _lines_of(participant, view) if line.participant_id == participant.id]
-    text = chat.clean_line(typed)
+def _add(view: SeatView, typed: str, number: str) -> str:
+    lines = view.play.board.lines(view.seat.number, view.period)
+    own, text = [line for line in lines if line.participant == view.seat.number], clean_line(typed)
     # A line whose answer was lost is sent again, with the same number.
-    repeated = any(str(n) == number and line.body == text for n, line in enumerate(own, 1))
+    repeated = any(str(n) == number and line.text == text for n, line in enumerate(own, 1))
     if not text or repeated:
         return ""
-    if refusal := chat.refusal(text, [line.timestamp for line in own], time.time()):
+    if refusal := chat.refusal(text, [line.time for line in own], time.time()):
         return refusal
-    ChatMessage.objects_create(
-        channel=channel(participant._session_code, view.play.part, view.period, view.group),
-        participant_id=participant.id,
-        nickname=chat.label(view.play, view.seat.number, view.period),
-        body=text,
-    )
-    for mate in view.play.group_mates(view.seat):
-        mate.lines_heard += 1
+    view.play.say(view.seat, text)
     return ""
 
 

@@ -33,6 +33,9 @@ def erase_seat(stored: Stored, seat: Seat) -> None:
     seat.label = ""
     participant.mturk_worker_id = participant.mturk_assignment_id = None
     ChatMessage.objects_filter(participant_id=participant.id).update({"body": ""})
+    for game in (game for game in stored.games if game.play.started):
+        game.agents.save()
+        game.agents.erase(game.play.board.erase_lines(seat.number))
     for app in stored.layout.apps:
         model = get_models_module(app.name).Player
         rows = model.objects_filter(participant_id=participant.id)

@@ -19,7 +19,10 @@ def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
     """What a text may name as a {blank}. `part` picks a game other than the first."""
     play = stored.live.plays[0] if part is None else stored.live.play_at(part)
     assert play is not None
-    return facts(play.design, stored.currency)
+    # Consent is asked once, for all of the session's games.
+    games = [facts(each.design) for each in stored.live.plays] if part is None else []
+    of_any = {key: True for key in ("language_model", "model_reads_chat") for g in games if g[key]}
+    return facts(play.design, stored.currency) | of_any
 
 
 def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:

@@ -10,10 +10,13 @@ from typing import Any
 
 from otree.common import get_models_module
 from otree.database import db
+from otree.models_concrete import ChatMessage
 from sqlalchemy import bindparam
 
+from coordlab.board import Move
+from coordlab.chat import Line
 from coordlab.design_files import signature
-from coordlab.lab.board import Move
+from coordlab.lab.internals.agent_rows import AgentRows
 from coordlab.lab.play import Play
 
 _MOVE_FIELDS = [field.name for field in fields(Move)]
@@ -25,6 +28,8 @@ class GameRows:
         """`numbers` are the seats' numbers, by the participant's row."""
         self.play, self.app = play, get_models_module(app_name)
         self._session_id, self._numbers = session_id, numbers
+        self.agents, play.app = AgentRows(play, session_id), app_name
+        self._channels = f"coordlab-{session_id}-{play.part}-"  # then the period and the group
 
     def write_schedule(self) -> None:
         play = self.play
@@ -47,6 +52,9 @@ class GameRows:
         for _, participant, _, *values in self._players(*_MOVE_FIELDS):
             if (move := Move(*values)).source:
                 self.play.board.moves[self._numbers[participant]].append(move)
+        if any("chat" in period.stages for period in self.play.periods):
+            self._read_lines()
+        self.agents.read()
 
     def fields(self, round_number: int) -> dict[int, Any]:
         """Every column of one round's Player rows, by seat's number."""
@@ -61,6 +69,34 @@ class GameRows:
             self._write_groups()
         if self.play.unsaved:
             self._write_moves()
+        if self.play.started:
+            self._write_lines()
+            self.agents.save()
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there are lines of chat, or agents' answers, to write."""
+        return self.play.started and (bool(self.play.board.unsaved_lines) or self.agents.unsaved)
+
+    def _read_lines(self) -> None:
+        rows = db.query(ChatMessage).filter(ChatMessage.participant_id.in_(self._numbers))
+        rows = rows.filter(ChatMessage.channel.startswith(self._channels))
+        for row in rows.order_by(ChatMessage.id):
+            period, group = map(int, row.channel.removeprefix(self._channels).split("-"))
+            line = Line(self._numbers[row.participant_id], row.nickname, row.body, row.timestamp)
+            self.play.board.chats.setdefault((period, group), []).append(line)
+
+    def _write_lines(self) -> None:
+        lines = self.play.board.unsaved_lines
+        for period, group, line in lines:
+            ChatMessage.objects_create(
+                channel=f"{self._channels}{period}-{group}",
+                participant_id=next(k for k, n in self._numbers.items() if n == line.participant),
+                nickname=line.label,
+                body=line.text,
+                timestamp=line.time,
+            )
+        lines.clear()
 
     def _players(self, *names: str) -> Any:
         player = self.app.Player

@@ -25,6 +25,7 @@ from coordlab.lab.internals.layout import App, Layout
 from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
+from coordlab.lab.internals.turns import turns
 
 FEE, RATE = "participation_fee", "real_world_currency_per_point"
 _RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])
@@ -45,7 +46,7 @@ def checked_designs(
             raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
         return {}
     places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
-    designs = live_designs(config, changes, games, sessions_run or Counter(), places)
+    designs = live_designs(config, changes, games, sessions_run or Counter(), places, turns.offer)
     rate = (dict(config) | dict(changes)).get(RATE, 1)
     if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
         raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
@@ -109,7 +110,8 @@ def _create_session(original: Original, session_config_name: str, **options: Any
     """It takes the place of oTree's, which is slow and leaves half a session behind on an error."""
     try:
         order = _read_order(session_config_name=session_config_name, **options)
-        config, seats, designs = _checked(order)
+        with turns.taking():
+            config, seats, designs = _checked(order)
     except InputError as error:
         if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
             sys.exit(str(error))
@@ -118,12 +120,20 @@ def _create_session(original: Original, session_config_name: str, **options: Any
     columns |= {"config": config, "num_participants": seats}
     with session_rows.creating(order.progress_message_fxn, **columns) as session:
         if designs:
-            stored = Stored.create(session, designs, lab.clock)
-            stored.live.advance()
-            stored.save()
+            Stored.create(session, designs, lab.clock).save()
         if order.room_name:
             ROOM_DICT[order.room_name].set_session(session)
+    if any(design.agent_seats == seats for design in designs.values()):
+        _play_out(session.code)
     return session
+
+
+def _play_out(code: str) -> None:
+    """No page will ever set a session of agents alone going. The ticker waits for slow ones."""
+    with turns.taking():
+        while not lab.advance(lab.store.opened(code)):
+            turns.offer()
+    db.commit()
 
 
 def _read_order(**arguments: Any) -> _Order:

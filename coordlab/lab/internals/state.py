@@ -38,6 +38,9 @@ class Lab:
         """Do what is due, and save it. Returns False if the ticker has work left to finish."""
         seconds = _SLICE_SECONDS if self.ticking else math.inf
         done = stored.live.advance(seconds, as_of=min(self._unread_forms, default=math.inf))
+        # Bots from the command line have no ticker to come back for slow agents' answers.
+        while not self.ticking and stored.live.wait_for_agents():
+            stored.live.advance()
         self.store.save(stored)
         return done
 

@@ -108,7 +108,7 @@ class Stored:
         after["running"] = any(play.started and not play.finished for play in live.plays)
         after["outline"] = self.layout.outline()
         changed = self._changed_seats(before, after)
-        if after == before and not changed:
+        if after == before and not changed and not any(game.unsaved for game in self.games):
             return False
         if after["outline"] != before["outline"]:
             self._renumber_pages()

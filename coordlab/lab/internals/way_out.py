@@ -9,9 +9,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from coordlab.board import LOST
 from coordlab.columns import TAKEOVER
 from coordlab.lab import ledger, screens
-from coordlab.lab.board import LOST
 from coordlab.lab.internals import earnings, frame, lookups, navigation
 from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab

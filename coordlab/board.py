@@ -4,13 +4,17 @@ Participants count from 1. Periods count through all blocks from 0.
 """
 
 import random
+import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
+from string import ascii_uppercase
+from typing import NamedTuple
 
 from agents import Game, rounds
 from agents.agent import Turn
 from coordlab import money
+from coordlab.chat import Line, clean_line
 from coordlab.columns import AGENT, TAKEOVER
 from coordlab.design import Design
 from coordlab.schedule import Group, Schedule
@@ -45,18 +49,42 @@ class Move:
         )
 
 
+class Seen(NamedTuple):
+    """All that a participant, or an agent in their seat, may know of one round."""
+
+    game: Game
+    group: int
+    said: float | None
+    heard: tuple[float, ...]
+    label: str  # in the chat
+    chat: tuple[tuple[str, str], ...]  # each line's label and text
+    # Once the round is settled.
+    own: float = 0.0
+    others: tuple[float, ...] = ()
+    points: float = 0.0
+    taken_over: bool = False
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.game, self.own, self.others, self.heard)
+
+
 class Board:
     def __init__(
         self, design: Design, schedule: Schedule, agents: Collection[int], starters: list[int]
     ) -> None:
         """`agents` are the seats to pack or spread, and `starters` all that play."""
         self.design, self.periods = design, schedule.periods
+        self.seed, self.run = schedule.seed, schedule.run
         self.paid, self.drawn = schedule.paid, schedule.drawn
         self._seating = schedule.seating(agents, starters)
         self.matching_groups = self._seating.matching_groups
         self.moves: dict[int, list[Move]] = {number: [] for number in starters}
         self._groups: list[dict[int, Group]] = [{} for _ in self.periods]  # by participant
         self.unsaved_groups: list[tuple[int, list[Group], list[int]]] = []  # with those left out
+        self.chats: dict[tuple[int, int], list[Line]] = {}  # by period and group
+        self.unsaved_lines: list[tuple[int, int, Line]] = []
+        self._seen: dict[tuple[int, int], Seen] = {}  # of settled rounds
 
     def stretch(self, first: int) -> range:
         """From a period up to the next at which groups are drawn or a block begins."""
@@ -106,11 +134,66 @@ class Board:
     def heard(self, number: int, period: int) -> list[float]:
         return rounds.heard(self.game(number, period), self.answers(number, period, "message"))
 
-    def turn(self, number: int, period: int) -> Turn:
-        """All that a participant, or an agent in their seat, may know of a past round."""
-        game, actions = self.game(number, period), self.answers(number, period, "action")
-        others = rounds.feedback(game, actions)
-        return Turn(game, actions[game.seat - 1], others, self.heard(number, period))
+    def seen(self, number: int, period: int) -> Seen:
+        if known := self._seen.get((number, period)):
+            return known
+        group, move = self._groups[period][number], self.move(number, period)
+        game, chats = group.game(number), "chat" in self.periods[period].stages
+        seen = Seen(
+            game,
+            group.number,
+            move.message if move else None,
+            tuple(self.heard(number, period)) if "message" in self.periods[period].stages else (),
+            self.label(number, period) if chats else "",
+            tuple((line.label, line.text) for line in self.lines(number, period)),
+        )
+        if move and move.played:
+            actions = self.answers(number, period, "action")
+            self._seen[number, period] = seen = seen._replace(
+                own=actions[game.seat - 1],
+                others=tuple(rounds.feedback(game, actions)),
+                points=move.points or 0.0,
+                taken_over=move.source == TAKEOVER,
+            )
+        return seen
+
+    def past(self, number: int, periods: range | None = None) -> tuple[Seen, ...]:
+        """The rounds that the seat has played, of all or of the given ones."""
+        played = (period for period, move in enumerate(self.moves[number]) if move.played)
+        return tuple(self.seen(number, p) for p in played if periods is None or p in periods)
+
+    def lines(self, number: int, period: int) -> list[Line]:
+        return self.chats.get((period, self._groups[period][number].number), [])
+
+    def label(self, number: int, period: int) -> str:
+        """Letters that last as long as the group, and tell nothing of a member's seat or number."""
+        members, formed = self.members(number, period), period
+        while formed and not self.periods[formed].regrouped:
+            formed -= 1
+        order = random.Random(f"chat {self.seed} {formed} {members}").sample(members, len(members))
+        laps, letter = divmod(order.index(number), len(ascii_uppercase))
+        return ascii_uppercase[letter] + (str(laps + 1) if laps else "")
+
+    def say(self, number: int, text: str, once: bool = False) -> None:
+        """Add a line to the seat's current chat. A model's goes in `once`, even after a restart."""
+        period = self.period(number)
+        key = period, self._groups[period][number].number
+        line = Line(number, self.label(number, period), clean_line(text), time.time())
+        repeated = once and any(old[:3] == line[:3] for old in self.lines(number, period))
+        if line.text and not repeated:
+            self.chats.setdefault(key, []).append(line)
+            self.unsaved_lines.append((*key, line))
+
+    def erase_lines(self, number: int) -> set[str]:
+        """Blank what a participant wrote, and return it."""
+        erased = set()
+        for lines in self.chats.values():
+            for index, line in enumerate(lines):
+                if line.participant == number:
+                    erased.add(line.text)
+                    lines[index] = line._replace(text="")
+        self._seen.clear()
+        return erased
 
     def outcome(self, number: int, period: int) -> rounds.Settled:
         """Of a group in which everyone has chosen."""
@@ -147,7 +230,7 @@ class Board:
     def paid_points(self, number: int) -> float:
         return money.paid_points([move.own_points for move in self.moves[number]], self.paid)
 
-    def draw_pay_from(self, settled: int, seed: int) -> None:
+    def draw_pay_from(self, settled: int) -> None:
         """When play ends early, a round or block that was drawn must be one that was played."""
         if self.drawn is None or not any(self.paid[settled:]):
             return
@@ -156,7 +239,7 @@ class Board:
         if whole_block:
             played = [period for period in played if period.last] or played[:1]
         if played:
-            lot = random.Random(f"pay {seed}").choice(played)
+            lot = random.Random(f"pay {self.seed}").choice(played)
             self.drawn = lot.block.number, None if whole_block else lot.round
             self.paid = [
                 period.block is lot.block and (whole_block or period is lot)
