@@ -137,9 +137,8 @@ class _Run:
     def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Any]]:
         answers = {
             number: policy.ask(Question.on(self._board, number, stage)._replace(turn=turn))
-            for group in self._board.groups(period)
-            for number, policy in ((n, self._policies[n]) for n in group.members)
-            if stage != "message" or speaks(group.game(number))
+            for number, policy in self._policies.items()
+            if stage != "message" or speaks(self._board.game(number, period))
             if stage != CHAT or turn < policy.chat_turns
         }
         quizzes = (getattr(policy, "quiz", None) for policy in self._policies.values())

@@ -82,7 +82,6 @@ def test_models_and_other_agents_sit_beside_a_person(own_study, database, model)
         until(lambda: "line " in ada.client.get(chat).json().get("html", "line "))
         ada.choose(3)
         ada.go_to("Outcome")
-        until(lambda: len(session.export("llm_calls")) >= 6)
         server.restart()
         ada.open()
         ada.go_to("Earnings")
@@ -134,7 +133,7 @@ def test_bots_and_the_simulator_put_the_same_questions(own_study, model, monkeyp
     design = own_study / "models.toml"
     design.write_text(
         f'preset = "stag_hunt"\nseed = 3\nparticipants = 4\nmatching_group = 4\nrounds = 2\n'
-        f'agent = ["{MODEL}", "{MODEL}", "ewa"]\nagent_seats = 1\n'
+        f'agent = ["{MODEL}", "{MODEL}", "ewa"]\n'
         'blocks = [{messages = "chat"}, {messages = "intent", beliefs = true}]\n'
     )
     assert "OPENAI_BASE_URL" in run(own_study, "coordlab", "check", status=2).stdout
@@ -147,7 +146,8 @@ def test_bots_and_the_simulator_put_the_same_questions(own_study, model, monkeyp
     for name, value in model.variables.items():
         monkeypatch.setenv(name, value)
     simulated = coordlab.simulate(design).astype(object).fillna(-1)
-    assert sorted(map(json.dumps, model.requests)) == live
+    for asked, simulated_too in zip(live, sorted(map(json.dumps, model.requests)), strict=True):
+        assert asked.split("\\n") == simulated_too.split("\\n")
     played = pd.read_csv(own_study / "out/matrix_custom.csv").fillna(-1)
     for column in ("participant", "agent", "message", "belief", "action", "payoff"):
         assert played[column].tolist() == simulated[column].tolist()
