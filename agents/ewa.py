@@ -65,6 +65,7 @@ class Ewa(Learner):
         return Steps(
             choose, learn, begin,
             reply=reply, expect=expect_a_repeat, choice_probability=choice_probability,
+            reply_probability=reply_probability,
         )  # fmt: skip
 
 
@@ -159,11 +160,22 @@ def update_attractions(
 
 
 @kernel
-def reply(learner: Ewa, game: Game, mind: EwaMind, stream: Stream, heard: Floats) -> float:
+def sway(learner: Ewa, game: Game, mind: EwaMind, heard: Floats) -> None:
     """For this choice alone, the messages count as a round in which every payoff was forgone."""
     update_attractions(learner, game, mind, -1, decisive(game, heard), mind.swayed)
     logit(learner, mind.swayed, mind.swayed, cell_count(game))
+
+
+@kernel
+def reply(learner: Ewa, game: Game, mind: EwaMind, stream: Stream, heard: Floats) -> float:
+    sway(learner, game, mind, heard)
     return draw_action(game, mind.swayed, stream)
+
+
+@kernel
+def reply_probability(learner: Ewa, game: Game, mind: EwaMind, cell: int, heard: Floats) -> float:
+    sway(learner, game, mind, heard)
+    return mind.swayed[slot(game, cell)]
 
 
 @kernel

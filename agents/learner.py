@@ -49,6 +49,7 @@ class Steps(NamedTuple):
     expect: Callable[..., float] | None = None  # by default, that others would choose as it does
     # The probability that `choose` picks an action in a cell, given in place of the stream.
     choice_probability: Callable[..., float] | None = None
+    reply_probability: Callable[..., float] | None = None  # heard; the same for `reply`
     # A researcher's class takes every step itself: it also learns where there is no feedback,
     # guesses where there are messages to go by, and answers in a replay.
     autonomous: bool = False

@@ -10,8 +10,8 @@ from agents import Learner
 from agents.cells import cell_of
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
-from agents.games import placed
-from agents.kernels import Floats, Ints
+from agents.games import Game, placed
+from agents.kernels import Floats, Ints, kernel
 from agents.learner import Steps
 from agents.protocol import protocol
 from agents.randomness import SEATS, Stream, derive, new_stream
@@ -63,11 +63,24 @@ def _run(
             (loop if isinstance(learner, Custom) else compiled(loop, *given))(*given)
 
 
+def _probability(steps: Steps) -> Callable[..., float]:
+    unswayed, swayed = steps.choice_probability, steps.reply_probability
+    replies = swayed is not None
+
+    @kernel
+    def probability(learner: Any, game: Game, mind: Any, cell: int, heard: Floats) -> float:
+        if replies and len(heard):
+            return swayed(learner, game, mind, cell, heard)  # type: ignore[misc]
+        return unswayed(learner, game, mind, cell)  # type: ignore[misc]
+
+    return probability
+
+
 @cache
 def _loop(steps: Steps, by_formula: bool) -> Callable[..., None]:
     """Answers with each cell's probability, or with the cell chosen, for each copy of the minds."""
     draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps)
-    probability, autonomous = steps.choice_probability, steps.autonomous
+    probability, autonomous = _probability(steps) if by_formula else None, steps.autonomous
 
     def replay(
         learner: Any, minds: Any, stretch: Stretch, past: Histories,
@@ -91,7 +104,7 @@ def _loop(steps: Steps, by_formula: bool) -> Callable[..., None]:
                     if autonomous and game.beliefs:
                         guess(learner, here, mind, stream, key, heard)
                     if by_formula:
-                        answer = probability(learner, here, mind, cells[move])  # type: ignore[misc]
+                        answer = probability(learner, here, mind, cells[move], heard)  # type: ignore[misc]
                     else:
                         answer = cell_of(here, choose(learner, here, mind, stream, key, heard))
                     answers[copy, move] = answer

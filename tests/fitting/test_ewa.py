@@ -18,13 +18,13 @@ histories = st.lists(st.tuples(*[st.integers(1, 7)] * 3), min_size=1, max_size=1
 shares = st.floats(0, 1)
 
 
-def chances(history, game=GAME, **parameters):
+def probabilities(history, game=GAME, **parameters):
     learner = ewa.Ewa(**parameters)
     mind = learner.blank_mind(game)
     ewa.begin(learner, game, mind, None)
     for own, *others in history:
         ewa.learn(learner, game, mind, None, own, np.array(others, float))
-    return [ewa.chance(learner, game, mind, cell) for cell in range(game.levels)]
+    return [ewa.choice_probability(learner, game, mind, cell) for cell in range(game.levels)]
 
 
 @given(histories, shares)
@@ -33,7 +33,7 @@ def test_without_forgone_payoffs_it_is_cumulative_reinforcement(history, phi):
     for own, *others in history:
         strength *= phi
         strength[own - 1] += PAYOFFS[own - 1, min(others) - 1]
-    ours = chances(history, delta=0, rho=0, experience=1, phi=phi, sensitivity=2)
+    ours = probabilities(history, delta=0, rho=0, experience=1, phi=phi, sensitivity=2)
     assert ours == pytest.approx(softmax(2 * strength))
 
 
@@ -43,13 +43,13 @@ def test_with_them_in_full_it_is_weighted_fictitious_play(history, phi, experien
     for _, *others in history:
         seen *= phi
         seen[min(others) - 1] += 1
-    ours = chances(history, delta=1, rho=phi, phi=phi, experience=experience, sensitivity=5)
+    ours = probabilities(history, delta=1, rho=phi, phi=phi, experience=experience, sensitivity=5)
     assert ours == pytest.approx(softmax(5 * PAYOFFS @ seen / seen.sum()))
 
 
 @given(histories)
 def test_with_no_memory_it_is_cournots_best_reply(history):
-    ours = chances(history, delta=1, rho=0, phi=0, sensitivity=1000)
+    ours = probabilities(history, delta=1, rho=0, phi=0, sensitivity=1000)
     assert ours[min(history[-1][1:]) - 1] == pytest.approx(1)
 
 
@@ -57,5 +57,5 @@ def test_one_round_by_hand():
     # Payoffs over the best: 1/2 for meeting at 1, 1 for meeting at 2. So attractions start at 1/4
     # and 1/2, N goes from 2 to 2, and they become (.8*2/4 + .5/2)/2 and (.8*2/2 + 0)/2.
     game = coordlab.load_design("battle_of_sexes").rules
-    ours = chances([(2, 1)], game, delta=0.5, phi=0.8, rho=0.5, experience=2, sensitivity=10)
+    ours = probabilities([(2, 1)], game, delta=0.5, phi=0.8, rho=0.5, experience=2, sensitivity=10)
     assert ours == pytest.approx(softmax([3.25, 4.0]))
