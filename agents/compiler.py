@@ -81,7 +81,13 @@ def as_record(learner: Learner) -> Record:
 
 def minds_side_by_side(blank: Any, count: int) -> Any:
     """`count` blank minds, as one mind whose fields have a leading axis."""
-    return type(blank)(*(np.zeros((count, *field.shape), field.dtype) for field in blank))
+    # One allocation for all fields, since the system hands out large blocks of memory faster.
+    ends = np.cumsum([count * field.nbytes // 8 + 1 for field in blank])  # in aligned words
+    parts = np.split(np.zeros(ends[-1]), ends[:-1])
+    return type(blank)._make(
+        np.ndarray((count, *field.shape), field.dtype, part)
+        for field, part in zip(blank, parts, strict=True)
+    )
 
 
 def mind_at(minds: Any, index: int | np.uint64) -> Any:

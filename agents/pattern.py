@@ -45,8 +45,8 @@ class PatternMind(NamedTuple):
     response_payoffs: Floats
     # Working space.
     gaps: Floats  # by round: the squared distance to the latest profile
-    to_pass: Floats  # by rank: a pattern must be nearer than this to take that rank
-    deviations: Floats  # by rank: squared, of what followed that pattern from the mean outcome
+    cutoffs: Floats  # by rank: a pattern must be nearer than this to take that rank
+    mean_outcome: Floats  # by player: of the rounds that followed the nearest patterns
     weights: Floats  # by rank
     sampled_profiles: Floats  # end to end
     trials: Floats
@@ -125,8 +125,8 @@ class Pattern(Learner):
             responses=zeros(rows),
             response_payoffs=zeros(rows),
             gaps=zeros(game.rounds),
-            to_pass=zeros(self.neighbours),
-            deviations=zeros(self.neighbours),
+            cutoffs=zeros(self.neighbours),
+            mean_outcome=zeros(players),
             weights=zeros(self.neighbours),
             sampled_profiles=zeros(self.samples * players),
             trials=zeros(self.samples),
@@ -145,11 +145,8 @@ def profile_length(game: Game) -> int:
 @kernel
 def begin(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     state = mind.state
-    state.players, state.rounds, state.confidence = (
-        profile_length(game),
-        0,
-        learner.least_confidence,
-    )
+    state.players, state.rounds = profile_length(game), 0
+    state.confidence = learner.least_confidence
     forget_payoffs(learner, game, mind, stream)
     fill_uniform(stream, mind.prediction[1 : state.players])
     quasi_best_response(learner, game, mind, stream)
@@ -258,12 +255,11 @@ def sample_extremes(learner: Pattern, game: Game, mind: PatternMind, stream: Str
 def update_distances(mind: PatternMind, rounds: int) -> None:
     """A pattern's squared distance is that of its last round plus that of the rest, a round ago."""
     gaps = mind.gaps[: rounds - 1]
-    for last in range(len(gaps)):
-        gaps[last] = 0.0
     for player in range(mind.state.players):
         choices, current = mind.history[player], mind.played[player]
         for last in range(len(gaps)):
-            gaps[last] += (choices[last] - current) * (choices[last] - current)
+            squared = (choices[last] - current) * (choices[last] - current)
+            gaps[last] = gaps[last] + squared if player else squared
     for extra in range(len(mind.distances) - 1, 0, -1):
         longer, shorter = mind.distances[extra], mind.distances[extra - 1]
         for before in range(len(gaps) - 1):
@@ -276,36 +272,35 @@ def update_distances(mind: PatternMind, rounds: int) -> None:
 def find_neighbours(mind: PatternMind, length: int, rounds: int) -> None:
     """Rank the nearest earlier patterns of one length. A tie goes to the more recent."""
     distances, nearest, found = mind.distances[length - 1], mind.neighbours[length - 1], 0
-    to_enter, to_pass = np.inf, mind.to_pass
+    last_cutoff, cutoffs = np.inf, mind.cutoffs
     for last in range(rounds - 2, length - 2, -1):
-        distance = distances[last]
-        if distance < to_enter:
+        distance = distances[np.uint64(last)]  # unsigned, as in `Rounds`
+        if distance < last_cutoff:
             found = min(found + 1, len(nearest))
             rank = found - 1
-            while rank > 0 and distance < to_pass[rank - 1]:
-                nearest[rank], to_pass[rank] = nearest[rank - 1], to_pass[rank - 1]
+            while rank > 0 and distance < cutoffs[rank - 1]:
+                nearest[rank], cutoffs[rank] = nearest[rank - 1], cutoffs[rank - 1]
                 rank -= 1
-            nearest[rank], to_pass[rank] = last, distance - TIE
+            nearest[rank], cutoffs[rank] = last, distance - TIE
             if found == len(nearest):
-                to_enter = to_pass[found - 1]
+                last_cutoff = cutoffs[found - 1]
 
 
 @kernel
 def outcome_spread(mind: PatternMind, nearest: Rounds) -> float:
     """How far the rounds that followed some patterns lie from their mean (V)."""
-    deviations = mind.deviations[: len(nearest)]
-    for rank in range(len(nearest)):
-        deviations[rank] = 0.0
-    for player in range(mind.state.players):
-        outcomes, total = mind.history[player], 0.0
+    players, spread = mind.state.players, 0.0
+    for player in range(players):
+        total = 0.0
         for rank in range(len(nearest)):
-            total += outcomes[nearest[rank] + 1]
-        for rank in range(len(nearest)):
-            gap = outcomes[nearest[rank] + 1] - total / len(nearest)
-            deviations[rank] += gap * gap
-    spread = 0.0
+            total += mind.history[player, nearest[rank] + 1]
+        mind.mean_outcome[player] = total / len(nearest)
     for rank in range(len(nearest)):
-        spread += math.sqrt(deviations[rank])
+        squared = 0.0
+        for player in range(players):
+            gap = mind.history[player, nearest[rank] + 1] - mind.mean_outcome[player]
+            squared += gap * gap
+        spread += math.sqrt(squared)
     return spread
 
 
@@ -319,8 +314,10 @@ def predict(learner: Pattern, mind: PatternMind, rounds: int) -> None:
     update_distances(mind, rounds)
     best, least, found = 1, np.inf, min(learner.neighbours, rounds - 1)
     # A longer pattern needs enough earlier ones to fill its ranks.
-    for length in range(1, max(1, min(learner.longest, rounds - learner.neighbours)) + 1):
+    lengths = max(1, min(learner.longest, rounds - learner.neighbours))
+    for length in range(1, lengths + 1):
         find_neighbours(mind, length, rounds)
+    for length in range(1, lengths + 1):
         spread = outcome_spread(mind, mind.neighbours[length - 1, :found])
         if spread < least - TIE:
             best, least = length, spread

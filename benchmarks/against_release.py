@@ -1,18 +1,21 @@
-"""This checkout beside release 0.1.0, in CPU time on one core.
+"""This checkout's time beside release 0.1.0's.
 
     python benchmarks/against_release.py [WORD ...]
 
-The two take turns, and the best turn of each counts. Words pick the lines whose names hold one of
-them. The exit status is 1 if a ratio misses its target.
+The simulator is timed in CPU seconds on one core, and whole commands by the wall clock. The two
+versions take turns, and the best turn of each counts. Words pick the lines whose names hold one of
+them, such as `simulator`, `command`, `report`, `plan` or `otree`. The exit status is 1 if a ratio
+misses its target.
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 
 from quiet import refuse_if_busy
@@ -20,7 +23,7 @@ from quiet import refuse_if_busy
 RELEASE = "3f48308"
 ROOT = Path(__file__).resolve().parents[1]
 
-# Design, learners, runs, and where the table goes. All must keep 0.9 of the release's speed.
+# Design, learners, runs, and where the table goes. All must keep 90% of the release's speed.
 SIMULATIONS = [
     ("min_effort", "humanlike", 400, "memory"),
     ("min_effort", "fictitious", 400, "memory"),
@@ -43,19 +46,25 @@ SIMULATIONS = [
     ("battle_of_sexes_continuous", "pattern", 400, "memory"),
     ("battle_of_sexes_continuous", "evolutionary", 400, "memory"),
 ]
-SIMULATION_TURNS, COMMAND_TURNS = 11, 3
+SIMULATION_TURNS, SLOWEST_SIMULATOR = 7, 1 / 0.9
 
-# Name, what makes its input, the command, and the least ratio of speeds.
+# Name, what prepares its input and compiles its learners, the command, the turns, and the largest
+# share of the release's time.
+_THREE = "coordlab simulate min_effort --runs 3 --seed 1 --out three.csv"
+_SMALL = "coordlab simulate min_effort --out small{turn}.csv"
+_REPORT = "coordlab report three.csv --out report{turn}"
+_PLAN = "coordlab plan min_effort --seed 1 --out plan{turn}"
 COMMANDS = [
-    ("a small simulate", "", "coordlab simulate min_effort --out {turn}.csv", 0.9),
+    ("a small simulate", [_SMALL], _SMALL, 3, SLOWEST_SIMULATOR),
+    ("report on three sessions", [_THREE, _REPORT], _REPORT, 3, 0.5),
+    ("plan min_effort", [_PLAN], _PLAN, 2, 0.5),
     (
-        "report on three sessions",
-        "coordlab simulate min_effort --runs 3 --seed 1 --out three.csv",
-        "coordlab report three.csv --out report{turn}",
-        2,
+        "otree test min_effort 20",
+        ["otree test battle_of_sexes"],
+        "otree test min_effort 20",
+        1,
+        0.6,
     ),
-    ("plan min_effort", "", "coordlab plan min_effort --seed 1 --out plan{turn}", 2),
-    ("otree test min_effort 20", "", "otree test min_effort 20", 1 / 0.6),
 ]
 
 _SIMULATOR = """
@@ -78,26 +87,28 @@ _LAUNCHERS = {
 
 class Version:
     def __init__(self, source: Path, scratch: Path) -> None:
-        self.study, threads = scratch / "study", ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
-        self.variables = os.environ | {"PYTHONPATH": str(source)} | dict.fromkeys(threads, "1")
+        self.study = scratch / "study"
+        # Both keep Python's bytecode, as an ordinary install does.
+        self.variables = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
         scratch.mkdir()
         self.command("coordlab new study", scratch)
 
     def command(self, words: str, folder: Path | None = None) -> float:
         program, *arguments = words.split()
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        started = time.perf_counter()
         done = subprocess.run(
             [sys.executable, *_LAUNCHERS[program], *arguments],
             cwd=folder or self.study, env=self.variables, capture_output=True, text=True,
         )  # fmt: skip
         if done.returncode:
             sys.exit(f"{words} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return time.perf_counter() - started
 
     @contextmanager
     def simulator(self) -> Iterator[subprocess.Popen]:
+        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         with subprocess.Popen(
-            [sys.executable, "-c", _SIMULATOR], cwd=self.study, env=self.variables,
+            [sys.executable, "-c", _SIMULATOR], cwd=self.study, env=self.variables | one_thread,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
         ) as process:  # fmt: skip
             yield process
@@ -109,10 +120,9 @@ def timed(simulator: subprocess.Popen, work: tuple) -> float:
 
 
 def report(name: str, turns: list[list[float]], target: float) -> bool:
-    """The first turn compiles, and is left out."""
-    then, now = map(min, zip(*turns[1:], strict=True))
-    print(f"{name:58}{then:9.3f}{now:9.3f}{then / now:8.2f}{target:8.2f}", flush=True)
-    return then / now >= target
+    then, now = map(min, zip(*turns, strict=True))
+    print(f"{name:64}{then:8.3f}{now:8.3f}{now / then:7.2f}{target:9.2f}", flush=True)
+    return now / then <= target
 
 
 def wanted(name: str) -> bool:
@@ -120,23 +130,22 @@ def wanted(name: str) -> bool:
 
 
 def compare(versions: list[Version]) -> Iterator[bool]:
-    print(f"{'CPU seconds':58}{'0.1.0':>9}{'now':>9}{'speed':>8}{'target':>8}")
+    print(f"{'seconds':64}{'0.1.0':>8}{'now':>8}{'ratio':>7}{'at most':>9}")
     with ExitStack() as stack:
         simulators = [stack.enter_context(version.simulator()) for version in versions]
         for work in SIMULATIONS:
-            if wanted(name := f"{work[0]}, {work[1]}, to {work[3]}"):
+            if wanted(name := f"simulator: {work[0]}, {work[1]}, to {work[3]}"):
                 turns = [
                     [timed(each, work) for each in simulators] for _ in range(SIMULATION_TURNS)
                 ]
-                yield report(name, turns, 0.9)
-    for name, preparation, words, target in COMMANDS:
-        if wanted(name):
-            for version in versions if preparation else ():
-                version.command(preparation)
-            lines = [words.format(turn=turn) for turn in range(COMMAND_TURNS)]
-            yield report(
-                name, [[each.command(line) for each in versions] for line in lines], target
-            )
+                yield report(name, turns, SLOWEST_SIMULATOR)
+    for name, preparation, words, count, target in COMMANDS:
+        if wanted(name := f"command: {name}"):
+            for version, line in product(versions, preparation):
+                version.command(line.format(turn=0))
+            lines = [words.format(turn=turn + 1) for turn in range(count)]
+            turns = [[each.command(line) for each in versions] for line in lines]
+            yield report(name, turns, target)
 
 
 if __name__ == "__main__":

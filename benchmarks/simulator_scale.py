@@ -2,8 +2,8 @@
 
     python benchmarks/simulator_scale.py
 
-Most of these are wall-clock times, so the machine should be idle. Compiled code goes to a cache
-of the benchmark's own. The exit status is 1 if a figure misses its target.
+Most of these are wall-clock times. Compiled code goes to a cache of the benchmark's own.
+The exit status is 1 if a figure misses its target.
 """
 
 import hashlib
@@ -17,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+from quiet import refuse_if_busy
 
 import coordlab
 
@@ -109,6 +111,7 @@ def two_cores() -> None:
 
 
 if __name__ == "__main__":
+    refuse_if_busy()
     with tempfile.TemporaryDirectory() as scratch:
         start_up(Path(scratch))
         growth(Path(scratch))

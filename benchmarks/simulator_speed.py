@@ -2,8 +2,8 @@
 
     python benchmarks/simulator_speed.py
 
-Ours is timed through `coordlab.simulate`, table included. Both sides take turns, in CPU time, and
-the best of several turns counts. The exit status is 1 if a ratio misses its target.
+Ours is timed through `coordlab.simulate`, table included. Every workload is run once in each turn,
+in CPU time, and its best turn counts. The exit status is 1 if a ratio misses its target.
 """
 
 import itertools
@@ -15,6 +15,7 @@ from collections.abc import Callable
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 from quantecon.game_theory import FictitiousPlay, NormalFormGame
+from quiet import refuse_if_busy
 from threadpoolctl import threadpool_limits
 
 import coordlab
@@ -78,31 +79,37 @@ def speed(work: Work) -> float:
 
 
 def main() -> None:
+    refuse_if_busy()
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns of each short window
     pair = coordlab.load_design("battle_of_sexes")
     four = coordlab.load_design("min_effort", participants=4, blocks=1, rounds=50, costs=500)
     smooth = coordlab.load_design("min_effort_continuous", rounds=50)
-    races = [
+    on_four = quantecon(four, 20)
+    # Name, our work, the peer's, and the least ratio.
+    races: list[tuple[str, Work, Work | None, int]] = [
         ("fictitious, battle of the sexes", ours(pair, "fictitious", 20_000), quantecon(pair), 100),
-        ("fictitious, minimum effort, 4", ours(four, "fictitious", 5000), quantecon(four, 20), 100),
-        ("hmm_em_max", ours(pair, "hmm_em_max", 1000), hmmlearn(), 1000),
-        ("pattern, groups of 4", ours(smooth, "pattern", 1000), quantecon(four, 20), 20),
+        ("fictitious, minimum effort, 4", ours(four, "fictitious", 5000), on_four, 100),
+        ("hmm_em_max", ours(pair, "hmm_em_max", 1000), hmmlearn(), 1200),
+        ("pattern, 4 (another algorithm)", ours(smooth, "pattern", 1000), on_four, 25),
+        ("evolutionary, groups of 4", ours(smooth, "evolutionary", 500), None, 0),
+        ("hmm_bayes_max", ours(pair, "hmm_bayes_max", 1000), None, 0),
+        ("humanlike, groups of 4", ours(four, "humanlike", 2000), None, 0),
+        ("ewa, stag hunt", ours(coordlab.load_design("stag_hunt"), "ewa", 2000), None, 0),
+        ("a plain Python class", ours(four, Follower, 20), None, 0),
     ]
+    best = {work: 0.0 for race in races for work in race[1:3] if work}
+    with threadpool_limits(1):
+        for _, work in itertools.product(range(TURNS), best):
+            best[work] = max(best[work], speed(work))
     print(f"{'decisions a second':32}{'ours':>12}{'peer':>10}{'ratio':>8}{'target':>8}")
     missed = False
     for name, our_work, their_work, target in races:
-        with threadpool_limits(1):
-            turns = [(speed(our_work), speed(their_work)) for _ in range(TURNS)]
-        fast, slow = np.max(turns, axis=0)
-        missed |= fast / slow < target
-        print(f"{name:32}{fast:12,.0f}{slow:10,.0f}{fast / slow:8,.0f}{target:8,}", flush=True)
-    for name, work in {
-        "evolutionary, groups of 4": ours(smooth, "evolutionary", 500),
-        "hmm_bayes_max": ours(pair, "hmm_bayes_max", 1000),
-        "humanlike, groups of 4": ours(four, "humanlike", 2000),
-        "a plain Python class": ours(four, Follower, 20),
-    }.items():
-        print(f"{name:32}{max(speed(work) for _ in range(TURNS)):12,.0f}", flush=True)
+        line = f"{name:32}{best[our_work]:12,.0f}"
+        if their_work:
+            ratio = best[our_work] / best[their_work]
+            line += f"{best[their_work]:10,.0f}{ratio:8,.1f}{target:8,}"
+            missed |= ratio < target
+        print(line)
     sys.exit(int(missed))
 
 
