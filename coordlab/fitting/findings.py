@@ -7,7 +7,7 @@ import pandas as pd
 from coordlab.fitting.courses import MOST_DESIGNS, Courses
 from coordlab.fitting.fit import Fit
 from coordlab.fitting.observed import INDEPENDENT
-from coordlab.fitting.studies import same_game, studies_behind
+from coordlab.fitting.studies import CALIBRATED
 from coordlab.output.page import number
 from coordlab.reading import Reading
 
@@ -16,20 +16,20 @@ _CLEARLY_FURTHER = 1.5  # times the error of the learner whose play comes closes
 
 def marked(fit: Fit, name: str) -> str:
     """A competitor's name, with a reminder if it had seen people's data before."""
-    if seen := _studies_of_this_design(fit, name):
-        return f"{name} (calibrated on {' and '.join(seen)})"
-    return f"{name} (calibrated on published data)" if fit.calibrated_on(name) else name
+    if seen := fit.may_have_seen(name):
+        return f"{name} (calibrated on {_authors(seen)})"
+    reminder = fit.calibrated_on(name) and not fit.observed.simulated
+    return f"{name} (calibrated on published data)" if reminder else name
 
 
-def _studies_of_this_design(fit: Fit, name: str) -> list[str]:
-    studies = studies_behind(fit.fitted[name].learner) if name in fit.fitted else ()
-    ours = [each.design.rules for each in fit.observed.conditions if not fit.observed.simulated]
-    return [one.name for one in studies if any(same_game(game, one.design.rules) for game in ours)]
+def _authors(studies: list[str]) -> str:
+    return "; ".join(studies)
 
 
 def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]:
     observed = fit.observed
-    yield from _calibration(fit)
+    if not observed.simulated:
+        yield from _calibration(fit)
     yield from reading.notes
     for reason, rows in reading.left_out.groupby("reason")["rows"].sum().items():
         yield f"Rows left out: {rows:,}. {reason}."
@@ -64,15 +64,22 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
 
 
 def _calibration(fit: Fit) -> Iterator[str]:
-    if not (names := [name for name in fit.fitted if fit.calibrated_on(name)]):
-        return
-    text = (
-        f"The values that {' and '.join(names)} {'start' if len(names) > 1 else 'starts'} from "
-        f"were calibrated on these studies: {'; '.join(fit.calibrated_on(names[0]))}."
-    )
-    if seen := _studies_of_this_design(fit, names[0]):
-        text += f" Your data have the design of {' and '.join(seen)}."
-    yield f"{text} On those studies' own data, no group is truly held out, and the scores flatter."
+    if names := [name for name in fit.fitted if fit.calibrated_on(name)]:
+        text = (
+            f"The default parameters of {CALIBRATED}, which {' and '.join(names)} "
+            f"{'start' if len(names) > 1 else 'starts'} from, were calibrated on these studies: "
+            f"{_authors(fit.calibrated_on(names[0]))}."
+        )
+        if seen := fit.may_have_seen(names[0]):
+            text += f" Your data are of the same game as {_authors(seen)}."
+        yield f"{text} On a study's own data no group is truly held out, and the scores flatter."
+    for name, fitted in fit.fitted.items():
+        learner = fitted.learner
+        if not fitted.parameters and learner.label != learner.name and learner.is_compiled:
+            yield (
+                f"{name} is scored with the parameters that you gave. If they were fitted to "
+                "these data, no group is truly held out for it."
+            )
 
 
 def findings(fit: Fit, played: list[Courses]) -> Iterator[str]:
@@ -84,27 +91,37 @@ def findings(fit: Fit, played: list[Courses]) -> Iterator[str]:
         f"{marked(fit, best['learner'])} predicts the next move best: a log loss of "
         f"{best['log_loss']:.3f}, and {best['hits']:.0%} of moves right."
     )
+    yield from _unless_seen(fit, list(learners["learner"]), "predicts best")
     if close := [marked(fit, row["learner"]) for row in rest if row["low"] <= 0]:
         yield f"Not clearly worse: {', '.join(close)}."
     if (yardstick := fit.comparison["learner"].iloc[0]) != best["learner"]:
         yield f"No learner predicts as well as the yardstick {yardstick}."
-    yield _closest_play(fit, played, best["learner"])
+    yield from _closest_play(fit, played, best["learner"])
     yield from _treatments(fit)
 
 
-def _closest_play(fit: Fit, played: list[Courses], best: str) -> str:
+def _unless_seen(fit: Fit, ranking: list[str], does_best: str) -> Iterator[str]:
+    """A winner that may have been calibrated on these very data is not left to stand alone."""
+    if seen := fit.may_have_seen(ranking[0]):
+        text = f"If these data are from {_authors(seen)}, that is no reason to prefer {ranking[0]}."
+        unseen = [name for name in ranking if not fit.may_have_seen(name)]
+        yield f"{text} Of the learners new to them, {unseen[0]} {does_best}." if unseen else text
+
+
+def _closest_play(fit: Fit, played: list[Courses], best: str) -> Iterator[str]:
     errors = pd.concat(each.summary for each in played).groupby("learner")["error"].mean()
-    closest = str(errors.idxmin())
+    ranking = list(errors.dropna().sort_values(kind="stable").index)
+    closest = ranking[0]
     text = (
         f"Playing on its own, {marked(fit, closest)} comes closest to the observed course of play: "
         f"a mean error of {number(errors[closest])}"
     )
-    if errors[best] <= _CLEARLY_FURTHER * errors[closest] or any(c.among_agents for c in played):
-        return f"{text}."
-    text += f", where {best} has {number(errors[best])}."
-    if _studies_of_this_design(fit, closest):
-        return f"{text} If these are that study's data, this is no reason to prefer it."
-    return f"{text} For a pilot, prefer {closest}."
+    if errors[best] > _CLEARLY_FURTHER * errors[closest]:
+        text += f", where {best} has {number(errors[best])}"
+        if not fit.may_have_seen(closest) and not any(each.among_agents for each in played):
+            text += f". For a pilot, prefer {closest}"
+    yield f"{text}."
+    yield from _unless_seen(fit, ranking, "comes closest")
 
 
 def _treatments(fit: Fit) -> Iterator[str]:

@@ -11,17 +11,19 @@ from scipy import special
 
 from agents import LEARNERS, Learner, LearnerError
 from agents.custom import Custom
+from agents.games import Game
 from agents.kernels import Floats, Ints
 from agents.registry import named_parameters
 from coordlab.design import MAX_SEED
 from coordlab.errors import InputError
-from coordlab.fitting import mistakes, searched, treatments
+from coordlab.fitting import mistakes, treatments
 from coordlab.fitting.estimators import Estimator, Fitted, Parameter, Scores
+from coordlab.fitting.grid import GRIDS, GridSearch
 from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedScore
-from coordlab.fitting.studies import CALIBRATED, studies_behind
+from coordlab.fitting.studies import CALIBRATED, Study, same_game, studies_behind
 from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
@@ -67,8 +69,23 @@ class Fit:
 
     def calibrated_on(self, name: str) -> list[str]:
         """The published studies that this competitor had seen before the fit began."""
-        studies = studies_behind(self.fitted[name].learner) if name in self.fitted else ()
-        return [study.name for study in studies]
+        return [study.name for study in self._studies_behind(name)]
+
+    def may_have_seen(self, name: str) -> list[str]:
+        """Those of them that these data could be from."""
+        games = () if self.observed.simulated else self.observed.games
+        studies = self._studies_behind(name)
+        return [one.name for one in studies if any(_could_be(one, game) for game in games)]
+
+    def _studies_behind(self, name: str) -> tuple[Study, ...]:
+        return studies_behind(self.fitted[name].learner) if name in self.fitted else ()
+
+
+def _could_be(study: Study, game: Game) -> bool:
+    """A table may hold only some of the rounds, and does not show what its people were shown."""
+    theirs = study.design.rules
+    unsure = ("rounds", "rematched", "feedback", "messages")
+    return same_game(game._replace(**{key: getattr(theirs, key) for key in unsure}), theirs)
 
 
 def fit(
@@ -95,12 +112,8 @@ def fit(
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
     fitted, scores, by_treatment = {}, {}, {}
     for name, (start, held) in _competitors(specs, observed).items():
-        estimator: Estimator = (
-            Likelihood(start, held, observed)
-            if has_formula(start)
-            else SimulatedScore(start, held, observed, seed)
-        )
         try:
+            estimator = _estimator(start, held, observed, seed)
             scores[name] = _cross_validated(estimator, observed, folds)
             fitted[name] = estimator.estimate(np.ones(observed.unit_count, bool))
             by_treatment[name] = {
@@ -126,6 +139,14 @@ def fit(
     )
 
 
+def _estimator(start: Learner, held: set[str], observed: Observed, seed: int) -> Estimator:
+    if isinstance(start, Custom):
+        return SimulatedScore(start, held, observed, seed)
+    if has_formula(start):
+        return Likelihood(start, held, observed)
+    return GridSearch(start, held, observed, seed)
+
+
 def _cross_validated(
     predictor: Estimator | mistakes.WithMistakes, observed: Observed, folds: Ints
 ) -> Scores:
@@ -136,9 +157,8 @@ def _cross_validated(
 
 def _able(observed: Observed) -> list[LearnerSpec]:
     """The shipped agents take part too, to show whether fitting them again gains anything."""
-    games = {block.game for each in observed.conditions for block in each.design.each_block}
-    able = [kind for kind in LEARNERS if not any(map(kind.cannot_play, games))]
-    names = [kind.name for kind in able if kind.name in (*searched.PAPERS, "ewa", CALIBRATED)]
+    able = [kind for kind in LEARNERS if not any(map(kind.cannot_play, observed.games))]
+    names = [kind.name for kind in able if kind.name in (*GRIDS, "ewa", CALIBRATED)]
     return [*names, *(kind() for kind in able if kind.name == CALIBRATED)]
 
 
@@ -148,9 +168,14 @@ def _competitors(
     """Each learner and its held parameters, under a name that can also be its file's."""
     competitors, namesakes = {}, Counter[str]()
     for spec in dict.fromkeys(specs):
-        learner, *_ = [resolve_learner(spec, each.design) for each in observed.conditions]
+        learner = _resolved(spec, observed)
         if isinstance(learner, Custom):
             name, held = learner.cls.__name__, set(dict(learner.options))
+        elif not learner.is_compiled:
+            raise InputError(
+                f"agent: {learner.name} cannot be fitted, since a fit asks for every move many "
+                "times over. Try ewa or humanlike."
+            )
         else:
             named = isinstance(spec, str) and not is_file_name(spec)
             held = named_parameters(str(spec)) if named else set(learner.parameter_names())
@@ -159,6 +184,17 @@ def _competitors(
         namesakes[name] += 1
         competitors[name if namesakes[name] == 1 else f"{name}_{namesakes[name]}"] = learner, held
     return competitors
+
+
+def _resolved(spec: LearnerSpec, observed: Observed) -> Learner:
+    """A name may stand for another form in each design. One form has to play them all."""
+    forms = [resolve_learner(spec, each.design) for each in observed.conditions]
+    for form in forms:
+        if not any(map(form.cannot_play, observed.games)):
+            return form
+    raise InputError(
+        f"agent: no one form of {forms[0].name} plays all of these designs. Fit them one at a time."
+    )
 
 
 def _mean_and_interval(values: Floats, observed: Observed) -> tuple[float, float, float]:

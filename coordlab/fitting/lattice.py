@@ -22,7 +22,6 @@ class Axis(NamedTuple):
     name: str
     values: tuple[float, ...]
     default: float
-    meaning: str = ""
     continuous: bool = False  # the numbers between the values are possible too
 
 

@@ -8,9 +8,13 @@ from itertools import product
 
 import numpy as np
 
+from agents import Learner
 from agents.kernels import Floats
 from coordlab.fitting.estimators import Chosen, Scores, joined, scores_of
 from coordlab.fitting.observed import Condition, Observed
+from coordlab.fitting.replay import choices
+
+REPLAYS = 24
 
 _BLURS = (0.001, 0.03, 0.06, 0.1, 0.15, 0.25)  # standard deviations, as shares of the range
 _LAPSES = (0.001, 0.01, 0.03, 0.06, *np.arange(1, 11) / 10)
@@ -22,12 +26,12 @@ class WithMistakes:
 
     def __init__(self, meant: Sequence[Floats], observed: Observed) -> None:
         self._meant = list(zip(meant, observed.conditions, strict=True))
-        self._log_likelihoods = np.array(
+        self.log_likelihoods = np.array(
             [observed.by_unit(self._log_probabilities(*rates)) for rates in _RATES]
         )
 
     def predict(self, training: Chosen) -> Scores:
-        rates = _RATES[self._log_likelihoods[:, training].sum(axis=1).argmax()]
+        rates = _RATES[self.log_likelihoods[:, training].sum(axis=1).argmax()]
         return joined(
             [
                 scores_of(meant[each.counts] @ _confusion(each, *rates), each.cells[each.counts])
@@ -41,6 +45,15 @@ class WithMistakes:
             for meant, each in self._meant
         ]
         return np.log(np.concatenate(given))
+
+
+def replayed(learner: Learner, observed: Observed, seed: int) -> WithMistakes:
+    """A learner that has no formula, by how often it makes each choice in some replays."""
+    frequencies = []
+    for condition in observed.conditions:
+        chosen = choices(learner, condition, seed, REPLAYS)
+        frequencies.append(sum(np.eye(condition.cell_count)[row] for row in chosen) / REPLAYS)
+    return WithMistakes(frequencies, observed)
 
 
 def repetition(observed: Observed) -> WithMistakes:

@@ -92,6 +92,12 @@ class Observed:
     def unit_count(self) -> int:
         return int(self.units.max()) + 1
 
+    @cached_property
+    def games(self) -> set[Game]:
+        """Of every block, at each of its costs."""
+        blocks = [block for each in self.conditions for block in each.design.each_block]
+        return {block.game._replace(cost=cost) for block in blocks for cost in block.costs}
+
     def by_unit(self, values: Floats) -> Floats:
         return np.bincount(self.units, values).astype(float)
 

@@ -1,32 +1,30 @@
-"""Fits learners that have no formula for their probabilities: the papers', and a researcher's own.
+"""Estimates the numeric arguments of a researcher's own class, which can only be asked to choose.
 
-Each is replayed several times to see what it would choose. Parameters minimise the ranked
-probability score, which, unlike a likelihood, a few replays estimate without bias.
+It is replayed several times at each point. The estimates minimise the ranked probability score,
+which, unlike a likelihood, a few replays estimate without bias.
 """
 
 import math
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from agents import Learner, LearnerError
+from agents import LearnerError
 from agents.custom import Custom
 from agents.kernels import Floats
+from coordlab.fitting.arguments import MOST_AXES, axes_of
 from coordlab.fitting.estimators import LITTLE, Chosen, Fitted, Parameter, Scores
 from coordlab.fitting.lattice import Axis, Point, Search
-from coordlab.fitting.mistakes import WithMistakes
+from coordlab.fitting.mistakes import REPLAYS, WithMistakes, replayed
 from coordlab.fitting.observed import Observed
 from coordlab.fitting.replay import choices
-from coordlab.fitting.searched import MOST_AXES, axes_of
 
-_REPLAYS = 24
 _FEWEST_REPLAYS, _CHOICES_IN_A_TRIAL = 2, 20_000
 
 
 class SimulatedScore:
-    def __init__(self, start: Learner, held: Collection[str], observed: Observed, seed: int):
+    def __init__(self, start: Custom, held: Collection[str], observed: Observed, seed: int):
         self._start, self._observed, self._seed = start, observed, seed
         axes = axes_of(start, held)
         self._axes, self._unsearched = axes[:MOST_AXES], axes[MOST_AXES:]
@@ -50,15 +48,13 @@ class SimulatedScore:
         best = Search(self._axes, self._loss, training).minimum() if self._axes else ()
         return self._predictor(best).predict(training)
 
-    def _learner(self, point: Point) -> Learner:
+    def _learner(self, point: Point) -> Custom:
         values = {axis.name: axis.values[at] for axis, at in zip(self._axes, point, strict=True)}
-        if isinstance(self._start, Custom):
-            return self._start.with_options(values)
-        return replace(self._start, **values)
+        return self._start.with_options(values)
 
     def _loss_by_unit(self, point: Point) -> Floats:
         observed, learner, losses = self._observed, self._learner(point), []
-        replays = min(max(_CHOICES_IN_A_TRIAL // len(observed.units), _FEWEST_REPLAYS), _REPLAYS)
+        replays = min(max(_CHOICES_IN_A_TRIAL // len(observed.units), _FEWEST_REPLAYS), REPLAYS)
         for condition in observed.conditions:
             try:
                 chosen = choices(learner, condition, self._seed, replays)
@@ -72,12 +68,8 @@ class SimulatedScore:
         return observed.by_unit(np.concatenate(losses))
 
     def _with_mistakes(self, point: Point) -> WithMistakes:
-        frequencies = []
-        for condition in self._observed.conditions:
-            # Other draws than the search's, whose luck the winner would keep.
-            chosen = choices(self._learner(point), condition, self._seed + 1, _REPLAYS)
-            frequencies.append(sum(np.eye(condition.cell_count)[row] for row in chosen) / _REPLAYS)
-        return WithMistakes(frequencies, self._observed)
+        # Other draws than the search's, whose luck the winner would keep.
+        return replayed(self._learner(point), self._observed, self._seed + 1)
 
 
 def _parameter(axis: Axis, estimate: float, low: float, high: float) -> Parameter:
@@ -87,4 +79,4 @@ def _parameter(axis: Axis, estimate: float, low: float, high: float) -> Paramete
         note = LITTLE
     elif estimate in (first, last) and len(axis.values) > 2:
         note += ", and lies at an end"
-    return Parameter(axis.name, estimate, low, high, axis.default, axis.meaning, note)
+    return Parameter(axis.name, estimate, low, high, axis.default, "", note)

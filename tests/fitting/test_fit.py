@@ -9,7 +9,7 @@ import pytest
 import coordlab
 from agents import learner_for
 from coordlab.cli import main
-from coordlab.fitting import simulated
+from coordlab.fitting import mistakes, simulated
 from coordlab.fitting.courses import courses
 from coordlab.fitting.fit import GUESSING, REPEATING, fit
 from coordlab.fitting.lattice import Axis, Search
@@ -224,7 +224,7 @@ class Imitator:
 def test_the_numbers_of_a_researchers_own_class_are_estimated():
     name = f"{__name__}:Imitator"
     table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=12, seed=1)
-    with patch.object(simulated, "_CHOICES_IN_A_TRIAL", 0), patch.object(simulated, "_REPLAYS", 2):
+    with patch.object(simulated, "_CHOICES_IN_A_TRIAL", 0), patch.object(mistakes, "REPLAYS", 2):
         found = fit(table, [Imitator, f"{name}:lean=0.25"]).parameters
     assert list(found["parameter"]).count("lean") == 1
     for row in found.itertuples():

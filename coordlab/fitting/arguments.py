@@ -1,4 +1,4 @@
-"""The parameters that are searched for a learner that has no formula, and their values."""
+"""The arguments of a researcher's own class that are estimated, and the values tried for each."""
 
 import inspect
 import math
@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from agents import Learner
 from agents.custom import Custom
 from coordlab.errors import InputError
 from coordlab.fitting.lattice import Axis
@@ -16,35 +15,9 @@ from coordlab.fitting.lattice import Axis
 MOST_AXES = 4  # the search's time grows several times over with each
 _VALUES = 41
 
-_MEMORY = "memory", (2, 4, 7, 11)
 
-# One parameter for each of the papers' learners. The paper's own value is among those tried.
-PAPERS: dict[str, tuple[str, tuple[float, ...]]] = {
-    "pattern": ("precision", (0.2, 0.75, 3.0, 12.0, 48.0)),
-    "fictitious": ("random_ties", (False, True)),
-    "evolutionary": ("experimentation", (0.01, 0.03, 0.1, 0.3, 1.0)),
-    "hmm_em_max": _MEMORY,
-    "hmm_em_match": _MEMORY,
-    "hmm_bayes_max": _MEMORY,
-    "hmm_bayes_match": _MEMORY,
-}
-
-
-def axes_of(learner: Learner, held: Collection[str]) -> list[Axis]:
-    if isinstance(learner, Custom):
-        axes = _arguments(learner)
-    else:
-        name, values = PAPERS.get(learner.name, ("", ()))
-        axes = [
-            Axis(name, values, spec.default, spec.metadata["meaning"])  # type: ignore[arg-type]
-            for spec in learner.parameters()
-            if spec.name == name
-        ]
-    return [axis for axis in axes if axis.name not in held]
-
-
-def _arguments(learner: Custom) -> list[Axis]:
-    """Those arguments of a researcher's class whose defaults are numbers."""
+def axes_of(learner: Custom, held: Collection[str]) -> list[Axis]:
+    """One for each argument whose default is a number, unless it is held."""
     arguments = inspect.signature(learner.cls).parameters
     defaults = {name: arguments[name].default for name in learner.parameter_names()}
     numbers = {
@@ -64,6 +37,7 @@ def _arguments(learner: Custom) -> list[Axis]:
     return [
         _axis(name, default, *bounds.get(name, _usual_bounds(default)))
         for name, default in numbers.items()
+        if name not in held
     ]
 
 
