@@ -67,6 +67,8 @@ def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
     dispatcher = numba.njit(nogil=True, _nrt=False, **_OPTIONS)(named)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
         dispatcher.enable_caching()
+        # numba would add a pickle of the closure, which changes once Python keeps its bytecode.
+        dispatcher._cache._index_key = lambda kinds, codegen: (kinds, codegen.magic_tuple())
     return dispatcher.compile(signature)
 
 

@@ -54,6 +54,7 @@ _THREE = "coordlab simulate min_effort --runs 3 --seed 1 --out three.csv"
 _SMALL = "coordlab simulate min_effort --out small{turn}.csv"
 _REPORT = "coordlab report three.csv --out report{turn}"
 _PLAN = "coordlab plan min_effort --seed 1 --out plan{turn}"
+_BOTS = "otree test min_effort 20"
 COMMANDS = [
     ("a small simulate", [_SMALL], _SMALL, 3, SLOWEST_SIMULATOR),
     ("report on three sessions", [_THREE, _REPORT], _REPORT, 3, 0.5),
