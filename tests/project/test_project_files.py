@@ -8,8 +8,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from coordlab import Design
 from coordlab.cli import app
+from coordlab.design import BLOCK_SWITCHES
+from coordlab.design_files import PRESETS
+from coordlab.games import BattleOfSexes, Matrix, MinEffort
 from coordlab.scaffold.sources import study_files
 
 ROOT = Path(__file__).parents[2]
@@ -35,8 +37,16 @@ def test_the_reference_has_every_setting_and_command():
     settings, commands = (
         (ROOT / f"docs/{page}.md").read_text() for page in ("settings", "commands")
     )
-    assert [key for key in Design.model_fields if f"`{key}`" not in settings] == []
+    keys = {key for kind in (MinEffort, BattleOfSexes, Matrix) for key in kind.model_fields}
+    assert [key for key in (*keys, *BLOCK_SWITCHES) if f"`{key}`" not in settings] == []
     assert [name for name in app if name[0] != "-" and f"coordlab {name}" not in commands] == []
+
+
+def test_the_manual_shows_every_preset_and_each_example_as_it_is():
+    games, page = ((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("games", "examples"))
+    assert [name for name in PRESETS if f"| `{name}` |" not in games] == []
+    shown = dict(re.findall(r"^```toml\n# (\S+)\n(.*?)^```", page, re.M | re.S))
+    assert shown == {file.name: file.read_text("utf-8") for file in ROOT.glob("examples/*.toml")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
