@@ -1,5 +1,6 @@
 """The small TOML files that users write: designs, parameters and surveys."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,13 @@ MAX_BYTES = 100_000
 def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"Such a file is at most {MAX_BYTES:,} bytes of key = value lines.")
+    text = re.sub("\r\n?", "\n", read_text(path))
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        pasted = " The file has non-breaking spaces: type plain ones." if "\xa0" in text else ""
         raise InputError(
             f"This is not valid TOML: {error}. Write each key once, words in straight quotes, "
             'decimals with a point and lists in brackets: key = "word", other = [0.5, 0.9].'
+            + pasted
         ) from None

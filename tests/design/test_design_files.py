@@ -96,3 +96,11 @@ def test_a_faulty_file_is_named(tmp_path, text, message):
 def test_a_setting_given_twice_is_refused():
     with pytest.raises(InputError, match="once"):
         parse_settings(["rounds=3", "Rounds=4"])
+
+
+def test_old_line_ends_are_read_and_a_pasted_space_is_named(tmp_path):
+    (file := tmp_path / "pilot.toml").write_bytes(b'preset = "chicken"\rrounds = 3\r')
+    assert load_design(file) == load_design("chicken", rounds=3)
+    file.write_text('preset =\xa0"chicken"', "utf-8")
+    with pytest.raises(InputError, match="non-breaking spaces"):
+        load_design(file)
