@@ -95,8 +95,8 @@ class Board:
         """Group whole matching groups for some periods. Returns the seats that sit them out."""
         in_play, left_out = [number for number in seats if number not in missing], []
         for period in periods:
-            earlier = self._groups[period - 1] if period else {}
-            before = list({earlier[n].number: earlier[n] for n in seats if n in earlier}.values())
+            earlier = self.groups(period - 1) if period else []
+            before = [group for group in earlier if group.members[0] in seats]
             groups = self._seating.groups(period, in_play, before if period else None)
             self._groups[period] |= {n: group for group in groups for n in group.members}
             left_out = [number for number in seats if number not in self._groups[period]]

@@ -88,7 +88,7 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
                 "amount": owed.amount,
                 "currency": stored.currency,
                 "demo": int(stored.demo),
-                "reward": owed.reward,
+                "reward": "" if owed.reward is None else owed.reward,
             }
             | (itemised if len(itemised) > 1 else {})
         )

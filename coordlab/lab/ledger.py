@@ -26,7 +26,7 @@ class Account:
     points: dict[int, float] = field(default_factory=dict)  # by game's place in the app sequence
     earned: dict[int, Decimal] = field(default_factory=dict)  # by app's place, or OTHER
     fee: Decimal = NOTHING
-    reward: Decimal = NOTHING  # the part that the recruitment site pays on the completion code
+    reward: Decimal | None = None  # what the completion link pays, if the session has one
 
     @property
     def bonus(self) -> Decimal:
@@ -60,7 +60,7 @@ def account(live: LiveSession, seat: Seat, side_money: Mapping[int, Decimal]) ->
         earned[OTHER] = earned.get(OTHER, NOTHING) - total
     points = {play.part: game_points(play, seat) for play in live.plays}
     fee = _fee(live)
-    reward = fee if live.design.completion_url else NOTHING
+    reward = fee if live.design.completion_url else None
     return Account(attendance_of(live, seat), seat.label, seat.number, points, earned, fee, reward)
 
 
@@ -70,7 +70,7 @@ def seatless_account(live: LiveSession, caller: Caller) -> Account:
     consented = caller.attendance in (attendance.WITHDREW, attendance.LEFT)
     owed = consented or (caller.attendance == attendance.DECLINED and not online)
     fee = _fee(live) if owed else NOTHING
-    return Account(caller.attendance, caller.label, fee=fee, reward=fee if online else NOTHING)
+    return Account(caller.attendance, caller.label, fee=fee, reward=fee if online else None)
 
 
 def game_points(play: Play, seat: Seat) -> float:

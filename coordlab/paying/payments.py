@@ -14,9 +14,18 @@ from coordlab.reading.cells import refuse
 MAX_PEOPLE = 100_000
 
 _REQUIRED = ("id", "attendance", "points", "amount")
-_OPTIONAL = {"session": "1", "participant": "", "fee": "0", "bonus": "", "currency": "", "demo": ""}
+_OPTIONAL = {
+    "reward": "",
+    "session": "1",
+    "participant": "",
+    "fee": "0",
+    "bonus": "",
+    "currency": "",
+    "demo": "",
+}
 _ZERO = Decimal("0.00")
 _UNPAID = "no[-_ ]?show|agent"
+_NOT_LET_IN = "late|turned away|repeat"
 _PROLIFIC_ID = "[0-9a-f]{24}"
 
 
@@ -37,15 +46,16 @@ def read_payments(paths: Sequence[Path]) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    table = read_table(path, _REQUIRED, [*_OPTIONAL, "reward"])
+    table = read_table(path, _REQUIRED, [*_OPTIONAL])
     absent = {name: blank for name, blank in _OPTIONAL.items() if name not in table}
     cells = without_totals(table.assign(**absent)) if 0 < len(table) <= MAX_PEOPLE else table
     if not 0 < len(cells) <= MAX_PEOPLE:
         raise InputError(f"{path} should list 1 to {MAX_PEOPLE:,} people, and has {len(cells):,}.")
     attendance = cells["attendance"].str.lower()
     fee, amount = _money(cells, "fee"), _money(cells, "amount")
-    # An export without rewards sent everyone but latecomers to the completion link, for their fee.
-    reward = _money(cells, "reward") if "reward" in cells else fee.mask(attendance == "late", _ZERO)
+    # Where none is stated, a recruitment site is taken to pay the fee of all who were let in.
+    reward = fee.mask(attendance.str.fullmatch(_NOT_LET_IN), _ZERO)
+    reward.update(_money(cells[cells["reward"] != ""], "reward"))
     payments = pd.DataFrame(
         {
             "session": cells["session"],

@@ -10,6 +10,7 @@ import json
 
 import requests
 
+from coordlab.design_files import from_signature, signature
 from tests.support.commands import rows
 from tests.support.person import Person
 from tests.support.released import frozen_text, restore
@@ -36,6 +37,9 @@ def assert_same(exported, released, name):
         columns = then.keys() - POSITIONS
         if then.get("design", "").startswith("goeree_holt"):
             columns.remove("agent_in_group")  # the release got it wrong for redrawn groups
+        if then.get("design"):  # it now spells out what the release left to a preset
+            columns.remove("design")
+            assert signature(from_signature(then["design"])) == now["design"], name
         assert {key: now[key] for key in columns} == {key: then[key] for key in columns}, name
 
 

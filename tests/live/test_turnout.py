@@ -51,7 +51,7 @@ def test_advance_slowest_is_a_takeover_and_every_page_agrees_on_the_pay(server, 
     assert [p.go_to("Earnings").element("amount") for p in (ada, bob)] == ["$8.70", "$6.30"]
     assert [row["amount"] for row in session.export("payments")] == owed
     by_otree = otree_payments(session)
-    assert [by_otree.get(link, 0) for link in session.links] == list(map(Fraction, owed))
+    assert [by_otree.get(f"id{seat}", 0) for seat in range(4)] == list(map(Fraction, owed))
     assert "$15.00" in session.get("/SessionPayments/{code}")
     assert 'id="owed">$15.00' in session.get("/AdminReport/{code}")
 

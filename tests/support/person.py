@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from html import unescape
 from urllib.parse import urljoin
@@ -55,6 +56,7 @@ class Screen:
         if self.name == "Quiz":
             hints = re.findall(r'id="note_(\d)">[^<]*?([−\d][\d.,]*)\.</p>', self.html)
             given = {f"quiz_{n}": "-777" for n in range(1, 9)}
+            given |= dict(re.findall(r'name="(quiz_\d)" value="([^"]+)"', self.html))
             return given | {f"quiz_{n}": a.replace("−", "-").replace(",", "") for n, a in hints}
         if self.field:
             return {self.field: self.actions()[-1]}
@@ -74,6 +76,9 @@ class Person:
     def open(self):
         return self._show(self.client.get(self.link))
 
+    def reload(self):
+        return self._show(self.client.get(self.screen.url))
+
     def submit(self, url=None, **form):
         return self._show(self.client.post(url or self.screen.url, form))
 
@@ -86,10 +91,13 @@ class Person:
         """Do the usual until this page shows."""
 
         def arrived():
+            tries = Counter()
             while self.screen.name not in (name, "Waiting", "Chat"):
-                assert self.screen.name not in ("Earnings", "NoSeat"), self.screen.text
+                tries[self.screen.url] += 1
+                stuck = tries[self.screen.url] > 5 or self.screen.name in ("Earnings", "NoSeat")
+                assert not stuck, self.screen.text
                 self.submit(**self.screen.usual_form())
-            return self.screen.name == name or self.open().name == name
+            return self.screen.name == name or self.reload().name == name
 
         until(arrived)
         return self.screen
