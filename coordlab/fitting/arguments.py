@@ -10,10 +10,9 @@ import numpy as np
 
 from agents.custom import Custom
 from coordlab.errors import InputError
-from coordlab.fitting.lattice import Axis
+from coordlab.fitting.search import STEPS, Axis
 
-MOST_AXES = 4  # the search's time grows several times over with each
-_VALUES = 41
+_WHOLE_VALUES = 41
 
 
 def axes_of(learner: Custom, held: Collection[str]) -> list[Axis]:
@@ -58,7 +57,11 @@ def _usual_bounds(default: float) -> tuple[float, float]:
 def _axis(name: str, default: float, low: float, high: float) -> Axis:
     if isinstance(default, bool):
         return Axis(name, (False, True), default)
-    values = np.linspace(low, high, _VALUES)
-    if all(isinstance(number, int) for number in (default, low, high)):
-        return Axis(name, tuple(np.unique(values.round()).astype(int).tolist()), default)
-    return Axis(name, tuple(float(f"{value:.6g}") for value in values), default, continuous=True)
+    whole = all(isinstance(number, int) for number in (default, low, high))
+    if whole:
+        values = np.unique(np.linspace(low, high, _WHOLE_VALUES).round().astype(int)).tolist()
+    else:
+        values = [float(f"{value:.6g}") for value in np.linspace(low, high, STEPS + 1)]
+    if low <= default <= high:  # so that an argument which changes nothing can keep its default
+        values[np.abs(np.subtract(values, default)).argmin()] = default
+    return Axis(name, tuple(values), default, continuous=not whole)

@@ -18,15 +18,33 @@ OBSERVED = "(observed)"
 MOST_DESIGNS, MOST_SERIES = 4, 6
 
 _MOVES, _FEWEST_RUNS = 30_000, 4  # simulated for each learner and design
-_SERIES: dict[int, Callable[[Game], dict[str, Callable[[Rounds], Values]]]] = {
+
+Series = dict[str, Callable[[Rounds], Values]]
+
+
+def _shares(game: Game) -> Series:
+    """The first action's share is what the others leave."""
+    if game.symmetric:
+        return {f"share of action {a}": partial(series.share_of, a) for a in game.actions[1:]}
+    return {
+        f"seat {seat}'s share of action {action}": partial(_share_in_seat, seat, action)
+        for action in game.actions[1:]
+        for seat in (1, 2)
+    }
+
+
+def _share_in_seat(seat: int, action: int, rounds: Rounds) -> Values:
+    chosen = rounds.column("action") == action
+    return rounds.own(np.where(rounds.column("seat") == seat, chosen, np.nan))
+
+
+_SERIES: dict[int, Callable[[Game], Series]] = {
     ORDER_STATISTIC: lambda game: {"mean effort": series.action},
     BATTLE: lambda game: {
         "share of pairs that meet": series.coordination,
         "share that take turns": series.turns,
     },
-    MATRIX: lambda game: {
-        f"share of action {action}": partial(series.share_of, action) for action in game.actions[1:]
-    },
+    MATRIX: _shares,
 }
 
 
@@ -46,8 +64,9 @@ def courses(fit: Fit) -> list[Courses]:
         for treatment, table in condition.table.groupby("treatment", sort=False)
         if table["counts"].any()
     ]
-    parts.sort(key=lambda part: -part[2]["counts"].sum())
-    return [_courses(fit, *part) for part in parts[:MOST_DESIGNS]]
+    largest = np.argsort([-table["counts"].sum() for *_, table in parts], kind="stable")
+    shown = sorted((parts[at] for at in largest[:MOST_DESIGNS]), key=lambda part: part[2].index[0])
+    return [_courses(fit, *part) for part in shown]
 
 
 def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> Courses:

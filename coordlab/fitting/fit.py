@@ -22,7 +22,7 @@ from coordlab.fitting.grid import GRIDS, GridSearch
 from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
-from coordlab.fitting.simulated import SimulatedScore
+from coordlab.fitting.simulated import SimulatedMoments
 from coordlab.fitting.studies import CALIBRATED, Study, same_game, studies_behind
 from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
 
@@ -141,7 +141,7 @@ def fit(
 
 def _estimator(start: Learner, held: set[str], observed: Observed, seed: int) -> Estimator:
     if isinstance(start, Custom):
-        return SimulatedScore(start, held, observed, seed)
+        return SimulatedMoments(start, held, observed, seed)
     if has_formula(start):
         return Likelihood(start, held, observed)
     return GridSearch(start, held, observed, seed)

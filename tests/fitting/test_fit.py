@@ -1,20 +1,26 @@
 from dataclasses import replace
-from itertools import product
+from functools import cache
+from itertools import chain, product
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 import coordlab
-from agents import learner_for
+from agents import LearnerError, learner_for
+from agents.custom import Custom
 from coordlab.cli import main
 from coordlab.fitting import mistakes, simulated
+from coordlab.fitting.arguments import axes_of
 from coordlab.fitting.courses import courses
-from coordlab.fitting.fit import GUESSING, REPEATING, fit
-from coordlab.fitting.lattice import Axis, Search
+from coordlab.fitting.estimators import Fitted
+from coordlab.fitting.fit import GUESSING, REPEATING, Fit, fit
 from coordlab.fitting.observed import observe
 from coordlab.fitting.replay import choices, probabilities, trait_count
+from coordlab.fitting.search import STEPS, Axis, Search
+from coordlab.fitting.studies import STUDIES
 from coordlab.learners import resolve_learner
 
 
@@ -61,7 +67,7 @@ def test_a_papers_learner_and_its_memory_are_recovered():
     assert result.comparison.loc[0, "hits"] == 1
 
 
-@pytest.mark.parametrize("messages", ["none"])
+@pytest.mark.parametrize("messages", ["none", "intent"])
 @pytest.mark.parametrize(
     ("agent", "preset"),
     [
@@ -221,15 +227,35 @@ class Imitator:
         self.seen = others[0]
 
 
+@patch.object(simulated, "_CHOICES_AT_A_POINT", 0)
+@patch.object(mistakes, "REPLAYS", 2)
 def test_the_numbers_of_a_researchers_own_class_are_estimated():
-    name = f"{__name__}:Imitator"
-    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=12, seed=1)
-    with patch.object(simulated, "_CHOICES_IN_A_TRIAL", 0), patch.object(mistakes, "REPLAYS", 2):
-        found = fit(table, [Imitator, f"{name}:lean=0.25"]).parameters
-    assert list(found["parameter"]).count("lean") == 1
-    for row in found.itertuples():
-        assert row.low <= {"copying": 0.7, "lean": 0.25}[row.parameter] <= row.high
-        assert row.estimate == pytest.approx({"copying": 0.7, "lean": 0.25}[row.parameter], abs=0.1)
+    name, truth = f"{__name__}:Imitator", {"copying": 0.7, "lean": 0.25}
+    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=10, seed=1)
+    result = fit(table, Imitator)
+    assert list(result.parameters["parameter"]) == list(truth)
+    for row in result.parameters.itertuples():
+        assert row.low <= truth[row.parameter] <= row.high
+        assert row.estimate == pytest.approx(truth[row.parameter], abs=0.12)
+        assert not row.low <= row.default <= row.high
+    options = dict(result.fitted["Imitator"].learner.options)
+    assert list(options.values()) == list(result.parameters["estimate"])
+
+
+def test_arguments_are_searched_by_their_kind_unless_they_are_held():
+    class Kinds:
+        bounds = {"slope": (-2.0, 2.0)}
+
+        def __init__(self, game, share=1e-9, count=3, flag=True, slope=1, scale=4.0, word="x"):
+            pass
+
+    axes = axes_of(Custom(cls=Kinds), held={"scale"})
+    assert [(a.name, a.values[0], a.values[-1], a.continuous) for a in axes] == [
+        ("share", 1e-9, 1, True),
+        ("count", 1, 15, False),
+        ("flag", False, True, False),
+        ("slope", -2, 2, True),
+    ]
 
 
 def test_bounds_that_name_no_argument_are_refused(monkeypatch):
@@ -238,19 +264,39 @@ def test_bounds_that_name_no_argument_are_refused(monkeypatch):
         fit(coordlab.simulate("battle_of_sexes", "random", runs=4, seed=1), Imitator)
 
 
-def test_a_search_follows_a_diagonal_valley_and_admits_a_flat_axis():
-    noise = np.random.default_rng(1).normal(0, 1, 400)
+def test_simulated_moments_agree_with_nonlinear_least_squares():
+    """A linear probability model, with a third parameter that does nothing and a refused end."""
+    rng = np.random.default_rng(1)
+    x, clusters = np.column_stack([np.ones(2000), rng.random(2000)]), np.arange(2000) // 50
+    cells = (rng.random(2000) < x @ [0.2, 0.5] + rng.normal(0, 0.1, 40)[clusters]).astype(int)
+    draws = rng.random((2, 100, 2000))
 
-    def loss(point):
-        return (point[0] - point[1]) ** 2 * 9.0 + (point[0] + point[1] - 46 - 20 * noise) ** 2
+    @cache
+    def simulate(point, which):
+        if point[0] == 0:
+            raise LearnerError("refused")
+        return (draws[which] < x @ point[:2] / STEPS).astype(int)
 
-    axes = [Axis(name, tuple(range(41)), 0, continuous=True) for name in "xyz"]
-    search = Search(axes, loss, np.ones(400, bool))
+    axes = [Axis(name, tuple(np.linspace(0, 1, STEPS + 1)), 0.9, True) for name in "abc"]
+    search = Search(axes, simulate, cells, clusters)
     best = search.minimum()
-    assert best[:2] == pytest.approx([23 + 10 * noise.mean()] * 2, abs=0.5)
-    # The mean of 400 draws with a deviation of 10 is known to within 0.98.
-    assert np.ptp(search.interval(best, 0)) == pytest.approx(2 * 0.98, abs=1.1)
-    assert search.interval(best, 2) == (0, 40)
+    exact = sm.OLS(cells, x).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
+    assert np.divide(best, STEPS) == pytest.approx([*exact.params, 0.9], abs=0.012)
+    expected = np.array([*exact.conf_int(), (0, 1)])
+    assert np.array(search.intervals(best)) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_whole_number_is_found_beside_a_continuous_one():
+    rng = np.random.default_rng(1)
+    x, draws = rng.integers(0, 20, 1000), rng.random((3, 8, 1000))
+
+    def simulate(point, which):
+        return ((x >= point[0]) ^ (draws[which] < point[1] / STEPS)).astype(int)
+
+    axes = [Axis("from", tuple(range(20)), 2), Axis("slip", tuple(range(STEPS + 1)), 0, True)]
+    search = Search(axes, simulate, simulate((13, 30), 2)[0], np.arange(1000) // 50)
+    threshold, (low, high) = search.intervals(search.minimum())
+    assert threshold == (13, 13) and 15 < low < 30 < high < 45
 
 
 def test_estimates_are_compared_between_treatments():
@@ -269,28 +315,57 @@ def test_estimates_are_compared_between_treatments():
     assert (clear["high"] < 0).all()
 
 
-def test_a_calibrated_competitor_is_marked_wherever_it_appears(tmp_path, capsys):
-    avoyan_ramos = {"group_size": 6, "benefit": 20, "costs": 4, "constant": 18}
-    table = as_people(coordlab.simulate("van_huyck", "humanlike", runs=4, seed=1, **avoyan_ramos))
+def test_a_calibrated_competitor_is_marked_and_never_recommended_as_unseen(tmp_path, capsys):
+    """Avoyan and Ramos's game in other units, and cut short."""
+    game = {"group_size": 6, "benefit": 20, "costs": 4, "constant": 18, "rounds": 8}
+    table = as_people(coordlab.simulate("van_huyck", "humanlike", runs=6, seed=1, **game))
     table.to_csv(tmp_path / "a.csv", index=False)
-    main(
-        [
-            "fit",
-            str(tmp_path / "a.csv"),
-            "--out",
-            str(tmp_path),
-            "--agent",
-            "humanlike",
-            "--agent",
-            "ewa",
-        ]
-    )
+    agents = ["--agent", "humanlike", "--agent", "fictitious"]
+    main(["fit", str(tmp_path / "a.csv"), "--out", str(tmp_path), *agents])
     said, page = capsys.readouterr().out, (tmp_path / "fit.html").read_text("utf-8")
-    assert "Your data have the design of Avoyan and Ramos" in said
-    assert "prefer humanlike" not in said
-    assert page.count("<td>humanlike (calibrated on Avoyan and Ramos)</td>") == 2
+    for text in (said, page):
+        assert "Your data are of the same game as Avoyan and Ramos" in text
+        assert text.count("that is no reason to prefer humanlike.") == 2
+        assert "Of the learners new to them, fictitious predicts best" in text
+        assert "For a pilot" not in text
+    assert page.count("<td>humanlike (calibrated on Avoyan and Ramos") == 2
     marks = pd.read_csv(tmp_path / "comparison.csv").set_index("learner")["calibrated_on"]
     assert list(marks.dropna().index) == ["humanlike"]
+
+
+@pytest.mark.parametrize(
+    "study", chain(*STUDIES.values()), ids=lambda study: study.name.replace(" ", "_")
+)
+def test_every_study_behind_the_defaults_is_known_by_its_game(study):
+    table = coordlab.simulate(study.design, "random", runs=2, seed=1)
+    shipped = {"shipped": Fitted(resolve_learner("humanlike", study.design), [])}
+    people, agents = (Fit(observed(each), shipped, {}, {}, 1) for each in (as_people(table), table))
+    assert study.name in people.may_have_seen("shipped")
+    assert not agents.may_have_seen("shipped")
+
+
+def test_estimates_are_those_of_the_first_release():
+    """The figures are what release 0.1.0 printed for this table."""
+    table = coordlab.simulate("van_huyck", "ewa:delta=0.8,optimism=0.4", runs=5, seed=1)
+    result = fit(table, ["ewa", "fictitious"])
+    assert list(result.parameters["estimate"]) == pytest.approx(
+        [0.7938, 0.8224, 0.6129, 0.8691, 8.9992, 0.4135, 1.0], abs=1e-3
+    )
+    assert list(result.parameters["high"]) == pytest.approx(
+        [0.9048, 0.9916, 0.9892, 2.0903, 16.1474, 0.7438, 1.0], abs=1e-3
+    )
+    assert list(result.comparison["log_loss"]) == pytest.approx(
+        [1.427, 1.5621, 1.7576, 1.9459], abs=1e-4
+    )
+
+
+def test_the_sides_of_an_asymmetric_game_are_drawn_apart():
+    sides = {"payoffs": [[1, 1], [0, 0]], "payoffs_2": [[0, 0], [1, 1]]}
+    table = coordlab.simulate("stag_hunt", "ewa:sensitivity=50", runs=2, seed=1, rounds=3, **sides)
+    (played,) = courses(fit(table, "ewa"))
+    means = played.by_round.groupby(["series", "learner"])["mean"].mean()
+    assert list(means["seat 1's share of action 2"]) == pytest.approx([0, 0], abs=0.03)
+    assert list(means["seat 2's share of action 2"]) == pytest.approx([1, 1], abs=0.03)
 
 
 def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
@@ -323,6 +398,7 @@ def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
         (["pairs.csv", "efforts.csv"], "several games"),
         (["alone.csv"], "two people or more"),
         (["efforts.csv", "--agent", "hmm_em_max"], "cannot play"),
+        (["efforts.csv", "--agent", "llm:model=any"], "llm cannot be fitted"),
         (["efforts.csv", "--moves", "0"], "moves = 0"),
         (["efforts.csv", "--seed", "-1"], "seed = -1"),
         (["play.csv", "--agent", "fictitious"], "play.csv, an input"),
