@@ -113,7 +113,7 @@ def fit(
     fitted, scores, by_treatment = {}, {}, {}
     for name, (start, held) in _competitors(specs, observed).items():
         try:
-            estimator = _estimator(start, held, observed, seed)
+            estimator = estimator_for(start, held, observed, seed)
             scores[name] = _cross_validated(estimator, observed, folds)
             fitted[name] = estimator.estimate(np.ones(observed.unit_count, bool))
             by_treatment[name] = {
@@ -139,7 +139,7 @@ def fit(
     )
 
 
-def _estimator(start: Learner, held: set[str], observed: Observed, seed: int) -> Estimator:
+def estimator_for(start: Learner, held: set[str], observed: Observed, seed: int) -> Estimator:
     if isinstance(start, Custom):
         return SimulatedMoments(start, held, observed, seed)
     if has_formula(start):

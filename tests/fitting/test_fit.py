@@ -334,7 +334,7 @@ def test_a_calibrated_competitor_is_marked_and_never_recommended_as_unseen(tmp_p
 
 
 @pytest.mark.parametrize(
-    "study", chain(*STUDIES.values()), ids=lambda study: study.name.replace(" ", "_")
+    "study", list(chain(*STUDIES.values())), ids=lambda study: study.name.replace(" ", "_")
 )
 def test_every_study_behind_the_defaults_is_known_by_its_game(study):
     table = coordlab.simulate(study.design, "random", runs=2, seed=1)
