@@ -74,12 +74,15 @@ class Likelihood:
         return joined([_scores(learner, condition) for condition in self._observed.conditions])
 
     def _log_likelihoods(self, units: Chosen, point: Floats) -> Floats:
-        learner, found = self._space.learner(point), []
-        for condition in self._observed.conditions:
-            of_moves = _by_type(learner, condition, condition.cells)
-            mixed = (_type_posterior(learner, condition, of_moves) * of_moves).sum(axis=0)
-            found.append(mixed[condition.counts])
-        return np.log(np.concatenate(found)[units[self._observed.units]])
+        learner, conditions, found = self._space.learner(point), self._observed.conditions, []
+        ends = np.cumsum([condition.counts.sum() for condition in conditions])
+        chosen = np.split(units[self._observed.units], ends[:-1])
+        for condition, kept in zip(conditions, chosen, strict=True):
+            if kept.any():
+                of_moves = _by_type(learner, condition, condition.cells)
+                mixed = (_type_posterior(learner, condition, of_moves) * of_moves).sum(axis=0)
+                found.append(mixed[condition.counts][kept])
+        return np.log(np.concatenate(found))
 
 
 @cache
