@@ -40,9 +40,10 @@ _FROM_DATA: list[tuple[str, int, Design, dict[str, tuple[float, float]]]] = [
         "convergence": (9.625, 0.744), "agreement": (0.1375, 0.185),
     }),
     (_AVOYAN_RAMOS, 8, load_design(AVOYAN_RAMOS.design, messages="intent"), {
-        "late_effort": (5.6625, 1.379), "first_effort": (5.5625, 0.63), "late_minimum": (5.025, 1.937),
-        "payoff": (0.8836, 0.3151), "efficiency": (0.706, 0.287), "wasted_effort": (0.6375, 0.601),
-        "convergence": (6.75, 3.012), "agreement": (0.4, 0.338), "truthfulness": (0.531, 0.272),
+        "late_effort": (5.6625, 1.379), "first_effort": (5.5625, 0.63),
+        "late_minimum": (5.025, 1.937), "payoff": (0.8836, 0.3151), "efficiency": (0.706, 0.287),
+        "wasted_effort": (0.6375, 0.601), "convergence": (6.75, 3.012), "agreement": (0.4, 0.338),
+        "truthfulness": (0.531, 0.272),
     }),
     ("Van Huyck, Battalio and Beil 1990 (7 groups)", 7, VAN_HUYCK.design, {
         "late_effort": (1.797, 0.203), "first_effort": (5.234, 0.475), "late_minimum": (1.0, 0.0),
@@ -131,7 +132,7 @@ def _known(game: Game, design: Design, outcome: Outcome) -> Known | None:
 
 
 def _printed(table: str, cost: float, outcome: Outcome) -> Known:
-    """The paper gives the spread of single decisions. `humanlike` says how much is between groups."""
+    """The paper gives the spread of decisions. `humanlike` says how much is between groups."""
     design, place = MYUNG_ROMERO.design, published.COSTS.index(cost)
     rounds, measure = Rounds(simulate(design, runs=_RUNS, seed=1), design), outcome.measure(design)
     between = of_groups(rounds, measure, outcome.window).query("cost == @cost")["mean"].std()

@@ -150,9 +150,10 @@ def plan(
                 tested, its_targets, sorted({sessions, min(2 * sessions, most), most})
             )
             scenarios += _scenario(variant, its_pool, tested, its_targets, its_needed, sessions)
+    counts = power.mean_counts * sessions / designs
     return Plan(
         pilot, error, known, widened, power.varies, expected, needed, most, sessions, example,
-        observations=dict(zip(comparison.treatments, power.mean_counts * sessions / designs, strict=True)),
+        observations=dict(zip(comparison.treatments, counts, strict=True)),
         detectable=expectations.detectable(pilot, pool.people, power),
         curves=curves,
         expected=expectations.expected_results(pilot, groups, sessions, known),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
-from coordlab.analysis import rank_tests
+from coordlab.analysis.rank_tests import rank_sum
 from coordlab.analysis.significance import Effect, cost_effect, cost_effects, holm, welch
 from coordlab.analysis.units import unit_means
 from coordlab.planning.pilot import NoOutcomeError, Pilot
@@ -17,8 +17,9 @@ from coordlab.planning.pilot import NoOutcomeError, Pilot
 LEVEL, WANTED = 0.05, 0.8
 _NOISE = 1e-9
 _PRECISION = 1.03  # a search ends within this ratio
-# Where the test samples permutations, a share of studies needs fewer than one study's own p.
-rank_sum = partial(rank_tests.rank_sum, resamples=2000)
+# Where the test samples permutations, a share of studies needs fewer than one study's own p:
+# enough for this many to be expected in a tail at the strictest level.
+_IN_A_TAIL = 10
 
 # The true difference of each later treatment from the first. None leaves the agents' own.
 Targets = tuple[float | None, ...]
@@ -64,12 +65,13 @@ class TreatmentStudies:
         """Each arm is [study, unit], with NaN for no unit."""
         self._arms, self._true = arms, true
         self._pairs = list(combinations(range(len(arms)), 2))  # those with the first come first
-        self._later = len(arms) - 1
+        self._later, self._strictest = len(arms) - 1, LEVEL / len(self._pairs)
+        self._test = partial(rank_sum, resamples=round(2 * _IN_A_TAIL / self._strictest))
 
     def p_holm(self, targets: Targets) -> Floats:
         """As [study, pair]."""
         arms = self._shifted(targets)
-        return holm(np.stack([rank_sum(arms[i], arms[j]) for i, j in self._pairs], axis=-1))
+        return holm(np.stack([self._test(arms[i], arms[j]) for i, j in self._pairs], axis=-1))
 
     def power(self, targets: Targets) -> Floats:
         power = np.mean(self.p_holm(targets)[:, : self._later] < LEVEL, axis=0)
@@ -80,7 +82,7 @@ class TreatmentStudies:
 
     def detectable(self) -> float:
         """For any treatment against the first, either way, at the strictest step of Holm's rule."""
-        level, (first, *later) = LEVEL / len(self._pairs), self._shifted((0.0,) * self._later)
+        level, (first, *later) = self._strictest, self._shifted((0.0,) * self._later)
         least = 0.0
         for arm in later:
             effect = welch(first, arm)
@@ -89,8 +91,27 @@ class TreatmentStudies:
             return math.nan
         for arm in later:
             for side in (1, -1):
-                least = _least_ranked(side * first, side * arm, level, least)
+                least = self._least_ranked(side * first, side * arm, least)
         return least
+
+    def _least_ranked(self, first: Floats, second: Floats, low: float) -> float:
+        """The least rise of `second`, from `low` on, that the rank-sum test finds often enough."""
+
+        def found(shift: float) -> bool:
+            return bool(np.mean(self._test(first, second + shift) < self._strictest) >= WANTED)
+
+        apart = np.nanmax(first) - np.nanmin(second)
+        if math.isnan(low) or not found(abs(apart) + 1):
+            return math.nan
+        if low == 0 or found(low):
+            return low
+        high = 1.2 * low
+        while not found(high):
+            low, high = high, 1.5 * high
+        while high > low * _PRECISION:
+            middle = math.sqrt(low * high)
+            low, high = (low, middle) if found(middle) else (middle, high)
+        return high
 
     def _shifted(self, targets: Targets) -> list[Floats]:
         shifts = [
@@ -104,26 +125,6 @@ def _least_found(errors: Floats, margins: Floats) -> float:
     enough = np.nan_to_num([margins - errors, margins + errors], nan=np.inf, posinf=np.inf)
     least = float(np.quantile(enough, WANTED, axis=1, method="inverted_cdf").max())
     return max(least, 0.0) if least < math.inf else math.nan
-
-
-def _least_ranked(first: Floats, second: Floats, level: float, low: float) -> float:
-    """The least rise of `second`, from `low` on, that the rank-sum test finds often enough."""
-
-    def found(shift: float) -> bool:
-        return bool(np.mean(rank_sum(first, second + shift) < level) >= WANTED)
-
-    apart = np.nanmax(first) - np.nanmin(second)
-    if math.isnan(low) or not found(abs(apart) + 1):
-        return math.nan
-    if low == 0 or found(low):
-        return low
-    high = 1.2 * low
-    while not found(high):
-        low, high = high, 1.5 * high
-    while high > low * _PRECISION:
-        middle = math.sqrt(low * high)
-        low, high = (low, middle) if found(middle) else (middle, high)
-    return high
 
 
 class Power:
@@ -181,7 +182,7 @@ class Power:
     def needed(self, targets: Targets, which: int, sizes: Iterable[int]) -> int | None:
         """The size from which a comparison's power stays at `WANTED`, if `sizes` get there.
 
-        Tests those beyond the sizes tested so far, and then halves the gap in which the answer lies.
+        Tests those beyond the sizes tested so far, and then bisects.
         """
 
         def power(sessions: int) -> float:

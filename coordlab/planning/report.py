@@ -3,12 +3,12 @@
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
-from coordlab.output.page import Page, number
+from coordlab.output.page import Page
 from coordlab.output.tables import as_csv
 from coordlab.planning import figures
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.preregistration import preregistration
-from coordlab.planning.wording import POWER, Wording, signed, target
+from coordlab.planning.wording import POWER, Wording, numbers, signed, target
 
 PAGE, PREREGISTRATION = "report.html", "preregistration.html"
 _TABLES = ("detectable", "forecast", "power", "expected", "budget", "scenarios")
@@ -91,7 +91,7 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     table = rows[["learner", "attendance", "treatment"]].assign(
         **{
             "its difference": rows["difference"].map(signed),
-            "least difference": rows["detectable"].map(number, na_action="ignore").fillna("none"),
+            "least difference": numbers(rows["detectable"], "none"),
             "power": rows["power"].map("{:.0%}".format, na_action="ignore"),
             "sessions needed": needed.where(rows["power"].notna()),
             "budget": rows["budget"].map(words.money),

@@ -49,9 +49,7 @@ class Wording:
             {
                 "sessions": rows["sessions"],
                 "people": rows["people"].map("{:,}".format),
-                "least difference": rows["difference"]
-                .map(number, na_action="ignore")
-                .fillna(lacking),
+                "least difference": numbers(rows["difference"], lacking),
                 "cost": rows["cost"].map(self.money),
             }
         )
@@ -173,3 +171,7 @@ def target(forecast: Forecast) -> str:
 
 def signed(value: float) -> str:
     return number(value) if value <= 0 else f"+{number(value)}"
+
+
+def numbers(values: pd.Series, lacking: str) -> list[str]:
+    return [lacking if math.isnan(value) else number(value) for value in values]

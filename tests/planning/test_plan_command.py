@@ -1,3 +1,4 @@
+import math
 import re
 
 import pandas as pd
@@ -6,12 +7,16 @@ import pytest
 from coordlab import load_design
 from coordlab.cli import main
 from coordlab.design_files import PRESETS
+from coordlab.fitting.trust import AgentsError
 from coordlab.planning import planner
+from coordlab.planning.wording import Wording
+
+PLAN = "preregistration.html"
 
 
 @pytest.fixture(autouse=True)
 def few_studies(monkeypatch):
-    monkeypatch.setattr(planner, "_STUDIES", 60)
+    monkeypatch.setattr(planner, "STUDIES", 60)
 
 
 def run(*arguments):
@@ -24,7 +29,10 @@ def run(*arguments):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_has_a_plan_by_default(preset, tmp_path, capsys):
-    assert not run(preset, "--out", tmp_path, "--runs", 30)
+    # One learner, since each further one would be compiled for each form of game.
+    assert not run(
+        preset, "--out", tmp_path, "--runs", 30, "--agent", "random", "--agent", "random"
+    )
     power = pd.read_csv(tmp_path / "power.csv")
     assert list(power) == ["sessions", "power"]
     assert power["sessions"].is_monotonic_increasing
@@ -32,15 +40,80 @@ def test_every_preset_has_a_plan_by_default(preset, tmp_path, capsys):
     for name, middle in {"expected": "mean", "budget": "expected"}.items():
         table = pd.read_csv(tmp_path / f"{name}.csv")
         assert table[middle].between(table["low"], table["high"]).all()
-    scenarios = pd.read_csv(tmp_path / "scenarios.csv")
-    assert (scenarios["learner"].nunique(), scenarios["attendance"].nunique()) == (3, 2)
+    least = pd.read_csv(tmp_path / "detectable.csv").dropna()["difference"]
+    assert least.iloc[0] > least.iloc[-1] > 0
 
     page, said = (tmp_path / "report.html").read_text("utf-8"), capsys.readouterr().out
     assert re.findall('src="([^,]*),', page) == ["data:image/png;base64"] * 2
-    calibrated = preset in ("min_effort", "battle_of_sexes", "van_huyck")
     for text in (page, said):
-        assert ("This design lies outside" in text) != calibrated
         assert ("This design has one treatment" in text) == (preset != "min_effort")
+
+
+def test_the_papers_design_is_sized_for_what_its_people_did(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(planner, "STUDIES", 400)
+    (tmp_path / "settings.py").write_text("REAL_WORLD_CURRENCY_CODE = 'EUR'\n")
+    monkeypatch.chdir(tmp_path)
+    assert not run("min_effort", "--out", "pilot", "--runs", 1500)
+    forecast, *_ = pd.read_csv("pilot/forecast.csv").itertuples()
+    assert (forecast.basis, forecast.planned_for) == ("people", pytest.approx(4.5 - 4.8485))
+    assert forecast.low < forecast.people < forecast.high
+    # No other learner may make the study look easy.
+    scenarios = pd.read_csv("pilot/scenarios.csv")
+    assert (scenarios["learner"].nunique(), scenarios["attendance"].nunique()) == (3, 2)
+    assert (scenarios["sessions_needed"].fillna(999) >= 64).all()
+    said = capsys.readouterr().out
+    assert said.index("least true difference") < said.index(" EUR") < said.index("The agents put")
+    assert "Do not register" not in (tmp_path / "pilot/preregistration.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("error", [0.1, 5, math.nan])
+def test_sessions_are_named_only_if_the_agents_range_leaves_out_zero(error, monkeypatch):
+    monkeypatch.setattr(planner, "agents_error", lambda *_: AgentsError(error, "", []))
+    result = planner.plan("min_effort", ["ewa"] * 2, versus={"costs": 990, "rounds": 6}, runs=30)
+    (forecast,), said = result.forecasts, Wording(result, "").for_terminal()
+    named = error == 0.1
+    assert ("power needs" in said, result.needed != [None], not result.example) == (named,) * 3
+    if named:
+        assert forecast.low < forecast.agents < forecast.planned_for == forecast.high < 0
+
+
+def test_avoyan_and_ramoss_treatments_get_their_peoples_difference_and_spread():
+    design = load_design("van_huyck", group_size=6, participants=24, costs=0.04, constant=0.18)
+    result = planner.plan(design, ["random"] * 2, versus={"messages": "intent"}, runs=300)
+    assert result.forecasts[0].planned_for == pytest.approx(5.6625 - 4.65)
+    assert result.expected["sd"].tolist() == pytest.approx([1.12, 1.38], abs=0.06)
+    # A t test would need 26 groups of each, and a session has four.
+    assert result.needed[0] in (12, 14, 16, 18)
+
+
+def test_three_treatments_have_an_analysis_plan(tmp_path):
+    design = tmp_path / "study.toml"
+    design.write_text(
+        'preset = "van_huyck"\nparticipants = 8\ngroup_size = 4\n[treatments.baseline]\n'
+        '[treatments.bonus]\nbenefit = 0.3\n[treatments."talk <b>"]\nmessages = "intent"\n'
+    )
+    options = [design, "--out", tmp_path, "--runs", 100, "--agent", "random", "--agent", "random"]
+    assert not run(*options)
+    assert "sample size is only an example" in (tmp_path / PLAN).read_text("utf-8")
+    assert not run(*options, "--effect", 1.5)
+    page = (tmp_path / PLAN).read_text("utf-8")
+    assert re.findall("<h2[^>]*>(.*?)<", page) == [
+        "Design", "Outcome", "Unit of analysis", "Test", "Exclusions", "Sample size",
+    ]  # fmt: skip
+    assert "rank-sum" in page and "talk &lt;b&gt;" in page and "example" not in page
+    forecast = pd.read_csv(tmp_path / "forecast.csv")
+    assert forecast["second"].tolist() == ["bonus", "talk <b>"]
+    # Holm's first step asks for a p of 1/60, which takes five units against five.
+    assert forecast["sessions_needed"].tolist() == [9, 9]
+
+
+def test_groups_that_do_not_vary_give_no_least_difference_and_no_size():
+    result = planner.plan(
+        "min_effort", ["constant:action=3"] * 2, costs="50,990", window=3, effect=1, runs=30
+    )
+    assert result.detectable["difference"].isna().all()
+    assert result.scenarios[["sessions_needed", "power", "detectable"]].isna().all(axis=None)
+    assert "No number of sessions" in Wording(result, "").for_terminal()
 
 
 def test_a_design_file_gives_the_budget_worked_by_hand(tmp_path):
@@ -49,7 +122,7 @@ def test_a_design_file_gives_the_budget_worked_by_hand(tmp_path):
         'preset = "min_effort"\nparticipants = 8\nblocks = 1\ncosts = [100, 600]\n'
         "points_per_unit = 10000\nparticipation_fee = 7.5\ncash_unit = 0.5\n"
     )
-    options = ["--agent", "constant:action=3", "--sessions", 4, "--runs", 30]
+    options = [*["--agent", "constant:action=3"] * 2, "--sessions", 4, "--runs", 30]
     assert not run(design, "--out", tmp_path, *options)
     # 15 rounds of 8,650 or 7,150 points earn 12.975 or 10.725, paid as 13 or 11 with the fee.
     rows = pd.read_csv(tmp_path / "budget.csv").iloc[:, 1:].to_numpy().tolist()
@@ -61,9 +134,9 @@ def test_the_costs_outcome_and_window_choose_what_is_compared():
         "min_effort", ["constant:action=3"] * 2, costs="950,990", outcome="Payoff", window=4,
         runs=30,
     )  # fmt: skip
-    assert result.difference.estimate == pytest.approx(-40 * 3)
+    assert result.forecasts[0].agents == pytest.approx(-40 * 3)
     assert result.expected["mean"].tolist() == [8800, 7450, 6250, 6100, 5980]
-    assert "not by the calibrated" in result.warnings[0]
+    assert "not by the calibrated" in Wording(result, "").for_terminal()
 
 
 def test_the_size_asked_for_is_in_the_table_of_power():
@@ -73,7 +146,14 @@ def test_the_size_asked_for_is_in_the_table_of_power():
 
 def test_losses_cost_power_and_save_money():
     result = planner.plan(
-        "min_effort", ["random"] * 2, effect=0.5, no_shows=0.6, dropouts=0.5, sessions=3, runs=90
+        "min_effort",
+        ["random"] * 2,
+        effect=0.5,
+        window=4,
+        no_shows=0.6,
+        dropouts=0.5,
+        sessions=3,
+        runs=90,
     )
     with_losses, *_, without = result.scenarios.to_dict("records")
     assert with_losses["power"] < without["power"] - 0.2
@@ -119,7 +199,11 @@ def test_a_seed_fixes_the_plan():
         ("min_effort --agent hmm_em_max", "cannot play"),
         ("min_effort --set agent_seats=20", "no people"),
         ("goeree_holt --outcome convergence --runs 30", "fixed groups"),
-        ("battle_of_sexes --set matching=round --outcome fairness --runs 30", "fixed groups"),
+        (
+            "battle_of_sexes --set matching=round --set participants=4 --outcome fairness "
+            "--agent random --runs 30",
+            "fixed groups",
+        ),
     ],
 )
 def test_bad_input_is_named_and_writes_nothing(tmp_path, capsys, arguments, cause):

@@ -3,89 +3,123 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.power import TTestPower
+from scipy import stats
+from statsmodels.stats.power import TTestIndPower, TTestPower
 
 from coordlab import analysis, load_design
+from coordlab.analysis.measures import group_outcomes
+from coordlab.analysis.treatments import compare_treatments
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import comparison_for
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import Power, draw_studies
+from coordlab.planning.power import Power, TreatmentStudies, draw_studies
 
 # Under `random`, late effort is the mean of 20 draws from 1 to 7, whose variance is 4.
 SD_OF_A_DIFFERENCE = np.sqrt(2 * 4 / 20)
 SHORT = load_design("min_effort", participants=8, costs="50,500", rounds=5)
+ALIKE = load_design("goeree_holt", rounds=5, treatments={"a": {}, "b": {"participation_fee": 6}})
+THREE = load_design(
+    "min_effort", participants=8, costs=500, blocks=1, rounds=6,
+    treatments={"base": {}, "cheap": {"costs": 300}, "short": {"rounds": 5}},
+)  # fmt: skip
+OWN = (None,)  # the agents' own difference
 
 
 @cache
-def piloted(design, learner, runs, outcome=None, same_design=False, **losses):
-    comparison = comparison_for(design, versus={"rounds": design.rounds} if same_design else None)
-    pilot = Pilot(
-        comparison, Outcome.named(outcome, None, design), learner, Attendance(**losses), 1, runs
-    )
+def piloted(design, learner, runs, outcome=None, **losses):
+    comparison = comparison_for(design)
+    outcome = Outcome.named(outcome, None, None, comparison.designs)
+    pilot = Pilot(comparison, outcome, learner, Attendance(**losses), 1, runs)
     return pilot, pilot.pool().groups
+
+
+def exports(pilot, studies, sessions):
+    """The decisions table of each study that is drawn."""
+    sides = range(len(pilot.comparison.designs))
+    batches = (batch for side in sides for batch in pilot.batches(side))
+    played = pd.concat(turnout.play(*rest).decisions for turnout, *rest in batches)
+    for study in draw_studies(pilot, studies, sessions):
+        own = (played[played["session"] == run + 1] for run in study)
+        yield pd.concat([one.assign(session=n) for n, one in enumerate(own)], ignore_index=True)
 
 
 @pytest.mark.parametrize("sessions", [1, 3, 12])
 @pytest.mark.parametrize(
-    ("outcome", "measure"),
-    [
-        ("late_effort", analysis.late_effort),
-        ("payoff", analysis.mean_payoff),
-        ("convergence", analysis.rounds_to_converge),
-        ("agreement", analysis.agreement),
-    ],
+    ("outcome", "measure"), [("late_effort", "late_effort"), ("payoff", "mean_payoff")]
 )
-def test_each_study_gets_the_p_that_the_report_would_give_it(outcome, measure, sessions):
+def test_each_study_of_costs_gets_the_p_that_the_report_would_give_it(outcome, measure, sessions):
     design = load_design("min_effort", rounds=8)
     pilot, groups = piloted(design, "ewa", 15, outcome, no_shows=0.05, dropouts=0.1)
-    played = pd.concat(simulation.export(*rest) for simulation, *rest in pilot.batches(side=0))
-    tested = Power(pilot, groups, studies=2).effects(sessions)
-    for study, ours in zip(draw_studies(pilot, 2, sessions), tested, strict=True):
-        decisions = pd.concat(
-            [played[played["session"] == run + 1].assign(session=n) for n, run in enumerate(study)],
-            ignore_index=True,
+    ours = Power(pilot, groups, studies=2).studies(sessions).effects
+    for study, decisions in enumerate(exports(pilot, 2, sessions)):
+        reported = analysis.compare_costs(getattr(analysis, measure)(decisions)).iloc[0]
+        assert (ours.estimate[study], ours.p[study]) == pytest.approx(
+            (reported["change"], reported["p"])
         )
-        reported = analysis.compare_costs(measure(decisions)).iloc[0]
-        assert (ours.estimate, ours.p) == pytest.approx((reported["change"], reported["p"]))
+
+
+@pytest.mark.parametrize("outcome", ["late_effort", "late_minimum", "payoff"])
+def test_each_study_of_treatments_gets_the_p_that_the_report_would_give_it(outcome):
+    pilot, groups = piloted(THREE, "ewa", 15, outcome, no_shows=0.05, dropouts=0.1)
+    ours = Power(pilot, groups, studies=3).studies(12).p_holm((None, None))
+    for own, decisions in zip(ours, exports(pilot, 3, 12), strict=True):
+        reported = compare_treatments(group_outcomes(decisions, outcome, with_agents=False))
+        assert own == pytest.approx(reported["p_holm"].to_numpy())
 
 
 @pytest.mark.parametrize(
-    ("piloting", "effect", "sizes"),
+    ("piloting", "targets", "sizes"),
     [
-        pytest.param((SHORT, "random", 4000), None, (1, 4, 20), id="blind to cost"),
-        pytest.param((SHORT, "ewa", 4000), 0.0, (4, 20), id="difference taken out"),
-        pytest.param(
-            (load_design("goeree_holt"), "ewa", 2000, None, True), None, (12, 40), id="same design"
-        ),
-        pytest.param(
-            (load_design("battle_of_sexes", participants=10), "hmm_em_match", 1000, None, True),
-            None,
-            (12, 40),
-            id="same battle",
-        ),
+        pytest.param((SHORT, "random", 4000), OWN, (1, 4, 20), id="blind to cost"),
+        pytest.param((SHORT, "ewa", 4000), (0.0,), (4, 20), id="difference taken out"),
+        pytest.param((ALIKE, "ewa", 2000), OWN, (16, 40), id="same design"),
     ],
 )
-def test_power_is_about_5_percent_where_nothing_differs(piloting, effect, sizes):
-    power = Power(*piloted(*piloting), studies=1500, effect=effect)
-    assert [power.at(size) for size in sizes] == pytest.approx([0.05] * len(sizes), abs=0.02)
+def test_power_is_about_5_percent_where_nothing_differs(piloting, targets, sizes):
+    power = Power(*piloted(*piloting), studies=1500)
+    found = [power.at(size, targets)[0] for size in sizes]
+    assert found == pytest.approx([0.05] * len(sizes), abs=0.02)
 
 
 def test_power_sessions_needed_and_detectable_difference_match_the_paired_t_tests():
-    power = Power(*piloted(SHORT, "random", 4000), studies=1000, effect=-0.35)
+    power = Power(*piloted(SHORT, "random", 4000), studies=1000)
     size, theory = 0.35 / SD_OF_A_DIFFERENCE, TTestPower()
     for sessions in (2, 4, 8):
-        assert power.at(sessions) == pytest.approx(theory.power(size, 5 * sessions, 0.05), abs=0.04)
+        expected = theory.power(size, 5 * sessions, 0.05)
+        assert power.at(sessions, (-0.35,))[0] == pytest.approx(expected, abs=0.04)
         least = theory.solve_power(nobs=5 * sessions, alpha=0.05, power=0.8) * SD_OF_A_DIFFERENCE
         assert power.detectable(sessions) == pytest.approx(least, rel=0.06)
-    assert power.needed([1, 30]) == np.ceil(theory.solve_power(size, alpha=0.05, power=0.8) / 5)
+    needed = np.ceil(theory.solve_power(size, alpha=0.05, power=0.8) / 5)
+    assert power.needed((-0.35,), 0, [1, 30]) == needed
+
+
+def test_power_between_treatments_is_that_of_scipys_rank_sum_test():
+    first, second = np.random.default_rng(1).normal(size=(2, 600, 8))
+    found = stats.mannwhitneyu(first, second + 1.5, axis=1, method="exact").pvalue < 0.05
+    assert TreatmentStudies([first, second + 1.5], [1.5]).power(OWN)[0] == found.mean()
+    imposed = TreatmentStudies([first, second], [0]).power((1.5,))[0]
+    assert imposed == pytest.approx(found.mean(), abs=0.01)
+
+
+@pytest.mark.parametrize(("treatments", "pairs"), [(2, 1), (3, 3)])
+def test_the_least_difference_is_a_little_above_that_of_the_t_test(treatments, pairs):
+    arms = np.random.default_rng(2).normal(size=(treatments, 1000, 20))
+    least = TreatmentStudies(list(arms), [0] * (treatments - 1)).detectable()
+    by_t = TTestIndPower().solve_power(nobs1=20, alpha=0.05 / pairs, power=0.8)
+    assert 1 < least / by_t < 1.12
+
+
+def test_ties_do_not_make_a_tiny_imposed_difference_look_easy_to_find():
+    first, second = (np.random.default_rng(3).random((2, 300, 20)) < 0.1).astype(float)
+    assert TreatmentStudies([first, second], [0]).power((0.001,))[0] < 0.1
 
 
 def test_a_difference_out_of_reach_has_no_answer():
-    assert Power(*piloted(SHORT, "random", 4000), studies=100, effect=0.01).needed([5, 20]) is None
+    assert Power(*piloted(SHORT, "random", 4000), studies=100).needed((0.01,), 0, [5, 20]) is None
 
 
-def test_a_study_too_small_to_test_finds_nothing():
-    power = Power(*piloted(load_design("goeree_holt"), "ewa", 2000, None, True), 50, effect=100)
-    assert (power.at(2), power.at(10)) == (0, 1)
-    assert np.isnan(power.detectable(2))
+def test_three_units_against_three_find_nothing():
+    power = Power(*piloted(ALIKE, "ewa", 2000), 50)
+    assert (power.at(6, (100,))[0], power.at(8, (100,))[0]) == (0, 1)
+    assert np.isnan(power.detectable(6))
