@@ -30,7 +30,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
     sums = (ranks * (order < first.shape[-1])).sum(axis=1)
     sizes = np.stack([(~np.isnan(arm)).sum(axis=-1).reshape(-1) for arm in (first, second)], axis=1)
     p = np.full(len(values), np.nan)
-    for n, m in set(map(tuple, sizes[sizes.all(axis=1)].tolist())):
+    for n, m in sorted(set(map(tuple, sizes[sizes.all(axis=1)].tolist())), key=sum):
         alike = (sizes == (n, m)).all(axis=1)
         if max(n, m) <= EXACT_UNITS:
             studies = zip(map(tuple, ranks[alike, : n + m].tolist()), sums[alike], strict=True)
@@ -90,13 +90,13 @@ def _resampled(ranks: Ints, sums: Ints, n: int, resamples: int) -> Floats:
     count = max(min(resamples, _MOST_CELLS // size), _FEWEST_RESAMPLES)
     # Single precision is twice as fast, and holds these sums exactly while they are small.
     kind = np.float32 if size < 2**11 else np.float64
-    drawn = ranks.astype(kind) @ _subsets(size, n, count).T.astype(kind)
+    drawn = ranks.astype(kind) @ (_shuffles(size, count) < n).T.astype(kind)
     observed = sums.astype(kind)[:, None]
     tail = np.minimum((drawn <= observed).sum(axis=1), (drawn >= observed).sum(axis=1))
     return np.minimum(2 * (tail + 1) / (count + 1), 1)
 
 
 @lru_cache(maxsize=32)
-def _subsets(size: int, n: int, count: int) -> NDArray[np.bool_]:
-    members = np.tile(np.arange(size) < n, (count, 1))
-    return np.random.default_rng(_SEED).permuted(members, axis=1, out=members)
+def _shuffles(size: int, count: int) -> NDArray[np.unsignedinteger]:
+    places = np.tile(np.arange(size, dtype=np.min_scalar_type(size)), (count, 1))
+    return np.random.default_rng(_SEED).permuted(places, axis=1, out=places)

@@ -1,7 +1,7 @@
 """Power, from many studies drawn out of a pilot's pool and put to the report's preferred test."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import combinations
 
@@ -15,11 +15,12 @@ from coordlab.analysis.units import unit_means
 from coordlab.planning.pilot import NoOutcomeError, Pilot
 
 LEVEL, WANTED = 0.05, 0.8
+MANY_TREATMENTS = 6
 _NOISE = 1e-9
 _PRECISION = 1.03  # a search ends within this ratio
 # Where the test samples permutations, a share of studies needs fewer than one study's own p:
 # enough for this many to be expected in a tail at the strictest level.
-_IN_A_TAIL = 10
+_IN_A_TAIL = 4
 
 # The true difference of each later treatment from the first. None leaves the agents' own.
 Targets = tuple[float | None, ...]
@@ -70,13 +71,19 @@ class TreatmentStudies:
 
     def p_holm(self, targets: Targets) -> Floats:
         """As [study, pair]."""
-        arms = self._shifted(targets)
-        return holm(np.stack([self._test(arms[i], arms[j]) for i, j in self._pairs], axis=-1))
+        return self._adjusted(self._test, targets)
+
+    def _adjusted(self, test: Callable[[Floats, Floats], Floats], targets: Targets) -> Floats:
+        """Of very many pairs, those without the first count as p = 1, which understates power."""
+        arms, p = self._shifted(targets), np.ones((len(self._arms[0]), len(self._pairs)))
+        for place, (i, j) in enumerate(self._pairs):
+            if i == 0 or len(arms) <= MANY_TREATMENTS:
+                p[:, place] = test(arms[i], arms[j])
+        return holm(p)
 
     def power(self, targets: Targets) -> Floats:
         power = np.mean(self.p_holm(targets)[:, : self._later] < LEVEL, axis=0)
-        arms = self._shifted(targets)
-        by_welch = holm(np.stack([welch(arms[i], arms[j]).p for i, j in self._pairs], axis=-1))
+        by_welch = self._adjusted(lambda first, second: welch(first, second).p, targets)
         ceiling = np.mean(by_welch[:, : self._later] < LEVEL, axis=0)
         return np.where([target is None for target in targets], power, np.minimum(power, ceiling))
 
@@ -100,11 +107,10 @@ class TreatmentStudies:
         def found(shift: float) -> bool:
             return bool(np.mean(self._test(first, second + shift) < self._strictest) >= WANTED)
 
-        apart = np.nanmax(first) - np.nanmin(second)
-        if math.isnan(low) or not found(abs(apart) + 1):
-            return math.nan
-        if low == 0 or found(low):
+        if not low > 0 or found(low):
             return low
+        if not found(abs(np.nanmax(first) - np.nanmin(second)) + 1):  # even with no overlap
+            return math.nan
         high = 1.2 * low
         while not found(high):
             low, high = high, 1.5 * high

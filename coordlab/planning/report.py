@@ -7,6 +7,7 @@ from coordlab.output.page import Page
 from coordlab.output.tables import as_csv
 from coordlab.planning import figures
 from coordlab.planning.planner import STUDIES, Plan
+from coordlab.planning.power import MANY_TREATMENTS
 from coordlab.planning.preregistration import preregistration
 from coordlab.planning.wording import POWER, Wording, numbers, signed, target
 
@@ -123,6 +124,11 @@ def _method(plan: Plan) -> list[str]:
         "Those who came get the fee, and what the payment rule makes of their own moves and "
         "beliefs. No-shows and agents get nothing. A platform's charges come on top.",
     ]
+    if len(pilot.comparison.designs) > MANY_TREATMENTS:
+        lines.append(
+            "With this many treatments, Holm's rule is applied as if the later ones never differed "
+            "from each other, so power may be a little higher than shown."
+        )
     if plan.error.source:
         lines.append(
             f"The agents' error: {plan.error.source} The range holds 95% of cases if the two "
