@@ -78,7 +78,7 @@ def add_candidate(game: Game, mind: FictitiousMind, action: float) -> None:
 
 @kernel
 def consider(game: Game, mind: FictitiousMind, action: float) -> None:
-    """Make a candidate of another's continuous effort, where expected payoff bends."""
+    """Add another's continuous effort to the candidates: expected payoff has a kink there."""
     if game.levels or game.form != ORDER_STATISTIC:
         return
     known = False

@@ -22,7 +22,7 @@ _NO_MATRIX.setflags(write=False)
 class Game(NamedTuple):
     """All that the instructions and the screen tell one seat about one round."""
 
-    # `as_basic` sets these four, which stay first.
+    # `as_basic` replaces these four by position, so they must come first.
     form: int
     statistic: int = MINIMUM
     penalty: float = 0.0
@@ -52,7 +52,7 @@ class Game(NamedTuple):
     afresh: bool = True  # whether learners start again in this block
     changed: bool = False  # whether its payoffs, group size or feedback differ from the last one's
 
-    # `placed` sets these four, which stay last.
+    # `placed` replaces these four by position, so they must come last.
     cost: float = 0.0
     seat: int = 1
     block: int = 1
@@ -113,7 +113,7 @@ def is_basic(game: Game) -> bool:
 
 @kernel
 def as_basic(game: Game) -> Game:
-    """A basic game with constants where it is basic, so that a compiler drops the other cases."""
+    """A game that `is_basic`, with constants that let the compiler drop other games' code."""
     form = BATTLE if game.form == BATTLE else ORDER_STATISTIC
     return Game(form, MINIMUM, 0.0, 1, *game[4:])
 

@@ -111,7 +111,7 @@ class Pattern(Learner):
             lowest_gain=float,
             moving_for=int,  # the round of the moving session that comes next; 0 outside one
             failures=int,
-            shortfall=float,  # what progress is measured by
+            shortfall=float,  # the last round's error; progress is a fall in it
         )
         return PatternMind(
             state=state,
@@ -409,11 +409,12 @@ def update_satisfaction(
 ) -> None:
     state = mind.state
     was_moving = state.moving_for > 0
+    shortfall = error
     if learner.progress_to_best:
-        error = math.sqrt(others_distance_squared(mind.best_profile, played))
+        shortfall = math.sqrt(others_distance_squared(mind.best_profile, played))
     if was_moving:
-        continue_moving(learner, mind, error < state.shortfall - TIE)
-    state.shortfall = error
+        continue_moving(learner, mind, shortfall < state.shortfall - TIE)
+    state.shortfall = shortfall
     if state.confidence <= learner.moving_confidence:
         return
     if was_moving and not learner.gains_while_moving:

@@ -58,7 +58,7 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
 
     @kernel
     def speak(learner: Any, game: Game, mind: Any, stream: Stream, key: Key) -> float:
-        # The choice's own draws, so that only what is then heard can part word and deed.
+        # It uses the choice's draws, so the two differ only if what it then hears sways it.
         open_stream(stream, key, game.block, game.round, CHOOSE)
         return say(learner, game, mind, stream)
 

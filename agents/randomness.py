@@ -21,7 +21,8 @@ _11, _27, _30, _31 = (np.uint64(bits) for bits in (11, 27, 30, 31))
 
 # What a key is derived for. Stored seeds depend on these numbers.
 SEATS, GROUPS, COSTS, COLOURS, ROLES, LENGTHS, PAYMENT, SPARES = range(8)
-# A round has room for these four steps alone, so a further one takes a branch of the seat's key.
+# A round's steps fill the two bits that `open_stream` gives them. Any new step, such as a belief,
+# therefore draws from a branch of the seat's key.
 TRAITS, BEGIN, CHOOSE, LEARN = range(4)
 BELIEFS = 0
 

@@ -235,10 +235,17 @@ class _Team:
         if self._block:
             self._members.answers_from[:] -= self._block.lengths[:, None]
         self._block, game, custom = block, block.game, isinstance(self.learner, Custom)
-        # Only a researcher's class can make anything of the session's last round.
-        skipped = int(block is self._sessions.blocks[-1] and not custom)
+        # Built-in learners skip the session's last step of learning, which can change no move.
+        skipped_steps = int(block is self._sessions.blocks[-1] and not custom)
         space = _Space(new_stream(), np.empty(feedback_size(game)), np.empty(game.players))
-        self._arguments = *self._own, self._members, block, self._sessions.moves, space, skipped
+        self._arguments = (
+            *self._own,
+            self._members,
+            block,
+            self._sessions.moves,
+            space,
+            skipped_steps,
+        )
         if custom:  # random words are meant to wrap around
             self._run = np.errstate(over="ignore")(self._loop)
         else:
@@ -304,10 +311,10 @@ def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
 
     def advance(
         learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
-        space: _Space, skipped: int, first_step: int, end_step: int,
+        space: _Space, skipped_steps: int, first_step: int, end_step: int,
     ) -> None:  # fmt: skip
         for run in range(len(block.lengths)):
-            end = min(end_step, STAGES * block.lengths[run] - skipped)
+            end = min(end_step, STAGES * block.lengths[run] - skipped_steps)
             if first_step == 0:
                 take_stage(PREPARE, learner, minds, members, block, moves, space, run, 0)
             for round in range(first_step // STAGES, (end + STAGES - 1) // STAGES):
