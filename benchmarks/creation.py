@@ -6,6 +6,8 @@ python -m benchmarks.creation
 import time
 from statistics import median
 
+from quiet import refuse_if_busy
+
 from benchmarks.servers import fresh_server
 from tests.support.person import Person
 from tests.support.server import Server
@@ -40,4 +42,5 @@ def _drawing_groups(server: Server) -> float:
 
 
 if __name__ == "__main__":
+    refuse_if_busy()
     main()

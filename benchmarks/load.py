@@ -14,6 +14,7 @@ from itertools import count
 
 import numpy as np
 from cyclopts import App
+from quiet import refuse_if_busy
 
 from benchmarks.servers import fresh_server
 from tests.support.person import Screen
@@ -114,4 +115,5 @@ def largest(first: int = 60, step: int = 20, database: str = "postgres") -> None
 
 
 if __name__ == "__main__":
+    refuse_if_busy()
     app()

@@ -11,6 +11,7 @@ from functools import partial
 
 import aiohttp
 import requests
+from quiet import refuse_if_busy
 
 from benchmarks.servers import fresh_server
 from tests.support.person import Person
@@ -96,4 +97,5 @@ def _sample_memory(server: Server, done: Callable[[], bool], samples: list[int])
 
 
 if __name__ == "__main__":
+    refuse_if_busy()
     main()

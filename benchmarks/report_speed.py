@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from quiet import refuse_if_busy
+
 import coordlab
 
 CASES = (
@@ -43,6 +45,7 @@ def measure(preset: str, kind: str, rows: int) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
+    refuse_if_busy()
     print("| Design | File | Rows | CPU time | Peak memory |")
     for preset, kind, rows in CASES:
         seconds, memory = measure(preset, kind, rows)
