@@ -35,7 +35,7 @@ def main() -> None:
 def _drawing_groups(server: Server) -> float:
     session = server.create("min_effort", 20)
     for link in session.links:  # or agents would play the session out
-        Person(link)
+        Person(link).submit(consent="yes")
     began = time.perf_counter()
     session.command("start")
     return time.perf_counter() - began

@@ -12,7 +12,9 @@ from tests.support.server import SECRETS, Server
 
 
 @contextmanager
-def fresh_server(study: str, database: str, command: str = "prodserver") -> Iterator[Server]:
+def fresh_server(
+    study: str, database: str, command: str = "prodserver", **more: str
+) -> Iterator[Server]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "study")
         if study == "stock":
@@ -20,7 +22,7 @@ def fresh_server(study: str, database: str, command: str = "prodserver") -> Iter
             (folder / "_static").mkdir()
         else:
             write_study(folder)
-        variables = dict(SECRETS)
+        variables = SECRETS | more
         if database == "postgres":
             variables["DATABASE_URL"] = stack.enter_context(postgres())()
         yield stack.enter_context(Server(folder, command, variables))

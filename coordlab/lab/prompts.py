@@ -24,7 +24,7 @@ def prompt(kind: type[GameTexts], question: Question) -> Prompt:
     if question.stage == QUIZ:
         asked = instructions.quiz(kind, design)
         fields = {f"answer_{n}": {"type": "number"} for n in range(1, len(asked) + 1)}
-        pages = [f"# {say('Quiz')}", *(f"{n}. {q.text}" for n, q in enumerate(asked, 1))]
+        pages = ["# " + say("Quiz"), *(f"{n}. {q.text}" for n, q in enumerate(asked, 1))]
         pages, right = list(map(plain_text, pages)), [q.answer for q in asked]
     else:
         name = "text" if question.stage == CHAT else question.stage
@@ -33,7 +33,7 @@ def prompt(kind: type[GameTexts], question: Question) -> Prompt:
     form = say("Reply with one JSON object and nothing else. These are its keys:")
     form = f"{form} {json.dumps(fields, ensure_ascii=False)}"
     words = {texts.word(action): float(action) for action in texts.game.actions}
-    reminder = f"{say('That answer cannot be used.')} {form}"
+    reminder = say("That answer cannot be used.") + f" {form}"
     return Prompt(
         _opening(kind, design), "\n\n".join([*pages, form]), fields, reminder, words, right
     )
@@ -114,7 +114,7 @@ def _page_now(texts: GameTexts, question: Question) -> str:
 
 
 def _chat(seen: Seen) -> str:
-    own = f"{seen.label} ({say('You')})"
+    own = seen.label + " (" + say("You") + ")"
     lines = [
         f"{own if label == seen.label else label}: {quoted(text)}" for label, text in seen.chat
     ]

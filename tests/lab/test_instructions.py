@@ -135,7 +135,7 @@ def everything(read, design, language="en"):
     told = read(reader.before_play, design, language=language)
     quiz = [question.text + " " + question.hint for question in told.pop("quiz")]
     pages = read(reader.a_round, design, *a_block(design, 1)[0], language=language)
-    html = " . ".join([*map(content, [*told.values(), *pages.values()]), *quiz])
+    html = " . ".join([*told.values(), *pages.values(), *quiz])
     return plain(re.sub(r"</(h1|td|th|p|label)>", " . ", html))
 
 
