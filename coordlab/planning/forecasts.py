@@ -66,4 +66,5 @@ def _peoples_difference(first: Known | None, second: Known | None) -> tuple[floa
     if first is None or second is None or first.source != second.source or first == second:
         return math.nan, math.nan
     error = math.hypot(*(side.sd / math.sqrt(side.groups) for side in (first, second)))
-    return second.mean - first.mean, 1.96 * error
+    effect = Effect(second.mean - first.mean, error, first.groups + second.groups - 2)
+    return effect.estimate, float(effect.margin)

@@ -30,6 +30,7 @@ class Known(NamedTuple):
 
 
 _AVOYAN_RAMOS = "Avoyan and Ramos 2023 (8 groups in each treatment)"
+_GOEREE_HOLT_SMITH = "Goeree, Holt and Smith 2017 (3 sessions at each group size)"
 
 # The mean and standard deviation of groups, by outcome at its usual window. They were computed from
 # the studies' data with `group_outcomes`.
@@ -43,7 +44,7 @@ _FROM_DATA: list[tuple[str, int, Design, dict[str, tuple[float, float]]]] = [
         "late_effort": (5.6625, 1.379), "first_effort": (5.5625, 0.63),
         "late_minimum": (5.025, 1.937), "payoff": (0.8836, 0.3151), "efficiency": (0.706, 0.287),
         "wasted_effort": (0.6375, 0.601), "convergence": (6.75, 3.012), "agreement": (0.4, 0.338),
-        "truthfulness": (0.531, 0.272),
+        "truthfulness": (0.531, 0.272), "message": (6.31, 0.568),
     }),
     ("Van Huyck, Battalio and Beil 1990 (7 groups)", 7, VAN_HUYCK.design, {
         "late_effort": (1.797, 0.203), "first_effort": (5.234, 0.475), "late_minimum": (1.0, 0.0),
@@ -60,6 +61,14 @@ _FROM_DATA: list[tuple[str, int, Design, dict[str, tuple[float, float]]]] = [
     ("Friedman et al. 2022 (85 pairs of 22 people)", 85, load_design("chicken"), {
         "efficiency": (0.654, 0.265), "coordination": (0.34, 0.267), "share_1": (0.431, 0.299),
         "share_2": (0.569, 0.299), "payoff": (372.1, 88.2),
+    }),
+    (_GOEREE_HOLT_SMITH, 3, load_design("volunteer", group_size=2), {
+        "late_effort": (0.529, 0.018), "first_effort": (0.539, 0.146),
+        "late_statistic": (0.813, 0.071), "payoff": (0.7297, 0.0213), "efficiency": (0.778, 0.077),
+    }),
+    (_GOEREE_HOLT_SMITH, 3, load_design("volunteer"), {
+        "late_effort": (0.3, 0.087), "first_effort": (0.361, 0.127), "late_statistic": (0.9, 0.1),
+        "payoff": (0.8211, 0.0218), "efficiency": (0.861, 0.086),
     }),
 ]  # fmt: skip
 
@@ -83,23 +92,21 @@ def known_figures(comparison: Comparison, outcome: Outcome) -> dict[str, Known]:
     return found
 
 
-def with_their_spread(
-    groups: pd.DataFrame, known: Mapping[str, Known]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The groups, moved apart in the treatments where people's differ more; and those."""
+def widened(groups: pd.DataFrame, least: Mapping[str, float]) -> tuple[pd.DataFrame, list[str]]:
+    """The groups, moved apart in each treatment that has less than the `least` sd; and those."""
     if groups.empty:
         return groups, []
-    outcome, widened, generator = groups["mean"].copy(), [], np.random.default_rng(1)
-    for name, people in known.items():
+    outcome, changed, generator = groups["mean"].copy(), [], np.random.default_rng(1)
+    for name, wanted in least.items():
         own = outcome[groups["treatment"] == name]
-        if people.sd > (sd := own.std()):
+        if wanted > (sd := own.std()):
             # Stretching keeps the shape, but much of it would turn a few strays into outliers.
-            stretch = min(people.sd / sd, _MOST_STRETCH) if sd else 1
-            rest = math.sqrt(max(people.sd**2 - (stretch * sd) ** 2, 0))
+            stretch = min(wanted / sd, _MOST_STRETCH) if sd else 1
+            rest = math.sqrt(max(wanted**2 - (stretch * sd) ** 2, 0))
             noise = generator.normal(0, rest, len(own))
             outcome[own.index] = own.mean() + stretch * (own - own.mean()) + noise - noise.mean()
-            widened.append(name)
-    return groups.assign(mean=outcome), widened
+            changed.append(name)
+    return groups.assign(mean=outcome), changed
 
 
 def _treatments(comparison: Comparison, outcome: Outcome) -> Iterator[tuple[str, Design, Game]]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from agents import Learner
+from agents.custom import Custom
 from agents.kernels import Floats, Ints
 from coordlab.analysis.measures import course, of_groups
 from coordlab.analysis.rounds import Rounds
@@ -18,7 +19,6 @@ from coordlab.learners import LearnerSpec, resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, amounts
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
-from coordlab.simulation import prepare
 from coordlab.simulation.parts import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
@@ -44,17 +44,23 @@ class Pilot:
     def pool(self) -> Pool:
         designs = self.comparison.designs
         jobs = [(side, *batch) for side in range(len(designs)) for batch in self.batches(side)]
-        seats = (
-            prepare(one, [self.person(side), one.agent], self.seed)
-            for side, one in enumerate(designs)
-        )
-        pools = on_threads(lambda job: self._measure(*job), jobs, worker_count(None, seats))
+        workers = worker_count(None, ()) if self.compiled else 1
+        pools = on_threads(lambda job: self._measure(*job), jobs, workers)
         if not jobs:
             raise NoOutcomeError(self)
         pool = Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
         points = pool.people["points"].groupby((pool.people["session"] - 1) // self.runs)
         pool.people["amount"] = points.transform(lambda own: amounts(designs[own.name], own))
         return pool
+
+    @property
+    def compiled(self) -> bool:
+        """If not, a researcher's own class plays, which is slow and may not be safe on threads."""
+        return not any(
+            isinstance(resolve_learner(spec, design), Custom)
+            for design in self.comparison.designs
+            for spec in (self.learner, design.agent)
+        )
 
     def person(self, side: int = 0) -> Learner:
         return resolve_learner(self.learner, self.comparison.designs[side])

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from agents import Learner
+from agents.language_model import LanguageModel
 from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
@@ -105,19 +106,21 @@ def plan(
         learner,
         Attendance(no_shows, dropouts),
         seed=1 if design.seed is None else design.seed,
-        runs=_checked_runs(comparison, runs),
+        runs=0,
     )
+    pilot = replace(pilot, runs=_checked_runs(pilot, runs))
     designs = len(comparison.designs)
     # A study that drew on much of the pool would magnify the pool's own chance differences.
     most = min(max(pilot.runs // 10, 10), MAX_SESSIONS // designs) * designs
     _check(comparison, sessions, most, effect)
     pilots = [pilot, *_variants(pilot, others)]
     # Later pools are simulated while the earlier ones are being tested.
-    pools = zip(progress(pilots), on_threads(Pilot.pool, pilots, workers=2), strict=True)
+    ahead = 2 if all(each.compiled for each in pilots) else 1
+    pools = zip(progress(pilots), on_threads(Pilot.pool, pilots, ahead), strict=True)
 
     _, pool = next(pools)
     known = people.known_figures(comparison, pilot.outcome)
-    groups, widened = people.with_their_spread(pool.groups, known)
+    groups, widened = people.widened(pool.groups, {name: known[name].sd for name in known})
     power = Power(pilot, groups, STUDIES)
     error = agents_error(pilot.person(), pilot.outcome.name, comparison.designs)
     expected = forecasts(comparison, power.simulated, error, known, effect)
@@ -139,12 +142,14 @@ def plan(
         pd.Index(power.sizes, name="sessions"),
         comparison.treatments[1:],
     )
+    # A learner whose groups hardly vary would make the study look easy.
+    spreads = groups.groupby("treatment")["mean"].std()[list(comparison.treatments)].to_dict()
     for variant, its_pool in pools:
         # What one learner's difference and error call for says nothing of another's.
         borrowed = (each.basis == AGENTS and variant.learner != learner for each in expected)
         its_targets = tuple(None if b else t for b, t in zip(borrowed, targets, strict=True))
         with suppress(NoOutcomeError):  # the main pilot had one, so the plan stands without this
-            its_groups, _ = people.with_their_spread(its_pool.groups, known)
+            its_groups, _ = people.widened(its_pool.groups, spreads)
             tested = Power(variant, its_groups, STUDIES // _ROUGHER)
             its_needed = _needed(
                 tested, its_targets, sorted({sessions, min(2 * sessions, most), most})
@@ -215,7 +220,11 @@ def _learners(
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [])
     for design in comparison.designs:
         for spec in (*specs, design.agent):
-            resolve_learner(spec, design)
+            if isinstance(resolve_learner(spec, design), LanguageModel):
+                raise InputError(
+                    "A plan plays thousands of sessions, which is too many for a language model. "
+                    "Name another learner, as in --agent humanlike or --set agent=humanlike."
+                )
     if len(specs) > 1:
         return specs
     others = (name for name in _USUAL_LEARNERS if name not in specs and _plays(name, comparison))
@@ -229,10 +238,11 @@ def _plays(name: str, comparison: Comparison) -> bool:
         return False
 
 
-def _checked_runs(comparison: Comparison, runs: int | None) -> int:
-    rows = sum(design.participants * design.periods for design in comparison.designs)
+def _checked_runs(pilot: Pilot, runs: int | None) -> int:
+    rows = sum(design.participants * design.periods for design in pilot.comparison.designs)
     if runs is None:
-        runs = min(max(_USUAL_DECISIONS // rows, _FEWEST_RUNS), _MOST_RUNS)
+        usual = _USUAL_DECISIONS if pilot.compiled else _USUAL_DECISIONS // 10
+        runs = min(max(usual // rows, _FEWEST_RUNS), _MOST_RUNS)
     if runs < 30:
         raise InputError(f"runs = {runs} is too few to draw studies from. Try 30 or more.")
     if runs * rows > MAX_DECISIONS:

@@ -66,6 +66,8 @@ def _settings(plan: Plan) -> pd.DataFrame:
     designs, rows = comparison.designs, []
     for key in ("game", "continuous", *designs[0].game_keys, *_SEATS_AND_MONEY):
         field, values = type(designs[0]).model_fields[key], [getattr(one, key) for one in designs]
+        if all(_set_by_every_block(one, key) for one in designs):
+            continue
         if all(value in (None, False, "none") and value == field.default for value in values):
             continue
         texts = [spell(value, ", ") for value in values]
@@ -80,6 +82,10 @@ def _settings(plan: Plan) -> pd.DataFrame:
     return table if comparison.between_sessions else table.drop(columns="treatment")
 
 
+def _set_by_every_block(design: Design, key: str) -> bool:
+    return isinstance(design.blocks, tuple) and all(key in block for block in design.blocks)
+
+
 def _outcome(plan: Plan) -> Iterator[str]:
     outcome, designs = plan.pilot.outcome, plan.pilot.comparison.designs
     yield f"The primary outcome is {outcome.name}: each group's {outcome.meaning(designs)}."
@@ -92,14 +98,14 @@ def _unit(plan: Plan) -> Iterator[str]:
             "The unit is a set of people who ever met in a group, directly or through others. Its "
             "value is the mean over its groups."
         )
-        counts = (f"{number(count)} in {name}" for name, count in plan.observations.items())
-        yield f"We expect these numbers of units: {'; '.join(counts)}."
+        counts = (f"{count:,.0f} in {name}" for name, count in plan.observations.items())
+        yield f"We expect about these numbers of units: {'; '.join(counts)}."
         return
     yield "The unit is a group in a block, which is what a cost is dealt to."
     if plan.pilot.comparison.designs[0].rules.rematched:
         yield "As groups are redrawn every round, all who play at one cost in a block count as one."
-    counts = (f"{number(count)} at {name}" for name, count in plan.observations.items())
-    yield f"We expect these numbers of groups: {'; '.join(counts)}."
+    counts = (f"{count:,.0f} at {name}" for name, count in plan.observations.items())
+    yield f"We expect about these numbers of groups: {'; '.join(counts)}."
 
 
 def _test(plan: Plan) -> Iterator[str]:
@@ -141,7 +147,10 @@ def _sample_size(words: Wording) -> Iterator[str]:
     elif pd.isna(row["difference"]):
         yield f"That is too few for the test to reach {POWER}, whatever the difference."
     else:
-        yield f"That gives {POWER} for a true difference of {number(row['difference'])}."
+        yield (
+            f"That gives at least {POWER} for a true difference of {number(row['difference'])}, "
+            "in either direction."
+        )
     for forecast in plan.aimed:
         source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""
         power = plan.curves.loc[plan.sessions, forecast.second]

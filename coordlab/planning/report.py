@@ -102,13 +102,10 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     caption = (
         f"For {words.sessions(plan.sessions)}. The other learners' errors on people are not known, "
         "so their differences forecast nothing: they show how much the answer depends on how "
-        "people learn. There is no least difference where groups are too few, or all alike. "
+        "people learn. No row's groups are taken to vary less than the first's. "
     )
     if "power" in table:
-        caption += (
-            "Power and sessions are for the difference planned for above, with each row's own "
-            "noise. A learner whose groups vary little makes a study look easy. "
-        )
+        caption += "Power and sessions are for the difference planned for above. "
     page.heading("Other learners, no-shows and dropouts")
     page.table(table, f"{caption}(scenarios.csv)", right=table.columns[3:])
 

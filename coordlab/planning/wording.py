@@ -63,26 +63,25 @@ class Wording:
             f"{plan.learner}, so their spread is used."
         )
 
-    def forecasts(self) -> Iterator[str]:
+    def forecasts(self, between: str = " ") -> Iterator[str]:
         for forecast, needed in zip(self.plan.forecasts, self.plan.needed, strict=True):
             sentences = [*self._agents(forecast), *self._people(forecast)]
-            yield " ".join([*sentences, self._size(forecast, needed)])
+            yield between.join([*sentences, self._size(forecast, needed)])
 
     def _agents(self, forecast: Forecast) -> Iterator[str]:
         if self.plan.pilot.comparison.identical:
             yield "Without a second treatment, there is no difference to forecast."
             return
-        text = (
-            f"The agents put {forecast.second} at {signed(forecast.agents)} from {forecast.first}."
-        )
+        first, second = forecast.first, forecast.second
+        yield f"The agents put {second} at {signed(forecast.agents)} from {first}."
         if math.isnan(forecast.low):
             yield (
-                f"{text} How far {self.plan.learner} misses this outcome in a study that it has "
+                f"How far {self.plan.learner} misses this outcome in a study that it has "
                 "not seen is not known."
             )
             return
         yield (
-            f"{text} Given their error on unseen studies, people's difference may lie anywhere "
+            "Given their error on unseen studies, people's difference may lie anywhere "
             f"from {signed(forecast.low)} to {signed(forecast.high)}"
             + (", which includes no difference." if forecast.includes_zero else ".")
         )
@@ -95,6 +94,8 @@ class Wording:
                 f"In {self.plan.known[forecast.first].source}, people differed by "
                 f"{signed(forecast.people)}, itself uncertain by ±{number(forecast.people_margin)}."
             )
+            if forecast.people_margin > abs(forecast.people):
+                yield "So the true difference may be smaller still, or none."
 
     def _size(self, forecast: Forecast, needed: int | None) -> str:
         if not self.plan.varies:
@@ -153,7 +154,7 @@ class Wording:
             f"The least true difference that a study finds with {POWER}:",
             self.sizes().to_string(index=False),
             self.spread(),
-            *self.forecasts(),
+            *self.forecasts("\n  "),
             *self.budget(),
         ]
         return "\n".join(lines).replace("±", "+/-")  # not every terminal has that sign
@@ -166,7 +167,7 @@ def target(forecast: Forecast) -> str:
         return f"the assumed difference of {value}"
     if forecast.basis == AGENTS:
         return f"the end of the agents' range that is nearer to zero, {value}"
-    return f"a true difference of people's {value}"
+    return f"people's difference of {value}"
 
 
 def signed(value: float) -> str:

@@ -169,6 +169,14 @@ def test_people_who_each_face_an_agent_are_planned_for():
     assert result.expected["mean"].tolist() == [1, 0]
 
 
+def test_a_check_whose_groups_hardly_vary_does_not_make_the_study_look_easy():
+    result = planner.plan(
+        "min_effort", ["random", "constant:action=3"], window=3, effect=0.2, runs=300
+    )
+    main, check, _ = result.scenarios["detectable"]
+    assert check == pytest.approx(main, rel=0.25)
+
+
 def test_a_seed_fixes_the_plan():
     first, again, other = (
         planner.plan("min_effort", ["random"] * 2, runs=30, seed=seed).scenarios
@@ -197,6 +205,7 @@ def test_a_seed_fixes_the_plan():
         ("min_effort --runs 5", "too few"),
         ("min_effort --runs 1000000", "the limit"),
         ("min_effort --agent hmm_em_max", "cannot play"),
+        ("min_effort --set agent=llm:model=x", "too many for a language model"),
         ("min_effort --set agent_seats=20", "no people"),
         ("goeree_holt --outcome convergence --runs 30", "fixed groups"),
         (
