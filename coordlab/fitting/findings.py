@@ -134,8 +134,9 @@ def _treatments(fit: Fit) -> Iterator[str]:
     if clear.empty:
         yield f"None of {name}'s parameters clearly differs between the treatments."
     for row in clear.to_dict("records"):
+        p = f"= {row['p_holm']:.2g}" if row["p_holm"] >= 0.001 else "< 0.001"
         yield (
             f"{name}'s {row['parameter']} is {'higher' if row['difference'] > 0 else 'lower'} in "
             f"{row['second']} than in {row['first']}, by {number(abs(row['difference']))} "
-            f"(p = {row['p_holm']:.2g} after Holm's adjustment)."
+            f"(p {p} after Holm's adjustment)."
         )

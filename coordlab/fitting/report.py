@@ -65,6 +65,7 @@ def _add_prediction(page: Page, fit: Fit) -> None:
 
 def _add_play(page: Page, fit: Fit, played: list[Courses]) -> dict[str, bytes]:
     page.heading("Simulated beside observed play")
+    page.text("Each learner plays with the parameters that were fitted to all the data.")
     files: dict[str, bytes] = {}
     for place, each in enumerate(played, 1):
         stem, figure = f"play_{place}" if place > 1 else "play", _play_figure(each)
