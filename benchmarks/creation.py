@@ -6,8 +6,7 @@ python -m benchmarks.creation
 import time
 from statistics import median
 
-from quiet import refuse_if_busy
-
+from benchmarks.quiet import refuse_if_busy
 from benchmarks.servers import fresh_server
 from tests.support.person import Person
 from tests.support.server import Server

@@ -14,8 +14,8 @@ from itertools import count
 
 import numpy as np
 from cyclopts import App
-from quiet import refuse_if_busy
 
+from benchmarks.quiet import refuse_if_busy
 from benchmarks.servers import fresh_server
 from tests.support.person import Screen
 from tests.support.visitor import Visitor, http_client

@@ -11,8 +11,8 @@ from functools import partial
 
 import aiohttp
 import requests
-from quiet import refuse_if_busy
 
+from benchmarks.quiet import refuse_if_busy
 from benchmarks.servers import fresh_server
 from tests.support.person import Person
 from tests.support.server import REST_KEY, Server, Session, until

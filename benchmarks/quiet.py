@@ -1,4 +1,4 @@
-"""Every benchmark of speed calls `refuse_if_busy` first, since other work distorts even CPU time."""
+"""A benchmark of speed calls `refuse_if_busy` first, since other work distorts even CPU time."""
 
 import os
 import sys

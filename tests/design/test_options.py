@@ -66,7 +66,7 @@ def test_feedback_follows_the_statistic_unless_it_shows_all():
 def test_defaults_that_are_computed(preset, agent, bot, sure):
     design = load_design(preset)
     assert resolve_learner("", design).name == (agent or design.default_agent)
-    assert bot_of(design).name == (bot or design.default_agent)
+    assert resolve_learner(bot_of(design), design).name == (bot or design.default_agent)
     assert design.points_for_lost_round(design.rules) == sure
 
 
