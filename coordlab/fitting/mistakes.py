@@ -52,7 +52,8 @@ def replayed(learner: Learner, observed: Observed, seed: int) -> WithMistakes:
     frequencies = []
     for condition in observed.conditions:
         chosen = choices(learner, condition, seed, REPLAYS)
-        frequencies.append(sum(np.eye(condition.cell_count)[row] for row in chosen) / REPLAYS)
+        shares = [(chosen == cell).mean(axis=0) for cell in range(condition.cell_count)]
+        frequencies.append(np.column_stack(shares))
     return WithMistakes(frequencies, observed)
 
 

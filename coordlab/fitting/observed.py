@@ -71,7 +71,8 @@ class Condition:
     def room(self) -> Game:
         """The largest game that a learner meets. Another lab's blocks may outlast their design."""
         longest = int(np.diff(self.histories.starts).max())
-        return self.design.room._replace(rounds=max(self.design.room.rounds, longest))
+        room, largest = self.design.room, max(each.game.players for each in self.stretches)
+        return room._replace(rounds=max(room.rounds, longest), players=max(room.players, largest))
 
     @property
     def afresh(self) -> Ints:
@@ -180,7 +181,9 @@ def _by_condition(
     moves: pd.DataFrame, designs: dict[str, Design]
 ) -> Iterator[tuple[Design, pd.DataFrame]]:
     rows: dict[tuple[str, int, float, float], list[pd.DataFrame]] = {}
-    for (text, block, size), table in moves.groupby(["design", "block", "size"], observed=True):
+    keys = ["design", "block", "size"]
+    for _, table in moves.groupby(keys, observed=True):
+        text, block, size = table[keys].iloc[0]
         game = _game_of(designs[text], int(block))
         unplanned_size = 0 if size == game.players else int(size)
         rows.setdefault((text, unplanned_size, game.lowest, game.highest), []).append(table)
@@ -194,7 +197,8 @@ def _by_condition(
 
 def _condition(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Condition:
     """`rows` are some of `table`, in which each group's round lies together in order of seat."""
-    games = {block: _game_of(design, block) for block in rows["block"].unique().tolist()}
+    sizes = dict(zip(rows["block"].tolist(), rows["size"].tolist(), strict=True))
+    games = {block: _game_of(design, block)._replace(players=sizes[block]) for block in sizes}
     actions = table["action"].to_numpy(float)
     messages = table.reindex(columns=["message"])["message"].to_numpy(float, na_value=np.nan)
     places, seats = table.index.get_indexer(rows.index), np.array(rows["place"] + 1, np.int64)
@@ -203,8 +207,8 @@ def _condition(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Condi
     for move, (block, place, seat) in enumerate(zip(rows["block"], places, seats, strict=True)):
         game = placed(games[block], 0.0, seat, block, 1)
         group = slice(place - seat + 1, place - seat + 1 + game.players)
-        shown = feedback(game, actions[group])
-        said = heard(game, messages[group]) if game.messages in (INTENT, LEADER) else []
+        shown = feedback(game, actions[group].tolist())
+        said = heard(game, messages[group].tolist()) if game.messages in (INTENT, LEADER) else []
         others[move, : len(shown)], inbox[move, : len(said)] = shown, said
         cells[move], heard_counts[move] = cell_of(game, actions[place]), len(said)
     histories = Histories(
@@ -223,8 +227,9 @@ def _condition(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Condi
 def _stretches(rows: pd.DataFrame, games: dict[int, Game]) -> Iterator[Stretch]:
     moves = rows.assign(person=pd.factorize(rows["person"])[0], move=np.arange(len(rows)))
     spans = moves.groupby(["person", "block"])["move"].agg(["min", "size"]).reset_index()
-    for (block, first), some in spans.groupby(["block", ~spans["person"].duplicated()]):
-        game = games[block]._replace(afresh=games[block].afresh or bool(first))
+    for (_, first), some in spans.groupby(["block", ~spans["person"].duplicated()]):
+        game = games[some["block"].iloc[0]]
+        game = game._replace(afresh=game.afresh or bool(first))
         columns = (np.array(some[name], np.int64) for name in ("person", "min", "size"))
         yield Stretch(game, bool(first), *columns)
 

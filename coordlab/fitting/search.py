@@ -139,7 +139,7 @@ class Search:
         try:
             moments = self._moments(point, jacobian).sum(axis=0)
         except LearnerError:
-            return 0 * here, math.inf
+            return np.zeros(len(here)), math.inf
         bounds = np.maximum(-here, -_LONGEST_STEP), np.minimum(1 - here, _LONGEST_STEP)
         step = lsq_linear(root.T, np.linalg.solve(root, moments), bounds, method="bvls").x
         return step, float(step @ (2 * moments - information @ step))
