@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from traceback import extract_tb
+from traceback import walk_tb
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -138,9 +138,11 @@ def _blaming(label: str, what: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        frame = extract_tb(error.__traceback__)[-1]
-        ours = frame.filename == __file__ or frame.filename.startswith("<")
-        where = "" if ours else f" ({frame.filename}, line {frame.lineno})"
+        *_, (frame, line) = walk_tb(error.__traceback__)
+        file = frame.f_code.co_filename
+        if file == "<dynamic-code>":  # what cloudpickle calls code sent to another process
+            file = frame.f_globals.get("__file__", file)
+        where = "" if file == __file__ or file.startswith("<") else f" ({file}, line {line})"
         raise LearnerError(f"{label} {what}: {type(error).__name__}: {error}{where}") from error
 
 

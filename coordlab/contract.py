@@ -58,7 +58,10 @@ def _breaches(design: Design, line_up: list, participant: int) -> Iterator[str]:
     """Each rule takes those before it for granted, so only the first breach means anything."""
     learner = line_up[0]
     try:
-        first, second = (simulate(design, line_up, runs=_RUN, seed=_SEED) for _ in range(2))
+        # In one process, where memory that seats or runs share is sure to show.
+        first, second = (
+            simulate(design, line_up, runs=_RUN, seed=_SEED, workers=1) for _ in range(2)
+        )
         if not first.equals(second):
             yield (
                 f"{learner.label} made other moves from the same seed. Take all randomness from "

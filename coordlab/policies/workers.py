@@ -108,7 +108,11 @@ class WorkerPool:
                 growth = in_background(self._grow)
 
     def give_back(self, worker: Any) -> None:
-        self._idle.put(worker)
+        """A stand-in for the caller's own process is taken before any real worker."""
+        with self._idle.not_empty:
+            self._idle.queue.append(worker)
+            self._idle.queue.sort(key=lambda each: not isinstance(each, Worker))
+            self._idle.not_empty.notify()
 
     def _grow(self) -> None:
         try:

@@ -11,7 +11,7 @@ from coordlab.policies.workers import WorkerLost, WorkerPool, packed
 
 
 class _ThisProcess:
-    """One of the workers, so that a small job never waits for another to start."""
+    """The first choice of worker, so that a job in one part, or with workers=1, stays here."""
 
     alive = True
 

@@ -1,9 +1,13 @@
+import pickle
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import coordlab
 from agents import Agent, LearnerError
 from agents.custom import Custom
+from coordlab.policies.workers import Worker, WorkerPool, packed
 
 GAME = coordlab.load_design("min_effort", rounds=6).rules
 
@@ -98,3 +102,21 @@ def test_a_class_is_told_of_every_round_in_the_games_own_numbers():
     for feedback in ("minimum", "all"):
         coordlab.simulate("van_huyck", line_up, group_size=3, rounds=2, feedback=feedback)
     assert heard == ["(1, 5, [2])", "(2, 5, [2])", "(1, 5, [2, 3])", "(2, 5, [2, 3])"]
+
+
+def test_a_failure_keeps_its_line_when_the_class_was_sent_to_another_process():
+    class Broken:
+        def choose(self, game, rng):
+            return {}["key"]
+
+    Broken.choose = pickle.loads(packed(Broken.choose))
+    with pytest.raises(LearnerError, match=r"KeyError.*test_custom.py, line \d+"):
+        Agent(Custom(cls=Broken), 1, 1).choose(GAME)
+
+
+def test_this_process_is_taken_before_another_that_came_free_later():
+    pool, here, other = WorkerPool(list), SimpleNamespace(alive=True), Worker()
+    pool.give_back(here)
+    pool.give_back(other)
+    assert [pool.take(), pool.take()] == [here, other]
+    other.close()
