@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
-from coordlab.cli.options import Several
+from coordlab.cli.options import Several, expanded
 from coordlab.design_files import parse_settings
 from coordlab.errors import InputError
 
@@ -27,11 +27,17 @@ class TableOptions:
         Change a setting of that design, as key=value.
     column
         Our name for a column and the file's, as in participant=subject.
+    part
+        Which treatment of a z-Tree file.
+    app
+        Which app of a wide oTree export.
     """
 
     design: str | None = None
     set: Several = None
     column: Several = None
+    part: int | None = None
+    app: str | None = None
 
     def read(self, files: list[Path]) -> "Reading":
         from coordlab.reading import read_decisions
@@ -40,7 +46,8 @@ class TableOptions:
             columns = parse_settings(self.column or [])
         except InputError:
             raise InputError("Give each column once, as in --column participant=subject.") from None
-        return read_decisions(files, self.design, columns, parse_settings(self.set or []))
+        settings = parse_settings(self.set or [])
+        return read_decisions(expanded(files), self.design, columns, settings, self.part, self.app)
 
 
 NO_OPTIONS = TableOptions()

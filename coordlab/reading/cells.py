@@ -1,7 +1,9 @@
-"""Any CSV, workbook or Parquet file as a table of text cells that know their row."""
+"""Any CSV, workbook, Parquet, Stata or z-Tree file as a table of text cells that know their row."""
 
+import csv
 import io
 import re
+import struct
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,6 +14,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from coordlab.errors import InputError
+from coordlab.reading import ztree
 from coordlab.text_files import read_text
 
 MAX_BYTES = 2_000_000_000
@@ -22,12 +25,17 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
-    path: str | Path, required_columns: Collection[str], other_columns: Collection[str] = ()
+    path: str | Path,
+    required_columns: Collection[str],
+    other_columns: Collection[str] = (),
+    ztree_part: int | None = None,
+    labelled: Collection[str] = (),
 ) -> pd.DataFrame:
     """A file's cells as stripped text, under lower-case headers. A blank cell is "".
 
     The index holds the row numbers that a spreadsheet shows. The header is the row that names the
-    most of the given columns, so titles above it do no harm. Empty rows are dropped.
+    most of the given columns, so titles above it do no harm. Empty rows are dropped. The
+    `labelled` columns of a Stata file give their value labels, and the others their numbers.
     """
     path = Path(path)
     known = {*required_columns, *other_columns}
@@ -38,11 +46,13 @@ def read_table(
     try:
         if mark == b"PAR1":
             grid, separator = _parquet(path), None
+        elif mark == b"<sta" or path.suffix.lower() == ".dta":
+            grid, separator = _stata(path, labelled), None
         elif mark in _WORKBOOK_MARKS:
-            grid, separator = _workbook(path, known), None
+            grid, separator = _workbook(path, known, ztree_part), None
         else:
-            grid, separator = _text(path, known)
-    except (pa.ArrowException, CalamineError, pd.errors.ParserError) as error:
+            grid, separator = _text(path, known, ztree_part)
+    except (pa.ArrowException, CalamineError, pd.errors.ParserError, csv.Error) as error:
         raise InputError(f"{path} cannot be read as a table: {str(error).strip()}") from None
     table = _under_header(grid, path, known)
     table.attrs = {"path": str(path), "separator": separator, "header_row": grid.index[0]}
@@ -79,18 +89,22 @@ def _is_number(name: str) -> bool:
     return bool(re.fullmatch(r"[\d.,_]+", name))
 
 
-def _text(path: Path, known: set[str]) -> tuple[pd.DataFrame, str]:
+def _text(path: Path, known: set[str], part: int | None) -> tuple[pd.DataFrame, str]:
     data = read_text(path).encode()
     if not data or data.isspace():
         raise InputError(f"{path} is empty.")
     if b"\0" in data:
-        raise InputError(f"{path} is not a table. Save it as CSV, xlsx or Parquet.")
+        raise InputError(f"{path} is not a table. Save it as CSV, xlsx, Parquet or dta.")
     lines = data[:5_000_000].splitlines(keepends=True)[:_HEADER_ROWS]
     splits = {
         (row, mark): line.decode(errors="ignore").split(mark)
         for row, line in enumerate(lines)
         for mark in _SEPARATORS
     }
+    for (_, separator), cells in splits.items():
+        if ztree.is_header(cells):
+            rows = csv.reader(io.StringIO(data.decode(), newline=""), delimiter=separator)
+            return ztree.subjects(rows, path, part), separator
     top, separator = max(splits, key=lambda at: (_named(splits[at], known), len(splits[at])))
     width = len(splits[top, separator])
     # Blank lines stand in for the titles, so that the parser counts lines as the file does.
@@ -108,8 +122,11 @@ def _text(path: Path, known: set[str]) -> tuple[pd.DataFrame, str]:
     return grid, separator
 
 
-def _workbook(path: Path, known: set[str]) -> pd.DataFrame:
+def _workbook(path: Path, known: set[str], part: int | None) -> pd.DataFrame:
     sheets = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="calamine")
+    for sheet in sheets.values():
+        if any(map(ztree.is_header, sheet.head(_HEADER_ROWS).to_numpy())):
+            return ztree.subjects(sheet.to_numpy(), path, part)
     scores = {
         (name, row): _named(cells, known)
         for name, sheet in sheets.items()
@@ -139,6 +156,19 @@ def _parquet(path: Path) -> pd.DataFrame:
         if not pa.types.is_nested(column.type)
     ]
     return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
+
+
+def _stata(path: Path, labelled: Collection[str]) -> pd.DataFrame:
+    """Rows count from 1, as in Stata, and the header is row 0."""
+    try:
+        values = pd.read_stata(path, convert_categoricals=False, convert_dates=False)
+        if names := [name for name in values.columns if header_name(name) in labelled]:
+            values[names] = pd.read_stata(path, columns=names, convert_dates=False)
+    except (ValueError, struct.error, StopIteration) as error:
+        raise InputError(f"{path} cannot be read as a Stata file: {error}") from None
+    cells = {name: values[name].to_numpy().astype(str) for name in values.columns}
+    body = pd.DataFrame(cells, dtype=str).mask(values.isna(), "")
+    return pd.concat([values.columns.to_frame().T, body], ignore_index=True).astype(str)
 
 
 def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:

@@ -1,15 +1,30 @@
 """A file's moves, checked against each other and against their design."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coordlab.design import Design
-from coordlab.design_files import signature, spell
+from agents import Game, rounds
+from agents.games import ORDER_STATISTIC
+from coordlab.columns import HUMAN
+from coordlab.design import Block, Design
+from coordlab.design_files import short_name
 from coordlab.reading.cells import refuse
+from coordlab.reading.inference import better_settings
 from coordlab.reading.moves import refuse_any
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND, PRECISION, contradicts, due
+from coordlab.reading.payoffs import (
+    GROUP,
+    GROUP_ROUND,
+    PRECISION,
+    allows,
+    by_rules,
+    contradicts,
+    due,
+    met,
+)
+from coordlab.spelling import spell
 
 
 def refuse_duplicates(moves: pd.DataFrame) -> None:
@@ -22,32 +37,38 @@ def refuse_duplicates(moves: pd.DataFrame) -> None:
         refuse_any(moves, moves.duplicated(keys), cause)
 
 
-def with_group_facts(moves: pd.DataFrame) -> pd.DataFrame:
-    """Add each round's number of seats, its lowest action and, in a pair, the other's action."""
-    actions = moves.groupby(GROUP_ROUND, sort=False)["action"]
-    lowest, highest = actions.transform("min"), actions.transform("max")
-    other = highest.where(moves["action"] == lowest, lowest)
-    return moves.assign(size=actions.transform("size"), lowest=lowest, other=other)
+def refuse_mixed_groups(moves: pd.DataFrame) -> None:
+    codes = moves["treatment"].cat.codes
+    if codes.nunique() > 1:
+        refuse_any(
+            moves,
+            codes != codes.groupby([moves[key] for key in GROUP_ROUND]).transform("first"),
+            lambda row: f"the treatment is not that of the rest of group {row.group}.",
+        )
+
+
+def of_block(moves: pd.DataFrame, design: Design, value: Callable[[Block], Any]) -> pd.Series:
+    """For each row, a value of its block."""
+    values = np.array([value(block) for block in design.each_block])
+    return pd.Series(values[moves["block"].to_numpy() - 1], moves.index)
 
 
 def refuse_impossible(moves: pd.DataFrame, design: Design, any_size: bool) -> None:
-    rules, action = design.rules, moves["action"]
-    kind = "numbers" if design.continuous else "whole numbers"
-    refuse_any(
-        moves,
-        ~action.between(rules.lowest, rules.highest) | ((action % 1 > 0) & (rules.levels > 0)),
-        lambda row: (
-            f"action {row.action:g} is impossible. The design ({signature(design)}) allows "
-            f"{kind} from {rules.lowest:g} to {rules.highest:g}."
-        ),
-    )
-    limits = {"block": design.blocks, "round": design.rounds}
-    for name, limit in (limits if any_size else limits | {"seat": design.group_size}).items():
+    def beyond(name: str, limit: Any) -> None:
+        limits = pd.Series(limit, moves.index)
+        refuse_any(
+            moves,
+            moves[name] > limits,
+            lambda r: f"{name} {r[name]} is impossible. The design has {limits[r.name]} {name}s.",
+        )
 
-        def cause(row: Any, name: str = name, limit: int = limit) -> str:
-            return f"{name} {row[name]} is impossible. The design has {limit} {name}s."
-
-        refuse_any(moves, moves[name] > limit, cause)
+    beyond("block", len(design.each_block))
+    for block, own in by_rules(moves, design):
+        for name in {"action", "message", "belief"} & set(own.columns):
+            _refuse_illegal(own, name, block.game, design)
+    beyond("round", of_block(moves, design, lambda block: block.most_rounds))
+    if not any_size:
+        beyond("seat", of_block(moves, design, lambda block: block.game.players))
     if design.matching == "block":
         seats = moves.groupby([*GROUP, "seat"], sort=False)["participant"]
         refuse_any(
@@ -60,41 +81,85 @@ def refuse_impossible(moves: pd.DataFrame, design: Design, any_size: bool) -> No
         )
 
 
+def _refuse_illegal(moves: pd.DataFrame, name: str, game: Game, design: Design) -> None:
+    refuse_any(
+        moves,
+        moves[name].notna() & ~allows(game, moves[name]),
+        lambda row: (
+            f"{name} {row[name]:g} is impossible. The design ({short_name(design)}) allows "
+            f"{'whole ' if game.levels else ''}numbers from {game.lowest:g} to {game.highest:g}."
+        ),
+    )
+
+
+def agent_in_group(moves: pd.DataFrame, design: Design) -> pd.Series:
+    """Whether an agent has moved in each row's group since that was formed."""
+    is_agent = moves["source"] != HUMAN
+    if is_agent.any() and design.matching == "block":
+        period = moves["block"] * (moves["round"].max() + 1) + moves["round"]
+        formed = of_block(moves, design, lambda block: block.fresh_start)
+        seats = period.where(is_agent).groupby([moves["run"], formed, moves["participant"]])
+        is_agent = seats.transform("min") <= period
+    return is_agent.groupby([moves[key] for key in GROUP_ROUND]).transform("any").astype(np.int64)
+
+
 def with_payoffs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Check the costs, minima and payoffs that whole rounds give, and fill in the absent ones."""
-    if design.game == "min_effort":
-        moves = _with_costs(moves, design)
-        if "minimum" in moves:
-            refuse_any(
-                moves,
-                (moves["minimum"] - moves["lowest"]).abs() > PRECISION,
-                lambda row: (
-                    f"minimum is {row.minimum:g}, but the lowest action of group {row.group} in "
-                    f"{_place(row)} is {row.lowest:g}."
-                ),
-            )
-        moves = moves.assign(minimum=moves["lowest"])
+    """Check the costs, statistics and payoffs that whole rounds give, and fill in absent ones."""
+    parts = [_settled(own, block, design) for block, own in by_rules(moves, design)]
+    return pd.concat(parts).sort_index() if len(parts) > 1 else parts[0]
+
+
+def _settled(moves: pd.DataFrame, block: Block, design: Design) -> pd.DataFrame:
+    game = block.game
+    if game.form == ORDER_STATISTIC:
+        moves = _with_costs(moves, block)
+        moves = _with_fact(moves, "minimum", moves["group_minimum"], "lowest")
+        moves = _with_fact(moves, "statistic", met(moves, game), game.statistic_name)
     else:
-        moves = moves.assign(cost=np.nan, minimum=np.nan)
+        moves = moves.assign(cost=np.nan, minimum=np.nan, statistic=np.nan)
+    if game.beliefs and "belief" in moves and "belief_payoff" not in moves:
+        moves = moves.assign(belief_payoff=_belief_payoffs(moves, game))
     if "payoff" not in moves:
-        return moves.assign(payoff=due(moves, design))
+        return moves.assign(payoff=due(moves, game))
 
     def cause(row: Any) -> str:
-        effort = design.game == "min_effort"
-        met = f"minimum {row.lowest:g} at cost {row.cost:g}" if effort else f"{row.other:g}"
+        own, cost = moves.loc[[row.name]], "" if pd.isna(row.cost) else f" at cost {row.cost:g}"
         return (
-            f"payoff {row.payoff:.10g} contradicts the design ({signature(design)}), which pays "
-            f"seat {row.seat} {due(moves.loc[[row.name]], design).iloc[0]:.10g} for action "
-            f"{row.action:g} against {met}.{_better_settings(moves) if effort else ''}"
+            f"payoff {row.payoff:.10g} contradicts the design ({short_name(design)}), which pays "
+            f"seat {row.seat} {due(own, game).iloc[0]:.10g} for action {row.action:g} against "
+            f"{met(own, game).iloc[0]:g}{cost}. {better_settings(moves, block.design)}"
         )
 
-    refuse_any(moves, contradicts(moves, design), cause)
+    refuse_any(moves, contradicts(moves, game), cause)
     return moves
 
 
-def _with_costs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
-    if "cost" not in moves and len(design.costs) == 1:
-        return moves.assign(cost=design.costs[0])
+def _with_fact(moves: pd.DataFrame, name: str, true: pd.Series, word: str) -> pd.DataFrame:
+    if name in moves:
+        refuse_any(
+            moves,
+            (moves[name] - true).abs() > PRECISION,
+            lambda row: (
+                f"{name} is {row[name]:g}, but the {word} action of group {row.group} in "
+                f"{_place(row)} is {true[row.name]:g}."
+            ),
+        )
+    return moves.assign(**{name: true})
+
+
+def _belief_payoffs(moves: pd.DataFrame, game: Game) -> pd.Series:
+    prizes = np.empty(len(moves))
+    actions, beliefs = moves["action"].to_numpy(), moves["belief"].to_numpy()
+    for rows in moves.groupby(GROUP_ROUND).indices.values():
+        own = np.empty(len(rows))
+        rounds.score_beliefs(game._replace(players=len(rows)), actions[rows], beliefs[rows], own)
+        prizes[rows] = own
+    return pd.Series(prizes, moves.index)
+
+
+def _with_costs(moves: pd.DataFrame, block: Block) -> pd.DataFrame:
+    if "cost" not in moves and len(block.costs) == 1:
+        return moves.assign(cost=block.costs[0])
     if "cost" not in moves:
         refuse(
             moves,
@@ -103,7 +168,7 @@ def _with_costs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
             "give it with --set costs=NUMBER.",
         )
     nearest = {
-        cost: min(design.costs, key=lambda known: abs(known - cost))
+        cost: min(block.costs, key=lambda known: abs(known - cost))
         for cost in moves["cost"].dropna().unique()
     }
     costs = moves["cost"].map(nearest)
@@ -112,26 +177,16 @@ def _with_costs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
         ~((moves["cost"] - costs).abs() <= PRECISION * costs),
         lambda row: (
             f"cost is {'blank' if pd.isna(row.cost) else spell(float(row.cost))}, "
-            f"but the design's costs are {spell(design.costs, ', ')}."
+            f"but the design's costs are {spell(block.costs, ', ')}."
         ),
     )
-    keys = GROUP if design.matching == "block" else GROUP_ROUND
+    keys = GROUP_ROUND if block.game.rematched else GROUP
     refuse_any(
         moves,
         costs != costs.groupby([moves[key] for key in keys]).transform("median"),
         lambda row: f"cost {row.cost:g} is not that of the rest of group {row.group}.",
     )
     return moves.assign(cost=costs)
-
-
-def _better_settings(moves: pd.DataFrame) -> str:
-    """The settings of another minimum effort game, if that one explains every payoff."""
-    terms = np.column_stack([moves["lowest"], -moves["action"], np.ones(len(moves))])
-    fit, _, rank, _ = np.linalg.lstsq(terms, moves["payoff"])
-    if rank < 3 or not np.allclose(terms @ fit, moves["payoff"]):
-        return ""
-    named = zip(("benefit", "costs", "constant"), fit.round(6) + 0, strict=True)
-    return f" Every payoff fits {' '.join(f'--set {key}={value:g}' for key, value in named)}."
 
 
 def _place(row: Any) -> str:

@@ -9,21 +9,17 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from coordlab.columns import HUMAN, columns_for
+from agents.games import ORDER_STATISTIC
+from coordlab.columns import MEANINGS, columns_for
 from coordlab.design import Design
-from coordlab.design_files import from_signature, load_design, signature
+from coordlab.design_files import from_signature, load_design, short_name, signature
 from coordlab.errors import InputError
+from coordlab.reading import checks
 from coordlab.reading.cells import refuse
-from coordlab.reading.checks import (
-    refuse_duplicates,
-    refuse_impossible,
-    with_group_facts,
-    with_payoffs,
-)
 from coordlab.reading.inference import design_for, session_kinds
-from coordlab.reading.layouts import column_map, read_cells
+from coordlab.reading.layouts import Choices, column_map, read_cells
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND
+from coordlab.reading.payoffs import GROUP, GROUP_ROUND, with_group_facts
 from coordlab.reading.sessions import identify, session_names
 
 INCOMPLETE = "Incomplete: another seat's move in the round is missing"
@@ -35,8 +31,8 @@ _LEFT_OUT = ["file", "reason", "session", "rows"]
 class Reading:
     """What `read_decisions` found.
 
-    `decisions` holds whole rounds only. Its `design` column has signatures, and `cost` and
-    `minimum` are there if any row is of the minimum effort game.
+    `decisions` holds whole rounds only, with a signature in every row's `design`. It has the
+    columns that any of those designs has.
     """
 
     decisions: pd.DataFrame
@@ -56,23 +52,27 @@ def read_decisions(
     design: str | Path | Design | None = None,
     columns: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
+    part: int | None = None,
+    app: str | None = None,
 ) -> Reading:
-    """Read decisions tables, oTree's exports of the apps, or another lab's long tables.
+    """Read decisions tables, oTree's exports, z-Tree's files, or another lab's long tables.
 
     `design` and `settings` state the game of tables that do not carry theirs. `columns` maps our
-    names to theirs, as in `{"participant": "subject"}`.
+    names to theirs, as in `{"participant": "subject"}`. `part` picks a z-Tree treatment, and
+    `app` an app of a wide export.
     """
     names = [str(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     if not names:
         raise InputError("Give at least one file of decisions.")
-    mapped, settings = column_map(columns or {}), settings or {}
+    settings = settings or {}
     stated = None if design is None else load_design(design, **settings)
+    choices = Choices(column_map(columns or {}), bool(stated or columns), part, app)
     files = [_File(name, stated, settings) for name in names]
     parts = [
-        part.assign(file=number)
+        moves.assign(file=number)
         for number, file in enumerate(files)
-        for part in file.read(mapped)
-        if len(part)
+        for moves in file.read(choices)
+        if len(moves)
     ]
     if not parts:
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
@@ -100,60 +100,85 @@ class _File:
         self.left_out = LeftOut()
         self.notes: list[str] = []
 
-    def read(self, columns: dict[str, str]) -> list[pd.DataFrame]:
-        """The file's checked moves, one table for each design."""
-        cells = read_cells(Path(self.path), columns, bool(self.stated or columns))
+    def read(self, choices: Choices) -> list[pd.DataFrame]:
+        """The file's checked moves, one table for each treatment and design."""
+        cells = read_cells(Path(self.path), choices)
         self.rows = len(cells)
         if "source" not in cells:
             self._note("has no source column, so every move is taken to be a person's.")
-        if "treatment" in cells and (count := cells["treatment"].str.lower().nunique()) > 1:
-            self._note(f"has {count} values of treatment, which are pooled.")
         moves = typed_moves(cells, self.left_out)
         runs = moves.groupby(["session", "seed", "design"], sort=False, dropna=False)
         moves["run"] = runs.ngroup()
         if "design" not in cells:
-            moves = _renumbered(moves)
-        refuse_duplicates(moves)
-        moves = with_group_facts(moves)
+            moves = _renumbered(moves if "block" in cells else _in_blocks_by_treatment(moves))
+        checks.refuse_duplicates(moves)
+        checks.refuse_mixed_groups(moves)
         inferred = "design" not in cells and not self.stated
-        parts = moves.groupby(session_kinds(moves) if inferred else "design")
-        return [self._checked(part, part["design"].iloc[0]) for _, part in parts]
+        return [
+            self._checked(part, part["design"].iloc[0])
+            for _, arm in with_group_facts(moves).groupby("treatment")
+            for _, part in arm.groupby(session_kinds(arm) if inferred else "design")
+        ]
 
     def _checked(self, moves: pd.DataFrame, text: str) -> pd.DataFrame:
         moves.attrs.setdefault("path", self.path)
         design = self._design(moves, text)
         any_size = bool(self.stated) and not text and "group_size" not in self.settings
-        any_size &= design.game == "min_effort"
-        refuse_impossible(moves, design, any_size)
-        seats = moves.groupby(GROUP)["size"].transform("max") if any_size else design.group_size
+        any_size &= design.form == ORDER_STATISTIC and isinstance(design.blocks, int)
+        stages = {stage for block in design.each_block for stage in block.stages}
+        moves = moves.drop(columns=list({"message", "belief"} - stages), errors="ignore")
+        checks.refuse_impossible(moves, design, any_size)
+        seats = checks.of_block(moves, design, lambda block: block.game.players)
+        seats = moves.groupby(GROUP)["size"].transform("max") if any_size else seats
         moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
         if moves.empty:
             return moves
-        if moves["size"].nunique() > 1:
+        if any_size and moves["size"].nunique() > 1:
             self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
-        keys = GROUP if design.matching == "block" else GROUP_ROUND
-        agent_round = moves["round"].where(moves["source"] != HUMAN)
-        first_agent = agent_round.groupby([moves[key] for key in keys]).transform("min")
-        return with_payoffs(moves, design).assign(
+        counts = checks.of_block(moves, design, lambda block: float(block.paid))
+        return checks.with_payoffs(moves, design).assign(
             design=pd.Series(signature(design), moves.index, dtype="category"),
-            agent_in_group=(moves["round"] >= first_agent).astype(np.int64),
+            form=design.form,
+            names_design=bool(text),
+            agent_in_group=checks.agent_in_group(moves, design),
+            paid=moves["paid"].fillna(counts) if "paid" in moves else counts,
         )
 
     def _design(self, moves: pd.DataFrame, text: str) -> Design:
         if not text:
-            design = design_for(moves, self.stated, self.settings)
+            treatment = moves["treatment"].iloc[0]
+            design = design_for(moves, self._arm(treatment), self.settings)
             basis = "the options and its sizes" if self.stated else "its columns and payoffs"
-            self._note(f"names no design. By {basis} it is: {signature(design)}.")
+            which = f"treatment {treatment}" if treatment else "it"
+            self._note(f"names no design. By {basis} {which} is: {short_name(design)}.")
             return design
         if self.stated or self.settings:
             self._note("names its own design, so --design and --set do not apply to it.")
         try:
-            return from_signature(text)
+            return from_signature(text if text.startswith("format=") else text.lower())
         except InputError as error:
             refuse(moves, moves["row"].iloc[0], str(error))
 
+    def _arm(self, treatment: str) -> Design | None:
+        """The stated design's treatment of this name, if it has treatments."""
+        if self.stated is None or len(self.stated.arms) == 1:
+            return self.stated and self.stated.arm()
+        arms = {name.casefold(): arm for name, arm in self.stated.arms.items()}
+        if treatment.casefold() not in arms:
+            raise InputError(
+                f"{self.path}: the design has the treatments {', '.join(self.stated.arms)}, and "
+                f"some rows have {treatment or 'none'}. Say which it is with --set treatment=NAME."
+            )
+        return arms[treatment.casefold()]
+
     def _note(self, text: str) -> None:
         self.notes.append(f"{Path(self.path).name} {text}")
+
+
+def _in_blocks_by_treatment(moves: pd.DataFrame) -> pd.DataFrame:
+    """Treatments that follow each other in a session are its blocks."""
+    began = moves.groupby(["run", "treatment"])["round"].transform("min")
+    return moves.assign(block=began.groupby(moves["run"]).rank(method="dense").astype(np.int64))
 
 
 def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
@@ -174,21 +199,27 @@ def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
 
 
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    words = ["session", "agent", "design"]
+    words = ["session", "agent", "design", "treatment", "fallback_for"]
     moves = pd.concat([part.drop(columns=words) for part in parts], ignore_index=True)
     moves.attrs = {}
     for name in words:
         moves[name] = union_categoricals([part[name] for part in parts]).remove_unused_categories()
-    return moves
+    # Two files may spell one treatment in different letter case.
+    spelt = {name.casefold(): name for name in reversed(moves["treatment"].cat.categories)}
+    names = moves["treatment"].map(lambda name: spelt[name.casefold()])
+    order = [name for name in moves["treatment"].cat.categories if name in spelt.values()]
+    return moves.assign(treatment=pd.Categorical(names, order))
 
 
 def _decisions(moves: pd.DataFrame) -> pd.DataFrame:
     designs = [from_signature(text) for text in moves["design"].unique()]
-    effort = any(design.game == "min_effort" for design in designs)
-    table = moves.assign(demo=0)[columns_for("min_effort" if effort else "battle_of_sexes")]
-    whole = ["seed"]
+    wanted = set(columns_for(*designs))
+    wanted |= {name for name in ("treatment", "fallback_for") if (moves[name] != "").any()}
+    wanted |= {"seconds"} if "seconds" in moves and moves["seconds"].notna().any() else set()
+    table = moves.assign(demo=0).reindex(columns=[name for name in MEANINGS if name in wanted])
+    whole = {"seed", "paid", "matching_group"}
     if not any(design.continuous for design in designs):
-        whole += ["action", "minimum"] if effort else ["action"]
-    for name in whole:
+        whole |= {"action", "minimum", "statistic"}
+    for name in whole & wanted:
         table[name] = table[name].round().astype("Int64" if table[name].hasnans else np.int64)
     return table.sort_values(["session", "block", "round", "group", "seat"], ignore_index=True)

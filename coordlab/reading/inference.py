@@ -1,18 +1,22 @@
 """The design of a table that does not carry one: stated by the user, or shown by its payoffs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from agents.games import MATRIX, ORDER_STATISTIC
 from coordlab.design import Design
 from coordlab.design_files import PRESETS, load_design
 from coordlab.errors import InputError
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND, contradicts, fitted_effort_payoffs
+from coordlab.reading.payoffs import GROUP, GROUP_ROUND, allows, contradicts
+from coordlab.reading.shown_payoffs import has_costs, shown_payoffs
+from coordlab.spelling import spell
 
 _SAMPLE = 5_000
+_RARELY_SET = {"statistic", "penalty"}
+_LEAST_AGREEMENT = 0.75  # the share of rows that a game must explain
 
 
 def session_kinds(moves: pd.DataFrame) -> pd.Series:
@@ -34,9 +38,34 @@ def session_kinds(moves: pd.DataFrame) -> pd.Series:
 def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str, Any]) -> Design:
     """The game is the stated or the evident one. Sizes that were not set come from the table."""
     game = stated or _evident_game(moves)
-    if game.game == "battle_of_sexes":
-        size = 2
-    else:
+    shown = _shown_stages(moves, game)
+    if isinstance(game.blocks, int):  # a list of blocks says it all
+        shown |= _shown_sizes(moves, game, settings)
+    try:
+        return load_design(game, **shown | dict(settings))
+    except InputError as error:
+        raise InputError(f"{moves.attrs['path']}: {error}") from None
+
+
+def better_settings(moves: pd.DataFrame, design: Design) -> str:
+    """What to do about payoffs that the design does not give."""
+    sample = _sample(moves)
+    for rows in (sample.drop(columns="cost"), sample):
+        for shown in shown_payoffs(rows, design):
+            with suppress(InputError):  # they make no such game
+                other = load_design(design, **shown)
+                if not contradicts(rows, other.rules).any():
+                    # A statistic or a penalty goes unsaid if it stays.
+                    same = {k for k in _RARELY_SET & shown.keys() if shown[k] == getattr(design, k)}
+                    keys = [key for key in design.payoff_keys if key in shown.keys() - same]
+                    pairs = [f"--set {key}={spell(getattr(other, key), ',')}" for key in keys]
+                    return f"Every payoff fits {' '.join(pairs)}."
+    return "To take the design's payoffs in place of the file's, add --column payoff="
+
+
+def _shown_sizes(moves: pd.DataFrame, game: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
+    size = 2
+    if game.form == ORDER_STATISTIC:
         seats = moves.groupby(GROUP_ROUND)["seat"].size().groupby(GROUP).max()
         size = max(2, int(settings.get("group_size", seats.mode().max())))
     groups = moves.groupby(["run", "block", "round"])["group"].nunique().max()
@@ -47,59 +76,106 @@ def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str
         "group_size": size,
         "participants": size * min(int(groups), 1000 // size),
         "blocks": int(together["block"].max()),
-        "rounds": int(together["round"].max()),
         "matching": "round" if rematched else "block",
+        "matching_group": None,  # who met whom is in the table
+        "agent_seats": 0,
     }
-    if game.game == "min_effort" and "cost" in moves and moves["cost"].notna().any():
+    if not game.continuation:
+        shown["rounds"] = int(together["round"].max())
+    if "costs" in game.payoff_keys and has_costs(moves):
         shown["costs"] = sorted(moves["cost"].dropna().unique().tolist())
-    try:
-        return load_design(game, **shown | dict(settings))
-    except InputError as error:
-        raise InputError(f"{moves.attrs['path']}: {error}") from None
+    return shown
+
+
+def _shown_stages(moves: pd.DataFrame, game: Design) -> dict[str, Any]:
+    """Columns of these names show a stage only if they hold actions."""
+
+    def holds_actions(name: str) -> bool:
+        given = moves[name].dropna() if name in moves else ()
+        has_stage = any(name in block.stages for block in game.each_block)
+        return len(given) > 0 and not has_stage and bool(allows(game.rules, given).all())
+
+    shown: dict[str, Any] = {"beliefs": True} if holds_actions("belief") else {}
+    if holds_actions("message"):
+        senders = moves.groupby(GROUP_ROUND)["message"].count().max()
+        shown["messages"] = "leader" if senders == 1 else "intent"
+    return shown
 
 
 def _evident_game(moves: pd.DataFrame) -> Design:
     """The game that most rows agree with, so that a stray row is blamed and the game is not."""
-    sample = moves.sample(min(len(moves), _SAMPLE), random_state=0)
+    sample = _sample(moves)
 
     def agreement(design: Design) -> float:
-        legal = sample["action"].map(design.rules.allows)
-        return float((legal & ~contradicts(sample, design)).mean())
+        game = design.rules
+        return float((allows(game, sample["action"]) & ~contradicts(sample, game)).mean())
 
-    best = max(_candidates(sample), key=agreement, default=None) if "payoff" in moves else None
-    if best is None or agreement(best) < 0.75:
-        raise InputError(
-            f"{moves.attrs['path']}, row {moves.attrs['header_row']}: there is no design column, "
-            "and the other columns do not show which game this is (minimum effort would need a "
-            "cost column). State it, as in --design min_effort --set costs=0.1 --set benefit=0.2."
-        )
-    return best
+    best, share = None, 0.0
+    for candidates, enough in _SEARCHES if "payoff" in moves else ():
+        for design in candidates(sample):
+            if (agrees := agreement(design)) > share:
+                best, share = design, agrees
+        if share >= enough:
+            break
+    if best and share >= _LEAST_AGREEMENT:
+        return best
+    raise InputError(
+        f"{moves.attrs['path']}, row {moves.attrs['header_row']}: there is no design column, "
+        "and the other columns do not show which game this is (several costs would need a "
+        "cost column). State it, as in --design min_effort --set costs=0.1 --set benefit=0.2."
+    )
 
 
-def _candidates(sample: pd.DataFrame) -> Iterator[Design]:
-    effort = "cost" in sample and sample["cost"].notna().any()
-    whole = (sample["action"] % 1 == 0).mean() > 0.9
+def _presets(sample: pd.DataFrame) -> list[Design]:
+    """Those whose form suits the table, the likeliest first."""
+    in_pairs = (sample["size"] > 2).mean() <= 0.5
+    for_pairs = in_pairs and not has_costs(sample)
+    # Two actions in pairs are better told as a matrix, unless a cost says otherwise.
+    for_efforts = not for_pairs or sample["action"].nunique() > 2
     presets = [load_design(name) for name in PRESETS]
-    presets = [design for design in presets if (design.game == "min_effort") == effort]
-    if not effort and (sample["size"] > 2).mean() > 0.5:
-        return
-    presets.sort(key=lambda design: design.continuous == whole)
-    yield from presets
-    for design in presets:
+    presets = [d for d in presets if (for_efforts if d.form == ORDER_STATISTIC else for_pairs)]
+    whole = (sample["action"] % 1 == 0).mean() > 0.9
+    return sorted(presets, key=lambda design: design.continuous == whole)
+
+
+def _refitted(sample: pd.DataFrame) -> Iterator[Design]:
+    """Each preset's actions, with the payoffs that the table shows. A matrix would fit anything."""
+    tried = set()
+    for design in _presets(sample):
+        game = design.rules
+        actions = game.form, game.lowest, game.highest, game.levels
+        if game.form != MATRIX and actions not in tried:
+            tried.add(actions)
+            yield from _with_shown_payoffs(sample, design)
+
+
+def _with_own_actions(sample: pd.DataFrame) -> Iterator[Design]:
+    forms = {design.form: design for design in reversed(_presets(sample))}
+    if ORDER_STATISTIC in forms:
+        whole = bool((sample["action"] % 1 == 0).all())
+        ends = {"lowest": sample["action"].min(), "highest": sample["action"].max()}
+        with suppress(InputError):
+            ranged = load_design(forms[ORDER_STATISTIC], continuous=not whole, **ends)
+            yield from _with_shown_payoffs(sample, ranged)
+    if MATRIX in forms:
+        yield from _with_shown_payoffs(sample, forms[MATRIX])
+
+
+def _with_shown_payoffs(sample: pd.DataFrame, design: Design) -> Iterator[Design]:
+    size = int(sample["size"].median())
+    sizes = {"group_size": size, "participants": size} if design.form == ORDER_STATISTIC else {}
+    for shown in shown_payoffs(sample, design):
         with suppress(InputError):  # the payoffs that the table shows make no such game
-            yield load_design(design, **_shown_payoffs(sample, design))
+            yield load_design(design, **shown | sizes)
 
 
-def _shown_payoffs(sample: pd.DataFrame, design: Design) -> dict[str, float]:
-    if design.game == "min_effort":
-        return fitted_effort_payoffs(sample)
-    own, other, payoff = sample["action"], sample["other"], sample["payoff"]
-    if design.continuous:
-        # With moves x and y in [-1, 1] towards one's favourite, pay is b² + b(x + y) + xy.
-        towards = np.where(sample["seat"] == 1, -1, 1)
-        x, y = towards * (2 * own - 1), towards * (2 * other - 1)
-        root = (np.sqrt(((x - y) ** 2 + 4 * payoff).clip(lower=0)) - x - y) / 2
-        return {"b": float(root.round(6).mode().iloc[0])}
-    favourite = own == 3 - sample["seat"]
-    cases = {"high": (own == other) & favourite, "low": (own == other) & ~favourite}
-    return {key: payoff[rows].median() for key, rows in (cases | {"miss": own != other}).items()}
+def _sample(moves: pd.DataFrame) -> pd.DataFrame:
+    return moves.sample(min(len(moves), _SAMPLE), random_state=0)
+
+
+# Each with the agreement at which a freer search would only explain stray rows away.
+_SEARCHES: tuple[tuple[Callable[[pd.DataFrame], Iterable[Design]], float], ...] = (
+    (_presets, 1),
+    (_refitted, 0.9),
+    (_with_own_actions, 1),
+)

@@ -2,21 +2,31 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coordlab.board import ABSENT, LOST
 from coordlab.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.errors import InputError
 from coordlab.reading.cells import refuse
 from coordlab.reading.numbers import BLANKS, numbers
 
 UNUSED = "Unused: oTree's spare rounds, which are no part of the design"
 DEMO = "Demo session"
 UNPLAYED = "Unplayed: the round was not reached or not settled"
+BROKEN_OFF = "Broken off: the group's round was lost to an absence"
+PRACTICE = "Practice: a z-Tree period before the first"
 
 _SOURCES = (HUMAN, AGENT, TAKEOVER)
 _FLAGS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
+_WHOLE_NUMBER = r"^(\d+)[.,]0{1,2}$"  # a spreadsheet's format may have turned 1 into 1.00
+_TRUTHS = {"true": "1", "false": "0"}
+_NUMBERS = (
+    "payoff", "cost", "minimum", "statistic", "matching_group", "paid", "belief_payoff", "seconds",
+)  # fmt: skip
 
 LeftOut = Counter[tuple[str, str]]  # rows, by reason and session
 
@@ -29,7 +39,11 @@ def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
     demo = _words(cells, "demo", "0")
     refuse_any(cells, ~demo.isin(_FLAGS), lambda row: f"demo is {row.demo!r}, not 0 or 1.")
     cells = set_aside(cells, demo.isin([word for word in _FLAGS if _FLAGS[word]]), DEMO, left_out)
+    lost = _words(cells, "source", HUMAN).isin([ABSENT, LOST])
+    cells = set_aside(cells, lost, BROKEN_OFF, left_out)
     cells = set_aside(cells, _unplayed(cells), UNPLAYED, left_out)
+    if cells.attrs.get("has_practice_periods"):
+        cells = set_aside(cells, numbers(cells, "round") <= 0, PRACTICE, left_out)
 
     source = _words(cells, "source", HUMAN)
     refuse_any(cells, cells["session"].isin(BLANKS), lambda row: "session is blank.")
@@ -48,15 +62,23 @@ def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
             "participant": _identifiers(cells, "participant"),
             "source": source.cat.set_categories(_SOURCES),
             "agent": cells["agent"].where(source != HUMAN, "") if "agent" in cells else "",
-            "design": _words(cells, "design", ""),
+            "design": _names(cells, "design"),
+            "treatment": _names(cells, "treatment"),
+            "fallback_for": _names(cells, "fallback_for"),
             "action": numbers(cells, "action"),
         }
     )
     if "seat" in cells:
         moves["seat"] = _counting(cells, "seat")
-    for name in ("payoff", "cost", "minimum"):
+    if "paid" in cells:
+        cells = cells.assign(paid=_words(cells, "paid", "").astype(str).replace(_TRUTHS))
+    for name in _NUMBERS:
         if name in cells:
             moves[name] = numbers(cells, name, blank_ok=name != "payoff")
+    for name in {"message", "belief"} & set(cells.columns):
+        # Another lab's column of such a name may hold free text.
+        with suppress(*() if "design" in cells else (InputError,)):
+            moves[name] = numbers(cells, name, blank_ok=True)
     moves = moves.astype({"agent": "category"}).reset_index(names="row")
     moves.attrs = cells.attrs
     return moves
@@ -107,9 +129,19 @@ def _words(cells: pd.DataFrame, column: str, default: str) -> pd.Series:
         return pd.Series(default, cells.index, dtype="category")
     codes, unique = pd.factorize(cells[column])
     words = unique.str.normalize("NFKC").str.lower()
-    # A spreadsheet's number format may have turned session 1 into 1.00.
-    plain = pd.Categorical(words.str.replace(r"^(\d+)[.,]0{1,2}$", r"\1", regex=True))
+    plain = pd.Categorical(words.str.replace(_WHOLE_NUMBER, r"\1", regex=True))
     return pd.Series(plain[codes], cells.index)
+
+
+def _names(cells: pd.DataFrame, column: str) -> pd.Series:
+    """Words as they were first spelt, whatever their letter case, in order of appearance."""
+    codes, _ = pd.factorize(_words(cells, column, ""))
+    first = np.unique(codes, return_index=True)[1]
+    spelt = (
+        cells[column].iloc[first] if column in cells else pd.Series([""] * len(first), dtype=str)
+    )
+    spelt = spelt.str.normalize("NFKC").str.replace(_WHOLE_NUMBER, r"\1", regex=True)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(spelt)), cells.index)
 
 
 def _counting(cells: pd.DataFrame, column: str) -> pd.Series:

@@ -18,11 +18,13 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     sessions are the same only if their seed, design, learners and moves agree.
     """
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
-    design = moves["design"].cat.codes.where(numbered & moves["seed"].notna(), -1)
+    # A session can hold several games. Where a design was inferred, only its form is certain.
+    sure = (numbered & moves["seed"].notna()) | moves["names_design"].all()
+    design = moves["design"].cat.codes.where(sure, -1)
     # A spreadsheet saves six digits of a long seed, and a coded session is still itself.
     shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
     seed = moves["seed"].where(numbered, moves["seed"].map(shortened))
-    identity = _number(moves["session"], seed, design, moves["cost"].isna())
+    identity = _number(moves["session"], seed, design, moves["form"])
     if moves["file"].groupby(identity).nunique().max() == 1:
         return identity, pd.Series(False, moves.index)
 

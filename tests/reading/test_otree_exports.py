@@ -31,7 +31,7 @@ def test_the_exports_hold_the_same_decisions(exports):
         pd.testing.assert_frame_equal(found, written[found.columns], check_dtype=False)
 
 
-def test_together_they_count_once_and_no_label_reaches_the_report(exports, tmp_path, undrawn):
+def test_together_they_count_once_and_no_label_reaches_the_report(exports, tmp_path):
     reading = read_decisions(exports[::-1])
     assert reading.files["used"].tolist() == [len(pd.read_csv(exports[0])), 0, 0]
     write_report(reading, tmp_path)

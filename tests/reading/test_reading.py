@@ -120,6 +120,9 @@ def test_two_copies_of_a_session_that_disagree_are_refused(saved):
         *((preset, {}) for preset in PRESETS),
         ("min_effort", {"benefit": 1200, "constant": 0, "group_size": 2, "rounds": 4}),
         ("goeree_holt", {"costs": 0.75}),
+        ("median_effort", {"benefit": 2, "penalty": 3, "group_size": 5, "rounds": 30}),
+        ("van_huyck", {"lowest": 0, "highest": 40, "group_size": 3, "rounds": 99}),
+        ("chicken", {"payoffs": [[1, 2], [3, 9]], "payoffs_2": [[0, 5], [3, 1]]}),
         ("battle_of_sexes", {"high": 6, "low": 2, "miss": 1}),
         ("battle_of_sexes_continuous", {"b": 0.25}),
     ],
@@ -128,7 +131,9 @@ def test_the_design_is_worked_out_from_the_payoffs(preset, settings, saved):
     table = simulate(preset, "random", seed=1, **settings)
     reading = read_decisions(saved(table.drop(columns=["design", "demo", "agent_in_group"])))
     (signature,) = reading.decisions["design"].unique()
-    assert from_signature(signature).rules == load_design(preset, **settings).rules
+    # No table shows what its people were shown.
+    found, played = (d.rules for d in (from_signature(signature), load_design(preset, **settings)))
+    assert found._replace(feedback=played.feedback) == played
     assert "names no design" in reading.notes[0]
 
 
