@@ -1,36 +1,48 @@
 """Means by cost and comparisons of costs, for any outcome with one row for each group."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coordlab.analysis.samples import GROUP, rematched
+from agents.kernels import Floats
+from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.significance import Effect, cost_effect, holm, paper_test
 
 
-def group_means(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Each group's `mean` of a column, with the count `n` and the `variance` of its rows.
+def group_table(rounds: Rounds, outcome: Values, squares: Floats, **more: Any) -> pd.DataFrame:
+    """The groups that have an outcome, with its `mean`, and the `n` and `variance` behind that.
 
-    Redrawn groups do not last, so all who played at one cost in a block stand as group 0.
+    `squares` is each group's mean squared distance of its observations from their mean.
     """
-    lasting = rows[[*GROUP, "cost", column]].assign(group=rows["group"].mask(rematched(rows), 0))
-    values = lasting.astype({column: float}).groupby([*GROUP, "cost"])[column]
-    return values.agg(mean="mean", n="size", variance="var").fillna({"variance": 0}).reset_index()
+    mean, n = outcome
+    table = rounds.places(
+        rounds.first_entries,
+        cost=rounds.cells("cost", rounds.first_entries),
+        mean=mean,
+        n=n.astype(np.int64),
+        variance=squares * n / np.maximum(n - 1, 1),
+        **more,
+    )
+    return table[n > 0]
 
 
 def by_cost(groups: pd.DataFrame) -> pd.DataFrame:
     """The mean of all rows at each cost. `se` is clustered by group, and `se_paper` is not."""
-    rows = []
-    for cost, part in groups.groupby("cost"):
-        n, count = part["n"].sum(), len(part)
-        mean = np.average(part["mean"], weights=part["n"])
-        away = part["mean"] - mean
-        squares = ((part["n"] - 1) * part["variance"] + part["n"] * away**2).sum()
-        clustered = ((part["n"] * away) ** 2).sum() * count / (count - 1) if count > 1 else np.nan
-        naive = squares * n / (n - 1) if n > 1 else np.nan
-        rows.append((cost, mean, np.sqrt(clustered) / n, np.sqrt(naive) / n, count, n))
-    return pd.DataFrame(rows, columns=["cost", "mean", "se", "se_paper", "groups", "n"])
+    costs, codes = np.unique(groups["cost"].to_numpy(), return_inverse=True)
+    means, sizes, variances = (groups[key].to_numpy(float) for key in ("mean", "n", "variance"))
+    count, n = np.bincount(codes), np.bincount(codes, sizes)
+    mean = np.bincount(codes, sizes * means) / n
+    away = means - mean[codes]
+    squares = np.bincount(codes, (sizes - 1) * variances + sizes * away**2)
+    clustered = np.bincount(codes, (sizes * away) ** 2)
+    se, se_paper = (
+        np.sqrt(total * units / np.where(units > 1, units - 1, np.nan)) / n
+        for total, units in ((clustered, count), (squares, n))
+    )
+    table = {"cost": costs, "mean": mean, "se": se, "se_paper": se_paper, "groups": count}
+    return pd.DataFrame(table | {"n": n.astype(np.int64)})
 
 
 def compare_costs(groups: pd.DataFrame) -> pd.DataFrame:
@@ -38,14 +50,15 @@ def compare_costs(groups: pd.DataFrame) -> pd.DataFrame:
 
     `groups` comes from `late_effort`, `mean_payoff`, `rounds_to_converge` or `agreement`.
     """
-    rows = []
-    for low, high in pairwise(by_cost(groups).to_dict("records")):
-        both = groups[groups["cost"].isin([low["cost"], high["cost"]])]
+    rows, arrays = [], _arrays(groups)
+    for step, (low, high) in enumerate(pairwise(by_cost(groups).to_dict("records"))):
+        both = (arrays[1] == step) | (arrays[1] == step + 1)
         t, p = paper_test(
             high["mean"], high["se_paper"], low["mean"], low["se_paper"], low["n"] + high["n"] - 2
         )
         costs = {"cost": low["cost"], "next_cost": high["cost"]}
-        rows.append(costs | _tested(both) | {"t_paper": t, "p_paper": p})
+        tested = _tested([each[both] for each in arrays])
+        rows.append(costs | tested | {"t_paper": t, "p_paper": p})
     names = ["cost", "next_cost", *_columns(Effect(), Effect()), "t_paper", "p_paper"]
     table = pd.DataFrame(rows, columns=names)
     table.insert(names.index("p") + 1, "p_holm", holm(table["p"]))
@@ -54,13 +67,22 @@ def compare_costs(groups: pd.DataFrame) -> pd.DataFrame:
 
 def cost_trend(groups: pd.DataFrame) -> pd.DataFrame:
     """One row: the preferred test of the mean change from each cost to the next."""
-    return pd.DataFrame([_tested(groups)])
+    return pd.DataFrame([_tested(_arrays(groups))])
 
 
-def _tested(groups: pd.DataFrame) -> dict[str, float | str]:
-    rank = groups["cost"].rank(method="dense")
-    arrays = (groups["mean"], rank, pd.factorize(groups["session"])[0], groups["block"])
-    return _columns(cost_effect(*arrays), cost_effect(*arrays, many_sessions=2))
+def _arrays(groups: pd.DataFrame) -> list[Any]:
+    """The outcome, the cost's rank from 0, the session and the block."""
+    rank = np.unique(groups["cost"].to_numpy(), return_inverse=True)[1]
+    session = pd.factorize(groups["session"])[0]
+    return [groups["mean"].to_numpy(float), rank, session, groups["block"].to_numpy()]
+
+
+def _tested(arrays: list[Any]) -> dict[str, float | str]:
+    outcome, rank, session, block = arrays
+    return _columns(
+        cost_effect(outcome, rank, session, block),
+        cost_effect(outcome, rank, session, block, many_sessions=2),
+    )
 
 
 def _columns(effect: Effect, clustered: Effect) -> dict[str, float | str]:

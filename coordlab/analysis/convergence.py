@@ -6,44 +6,46 @@ In a group with agents, both measures are of the people's efforts alone, and nee
 import numpy as np
 import pandas as pd
 
-from coordlab.analysis.comparisons import by_cost, group_means
-from coordlab.analysis.effort import effort_rows
-from coordlab.analysis.samples import GROUP, block_length, by_design, rematched
+from agents.games import ORDER_STATISTIC
+from coordlab.analysis import series
+from coordlab.analysis.comparisons import by_cost, group_table
+from coordlab.analysis.rounds import Rounds
+from coordlab.analysis.samples import Decisions, in_order, rounds_of
+from coordlab.analysis.series import V_BOUND
 
-V_BOUND = 0.5
 SIMILARNESS = ("all_same", "all_but_one", "some_same", "all_different")
 
-_ROUND = [*GROUP, "cost", "round"]
-_PAPER_STEPS = 6  # from effort 1 to effort 7
 
-
-def effort_variance(decisions: pd.DataFrame) -> pd.DataFrame:
+def effort_variance(decisions: Decisions) -> pd.DataFrame:
     """Table 4: the sample variance of each group's efforts in each round."""
-    rows = effort_rows(decisions)
-    rounds = rows.assign(effort=_on_paper_scale(rows)).groupby(_ROUND)
-    return rounds.agg(variance=("effort", "var"), design=("design", "first")).reset_index()
+    tables = []
+    for rounds in rounds_of(decisions, ORDER_STATISTIC):
+        spread, known = series.variance(rounds)
+        table = rounds.places(
+            group=rounds.group,
+            cost=rounds.cells("cost"),
+            round=rounds.round,
+            variance=np.where(known, spread, np.nan),
+            design=rounds.cells("design"),
+        )
+        tables.append(table[series.action(rounds).weight > 0])
+    return in_order(tables, "cost", "round")
 
 
-def rounds_to_converge(decisions: pd.DataFrame, v: float = V_BOUND) -> pd.DataFrame:
+def rounds_to_converge(decisions: Decisions, v: float = V_BOUND) -> pd.DataFrame:
     """For each group, the round from which its variance stays at most `v`, in the column `mean`.
 
-    The last round is ignored for its end-game effects. A group still apart in the round before is
-    `censored`, and counts as the last round. Groups not seen in every other round are left out.
+    A group that never converged is `censored`, and counts as the last round.
     """
-    rounds = effort_variance(decisions).dropna(subset="variance")
-    rounds["length"] = block_length(rounds)
-    rounds = rounds[(rounds["round"] < rounds["length"]) & ~rematched(rounds)]
-    rounds["apart"] = rounds["round"].where(rounds["variance"] > v + 1e-9, 0)
-    groups = rounds.groupby([*GROUP, "cost"]).agg(
-        apart=("apart", "max"), seen=("round", "size"), length=("length", "first")
-    )
-    groups = groups[groups["seen"] == groups["length"] - 1]
-    converged = groups["apart"] + 1
-    table = {"mean": converged, "n": 1, "variance": 0.0, "censored": converged == groups["length"]}
-    return pd.DataFrame(table).reset_index()
+    tables = []
+    for rounds in rounds_of(decisions, ORDER_STATISTIC):
+        converged = series.convergence(rounds, v=v)
+        censored = converged.mean == rounds.largest_by_group(rounds.length)
+        tables.append(group_table(rounds, converged, np.zeros(len(censored)), censored=censored))
+    return in_order(tables, "cost").astype({"mean": np.int64})
 
 
-def convergence_by_cost(decisions: pd.DataFrame, v: float = V_BOUND) -> pd.DataFrame:
+def convergence_by_cost(decisions: Decisions, v: float = V_BOUND) -> pd.DataFrame:
     """Figure 12: rounds to convergence at each cost."""
     return summarise_convergence(rounds_to_converge(decisions, v))
 
@@ -60,39 +62,34 @@ def summarise_convergence(groups: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def similarness(decisions: pd.DataFrame) -> pd.DataFrame:
+def similarness(decisions: Decisions) -> pd.DataFrame:
     """Figure 13: at each cost and round, the shares of groups by how many chose the same effort."""
-    rounds = _profiles(decisions)
-    shares = {name: (name, "mean") for name in (*SIMILARNESS, "efforts", "modal_share")}
-    return rounds.groupby(["cost", "round"]).agg(groups=("efforts", "size"), **shares).reset_index()
+    profiles = pd.concat(map(_profiles, rounds_of(decisions, ORDER_STATISTIC)))
+    rounds = profiles.groupby(["cost", "round"])
+    return rounds.size().to_frame("groups").join(rounds.mean()).reset_index()
 
 
-def agreement(decisions: pd.DataFrame) -> pd.DataFrame:
+def agreement(decisions: Decisions) -> pd.DataFrame:
     """For each group, the share of rounds in which all, or all but one, chose the same effort."""
-    rounds = _profiles(decisions)
-    return group_means(rounds.assign(agreed=rounds["all_same"] | rounds["all_but_one"]), "agreed")
+    tables = []
+    for rounds in rounds_of(decisions, ORDER_STATISTIC):
+        share = rounds.by_group(series.agreement(rounds))
+        tables.append(group_table(rounds, share, share.mean * (1 - share.mean)))
+    return in_order(tables, "cost")
 
 
-def _profiles(decisions: pd.DataFrame) -> pd.DataFrame:
-    rows = effort_rows(decisions)
-    levels = rows[[*_ROUND, "design"]].assign(level=_on_paper_scale(rows).round())
-    alike = levels.groupby([*_ROUND, "design", "level"], sort=False).size()
-    rounds = alike.groupby([*_ROUND, "design"]).agg(seats="sum", most="max", efforts="size")
-    rounds = rounds[rounds["seats"] > 1]
-    most, others = rounds["most"], rounds["seats"] - rounds["most"]
-    return rounds.assign(
-        all_same=others == 0,
-        all_but_one=(others == 1) & (most > 1),
-        some_same=(others > 1) & (most > 1),
-        all_different=most == 1,
-        modal_share=most / rounds["seats"],
-    ).reset_index()
-
-
-def _on_paper_scale(rows: pd.DataFrame) -> pd.Series:
-    """Whole-number efforts as they are, and a continuous range as the paper's six steps."""
-    step = by_design(rows, lambda d: (d.highest - d.lowest) / _PAPER_STEPS if d.continuous else 1.0)
-    return (rows["action"].astype(float) - by_design(rows, lambda design: design.lowest)) / step
+def _profiles(rounds: Rounds) -> pd.DataFrame:
+    people, most, efforts = series.most_alike(rounds)
+    others = people - most
+    classes = (others == 0, (others == 1) & (most > 1), (others > 1) & (most > 1), most == 1)
+    table = {
+        "cost": rounds.cells("cost"),
+        "round": rounds.round,
+        **dict(zip(SIMILARNESS, classes, strict=True)),
+        "efforts": efforts,
+        "modal_share": most / np.maximum(people, 1),
+    }
+    return pd.DataFrame(table)[people > 1]
 
 
 def _lower_median(values: pd.Series) -> float:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from agents.games import ORDER_STATISTIC
 from coordlab.analysis.comparisons import compare_costs, cost_trend
 from coordlab.analysis.convergence import agreement, rounds_to_converge
 from coordlab.analysis.effort import EARLY_ROUNDS, late_effort, mean_payoff
+from coordlab.analysis.samples import Decisions, rounds_of
 
 LEVEL = 0.05
 HYPOTHESES = (
@@ -20,7 +22,7 @@ HYPOTHESES = (
 )
 
 
-class Outcomes(NamedTuple):
+class CostOutcomes(NamedTuple):
     """All that the hypotheses are about, with one row for each group."""
 
     effort: pd.DataFrame
@@ -30,7 +32,8 @@ class Outcomes(NamedTuple):
     payoff: pd.DataFrame
 
     @classmethod
-    def of(cls, decisions: pd.DataFrame) -> "Outcomes":
+    def of(cls, decisions: Decisions) -> "CostOutcomes":
+        decisions = rounds_of(decisions, ORDER_STATISTIC)
         return cls(
             late_effort(decisions),
             rounds_to_converge(decisions),
@@ -40,12 +43,12 @@ class Outcomes(NamedTuple):
         )
 
 
-def verdicts(decisions: pd.DataFrame) -> pd.DataFrame:
+def verdicts(decisions: Decisions) -> pd.DataFrame:
     """For each hypothesis: supported, contradicted, mixed, inconclusive or not testable."""
-    return judge(Outcomes.of(decisions))
+    return judge(CostOutcomes.of(decisions))
 
 
-def judge(outcomes: Outcomes) -> pd.DataFrame:
+def judge(outcomes: CostOutcomes) -> pd.DataFrame:
     speed = {
         "The round of convergence": (outcomes.convergence, -1),
         "The share of rounds in agreement": (outcomes.agreement, 1),

@@ -11,10 +11,10 @@ from agents.games import BATTLE, INTENT, LEADER, MATRIX, MINIMUM, ORDER_STATISTI
 from agents.registry import nearest
 from coordlab.analysis import series
 from coordlab.analysis.rounds import Mask, Rounds, Values, measured_blocks, pooled
+from coordlab.analysis.samples import designs_in
 from coordlab.analysis.units import combined, unit_of_rows
 from coordlab.columns import HUMAN
 from coordlab.design import Design
-from coordlab.design_files import from_signature
 from coordlab.errors import InputError
 
 LATE_ROUNDS = 5  # as Myung and Romero
@@ -67,7 +67,7 @@ class Measure(NamedTuple):
         return rounds.by_group(self.series(rounds), within)
 
 
-_PAYOFF = Measure("Payoff", "mean payoff", series.payoff, FIRST)
+PAYOFF = Measure("Payoff", "mean payoff", series.payoff, FIRST)
 
 
 def _efficiency(window: int) -> Measure:
@@ -84,7 +84,7 @@ def _of_order_statistics(game: Game) -> Iterator[tuple[str, Measure]]:
     if game.statistic != MINIMUM:
         name = game.statistic_name
         yield "late_statistic", late(f"Late {name}", f"group {name}", series.statistic)
-    yield "payoff", _PAYOFF
+    yield "payoff", PAYOFF
     yield "efficiency", _efficiency(LATE_ROUNDS)
     if game.statistic == MINIMUM:
         yield (
@@ -104,7 +104,7 @@ def _of_battles(game: Game) -> Iterator[tuple[str, Measure]]:
     alternates = "share of pairs who alternate"
     yield "alternation", late("Alternation", alternates, None, of_groups=series.alternation)
     yield "fairness", late("Fairness", "fairness", None, of_groups=series.fairness)
-    yield "payoff", _PAYOFF
+    yield "payoff", PAYOFF
 
 
 def _of_matrices(game: Game) -> Iterator[tuple[str, Measure]]:
@@ -118,7 +118,7 @@ def _of_matrices(game: Game) -> Iterator[tuple[str, Measure]]:
             f"share_{action}",
             late(f"Share of action {action}", f"share of action {action}", share),
         )
-    yield "payoff", _PAYOFF
+    yield "payoff", PAYOFF
 
 
 def _of_stages(game: Game) -> Iterator[tuple[str, Measure]]:
@@ -167,7 +167,7 @@ def group_outcomes(
 def of_groups(rounds: Rounds, measure: Measure, window: int | None = None) -> pd.DataFrame:
     """The groups that have a value. `entry` is each one's first in `rounds`."""
     mean, weight = measure.by_group(rounds, window)
-    entries = np.unique(rounds.lasting, return_index=True)[1][weight > 0]
+    entries = rounds.first_entries[weight > 0]
     return rounds.labels(entries, "treatment", "session", "block").assign(
         entry=entries,
         group=0 if rounds.redrawn else rounds.group[entries],
@@ -207,18 +207,10 @@ def _by_design(
     decisions: pd.DataFrame, name: str, block: int | None, with_agents: bool | None
 ) -> Iterator[tuple[Rounds, Measure, Any]]:
     """For each treatment and design that has the measure: its rounds, and its rows' units."""
-    if "design" not in decisions:
-        raise InputError("This table has no design column. Read it with coordlab.read_decisions.")
-    units, keys = (
-        unit_of_rows(decisions),
-        [key for key in ("treatment", "design") if key in decisions],
-    )
-    kinds = decisions.groupby(keys, observed=True, sort=False, dropna=False).ngroup().to_numpy()
+    designs, units = list(designs_in(decisions)), unit_of_rows(decisions)
     # Where any person played, a session of agents alone has no outcome.
     human = (decisions["source"] == HUMAN).to_numpy(bool)
-    for kind in pd.unique(kinds):
-        own = kinds == kind
-        design = from_signature(str(decisions["design"].iloc[own.argmax()]))
+    for design, own in designs:
         measure = measures_for(design, block).get(name)
         if measure and (human[own].any() or not human.any()):
             rounds = Rounds(decisions[own], design, block, with_agents)

@@ -1,5 +1,6 @@
 """One design's decisions as arrays with an entry for each group's round, for measures to read."""
 
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -72,6 +73,14 @@ class Rounds:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def counting(self, rows: Mask | bool) -> "Rounds":
+        """The same rounds, where these rows of the table count and a group must have no others."""
+        other = copy(self)
+        other.counts = np.broadcast_to(rows, len(self._decisions))[self._rows]
+        other._with_agents = False
+        other.__dict__.pop("_peoples", None)
+        return other
+
     def column(self, name: str) -> Floats:
         """By row. It is NaN throughout if the table has no such column."""
         if name not in self._columns:
@@ -131,6 +140,11 @@ class Rounds:
         return pd.factorize(combined(self.session, self.block, *which))[0]
 
     @cached_property
+    def first_entries(self) -> Ints:
+        """Of each group."""
+        return np.unique(self.lasting, return_index=True)[1]
+
+    @cached_property
     def previous(self) -> Ints:
         """The entry of the same group in the round before, or -1."""
         if self.redrawn:
@@ -147,6 +161,19 @@ class Rounds:
     def rows_of(self, entries: Any) -> Ints:
         """The places in the decisions table of some entries' first rows."""
         return self._first_rows[entries]
+
+    def places(self, entries: Any = slice(None), **more: Any) -> pd.DataFrame:
+        """Some entries' session, block and group, and `more` about them. Redrawn groups are 0."""
+        group = self.group[entries] * (not self.redrawn)
+        sessions = self.cells("session", entries)
+        return pd.DataFrame(
+            {"session": sessions, "block": self.block[entries], "group": group} | more
+        )
+
+    def cells(self, name: str, entries: Any = slice(None), seat: int = 1) -> Any:
+        """The table's own values, at one seat of some entries."""
+        rows = np.arange(len(self._decisions))[self._rows][self.starts[entries] + seat - 1]
+        return self._decisions[name].array[rows]
 
     def labels(self, entries: Ints, *names: str) -> pd.DataFrame:
         """The table's own values at some entries, for those of `names` that it has."""

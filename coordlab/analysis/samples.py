@@ -1,54 +1,60 @@
 """Whose moves count, and which of them belong together."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from coordlab.analysis.rounds import Mask, Rounds
+from coordlab.analysis.units import combined
 from coordlab.columns import HUMAN
-from coordlab.design import Design
+from coordlab.design import APPS, Design
 from coordlab.design_files import from_signature
 from coordlab.errors import InputError
 
 GROUP = ["session", "block", "group"]
 
+# A decisions table, or what `rounds_of` made of one, which saves that work for the next analysis.
+Decisions = pd.DataFrame | list[Rounds]
 
-def counted(decisions: pd.DataFrame) -> pd.DataFrame:
-    """People's decisions, or every decision if the table is all agents'."""
-    human = decisions["source"] == HUMAN
-    return decisions[human] if human.any() and not human.all() else decisions
+
+def designs_in(decisions: pd.DataFrame) -> Iterator[tuple[Design, Mask]]:
+    """The design and the rows of each mix of treatment and design."""
+    if "design" not in decisions:
+        raise InputError("This table has no design column. Read it with coordlab.read_decisions.")
+    keys = [key for key in ("treatment", "design") if key in decisions]
+    kinds = combined(*(pd.factorize(decisions[key])[0] + 1 for key in keys))
+    for kind in pd.unique(kinds):
+        own = kinds == kind
+        yield from_signature(str(decisions["design"].iloc[own.argmax()])), own
+
+
+def rounds_of(
+    decisions: Decisions, form: int, block: int | None = None, everyone: bool = False
+) -> list[Rounds]:
+    """For each design of one form. People's moves count if there are any, or else `everyone`'s."""
+    if isinstance(decisions, list):
+        return decisions
+    ours = [(design, own) for design, own in designs_in(decisions) if design.form == form]
+    if not ours:
+        raise InputError(f"This analysis is for {APPS[form]}, and the table has no such decisions.")
+    each_once(decisions[np.any([own for _, own in ours], axis=0)])
+    human = (decisions["source"] == HUMAN).to_numpy(bool)
+    if not everyone:
+        ours = [(design, own) for design, own in ours if human[own].any()] or ours
+    found = [Rounds(decisions[own], design, block) for design, own in ours]
+    if not any(map(len, found)):
+        raise InputError("Nothing was played in the block that is measured.")
+    return [each.counting(True) if everyone else each for each in found if len(each)]
 
 
 def without_agents(decisions: pd.DataFrame) -> pd.DataFrame:
     """The groups in which no agent ever moved. A redrawn group lasts one round."""
-    one_round = decisions["round"].where(rematched(decisions), 0)
-    keys = [*(decisions[key] for key in GROUP), one_round]
+    redrawn = np.zeros(len(decisions), bool)
+    for design, own in designs_in(decisions):
+        redrawn[own] = design.rules.rematched and design.groups > 1
+    keys = [*(decisions[key] for key in GROUP), decisions["round"].where(redrawn, 0)]
     return decisions[(decisions["source"] == HUMAN).groupby(keys, sort=False).transform("all")]
-
-
-def by_design(decisions: pd.DataFrame, fact: Callable[[Design], Any]) -> pd.Series:
-    """A fact about each row's design."""
-    if "design" not in decisions:
-        raise InputError("This table has no design column. Read it with coordlab.read_decisions.")
-    codes, signatures = pd.factorize(decisions["design"])
-    facts = pd.Series([fact(from_signature(text)) for text in signatures])
-    return pd.Series(facts.to_numpy()[codes], decisions.index)
-
-
-def block_length(decisions: pd.DataFrame) -> pd.Series:
-    """The rounds that each row's block was meant to have, even if the session stopped early."""
-    return by_design(decisions, lambda design: design.rounds).astype(int)
-
-
-def rematched(decisions: pd.DataFrame) -> pd.Series:
-    return by_design(decisions, lambda design: design.matching == "round").astype(bool)
-
-
-def of_game(decisions: pd.DataFrame, game: str) -> pd.DataFrame:
-    ours = by_design(decisions, lambda design: design.game == game).astype(bool)
-    if len(decisions) and not ours.any():
-        raise InputError(f"This analysis is for {game}, and the table has no such decisions.")
-    return each_once(decisions if ours.all() else decisions[ours])
 
 
 def each_once(decisions: pd.DataFrame) -> pd.DataFrame:
@@ -61,5 +67,6 @@ def each_once(decisions: pd.DataFrame) -> pd.DataFrame:
     return decisions
 
 
-def last_rounds(decisions: pd.DataFrame, rounds: int) -> pd.DataFrame:
-    return decisions[decisions["round"] > block_length(decisions) - rounds]
+def in_order(tables: list[pd.DataFrame], *keys: str) -> pd.DataFrame:
+    """Several designs' tables as one, by session, block and group and then by `keys`."""
+    return pd.concat(tables).sort_values([*GROUP, *keys], ignore_index=True, kind="stable")

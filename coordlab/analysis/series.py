@@ -38,8 +38,10 @@ def payoff_of_seat(seat: int, rounds: Rounds) -> Values:
     return rounds.own(np.where(rounds.column("seat") == seat, rounds.column("payoff"), np.nan))
 
 
-def share_of(chosen: int, rounds: Rounds) -> Values:
-    return rounds.own(rounds.column("action") == chosen)
+def share_of(chosen: int, rounds: Rounds, seat: int = 0) -> Values:
+    """Among the moves of one seat, or by default of all."""
+    picked = rounds.column("action") == chosen
+    return rounds.own(np.where(rounds.column("seat") == seat, picked, np.nan) if seat else picked)
 
 
 def unanimity(rounds: Rounds) -> Values:
@@ -98,6 +100,11 @@ def joint_payoff_range(game: Game) -> tuple[float, float]:
 
 
 # Order statistics.
+
+
+def paying(game: Game) -> str:
+    """The column of the decisions table that holds the statistic which pays."""
+    return "minimum" if game.statistic == games.MINIMUM else "statistic"
 
 
 def minimum(rounds: Rounds) -> Values:

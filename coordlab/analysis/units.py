@@ -2,8 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from agents.kernels import Ints
 
@@ -16,9 +14,7 @@ def unit_of_rows(decisions: pd.DataFrame) -> Ints:
     meeting = pd.factorize(combined(session, *places))[0]
     host = np.empty(meeting.max(initial=-1) + 1, np.int64)
     host[meeting] = person  # any one member stands for a meeting
-    people = person.max(initial=0) + 1
-    met = coo_array((np.ones(len(person), bool), (person, host[meeting])), shape=(people, people))
-    return connected_components(met, directed=False)[1][person].astype(np.int64)
+    return _components(person, host[meeting])[person]
 
 
 def unit_means(groups: pd.DataFrame) -> pd.DataFrame:
@@ -33,3 +29,15 @@ def combined(*codes: Ints) -> Ints:
     for code in codes:
         key = key * (int(code.max(initial=0)) + 1) + code
     return key
+
+
+def _components(one: Ints, other: Ints) -> Ints:
+    """Each node's connected component, given the links. Importing scipy's takes far longer."""
+    root = np.arange(one.max(initial=-1) + 1)
+    while (apart := one != other).any():
+        low, high = np.minimum(one, other)[apart], np.maximum(one, other)[apart]
+        np.minimum.at(root, high, low)
+        while (root != root[root]).any():
+            root = root[root]
+        one, other = root[low], root[high]
+    return np.unique(root, return_inverse=True)[1]

@@ -1,11 +1,20 @@
 """The one look that all figures share."""
 
 import io
-from typing import Any
+import string
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
+from fontTools import subset
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import ScaledTranslation
+
+from coordlab.output.files import replacing
 
 # Okabe and Ito's palette, which stays distinct in colour-blind vision.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -16,6 +25,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # matplotlib would otherwise measure every tick to place a title
     "font.size": 9,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
@@ -25,19 +35,76 @@ _STYLE: Any = {
 
 def styled() -> Any:
     """The shared style, as a context or a decorator. Draw and save figures inside it."""
-    return mpl.rc_context(_STYLE)
+    return mpl.rc_context(_STYLE | {"font.family": _fonts()})
 
 
-def new_figure(width: float = 7.0, height: float = 3.5, **grid: object) -> Figure:
-    """A figure that needs no display. `grid` goes to `subplots`; the axes are in `figure.axes`."""
-    figure = Figure(figsize=(width, height), layout="constrained")
+class Margins(NamedTuple):
+    """In inches. These leave room for numbers, the axes' labels and a title."""
+
+    left: float = 0.65
+    right: float = 0.15
+    bottom: float = 0.45
+    top: float = 0.28
+    between: float = 0.2  # of a panel's width
+
+
+def new_figure(
+    width: float = 7.0, height: float = 3.5, margins: Margins | None = None, **grid: object
+) -> Figure:
+    """A figure that needs no display. `grid` goes to `subplots`; the axes are in `figure.axes`.
+
+    Without `margins`, matplotlib measures all text to find them, which takes as long as drawing.
+    """
+    figure = Figure(figsize=(width, height), dpi=150, layout=None if margins else "constrained")
+    if margins:
+        left, right, bottom, top, between = margins
+        figure.subplots_adjust(
+            left / width, bottom / height, 1 - right / width, 1 - top / height, between
+        )
+    FigureCanvasAgg(figure)  # so that the layout and the PNG measure each text only once
     figure.subplots(**grid)  # type: ignore[call-overload]
+    if margins:  # fixed places for the labels spare matplotlib measuring every tick at each save
+        for axes in figure.axes:
+            inches = figure.dpi_scale_trans
+            below = axes.transAxes + ScaledTranslation(0, -0.25, inches)
+            beside = axes.transAxes + ScaledTranslation(0.18 - margins.left, 0, inches)
+            axes.xaxis.set_label_coords(0.5, 0, below)
+            axes.yaxis.set_label_coords(0, 0.5, beside)
     return figure
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
     """The figure as "png" or "pdf". It holds no date, so the same figure is the same bytes."""
+    if engine := figure.get_layout_engine():
+        # With an engine in place, every save would lay the figure out and draw it twice.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     image = io.BytesIO()
-    metadata = {"CreationDate": None} if kind == "pdf" else {}
-    figure.savefig(image, format=kind, dpi=150, metadata=metadata)
+    if kind == "pdf":
+        figure.savefig(image, format=kind, metadata={"CreationDate": None})
+    else:
+        figure.savefig(image, format=kind, pil_kwargs={"compress_level": 2})
     return image.getvalue()
+
+
+@cache
+def _fonts() -> list[str]:
+    """DejaVu Sans, behind a copy with only its Latin letters, kept in matplotlib's cache.
+
+    Each PDF embeds the letters that it uses, and cutting them from the whole font is slower than
+    drawing the figure.
+    """
+    path = Path(mpl.get_cachedir(), f"coordlab-latin-{mpl.__version__}.ttf")
+    if not path.is_file():
+        options = subset.Options(layout_features=[], hinting=False, notdef_outline=True)
+        options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
+        font = subset.load_font(Path(mpl.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), options)
+        cutter = subset.Subsetter(options)
+        cutter.populate(text=string.printable + "−×…")
+        cutter.subset(font)
+        with replacing(path) as scratch:
+            subset.save_font(font, scratch, options)
+    fontManager.ttflist.append(
+        FontEntry(fname=str(path), name="coordlab", weight=400, size="scalable")
+    )
+    return ["coordlab", "DejaVu Sans"]

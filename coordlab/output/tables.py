@@ -11,7 +11,7 @@ _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
-    | {"∞": r"$\infty$"}
+    | {"∞": r"$\infty$", "…": r"\ldots{}"}
     | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # after a row's end, these would be options
 )
 _PARAGRAPH = 40  # a column with longer cells is wrapped
@@ -25,30 +25,36 @@ _SHRINK = (
 
 def as_csv(table: pd.DataFrame) -> str:
     """Ten significant digits, which leaves out the noise of summing in another order."""
-    words = [name for name in table.columns if not is_numeric_dtype(table[name])]
+    words = [name for name, kind in table.dtypes.items() if not is_numeric_dtype(kind)]
     guarded = table.assign(**{name: table[name].astype(object).map(as_text) for name in words})
     return guarded.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
-def as_latex(cells: pd.DataFrame, caption: str, right: Collection[str]) -> str:
+def as_latex(cells: pd.DataFrame, caption: str, right: Collection[str], note: str = "") -> str:
     """A table of text for \\input. It needs booktabs, and longtable if it is over a page long."""
 
     def row(texts: Iterable[str]) -> str:
         return " & ".join(text.translate(_LATEX) for text in texts) + r" \\"
 
-    long = [name for name in cells.columns if (cells[name].str.len() > _PARAGRAPH).any()]
-    wrapped = f"p{{{0.7 / max(2, len(long)):.2f}\\linewidth}}"
-    columns = "".join("r" if name in right else wrapped if name in long else "l" for name in cells)
+    body = cells.to_numpy()
+    long = [any(len(text) > _PARAGRAPH for text in column) for column in body.T]
+    wrapped = f"p{{{0.7 / max(2, sum(long)):.2f}\\linewidth}}"
+    columns = "".join(
+        "r" if name in right else wrapped if is_long else "l"
+        for name, is_long in zip(cells.columns, long, strict=True)
+    )
     kind = "tabular" if len(cells) <= _ONE_PAGE else "longtable"
     lines = [
         f"\\begin{{{kind}}}{{{columns}}}",
         r"\toprule",
         row(cells.columns),
-        r"\midrule" + r" \endhead" * (kind == "longtable"),
-        *map(row, cells.itertuples(index=False)),
+        r"\midrule \endhead" if kind == "longtable" else r"\midrule",
+        *map(row, body),
         r"\bottomrule",
         f"\\end{{{kind}}}%",
     ]
     if kind == "tabular":
         lines = [*_SHRINK, *lines, "}"]
+    if note:
+        lines.append(rf"\par\smallskip{{\footnotesize {note.translate(_LATEX)}\par}}")
     return "\n".join(["% " + " ".join(caption.split()), *lines, ""])

@@ -1,5 +1,5 @@
 """From decisions to a page for a co-author, with every table and figure as a file."""
 
-from coordlab.report.parts import write_report
+from coordlab.report.writing import write_report
 
 __all__ = ["write_report"]

@@ -8,10 +8,28 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from agents.kernels import Ints
+from coordlab.output.figures import COLOURS, MARKERS
 
 WIDTH = 7.5  # inches
 MOST_ROWS = 600  # of a map, so that each keeps at least a pixel
 GREY = "#8a939c"
+# Black comes fifth, because the palette's green and pink are both grey in deuteranopia.
+LINES = [(COLOURS[place], MARKERS[place]) for place in (0, 1, 2, 3, 6, 5, 4)]
+MOST_LINES = 2 * len(LINES)
+_LONGEST_LABEL = 60
+
+
+def line_style(place: int, rounds: int) -> dict[str, Any]:
+    """Marker shapes repeat what colours say, and dashes tell the colours' second use."""
+    colour, marker = LINES[place % len(LINES)]
+    dashes = "-" if place < len(LINES) else "--"
+    return {"color": colour, "marker": marker, "ls": dashes, "ms": 4, "markevery": 1 + rounds // 35}
+
+
+def shortened(label: str) -> str:
+    """A user's name for a legend. Its end may be what tells it from the next."""
+    label, half = " ".join(label.split()), _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
 
 def evenly(length: int, most: int) -> Ints:

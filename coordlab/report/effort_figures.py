@@ -10,15 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from scipy import special
 
+from agents.games import Game
 from coordlab import analysis
 from coordlab.analysis.convergence import SIMILARNESS
-from coordlab.design import Design
-from coordlab.output.figures import COLOURS, MARKERS, new_figure
-from coordlab.report.drawing import GREY, WIDTH, evenly, round_axis
+from coordlab.output.figures import COLOURS, MARKERS, Margins, new_figure
+from coordlab.report.drawing import GREY, LINES, WIDTH, evenly, line_style, round_axis
 
-# Black comes fifth, because the palette's green and pink are both grey in deuteranopia.
-LINES = [(COLOURS[place], MARKERS[place]) for place in (0, 1, 2, 3, 6, 5, 4)]
 _MOST_COSTS = len(LINES)
+_BESIDE_LEGEND = Margins(right=1.25, top=0.1)
 _MOST_DOTS = 150  # at each cost
 # From dark to light, so that the order survives any colour vision and a grey print.
 SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
@@ -32,7 +31,14 @@ class Panel(NamedTuple):
 
 def by_cost(panels: list[Panel], limits: tuple[float, float] | None = None) -> Figure:
     """The axis spans `limits`, or else the groups: an interval from two groups is far wider."""
-    figure = new_figure(WIDTH, 3.4, ncols=len(panels), sharey=True)
+    named = len(panels[0].samples) > 1 or panels[0].published is not None
+    figure = new_figure(
+        WIDTH,
+        3.4,
+        Margins(bottom=0.8 if named else 0.45, between=0.06),
+        ncols=len(panels),
+        sharey=True,
+    )
     for axes, panel in zip(figure.axes, panels, strict=True):
         _by_cost(axes, panel)
     means = [groups["mean"] for panel in panels for groups in panel.samples.values()]
@@ -41,8 +47,8 @@ def by_cost(panels: list[Panel], limits: tuple[float, float] | None = None) -> F
     room = (0.04 if limits else 0.1) * ((high - low) or abs(high) or 1)
     figure.axes[0].set_ylim(low - room, high + room)
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    if len(handles) > 1:
-        figure.legend(handles, labels, loc="outside lower center", ncols=3)
+    if named:
+        figure.legend(handles, labels, loc="lower center", ncols=3)
     return figure
 
 
@@ -72,17 +78,17 @@ def _by_cost(axes: Axes, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel="Cost", xlim=(-0.6, len(costs) - 0.4))
 
 
-def by_round(table: pd.DataFrame, design: Design) -> Figure:
-    figure = new_figure(WIDTH, 3)
-    axes, room = figure.axes[0], 0.03 * (design.highest - design.lowest)
-    for rows, style in _lines(table, design.rounds):
+def by_round(table: pd.DataFrame, game: Game) -> Figure:
+    figure = new_figure(WIDTH, 3, _BESIDE_LEGEND)
+    axes, room = figure.axes[0], 0.03 * (game.highest - game.lowest)
+    for rows, style in _lines(table, game.rounds):
         axes.plot(rows["round"], rows["mean"], **style)
-    axes.set(ylabel="Mean effort", ylim=(design.lowest - room, design.highest + room))
+    axes.set(ylabel="Mean effort", ylim=(game.lowest - room, game.highest + room))
     return _with_costs(figure, table)
 
 
 def converged(groups: pd.DataFrame, length: int) -> Figure:
-    figure = new_figure(WIDTH, 3)
+    figure = new_figure(WIDTH, 3, _BESIDE_LEGEND)
     axes, rounds = figure.axes[0], np.arange(1, length)
     lines = list(_lines(groups, length))
     for place, (rows, style) in enumerate(lines):
@@ -96,7 +102,9 @@ def converged(groups: pd.DataFrame, length: int) -> Figure:
 
 def similarness(table: pd.DataFrame) -> Figure:
     costs = _shown_costs(table)
-    figure = new_figure(WIDTH, 2.8, ncols=len(costs), sharey=True, sharex=True)
+    figure = new_figure(
+        WIDTH, 2.8, Margins(bottom=0.75, between=0.12), ncols=len(costs), sharey=True, sharex=True
+    )
     for axes, cost in zip(figure.axes, costs, strict=True):
         shares = table[table["cost"] == cost].set_index("round")[list(SIMILARNESS)]
         shares = shares.reindex(range(1, shares.index.max() + 1)).fillna(0)
@@ -115,9 +123,7 @@ def similarness(table: pd.DataFrame) -> Figure:
         axes.set(title=f"Cost {cost:g}", ylim=(0, 1.02), xlim=(0.5, table["round"].max() + 0.5))
         round_axis(axes, 4 if len(costs) > 2 else 8)
     figure.axes[0].set_ylabel("Share")
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=8
-    )
+    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=5, fontsize=8)
     return figure
 
 
@@ -127,14 +133,13 @@ def _shown_costs(table: pd.DataFrame) -> list[float]:
 
 
 def _lines(table: pd.DataFrame, rounds: int) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
-    for cost, (colour, marker) in zip(_shown_costs(table), LINES, strict=False):
-        style = {"color": colour, "marker": marker, "ms": 4, "markevery": 1 + rounds // 25}
-        yield table[table["cost"] == cost], style | {"label": f"{cost:g}"}
+    for place, cost in enumerate(_shown_costs(table)):
+        yield table[table["cost"] == cost], line_style(place, rounds) | {"label": f"{cost:g}"}
 
 
 def _with_costs(figure: Figure, table: pd.DataFrame) -> Figure:
     costs = table["cost"].nunique()
     round_axis(figure.axes[0])
-    title = "Cost" + f" ({_MOST_COSTS} of {costs})" * (costs > _MOST_COSTS)
-    figure.legend(title=title, loc="outside right center")
+    title = f"Cost ({_MOST_COSTS} of {costs})" if costs > _MOST_COSTS else "Cost"
+    figure.legend(title=title, loc="center right")
     return figure

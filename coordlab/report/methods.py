@@ -2,70 +2,65 @@
 
 from importlib.metadata import version
 
-import pandas as pd
-
-from coordlab.analysis.significance import MANY_SESSIONS
-from coordlab.design import Design
+from coordlab.analysis.measures import EXCLUSIONS
+from coordlab.analysis.treatments import TEST
+from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.opening import count
+from coordlab.report.parts import Part
+from coordlab.report.study import Study
+from coordlab.report.words import count
+from coordlab.spelling import spell
 
-_EFFORT = (
-    "The preferred test takes one number from each group and compares groups within their block "
-    "and session, by least squares with a fixed effect for each block. With one group at each "
-    "cost in a block, that is the paired t test over blocks. It is two-sided. From "
-    f"{MANY_SESSIONS} sessions on, its errors are clustered by session; “p by session” shows that "
-    "version for fewer. Costs that seldom share a block are compared within sessions, with "
-    "a block's groups at one cost counted as one, and costs that seldom share a session by "
-    "Welch's test on sessions' means.",
-    "The paper's test (“naive” in the tables) counts each decision as independent, and is "
-    "one-sided in the observed direction."
-    " Members of a group copy each other and repeat themselves, so it finds differences "
-    "far too often. It is here for comparison, and no verdict rests on it.",
-    "Hypotheses 1 and 2 are supported if the trend over the costs' ranks is significant at 5% in "
-    "the predicted direction, and no trend or step is significant against it. Hypothesis 2 may "
-    "rest on either of its measures. Hypothesis 3 is supported by one significant rise, and "
-    "contradicted by a significant fall at every step. Steps are judged by Holm's adjusted p. "
-    "Inconclusive means that the data do not decide, not that there is no effect.",
-    "SE is clustered by group. Bars in the figures are 95% intervals for each mean; they include "
-    "differences between sessions and blocks, which the test removes.",
+_UNITS = (
+    "The independent unit is a set of players who ever met, directly or through others. A unit's "
+    "outcome is the mean over its groups. Efficiency is a group's mean payoff, from 0 at the least "
+    "that it could be to 1 at the most."
 )
-_SOURCES = {
-    "min_effort": "The minimum effort analyses follow Myung and Romero (2010).",
-    "battle_of_sexes": "The battle of the sexes analyses follow Andalman and Kemp (2004).",
+_TALK = {
+    "intent": "Before choosing, all name an action.",
+    "leader": "Before choosing, seat 1 names an action.",
+    "chat": "Before choosing, the group chats.",
 }
 
 
-def describe(design: Design, decisions: pd.DataFrame) -> str:
-    rules, effort = design.rules, design.game == "min_effort"
-    who = f"Groups of {design.group_size}" if effort else "Pairs"
-    stay = "are redrawn after each of" if design.matching == "round" else "stay together for"
-    play = (
-        f"{count(decisions['session'].nunique(), 'session')}. "
-        f"{who} {stay} a block's {count(design.rounds, 'round')}."
+def describe(part: Part, rules: str) -> str:
+    """`rules` says what the measured block's game pays."""
+    block, design = part.measured, part.design
+    game, sessions = (
+        block.game,
+        {name for _, rows in part.tables for name in rows["session"].unique()},
     )
-    if not effort:
-        return (
-            f"{play} Meeting at one's own favourite pays {rules.high:g}, meeting at the other's "
-            f"{rules.low:g}, and missing {rules.miss:g}."
-            + f" Moves are any number from 0 to 1, with b = {design.b:g}."
-            * design.continuous
-        )
-    costs = ", ".join(f"{cost:g}" for cost in sorted(decisions["cost"].unique()))
-    return (
-        f"{play} Efforts are {'any number' if design.continuous else 'whole numbers'} from "
-        f"{design.lowest:g} to {design.highest:g}. A round pays {design.benefit:g} × the group's "
-        f"minimum − cost × own effort{f' + {design.constant:g}' * bool(design.constant)}, where "
-        f"the cost is {'one of ' * (',' in costs)}{costs}."
-    )
+    who = "Pairs" if game.players == 2 else f"Groups of {game.players}"
+    stay = "are redrawn after each of" if game.rematched else "stay together for"
+    said = [f"{count(len(sessions), 'session')}."]
+    if isinstance(design.blocks, tuple):
+        for each in design.each_block:
+            facts = [count(each.game.rounds, "round")]
+            facts += [] if each.paid else ["practice"]
+            facts += [] if each.regroup else ["groups merge" if each.merges else "the same groups"]
+            changed = (key for key in each.changed if key != "rounds")
+            facts += [f"{key} = {spell(getattr(each.design, key))}" for key in changed]
+            said.append(f"Block {each.number}: {', '.join(facts)}.")
+    if isinstance(design.blocks, tuple) or part.block:
+        said.append(f"What follows is about block {block.number}.")
+    said.append(f"{who} {stay} a block's {count(game.rounds, 'round')}.")
+    if design.continuation:
+        said.append(f"Each further round follows with probability {design.continuation:g}.")
+    said += [rules, _TALK.get(block.design.messages, "")]
+    said.append("Players also guess what the others will choose." if game.beliefs else "")
+    return " ".join(filter(None, said))
 
 
-def add_methods(document: Document, games: list[str]) -> None:
+def add_methods(document: Document, studies: list[Study], details: list[Details]) -> None:
     page = document.page
     page.heading("Methods")
-    if "min_effort" in games:
-        page.bullets(_EFFORT)
+    outcomes = (outcome for study in studies for outcome in study.outcomes.values())
+    meanings = dict.fromkeys(f"{outcome.label}: {outcome.meaning}." for outcome in outcomes)
+    compared = [TEST] if any(len(study.parts) > 1 for study in studies) else []
+    own = dict.fromkeys(text for each in details for text in each.methods)
+    page.bullets([" ".join(meanings), _UNITS, EXCLUSIONS, *compared, *own])
     page.text(
-        f"{' '.join(_SOURCES[game] for game in games)} Made by coordlab {version('coordlab')}. "
-        "Beside this page, each table is a CSV and a LaTeX file, and each figure a PDF and a PNG."
+        f"Made by coordlab {version('coordlab')}. Beside this page, each table is a CSV and a "
+        "LaTeX file, and each figure a PDF and a PNG."
     )
     document.codebook()

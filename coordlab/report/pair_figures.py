@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from agents.games import favourite
-from coordlab.analysis.pairs import LAST_ROUNDS, PATTERNS
+from agents.games import Game, favourite
+from coordlab.analysis.measures import LAST_ROUNDS
 from coordlab.analysis.samples import GROUP
-from coordlab.design import Design
+from coordlab.analysis.series import PATTERNS
 from coordlab.output.figures import COLOURS, MARKERS, new_figure
 from coordlab.report.drawing import (
     GREY,
@@ -28,13 +28,13 @@ PATTERN_COLOURS = (*COLOURS[:3], "#222222")
 OUTCOME_COLOURS = (COLOURS[0], COLOURS[1], "#222222", "#dcdcdc")
 
 
-def triangles(pairs: pd.DataFrame, design: Design) -> Figure:
+def triangles(pairs: pd.DataFrame, game: Game) -> Figure:
     kinds = pairs.groupby("kind")
     rows, columns = (2, 2) if kinds.ngroups == 4 else (1, kinds.ngroups)
     height = 0.5 + rows * min(4, WIDTH / columns + 0.2)
     figure = new_figure(WIDTH, height, nrows=rows, ncols=columns)
     for axes, (kind, ours) in zip(figure.axes, kinds, strict=True):
-        _triangle(axes, ours, design)
+        _triangle(axes, ours, game)
         names = ("Person", "Agent") if kind == "person-agent" else ("Seat 1", "Seat 2")
         axes.set(title=f"{kind} ({len(ours):,})".capitalize(), aspect="equal")
         axes.set(xlabel=f"{names[0]}'s mean payoff", ylabel=f"{names[1]}'s mean payoff")
@@ -46,8 +46,8 @@ def triangles(pairs: pd.DataFrame, design: Design) -> Figure:
     return figure
 
 
-def _triangle(axes: Axes, pairs: pd.DataFrame, design: Design) -> None:
-    high, low, miss = design.rules.high, design.rules.low, design.rules.miss
+def _triangle(axes: Axes, pairs: pd.DataFrame, game: Game) -> None:
+    high, low, miss = game.high, game.low, game.miss
     axes.fill([miss, high, low], [miss, low, high], facecolor="#f3f5f7", edgecolor=GREY, lw=0.8)
     swapped = pairs["person_seat"].eq(2).fillna(False).to_numpy(bool)[:, None]
     payoffs = pairs[["payoff_1", "payoff_2"]].to_numpy()
@@ -68,10 +68,11 @@ def _triangle(axes: Axes, pairs: pd.DataFrame, design: Design) -> None:
     axes.set(xlim=limits, ylim=limits, xticks=[miss, low, high], yticks=[miss, low, high])
 
 
-def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[Figure, str]:
+def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, game: Game) -> tuple[Figure, str]:
     """The figure and its caption, for pairs of one kind. A cell's colour gives both moves."""
-    kind = rounds["kind"].iloc[0]
-    liked = {seat: favourite(design.rules, seat) for seat in (1, 2)}
+    kind, fixed_length = rounds["kind"].iloc[0], rounds["round"].max() <= game.rounds
+    game = game._replace(rounds=max(game.rounds, rounds["round"].max()))
+    liked = {seat: favourite(game, seat) for seat in (1, 2)}
     insists = [(rounds[f"action_{seat}"] - liked[seat]).abs() < 0.5 for seat in (1, 2)]
     winner, sides = rounds["winner"], ("Seat 1's", "Seat 2's")
     if kind == "person-agent":
@@ -86,20 +87,20 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
 
     def grid(column: str) -> pd.DataFrame:
         table = cells.set_index("round", append=True)[column].unstack("round")
-        return table.reindex(index=shown.index, columns=range(1, design.rounds + 1))
+        return table.reindex(index=shown.index, columns=range(1, game.rounds + 1))
 
     named = len(shown) <= _MOST_NAMED
     figure = new_figure(WIDTH, 1.3 + (0.13 * max(2, len(shown)) if named else 5.5))
     axes = figure.axes[0]
     axes.imshow(
         grid("outcome"), cmap=ListedColormap(OUTCOME_COLOURS), vmin=0, vmax=3, aspect="auto",
-        interpolation="nearest", extent=(0.5, design.rounds + 0.5, len(shown) - 0.5, -0.5),
+        interpolation="nearest", extent=(0.5, game.rounds + 0.5, len(shown) - 0.5, -0.5),
     )  # fmt: skip
     axes.set_title(f"{kind} pairs".capitalize())
     round_axis(axes)
     caption = "Each row is a pair, in order of pattern."
-    if design.rounds > LAST_ROUNDS:
-        axes.axvline(design.rounds - LAST_ROUNDS + 0.5, color="white", lw=1.5, ls="--")
+    if fixed_length and game.rounds > LAST_ROUNDS:
+        axes.axvline(game.rounds - LAST_ROUNDS + 0.5, color="white", lw=1.5, ls="--")
         caption += " Patterns are judged to the right of the dashed line."
     patterns = shown["pattern"].astype(object).fillna("unfinished").map(_words)
     if named:
@@ -107,7 +108,7 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
             f"{group_name(*pair)}  {word}" for pair, word in zip(shown.index, patterns, strict=True)
         ]
         axes.set_yticks(range(len(shown)), names, fontsize=7)
-        axes.hlines(np.arange(1, len(shown)) - 0.5, 0.5, design.rounds + 0.5, "white", lw=1.5)
+        axes.hlines(np.arange(1, len(shown)) - 0.5, 0.5, game.rounds + 0.5, "white", lw=1.5)
         caption += " Labels give session/block/group."
         if kind == "interrupted":
             row, column = np.nonzero(grid("by_agent").to_numpy() == 1)
@@ -115,8 +116,9 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, design: Design) -> tuple[F
             caption += " A dot marks a round in which an agent moved."
     else:
         label_bands(axes, patterns, "white")
-        caption += f" {len(shown)} of {len(order):,} are shown." * (len(shown) < len(order))
-    missed = "Other miss" if design.continuous else "Both gave way"
+        if len(shown) < len(order):
+            caption += f" {len(shown)} of {len(order):,} are shown."
+    missed = "Both gave way" if game.levels else "Other miss"
     labels = [*(f"{side} favourite" for side in sides), "Both insisted", missed]
     legend = [Patch(color=c, label=label) for c, label in zip(OUTCOME_COLOURS, labels, strict=True)]
     figure.legend(handles=legend, loc="outside lower center", ncols=4)

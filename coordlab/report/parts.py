@@ -1,105 +1,205 @@
-"""Splits decisions into the parts that may be pooled, and reports each."""
+"""Splits decisions into the parts that may be pooled, names them, and says which compare."""
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from coordlab.analysis.samples import by_design, each_once
+from agents.games import BATTLE, payoff_range
+from coordlab.analysis.measures import Measure, measures_for, of_groups
+from coordlab.analysis.rounds import Mask, Rounds, measured_blocks
+from coordlab.analysis.samples import designs_in
+from coordlab.analysis.units import unit_of_rows
 from coordlab.columns import HUMAN
-from coordlab.design import Design
-from coordlab.design_files import from_signature, load_design
+from coordlab.design import Block, Design
+from coordlab.design_files import short_name
 from coordlab.errors import InputError
-from coordlab.output.figures import styled
-from coordlab.output.files import Outputs
-from coordlab.reading import Reading
-from coordlab.report.document import PAGE, Document
-from coordlab.report.effort import EffortReport, save_headline_tables
-from coordlab.report.methods import add_methods, describe
-from coordlab.report.opening import add_opening
-from coordlab.report.pairs import add_pairs
+from coordlab.spelling import spell
 
 MAX_PARTS = 30
-_GAMES = {"min_effort": "Minimum effort", "battle_of_sexes": "Battle of the sexes"}
+_LONGEST_NAME = 60  # of those that are made from settings
+_OTHER_SCALE = 10  # payoffs that span this many times more are in another unit
 
 
-class Report(NamedTuple):
-    path: Path
-    summary: list[str]  # what was read, and the findings
+@dataclass(eq=False)
+class Part:
+    """The sessions of one treatment and one design, with people or of agents alone."""
 
-
-class _Part(NamedTuple):
-    design: Design
-    decisions: pd.DataFrame
+    treatment: str  # empty if the data name none
     has_people: bool
+    block: int | None  # the one that the user asked for
+    tables: list[tuple[Design, pd.DataFrame]] = field(default_factory=list)  # by size and costs
+    label: str = ""  # its treatment, or what sets its design apart
+    name: str = ""  # the label, and whether agents played alone; no two parts share one
+    folder: str = ""  # for its files, with the slash
 
+    @property
+    def design(self) -> Design:
+        return self.tables[0][0]
 
-def write_report(data: Reading | pd.DataFrame, out: str | Path, *, force: bool = False) -> Report:
-    """Write report.html and its files, from `read_decisions` or from a decisions table."""
-    reading = (
-        data if isinstance(data, Reading) else Reading.of(each_once(data.reset_index(drop=True)))
-    )
-    if reading.decisions.empty:
-        raise InputError("There are no decisions to report.")
-    outputs = Outputs("report", out, [PAGE], inputs=reading.files["file"], force=force)
-    parts = sorted(_parts(reading.decisions), key=lambda part: not part.has_people)
-    if len(parts) > MAX_PARTS:
-        raise InputError(f"These are {len(parts)} designs, and a report holds {MAX_PARTS}.")
-    games = [game for game in _GAMES if any(part.design.game == game for part in parts)]
-    document = Document(" and ".join(_GAMES[game] for game in games).capitalize() + ": results")
-    document.page.contents()
-    summary = add_opening(document, reading)
-    with styled():
-        for game in games:
-            ours = [part for part in parts if part.design.game == game]
-            summary += _add_game(document, ours, any_people=parts[0].has_people)
-    add_methods(document, games)
-    return Report(document.write(outputs), summary)
+    @property
+    def measured(self) -> Block:
+        return measured_blocks(self.design, self.block)[0]
 
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        return measures_for(self.design, self.block)
 
-def _add_game(document: Document, parts: list[_Part], any_people: bool) -> list[str]:
-    """The part with people takes the report's own folder, if there is just one such part."""
-    game, summary = parts[0].design.game, []
-    main = [part for part in parts if part.has_people == parts[0].has_people]
-    for number, part in enumerate(parts, 1):
-        title = _GAMES[game] + f", part {number}" * (len(parts) > 1)
-        title += " (agents only)" * (any_people and not part.has_people)
-        document.folder = "" if number == len(main) == 1 else f"{game}_{number}/"
-        document.page.heading(title)
-        document.page.text(describe(part.design, part.decisions))
-        as_published = _pooling_key(part.design) == _pooling_key(load_design(game))
-        if game == "min_effort":
-            findings = EffortReport(document, part.decisions, part.design, as_published).add()
-        else:
-            findings = add_pairs(document, part.decisions, part.design, as_published)
-        summary += [f"{title}:", *(f"  {finding}" for finding in findings)]
-    document.folder = ""
-    if game == "min_effort" and len(main) > 1:
-        save_headline_tables(document, pd.concat(part.decisions for part in main))
-        document.page.notice(
-            "The designs differ, so each has its own part and folder. Only effort_by_cost.csv and "
-            "payoff_by_cost.csv beside this page pool them."
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """Those of the blocks that are measured."""
+        return pd.concat(
+            rows[rows["block"].isin([each.number for each in measured_blocks(design, self.block)])]
+            for design, rows in self.tables
+        ).reset_index(drop=True)
+
+    @cached_property
+    def rounds(self) -> list[Rounds]:
+        """Of the blocks that are measured. It is empty if play never got there."""
+        return self.rounds_in(self.block)
+
+    @cached_property
+    def costs(self) -> list[float]:
+        return sorted({cost for rounds in self.rounds for cost in np.unique(rounds.cost).tolist()})
+
+    def rounds_in(self, block: int | None) -> list[Rounds]:
+        """Where people played, sessions of agents alone have no outcome."""
+        found = (
+            Rounds(rows, design, block)
+            for design, rows in self.tables
+            if (block or 0) <= len(design.each_block)
+            and (not self.has_people or (rows["source"] == HUMAN).any())
         )
-    return summary
+        return [rounds for rounds in found if len(rounds)]
+
+    def outcome(self, measure: Measure, designs: list[Rounds]) -> pd.DataFrame:
+        """A row for each group, as `analysis.treatments` takes it."""
+        tables = []
+        for rounds in designs:
+            groups = of_groups(rounds, measure)
+            unit = rounds.cells("unit", groups["entry"].to_numpy())
+            tables.append(groups.assign(treatment=self.name, unit=unit))
+        return pd.concat(tables, ignore_index=True)
 
 
-def _parts(decisions: pd.DataFrame) -> Iterator[_Part]:
-    """Sessions of agents alone stand apart; in the battle of the sexes, pairs' kinds do that."""
-    keys = by_design(decisions, lambda design: repr(_pooling_key(design)))
-    for _, rows in decisions.groupby(keys, sort=False):
-        design = from_signature(rows["design"].iloc[0])
-        human = rows["source"] == HUMAN
-        if design.game != "min_effort" or not human.any():
-            yield _Part(design, rows, bool(human.any()))
-            continue
-        for has_people, part in rows.groupby(human.groupby(rows["session"]).transform("any")):
-            yield _Part(design, part, bool(has_people))
+def split(decisions: pd.DataFrame, block: int | None) -> list[Part]:
+    """The parts with people come first."""
+    decisions = decisions.assign(unit=unit_of_rows(decisions))
+    found: dict[Any, Part] = {}
+    for treatment, design, rows, has_people in _kinds(decisions):
+        measured_blocks(design, block)  # refuses a block that the design lacks
+        key = treatment, repr(pooling_key(design)), has_people
+        part = found.setdefault(key, Part(treatment, has_people, block))
+        part.tables.append((design, decisions[rows]))
+        if len(found) > MAX_PARTS:
+            raise InputError(
+                f"A report holds {MAX_PARTS} treatments and designs, and these data have more. "
+                "Give fewer files, or check which column is the treatment."
+            )
+    parts = sorted(found.values(), key=lambda part: not part.has_people)
+    _name(parts)
+    _give_folders(parts)
+    return parts
 
 
-def _pooling_key(design: Design) -> dict[str, Any]:
+def pooling_key(design: Design) -> dict[str, Any]:
     """Sessions may differ in size, in length and in their costs, and still be one experiment."""
-    free = {"participants", "blocks", "costs"}
-    if design.game == "battle_of_sexes":
-        free.add("feedback")  # both settings show the same
-    return design.model_dump(include={"game", "continuous", *design.game_keys} - free)
+    free = {"participants", "matching_group", "costs"}
+    if isinstance(design.blocks, int):
+        free.add("blocks")
+    key = {name: getattr(design, name) for name in ("game", "continuous", *design.game_keys)}
+    if design.rules.feedback == design.with_changes({"feedback": "all"}).rules.feedback:
+        key["feedback"] = "all"  # a pair's settings may differ and show the same
+    return {name: value for name, value in key.items() if name not in free}
+
+
+def comparable(parts: list[Part]) -> list[list[Part]]:
+    """Sets of parts on one scale. Treatments of one game are, unless their names recur."""
+    named = Counter(part.treatment for part in parts if part.treatment)
+
+    def alike(one: Part, other: Part) -> bool:
+        first, second = one.measured.game, other.measured.game
+        if one.design.game != other.design.game:
+            return False
+        if named[one.treatment] == named[other.treatment] == 1:
+            return True
+        low, high = sorted(np.ptp(payoff_range(game)) for game in (first, second))
+        same_actions = (first.lowest, first.highest) == (second.lowest, second.highest)
+        return same_actions and high <= _OTHER_SCALE * low
+
+    return _gathered(parts, alike)
+
+
+def slug(name: str, taken: set[str]) -> str:
+    """A name that any file system takes, and that is not among `taken`, to which it is added."""
+    stem = re.sub(r"[^a-z0-9]+", "_", name.lower())[:40].strip("_") or "treatment"
+    if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem):  # devices on Windows
+        stem += "_"
+    return _unused(stem, "_", taken)
+
+
+def _kinds(decisions: pd.DataFrame) -> Iterator[tuple[str, Design, Mask, bool]]:
+    """Sessions of agents alone stand apart, except where the kinds of pair already do that."""
+    human = decisions["source"] == HUMAN
+    with_people = human.groupby(decisions["session"]).transform("any").to_numpy(bool)
+    treatments = decisions.get("treatment", pd.Series("", decisions.index))
+    kinds = [(design, own, treatments.iloc[own.argmax()]) for design, own in designs_in(decisions)]
+    if isinstance(treatments.dtype, pd.CategoricalDtype):
+        kinds.sort(key=lambda kind: treatments.cat.codes.iloc[kind[1].argmax()])
+    for design, own, treatment in kinds:
+        name = "" if pd.isna(treatment) else str(treatment)
+        if design.form == BATTLE and with_people[own].any():
+            yield name, design, own, True
+            continue
+        for has_people in (True, False):
+            if (rows := own & (with_people == has_people)).any():
+                yield name, design, rows, has_people
+
+
+def _name(parts: list[Part]) -> None:
+    for part in parts:
+        part.label = part.treatment or short_name(part.design).split()[0]
+    for namesakes in _gathered(parts, lambda one, other: one.label == other.label):
+        keys = [pooling_key(part.design) for part in namesakes]
+        for part, own in zip(namesakes, keys, strict=True):
+            differing = [key for key in own if any(each.get(key) != own[key] for each in keys)]
+            settings = ", ".join(f"{key}={spell(own[key])}" for key in differing)
+            if len(settings) > _LONGEST_NAME:
+                settings = settings[: _LONGEST_NAME - 1] + "…"
+            if settings:
+                part.label = f"{part.treatment} ({settings})" if part.treatment else settings
+    taken: set[str] = set()
+    for part in parts:
+        alone = " (agents only)" if parts[0].has_people and not part.has_people else ""
+        part.name = _unused(part.label + alone, " #", taken)
+
+
+def _give_folders(parts: list[Part]) -> None:
+    """A part's files lie beside the page if no other could be taken for it."""
+    taken: set[str] = set()
+    for rivals in _gathered(parts, lambda one, other: one.design.form == other.design.form):
+        main = [part for part in rivals if part.has_people == rivals[0].has_people]
+        for part in rivals:
+            part.folder = "" if main == [part] else slug(part.name, taken) + "/"
+
+
+def _gathered(parts: Iterable[Part], alike: Callable[[Part, Part], bool]) -> list[list[Part]]:
+    sets: list[list[Part]] = []
+    for part in parts:
+        if home := next((each for each in sets if alike(each[0], part)), None):
+            home.append(part)
+        else:
+            sets.append([part])
+    return sets
+
+
+def _unused(name: str, separator: str, taken: set[str]) -> str:
+    numbered = (f"{name}{separator}{number}" for number in range(2, len(taken) + 3))
+    free = next(each for each in (name, *numbered) if each not in taken)
+    taken.add(free)
+    return free
