@@ -183,7 +183,7 @@ def _differences(outcome: Outcome) -> Iterator[str]:
     if clear.empty:
         yield "No two treatments differ at 5%."
     for _, test in clear.head(_MOST_PAIRS).iterrows():
-        yield f"From {test['first']} to {test['second']} it changes by {_size(test)}, Holm {_p(test)}."
+        yield f"For {test['second']} less {test['first']} it is {_size(test)}, Holm {_p(test)}."
     if len(clear) > _MOST_PAIRS:
         yield f"In all, {len(clear)} of the {len(tests)} pairs differ at 5%."
 

@@ -72,28 +72,29 @@ class PairDetails(Details):
             f"Over the last {last} rounds, a pair is uncoordinated if it met in under "
             f"{COORDINATED:.0%} of them. Otherwise it is settled if one seat had at least "
             f"{REGULAR:.0%} of the wins, and alternating if the winner changed in at least "
-            f"{REGULAR:.0%} of the cases where it met twice running. The rest follow another pattern. "
-            "“Exactly” counts the pairs that made no slip."
+            f"{REGULAR:.0%} of the cases where it met twice running. The rest follow another "
+            "pattern. “Exactly” counts the pairs that made no slip."
         )
         patterns = analysis.pair_patterns(pairs)
         document.table("pair_patterns", patterns, "Pairs by pattern.")
         if self.is_preset():
             page.text(
-                "This is Andalman and Kemp's design. They ran 8 pairs of people and give no count of "
-                "their patterns. Of their 3 people who played the maximising EM learner, 1 alternated."
+                "This is Andalman and Kemp's design. They ran 8 pairs of people and give no count "
+                "of their patterns. Of their 3 people who played the maximising EM learner, 1 "
+                "alternated."
             )
         page.heading("Payoffs, efficiency and fairness", 3)
         document.figure(
             "pair_payoffs",
             pair_figures.triangles(pairs, self.game),
-            f"Each pair's mean payoffs over the last {last} rounds, inside the feasible triangle. Its "
-            "upper corners are the two equilibria. Larger marks stand for more pairs.",
+            f"Each pair's mean payoffs over the last {last} rounds, inside the feasible triangle. "
+            "Its upper corners are the two equilibria. Larger marks stand for more pairs.",
         )
         page.text(
-            "Efficiency is a pair's joint payoff, from 0 if it never meets to 1 if it always does. "
-            "Fairness is the wins of the seat that won less, over those of the other: 0 if one seat "
-            "always wins, and 1 for an even split. Strict alternation over these rounds scores "
-            f"{last // 2 / -(-last // 2):.2f}."
+            "Efficiency is a pair's joint payoff, from 0 if it never meets to 1 if it always "
+            "does. Fairness is the wins of the seat that won less, over those of the other: 0 if "
+            "one seat always wins, and 1 for an even split. Strict alternation over these rounds "
+            f"scores {last // 2 / -(-last // 2):.2f}."
         )
         document.table("pair_outcomes", analysis.pair_outcomes(pairs), f"The last {last} rounds.")
         with page.folded("Each pair as a table"):

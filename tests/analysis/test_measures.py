@@ -5,6 +5,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from agents.rounds import settle
 from coordlab import load_design, simulate
@@ -134,3 +138,14 @@ def test_treatments_and_designs_are_kept_apart():
     counts = group_outcomes(table, "late_effort").groupby("treatment").size()
     assert counts.to_dict() == {"small": 10, "large": 5}
     assert list(pd.unique(group_outcomes(table, "truthfulness")["treatment"])) == ["large"]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.permutations(range(8)), min_size=1, max_size=3))
+def test_units_are_scipys_connected_components(orders):
+    people, pairs = np.ravel(orders), np.reshape(orders, (-1, 2))
+    place = np.arange(len(people))
+    table = pd.DataFrame({"participant": people, "round": place // 8, "group": place % 8 // 2})
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(8, 8))
+    theirs = connected_components(links, directed=False)[1][people]
+    assert list(unit_of_rows(table.assign(session=1, block=1))) == list(theirs)

@@ -107,3 +107,11 @@ def test_treatments_are_compared_on_units_and_by_clustered_regression(groups):
 def test_a_change_within_units(groups):
     change = change_between(groups, groups.assign(mean=groups["mean"] + 1))
     assert change.iloc[2].tolist() == ["talk", 6, pytest.approx(1), 2 / 2**6]
+
+
+def test_treatments_that_the_same_units_played_are_compared_within_them(groups):
+    both = groups[:24].assign(unit=np.arange(24) % 12 // 2)
+    plain, bonus = both["mean"].to_numpy().reshape(2, 6, 2).mean(axis=2)
+    row = compare_treatments(both).iloc[0]
+    assert row["p"] == pytest.approx(stats.wilcoxon(bonus, plain).pvalue)
+    assert row["low"] == pytest.approx(stats.ttest_rel(bonus, plain).confidence_interval().low)

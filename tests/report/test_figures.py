@@ -9,7 +9,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.transforms import Bbox
 
 from coordlab import simulate, write_report
-from coordlab.report.effort_figures import LINES, SHADES
+from coordlab.output.figures import styled
+from coordlab.report.drawing import LINES
+from coordlab.report.effort_figures import SHADES
 from coordlab.report.pair_figures import OUTCOME_COLOURS, PATTERN_COLOURS
 
 
@@ -30,6 +32,8 @@ def drawn_texts(figure, monkeypatch):
     [
         ("min_effort", {"blocks": 1}),
         ("min_effort", {"runs": 20}),
+        ("van_huyck", {"runs": 3, "treatments": {f"a_long_name_{n}": {} for n in "123"}}),
+        ("stag_hunt", {}),
         ("battle_of_sexes", {"runs": 5}),
         ("battle_of_sexes", {"runs": 500}),
     ],
@@ -40,8 +44,8 @@ def test_no_text_is_tiny_cut_off_or_overprinted(preset, settings, tmp_path, monk
     write_report(simulate(preset, "random", seed=1, **settings), tmp_path)
     assert len(figures) >= 3
     for figure in figures:
-        figure.set_layout_engine("constrained")
-        texts = drawn_texts(figure, monkeypatch)
+        with styled():
+            texts = drawn_texts(figure, monkeypatch)
         assert figure.get_figheight() < 10
         assert min(size for _, _, size in texts) >= 6.5
         page = figure.bbox.padded(1)

@@ -1,5 +1,4 @@
 import re
-from html import unescape
 
 import pandas as pd
 import pytest
@@ -7,15 +6,12 @@ import pytest
 from coordlab import InputError, read_decisions, simulate, write_report
 from coordlab.cli import main
 from coordlab.design_files import PRESETS
+from tests.report.pages import text_of
 from tests.report.tables import COSTS, battle_table, mixed, random_efforts, with_agents
 
 LAB = mixed(random_efforts(sessions=2, blocks=3, rounds=15, costs=COSTS))
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def text_of(folder):
-    return unescape(re.sub("<[^>]*>", " ", (folder / "report.html").read_text("utf-8")))
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +64,7 @@ def test_every_table_and_figure_is_a_file_and_in_the_codebook(report):
 def test_simulated_sessions_stand_apart_from_peoples(saved, tmp_path, undrawn):
     people, agents = random_efforts(), random_efforts(seed=1).assign(source="agent", seed=8)
     write_report(read_decisions([saved(agents), saved(people)]), tmp_path / "out")
-    for folder, table in (("out", people), ("out/min_effort_2", agents)):
+    for folder, table in (("out", people), ("out/min_effort_agents_only", agents)):
         found = pd.read_csv(tmp_path / folder / "effort_by_cost.csv")["mean"]
         expected = table.query("round > 1").groupby("cost")["action"].mean()
         assert found.tolist() == pytest.approx(expected.tolist())
@@ -80,17 +76,17 @@ def played(preset, **settings):
 
 SMALL = random_efforts(sessions=1, rounds=15)
 VARIATIONS = {
-    "one cost": (lambda: random_efforts(costs=(500,)), "these data have only one"),
+    "one cost": (lambda: random_efforts(costs=(500,)), "where the cost is 500"),
     "one round": (lambda: random_efforts(rounds=1), "last 1 round"),
     "cut short": (lambda: mixed(SMALL.query("block == 1 and round < 3")), "2 groups stopped"),
     "a lone person": (lambda: with_agents(SMALL, SMALL["participant"] > 1), "No group is free"),
     "two designs": (
         lambda: pd.concat([SMALL, random_efforts(1, size=2).assign(session=2)], ignore_index=True),
-        "The designs differ",
+        "Minimum effort: group_size=2",
     ),
     "people in one game only": (
         lambda: pd.concat([played("van_huyck"), battle_table("AB").assign(session=2)]),
-        "Minimum effort (agents only)",
+        "van_huyck (agents only)",
     ),
     "pairs redrawn": (
         lambda: played("battle_of_sexes", participants=4, matching="round"),

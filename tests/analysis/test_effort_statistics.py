@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from coordlab import InputError, analysis
+from coordlab.analysis import published
 from coordlab.analysis.significance import paper_test
-from coordlab.report import published
 from tests.report.tables import COSTS, effort_table, mixed, one_group, random_efforts, with_agents
 
 TOGETHER, APART = [3, 3, 3, 4], [1, 1, 1, 7]
@@ -23,14 +23,14 @@ def test_table_4():
 @pytest.mark.parametrize(("measure", "rows"), [("early_payoff", 240), ("payoff", 900)])
 def test_tables_6_and_8_follow_from_5_and_7(measure, rows):
     """The means are printed as whole numbers, which moves t by up to 0.02."""
-    means = published.MEANS[measure][["mean_published", "se_published"]].to_numpy()
+    means = np.transpose([published.MEANS[measure], published.ERRORS[measure]])
     t, p = np.transpose([paper_test(*means[n + 1], *means[n], 2 * rows - 2) for n in range(4)])
-    assert t == pytest.approx(published.TESTS[measure]["t_published"].to_numpy(), abs=0.02)
-    assert p == pytest.approx(published.TESTS[measure]["p_published"].to_numpy(), abs=0.002)
+    assert t == pytest.approx(published.T[measure], abs=0.02)
+    assert p == pytest.approx(published.P[measure], abs=0.002)
 
 
 def test_table_2_gives_the_t_values_that_the_report_quotes():
-    means = published.MEANS["effort"][["mean_published", "se_published"]].to_numpy()
+    means = np.transpose([published.MEANS["effort"], published.ERRORS["effort"]])
     found = [paper_test(*means[n + 1], *means[n], 1318)[0] for n in range(4)]
     assert found == pytest.approx([-2.58, -30.89, -0.48, -2.96], abs=0.005)
 

@@ -1,0 +1,84 @@
+"""Every form of game, against recounts of the decisions table."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from agents import forms
+from coordlab import Design, simulate, write_report
+from coordlab.games import KINDS, register
+from tests.report.pages import text_of
+
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("undrawn")]
+
+PENNIES = {"payoffs": [[1, 0], [0, 1]], "payoffs_2": [[0, 1], [1, 0]]}
+MERGING = [{"rounds": 3, "paid": False}, {"group_size": 6, "regroup": False}]
+
+
+def test_a_matrix_games_shares_efficiency_and_equilibria(tmp_path):
+    table = simulate("stag_hunt", "random", runs=2, seed=1, actions=["Stag", "Hare"])
+    write_report(table, tmp_path)
+    assert "The pure equilibria are (Stag, Stag) and (Hare, Hare)." in text_of(tmp_path)
+    stag = table.eval("action == 1").groupby(table["round"]).mean()
+    actions = pd.read_csv(tmp_path / "actions_by_round.csv").query("action == 1")
+    assert list(actions["share"]) == pytest.approx(list(stag))
+    missed = (
+        (table.groupby(["round", "session", "group"])["action"].sum() == 3).groupby("round").mean()
+    )
+    outcomes = pd.read_csv(tmp_path / "outcomes_by_round.csv").query("action_1 != action_2")
+    assert list(outcomes["share"]) == pytest.approx(list(missed))
+    efficiency = (table.groupby("round")["payoff"].mean() - 17.5) / (45 - 17.5)
+    found = pd.read_csv(tmp_path / "efficiency_by_round.csv")["efficiency"]
+    assert list(found) == pytest.approx(list(efficiency))
+
+
+def test_an_asymmetric_matrix_keeps_the_seats_apart(tmp_path):
+    table = simulate("stag_hunt", "random", seed=1, **PENNIES)
+    write_report(table, tmp_path)
+    assert "No pure equilibrium exists." in text_of(tmp_path)
+    second = table.query("seat == 2")
+    found = pd.read_csv(tmp_path / "actions_by_round.csv").query("seat == 2 and action == 2")
+    assert list(found["share"]) == pytest.approx(list(second.groupby("round")["action"].mean() - 1))
+
+
+def test_the_median_is_an_outcome(tmp_path):
+    table = simulate("median_effort", "random", runs=2, seed=1)
+    write_report(table, tmp_path)
+    medians = table.query("round > 5").groupby(["session", "round"])["action"].median()
+    means = pd.read_csv(tmp_path / "treatments.csv").set_index("outcome")["mean"]
+    assert means["late_statistic"] == pytest.approx(medians.mean())
+    assert "0.05 × (own effort − median)²" in text_of(tmp_path)
+
+
+def test_a_kind_from_outside_the_package(tmp_path, monkeypatch):
+    class Dilemma(Design):
+        game: str = "prisoners_dilemma"
+        temptation: float = 5.0
+
+        def lower(self):
+            return forms.matrix([[3, 0], [self.temptation, 1]])
+
+    monkeypatch.setitem(KINDS, "prisoners_dilemma", Dilemma)
+    write_report(simulate(register(Dilemma)(), "random", runs=2, seed=1), tmp_path)
+    assert "Prisoners dilemma: results" in text_of(tmp_path)
+    assert "The one pure equilibrium is (B, B)." in text_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("preset", "settings"),
+    [
+        ("van_huyck", {"continuation": 0.7, "blocks": 2}),
+        ("van_huyck", {"participants": 12, "group_size": 3, "blocks": MERGING}),
+        ("volunteer", {"participants": 24, "matching_group": 12, "messages": "leader"}),
+        ("battle_of_sexes", {"continuation": 0.8, "rounds": 3, "beliefs": True}),
+        ("battle_of_sexes", {"blocks": [{"rounds": 4}, {"rounds": 20, "high": 3}]}),
+        ("chicken", {"rounds": 1, "feedback": "none"}),
+    ],
+)
+def test_people_and_agents_in_any_design(preset, settings, tmp_path):
+    table = simulate(preset, "random", runs=3, seed=1, **settings).astype({"source": str})
+    table.loc[table.eval("participant > 1 and session < 3"), "source"] = "human"
+    write_report(table, tmp_path)
+    assert {"people", "random"} <= set(pd.read_csv(tmp_path / "deciders.csv")["decider"])
+    assert not re.search(r"\b(nan|inf|None)\b", text_of(tmp_path))
