@@ -1,32 +1,38 @@
-"""What the two forms of `humanlike` share: a population whose seats draw their own traits."""
+"""What the forms of `humanlike` share: a population whose seats draw their own traits."""
 
 import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from agents.cells import cell_count
-from agents.games import MATRIX, MINIMUM, Game
+from agents.games import BATTLE, MINIMUM, ORDER_STATISTIC, Game
 from agents.kernels import kernel
 from agents.learner import Learner
 from agents.randomness import Stream, normal
 
 
+def has_own_form(game: Game) -> bool:
+    """Whether it is the battle of the sexes or plain minimum effort."""
+    plain = game.statistic == MINIMUM and not game.penalty and game.benefit > 0
+    return game.form == BATTLE or (game.form == ORDER_STATISTIC and plain)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Humanlike(Learner):
-    """Its mind has `traits`: standard normal draws that last through a session."""
+    """The form for one of the two papers' games."""
 
     name = "humanlike"
     plays: ClassVar[int]
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        if game.form == MATRIX or game.statistic != MINIMUM or game.penalty:
-            return "cannot play this game: it needs plain minimum effort or the battle of the sexes"
-        return None if game.form == cls.plays else "was given the other game's parameters"
+        suits = has_own_form(game) and game.form == cls.plays
+        return None if suits else "was given another game's parameters"
 
 
 @kernel
-def draw_traits(learner: Humanlike, game: Game, mind: Any, stream: Stream) -> None:
+def draw_traits(learner: Learner, game: Game, mind: Any, stream: Stream) -> None:
+    """Standard normal draws that last through a session."""
     for trait in range(len(mind.traits)):
         mind.traits[trait] = normal(stream)
 

@@ -25,7 +25,7 @@ BOTH_GAVE_WAY, LOST, WON, CLASHED = range(4)
 class Mind(NamedTuple):
     state: Record
     traits: Floats
-    # By situation, from -1 (gives way) to 1 (insists).
+    # By the last outcome, from -1 (gives way) to 1 (insists).
     expected: Floats  # of the partner
     habits: Floats  # its own
 
@@ -51,26 +51,15 @@ class HumanlikeBattle(Humanlike):
     lapse: float = parameter(0.029, 0, 0.5, "Probability of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
-        state = record(grievance=float, stake=float, outcome=int, rounds=int)
+        state = record(grievance=float, outcome=int, rounds=int)
         return Mind(state, np.zeros(2), np.zeros(4), np.zeros(4))
 
     def steps(self) -> Steps:
         return Steps(
-            choose, learn, begin, draw_traits, adapt,
-            reply=reply, expect=expect, choice_probability=choice_probability,
+            choose, learn, begin, draw_traits,
+            reply=reply, expect=expect,
+            choice_probability=choice_probability, reply_probability=reply_probability,
         )  # fmt: skip
-
-
-@kernel
-def stake(game: Game) -> float:
-    """How much it matters who wins: 0 with equal prizes, 1 at 2 to 1, and always below 3."""
-    return 3.0 * (game.high - game.low) / (game.high + game.low - 2.0 * game.miss)
-
-
-@kernel
-def situation(game: Game, mind: Mind) -> int:
-    """The last outcome. A new partner has not seen it, and then only the seat tells anything."""
-    return game.seat if game.rematched else mind.state.outcome
 
 
 @kernel
@@ -83,29 +72,23 @@ def insistence(game: Game, seat: int, action: float) -> float:
 def probability_of_insisting(
     learner: HumanlikeBattle, game: Game, mind: Mind, expected: float
 ) -> float:
-    """Stubbornness grows with the stake up to a stake of 1. The weight of fairness has no cap."""
-    state, now = mind.state, situation(game, mind)
+    """The one study had one pair of prizes, so all that counts is whether they differ."""
+    state, now = mind.state, mind.state.outcome
     temper = learner.stubbornness if state.rounds else learner.opening
     temper += learner.spread * mind.traits[STUBBORNNESS]
     temper += learner.fairness_spread * mind.traits[FAIRNESS] * state.grievance
-    wish = min(state.stake, 1.0) * temper + state.stake * learner.fairness * state.grievance
+    wish = temper + learner.fairness * state.grievance if game.high > game.low else 0.0
     return logistic(wish + learner.inertia * mind.habits[now] - learner.response * expected)
 
 
 @kernel
 def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> None:
     state = mind.state
-    state.grievance, state.outcome, state.rounds, state.stake = 0.0, CLASHED, 0, stake(game)
+    state.grievance, state.outcome, state.rounds = 0.0, CLASHED, 0
     for outcome in range(len(mind.habits)):
         mind.expected[outcome], mind.habits[outcome] = 0.0, 0.0
-    if not game.rematched:
-        turns = min(learner.turn_taking * state.stake, 1.0)
-        mind.expected[WON], mind.expected[LOST] = turns, -turns
-
-
-@kernel
-def adapt(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> None:
-    mind.state.stake = stake(game)
+    if game.high > game.low:
+        mind.expected[WON], mind.expected[LOST] = learner.turn_taking, -learner.turn_taking
 
 
 @kernel
@@ -120,26 +103,44 @@ def respond(
 
 @kernel
 def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
-    return respond(learner, game, mind, stream, mind.expected[situation(game, mind)])
+    return respond(learner, game, mind, stream, mind.expected[mind.state.outcome])
+
+
+@kernel
+def expected_after(learner: HumanlikeBattle, game: Game, mind: Mind, heard: Floats) -> float:
+    """For this choice alone, the partner's message moves the expectation as a move would."""
+    expected = mind.expected[mind.state.outcome]
+    return expected + learner.learning * (insistence(game, 3 - game.seat, heard[0]) - expected)
 
 
 @kernel
 def reply(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
-    """For this choice alone, the partner's message moves the expectation as a move would."""
-    expected = mind.expected[situation(game, mind)]
-    expected += learner.learning * (insistence(game, 3 - game.seat, heard[0]) - expected)
-    return respond(learner, game, mind, stream, expected)
+    return respond(learner, game, mind, stream, expected_after(learner, game, mind, heard))
 
 
 @kernel
 def expect(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> float:
-    partner_insists = mind.expected[situation(game, mind)] >= 0.0
+    partner_insists = mind.expected[mind.state.outcome] >= 0.0
     return favourite(game, 3 - game.seat if partner_insists else game.seat)
 
 
 @kernel
 def choice_probability(learner: HumanlikeBattle, game: Game, mind: Mind, cell: int) -> float:
-    insists = probability_of_insisting(learner, game, mind, mind.expected[situation(game, mind)])
+    return probability_of(learner, game, mind, cell, mind.expected[mind.state.outcome])
+
+
+@kernel
+def reply_probability(
+    learner: HumanlikeBattle, game: Game, mind: Mind, cell: int, heard: Floats
+) -> float:
+    return probability_of(learner, game, mind, cell, expected_after(learner, game, mind, heard))
+
+
+@kernel
+def probability_of(
+    learner: HumanlikeBattle, game: Game, mind: Mind, cell: int, expected: float
+) -> float:
+    insists = probability_of_insisting(learner, game, mind, expected)
     meant = 0.0
     if cell == cell_of(game, favourite(game, game.seat)):
         meant = insists
@@ -152,12 +153,11 @@ def choice_probability(learner: HumanlikeBattle, game: Game, mind: Mind, cell: i
 def learn(
     learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
-    state, now, rate = mind.state, situation(game, mind), learner.learning
+    state, now, rate = mind.state, mind.state.outcome, learner.learning
     mine, theirs = insistence(game, game.seat, own), insistence(game, 3 - game.seat, others[0])
     mind.habits[now] += rate * (mine - mind.habits[now])
     mind.expected[now] += rate * (theirs - mind.expected[now])
-    if not game.rematched:
-        loss = (theirs - mine) / 2
-        state.grievance += rate * abs(loss) * (math.copysign(1.0, loss) - state.grievance)
+    loss = (theirs - mine) / 2
+    state.grievance += rate * abs(loss) * (math.copysign(1.0, loss) - state.grievance)
     state.outcome = 2 * int(mine > 0.0) + int(theirs > 0.0)
     state.rounds += 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import cell_count
+from agents.cells import cell_count, cell_of
 from agents.games import ORDER_STATISTIC, SHOW_STATISTIC, Game, lowest_of, nearest_action, to_unit
 from agents.humanlike import Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
@@ -51,24 +51,22 @@ class HumanlikeEffort(Humanlike):
     noise: float = parameter(0.482, 0.02, 1, "Standard deviation of an effort in full doubt")
     settling: float = parameter(0.175, 0, 0.5, "Share of doubt and patience lost each round")
     lapse: float = parameter(0.013, 0, 0.5, "Probability of an effort at random")
-
-    @classmethod
-    def cannot_play(cls, game: Game) -> str | None:
-        if game.form == ORDER_STATISTIC and game.benefit <= 0:
-            return "cannot play this game: it needs a benefit above 0"
-        return super().cannot_play(game)
+    boasting: float = parameter(0.599, 0, 1, "Probability of naming the top effort")
+    trust: float = parameter(0.736, 0, 1, "Probability of choosing the lowest message")
 
     def blank_mind(self, game: Game) -> Mind:
         state = record(
             boldness=float, doubt=float, patience=float, outlook=float, prediction=float,
-            effort=float, minimum=float, ratio=float, rounds=int, blocks=int,
+            effort=float, minimum=float, ratio=float, caution=float,
+            rounds=int, blocks=int,
         )  # fmt: skip
         return Mind(state, np.zeros(1))
 
     def steps(self) -> Steps:
         return Steps(
             choose, learn, begin, draw_traits, adapt,
-            speak=speak, reply=reply, expect=expect, choice_probability=choice_probability,
+            speak=speak, reply=reply, expect=expect,
+            choice_probability=choice_probability, reply_probability=reply_probability,
         )  # fmt: skip
 
 
@@ -89,34 +87,32 @@ def decisiveness(learner: HumanlikeEffort, mind: Mind) -> float:
 
 
 @kernel
-def first_aim(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
+def caution(learner: HumanlikeEffort, game: Game) -> float:
     """People hardly heed the cost until it nears the benefit, hence the fourth power."""
     ratio = min(game.cost / game.benefit, 2.0)
-    caution = learner.cost_caution * math.pow(ratio, 4.0)
-    caution += learner.size_caution * ratio * math.log(game.players - 1.0)
-    if game.rematched:
-        caution += learner.daring
-    aim = learner.opening - caution + mind.state.boldness + mind.state.outlook
+    fall = learner.cost_caution * math.pow(ratio, 4.0)
+    fall += learner.size_caution * ratio * math.log(game.players - 1.0)
+    return fall + learner.daring if game.rematched else fall
+
+
+@kernel
+def first_aim(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
+    aim = learner.opening - caution(learner, game) + mind.state.boldness + mind.state.outlook
     return 0.5 + decisiveness(learner, mind) * (aim - 0.5)
 
 
 @kernel
-def intention(
-    learner: HumanlikeEffort, game: Game, mind: Mind, sway: float
-) -> tuple[float, float, float]:
-    """The mean and standard deviation of a normal draw, and the floor that it is raised to.
-
-    `sway` is how far messages have moved the mean.
-    """
+def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, float, float]:
+    """The mean and standard deviation of a normal draw, and the floor that it is raised to."""
     state = mind.state
     if state.rounds == 0:
         # Boldness already spreads the first efforts, so they get half the noise.
-        return first_aim(learner, game, mind) + sway, learner.noise / 2, 0.0
+        return first_aim(learner, game, mind), learner.noise / 2, 0.0
     # Seats experiment less among strangers, where one round says little about the next.
     doubt = state.doubt / 2 if game.rematched else state.doubt
     scatter = learner.noise * doubt + _LEAST_SCATTER
     aim = state.prediction + learner.inertia * (state.effort - state.prediction)
-    aim += doubt * learner.thrift * (0.5 - risk(game)) + sway
+    aim += doubt * learner.thrift * (0.5 - risk(game))
     if game.rematched:
         return aim, scatter, 0.0
     aim += doubt * learner.daring
@@ -148,8 +144,14 @@ def begin(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> N
 
 @kernel
 def adapt(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> None:
-    """New rules revive the urge to teach, as a new group does."""
-    mind.state.patience = max(mind.state.patience, learner.restart)
+    """Expectations move as first efforts would. The larger the move, the more doubt it revives."""
+    state = mind.state
+    shift = state.caution - caution(learner, game) if state.rounds else 0.0
+    state.prediction = min(max(state.prediction + shift, 0.0), 1.0)
+    state.effort = min(max(state.effort + shift, 0.0), 1.0)
+    revived = min(abs(state.ratio - cost_ratio(game)) + abs(shift), 1.0) if state.rounds else 0.0
+    state.doubt, state.patience = max(state.doubt, revived), max(state.patience, revived)
+    state.caution, state.ratio = caution(learner, game), cost_ratio(game)
 
 
 @kernel
@@ -162,22 +164,30 @@ def expected_minimum(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
 
 @kernel
 def choose(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
-    return draw_effort(learner, game, mind, stream, 0.0)
+    if uniform(stream) < learner.lapse:
+        return any_action(game, stream)
+    if uniform(stream) < probability_of_teaching(learner, game, mind):
+        return game.highest
+    # Round at random, in favour of the nearer level: plain rounding would lose small changes.
+    dither = (uniform(stream) - 0.5) / (game.levels - 1) if game.levels else 0.0
+    aim, scatter, floor = intention(learner, game, mind)
+    effort = max(aim + scatter * normal(stream), floor) + dither
+    return nearest_action(game, min(max(effort, 0.0), 1.0))
 
 
 @kernel
 def speak(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
-    """Where all would gain from higher efforts, name one halfway from one's own to the top."""
-    effort = to_unit(game, choose(learner, game, mind, stream))
-    return nearest_action(game, (effort + 1.0) / 2 if cost_ratio(game) < 1.0 else effort)
+    """Name the effort in mind, or at times the top one, where all would gain by it."""
+    effort = choose(learner, game, mind, stream)
+    return game.highest if uniform(stream) < learner.boasting and cost_ratio(game) < 1.0 else effort
 
 
 @kernel
 def reply(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
-    """For this choice alone, the lowest message moves the expectation as a minimum would."""
-    surprise = to_unit(game, lowest_of(heard)) - expected_minimum(learner, game, mind)
-    sway = (1.0 - learner.inertia) * learner.learning * surprise
-    return draw_effort(learner, game, mind, stream, sway)
+    """Choose the effort in mind, or at times the lowest that another seat has named."""
+    effort = choose(learner, game, mind, stream)
+    uniform(stream)  # the draw that decided whether to boast
+    return lowest_of(heard) if uniform(stream) < learner.trust else effort
 
 
 @kernel
@@ -186,28 +196,22 @@ def expect(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> 
 
 
 @kernel
-def draw_effort(
-    learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, sway: float
-) -> float:
-    if uniform(stream) < learner.lapse:
-        return any_action(game, stream)
-    if uniform(stream) < probability_of_teaching(learner, game, mind):
-        return game.highest
-    # Round at random, in favour of the nearer level: plain rounding would lose small changes.
-    dither = (uniform(stream) - 0.5) / (game.levels - 1) if game.levels else 0.0
-    aim, scatter, floor = intention(learner, game, mind, sway)
-    effort = max(aim + scatter * normal(stream), floor) + dither
-    return nearest_action(game, min(max(effort, 0.0), 1.0))
-
-
-@kernel
 def choice_probability(learner: HumanlikeEffort, game: Game, mind: Mind, cell: int) -> float:
-    aim, scatter, floor = intention(learner, game, mind, 0.0)
+    aim, scatter, floor = intention(learner, game, mind)
     meant = _probability_from(game, cell, aim, scatter, floor)
     meant = max(meant - _probability_from(game, cell + 1, aim, scatter, floor), 0.0)
     teaches = probability_of_teaching(learner, game, mind)
     meant += teaches * ((1.0 if cell == cell_count(game) - 1 else 0.0) - meant)
     return meant + learner.lapse * (probability_at_random(game, cell) - meant)
+
+
+@kernel
+def reply_probability(
+    learner: HumanlikeEffort, game: Game, mind: Mind, cell: int, heard: Floats
+) -> float:
+    unswayed = choice_probability(learner, game, mind, cell)
+    named = 1.0 if cell == cell_of(game, lowest_of(heard)) else 0.0
+    return unswayed + learner.trust * (named - unswayed)
 
 
 @kernel
@@ -245,6 +249,7 @@ def learn(
     if state.rounds == 0:
         adopt_opening(learner, game, mind, effort)
     state.effort, state.minimum, state.ratio = effort, min(effort, seen), cost_ratio(game)
+    state.caution = caution(learner, game)
     if game.feedback == SHOW_STATISTIC and effort <= seen:
         seen = min(seen + headroom(learner, game, mind), 1.0)
     surprise = seen - state.prediction

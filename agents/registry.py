@@ -15,6 +15,7 @@ from agents.hmm_bayes import BayesMatching, BayesMaximising
 from agents.hmm_em import EmMatching, EmMaximising
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
+from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
 from agents.language_model import LanguageModel
 from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
@@ -32,6 +33,8 @@ LEARNERS: tuple[type[Learner], ...] = (
     Ewa,
     HumanlikeEffort,
     HumanlikeBattle,
+    HumanlikeElsewhere,
+    HumanlikeGeneral,
     Constant,
     Alternate,
     Random,

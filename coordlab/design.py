@@ -3,6 +3,7 @@
 `Design` holds what all games share. Each kind of game in `coordlab.games` is a subclass.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,7 +13,6 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from agents import LEARNERS
 from agents.games import (
     BATTLE,
     MATRIX,
@@ -25,6 +25,8 @@ from agents.games import (
     payoff_range,
     security_level,
 )
+from agents.humanlike import Humanlike, has_own_form
+from agents.humanlike_general import HumanlikeGeneral
 from agents.rounds import PAYOFF_DECIMALS
 
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
@@ -104,7 +106,7 @@ class Design(BaseModel):
 
     seed: int | None = setting(None, "Source of all randomness; drawn if empty", ge=0, le=MAX_SEED)
     agent: Learners = setting(
-        "", "The learner in agents' and absent people's seats; if empty, humanlike or else ewa"
+        "", "The learner in agents' and absent people's seats; if empty, humanlike"
     )
     agent_seats: int = setting(0, "Seats that are agents from the start", ge=0)
     agent_placement: Literal["pack", "spread"] = setting(
@@ -180,8 +182,9 @@ class Design(BaseModel):
         name = name or self.treatment or next(iter(self.treatments))
         arm = self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
         # Treatments are only comparable if one learner stands in for people in all of them.
-        if not arm.agent and arm.default_agent != self.default_agent:
-            return arm.with_changes({"agent": self.default_agent})
+        agent = self.in_one_form(arm.agent)
+        if agent != arm.in_one_form(arm.agent):
+            return arm.with_changes({"agent": agent})
         return arm
 
     @property
@@ -192,13 +195,18 @@ class Design(BaseModel):
 
     @property
     def default_agent(self) -> str:
+        """`humanlike`, or its general form where the games would call for more than one form."""
         arms = [
             self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
         ]
         games = {block.game for arm in arms or [self] for block in arm.each_block}
-        forms = [kind for kind in LEARNERS if kind.name == "humanlike"]
-        able = any(not any(map(form.cannot_play, games)) for form in forms)
-        return "humanlike" if able else "ewa"
+        mixed = len(set(map(has_own_form, games))) > 1
+        return HumanlikeGeneral.name if mixed else Humanlike.name
+
+    def in_one_form(self, agent: str) -> str:
+        """`agent`, with the default's name in place of an empty name and of `humanlike`."""
+        plain = rf"(?i)(^\s*|;\s+){Humanlike.name}(?=\s*(:|;|$))"
+        return re.sub(plain, rf"\g<1>{self.default_agent}", agent or Humanlike.name)
 
     # What is played.
 

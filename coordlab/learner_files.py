@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from agents import Learner, learner_for
+from agents.humanlike_effort import HumanlikeEffort
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.toml_files import read_toml
 
 # A release that adds a parameter, or changes what one means, raises this
 # and converts older files.
-FORMAT = 1
+FORMAT = 2
+# A file of format 1 gets the defaults for these, which act only where there are messages.
+_ADDED_IN_2: dict[type, set[str]] = {HumanlikeEffort: {"boasting", "trust"}}
 
 _KEYS = ("format", "game", "learner", "parameters")
 
@@ -35,16 +38,17 @@ def file_text(learner: Learner, game: str) -> str:
 
 
 def read_learner(path: Path, design: Design) -> Learner:
-    name, parameters = _entries(path, design.game)
+    version, name, parameters = _entries(path, design.game)
     settings = ",".join(f"{key}={value}" for key, value in parameters.items())
     learner = learner_for(f"{name}:{settings}", design.rules)
     # Filling in defaults would let a file that was cut short pass for another learner.
-    if lacking := set(learner.parameter_names()) - set(map(str.lower, parameters)):
+    later = _ADDED_IN_2.get(type(learner), set()) if version == 1 else set()
+    if lacking := set(learner.parameter_names()) - later - set(map(str.lower, parameters)):
         raise InputError(f"The lines for {', '.join(sorted(lacking))} are missing.")
     return learner
 
 
-def _entries(path: Path, game: str) -> tuple[str, dict[str, Any]]:
+def _entries(path: Path, game: str) -> tuple[int, str, dict[str, Any]]:
     content = {key.lower(): value for key, value in _content(path).items()}
     version = content.get("format")
     if type(version) is not int or version < 1:
@@ -67,7 +71,7 @@ def _entries(path: Path, game: str) -> tuple[str, dict[str, Any]]:
     for key, value in parameters.items():
         if not (key.isidentifier() and isinstance(value, int | float)):
             raise InputError(f"{key} = {value!r} will not do. Write a number, true or false.")
-    return name, parameters
+    return version, name, parameters
 
 
 def _content(path: Path) -> dict[str, Any]:

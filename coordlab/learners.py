@@ -58,10 +58,12 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
         spec = _from_file(Path(str(spec).strip()), design)
     elif isinstance(spec, type):
         spec = Custom(cls=spec)
+    elif isinstance(spec, str):
+        spec = design.in_one_form(spec)
     games = {block.design: block.game for arm in design.arms.values() for block in arm.each_block}
     try:
         first, *others = games.values()
-        learner = learner_for(spec or design.default_agent, first)
+        learner = learner_for(spec, first)
         for game in others:
             learner_for(learner, game)
     except LearnerError as error:

@@ -3,120 +3,145 @@
 Run it as `python -m coordlab.fitting.calibration`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Literal
 
 import cyclopts
 import numpy as np
-import pandas as pd
 from scipy.optimize import lsq_linear
 
-from agents import Learner
+from agents import Learner, learner_for
+from agents.ewa import Ewa
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
+from agents.humanlike_general import HumanlikeGeneral
 from agents.kernels import Floats
 from coordlab.fitting.comparison import ANCHORS, anchors, errors, figures
 from coordlab.fitting.space import Space, jacobian
-from coordlab.fitting.studies import HALVES, Study, studies_behind
-from coordlab.learners import resolve_learner
+from coordlab.fitting.studies import EVERY_STUDY, Study, studies_behind
 
-GameName = Literal["min_effort", "battle_of_sexes"]
+FormName = Literal["general", "min_effort", "battle_of_sexes", "ewa"]
+FORMS: dict[str, Learner] = {
+    "general": HumanlikeGeneral(),
+    "min_effort": HumanlikeEffort(),
+    "battle_of_sexes": HumanlikeBattle(),
+    "ewa": Ewa(),
+}
 
-# Round guesses. A search that began at the shipped values would know the study that it leaves out.
-STARTS = {
-    "min_effort": HumanlikeEffort(
-        opening=0.8, cost_caution=0.5, size_caution=0.05, spread=0.25, precedent=0.5, resolve=0.5,
-        learning=0.7, inertia=0.5, thrift=0.5, daring=0.1, teaching=1, restart=0.3, noise=0.3,
-        settling=0.1, lapse=0.01,
-    ),
-    "battle_of_sexes": HumanlikeBattle(
-        opening=1, stubbornness=1, spread=0.5, turn_taking=0.2, learning=0.5, response=2, inertia=2,
-        fairness=1, fairness_spread=1, lapse=0.02,
-    ),
-}  # fmt: skip
-
-_MOVES = 60_000  # simulated for each study and cost, at each point that the search tries
-_GUESS_TOLERANCE = 0.4  # a move this far from the start, in ranges, counts as one unit of error
+_MOVES = 12_000  # simulated for each study and cost, at each point that the search tries
+_STEPS = 30
+_PRIOR_TOLERANCE = 0.4  # a move this far from the start, in ranges, counts as one unit of error
 _ANCHOR_TOLERANCE = 0.04
 _DAMPING = 3.0
 
 
+def ignorant(learner: Learner, held: Collection[str] = ()) -> Learner:
+    """Each free parameter in the middle of its range: a start, and a prior, that knows no study."""
+    space = Space(learner, held)
+    return space.learner(np.full(len(space.names), 0.5))
+
+
 def calibrate(
-    start: Learner, studies: Sequence[Study], seed: int, steps: int = 40, moves: int = _MOVES
-) -> Learner:
+    start: Learner, studies: Sequence[Study], seed: int,
+    steps: int = _STEPS, moves: int = _MOVES, held: Collection[str] = (),
+) -> Learner:  # fmt: skip
     """Damped Gauss-Newton steps, each on fresh draws, so that no one seed's luck is fitted."""
-    space = Space(start)
+    space = Space(start, held)
     path = [space.origin]
     for step in range(steps):
-        point, radius = path[-1], 0.1 if step < steps / 2 else 0.04
+        point, radius = path[-1], 0.15 if step < steps / 2 else 0.04
         misses = partial(_misses, space, studies, 1000 * seed + step, moves)
-        now = misses(point)
+        now = np.concatenate(found := misses(point))
+        # A figure that the model cannot reach would otherwise outweigh all that it can.
+        weights = np.concatenate([np.full(len(own), (1 + own @ own) ** -0.25) for own in found])
+        weights[: len(point)] = 1
         # Play jumps when a parameter changes a little, so the differences are wide.
-        derivatives = jacobian(misses, point, now, 0.03 * (-1) ** step)
+        derivatives = jacobian(
+            lambda at, misses=misses: np.concatenate(misses(at)),  # type: ignore[misc]
+            point, now, 0.03 * (-1) ** step,
+        )  # fmt: skip
         move = lsq_linear(
-            np.vstack([derivatives, _DAMPING * np.eye(len(point))]),
-            np.concatenate([-now, np.zeros(len(point))]),
+            np.vstack([weights[:, None] * derivatives, _DAMPING * np.eye(len(point))]),
+            np.concatenate([-weights * now, np.zeros(len(point))]),
             (np.maximum(-point, -radius), np.minimum(1 - point, radius)),
         )
         path.append(point + 0.7 * move.x)
     return space.learner(np.mean(path[-1 - steps // 3 :], axis=0), decimals=3)
 
 
-def _misses(space: Space, studies: Sequence[Study], seed: int, moves: int, point: Floats) -> Floats:
-    """Each figure's miss in its tolerances. A figure of many values weighs as much as one."""
+def _misses(
+    space: Space, studies: Sequence[Study], seed: int, moves: int, point: Floats
+) -> list[Floats]:
+    """The prior's miss, then each figure's, in tolerances. Many values weigh as much as one."""
     learner = space.learner(point)
-    misses = [(point - space.origin) / _GUESS_TOLERANCE]
+    misses = [(point - space.origin) / _PRIOR_TOLERANCE]
     for study in studies:
         ours = figures(study, learner, seed, moves)
-        for name, (people, tolerance, _) in study.figures.items():
+        for name, (people, tolerance, *_) in study.figures.items():
             misses.append((ours[name] - np.array(people)) / tolerance / np.sqrt(len(people)))
-    for name, value in anchors(type(learner), learner, seed, moves).items():
+    for name, value in anchors(learner, seed, moves // 2).items():
         misses.append(np.array([value - np.clip(value, *ANCHORS[name])]) / _ANCHOR_TOLERANCE)
-    return np.concatenate(misses)
+    return misses
 
 
 app = cyclopts.App(name="python -m coordlab.fitting.calibration", help=__doc__)
 
 
 @app.command
-def search(game: GameName, *, seed: int = 1) -> None:
-    """Calibrate on all of a game's studies, and print the parameters and their errors."""
-    learner = calibrate(STARTS[game], studies_behind(STARTS[game]), seed)
-    print(",".join(f"{spec.name}={getattr(learner, spec.name):g}" for spec in learner.parameters()))
-    check(game, agent=learner.label, seed=seed)
+def search(form: FormName, *, seed: int = 1, only: tuple[str, ...] = ()) -> None:
+    """Calibrate on all of a form's studies, and print the parameters and their errors.
+
+    Parameters
+    ----------
+    only
+        The parameters to search. The others keep their shipped values.
+    """
+    held = set(FORMS[form].parameter_names()) - set(only) if only else ()
+    learner = calibrate(ignorant(FORMS[form], held), _studies(form), seed, held=held)
+    print(learner.label)
+    _check(learner, _studies(form), seed)
 
 
 @app.command
-def check(game: GameName, *, agent: str = "humanlike", seed: int = 1) -> None:
-    """Print a learner's figures beside people's."""
-    studies = studies_behind(STARTS[game])
-    learner = resolve_learner(agent, studies[0].design)
-    _show(pd.concat(errors(study, learner, seed) for study in studies))
-    for name, value in anchors(type(STARTS[game]), learner, seed, 1_000_000).items():
+def check(form: FormName, *, agent: str = "", seed: int = 1) -> None:
+    """Print a learner's figures beside people's. By default it is the shipped form."""
+    studies = _studies(form)
+    _check(learner_for(agent or FORMS[form], studies[0].design.rules), studies, seed)
+
+
+@app.command
+def leave_out(form: FormName, *, seed: int = 1) -> None:
+    """Calibrate without each study in turn, and print the errors on that study."""
+    for study in _studies(form):
+        others = [other for other in _studies(form) if other is not study]
+        learner = calibrate(ignorant(FORMS[form]), others, seed)
+        print(learner.label)
+        _show(study, learner, seed)
+
+
+def _studies(form: FormName) -> Sequence[Study]:
+    return studies_behind(FORMS[form]) or EVERY_STUDY
+
+
+def _check(learner: Learner, studies: Sequence[Study], seed: int) -> None:
+    for study in studies:
+        _show(study, learner, seed)
+    for name, value in anchors(learner, seed, 1_000_000).items():
         print(f"{name}: {value:.2f} (wanted {ANCHORS[name][0]:g} to {ANCHORS[name][1]:g})")
 
 
-@app.command
-def leave_out(game: GameName, *, seed: int = 1) -> None:
-    """Calibrate without each study in turn, and print the errors on that study."""
-    studies = studies_behind(STARTS[game])
-    studies = studies if len(studies) > 1 else HALVES
-    for study in studies:
-        learner = calibrate(STARTS[game], [other for other in studies if other is not study], seed)
-        _show(errors(study, learner, seed))
-
-
-def _show(table: pd.DataFrame) -> None:
+def _show(study: Study, learner: Learner, seed: int) -> None:
     def spelled(values: Floats) -> str:
         return " ".join(f"{value:.0f}" if value > 100 else f"{value:.2f}" for value in values)
 
-    for study, rows in table.groupby("study", sort=False):
-        print(study)
-        for row in rows.to_dict("records"):
-            target = "" if pd.isna(row["target"]) else f" (target {row['target']:g})"
-            print(f"  {row['figure']}: mean absolute error {row['error']:.3g}{target}")
-            print(f"    people {spelled(row['people'])}\n    agents {spelled(row['agents'])}")
+    print(study.name)
+    for name, row in errors(study, learner, seed).set_index("figure").iterrows():
+        found = row[["error", "target", "equilibrium", "best constant"]].dropna()
+        print(f"  {name}: " + ", ".join(f"{key} {value:.3g}" for key, value in found.items()))
+        print(f"    people {spelled(row['people'])}\n    agents {spelled(row['agents'])}")
+        if (figure := study.figures[str(name)]).units:
+            print("    95% interval {} to {}".format(*map(spelled, figure.interval())), flush=True)
 
 
 if __name__ == "__main__":

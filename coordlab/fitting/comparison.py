@@ -1,7 +1,7 @@
 """Agents beside people: a learner's figures in each published study, and on the anchors."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,6 @@ import pandas as pd
 
 from agents import Learner
 from agents.games import to_unit
-from agents.humanlike_battle import HumanlikeBattle
-from agents.humanlike_effort import HumanlikeEffort
 from agents.kernels import Floats
 from agents.scripted import Alternate, Constant
 from agents.sessions import payoffs, play
@@ -31,52 +29,75 @@ ANCHORS = {
     "late rounds coordinated with a partner who alternates": (0.85, 1.0),
 }
 
+_design = cache(load_design)
+
 
 def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Play:
     """Enough sessions to hold about `moves` decisions."""
     simulation, game = prepare(design, learners, seed), design.rules
     sessions = simulation.sessions(np.arange(1, 2 + moves // simulation.rows_per_run))
     play(sessions, simulation.learners)
+    actions, messages, _ = sessions.moves
 
     def by_group(values: Floats) -> Floats:
         shaped = values.reshape(-1, game.rounds, design.groups, game.players)
         return shaped.swapaxes(1, 2).reshape(-1, game.rounds, game.players)
 
     costs = np.stack([block.costs for block in sessions.blocks], axis=1).reshape(-1)
-    return Play(by_group(sessions.moves.actions), by_group(payoffs(sessions)), costs)
+    places = np.stack([block.seating for block in sessions.blocks], axis=1).argsort()
+    by_place = actions.reshape(*places.shape[:2], game.rounds, -1)
+    by_person = np.take_along_axis(by_place, places, 3).swapaxes(2, 3).reshape(-1, game.rounds)
+    earned = by_group(payoffs(sessions))
+    return Play(by_group(actions), earned, costs, by_group(messages), by_person)
 
 
 def figures(study: Study, learner: Learner, seed: int, moves: int) -> Moments:
-    """The learner's value for each of the study's figures. `moves` is for each cost."""
-    costs = len(study.design.each_block[0].costs)
-    return study.moments(played(study.design, [learner], seed, moves * costs))
+    """The learner's value for each of the study's figures. `moves` is for each cost and design."""
+    moves *= len(study.design.each_block[0].costs)
+    return study.moments(*(played(design, [learner], seed, moves) for design in study.designs))
 
 
 def errors(study: Study, learner: Learner, seed: int, moves: int = 1_000_000) -> pd.DataFrame:
-    """A row for each of the study's figures, with its mean absolute error."""
-    ours = figures(study, learner, seed, moves)
-    return pd.DataFrame(
-        {
-            "study": study.name,
-            "figure": name,
-            "people": figure.people,
-            "agents": np.atleast_1d(ours[name]),
-            "error": np.abs(ours[name] - np.array(figure.people)).mean(),
-            "target": figure.target,
+    """A row for each of the study's figures, with its mean absolute error.
+
+    Where there is a target, it has the errors of two yardsticks too. The best constant is the one
+    number that suits the figure best, chosen with hindsight.
+    """
+    ours, rows = figures(study, learner, seed, moves), []
+    for name, (people, _, target, equilibrium, _) in study.figures.items():
+        guesses = {
+            "error": ours[name],
+            "equilibrium": np.nan if equilibrium is None else equilibrium,
+            "best constant": np.median(people) if target else np.nan,
         }
-        for name, figure in study.figures.items()
-    )
+        rows.append(
+            {
+                "figure": name,
+                "people": people,
+                "agents": np.atleast_1d(ours[name]),
+                "target": target,
+            }
+            | {key: np.abs(np.subtract(guess, people)).mean() for key, guess in guesses.items()}
+        )
+    return pd.DataFrame(rows)
 
 
-def anchors(form: type[Learner], learner: Learner, seed: int, moves: int) -> dict[str, float]:
-    """The learner's values for the anchors of one form of `humanlike`."""
-    return _ANCHORED[form](partial(_shares_of_the_range, learner, seed, moves // 3))
+def anchors(learner: Learner, seed: int, moves: int) -> dict[str, float]:
+    """The learner's values for the anchors of the games that it can play."""
+    play_of, found = partial(_shares_of_the_range, learner, seed, moves // 3), {}
+    for preset, of_game in {
+        "van_huyck": _effort_anchors,
+        "battle_of_sexes": _battle_anchors,
+    }.items():
+        if not learner.cannot_play(_design(preset).rules):
+            found |= of_game(play_of)
+    return found
 
 
 def _shares_of_the_range(
     learner: Learner, seed: int, moves: int, preset: str, *partners: Learner, **settings: Any
 ) -> Any:
-    design = load_design(preset, **settings)
+    design = _design(preset, **settings)
     actions: Any = played(design, [learner, *partners], seed, moves).actions
     return to_unit(design.rules, actions)
 
@@ -100,6 +121,3 @@ def _battle_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
         "late rounds yielded to a partner who never yields": yielded,
         "late rounds coordinated with a partner who alternates": met,
     }
-
-
-_ANCHORED = {HumanlikeEffort: _effort_anchors, HumanlikeBattle: _battle_anchors}

@@ -14,6 +14,8 @@ class Play(NamedTuple):
     actions: Floats  # [group, round, seat], counting groups through runs and blocks
     payoffs: Floats  # likewise
     costs: Floats  # [group]
+    messages: Floats  # like the actions; empty in a game without
+    by_person: Floats  # [person, round]: the actions again, counting people through runs and blocks
 
 
 def effort_by_round(play: Play) -> Moments:
@@ -45,9 +47,20 @@ def _effort_changes(efforts: Floats) -> Moments:
     }
 
 
+def cheap_talk(play: Play) -> Moments:
+    efforts, messages = play.actions, play.messages
+    return effort_by_round(play) | {
+        "mean message by round": messages.mean(axis=(0, 2)),
+        "lowest message by round": messages.min(axis=2).mean(axis=0),
+        "efforts equal to and above one's message": np.array(
+            [np.mean(efforts == messages), np.mean(efforts > messages)]
+        ),
+    }
+
+
 def effort_by_cost(play: Play) -> Moments:
     """Myung and Romero's tables 2, 5 and 7."""
-    efforts, payoffs, costs = play
+    efforts, payoffs, costs, *_ = play
     parts = [(efforts[costs == cost, 4:], payoffs[costs == cost]) for cost in np.unique(costs)]
     return {
         "late effort": np.array([late.mean() for late, _ in parts]),
@@ -81,6 +94,32 @@ def battle(play: Play) -> Moments:
             [_share(insists[:, 1:], before == outcome) for outcome in range(4)]
         ),
         "gives way after five demands": _share(~insists[:, 5:], pressed),
+    }
+
+
+def chicken(play: Play) -> Moments:
+    """For 50 rounds, in which action 2 gives way."""
+    yields = play.actions == 2
+    both = yields.all(axis=2)
+    before = (2 * yields + yields[..., ::-1])[:, :-1]
+    return {
+        "share of action 2 by tens of rounds": yields.reshape(len(yields), 5, -1).mean(axis=(0, 2)),
+        "first move is 2": yields[:, 0].mean(),
+        "both choose 2, and both 1": np.array([both.mean(), (~yields).all(axis=2).mean()]),
+        "spread between pairs": both[:, 25:].mean(axis=1).std(ddof=1),
+        "chooses 2 after each outcome": np.array(
+            [_share(yields[:, 1:], before == outcome) for outcome in range(4)]
+        ),
+    }
+
+
+def volunteering(*by_size: Play) -> Moments:
+    people = [play.by_person for play in by_size]
+    return {
+        "volunteers by group size": np.array([moves.mean() for moves in people]),
+        "first volunteers by group size": np.array([moves[:, 0].mean() for moves in people]),
+        "spread between people": np.array([moves.mean(axis=1).std(ddof=1) for moves in people]),
+        "changes of move": np.array([np.abs(np.diff(moves)).mean() for moves in people]),
     }
 
 

@@ -5,11 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agents import Learner
-from agents.games import NO_MESSAGES, SHOW_ALL, SHOW_NOTHING, Game, payoff_range
-from agents.humanlike_battle import HumanlikeBattle
+from agents.games import (
+    BATTLE,
+    MATRIX,
+    MAXIMUM,
+    MESSAGES,
+    MINIMUM,
+    NO_MESSAGES,
+    ORDER_STATISTIC,
+    SHOW_ALL,
+    SHOW_NOTHING,
+    Game,
+    payoff_range,
+)
 from agents.humanlike_effort import HumanlikeEffort
-from coordlab.design import Design
-from coordlab.fitting.studies import studies_behind
+from coordlab.design import Block, Design
+from coordlab.fitting.studies import same_payoffs, studies_behind
 
 
 class UnseenError(NamedTuple):
@@ -69,49 +80,76 @@ def agents_error(learner: Learner, outcome: str, designs: Sequence[Design]) -> A
 
 def outside_calibration(learner: Learner, design: Design) -> list[str]:
     """A sentence for each way in which `design` is unlike the studies behind the learner."""
-    studied = [study.design for study in studies_behind(learner)]
-    if not studied:
-        return []
-    notes = list(_unlike_in_form(design, studied))
-    for game in _games(design):
-        notes += _UNLIKE_IN_PAYOFFS[type(learner)](
-            game, [g for one in studied for g in _games(one)]
-        )
+    studied = [one for study in studies_behind(learner) for one in study.designs]
+    notes = []
+    for block, game in _games(design) if studied else ():
+        alike = [one for one in studied if _kind(one.rules) == _kind(game)]
+        if alike:
+            known = [other for one in alike for _, other in _games(one)]
+            notes += _unlike_in_rules(design, block, alike)
+            notes += _UNLIKE_IN_PAYOFFS[_kind(game)](game, known)
+        else:
+            notes.append(f"Pay follows the {game.statistic_name}; in no study did it.")
     return list(dict.fromkeys(notes))
 
 
-def _games(design: Design) -> list[Game]:
-    return [block.game._replace(cost=cost) for block in design.each_block for cost in block.costs]
+def _kind(game: Game) -> tuple[int, int]:
+    return game.form, game.statistic
 
 
-def _unlike_in_form(design: Design, studied: list[Design]) -> Iterator[str]:
+def _games(design: Design) -> list[tuple[Block, Game]]:
+    blocks = design.each_block
+    return [(block, block.game._replace(cost=cost)) for block in blocks for cost in block.costs]
+
+
+def _unlike_in_rules(design: Design, block: Block, studied: list[Design]) -> Iterator[str]:
+    """Against the studies of the same kind of game, which all have one way of matching."""
+    game, blocks = block.game, len(design.each_block)
     longest = max(other.rules.rounds for other in studied)
     most_blocks = max(len(other.each_block) for other in studied)
-    if len(design.each_block) > most_blocks:
-        yield f"There are {len(design.each_block)} blocks; the studies had at most {most_blocks}."
-    for block in design.each_block:
-        game = block.game
-        if not game.levels:
-            yield "Actions are continuous; the studies had whole-number actions."
-        if game.rematched and block.design.groups > 1:
-            yield "Groups are drawn again every round; the studies had fixed groups."
-        if game.rounds > longest:
-            yield f"Blocks have {game.rounds} rounds; the studies had at most {longest}."
-        if block.most_rounds > game.rounds:
-            yield "Blocks end at random; the studies' had a known length."
-        if block.number > 1 and not block.regroup:
-            yield "Groups go on into a further block; the studies drew them afresh."
-        if game.messages != NO_MESSAGES:
-            yield "There are messages; the studies had none."
-        if game.feedback == SHOW_NOTHING:
-            yield "There is no feedback; the studies had some after every round."
+    rematched = game.rematched and block.design.groups > 1
+    if blocks > most_blocks:
+        yield f"There are {blocks} blocks; studies of this game had at most {most_blocks}."
+    if not game.levels:
+        yield "Actions are continuous; the studies had whole-number actions."
+    if rematched and not studied[0].rules.rematched:
+        yield "Groups are drawn again every round; studies of this game had fixed groups."
+    if not rematched and studied[0].rules.rematched:
+        yield "Groups are fixed; studies of this game drew them again every round."
+    if game.rounds > longest:
+        yield f"Blocks have {game.rounds} rounds; studies of this game had at most {longest}."
+    if block.most_rounds > game.rounds:
+        yield "Blocks end at random; the studies' had a known length."
+    if block.number > 1 and not block.regroup:
+        yield "Groups go on into a further block; the studies drew them afresh."
+    talk = game.messages
+    if talk != NO_MESSAGES and talk not in (other.rules.messages for other in studied):
+        yield f"There are messages ({MESSAGES[talk]}); no study of this game had such."
+    if game.feedback == SHOW_NOTHING:
+        yield "There is no feedback; the studies had some after every round."
+    if game.penalty:
+        yield "There is a penalty for missing the statistic; the studies had none."
+
+
+def _unlike_in_size(game: Game, studied: list[Game]) -> Iterator[str]:
+    size, sizes = game.players, [other.players for other in studied]
+    if not min(sizes) <= size <= max(sizes):
+        yield f"Groups have {size} seats; studies of this game had {min(sizes)} to {max(sizes)}."
+
+
+def _unlike_in_table(game: Game, studied: list[Game]) -> Iterator[str]:
+    yield from _unlike_in_size(game, studied)
+    if not any(same_payoffs(game, other) for other in studied):
+        yield "The payoffs are not those of the one study of this kind of game."
 
 
 def _unlike_in_efforts(game: Game, studied: list[Game]) -> Iterator[str]:
-    size, sizes = game.players, [other.players for other in studied]
+    yield from _unlike_in_size(game, studied)
+    if game.benefit <= 0:
+        yield "Effort has no benefit; in the studies it had."
+        return
+    size = game.players
     ratio, *known = (round(each.cost / each.benefit, 9) for each in (game, *studied))
-    if not min(sizes) <= size <= max(sizes):
-        yield f"Groups have {size} seats; the studies had {min(sizes)} to {max(sizes)}."
     if not min(known) <= ratio <= max(known):
         yield f"Cost over benefit is {ratio:g}; the studies had {min(known):g} to {max(known):g}."
     if size > 4 and ratio < (0.5 if size > 6 else 0.2):
@@ -134,4 +172,9 @@ def _unlike_in_prizes(game: Game, studied: list[Game]) -> Iterator[str]:
         )
 
 
-_UNLIKE_IN_PAYOFFS = {HumanlikeEffort: _unlike_in_efforts, HumanlikeBattle: _unlike_in_prizes}
+_UNLIKE_IN_PAYOFFS = {
+    (ORDER_STATISTIC, MINIMUM): _unlike_in_efforts,
+    (ORDER_STATISTIC, MAXIMUM): _unlike_in_table,
+    (MATRIX, MINIMUM): _unlike_in_table,
+    (BATTLE, MINIMUM): _unlike_in_prizes,
+}

@@ -16,7 +16,7 @@ from coordlab.learners import is_file_name, resolve_learner
 
 # Written by the first release. Never edit them: later releases must keep opening them.
 FORMAT_1 = Path(__file__).with_name("format_1")
-EFFORT, BATTLE = map(coordlab.load_design, ("min_effort", "battle_of_sexes"))
+EFFORT, BATTLE, CHICKEN = map(coordlab.load_design, ("min_effort", "battle_of_sexes", "chicken"))
 GOOD = (FORMAT_1 / "ewa.toml").read_text()
 
 
@@ -27,6 +27,13 @@ def test_files_of_format_1_keep_their_meaning(name):
     learner = resolve_learner(str(path), coordlab.load_design(stored["game"]))
     assert learner.name == stored["learner"]
     assert asdict(learner).items() >= stored["parameters"].items()
+
+
+def test_only_a_file_of_format_1_may_lack_the_parameters_for_messages(tmp_path):
+    path = tmp_path / "cut.toml"
+    path.write_text((FORMAT_1 / "effort.toml").read_text().replace("format = 1", "format = 2"))
+    with pytest.raises(coordlab.InputError, match="boasting, trust are missing"):
+        resolve_learner(path, EFFORT)
 
 
 @st.composite
@@ -42,7 +49,7 @@ def learners(draw):
 
 @given(learners())
 def test_a_learner_survives_its_file_and_then_its_label_alone(tmp_path_factory, learner):
-    design = BATTLE if learner.cannot_play(EFFORT.rules) else EFFORT
+    design = next(one for one in (EFFORT, BATTLE, CHICKEN) if not learner.cannot_play(one.rules))
     path = tmp_path_factory.getbasetemp() / "any.toml"
     path.write_text(file_text(learner, design.game))
     label = resolve_learner(path, design).label
@@ -53,7 +60,7 @@ def test_a_learner_survives_its_file_and_then_its_label_alone(tmp_path_factory, 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (GOOD.replace("format = 1", "format = 2\nnovelty = 1"), "format 2.*Upgrade"),
+        (GOOD.replace("format = 1", "format = 3\nnovelty = 1"), "format 3.*Upgrade"),
         (GOOD.replace("format = 1", "format = true"), "not a parameter file"),
         ('preset = "min_effort"', "not a parameter file"),
         ("", "not a parameter file"),

@@ -138,8 +138,8 @@ def test_treatments_are_dealt_in_turn_and_each_run_is_that_of_its_arm_alone():
 
 def test_one_default_agent_serves_all_treatments():
     design = coordlab.load_design("van_huyck", treatments={"a": {}, "b": {"statistic": "median"}})
-    assert set(coordlab.simulate(design, runs=2)["agent"]) == {"ewa"}
-    assert resolve_learner(design.arm("a").agent, design.arm("a")).name == "ewa"
+    assert set(coordlab.simulate(design, runs=2)["agent"]) == {"humanlike_general"}
+    assert resolve_learner(design.arm("a").agent, design.arm("a")).name == "humanlike_general"
 
 
 @pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.toml")), ids=lambda file: file.stem)
