@@ -50,7 +50,7 @@ def plan(
     sessions
         The size of study to budget for; by default what 80% power needs, or else about 10.
     agent
-        The learner or parameter file that plays the people; humanlike, or else ewa. Give more, and
+        The learner or parameter file that plays the people; by default humanlike. Give more, and
         the report shows how each changes the answer.
     no_shows
         The share of people who do not come.
