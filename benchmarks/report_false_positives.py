@@ -1,36 +1,58 @@
-"""How often each test finds an effect of cost where there is none.
-
-    python benchmarks/report_false_positives.py [SESSIONS]
-
-`humanlike` agents play the laboratory design, with its costs of 500 and 900 replaced by two that
-differ only in the seventh decimal. The other costs stay, so players carry real differences in
-experience from block to block. The sessions (9,000 by default) are cut into studies of each size,
-and each study compares the two equal costs.
-"""
-
-import sys
+"""How often each test finds a difference where there is none. `humanlike` agents play."""
 
 import numpy as np
 import pandas as pd
+from cyclopts import App
 
 import coordlab
 from coordlab.analysis import cost_effect
-from coordlab.analysis.hypotheses import LEVEL, Outcomes
-from coordlab.analysis.significance import paper_test
+from coordlab.analysis.hypotheses import LEVEL, CostOutcomes
+from coordlab.analysis.measures import group_outcomes
+from coordlab.analysis.rank_tests import rank_sum
+from coordlab.analysis.significance import clustered, paper_test
 
+UNITS = (4, 8, 30)
+# A preset, its changes, and an outcome. The last two have many ties.
+CASES = [
+    ("van_huyck", {"group_size": 4}, "late_effort"),
+    ("van_huyck", {"group_size": 4}, "late_minimum"),
+    ("battle_of_sexes", {}, "coordination"),
+]
 TWINS = (500, 500.0000001)
 STUDY_SIZES = (1, 3, 6, 12)
 SESSIONS_AT_ONCE = 1000
 GROUPS_IN_A_SESSION = 5 * len(TWINS)
 
 
-def twin_outcomes(seed: int) -> Outcomes:
+app = App(name="python -m benchmarks.report_false_positives", help=__doc__)
+
+
+@app.command
+def treatments(studies: int = 4000) -> None:
+    """Fixed groups of one design are dealt to two treatments. No group is in two studies."""
+    print("Per cent of studies rejected at 5%: rank-sum test (clustered regression)")
+    print("| Units in a treatment |", *(f"{size} |" for size in UNITS))
+    for preset, changes, outcome in CASES:
+        design = coordlab.load_design(preset, **changes)
+        runs = -(-2 * max(UNITS) * studies // design.groups)
+        decisions = coordlab.simulate(design, "humanlike", runs=runs, seed=1)
+        means, cells = group_outcomes(decisions, outcome)["mean"].to_numpy(), []
+        for size in UNITS:
+            dealt, units = means[: 2 * size * studies].reshape(studies, -1), np.arange(2 * size)
+            by_rank = rank_sum(dealt[:, :size], dealt[:, size:])
+            by_regression = [clustered(study, units >= size, units).p for study in dealt]
+            rates = 100 * np.mean(np.array([by_rank, by_regression]) < LEVEL, axis=1)
+            cells.append("{:.1f} ({:.1f}) |".format(*rates))
+        print(f"| {outcome} |", *cells, flush=True)
+
+
+def twin_outcomes(seed: int) -> CostOutcomes:
     decisions = coordlab.simulate(
         "min_effort", "humanlike", runs=SESSIONS_AT_ONCE, seed=seed, costs=(50, *TWINS, 950, 990)
     )
     twins = decisions[decisions["cost"].isin(TWINS)]
     numbers = twins["session"] + seed * SESSIONS_AT_ONCE
-    return Outcomes.of(twins.assign(session=numbers, payoff=twins["payoff"].round()))
+    return CostOutcomes.of(twins.assign(session=numbers, payoff=twins["payoff"].round()))
 
 
 def rejections(study: np.recarray) -> tuple[bool, bool]:
@@ -46,12 +68,18 @@ def rejections(study: np.recarray) -> tuple[bool, bool]:
     return preferred.p < LEVEL, t > 0 and p < LEVEL
 
 
-def main(sessions: int) -> None:
+@app.command
+def costs(sessions: int = 9000) -> None:
+    """The paper's design, with two costs that differ only in the seventh decimal.
+
+    They replace 500 and 900. The other costs stay, so players carry real differences in experience
+    from block to block.
+    """
     batches = [twin_outcomes(seed) for seed in range(-(-sessions // SESSIONS_AT_ONCE))]
     print("Per cent of studies rejected at 5%: preferred test (paper's test)")
     print("| Sessions in a study |", *(f"{size} |" for size in STUDY_SIZES))
     print("| Studies |", *(f"{sessions // size:,} |" for size in STUDY_SIZES))
-    for name, tables in zip(Outcomes._fields, zip(*batches, strict=True), strict=True):
+    for name, tables in zip(CostOutcomes._fields, zip(*batches, strict=True), strict=True):
         groups, cells = pd.concat(tables).to_records(index=False), []
         for size in STUDY_SIZES:
             count = sessions // size
@@ -62,4 +90,4 @@ def main(sessions: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 9000)
+    app()

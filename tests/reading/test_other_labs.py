@@ -143,7 +143,7 @@ def test_another_apps_otree_export_needs_only_its_action(export, saved):
 
 def test_an_app_is_picked_from_a_wide_export(saved):
     path, columns = saved(wide("practice", "real")), {"action": "effort"}
-    with pytest.raises(InputError, match="apps practice, real. Pick one with --app"):
+    with pytest.raises(InputError, match=r"apps practice, real\. Pick one with --app"):
         read_decisions(path, columns=columns)
     assert_is_the_table(read_decisions(path, columns=columns, app="real"))
 

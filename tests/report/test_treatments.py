@@ -90,7 +90,7 @@ def test_another_block(study, tmp_path):
     assert saved_table(tmp_path / "talk", "effort_by_cost")["mean"][0] == pytest.approx(
         expected["talk"]
     )
-    with pytest.raises(InputError, match="There is no block 4. Try 1 to 3"):
+    with pytest.raises(InputError, match=r"There is no block 4\. Try 1 to 3"):
         write_report(study, tmp_path, block=4)
 
 

@@ -125,7 +125,8 @@ def test_live_play_and_the_simulator_agree(design, seed, agent_seats):
 def test_treatments_are_dealt_in_turn_and_each_run_is_that_of_its_arm_alone():
     design = coordlab.load_design(
         "van_huyck", group_size=2, participants=4, continuation=0.5, pay="random_block", rounds=2,
-        treatments={"=a": {"blocks": 2}, "b": {"participants": 6, "group_size": 3, "beliefs": True}},
+        treatments={"=a": {"blocks": 2},
+                    "b": {"participants": 6, "group_size": 3, "beliefs": True}},
     )  # fmt: skip
     options = {"runs": 5, "seed": 1, "inner_state": True}
     table = coordlab.simulate(design, ["humanlike", "ewa"], **options)

@@ -23,8 +23,8 @@ def _games(draw):
     preset = draw(st.sampled_from(["min_effort", "min_effort", "battle_of_sexes", "chicken"]))
     if preset == "chicken":
         size = draw(st.integers(2, 4))
-        labels = st.lists(st.text("ab '\"<,=é", min_size=1).map("x{}x".format), min_size=size,
-                          max_size=size, unique=True).filter(lambda words: max(map(len, words)) < 30)  # fmt: skip
+        label = st.text("ab '\"<,=é", min_size=1, max_size=27).map("x{}x".format)
+        labels = st.lists(label, min_size=size, max_size=size, unique=True)
         own = {"payoffs": draw(_table(size))} | draw(_some(actions=labels))
         return preset, own, [2], _some(payoffs=_table(size), payoffs_2=_table(size))
     continuous = draw(st.booleans())
