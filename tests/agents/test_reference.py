@@ -7,7 +7,7 @@ from agents import LEARNERS
 from coordlab.design_files import spell
 
 PAGE = (Path(__file__).parents[2] / "docs" / "learners.md").read_text("utf-8")
-ELSEWHERE = ("ewa", "humanlike")
+ELSEWHERE = ("ewa", "humanlike", "humanlike_general")
 
 
 def row(spec):

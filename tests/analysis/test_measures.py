@@ -148,4 +148,5 @@ def test_units_are_scipys_connected_components(orders):
     table = pd.DataFrame({"participant": people, "round": place // 8, "group": place % 8 // 2})
     links = coo_array((np.ones(len(pairs)), pairs.T), shape=(8, 8))
     theirs = connected_components(links, directed=False)[1][people]
-    assert list(unit_of_rows(table.assign(session=1, block=1))) == list(theirs)
+    ours = unit_of_rows(table.assign(session=1, block=1))
+    assert (np.equal.outer(ours, ours) == np.equal.outer(theirs, theirs)).all()

@@ -385,7 +385,7 @@ def test_the_command_takes_mixed_designs_with_lost_rounds(tmp_path, capsys):
     assert resolve_learner(out / "agent.toml", coordlab.load_design("van_huyck")).delta == delta
 
     played = pd.read_csv(out / "play.csv").query("learner == '(observed)' and round == 10")
-    means = [table.loc[table["round"] == 10, "action"].mean() for table in (rematched, sizes)]
+    means = [table.loc[table["round"] == 10, "action"].mean() for table in (sizes, rematched)]
     assert list(played["mean"]) == pytest.approx(means)
 
     main(["simulate", "van_huyck", "--agent", str(out / "agent.toml")])

@@ -4,13 +4,15 @@ import tomllib
 from dataclasses import MISSING, asdict
 from pathlib import Path
 
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import coordlab
 from agents import LEARNERS
-from coordlab.lab.creation import live_design
+from coordlab.lab.creation import live_designs
 from coordlab.learner_files import file_text
 from coordlab.learners import is_file_name, resolve_learner
 
@@ -97,7 +99,7 @@ def test_a_live_session_outlives_its_file(tmp_path):
     path = tmp_path / "agent.toml"
     path.write_text(GOOD)
     config = {"preset": ["min_effort"], "participation_fee": 5, "agent": str(path)}
-    design = live_design(config, participants=8)
+    (design,) = live_designs(config, {"participants": 8}, {"min_effort": "min_effort"}, Counter()).values()
     path.unlink()
     assert resolve_learner(design.agent, design).delta == 0.783
 

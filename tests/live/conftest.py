@@ -57,7 +57,8 @@ def new_tab(chromium):
     yield open_link
     for tab in tabs:
         tab.context.close()
-    assert faults == []
+    # oTree's own script for browser bots raises this, after it has submitted the form.
+    assert [fault for fault in faults if fault != "form.on is not a function"] == []
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
 import requests
@@ -51,7 +52,10 @@ def test_every_route_but_the_participants_own_refuses_a_stranger(own_study):
             url = server.url + filled
             if kind == "WebSocketRoute" and path not in PUBLIC_SOCKETS:
                 message = [session.code] if "delete" in path else {"session_config": "van_huyck"}
-                assert asyncio.run(asyncio.wait_for(said_to_a_stranger(url, message), 60)) == []
+                asking = asyncio.wait_for(said_to_a_stranger(url, message), 60)
+                # An open browser keeps an event loop running in this thread.
+                with ThreadPoolExecutor(1) as thread:
+                    assert thread.submit(asyncio.run, asking).result() == []
             elif kind != "WebSocketRoute" and not PUBLIC.match(path):
                 for method in ("GET", "POST"):
                     for headers in ({}, {"otree-rest-key": "guess"}):

@@ -142,7 +142,7 @@ def test_a_users_own_file_is_not_overwritten(tmp_path, undrawn):
     ("arguments", "cause"),
     [
         ([], "at least one file"),
-        (["absent.csv"], "absent.csv: No such file"),
+        (["absent.csv"], "There is no file absent.csv"),
         (["."], "Is a directory"),
         (["file1.csv"], "file1.csv, row 2: payoff 1 contradicts"),
         (["file1.csv", "--column", "subject=participant"], "Try participant=subject"),

@@ -23,7 +23,7 @@ TREATMENTS = {
 
 @pytest.fixture(scope="module")
 def study():
-    sizes = {"participants": 12, "group_size": 3, "matching_group": 6}
+    sizes = {"participants": 24, "group_size": 3, "matching_group": 12}
     table = simulate("van_huyck", "random", runs=9, seed=1, treatments=TREATMENTS, **sizes)
     return table.assign(source="human", agent="")
 

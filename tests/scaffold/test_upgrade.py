@@ -56,7 +56,7 @@ def test_an_old_study_stops_with_the_one_step(old_study, command):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"], ids=["as written", "from git on Windows"])
-def test_an_unedited_study_becomes_a_new_one_with_its_old_wording(old_study, study, line_end):
+def test_an_unedited_study_becomes_a_new_one_with_its_old_wording(old_study, own_study, line_end):
     for name, content in contents(old_study).items():
         (old_study / name).write_bytes(content.replace(b"\n", line_end))
     (old_study / "vendor").mkdir()
@@ -69,10 +69,10 @@ def test_an_unedited_study_becomes_a_new_one_with_its_old_wording(old_study, stu
         files = contents(folder).items()
         return {name: record.checksum(text) for name, text in files if not name.startswith(kept)}
 
-    assert code(old_study) == code(study)
+    assert code(old_study) == code(own_study)
     assert (old_study / "wording/consent.html").read_bytes() == before["wording/consent.html"]
     german = translations(old_study / GERMAN)
-    assert translations(study / GERMAN).items() <= german.items()
+    assert translations(own_study / GERMAN).items() <= german.items()
     assert any(text.startswith(CONSENT) for text in german)
     assert upgrade_study(old_study) == ["The study is up to date."]
 
