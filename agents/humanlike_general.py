@@ -1,8 +1,8 @@
 """People in any game of the family: a logit choice that knows a game by its payoffs alone.
 
-Payoffs are rescaled so that the game's worst is 0 and its best 1. An action attracts a seat by
-what it is expected to pay, by its best and worst case, by what it would pay if all chose it, and
-by its nearness to the seat's habit. Every number in these rules is a parameter.
+Payoffs are rescaled so that the game's worst is 0 and its best 1. An action attracts a seat by its
+best case, by what it would pay if all chose it, and by whose turn it is. Expected regret and its
+distance from the seat's last action count against it. Every number in these rules is a parameter.
 """
 
 import math
@@ -32,52 +32,59 @@ from agents.learner import Learner, Steps, parameter
 from agents.randomness import Stream
 
 BOLDNESS, TEAM_SPIRIT = range(2)
-AT_BEST, IN_UNISON = range(2)
+AT_BEST, IN_UNISON, ADVANTAGE = range(3)
 
 
 class Mind(NamedTuple):
     state: Record
     traits: Floats
     beliefs: Floats  # [role, slot]: the probability that this is the others' decisive action
-    habits: Floats  # [role, slot]: its mean distance from the seat's own recent actions
+    distances: Floats  # [role, slot]: from the seat's last action
     # Working space, which holds nothing that a seat has learnt.
     read_at: Floats  # [role]: the cost at which the next two were filled, or NaN
     regrets: Floats  # [role, own slot, the others' slot]
-    prospects: Floats  # [role, which, slot]: what it pays at best, and if all choose it
+    prospects: Floats  # [role, which, slot]
     probabilities: Floats  # [slot]
 
 
 @dataclass(frozen=True, kw_only=True)
 class HumanlikeGeneral(Learner):
-    """Responds to what it expects, hopes or fears, teaches a lasting group, and forms habits."""
+    """Responds to what it expects, hopes or fears, teaches a lasting group, and takes turns."""
 
     name = "humanlike_general"
 
     response: float = parameter(2.058, 0, 20, "Log odds for the whole range of expected payoff")
     sharpening: float = parameter(3.019, 0, 4, "Growth of the response with experience")
     learning: float = parameter(0.408, 0, 1, "Weight of the latest round in beliefs")
-    crowd: float = parameter(0.119, 0, 1, "How fully first beliefs heed the size of the group")
-    curvature: float = parameter(0.518, 0.1, 1, "Power of a regret: below 1, small ones loom large")
+    curvature: float = parameter(
+        0.518, 0.05, 1, "Power of a regret: below 1, small ones loom large"
+    )
     envy: float = parameter(0.585, 0, 2, "Loss from each point by which the other earns more")
     opening: float = parameter(1.364, 0, 10, "A beginner's log odds for what pays if all choose it")
     hope: float = parameter(3.585, 0, 16, "Log odds for an action's best case")
     spread: float = parameter(3.197, 0, 16, "How far seats differ in hope")
-    teaching: float = parameter(6.398, 0, 20, "Log odds for what an action pays if all copy it")
-    teaching_spread: float = parameter(10.0, 0, 20, "How far seats differ in teaching")
+    teaching: float = parameter(6.398, 0, 40, "Log odds for what an action pays if all copy it")
+    teaching_spread: float = parameter(10.0, 0, 40, "How far seats differ in teaching")
+    fairness: float = parameter(5, 0, 60, "Log odds for the advantage, after a round behind")
+    fairness_spread: float = parameter(5, 0, 60, "How far seats differ in fairness")
     dilution: float = parameter(1.938, 0, 2, "How fast teaching falls with the size of the group")
     settling: float = parameter(0.388, 0, 0.4, "Share of inexperience lost each round")
-    inertia: float = parameter(0.057, 0, 10, "Log odds against the action furthest from a habit")
-    habit: float = parameter(0.58, 0, 1, "Weight of the latest round in habits")
+    inertia: float = parameter(0.057, 0, 10, "Log odds against the action furthest from its last")
     boasting: float = parameter(5.806, 0, 10, "Further log odds for the best case, in a message")
     trust: float = parameter(0.758, 0, 1, "Weight of the others' messages in beliefs")
     lapse: float = parameter(0.093, 0, 0.1, "Probability of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
         roles, cells = game.roles, cell_count(game)
-        beliefs, habits = np.zeros((2, roles, cells))
-        tables = np.zeros(roles), np.zeros((roles, cells, cells)), np.zeros((roles, 2, cells))
+        beliefs, distances = np.zeros((2, roles, cells))
+        tables = np.zeros(roles), np.zeros((roles, cells, cells)), np.zeros((roles, 3, cells))
         return Mind(
-            record(experience=float), np.zeros(2), beliefs, habits, *tables, np.zeros(cells)
+            record(experience=float, grievance=float),
+            np.zeros(2),
+            beliefs,
+            distances,
+            *tables,
+            np.zeros(cells),
         )
 
     def steps(self) -> Steps:
@@ -101,62 +108,65 @@ class HumanlikeElsewhere(HumanlikeGeneral):
 
 @kernel
 def begin(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> None:
-    """At first a seat expects the others to play at random, and counts too few of them."""
-    cells, others = cell_count(game), math.pow(game.players - 1.0, learner.crowd)
     for side in range(game.roles):
-        for cell in range(cells):
-            below = share_below(game, cell / cells, others)
-            mind.beliefs[side, cell] = share_below(game, (cell + 1) / cells, others) - below
-            mind.habits[side, cell] = 0.0
+        for cell in range(cell_count(game)):
+            mind.beliefs[side, cell], mind.distances[side, cell] = 1.0 / cell_count(game), 0.0
+    mind.state.grievance = 0.0
     adapt(learner, game, mind, stream)
 
 
 @kernel
-def share_below(game: Game, point: float, others: float) -> float:
-    """The probability that the statistic of so many uniform draws lies below `point`."""
-    if game.statistic == MEDIAN:
-        return point
-    if game.statistic == MAXIMUM:
-        return math.pow(point, others)
-    return 1.0 - math.pow(1.0 - point, others)
+def both_payoffs(game: Game, own: float, other: float) -> tuple[float, float]:
+    """The seat's own, and that of the seat that chose the decisive action `other`."""
+    theirs = payoff(game, 3 - game.seat, other, other if game.statistic == MEDIAN else own)
+    return payoff(game, game.seat, own, other), theirs
 
 
 @kernel
 def utility(learner: HumanlikeGeneral, game: Game, own: float, other: float) -> float:
-    """The payoff, less envy of the seat that chose the decisive action `other`."""
-    earned = payoff(game, game.seat, own, other)
-    theirs = payoff(game, 3 - game.seat, other, other if game.statistic == MEDIAN else own)
+    earned, theirs = both_payoffs(game, own, other)
     return earned - learner.envy * max(theirs - earned, 0.0)
 
 
 @kernel
 def adapt(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> None:
-    """In a group that carries on, beliefs and habits stay, and only the payoffs are read anew."""
+    """In a group that carries on, beliefs stay, and only the payoffs are read anew."""
     for side in range(game.roles):
         mind.read_at[side] = np.nan
 
 
 @kernel
-def read_payoffs(learner: HumanlikeGeneral, game: Game, mind: Mind) -> None:
-    cells, regrets, prospects = (
-        cell_count(game),
-        mind.regrets[role(game)],
-        mind.prospects[role(game)],
-    )
-    worst, best = payoff_range(game)
-    unit = 1.0 / (best - worst) if best > worst else 0.0
-    for cell in range(cells):
-        action, place = action_in(game, cell), slot(game, cell)
-        at_best, best_reply = -np.inf, -np.inf
-        for second in range(cells):
-            earned = payoff(game, game.seat, action, action_in(game, second))
-            at_best = max(at_best, earned)
-            best_reply = max(best_reply, utility(learner, game, action_in(game, second), action))
+def read_regrets(learner: HumanlikeGeneral, game: Game, unit: float, regrets: Floats) -> None:
+    for cell in range(cell_count(game)):
+        other, best = action_in(game, cell), -np.inf
+        for own in range(cell_count(game)):
+            best = max(best, utility(learner, game, action_in(game, own), other))
+        for own in range(cell_count(game)):
+            forgone = best - utility(learner, game, action_in(game, own), other)
+            regrets[slot(game, own), slot(game, cell)] = math.pow(unit * forgone, learner.curvature)
+
+
+@kernel
+def read_prospects(game: Game, unit: float, prospects: Floats) -> None:
+    """An action's advantage is whether it earns more than the other's best reply to it.
+
+    That counts by what taking turns would add for the worse-off seat, which is often nothing.
+    """
+    by_turns, without = -np.inf, -np.inf
+    for cell in range(cell_count(game)):
+        own, place = action_in(game, cell), slot(game, cell)
+        at_best, their_best = -np.inf, -np.inf
+        for second in range(cell_count(game)):
+            other = action_in(game, second)
+            earned, theirs = both_payoffs(game, own, other)
+            if theirs > their_best:
+                their_best, prospects[ADVANTAGE, place] = theirs, np.sign(earned - theirs)
+            by_turns = max(by_turns, (earned + theirs) / 2)
+            at_best, without = max(at_best, earned), max(without, min(earned, theirs))
         prospects[AT_BEST, place] = unit * at_best
-        prospects[IN_UNISON, place] = unit * payoff(game, game.seat, action, action)
-        for own in range(cells):
-            forgone = best_reply - utility(learner, game, action_in(game, own), action)
-            regrets[slot(game, own), place] = math.pow(unit * forgone, learner.curvature)
+        prospects[IN_UNISON, place] = unit * payoff(game, game.seat, own, own)
+    for place in range(cell_count(game)):
+        prospects[ADVANTAGE, place] *= unit * (by_turns - without)
 
 
 @kernel
@@ -164,7 +174,10 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
     """Fill `mind.probabilities`. `told` is the slot of the others' decisive message, or -1."""
     cells, side, odds = cell_count(game), role(game), mind.probabilities
     if mind.read_at[side] != game.cost:
-        read_payoffs(learner, game, mind)
+        worst, best = payoff_range(game)
+        unit = 1.0 / (best - worst) if best > worst else 0.0
+        read_regrets(learner, game, unit, mind.regrets[side])
+        read_prospects(game, unit, mind.prospects[side])
         mind.read_at[side] = game.cost
     regrets, prospects, experience = mind.regrets[side], mind.prospects[side], mind.state.experience
     response = learner.response * (1.0 + learner.sharpening * experience)
@@ -172,8 +185,9 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
     unison = learner.teaching_spread * mind.traits[TEAM_SPIRIT]
     if not game.rematched:
         unison += learner.teaching
-    unison /= math.pow(game.players - 1.0, learner.dilution)
     unison += learner.opening * (1.0 - experience)
+    unison /= math.pow(game.players - 1.0, learner.dilution)
+    fairness = learner.fairness + learner.fairness_spread * mind.traits[TEAM_SPIRIT]
     strongest = -np.inf
     for place in range(cells):
         regret = 0.0
@@ -184,8 +198,9 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
         odds[place] = (
             (learner.hope + boldness + boast) * prospects[AT_BEST, place]
             + unison * prospects[IN_UNISON, place]
+            + fairness * mind.state.grievance * prospects[ADVANTAGE, place]
             - response * regret
-            - learner.inertia * mind.habits[side, place]
+            - learner.inertia * mind.distances[side, place]
         )
         strongest = max(strongest, odds[place])
     total = 0.0
@@ -262,7 +277,7 @@ def possible_cells(game: Game, own: float, others: Floats) -> tuple[int, int]:
 def learn(
     learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
-    beliefs, habits = mind.beliefs[role(game)], mind.habits[role(game)]
+    state, beliefs, distances = mind.state, mind.beliefs[role(game)], mind.distances[role(game)]
     cells, played = cell_count(game), cell_of(game, own)
     first, last = possible_cells(game, own, others)
     for cell in range(cells):
@@ -271,6 +286,8 @@ def learn(
         beliefs[place] += learner.learning * (evidence - beliefs[place])
         # A matrix's actions have no order.
         steps = abs(cell - played)
-        distance = min(steps, 1.0) if game.form == MATRIX else steps / (cells - 1)
-        habits[place] += learner.habit * (distance - habits[place])
-    mind.state.experience += learner.settling * (1.0 - mind.state.experience)
+        distances[place] = min(steps, 1.0) if game.form == MATRIX else steps / (cells - 1)
+    earned, theirs = both_payoffs(game, own, action_in(game, first))
+    if earned != theirs and not game.rematched:
+        state.grievance = np.sign(theirs - earned)
+    state.experience += learner.settling * (1.0 - state.experience)

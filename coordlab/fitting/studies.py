@@ -186,7 +186,7 @@ GOEREE_HOLT_SMITH = Study(
             (0.516, 0.273, 0.188), 0.008, 0.04, tuple(1 - 0.25 ** (1 / (n - 1)) for n in _SIZES)
         ),
         "first volunteers by group size": Figure((0.529, 0.396, 0.250), 0.07),
-        "spread between people": Figure((0.347, 0.218, 0.216), 0.012, units=(34, 48, 48)),
+        "spread between people": Figure((0.347, 0.218, 0.216), 0.008, units=(34, 48, 48)),
         "changes of move": Figure((0.308, 0.297, 0.228), 0.04),
     },
     tuple(_LARGER),

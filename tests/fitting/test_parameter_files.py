@@ -1,10 +1,9 @@
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from dataclasses import MISSING, asdict
 from pathlib import Path
-
-from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -99,7 +98,9 @@ def test_a_live_session_outlives_its_file(tmp_path):
     path = tmp_path / "agent.toml"
     path.write_text(GOOD)
     config = {"preset": ["min_effort"], "participation_fee": 5, "agent": str(path)}
-    (design,) = live_designs(config, {"participants": 8}, {"min_effort": "min_effort"}, Counter()).values()
+    (design,) = live_designs(
+        config, {"participants": 8}, {"min_effort": "min_effort"}, Counter()
+    ).values()
     path.unlink()
     assert resolve_learner(design.agent, design).delta == 0.783
 
