@@ -51,8 +51,8 @@ class HumanlikeEffort(Humanlike):
     noise: float = parameter(0.482, 0.02, 1, "Standard deviation of an effort in full doubt")
     settling: float = parameter(0.175, 0, 0.5, "Share of doubt and patience lost each round")
     lapse: float = parameter(0.013, 0, 0.5, "Probability of an effort at random")
-    boasting: float = parameter(0.599, 0, 1, "Probability of naming the top effort")
-    trust: float = parameter(0.736, 0, 1, "Probability of choosing the lowest message")
+    boasting: float = parameter(0.593, 0, 1, "Probability of naming the top effort")
+    trust: float = parameter(0.739, 0, 1, "Probability of choosing the lowest message")
 
     def blank_mind(self, game: Game) -> Mind:
         state = record(

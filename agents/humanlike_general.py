@@ -1,7 +1,7 @@
 """People in any game of the family: a logit choice that knows a game by its payoffs alone.
 
 Payoffs are rescaled so that the game's worst is 0 and its best 1. An action attracts a seat by its
-best case, by what it would pay if all chose it, and by whose turn it is. Expected regret and its
+best case, by what all would get if all chose it, and by whose turn it is. Expected regret and its
 distance from the seat's last action count against it. Every number in these rules is a parameter.
 """
 
@@ -53,26 +53,24 @@ class HumanlikeGeneral(Learner):
 
     name = "humanlike_general"
 
-    response: float = parameter(2.058, 0, 20, "Log odds for the whole range of expected payoff")
-    sharpening: float = parameter(3.019, 0, 4, "Growth of the response with experience")
-    learning: float = parameter(0.408, 0, 1, "Weight of the latest round in beliefs")
-    curvature: float = parameter(
-        0.518, 0.05, 1, "Power of a regret: below 1, small ones loom large"
-    )
-    envy: float = parameter(0.585, 0, 2, "Loss from each point by which the other earns more")
-    opening: float = parameter(1.364, 0, 10, "A beginner's log odds for what pays if all choose it")
-    hope: float = parameter(3.585, 0, 16, "Log odds for an action's best case")
-    spread: float = parameter(3.197, 0, 16, "How far seats differ in hope")
-    teaching: float = parameter(6.398, 0, 40, "Log odds for what an action pays if all copy it")
-    teaching_spread: float = parameter(10.0, 0, 40, "How far seats differ in teaching")
-    fairness: float = parameter(5, 0, 60, "Log odds for the advantage, after a round behind")
-    fairness_spread: float = parameter(5, 0, 60, "How far seats differ in fairness")
-    dilution: float = parameter(1.938, 0, 2, "How fast teaching falls with the size of the group")
-    settling: float = parameter(0.388, 0, 0.4, "Share of inexperience lost each round")
-    inertia: float = parameter(0.057, 0, 10, "Log odds against the action furthest from its last")
-    boasting: float = parameter(5.806, 0, 10, "Further log odds for the best case, in a message")
-    trust: float = parameter(0.758, 0, 1, "Weight of the others' messages in beliefs")
-    lapse: float = parameter(0.093, 0, 0.1, "Probability of a move at random")
+    response: float = parameter(5.064, 0, 20, "Log odds for the whole range of expected payoff")
+    sharpening: float = parameter(2.824, 0, 4, "Growth of the response with experience")
+    learning: float = parameter(0.25, 0, 1, "Weight of the latest round in beliefs")
+    curvature: float = parameter(0.13, 0.05, 1, "Power of a regret: below 1, small ones loom large")
+    envy: float = parameter(0.95, 0, 2, "Loss from each point by which the other earns more")
+    opening: float = parameter(3.629, 0, 10, "A beginner's log odds for what pays if all choose it")
+    hope: float = parameter(5.312, 0, 16, "Log odds for an action's best case")
+    spread: float = parameter(5.2, 0, 16, "How far seats differ in hope")
+    teaching: float = parameter(23.859, 0, 40, "Log odds for what an action pays if all copy it")
+    teaching_spread: float = parameter(7.225, 0, 40, "How far seats differ in teaching")
+    fairness: float = parameter(20.156, 0, 60, "Log odds for the advantage, after a round behind")
+    fairness_spread: float = parameter(35.092, 0, 60, "How far seats differ in fairness")
+    dilution: float = parameter(1.365, 0, 2, "How fast teaching falls with the size of the group")
+    settling: float = parameter(0.277, 0, 0.4, "Share of inexperience lost each round")
+    inertia: float = parameter(0.046, 0, 10, "Log odds against the action furthest from its last")
+    boasting: float = parameter(4.156, 0, 10, "Further log odds for the best case, in a message")
+    trust: float = parameter(0.475, 0, 1, "Weight of the others' messages in beliefs")
+    lapse: float = parameter(0.098, 0, 0.1, "Probability of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
         roles, cells = game.roles, cell_count(game)
@@ -164,7 +162,8 @@ def read_prospects(game: Game, unit: float, prospects: Floats) -> None:
             by_turns = max(by_turns, (earned + theirs) / 2)
             at_best, without = max(at_best, earned), max(without, min(earned, theirs))
         prospects[AT_BEST, place] = unit * at_best
-        prospects[IN_UNISON, place] = unit * payoff(game, game.seat, own, own)
+        earned, theirs = both_payoffs(game, own, own)
+        prospects[IN_UNISON, place] = unit * (earned + theirs) / 2
     for place in range(cell_count(game)):
         prospects[ADVANTAGE, place] *= unit * (by_turns - without)
 
