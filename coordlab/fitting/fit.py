@@ -23,7 +23,7 @@ from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedMoments
-from coordlab.fitting.studies import CALIBRATED, Study, same_game, studies_behind
+from coordlab.fitting.studies import CALIBRATED, Study, authors, same_game, studies_behind
 from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
@@ -69,13 +69,13 @@ class Fit:
 
     def calibrated_on(self, name: str) -> list[str]:
         """The published studies that this competitor had seen before the fit began."""
-        return [study.name for study in self._studies_behind(name)]
+        return authors(self._studies_behind(name))
 
     def may_have_seen(self, name: str) -> list[str]:
         """Those of them that these data could be from."""
         games = () if self.observed.simulated else self.observed.games
         studies = self._studies_behind(name)
-        return [one.name for one in studies if any(_could_be(one, game) for game in games)]
+        return authors(one for one in studies if any(_could_be(one, game) for game in games))
 
     def _studies_behind(self, name: str) -> tuple[Study, ...]:
         return studies_behind(self.fitted[name].learner) if name in self.fitted else ()

@@ -3,7 +3,7 @@
 Myung and Romero's figures are as printed. The others were computed from the data by `moments`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from coordlab.design_files import load_design
 from coordlab.fitting import moments
 
 CALIBRATED = HumanlikeEffort.name
+_WITH_TALK = ", cheap talk"
 
 
 class Figure(NamedTuple):
@@ -113,7 +114,7 @@ AVOYAN_RAMOS = Study(
 )
 
 CHEAP_TALK = Study(
-    "Avoyan and Ramos, cheap talk",
+    AVOYAN_RAMOS.name + _WITH_TALK,
     "Avoyan and Ramos 2023, the standard cheap talk: 8 groups of 6",
     load_design(AVOYAN_RAMOS.design, messages="intent"),
     moments.cheap_talk,
@@ -206,6 +207,11 @@ STUDIES: dict[type[Learner], tuple[Study, ...]] = {
 def studies_behind(learner: Learner) -> tuple[Study, ...]:
     """Those that a learner's default parameters were calibrated on, which a fit starts from too."""
     return STUDIES.get(type(learner), ())
+
+
+def authors(studies: Iterable[Study]) -> list[str]:
+    """Each paper once, though it may hold several of the studies."""
+    return list(dict.fromkeys(study.name.removesuffix(_WITH_TALK) for study in studies))
 
 
 def same_game(one: Game, other: Game) -> bool:

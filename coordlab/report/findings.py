@@ -159,6 +159,8 @@ def _row(study: Study, outcome: Outcome) -> list[str]:
 
 def _levels(study: Study, outcome: Outcome) -> str:
     subject, means = f"{outcome.label} ({outcome.meaning})", outcome.means
+    if outcome.meaning.startswith(outcome.label.lower()):
+        subject = outcome.meaning.capitalize()
     if len(study.columns) == 1:
         return f"{subject} was {number(means['mean'].iloc[0])}."
     place = "at" if study.by_cost else "in"
