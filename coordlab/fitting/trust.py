@@ -19,6 +19,7 @@ from agents.games import (
     payoff_range,
 )
 from agents.humanlike_effort import HumanlikeEffort
+from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
 from coordlab.design import Block, Design
 from coordlab.fitting.studies import same_payoffs, studies_behind
 
@@ -40,24 +41,35 @@ def _span_of_payoffs(game: Game) -> float:
     return best - worst
 
 
-_FLATTERED = "The calibration's starting values knew that study, so the true error may be larger."
-_EFFORT = UnseenError(
-    0.46 / 6,
-    _span_of_actions,
-    "Left out of the calibration in turn, three published studies were missed by up to 0.46 on a "
-    f"scale of effort from 1 to 7. {_FLATTERED}",
-)
+def _effort(error: float) -> dict[str, UnseenError]:
+    source = (
+        f"Left out of the calibration in turn, four published studies were missed by up to {error} "
+        "on a scale of effort from 1 to 7."
+    )
+    worst = UnseenError(error / 6, _span_of_actions, source)
+    return {"first_effort": worst, "late_effort": worst}
+
+
 _PAYOFF = UnseenError(
-    197 / 6000,
+    224 / 6000,
     _span_of_payoffs,
-    "Left out of the calibration, Myung and Romero's payoffs were missed by 197 on a scale of "
-    f"6,000. {_FLATTERED}",
+    "Left out of the calibration, Myung and Romero's payoffs were missed by 224 on a scale of "
+    "6,000.",
 )
+_SHARE = UnseenError(
+    0.31,
+    lambda game: 1.0,
+    "Left out of the calibration in turn, two published studies of pairs were missed by up to 0.31 "
+    "in a share.",
+)
+_GENERAL = _effort(0.6) | dict.fromkeys(("share_1", "share_2", "coordination"), _SHARE)
 
 # By learner and outcome, from `python -m coordlab.fitting.calibration leave-out`. The battle of the
-# sexes has no entry: its one study leaves none to be predicted.
+# sexes has no entry: its one study leaves none to learn from.
 UNSEEN_ERRORS: dict[Learner, dict[str, UnseenError]] = {
-    HumanlikeEffort(): {"first_effort": _EFFORT, "late_effort": _EFFORT, "payoff": _PAYOFF},
+    HumanlikeEffort(): _effort(0.76) | {"payoff": _PAYOFF},
+    HumanlikeElsewhere(): _GENERAL,
+    HumanlikeGeneral(): _GENERAL,
 }
 
 

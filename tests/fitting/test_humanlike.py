@@ -3,14 +3,17 @@ import pytest
 
 import coordlab
 from agents import Agent, learner_for
+from agents.humanlike_battle import HumanlikeBattle
+from agents.humanlike_effort import HumanlikeEffort
 from coordlab.fitting import moments
-from coordlab.fitting.calibration import STARTS, calibrate
-from coordlab.fitting.comparison import anchors, errors
-from coordlab.fitting.studies import HAWKINS_GOLDSTONE, STUDIES
-from coordlab.fitting.trust import outside_calibration
+from coordlab.fitting.calibration import calibrate, ignorant
+from coordlab.fitting.comparison import ANCHORS, anchors, errors
+from coordlab.fitting.studies import EVERY_STUDY, HAWKINS_GOLDSTONE
+from coordlab.fitting.trust import agents_error, outside_calibration
 from coordlab.learners import resolve_learner
 
-EVERY_STUDY = [study for studies in STUDIES.values() for study in studies]
+# Each stands in docs/humanlike.md. The day that one is met, its test says so.
+MISSED = {"late effort, pairs less threes": "0.16, where the aim is 0.18 or more"}
 
 
 def late_effort(preset="van_huyck", **settings):
@@ -24,21 +27,51 @@ def test_the_shipped_agents_meet_their_targets_on_another_seed(study):
     targeted = table.dropna(subset="target")
     assert len(targeted) and (targeted["error"] < targeted["target"]).all(), targeted
 
-    spreads = table[table["figure"].str.contains("between|spread of late")]
-    ours, theirs = np.concatenate(list(spreads["agents"])), np.concatenate(list(spreads["people"]))
-    # Van Huyck et al.'s seven groups all end near the floor, so their spread is tiny.
-    assert ours == pytest.approx(theirs, rel=0.35, abs=0.2 * (study.design.group_size > 10))
+    spreads = {name: figure for name, figure in study.figures.items() if figure.units}
+    assert spreads
+    for name, figure in spreads.items():
+        (low, high), ours = figure.interval(), table.set_index("figure").loc[name, "agents"]
+        assert ((low <= ours) & (ours <= high)).all(), name
 
 
-def test_results_known_in_words_hold():
-    found = {}
-    for game, (study, *_) in STUDIES.items():
-        found |= anchors(game, learner_for("humanlike", study.design.rules), 77, 200_000)
-    assert found["fixed pairs that end at the top effort"] > 0.75
-    assert found["rise of rematched pairs at cost 0.25"] > 0.05
-    assert found["late effort of rematched pairs at cost 0.75"] < 0.4
-    assert found["late rounds yielded to a partner who never yields"] < 0.5
-    assert found["late rounds coordinated with a partner who alternates"] > 0.8
+@pytest.fixture(scope="module")
+def found():
+    return anchors(HumanlikeEffort(), 77, 3_000_000) | anchors(HumanlikeBattle(), 77, 3_000_000)
+
+
+@pytest.mark.parametrize(
+    "anchor",
+    [
+        pytest.param(name, marks=pytest.mark.xfail(reason=MISSED[name], strict=True))
+        if name in MISSED
+        else name
+        for name in ANCHORS
+    ],
+)
+def test_a_result_known_in_words_holds(found, anchor):
+    low, high = ANCHORS[anchor]
+    assert low <= round(found[anchor], 2) <= high
+
+
+@pytest.mark.parametrize(
+    ("preset", "outcome"),
+    [("van_huyck", "late_effort"), ("median_effort", "late_effort"), ("stag_hunt", "share_1")],
+)
+def test_a_plan_has_an_error_to_carry(preset, outcome):
+    design = coordlab.load_design(preset)
+    assert agents_error(resolve_learner("", design), outcome, [design]).of_a_difference > 1
+
+
+def test_the_general_form_takes_turns_only_where_turns_pay():
+    def changes_of_winner(payoffs):
+        table = coordlab.simulate("chicken", runs=100, seed=1, payoffs=payoffs)
+        pairs = table.sort_values(["session", "block", "group", "seat", "round"])["action"]
+        moves = pairs.to_numpy().reshape(-1, 2, 50)
+        lead = moves[:, 0] - moves[:, 1]
+        return np.mean(lead[:, 1:] * lead[:, :-1] < 0)
+
+    assert changes_of_winner([[0, 6], [2, 0]]) > 0.15
+    assert changes_of_winner([[0, 6], [2, 5]]) < 0.03
 
 
 @pytest.mark.parametrize("feedback", ["minimum", "all"])
@@ -59,6 +92,7 @@ def test_a_slip_does_not_lower_a_pair_for_good():
     [
         ("van_huyck", {"benefit": 200, "costs": 100, "constant": -7}),
         ("battle_of_sexes", {"high": 30, "low": 20, "miss": 10}),
+        ("chicken", {"payoffs": [[1, 6], [2, 5]]}),
     ],
 )
 def test_the_currency_changes_nothing(agent, preset, rescaled):
@@ -99,10 +133,10 @@ def test_a_takeover_keeps_its_persons_turns():
 
 def test_calibration_is_seeded_and_closes_in():
     def miss(learner):
-        return errors(HAWKINS_GOLDSTONE, learner, 9, 100_000).dropna()["error"].sum()
+        return errors(HAWKINS_GOLDSTONE, learner, 9, 100_000).dropna(subset="target")["error"].sum()
 
     start, first, again = (
-        calibrate(STARTS["battle_of_sexes"], [HAWKINS_GOLDSTONE], 4, steps, 10_000)
+        calibrate(ignorant(HumanlikeBattle()), [HAWKINS_GOLDSTONE], 4, steps, 10_000)
         for steps in (0, 9, 9)
     )
     assert first == again
@@ -112,7 +146,7 @@ def test_calibration_is_seeded_and_closes_in():
 def test_battle_figures_of_three_plain_pairs():
     turns = np.tile([[1, 1], [2, 2]], (30, 1))
     pairs = np.array([turns, np.full((60, 2), 2), np.tile([2, 1], (60, 1))])
-    figures = moments.battle(moments.Play(pairs, None, None))
+    figures = moments.battle(moments.Play(pairs, *[None] * 4))
     assert figures["coordination by tens of rounds"] == pytest.approx([2 / 3] * 6)
     assert figures["alternation and same-winner shares"] == pytest.approx([1 / 3, 1 / 3])
     assert figures["first move is one's favourite"] == pytest.approx(4 / 6)
@@ -134,7 +168,7 @@ def test_a_study_lies_inside_the_calibration(study):
         ("min_effort", {"matching": "round"}, "every round"),
         ("van_huyck", {"costs": 0.04}, "smaller groups"),
         ("van_huyck", {"blocks": 9}, "9 blocks"),
-        ("van_huyck", {"messages": "intent"}, "messages"),
+        ("van_huyck", {"messages": "leader"}, "messages"),
         ("battle_of_sexes", {"high": 4}, "4 and 1"),
     ],
 )
