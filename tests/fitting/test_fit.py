@@ -1,6 +1,6 @@
 from dataclasses import replace
 from functools import cache
-from itertools import chain, product
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
@@ -20,7 +20,7 @@ from coordlab.fitting.fit import GUESSING, REPEATING, Fit, fit
 from coordlab.fitting.observed import observe
 from coordlab.fitting.replay import choices, probabilities, trait_count
 from coordlab.fitting.search import STEPS, Axis, Search
-from coordlab.fitting.studies import STUDIES
+from coordlab.fitting.studies import EVERY_STUDY
 from coordlab.learners import resolve_learner
 
 
@@ -333,14 +333,12 @@ def test_a_calibrated_competitor_is_marked_and_never_recommended_as_unseen(tmp_p
     assert list(marks.dropna().index) == ["humanlike"]
 
 
-@pytest.mark.parametrize(
-    "study", list(chain(*STUDIES.values())), ids=lambda study: study.name.replace(" ", "_")
-)
+@pytest.mark.parametrize("study", EVERY_STUDY, ids=lambda study: study.name.replace(" ", "_"))
 def test_every_study_behind_the_defaults_is_known_by_its_game(study):
     table = coordlab.simulate(study.design, "random", runs=2, seed=1)
     shipped = {"shipped": Fitted(resolve_learner("humanlike", study.design), [])}
     people, agents = (Fit(observed(each), shipped, {}, {}, 1) for each in (as_people(table), table))
-    assert study.name in people.may_have_seen("shipped")
+    assert people.may_have_seen("shipped") == [study.name.removesuffix(", cheap talk")]
     assert not agents.may_have_seen("shipped")
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents import LEARNERS
+from coordlab.lab.configs import session_config
 from coordlab.lab.creation import live_designs
 from coordlab.learner_files import file_text
 from coordlab.learners import is_file_name, resolve_learner
@@ -97,10 +98,8 @@ def test_a_file_as_windows_saves_it_means_the_same(tmp_path):
 def test_a_live_session_outlives_its_file(tmp_path):
     path = tmp_path / "agent.toml"
     path.write_text(GOOD)
-    config = {"preset": ["min_effort"], "participation_fee": 5, "agent": str(path)}
-    (design,) = live_designs(
-        config, {"participants": 8}, {"min_effort": "min_effort"}, Counter()
-    ).values()
+    config = session_config("min_effort", participants=8, agent=str(path))
+    (design,) = live_designs(config, {}, {"min_effort": "min_effort"}, Counter()).values()
     path.unlink()
     assert resolve_learner(design.agent, design).delta == 0.783
 

@@ -23,8 +23,9 @@ TREATMENTS = {
 
 @pytest.fixture(scope="module")
 def study():
-    sizes = {"participants": 24, "group_size": 3, "matching_group": 12}
-    table = simulate("van_huyck", "random", runs=9, seed=1, treatments=TREATMENTS, **sizes)
+    sizes = {"participants": 12, "group_size": 3, "matching_group": 6}
+    # Under this seed no matching group is dealt the same groups twice, so each is one unit.
+    table = simulate("van_huyck", "random", runs=9, seed=4, treatments=TREATMENTS, **sizes)
     return table.assign(source="human", agent="")
 
 
