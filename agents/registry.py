@@ -40,7 +40,7 @@ LEARNERS: tuple[type[Learner], ...] = (
     Random,
 )
 
-_NAMED = (*LEARNERS, LanguageModel)
+_NAMED: tuple[type[Learner], ...] = (*LEARNERS, LanguageModel)
 _CUSTOM = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.*))?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

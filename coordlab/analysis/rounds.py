@@ -150,7 +150,7 @@ class Rounds:
         if self.redrawn:
             return np.full(len(self), -1)
         key = combined(self.lasting, self.round)
-        return pd.Index(key).get_indexer(key - 1)
+        return pd.Index(key).get_indexer(pd.Index(key - 1))
 
     def by_group(self, values: Values, window: Mask | bool = True) -> Values:
         return pooled(values, self.lasting, window)

@@ -45,7 +45,9 @@ class Effect(NamedTuple):
 
 def welch(first: ArrayLike, second: ArrayLike) -> Effect:
     """The second mean less the first. Units lie along the last axis, where NaN is no unit."""
-    counts, means, variances = [], [], []
+    counts: list[Any] = []
+    means: list[Any] = []
+    variances = []
     with np.errstate(divide="ignore", invalid="ignore"):
         for arm in (np.asarray(first, float), np.asarray(second, float)):
             count = (~np.isnan(arm)).sum(axis=-1)

@@ -84,7 +84,8 @@ def errors(study: Study, learner: Learner, seed: int, moves: int = 1_000_000) ->
 
 def anchors(learner: Learner, seed: int, moves: int) -> dict[str, float]:
     """The learner's values for the anchors of the games that it can play."""
-    play_of, found = partial(_shares_of_the_range, learner, seed, moves // 3), {}
+    play_of = partial(_shares_of_the_range, learner, seed, moves // 3)
+    found: dict[str, float] = {}
     for preset, of_game in {
         "van_huyck": _effort_anchors,
         "battle_of_sexes": _battle_anchors,

@@ -89,8 +89,8 @@ def _play_figure(played: Courses) -> Figure:
     lines = dict(iter(played.by_round.groupby(["learner", "series"], sort=False)))
     _, *learners = played.by_round["learner"].unique()
     titles = played.by_round["series"].unique()
-    grid = {"nrows": len(learners), "ncols": len(titles), "sharex": True, "sharey": True}
-    figure = new_figure(max(6, 1.9 * len(titles)), 0.7 + 1.3 * len(learners), **grid)
+    size = max(6, 1.9 * len(titles)), 0.7 + 1.3 * len(learners)
+    figure = new_figure(*size, nrows=len(learners), ncols=len(titles), sharex=True, sharey=True)
     for place, axes in enumerate(figure.axes):
         row, column = divmod(place, len(titles))
         ours, theirs = (lines[name, titles[column]] for name in (learners[row], OBSERVED))

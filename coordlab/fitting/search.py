@@ -149,7 +149,7 @@ class Search:
         simulated = _at_most(self._simulate(point, 0), jacobian.shape[2]).mean(axis=0)
         residuals = _at_most(self._cells, jacobian.shape[2]) - simulated
         by_move = np.einsum("pmc,mc->pm", jacobian, residuals)
-        return np.array([np.bincount(self._clusters, row) for row in by_move]).T
+        return np.array([np.bincount(self._clusters, row) for row in by_move], float).T
 
     def _linearised(self, point: Point) -> tuple[Floats, Floats]:
         """The Jacobian of the cumulative probabilities, as [parameter, move, cell], and J'J."""

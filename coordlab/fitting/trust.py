@@ -93,7 +93,7 @@ def agents_error(learner: Learner, outcome: str, designs: Sequence[Design]) -> A
 def outside_calibration(learner: Learner, design: Design) -> list[str]:
     """A sentence for each way in which `design` is unlike the studies behind the learner."""
     studied = [one for study in studies_behind(learner) for one in study.designs]
-    notes = []
+    notes: list[str] = []
     for block, game in _games(design) if studied else ():
         alike = [one for one in studied if _kind(one.rules) == _kind(game)]
         if alike:

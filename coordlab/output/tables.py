@@ -25,7 +25,7 @@ _SHRINK = (
 
 def as_csv(table: pd.DataFrame) -> str:
     """Ten significant digits, which leaves out the noise of summing in another order."""
-    words = [name for name, kind in table.dtypes.items() if not is_numeric_dtype(kind)]
+    words = [str(name) for name, kind in table.dtypes.items() if not is_numeric_dtype(kind)]
     guarded = table.assign(**{name: table[name].astype(object).map(as_text) for name in words})
     return guarded.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 

@@ -120,7 +120,7 @@ class Turnout:
             points[lost] = _compensation(design, table[lost])
         paid = points * ~gone * np.asarray(table.get("paid", 1))
         earned = np.bincount(run * seats + who, paid).reshape(-1, seats)
-        return table[~lost] if lost.any() else table, earned, finished
+        return table[~lost] if lost.any() else table, earned.astype(float), finished
 
 
 def _compensation(design: Design, lost: pd.DataFrame) -> Floats:

@@ -39,7 +39,7 @@ def expected_results(
         sums = _totals(pilot, part, outcome)[studies].sum(axis=1)
         counts = _totals(pilot, part, np.ones(len(part)))[studies].sum(axis=1)
         spread = likely(sums[counts > 0] / counts[counts > 0])
-        people = known[treatment].mean if treatment in known else np.nan
+        people = known[str(treatment)].mean if treatment in known else np.nan
         rows.append((treatment, counts.mean(), outcome.mean(), outcome.std(), *spread, people))
     columns = ["treatment", "groups", "mean", "sd", "low", "high", "people"]
     return pd.DataFrame(rows, columns=columns)

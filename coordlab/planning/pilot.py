@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,7 @@ class Pilot:
         if not jobs:
             raise NoOutcomeError(self)
         pool = Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
-        points = pool.people["points"].groupby((pool.people["session"] - 1) // self.runs)
+        points: Any = pool.people["points"].groupby((pool.people["session"] - 1) // self.runs)
         pool.people["amount"] = points.transform(lambda own: amounts(designs[own.name], own))
         return pool
 

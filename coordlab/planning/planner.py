@@ -71,7 +71,7 @@ class Plan:
     @property
     def power(self) -> pd.DataFrame:
         """The least over the comparisons with a target, or else for the agents' own differences."""
-        names = [each.second for each in self.aimed] or list(self.curves)
+        names = [each.second for each in self.aimed] or list(self.curves.columns)
         return self.curves[names].min(axis=1).reset_index(name="power")
 
     @property
@@ -143,7 +143,8 @@ def plan(
         comparison.treatments[1:],
     )
     # A learner whose groups hardly vary would make the study look easy.
-    spreads = groups.groupby("treatment")["mean"].std()[list(comparison.treatments)].to_dict()
+    by_treatment = groups.groupby("treatment")["mean"].std()
+    spreads = {name: by_treatment[name] for name in comparison.treatments}
     for variant, its_pool in pools:
         # What one learner's difference and error call for says nothing of another's.
         borrowed = (each.basis == AGENTS and variant.learner != learner for each in expected)

@@ -85,7 +85,8 @@ class TreatmentStudies:
         power = np.mean(self.p_holm(targets)[:, : self._later] < LEVEL, axis=0)
         by_welch = self._adjusted(lambda first, second: welch(first, second).p, targets)
         ceiling = np.mean(by_welch[:, : self._later] < LEVEL, axis=0)
-        return np.where([target is None for target in targets], power, np.minimum(power, ceiling))
+        ceiling[[target is None for target in targets]] = 1
+        return np.minimum(power, ceiling)
 
     def detectable(self) -> float:
         """For any treatment against the first, either way, at the strictest step of Holm's rule."""
@@ -148,7 +149,7 @@ class Power:
         if pilot.comparison.between_sessions:
             rows = unit_means(rows)
         rows = rows.sort_values("session", kind="stable")
-        step = pd.Index(treatments).get_indexer(rows["treatment"])
+        step = pd.Index(treatments).get_indexer(pd.Index(rows["treatment"]))
         session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
         # Without noise any difference would seem to be found, which says nothing about people.
         self.varies = bool(pd.Series(value).groupby(step).std().max() > _NOISE * abs(value).max())

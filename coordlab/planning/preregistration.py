@@ -137,7 +137,7 @@ def _exclusions(plan: Plan) -> Iterator[str]:
 
 def _sample_size(words: Wording) -> Iterator[str]:
     plan = words.plan
-    row = plan.detectable.set_index("sessions").loc[plan.sessions]
+    row = plan.detectable.set_index("sessions").to_dict("index")[plan.sessions]
     yield (
         f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people, and "
         "will not stop early or go on because of the results."
@@ -153,7 +153,7 @@ def _sample_size(words: Wording) -> Iterator[str]:
         )
     for forecast in plan.aimed:
         source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""
-        power = plan.curves.loc[plan.sessions, forecast.second]
+        power = plan.curves[forecast.second][plan.sessions]
         yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
     spread = (
         f", with people's published spread for {' and '.join(plan.widened)}" if plan.widened else ""

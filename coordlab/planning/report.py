@@ -89,15 +89,12 @@ def _add_budget(page: Page, words: Wording) -> None:
 def _add_scenarios(page: Page, words: Wording) -> None:
     plan, rows = words.plan, words.plan.scenarios
     needed = rows["sessions_needed"].astype("string").fillna(f"over {plan.most}")
-    table = rows[["learner", "attendance", "treatment"]].assign(
-        **{
-            "its difference": rows["difference"].map(signed),
-            "least difference": numbers(rows["detectable"], "none"),
-            "power": rows["power"].map("{:.0%}".format, na_action="ignore"),
-            "sessions needed": needed.where(rows["power"].notna()),
-            "budget": rows["budget"].map(words.money),
-        }
-    )
+    table = rows[["learner", "attendance", "treatment"]].copy()
+    table["its difference"] = rows["difference"].map(signed)
+    table["least difference"] = numbers(rows["detectable"], "none")
+    table["power"] = rows["power"].map("{:.0%}".format, na_action="ignore")
+    table["sessions needed"] = needed.where(rows["power"].notna())
+    table["budget"] = rows["budget"].map(words.money)
     table = table.dropna(axis=1, how="all")
     caption = (
         f"For {words.sessions(plan.sessions)}. The other learners' errors on people are not known, "

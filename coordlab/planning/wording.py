@@ -112,12 +112,13 @@ class Wording:
         return f"For {target(forecast)}, {POWER} needs {size}."
 
     def budget(self) -> Iterator[str]:
-        person, _, study = self.plan.budget.itertuples(index=False)
+        person, _, study = self.plan.budget.to_dict("records")
         for who, row in {
             f"The budget for {self.size()} is": study,
             "Someone who finishes earns": person,
         }.items():
-            yield f"{who} {self.money(row.expected)} (likely {row.low:,.2f} to {row.high:,.2f})."
+            likely = f"likely {row['low']:,.2f} to {row['high']:,.2f}"
+            yield f"{who} {self.money(row['expected'])} ({likely})."
 
     def warnings(self) -> Iterator[str]:
         plan, comparison = self.plan, self.plan.pilot.comparison

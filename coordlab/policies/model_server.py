@@ -59,10 +59,12 @@ class ModelServer:
         try:
             done = self._client.chat.completions.create(timeout=seconds, **request)
             message, usage = done.choices[0].message, done.usage
-            tokens = (usage.prompt_tokens, usage.completion_tokens) if usage else (None, None)
+            read, written = (
+                (usage.prompt_tokens, usage.completion_tokens) if usage else (None, None)
+            )
             text = self._without_key(message.refusal or message.content or "")
             model = self._without_key(done.model or request["model"])
-            return Reply(text, model, *tokens, refused=bool(message.refusal))
+            return Reply(text, model, read, written, refused=bool(message.refusal))
         except openai.APITimeoutError:
             raise ServerError(f"the server was silent for {seconds:.0f} seconds") from None
         except openai.APIConnectionError:

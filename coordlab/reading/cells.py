@@ -125,7 +125,7 @@ def _text(path: Path, known: set[str], part: int | None) -> tuple[pd.DataFrame, 
 def _workbook(path: Path, known: set[str], part: int | None) -> pd.DataFrame:
     sheets = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="calamine")
     for sheet in sheets.values():
-        if any(map(ztree.is_header, sheet.head(_HEADER_ROWS).to_numpy())):
+        if any(map(ztree.is_header, sheet.head(_HEADER_ROWS).to_numpy().tolist())):
             return ztree.subjects(sheet.to_numpy(), path, part)
     scores = {
         (name, row): _named(cells, known)

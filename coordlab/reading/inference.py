@@ -91,7 +91,7 @@ def _shown_stages(moves: pd.DataFrame, game: Design) -> dict[str, Any]:
     """Columns of these names show a stage only if they hold actions."""
 
     def holds_actions(name: str) -> bool:
-        given = moves[name].dropna() if name in moves else ()
+        given = moves[name].dropna() if name in moves else pd.Series()
         has_stage = any(name in block.stages for block in game.each_block)
         return len(given) > 0 and not has_stage and bool(allows(game.rules, given).all())
 

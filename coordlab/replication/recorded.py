@@ -42,8 +42,8 @@ def complete_games(decisions: pd.DataFrame) -> list[Records]:
     games = defaultdict(list)
     for name, table in decisions.groupby("design", observed=True):
         blocks = from_signature(str(name)).each_block
-        for (_, number, _), game in table.groupby(GROUP, observed=True):
-            block = blocks[min(int(number), len(blocks)) - 1]
+        for _, game in table.groupby(GROUP, observed=True):
+            block = blocks[min(game["block"].iloc[0], len(blocks)) - 1]
             moves = game[game["source"] == HUMAN].sort_values(["round", "seat"])["action"]
             rounds = int(game["round"].max())
             if _is_the_papers(block) and rounds >= LAST and len(moves) == 2 * rounds:

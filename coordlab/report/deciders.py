@@ -23,7 +23,8 @@ _COLUMNS = ["outcome", "treatment", "cost", "decider", "units", "mean", "se"]
 
 def add_deciders(document: Document, parts: list[Part]) -> None:
     """For each game in which there is more than one decider."""
-    page, tables = document.page, []
+    page = document.page
+    tables: list[pd.DataFrame] = []
     taken: set[str] = set()
     for family in comparable(parts):
         whose = {part: [deciders(rows) for _, rows in part.tables] for part in family}
@@ -77,7 +78,7 @@ def _of(part: Part, whose: list[dict[str, Mask]]) -> dict[str, list[Rounds]]:
     return {name: designs for name, designs in found.items() if name in busiest}
 
 
-def _means(part: Part, designs: list[Rounds]) -> Iterator[dict[str, Any]]:
+def _means(part: Part, designs: list[Rounds]) -> Iterator[dict[Any, Any]]:
     for name, measure in part.measures.items():
         groups = part.outcome(measure, designs)
         for row in treatment_means(groups.assign(treatment=groups["cost"])).to_dict("records"):

@@ -162,8 +162,8 @@ class EffortDetails(Details):
             return None
         if tests:
             costs = {"cost": published.COSTS[:-1], "next_cost": published.COSTS[1:]}
-            figures = {"t_published": published.T[measure], "p_published": published.P[measure]}
-            return pd.DataFrame(costs | figures, dtype=float)
+            tested = {"t_published": published.T[measure], "p_published": published.P[measure]}
+            return pd.DataFrame(costs | tested, dtype=float)
         figures = {
             "mean_published": published.MEANS[measure],
             "se_published": published.ERRORS[measure],

@@ -164,9 +164,9 @@ def _levels(study: Study, outcome: Outcome) -> str:
     if len(study.columns) == 1:
         return f"{subject} was {number(means['mean'].iloc[0])}."
     place = "at" if study.by_cost else "in"
-    ends = means.iloc[[means["mean"].argmin(), means["mean"].argmax()]]
+    ends = means.loc[[means["mean"].idxmin(), means["mean"].idxmax()]]
     shown = means if len(means) <= _MOST_LISTED else ends
-    each = [f"{number(row.mean)} {place} {row.treatment}" for row in shown.itertuples()]
+    each = [f"{number(row['mean'])} {place} {row['treatment']}" for _, row in shown.iterrows()]
     return f"{subject} " + (
         f"was {listed(each)}." if shown is means else f"ran from {' to '.join(each)}."
     )
