@@ -113,7 +113,7 @@ def _kinds(rounds: Rounds) -> pd.Categorical:
         if not rounds.redrawn:
             mixed |= np.bincount(pair, learner != learner[rounds.first_entries][pair]) > 0
     kind = np.where(mixed, KINDS.index("interrupted"), 2 - by_people.sum(axis=0))
-    return pd.Categorical.from_codes(kind.astype(int)[pair], dtype=pd.CategoricalDtype(KINDS))
+    return pd.Categorical.from_codes(kind.astype(int)[pair], pd.Index(KINDS, dtype=object))
 
 
 def _is_person(rounds: Rounds, seat: int) -> Mask:
