@@ -40,17 +40,24 @@ class Play:
         self._chat_turns: dict[GroupKey, int] = {}  # that its language models have had
         self.ended_after: int | None = None  # once ended early: the rounds that a pay draw is from
         self.unsaved: set[tuple[int, int]] = set()  # participants and periods
+        self._last_stored: tuple[Design, dict[str, Any]] | None = None
 
     def stored(self) -> dict[str, Any]:
         """All but the moves, as plain values. A chat that is running starts again in full."""
         return {
-            "design": stored(self.design),
+            "design": self._stored_design(),
             "part": self.part,
             "line_up": self.line_up,
             "draws": list(self.draws),
             "chats_over": sorted(key for key, left in self.chat_seconds_left.items() if left <= 0),
             "ended_after": self.ended_after,
         }
+
+    def _stored_design(self) -> dict[str, Any]:
+        """Each request asks, and a design seldom changes."""
+        if self._last_stored is None or self._last_stored[0] is not self.design:
+            self._last_stored = self.design, stored(self.design)
+        return self._last_stored[1]
 
     @classmethod
     def restore(cls, values: dict[str, Any], seats: dict[int, Seat]) -> Self:
@@ -98,9 +105,9 @@ class Play:
 
     def group_of(self, seat: Seat) -> GroupKey | None:
         """The group that the seat plays its next round in, once that is drawn."""
-        if not self.started or self.done(seat):
+        if self.ended or not self.started or seat.number not in self.board.moves:
             return None
-        period = self.period(seat)
+        period = self.board.period(seat.number)
         group = self.board.group(seat.number, period)
         return (period, group.number) if group else None
 

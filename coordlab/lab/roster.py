@@ -48,7 +48,6 @@ class Roster:
 
     def stored(self) -> dict[str, Any]:
         return {
-            "seats": [seat.stored() for seat in self.seats.values()],
             "seatless": [asdict(caller) for caller in self.seatless],
             "closed": self.closed,
         }

@@ -7,7 +7,6 @@ is due. A countdown runs only while somebody is there to notice it, so an outage
 import math
 import time
 from collections.abc import Callable
-from itertools import chain
 from typing import Any, Self
 
 from coordlab.design import Design
@@ -31,6 +30,7 @@ class LiveSession:
     ) -> None:
         self.roster, self.seats, self.plays, self.clock = roster, roster.seats, plays, clock
         self.parts = parts  # apps in the sequence, the games among them
+        self._by_part = {play.part: play for play in plays}
         self.paused = False
         self.lobby_extra_seconds = 0
         self.roll_call = False  # whether the open pages should be asked to answer now
@@ -48,6 +48,9 @@ class LiveSession:
         return cls(roster, plays, parts, clock)
 
     def stored(self) -> dict[str, Any]:
+        return {"seats": [seat.stored() for seat in self.seats.values()]} | self.stored_but_seats()
+
+    def stored_but_seats(self) -> dict[str, Any]:
         return self.roster.stored() | {
             "plays": [play.stored() for play in self.plays],
             "parts": self.parts,
@@ -77,11 +80,14 @@ class LiveSession:
             play.design = play.design.model_copy(update=settings)
 
     def play_at(self, part: int) -> Play | None:
-        return next((play for play in self.plays if play.part == part), None)
+        return self._by_part.get(part)
 
     def play_for(self, seat: Seat) -> Play:
         """The game that the seat is in or has before it, and after them all the last."""
-        return next((p for p in self.plays if p.part >= seat.position.part), self.plays[-1])
+        for play in self.plays:
+            if play.part >= seat.position.part:
+                break
+        return play
 
     def is_open(self, seat: Seat, page: Position) -> bool:
         play = self.play_at(page.part)
@@ -131,6 +137,7 @@ class LiveSession:
         if seat.away:
             seat.away = False
             self._give_time(seat, self.play_for(seat).design.decision_seconds)
+        self._start_countdown(seat)
 
     def turn_page(self, seat: Seat, page: Position) -> None:
         """Instructions and quiz share their time, as do an outcome and the next answer."""
@@ -204,16 +211,33 @@ class LiveSession:
         for seat in overdue:
             self.time_out(seat)
         for play in self.plays:
-            for members in chain(play.run_chats(now, elapsed), play.proceed(now)):
+            for members in play.run_chats(now, elapsed):
                 self._next_decision(play, members)
-                if time.perf_counter() > stop:
-                    return False
+        if not self._proceed(now, stop):
+            return False
         self._run_countdowns(now)
         return True
+
+    def follow(self, seat: Seat, seconds: float = math.inf) -> bool:
+        """The part of `advance` that a seat's new page can make due. It looks at no deadline."""
+        if self.paused:
+            return True
+        self._run_lobby(elapsed=0)
+        done = self._proceed(self.clock(), time.perf_counter() + seconds)
+        self._start_countdown(seat)
+        return done
 
     def wait_for_agents(self) -> bool:
         """Block while agents think, and say whether any had to."""
         return any(play.stand_ins.wait() for play in self.plays if play.started)
+
+    def _proceed(self, now: float, stop: float) -> bool:
+        for play in self.plays:
+            for members in play.proceed(now):
+                self._next_decision(play, members)
+                if time.perf_counter() > stop:
+                    return False
+        return True
 
     def _give_time(self, seat: Seat, seconds: float) -> None:
         seat.due = self.clock() + seconds
@@ -230,9 +254,12 @@ class LiveSession:
         if play is None:
             return
         waiting = self.in_lobby(play)
-        missing = [seat for seat in self.seats.values() if self._holds_up(play, seat, waiting)]
+        there = {seat.number for seat in waiting}
+        others = (seat for seat in self.seats.values() if seat.number not in there)
+        missing = [seat for seat in others if self._holds_up(play, seat)]
+        heard_at = max((seat.heard_at for seat in waiting), default=NEVER)
         for seat in missing:
-            seat.awaited_at = max([seat.awaited_at, *(other.heard_at for other in waiting)])
+            seat.awaited_at = max(seat.awaited_at, heard_at)
         if waiting or any(not s.came and now - s.awaited_at < SILENCE_SECONDS for s in missing):
             self._lobby_waited += elapsed
         among_bots = any(seat.bot for seat in self.seats.values())
@@ -243,18 +270,25 @@ class LiveSession:
         elif overdue and not self.roster.closed:
             self.close_door()
 
-    def _holds_up(self, play: Play, seat: Seat, waiting: list[Seat]) -> bool:
-        if seat.agent or seat.away or any(seat is other for other in waiting):
+    def _holds_up(self, play: Play, seat: Seat) -> bool:
+        if seat.agent or seat.away:
             return False
         open_to_newcomers = not self.roster.closed and not seat.worked
         return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
+
+    def _start_countdown(self, seat: Seat) -> None:
+        """Where the person is there to notice it, so that their page can show it at once."""
+        if seat.timed_since is None and not self.paused:
+            now = self.clock()
+            if now - self._watched_at(seat, lambda play, group: seat.heard_at) < SILENCE_SECONDS:
+                seat.timed_since = now
 
     def _run_countdowns(self, now: float) -> dict[int, float]:
         """Start and stop countdowns. Returns when each running one was last seen to run."""
         groups = {play.part: play.watched_at() for play in self.plays}
         seen = {}
         for seat in self.roster.people:
-            watched_at = self._watched_at(seat, groups)
+            watched_at = self._watched_at(seat, lambda play, group: groups[play.part][group])
             if now - watched_at >= SILENCE_SECONDS:
                 seat.timed_since = None
             else:
@@ -262,7 +296,7 @@ class LiveSession:
                 seat.timed_since = now if seat.timed_since is None else seat.timed_since
         return seen
 
-    def _watched_at(self, seat: Seat, groups: dict[int, dict[GroupKey, float]]) -> float:
+    def _watched_at(self, seat: Seat, of_group: Callable[[Play, GroupKey], float]) -> float:
         """When somebody was last heard from who would notice this person's time run out."""
         play, activity = self.play_for(seat), seat.activity
         if seat.bot or not seat.expected or activity is Activity.FINISHED:
@@ -278,7 +312,7 @@ class LiveSession:
             watchers.append(seat.heard_at)
         for owed in self.plays:
             if (key := owed.group_of(seat)) and owed.asked(seat) and owed.moves_itself(seat):
-                watchers.append(groups[owed.part][key])
+                watchers.append(of_group(owed, key))
         return max(watchers)
 
     def _overdue(self, now: float, as_of: float) -> list[Seat]:

@@ -1,5 +1,7 @@
 """All that an open page is told between requests."""
 
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from coordlab.lab.play import Play
@@ -10,8 +12,19 @@ from coordlab.lab.session import LiveSession
 _AFTER_EVERY_PAGE = 10**9
 
 
+def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[dict[str, Any]]:
+    in_lobby = cache(live.in_lobby)
+    return [_status(live, seat, in_lobby) for seat in seats]
+
+
 def status(live: LiveSession, seat: Seat) -> dict[str, Any]:
     """A page whose own `step` is lower than this one is out of date, and loads the next."""
+    return _status(live, seat, live.in_lobby)
+
+
+def _status(
+    live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]]
+) -> dict[str, Any]:
     play = live.play_for(seat)
     waiting, seconds = None, _seconds_to(live, live.deadline(seat))
     if seat.activity is Activity.WAITING:
@@ -22,7 +35,7 @@ def status(live: LiveSession, seat: Seat) -> dict[str, Any]:
         "away": _away(live, play, seat),
         "paused": live.paused and seat.activity is not Activity.FINISHED,
         "waiting": waiting,
-        "ready": len(live.in_lobby(play)) if waiting == "lobby" else None,
+        "ready": len(in_lobby(play)) if waiting == "lobby" else None,
     } | ({"lines": seat.lines_heard} if seat.position.phase is Phase.CHAT else {})
 
 

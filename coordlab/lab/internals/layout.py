@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -67,6 +68,7 @@ class Layout:
     def last_index(self) -> int:
         return self.first_index[-1] - 1
 
+    @cached_property
     def outline(self) -> Outline:
         return [(app.name, app.rounds, [page.__name__ for page in app.pages]) for app in self.apps]
 

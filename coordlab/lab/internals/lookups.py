@@ -10,13 +10,26 @@ from sqlalchemy.ext import baked
 from sqlalchemy.ext.declarative import declared_attr
 
 _bakery = baked.bakery()
+_FEW_ROWS = 20  # so many of a request's loaded rows are quicker to look through than a query
 
 
 def find(model: Any, **keys: Any) -> Any:
     """The row with these values, or None. Building the query costs more than running it."""
+    for loaded in db._db.identity_map.values() if len(db._db.identity_map) < _FEW_ROWS else ():
+        if type(loaded) is model and keys.items() <= vars(loaded).items():
+            return loaded
     query = _bakery(lambda session: session.query(model), model, *keys)
     query += lambda rows: rows.filter_by(**{key: bindparam(key) for key in keys})
     return query(db._db).params(**keys).one_or_none()
+
+
+def by_ids(model: Any, ids: list[int]) -> list[Any]:
+    """A lone row is usually the request's own, which needs no query."""
+    if len(ids) < 2:
+        return [db.query(model).get(key) for key in ids]
+    query = _bakery(lambda session: session.query(model), model)
+    query += lambda rows: rows.filter(model.id.in_(bindparam("ids", expanding=True)))
+    return query(db._db).params(ids=ids).all()
 
 
 class QuickToFind:

@@ -49,7 +49,7 @@ def go_on(stored: Stored, participant: Participant) -> None:
     while True:
         pages = map(stored.layout.position, count(participant._index_in_pages))
         go_to(stored, participant, next(page for page in pages if live.is_open(seat, page)).index)
-        lab.advance(stored)
+        lab.follow(stored, seat)
         if live.is_open(seat, seat.position):
             return
 
@@ -95,8 +95,8 @@ def _arrive(stored: Stored, participant: Participant, request: Request, page: ty
     go_to(stored, participant, participant._index_in_pages)
     # A form is read before any deadline is looked at. A study's own page keeps its answers even
     # when the round has gone on without them.
-    takes_form = live.is_open(seat, seat.position) or not hasattr(page, "_phase")
-    if request.method != "POST" or not takes_form:
+    takes_form = request.method == "POST" and not hasattr(page, "_phase")
+    if not (live.is_open(seat, seat.position) or takes_form):
         go_on(stored, participant)
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import event
 from coordlab.lab.clock import Clock
 from coordlab.lab.internals.store import Store
 from coordlab.lab.internals.stored import Stored
+from coordlab.lab.seats import Seat
 
 ARRIVED_AT = "coordlab.arrived_at"  # a request's time of arrival, in its scope
 
@@ -36,8 +37,18 @@ class Lab:
 
     def advance(self, stored: Stored) -> bool:
         """Do what is due, and save it. Returns False if the ticker has work left to finish."""
-        seconds = _SLICE_SECONDS if self.ticking else math.inf
-        done = stored.live.advance(seconds, as_of=min(self._unread_forms, default=math.inf))
+        as_of = min(self._unread_forms, default=math.inf)
+        return self._finish(stored, stored.live.advance(self._slice, as_of))
+
+    def follow(self, stored: Stored, seat: Seat) -> None:
+        """For a seat's request. Looking at every deadline is left to the ticker."""
+        self._finish(stored, stored.live.follow(seat, self._slice))
+
+    @property
+    def _slice(self) -> float:
+        return _SLICE_SECONDS if self.ticking else math.inf
+
+    def _finish(self, stored: Stored, done: bool) -> bool:
         # Bots from the command line have no ticker to come back for slow agents' answers.
         while not self.ticking and stored.live.wait_for_agents():
             stored.live.advance()

@@ -18,10 +18,10 @@ from coordlab.design import Design
 from coordlab.design_changes import revised
 from coordlab.errors import InputError
 from coordlab.lab import attendance, ledger
-from coordlab.lab.internals import formats
+from coordlab.lab.internals import formats, lookups
 from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.layout import Layout
-from coordlab.lab.seats import Seat
+from coordlab.lab.seats import Seat, snapshot
 from coordlab.lab.session import LiveSession
 
 
@@ -57,7 +57,7 @@ class Stored:
             game.read_moves()
         # What `participant.payoff` holds of the games' money, by seat's number.
         self.credited = {number: self._credit(seat) for number, seat in self.live.seats.items()}
-        self._written: dict[int, tuple[str, int]] = {}  # each seat's label and app, as last saved
+        self._written: list[Any] = [None] * len(self.live.seats)  # each seat's last saved snapshot
         self.follow_config(session)
 
     @classmethod
@@ -69,7 +69,7 @@ class Stored:
             "format": formats.FORMAT,
             "currency": settings.REAL_WORLD_CURRENCY_CODE,
             "payoff_unit": payoff_unit(session),
-            "outline": Layout(apps).outline(),
+            "outline": Layout(apps).outline,
             "running": False,
         }
         stored = cls(session, clock)
@@ -104,10 +104,17 @@ class Stored:
     def save(self) -> bool:
         """Write what has changed, and say whether anything had."""
         live, before = self.live, self._saved
-        after = before | live.stored() | {"payoff_unit": self.payoff_unit}
+        after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
+        seats = list(map(snapshot, live.seats.values()))
         after["running"] = any(play.started and not play.finished for play in live.plays)
-        after["outline"] = self.layout.outline()
+        after["outline"] = self.layout.outline
         changed = self._changed_seats(before, after)
+        if seats != self._written:
+            after["seats"] = list(before["seats"])
+            for index, seat in enumerate(live.seats.values()):
+                if seats[index] != self._written[index]:
+                    after["seats"][index] = seat.stored()
+                    changed.add(seat.number)
         if after == before and not changed and not any(game.unsaved for game in self.games):
             return False
         if after["outline"] != before["outline"]:
@@ -117,6 +124,7 @@ class Stored:
             if game.play.ended_after != was["ended_after"]:  # which may change the round that pays
                 game.write_schedule()
         self._write_participants(changed)
+        self._written = seats
         if after != before:
             db.query(Session).get(self.id).vars[formats.KEY] = self._saved = after
         return True
@@ -124,7 +132,7 @@ class Stored:
     def _read_participants(self) -> None:
         columns = "id", "id_in_session", "code", "label", "_index_in_pages"
         rows = db.query(*(getattr(Participant, name) for name in columns))
-        renumber = self._saved["outline"] != self.layout.outline()
+        renumber = self._saved["outline"] != self.layout.outline
         for key, number, code, label, index in rows.filter_by(session_id=self.id):
             self.participant_ids[number], self.numbers[code] = key, number
             seat = self.live.seats[number]
@@ -145,17 +153,11 @@ class Stored:
         if after["payoff_unit"] != before["payoff_unit"] or ends[0] != ends[1]:
             return set(live.seats)
         changed = {number for play in live.plays for number, _ in play.unsaved}
-        changed |= live.roster.rekeyed | live.roster.vacated
-        for seat, was, now in zip(
-            live.seats.values(), before["seats"], after["seats"], strict=True
-        ):
-            if was != now or self._written.get(seat.number) != (seat.label, seat.position.part):
-                changed.add(seat.number)
-        return changed
+        return changed | live.roster.rekeyed | live.roster.vacated
 
     def _write_participants(self, numbers: Collection[int]) -> None:
         roster, keys = self.live.roster, [self.participant_ids[number] for number in numbers]
-        for participant in db.query(Participant).filter(Participant.id.in_(keys)).all():
+        for participant in lookups.by_ids(Participant, keys):
             seat, number = self.seat_of(participant), participant.id_in_session
             if number in roster.vacated:
                 self._wipe(participant)
@@ -172,7 +174,7 @@ class Stored:
                 attendance.IN_PROGRESS, ""
             )
             participant.label = seat.label or None
-            self.credited[number], self._written[number] = credit, (seat.label, seat.position.part)
+            self.credited[number] = credit
         roster.vacated.clear()
         roster.rekeyed.clear()
 

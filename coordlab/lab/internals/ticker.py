@@ -6,6 +6,7 @@ queries under the global lock. So pages hold one socket that carries nothing but
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,11 +19,12 @@ from starlette.websockets import WebSocket
 from coordlab.lab.internals import escort
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
-from coordlab.lab.status import status
+from coordlab.lab.status import statuses
 
 logger = logging.getLogger("coordlab")
 
 _TICK_SECONDS = 0.25
+_LEAST_REST_SECONDS, _REST_PER_TICK = 0.02, 15
 _ESCORT_SECONDS = 1.0
 _RESEND_SECONDS = 4.0  # each message is answered, which shows that the page is still there
 _ROLL_CALL_SECONDS = 0.5
@@ -82,15 +84,20 @@ class Ticker:
         task.add_done_callback(self._tasks.discard)
 
     async def _run(self) -> None:
+        rest = _LEAST_REST_SECONDS
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(lab.woken.wait(), _TICK_SECONDS)
-            await asyncio.sleep(0.02)  # lets a burst of requests share one tick
+            await asyncio.sleep(rest)  # lets a burst of requests share one tick
             try:
                 async with lock2:
                     lab.woken.clear()
                     lab.clock.tick()
+                    began = time.perf_counter()
                     news = self._tick()
+                    took = time.perf_counter() - began
+                # A tick looks at every seat, so with many seats there are fewer ticks.
+                rest = min(max(_REST_PER_TICK * took, _LEAST_REST_SECONDS), _TICK_SECONDS)
             except Exception:
                 logger.exception("The database does not answer.")
                 await asyncio.sleep(1)
@@ -144,8 +151,8 @@ def _tick_session(stored: Stored | None, listeners: list[_Listener], escorting: 
         lab.woken.set()
     every = _ROLL_CALL_SECONDS if live.roll_call else _RESEND_SECONDS
     live.roll_call = False
-    for listener in listeners:
-        message = status(live, live.seats[numbers[listener.participant]])
+    seats = (live.seats[numbers[listener.participant]] for listener in listeners)
+    for listener, message in zip(listeners, statuses(live, seats), strict=True):
         if listener.is_news(message, now, every):
             listener.sent, listener.sent_at = message, now
             news.append((listener, message))
