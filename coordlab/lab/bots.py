@@ -7,7 +7,7 @@ from typing import Any
 from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
 from coordlab.lab import instructions, pages
-from coordlab.lab.internals.paging import AnswerPage, GameWaitPage, seat_view
+from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage, seat_view
 from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
 from coordlab.learners import is_slow
@@ -18,12 +18,15 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
     view = seat_view(bot.player)
     if view.seat.agent or not view.in_use:
         return
+    # The games' own pages have the same fields in every round of a block.
+    first_of_block = view.play.periods[view.round_number - 1].round == 1
     for page in app.page_sequence:
         position = view.seat.position
         here = (position.part, position.round_number) == (view.play.part, view.round_number)
         if not here or f"/{page.__name__}/" not in bot.participant_bot.path:
             continue
         form = (forms or {}).get(page, {})
+        check_html = first_of_block or bool(form) or not issubclass(page, GamePage)
         if issubclass(page, pages.Quiz):
             questions = enumerate(instructions.quiz(app.Texts, view.design), 1)
             right = form | {f"quiz_{n}": question.answer for n, question in questions}
@@ -33,10 +36,10 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
             if view.round_number == 1:
                 yield SubmissionMustFail(page, form | {page._stage: view.game.highest + 1})
             answer = _answer(view.play, view.seat, page._stage)
-            yield Submission(page, form | {page._stage: answer})
+            yield Submission(page, form | {page._stage: answer}, check_html=check_html)
             expect(getattr(view.move, page._stage), answer)
         elif not issubclass(page, GameWaitPage | WaitPage):
-            yield Submission(page, form, check_html=not issubclass(page, pages.Chat))
+            yield Submission(page, form, check_html=check_html and not issubclass(page, pages.Chat))
 
 
 def _answer(play: Play, seat: Seat, stage: str) -> float:

@@ -10,6 +10,7 @@ from sqlalchemy.ext import baked
 from sqlalchemy.ext.declarative import declared_attr
 
 _bakery = baked.bakery()
+_UNIQUE = ({"id"}, {"participant_id", "round_number"})  # keys of a Player row
 _FEW_ROWS = 20  # so many of a request's loaded rows are quicker to look through than a query
 
 
@@ -42,9 +43,9 @@ class QuickToFind:
     @classmethod
     def objects_get(cls: Any, *conditions: Any, **keys: Any) -> Any:
         if not conditions and keys.keys() == {"participant", "round_number"}:
-            by_id = {"participant_id": keys["participant"].id, "round_number": keys["round_number"]}
-            if player := find(cls, **by_id):
-                return player
+            keys = {"participant_id": keys["participant"].id, "round_number": keys["round_number"]}
+        if not conditions and keys.keys() in _UNIQUE and (player := find(cls, **keys)):
+            return player
         return cls.objects_filter(*conditions, **keys).one()
 
 

@@ -19,6 +19,7 @@ from coordlab.lab.internals import (
     monitor,
     navigation,
     new_sessions,
+    overheads,
     paging,
     prodserver,
     state,
@@ -29,6 +30,7 @@ from coordlab.lab.internals.reach import Original, replace, wrap
 
 _PARTS = (
     prodserver,
+    overheads,
     templates,
     state,
     migration,
