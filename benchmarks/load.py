@@ -11,18 +11,21 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
+from urllib.parse import urljoin
 
+import aiohttp
 import numpy as np
 from cyclopts import App
 
 from benchmarks.quiet import refuse_if_busy
 from benchmarks.servers import fresh_server
 from tests.support.person import Screen
-from tests.support.visitor import Visitor, http_client
+from tests.support.visitor import Visitor
 
 SLOWEST_SECONDS, MOST_MEGABYTES = 1.0, 400
 # Each waits for the slowest of a group of four, which makes a round of about 8 seconds.
 THINKING = {"Decision": (3.0, 6.5), "Outcome": (1.0, 2.5)}
+_KEEP_ALIVE_SECONDS = 4  # the server hangs up after 5
 
 app = App()
 
@@ -49,8 +52,33 @@ class Result:
         )
 
 
+class OurVisitor(Visitor):
+    """As in a browser, one socket stays open from page to page."""
+
+    socket = None
+
+    async def stay(self, screen: Screen, seconds: float) -> None:
+        if self.socket is None and "data-socket" in screen.html:
+            url = urljoin(screen.url, screen.attribute("data-socket"))
+            self.socket, self.step = await self.client.ws_connect(url), 0
+            self.news = asyncio.Event()
+            self.listening = asyncio.ensure_future(self.listen())
+        if screen.name != "Waiting":
+            return await asyncio.sleep(seconds)
+        while self.step <= screen.status["step"]:
+            self.news.clear()
+            await self.news.wait()
+        return None
+
+    async def listen(self) -> None:
+        async for message in self.socket:
+            await self.socket.send_str("here")
+            self.step = message.json()["step"]
+            self.news.set()
+
+
 class StockVisitor(Visitor):
-    """Every stock page holds a socket too. On a wait page, its first message ends the wait."""
+    """Each stock page opens its own socket. On a wait page, its first message ends the wait."""
 
     async def stay(self, screen: Screen, seconds: float) -> None:
         path = re.search(r"/(wait_page|auto_advance)\?[^\"']+", screen.html)
@@ -75,18 +103,20 @@ async def take_part(visitor: Visitor, rounds: int, chance: random.Random, result
 
 
 def measure(study: str, database: str, people: int, rounds: int) -> Result:
-    result, visitor = Result(), StockVisitor if study == "stock" else Visitor
+    result, visitor = Result(), StockVisitor if study == "stock" else OurVisitor
 
-    async def arrive_and_play(seat: int, visitor: Visitor) -> None:
+    async def arrive_and_play(seat: int, link: str) -> None:
         chance = random.Random(seat)
         await asyncio.sleep(chance.uniform(0, people / 10))
-        await take_part(visitor, rounds, chance, result)
+        connections = aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE_SECONDS)
+        cookies = aiohttp.CookieJar(unsafe=True)
+        async with aiohttp.ClientSession(connector=connections, cookie_jar=cookies) as browser:
+            await take_part(visitor(browser, link), rounds, chance, result)
 
     async def everyone(links: list[str]) -> list[BaseException | None]:
-        async with http_client() as client:
-            visits = [arrive_and_play(n, visitor(client, link)) for n, link in enumerate(links)]
-            limited = [asyncio.wait_for(visit, 200 + 20 * rounds) for visit in visits]
-            return await asyncio.gather(*limited, return_exceptions=True)
+        visits = [arrive_and_play(seat, link) for seat, link in enumerate(links)]
+        limited = [asyncio.wait_for(visit, 200 + 20 * rounds) for visit in visits]
+        return await asyncio.gather(*limited, return_exceptions=True)
 
     with fresh_server(study, database) as server:
         outcomes = asyncio.run(everyone(server.create("min_effort", people).links))

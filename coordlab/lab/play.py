@@ -274,24 +274,28 @@ class Play:
                 if self.chat_seconds_left[key] <= 0:
                     yield gathering[key]
 
-    def proceed(self, now: float) -> Iterator[list[Seat]]:
-        """Take each step that waits for nobody, and yield the seats that can then go on."""
+    def proceed(self, now: float, around: Seat | None = None) -> Iterator[list[Seat]]:
+        """Take each step that waits for nobody, and yield the seats that can then go on.
+
+        With `around`, only that seat's group is looked at.
+        """
         while self.started and not self.ended:
             stepped = False
             for seats in self._draws_due():
                 stepped = True
                 yield seats
-            for seats in self._groups_due(now):
+            for seats in self._groups_due(now, self._gathering(around)):
                 if self._step(seats):
                     stepped = True
                     yield seats
             if not stepped:
                 return
 
-    def _gathering(self) -> dict[GroupKey, list[Seat]]:
+    def _gathering(self, around: Seat | None = None) -> dict[GroupKey, list[Seat]]:
         """The seats that have reached each unsettled group."""
         groups: dict[GroupKey, list[Seat]] = {}
-        for seat in self.seats.values():
+        mates = self.group_mates(around) if around and self.group_of(around) else []
+        for seat in sorted(mates, key=lambda mate: mate.number) if around else self.seats.values():
             if key := self.group_of(seat):
                 groups.setdefault(key, []).append(seat)
         return groups
@@ -316,13 +320,13 @@ class Play:
                 self._sit_out(number, stretch, ABSENT if number in missing else LOST)
             yield seats
 
-    def _groups_due(self, now: float) -> list[list[Seat]]:
+    def _groups_due(self, now: float, gathering: dict[GroupKey, list[Seat]]) -> list[list[Seat]]:
         """The whole groups that may take a step, those with a person in them first.
 
         Agents play on for an absent person only while somebody is kept waiting by it.
         """
         urgent, idle = [], {}
-        for key, seats in self._gathering().items():
+        for key, seats in gathering.items():
             if len(seats) < self.periods[key[0]].block.game.players:
                 continue
             if any(self.moves_itself(seat) or self.current_move(seat) for seat in seats):

@@ -218,22 +218,20 @@ class LiveSession:
         self._run_countdowns(now)
         return True
 
-    def follow(self, seat: Seat, seconds: float = math.inf) -> bool:
-        """The part of `advance` that a seat's new page can make due. It looks at no deadline."""
-        if self.paused:
-            return True
-        self._run_lobby(elapsed=0)
-        done = self._proceed(self.clock(), time.perf_counter() + seconds)
-        self._start_countdown(seat)
-        return done
+    def follow(self, seat: Seat, seconds: float) -> None:
+        """The part of `advance` that decides a seat's next page: the start, and its own group."""
+        if not self.paused:
+            self._run_lobby(elapsed=0)
+            self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
+            self._start_countdown(seat)
 
     def wait_for_agents(self) -> bool:
         """Block while agents think, and say whether any had to."""
         return any(play.stand_ins.wait() for play in self.plays if play.started)
 
-    def _proceed(self, now: float, stop: float) -> bool:
+    def _proceed(self, now: float, stop: float, around: Seat | None = None) -> bool:
         for play in self.plays:
-            for members in play.proceed(now):
+            for members in play.proceed(now, around):
                 self._next_decision(play, members)
                 if time.perf_counter() > stop:
                     return False
@@ -285,6 +283,8 @@ class LiveSession:
 
     def _run_countdowns(self, now: float) -> dict[int, float]:
         """Start and stop countdowns. Returns when each running one was last seen to run."""
+        if not any(seat.person for seat in self.seats.values()):
+            return {}
         groups = {play.part: play.watched_at() for play in self.plays}
         seen = {}
         for seat in self.roster.people:

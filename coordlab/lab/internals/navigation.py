@@ -105,7 +105,7 @@ def _respond(original: Original, page: Any, request: Request) -> Response:
         return original(page, request)
     seat = stored.seat_of(page.participant)
     if request.method == "POST" and seat.position.phase is not Phase.BRIEFING:
-        seat.worked = True
+        seat.worked |= not stored.live.roster.closed  # after which no seat changes hands
     response = original(page, request)
     seconds = getattr(page, "_remaining_timeout_seconds", None)
     if isinstance(seconds, int | float):  # a page that has a timeout of its own gets all of it

@@ -37,23 +37,21 @@ class Lab:
 
     def advance(self, stored: Stored) -> bool:
         """Do what is due, and save it. Returns False if the ticker has work left to finish."""
-        as_of = min(self._unread_forms, default=math.inf)
-        return self._finish(stored, stored.live.advance(self._slice, as_of))
-
-    def follow(self, stored: Stored, seat: Seat) -> None:
-        """For a seat's request. Looking at every deadline is left to the ticker."""
-        self._finish(stored, stored.live.follow(seat, self._slice))
-
-    @property
-    def _slice(self) -> float:
-        return _SLICE_SECONDS if self.ticking else math.inf
-
-    def _finish(self, stored: Stored, done: bool) -> bool:
+        seconds = _SLICE_SECONDS if self.ticking else math.inf
+        done = stored.live.advance(seconds, as_of=min(self._unread_forms, default=math.inf))
         # Bots from the command line have no ticker to come back for slow agents' answers.
         while not self.ticking and stored.live.wait_for_agents():
             stored.live.advance()
         self.store.save(stored)
         return done
+
+    def follow(self, stored: Stored, seat: Seat) -> None:
+        """For one seat's request. Other groups and the deadlines are left to the ticker."""
+        if self.ticking:
+            stored.live.follow(seat, _SLICE_SECONDS)
+            self.store.save(stored)
+        else:
+            self.advance(stored)
 
 
 lab = Lab()
