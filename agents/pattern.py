@@ -349,6 +349,8 @@ def similar_row(learner: Pattern, game: Game, mind: PatternMind) -> int:
         for trial in range(learner.samples):
             earned = payoff(game, game.seat, mind.trials[trial], mind.situations[row])
             distance += abs(earned - mind.trial_payoffs[trial])
+            if distance >= least:
+                break
         if distance < least - margin:
             closest, least = row, distance
     return closest

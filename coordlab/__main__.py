@@ -1,3 +1,3 @@
-from coordlab.cli import main
+from coordlab.cli import run
 
-main()
+run()

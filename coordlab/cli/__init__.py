@@ -1,5 +1,7 @@
 """The `coordlab` command. Each subcommand has a module, and imports its libraries as it runs."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -20,6 +22,8 @@ from coordlab.cli import (
 )  # fmt: skip
 from coordlab.errors import InputError
 
+_GARBAGE_THRESHOLD = 100_000  # new objects between two searches; Python's own is 700
+
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
 for _command in (
@@ -27,6 +31,13 @@ for _command in (
     fit.fit, simulate.simulate, sweep.sweep, replicate.replicate,
 ):  # fmt: skip
     app.command(_command)
+
+
+def run() -> None:
+    """As a program of its own, which need not search its libraries' objects for garbage."""
+    gc.set_threshold(_GARBAGE_THRESHOLD)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:
