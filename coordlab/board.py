@@ -171,8 +171,11 @@ class Board:
         while formed and not self.periods[formed].regrouped:
             formed -= 1
         order = random.Random(f"chat {self.seed} {formed} {members}").sample(members, len(members))
-        laps, letter = divmod(order.index(number), len(ascii_uppercase))
-        return ascii_uppercase[letter] + (str(laps + 1) if laps else "")
+        # Nobody is called A where A is an action.
+        actions = {label.upper() for label in self.periods[period].block.design.labels}
+        letters = [letter for letter in ascii_uppercase if letter not in actions]
+        laps, letter = divmod(order.index(number), len(letters))
+        return letters[letter] + (str(laps + 1) if laps else "")
 
     def say(self, number: int, text: str, once: bool = False) -> None:
         """Add a line to the seat's current chat. A model's goes in `once`, even after a restart."""

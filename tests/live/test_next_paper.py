@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from urllib.parse import urljoin
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from coordlab.scaffold import write_study
 from tests.support.browser import LAPTOP, PHONE
+from tests.support.commands import run
 from tests.support.person import Person, seated
 from tests.support.server import Server, until
 
@@ -193,8 +195,23 @@ def test_people_alone_never_read_of_agents_and_the_data_say_what_happened(lab):
     assert float(session.export("payments")[people.index(ada)]["points"]) in (21, 22)
 
 
-def test_a_kind_of_game_from_the_studys_own_file_is_played_live(lab):
+def test_a_kind_of_game_from_the_studys_own_file_is_played_simulated_and_reported(lab):
     session = lab.create("coins", 2, agent_seats=1, agent="constant:action=1")
     Person(session.links[0]).go_to("Earnings")
     until(session.finished)
     assert sorted(float(row["payoff"]) for row in session.export("decisions")) == [0, 0, 7, 7]
+
+    simulate = "coordlab simulate coins.toml --agent constant:action=1 --runs 2 --out coins.csv"
+    run(lab.folder, *simulate.split())
+    said = run(lab.folder, "coordlab", "report", "coins.csv", "--out", "coins").stdout
+    assert "No pure equilibrium exists." in said
+    means = pd.read_csv(lab.folder / "coins/treatments.csv").set_index("outcome")["mean"]
+    assert (means["payoff"], means["share_1"]) == (3.5, 1)
+
+
+def test_nobody_in_a_chat_has_the_name_of_an_action(lab):
+    session = lab.create("stag_hunt", 2, rounds=1, messages="chat", chat_seconds=600)
+    for person in seated(session.links):
+        person.go_to("Chat")
+        chat(person, "A?")
+    assert sorted(row["label"] for row in session.export("chat")) == ["C", "D"]
