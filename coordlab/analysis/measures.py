@@ -40,14 +40,14 @@ class Measure(NamedTuple):
     window: int | None = None  # by default; None is the whole block
     of_groups: Callable[[Rounds, Mask], Values] | None = None
 
-    def rounds(self, game: Game, window: int | None = None) -> int | None:
-        """How many the window holds, or None for the whole block."""
+    def rounds(self, most: int, window: int | None = None) -> int | None:
+        """How many of a block's `most` rounds the window holds, or None for the whole block."""
         count = window or self.window
-        return None if self.end == ALL or count is None else min(count, game.rounds)
+        return None if self.end == ALL or count is None else min(count, most)
 
     def meaning(self, design: Design, window: int | None = None, block: int | None = None) -> str:
         measured = measured_blocks(design, block)
-        count = self.rounds(measured[0].game, window)
+        count = self.rounds(measured[0].most_rounds, window)
         text = self.series_label
         if count:
             text += f" in the {self.end} " + (f"{count} rounds" if count > 1 else "round")
@@ -56,7 +56,7 @@ class Measure(NamedTuple):
         return text
 
     def within(self, rounds: Rounds, window: int | None = None) -> Mask:
-        if count := self.rounds(rounds.game, window):
+        if self.end != ALL and (count := window or self.window):
             return rounds.first(count) if self.end == FIRST else rounds.last(count)
         return np.ones(len(rounds), bool)
 

@@ -68,10 +68,10 @@ def _calibration(fit: Fit) -> Iterator[str]:
         text = (
             f"The default parameters of {CALIBRATED}, which {' and '.join(names)} "
             f"{'start' if len(names) > 1 else 'starts'} from, were calibrated on these studies: "
-            f"{_authors(fit.calibrated_on(names[0]))}."
+            f"{_authors(fit.calibrated_on(names[0])).removesuffix('.')}."
         )
         if seen := fit.may_have_seen(names[0]):
-            text += f" Your data are of the same game as {_authors(seen)}."
+            text += f" Your data are of the same game as {_authors(seen).removesuffix('.')}."
         yield f"{text} On a study's own data no group is truly held out, and the scores flatter."
     for name, fitted in fit.fitted.items():
         learner = fitted.learner

@@ -29,7 +29,7 @@ class Outcome:
             )
             raise InputError(f"{who} outcome {name!r}. {nearest(key, shared)}")
         outcome = cls(key, window, block)
-        rounds = max(outcome.block_of(design).game.rounds for design in designs)
+        rounds = max(outcome.block_of(design).most_rounds for design in designs)
         if window is not None and own[0][key].end == ALL:
             raise InputError(f"{key} is measured over all rounds. Leave out the window.")
         if window is not None and not 1 <= window <= rounds:

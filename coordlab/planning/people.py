@@ -126,7 +126,7 @@ def _known(game: Game, design: Design, outcome: Outcome) -> Known | None:
 
     measure = outcome.measure(design)
     rounds, usual = (
-        measure.rounds(game, window) or game.rounds for window in (outcome.window, None)
+        measure.rounds(game.rounds, window) or game.rounds for window in (outcome.window, None)
     )
     for source, groups, studied, figures in _FROM_DATA:
         if outcome.name in figures and rounds == usual and alike(studied.rules):

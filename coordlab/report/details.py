@@ -14,7 +14,7 @@ class Details:
 
     def __init__(self, document: Document, part: Part) -> None:
         self.document, self.page, self.part = document, document.page, part
-        self.game = part.measured.game
+        self.game, self.most_rounds = part.measured.game, part.measured.most_rounds
         self.findings: list[str] = []  # for the top of the page
         self.methods: list[str] = []
 

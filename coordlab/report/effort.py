@@ -171,7 +171,7 @@ class EffortDetails(Details):
         return pd.DataFrame({"cost": published.COSTS} | figures)
 
     def _effort(self) -> None:
-        last = min(LATE_ROUNDS, self.game.rounds)
+        last = min(LATE_ROUNDS, self.most_rounds)
         self.page.heading("Late effort", 3)
         titles = {"effort": f"Mean effort, last {last} rounds"}
         self._by_cost_figure("effort_by_cost", titles, (self.game.lowest, self.game.highest))
@@ -258,7 +258,7 @@ class EffortDetails(Details):
 
     def _payoff(self) -> None:
         windows = {"payoff": "whole block"}
-        if self.game.rounds > EARLY_ROUNDS:
+        if self.most_rounds > EARLY_ROUNDS:
             windows = {"early_payoff": f"first {EARLY_ROUNDS} rounds"} | windows
         self.page.heading("Payoff", 3)
         self._by_cost_figure(

@@ -66,7 +66,7 @@ class PairDetails(Details):
             document.table("coordination_by_round", table, caption)
 
     def _patterns(self, pairs: pd.DataFrame) -> None:
-        document, page, last = self.document, self.page, min(LAST_ROUNDS, self.game.rounds)
+        document, page, last = self.document, self.page, min(LAST_ROUNDS, self.most_rounds)
         page.heading("Patterns", 3)
         page.text(
             f"Over the last {last} rounds, a pair is uncoordinated if it met in under "

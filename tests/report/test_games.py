@@ -82,3 +82,13 @@ def test_people_and_agents_in_any_design(preset, settings, tmp_path):
     write_report(table, tmp_path)
     assert {"people", "random"} <= set(pd.read_csv(tmp_path / "deciders.csv")["decider"])
     assert not re.search(r"\b(nan|inf|None)\b", text_of(tmp_path))
+
+
+def test_late_rounds_under_random_stopping_are_the_last_that_were_played(tmp_path):
+    table = simulate("van_huyck", "random", runs=12, seed=1, rounds=1, continuation=0.9)
+    write_report(table, tmp_path)
+    late = table[table["round"] > table.groupby("session")["round"].transform("max") - 5]
+    expected = late.groupby("session")["action"].mean().mean()
+    means = pd.read_csv(tmp_path / "treatments.csv").set_index("outcome")["mean"]
+    assert means["late_effort"] == pytest.approx(expected)
+    assert "mean effort in the last 5 rounds" in text_of(tmp_path)

@@ -140,7 +140,7 @@ def export_despite_kills(session, name):
 
 
 async def disturb(session, network, chance, counts):
-    """Export in mid-play, and cut the whole room off. Nothing is played while nobody is there."""
+    """Export in mid-play, and cut the whole room off. No person's round is played meanwhile."""
     await asyncio.sleep(chance.uniform(3, 12))
     await asyncio.to_thread(export_despite_kills, session, chance.choice(["payments", "survey"]))
     counts["exports in mid-play"] += 1
@@ -154,7 +154,10 @@ async def disturb(session, network, chance, counts):
                     await asyncio.to_thread(export_despite_kills, session, "decisions"),
                 )
             await asyncio.sleep(3 * DEADLINES["decision_seconds"])
-            assert await asyncio.to_thread(export_despite_kills, session, "decisions") == before
+            after = await asyncio.to_thread(export_despite_kills, session, "decisions")
+            # A lobby's wait may just have ended, and then groups of agents alone may play.
+            played = [row for row in after if row not in before and row["source"] != "agent"]
+            assert not played, played
         counts["whole-room outages"] += 1
 
 
