@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 
 import requests
 
+from coordlab.lab.attendance import WITHDREW
 from tests.support.recount import audit
 from tests.support.visitor import OUTAGE, Network, Visitor, http_client
 
@@ -155,8 +156,11 @@ async def disturb(session, network, chance, counts):
                 )
             await asyncio.sleep(3 * DEADLINES["decision_seconds"])
             after = await asyncio.to_thread(export_despite_kills, session, "decisions")
-            # A lobby's wait may just have ended, and then groups of agents alone may play.
+            # A lobby's wait may just have ended, and then groups with nobody left in them play.
+            seats = await asyncio.to_thread(export_despite_kills, session, "payments")
+            gone = {row["participant"] for row in seats if row["attendance"] == WITHDREW}
             played = [row for row in after if row not in before and row["source"] != "agent"]
+            played = [row for row in played if row["participant"] not in gone]
             assert not played, played
         counts["whole-room outages"] += 1
 
