@@ -59,7 +59,7 @@ COMMANDS = [
     ("a small simulate", [_SMALL], _SMALL, 3, SLOWEST_SIMULATOR),
     ("report on three sessions", [_THREE, _REPORT], _REPORT, 3, 0.5),
     ("plan min_effort", [_PLAN], _PLAN, 2, 0.5),
-    (_BOTS, ["otree test battle_of_sexes"], _BOTS, 1, 0.6),
+    (_BOTS, ["otree test battle_of_sexes"], _BOTS, 3, 0.6),
 ]
 
 _SIMULATOR = """

@@ -4,15 +4,19 @@ import asyncio
 import gc
 from typing import Any
 
+import otree.views.abstract
 from otree.bots.bot import ParticipantBot
 from otree.database import engine
 from sqlalchemy.dialects.postgresql.psycopg2 import EXECUTEMANY_VALUES
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
+from coordlab.lab.internals.paging import GamePage
 from coordlab.lab.internals.reach import Original, replace, wrap
+from coordlab.lab.internals.state import lab
 
 # New objects between two searches for garbage. At Python's 700 there are several in each request.
 _GARBAGE_THRESHOLD = 20_000
@@ -21,6 +25,7 @@ _GARBAGE_THRESHOLD = 20_000
 def install() -> None:
     replace(BaseHTTPMiddleware, "call_next", _whole_response)
     wrap(ParticipantBot, "load_client", _without_proxies)
+    replace(otree.views.abstract, "run_in_threadpool", _in_a_thread_if_serving)
     gc.set_threshold(_GARBAGE_THRESHOLD)
     if engine.driver == "psycopg2":
         # Seating a session writes thousands of rows, which would each be a trip to the database.
@@ -54,6 +59,13 @@ async def _whole_response(middleware: BaseHTTPMiddleware, request: Request) -> R
             raise
         return _Recorded(messages, failure)
     return _Recorded(messages, None)
+
+
+async def _in_a_thread_if_serving(work: Any, *arguments: Any) -> Any:
+    """Among bots nothing else is waiting, and a game's page starts no event loop of its own."""
+    if not lab.ticking and isinstance(getattr(work, "__self__", None), GamePage):
+        return work(*arguments)
+    return await run_in_threadpool(work, *arguments)
 
 
 def _without_proxies(original: Original, bot: Any) -> None:
