@@ -15,6 +15,7 @@ from urllib.parse import urljoin
 
 import aiohttp
 import numpy as np
+import psutil
 from cyclopts import App
 
 from benchmarks.quiet import refuse_if_busy
@@ -36,6 +37,7 @@ class Result:
     round_lengths: list[float] = field(default_factory=list)
     errors: int = 0
     megabytes: float = 0.0
+    stolen: float = 0.0  # CPU seconds that a virtual machine's host gave to others
 
     def percentile(self, share: int, rounds: range = range(1, 76)) -> float:
         return float(np.percentile([s for n in rounds for s in self.seconds.get(n, [])], share))
@@ -49,6 +51,7 @@ class Result:
             f"median {self.percentile(50):.3f} s, 95% within {self.percentile(95):.3f} s, "
             f"{self.errors} errors, {self.megabytes:.0f} MB, "
             f"a decision every {np.mean(self.round_lengths):.1f} s"
+            + (f". The host took {self.stolen:.0f} s of CPU: run it again" * (self.stolen > 2))
         )
 
 
@@ -119,7 +122,9 @@ def measure(study: str, database: str, people: int, rounds: int) -> Result:
         return await asyncio.gather(*limited, return_exceptions=True)
 
     with fresh_server(study, database) as server:
+        stolen = psutil.cpu_times().steal
         outcomes = asyncio.run(everyone(server.create("min_effort", people).links))
+        result.stolen = psutil.cpu_times().steal - stolen
         result.errors = sum(map(bool, outcomes)) + server.log.count("Traceback")
         with open(f"/proc/{server.process.pid}/status") as status:
             result.megabytes = int(status.read().split("VmHWM:")[1].split()[0]) / 1024
