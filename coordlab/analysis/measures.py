@@ -42,8 +42,11 @@ class Measure(NamedTuple):
 
     def rounds(self, most: int, window: int | None = None) -> int | None:
         """How many of a block's `most` rounds the window holds, or None for the whole block."""
-        count = window or self.window
-        return None if self.end == ALL or count is None else min(count, most)
+        count = self._width(window)
+        return None if count is None else min(count, most)
+
+    def _width(self, window: int | None) -> int | None:
+        return None if self.end == ALL else window or self.window
 
     def meaning(self, design: Design, window: int | None = None, block: int | None = None) -> str:
         measured = measured_blocks(design, block)
@@ -56,7 +59,7 @@ class Measure(NamedTuple):
         return text
 
     def within(self, rounds: Rounds, window: int | None = None) -> Mask:
-        if self.end != ALL and (count := window or self.window):
+        if count := self._width(window):
             return rounds.first(count) if self.end == FIRST else rounds.last(count)
         return np.ones(len(rounds), bool)
 

@@ -52,7 +52,7 @@ class Seat:
     refused_choice: bool = _unstored(False)  # a choice came too late, and they are yet to be told
 
     def stored(self) -> dict[str, Any]:
-        return dict(zip(_STORED, _stored_values(self), strict=True))
+        return {name: getattr(self, name) for name in _STORED}
 
     @property
     def person(self) -> bool:
@@ -87,6 +87,5 @@ class Seat:
 
 
 _STORED = [part.name for part in fields(Seat) if not part.metadata]
-_stored_values = attrgetter(*_STORED)
 # All that the database holds of a seat, in a form that is quick to make and to compare.
 snapshot = attrgetter(*_STORED, "label", "position.part")

@@ -30,7 +30,6 @@ class LiveSession:
     ) -> None:
         self.roster, self.seats, self.plays, self.clock = roster, roster.seats, plays, clock
         self.parts = parts  # apps in the sequence, the games among them
-        self._by_part = {play.part: play for play in plays}
         self.paused = False
         self.lobby_extra_seconds = 0
         self.roll_call = False  # whether the open pages should be asked to answer now
@@ -80,7 +79,7 @@ class LiveSession:
             play.design = play.design.model_copy(update=settings)
 
     def play_at(self, part: int) -> Play | None:
-        return self._by_part.get(part)
+        return next((play for play in self.plays if play.part == part), None)
 
     def play_for(self, seat: Seat) -> Play:
         """The game that the seat is in or has before it, and after them all the last."""

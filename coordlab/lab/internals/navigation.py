@@ -93,8 +93,7 @@ def _arrive(stored: Stored, participant: Participant, request: Request, page: ty
     if TIMEOUT_WORKER not in request.headers:
         live.visit(seat)
     go_to(stored, participant, participant._index_in_pages)
-    # A form is read before any deadline is looked at. A study's own page keeps its answers even
-    # when the round has gone on without them.
+    # A study's own page keeps its answers even when the round has gone on without them.
     takes_form = request.method == "POST" and not hasattr(page, "_phase")
     if not (live.is_open(seat, seat.position) or takes_form):
         go_on(stored, participant)
