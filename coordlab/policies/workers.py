@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import IO, Any
@@ -49,6 +50,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": paths},
         )
+        self.close = weakref.finalize(self, _end, self._process)
 
     def call(self, function: Callable[..., Any], *given: Any, seconds: float | None = None) -> Any:
         return self.call_packed(packed((function, *given)), seconds)
@@ -71,18 +73,18 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
-
-    def __del__(self) -> None:
-        with suppress(AttributeError):  # it never started
-            self.close()
-
     def _exchange(self, call: bytes) -> Any:
         assert self._process.stdin and self._process.stdout
         _send(self._process.stdin, call)
         return pickle.loads(pickle.load(self._process.stdout))
+
+
+def _end(process: Any) -> None:
+    process.kill()
+    process.wait()
+    # Closing the buffers would wait for a thread that is still reading.
+    process.stdin.raw.close()
+    process.stdout.raw.close()
 
 
 class WorkerPool:
