@@ -82,13 +82,17 @@ def as_ztree_writes(rows):
     return "".join("\t".join(map(str, row)) + "\t\r\n" for row in rows).encode()
 
 
+def as_grid(rows):
+    return pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object)
+
+
 def as_workbook(rows):
-    pd.DataFrame(rows).to_excel(file := io.BytesIO(), header=False, index=False)
+    as_grid(rows).to_excel(file := io.BytesIO(), header=False, index=False)
     return file.getvalue()
 
 
 def as_excel_saves(rows):
-    return pd.DataFrame(rows, dtype=object).to_csv(sep=";", header=False, index=False).encode()
+    return as_grid(rows).to_csv(sep=";", header=False, index=False).encode()
 
 
 ZTREE = GAME | {"columns": {"action": "Choice", "group": "MyGroup"}}

@@ -1,4 +1,15 @@
+import warnings
+
 import pytest
+
+
+@pytest.fixture
+def without_warnings():
+    """A warning would reach the user's terminal, so it fails the test."""
+    with warnings.catch_warnings(action="error"):
+        # The collector raises these at any time, about what any earlier test or library left open.
+        warnings.simplefilter("default", ResourceWarning)
+        yield
 
 
 @pytest.fixture

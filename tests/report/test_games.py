@@ -10,7 +10,7 @@ from coordlab import Design, simulate, write_report
 from coordlab.games import KINDS, register
 from tests.report.pages import text_of
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("undrawn")]
+pytestmark = pytest.mark.usefixtures("without_warnings", "undrawn")
 
 PENNIES = {"payoffs": [[1, 0], [0, 1]], "payoffs_2": [[0, 1], [1, 0]]}
 MERGING = [{"rounds": 3, "paid": False}, {"group_size": 6, "regroup": False}]

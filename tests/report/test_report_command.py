@@ -11,7 +11,7 @@ from tests.report.tables import COSTS, battle_table, mixed, random_efforts, with
 
 LAB = mixed(random_efforts(sessions=2, blocks=3, rounds=15, costs=COSTS))
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from coordlab import InputError, simulate, write_report
 from tests.report.pages import text_of
 from tests.report.tables import battle_table, effort_table, random_efforts, with_agents
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("undrawn")]
+pytestmark = pytest.mark.usefixtures("without_warnings", "undrawn")
 
 BLOCKS = [{"rounds": 2, "paid": False}, {"rounds": 6}, {"rounds": 6, "regroup": False}]
 TREATMENTS = {
