@@ -18,6 +18,9 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
     view = seat_view(bot.player)
     if view.seat.agent or not view.in_use:
         return
+    if view.seat.position.part < view.play.part:
+        # An earlier app's bot has left a page unsent. This makes oTree fail, and name that page.
+        yield Submission(app.page_sequence[0])
     # The games' own pages have the same fields in every round of a block.
     first_of_block = view.play.periods[view.round_number - 1].round == 1
     for page in app.page_sequence:

@@ -270,6 +270,12 @@ def test_bots_play_the_whole_sequence_and_the_report_reads_its_wide_export(own_s
     assert "is played in groups" in found and "Did you mean seed?" in found
 
 
+def test_bots_that_never_reach_the_game_fail(own_study):
+    add_apps(own_study)
+    edit(own_study / "risk/tests.py", 'yield Stake, {"stake": 2}', "yield from ()")
+    assert "'page': 'Stake'" in run(own_study, "otree", "test", "around", status=1).stderr
+
+
 def test_points_are_converted_and_a_session_keeps_its_currency(own_study):
     add_apps(own_study, "USE_POINTS = True\n")
     with Server(own_study) as server:
