@@ -3,6 +3,7 @@ import socket
 import psutil
 import requests
 
+from tests.support.commands import run
 from tests.support.server import Server, until
 
 
@@ -32,3 +33,21 @@ def test_a_start_that_fails_leaves_no_process(own_study):
         assert server.process.wait(120) != 0
     assert "address already in use" in server.log
     assert processes_in(own_study) == []
+
+
+def test_a_socket_that_breaks_as_it_closes_is_an_ordinary_goodbye(own_study):
+    script = """
+import asyncio, errno
+from otree.main import setup
+setup()
+from coordlab.lab.internals.front import Front
+
+async def broken():
+    raise OSError(errno.ENOTCONN, "Transport endpoint is not connected")
+
+async def app(scope, receive, send):
+    print((await receive())["type"])
+
+asyncio.run(Front(app, False)({"type": "websocket"}, broken, None))
+"""
+    assert run(own_study, "python", "-c", script).stdout.split()[-1] == "websocket.disconnect"

@@ -1,6 +1,7 @@
 """What happens to a request before oTree takes its global lock for it."""
 
 from contextlib import nullcontext
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 from otree.common2 import static_files_app
@@ -19,7 +20,9 @@ class Front:
         self.app, self.is_devserver = app, is_devserver
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] == "websocket":
+            await self.app(scope, partial(_message_or_goodbye, receive), send)
+        elif scope["type"] != "http":
             await self.app(scope, receive, send)
         elif scope["path"].startswith("/static/"):
             await self._static(scope, receive, send)
@@ -66,6 +69,14 @@ class Front:
         is_answer = scope["method"] == "POST" and scope["path"].startswith("/p/")
         with lab.reading_form(scope[ARRIVED_AT]) if is_answer else nullcontext():
             await self.app(scope, receive_again, send)
+
+
+async def _message_or_goodbye(receive: Receive) -> Message:
+    """A page that vanishes while its socket closes would put a traceback in the log."""
+    try:
+        return await receive()
+    except OSError:
+        return {"type": "websocket.disconnect", "code": 1006}
 
 
 def _with_one_label(scope: Scope) -> Scope:

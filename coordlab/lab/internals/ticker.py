@@ -74,8 +74,6 @@ class Ticker:
         try:
             while (await socket.receive())["type"] != "websocket.disconnect":
                 listener.answered_at = lab.clock()
-        except OSError:
-            pass  # the other end vanished in the middle of its goodbye
         finally:
             self._listeners.discard(listener)
             lab.woken.set()
