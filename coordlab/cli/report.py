@@ -1,5 +1,3 @@
-import atexit
-import gc
 from pathlib import Path
 
 from coordlab.cli.options import Force
@@ -24,17 +22,9 @@ def report(
     block
         The block whose outcomes are reported. By default all, or of a list the last that is paid.
     """
-    # Imports and figures make many objects that all stay in use, and collecting them over and
-    # over would take a tenth of a small report's time.
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        reading = table.read(list(files))
+    reading = table.read(list(files))
 
-        from coordlab.report import write_report
+    from coordlab.report import write_report
 
-        path, summary = write_report(reading, out, block=block, force=force)
-    finally:
-        gc.set_threshold(*usual)
-    atexit.register(gc.freeze)
+    path, summary = write_report(reading, out, block=block, force=force)
     print(*summary, f"Wrote {path}", sep="\n")

@@ -1,5 +1,3 @@
-import atexit
-import gc
 import sys
 from pathlib import Path
 
@@ -48,9 +46,6 @@ def simulate(
     max_calls
         The most new calls to a language model.
     """
-    # Searching pandas and numba for garbage, as they load and at exit, is a third of a small run.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     from coordlab.simulation import simulate_to_file
 
     changed = load_design(design, **parse_settings(set or []))

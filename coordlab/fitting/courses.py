@@ -27,15 +27,10 @@ def _shares(game: Game) -> Series:
     if game.symmetric:
         return {f"share of action {a}": partial(series.share_of, a) for a in game.actions[1:]}
     return {
-        f"seat {seat}'s share of action {action}": partial(_share_in_seat, seat, action)
+        f"seat {seat}'s share of action {action}": partial(series.share_of, action, seat=seat)
         for action in game.actions[1:]
         for seat in (1, 2)
     }
-
-
-def _share_in_seat(seat: int, action: int, rounds: Rounds) -> Values:
-    chosen = rounds.column("action") == action
-    return rounds.own(np.where(rounds.column("seat") == seat, chosen, np.nan))
 
 
 _SERIES: dict[int, Callable[[Game], Series]] = {

@@ -1,1 +1,1 @@
-"""What both oTree apps share: seats, takeover, payment, export and safe settings."""
+"""What the oTree apps share: seats, takeover, payment, export and safe settings."""

@@ -4,35 +4,38 @@ import hashlib
 import os
 import secrets
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from coordlab.errors import InputError
 
 SECRETS_FILE = Path(".secrets.env")  # `otree zip` leaves out names with this ending
 PASSWORD, REST_KEY = "OTREE_ADMIN_PASSWORD", "OTREE_REST_KEY"
 
-# The names of those that this process took from the file.
-from_file: set[str] = set()
+
+class Secret(NamedTuple):
+    value: str
+    from_file: bool  # or else from the environment
 
 
-def load(create: bool) -> dict[str, str]:
-    """Both secrets. Without `create`, missing ones last for this process alone."""
+def load(create: bool) -> dict[str, Secret]:
+    """Both secrets, by name. Without `create`, missing ones last for this process alone."""
     found = {name: os.environ.get(name, "") for name in (PASSWORD, REST_KEY)}
     if all(found.values()):
-        return found
+        return {name: Secret(value, False) for name, value in found.items()}
     kept = {name: secrets.token_urlsafe(18) for name in found}
     if SECRETS_FILE.exists():
         kept = _read()
     elif create:
         with open(SECRETS_FILE, "x", opener=lambda path, mode: os.open(path, mode, 0o600)) as file:
             file.writelines(f'{name}="{value}"\n' for name, value in kept.items())
-    from_file.update(name for name in found if not found[name])
-    return {name: found[name] or kept[name] for name in found}
+    return {name: Secret(found[name] or kept[name], not found[name]) for name in found}
 
 
-def derived(purpose: str, values: dict[str, str]) -> str:
+def derived(purpose: str, values: Iterable[str]) -> str:
     """A further secret that lasts as long as the two do."""
-    return hashlib.sha256("\n".join([purpose, *values.values()]).encode()).hexdigest()[:32]
+    return hashlib.sha256("\n".join([purpose, *values]).encode()).hexdigest()[:32]
 
 
 def _read() -> dict[str, str]:

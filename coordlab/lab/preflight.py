@@ -50,14 +50,16 @@ def _database() -> Findings:
 
 
 def _secrets() -> Findings:
+    from coordlab.lab.settings import SECRETS
+
     file = credentials.SECRETS_FILE
-    for name, value in credentials.load(create=False).items():
+    for name, (value, from_file) in SECRETS.items():
         if len(value) < _SHORTEST_SECRET:
             yield (
                 True,
                 f"Secrets: {name} is easy to guess. Use {_SHORTEST_SECRET} characters or more.",
             )
-        elif name not in credentials.from_file:
+        elif not from_file:
             yield False, f"Secrets: {name} comes from the environment"
         elif "DYNO" in os.environ:
             yield True, f"Secrets: set {name} with heroku config:set, or each restart changes it."

@@ -19,13 +19,12 @@ from coordlab.policies.policy import CHAT, QUIZ, Question
 
 def prompt(kind: type[GameTexts], question: Question) -> Prompt:
     design = question.design.with_changes({"seed": question.seed})
-    right: list[float] = []
+    asked = instructions.quiz(kind, design) if question.stage == QUIZ else []
     texts = kind(design, question.now.game, question.now.group)
     if question.stage == QUIZ:
-        asked = instructions.quiz(kind, design)
         fields = {f"answer_{n}": {"type": "number"} for n in range(1, len(asked) + 1)}
         pages = ["# " + say("Quiz"), *(f"{n}. {q.text}" for n, q in enumerate(asked, 1))]
-        pages, right = list(map(plain_text, pages)), [q.answer for q in asked]
+        pages = list(map(plain_text, pages))
     else:
         name = "text" if question.stage == CHAT else question.stage
         fields = {name: _LINE if question.stage == CHAT else _action_field(texts)}
@@ -34,8 +33,9 @@ def prompt(kind: type[GameTexts], question: Question) -> Prompt:
     form = f"{form} {json.dumps(fields, ensure_ascii=False)}"
     words = {texts.word(action): float(action) for action in texts.game.actions}
     reminder = say("That answer cannot be used.") + f" {form}"
+    quiz = [each.accepts for each in asked]
     return Prompt(
-        _opening(kind, design), "\n\n".join([*pages, form]), fields, reminder, words, right
+        _opening(kind, design), "\n\n".join([*pages, form]), fields, reminder, words, quiz
     )
 
 

@@ -26,15 +26,15 @@ if _command == "devserver_inner":
 
 try:
     require_upgraded()
-    _secrets = credentials.load(create="server" in _command or _command == "webandworkers")
+    SECRETS = credentials.load(create="server" in _command or _command == "webandworkers")
     compile_catalogues()
 except InputError as error:
     sys.exit(str(error))
-os.environ[credentials.REST_KEY] = _secrets[credentials.REST_KEY]
+os.environ[credentials.REST_KEY] = SECRETS[credentials.REST_KEY].value
 
 ADMIN_USERNAME = "admin"
-ADMIN_PASSWORD = _secrets[credentials.PASSWORD]
-SECRET_KEY = credentials.derived("cookies", _secrets)
+ADMIN_PASSWORD = SECRETS[credentials.PASSWORD].value
+SECRET_KEY = credentials.derived("cookies", (secret.value for secret in SECRETS.values()))
 AUTH_LEVEL = "STUDY"  # DEMO opens a real session's data to anyone who knows its code
 DEBUG = False  # the debug panel would show participants what their feedback hides
 

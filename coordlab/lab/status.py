@@ -13,13 +13,9 @@ _AFTER_EVERY_PAGE = 10**9
 
 
 def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[dict[str, Any]]:
+    """A page whose own `step` is lower than its seat's is out of date, and loads the next."""
     in_lobby = cache(live.in_lobby)
     return [_status(live, seat, in_lobby) for seat in seats]
-
-
-def status(live: LiveSession, seat: Seat) -> dict[str, Any]:
-    """A page whose own `step` is lower than this one is out of date, and loads the next."""
-    return _status(live, seat, live.in_lobby)
 
 
 def _status(

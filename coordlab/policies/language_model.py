@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from agents import Learner, LearnerError
@@ -24,7 +25,6 @@ LONGEST_PERSONA = 20_000
 _FIRST_PAUSE = 0.5  # seconds after a server's failure, doubling
 _SHARE_OF_TIME = 2 / 3  # of decision_seconds for one attempt, which leaves room for another
 _TRIAL_SECONDS = 60
-_QUIZ_TOLERANCE = 0.0051
 
 Message = dict[str, str]
 
@@ -37,7 +37,7 @@ class Prompt(NamedTuple):
     fields: dict[str, dict[str, Any]]  # the JSON schema of each key of the reply
     reminder: str  # follows a reply that will not do
     actions: dict[str, float]  # by their words, where they have any
-    right_answers: list[float]  # in the quiz
+    quiz: Sequence[Callable[[object], bool]]  # for each question, whether an answer is right
 
 
 class ModelPolicy:
@@ -126,9 +126,9 @@ class ModelPolicy:
             answer = accepted(reply.text, schema)
         except ValueError as fault:
             return replace(call, error=str(fault))
-        if right := prompt.right_answers:
-            misses = (abs(a - b) for a, b in zip(answer.values(), right, strict=True))
-            call = replace(call, quiz_score=sum(m < _QUIZ_TOLERANCE for m in misses) / len(right))
+        if prompt.quiz:
+            given = zip(prompt.quiz, answer.values(), strict=True)
+            call = replace(call, quiz_score=fmean(is_right(value) for is_right, value in given))
         return replace(call, answer=json.dumps(answer))
 
 

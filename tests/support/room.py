@@ -7,7 +7,7 @@ from coordlab.lab import ledger
 from coordlab.lab.positions import Activity, Phase, Position
 from coordlab.lab.roster import CONSENT, Caller
 from coordlab.lab.session import LiveSession
-from coordlab.lab.status import status
+from coordlab.lab.status import statuses
 
 PAGES = [
     (Phase.BRIEFING, Activity.READING),
@@ -111,7 +111,7 @@ class Room:
             self.play.stand_ins.memories = old.plays[0].stand_ins.unsaved_memories
 
     def status(self, number):
-        return status(self.live, self.seats[number])
+        return statuses(self.live, [self.seats[number]])[0]
 
     def sources(self, number):
         return "".join(move.source[0] for move in self.play.moves(self.seats[number]))

@@ -28,7 +28,7 @@ from coordlab.lab.overview import overview
 from coordlab.lab.seats import Seat
 
 # Stands for the password in the links of the start-up message.
-KEY = credentials.derived("links", {"secret": settings.SECRET_KEY})
+KEY = credentials.derived("links", [settings.SECRET_KEY])
 
 
 def overview_vars(stored: Stored) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from coordlab.lab.internals.state import lab
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
 _LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
-_claims: list[object] = []
 
 
 def on_sqlite() -> bool:
@@ -43,9 +42,9 @@ def claim() -> bool:
 
     Either lock ends with the process, however that ends.
     """
-    if not _claims and (lock := _lock_sqlite() if on_sqlite() else _lock_postgres()):
-        _claims.append(lock)
-    return bool(_claims)
+    if not lab.database_lock:
+        lab.database_lock = _lock_sqlite() if on_sqlite() else _lock_postgres()
+    return bool(lab.database_lock)
 
 
 def back_up() -> Path:
@@ -85,6 +84,7 @@ def _lock_sqlite() -> sqlite3.Connection | None:
     try:
         holder.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError:
+        holder.close()
         return None
     return holder
 
@@ -107,5 +107,5 @@ def _reconnect_next_time(failure: Any) -> None:
 
 @event.listens_for(engine, "connect")
 def _claim_again(connection: Any, _: Any) -> None:
-    if _claims and not on_sqlite():
+    if lab.database_lock and not on_sqlite():
         connection.cursor().execute(_LOCK)

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 from coordlab.lab.instructions import facts
 from coordlab.lab.internals.stored import Stored
 from coordlab.lab.positions import Activity
-from coordlab.lab.status import status
+from coordlab.lab.status import statuses
 
 
 def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:
     seat = stored.seat_of(participant)
     return {
         "socket": f"/seat/{participant.code}",
-        "status": escape(json.dumps(status(stored.live, seat))),
+        "status": escape(json.dumps(statuses(stored.live, [seat])[0])),
         "stop_url": "" if seat.activity is Activity.FINISHED else f"/p/{participant.code}/stop",
         "guest": False,
         "stand_ins": stored.live.play_for(seat).agents_stand_in,

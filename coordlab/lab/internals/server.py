@@ -33,6 +33,7 @@ from coordlab.lab.internals.front import Front
 from coordlab.lab.internals.reach import Original, replace, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.ticker import Ticker
+from coordlab.lab.settings import SECRETS
 
 
 def prepare(address: str, port: int, is_devserver: bool) -> None:
@@ -96,14 +97,13 @@ def _exact_money(original: Original, view: Any, request: Any) -> Response:
 def _welcome(url: str, is_devserver: bool) -> str:
     """Secrets from the environment are not repeated into a server's log."""
     lines = []
-    if is_devserver or credentials.PASSWORD in credentials.from_file:
+    if is_devserver or SECRETS[credentials.PASSWORD].from_file:
         for name, config in SESSION_CONFIGS_DICT.items():
             if config.get("agent_seats") == config["num_demo_participants"] - 1:
                 lines += [f"{config['display_name']}:", f"  {url}/try/{name}?key={admin.KEY}"]
         lines += ["Run sessions (logs you in):", f"  {url}/enter?key={admin.KEY}", ""]
-    secrets = credentials.load(create=False)
     for label, name in (("Password", credentials.PASSWORD), ("REST key", credentials.REST_KEY)):
-        shown = secrets[name] if name in credentials.from_file else f"as set in {name}"
+        shown = SECRETS[name].value if SECRETS[name].from_file else f"as set in {name}"
         lines.append(f"{label}: {shown}")
     lines.insert(-2, f"Login: {settings.ADMIN_USERNAME} at {url}/login")
     return "\n".join([*lines, f"Data: {database.name()}", ""])

@@ -25,6 +25,7 @@ class Lab:
         self._unread_forms: list[float] = []  # when each arrived
         self.woken = asyncio.Event()  # asks the ticker for a tick now
         self.ticking = False
+        self.database_lock: object = None  # held by the database's only server
 
     @contextmanager
     def reading_form(self, arrived_at: float) -> Iterator[None]:
