@@ -2,6 +2,7 @@
 // and lose the choice. This keeps the page and tries again. Other scripts listen for "lab:page".
 (() => {
   const PATIENCE_MS = 20000;
+  const headers = { "x-next-page": "1" };
   let address = location.href;
   let busy = false;
 
@@ -11,8 +12,11 @@
     for (let failures = 0; ; failures++) {
       try {
         const signal = AbortSignal.timeout?.(PATIENCE_MS);
-        const response = await fetch(url, { method: body ? "POST" : "GET", body, signal });
-        if (response.status < 500) return { response, html: await response.text() };
+        const response = await fetch(url, { method: body ? "POST" : "GET", body, signal, headers });
+        // The server may send the next page at once, with its address, and not redirect to it.
+        const next = response.headers.get("content-location");
+        const from = new URL(next ?? "", response.url).href;
+        if (response.status < 500) return { from, moved: response.redirected || Boolean(next), html: await response.text() };
       } catch {} // the network or the server is down
       document.getElementById(body ? "unsent" : "offline").hidden = false;
       await new Promise((resume) => setTimeout(resume, Math.min(500 * (failures + 1), 2000)));
@@ -27,13 +31,13 @@
     if (busy) return;
     busy = true;
     document.body.classList.toggle("sending", Boolean(body));
-    const { response, html } = await answerTo(url, body);
+    const { from, moved, html } = await answerTo(url, body);
     const page = new DOMParser().parseFromString(html, "text/html");
-    const answeredInPlace = body && !response.redirected && "lab" in page.body.dataset;
-    if (!answeredInPlace && !(isPlain(page) && isPlain(document))) return location.replace(response.url);
+    const answeredInPlace = body && !moved && "lab" in page.body.dataset;
+    if (!answeredInPlace && !(isPlain(page) && isPlain(document))) return location.replace(from);
     // Back then stays within the study, and leads to the current page.
-    history[body && response.redirected ? "pushState" : "replaceState"](null, "", response.url);
-    address = response.url;
+    history[body && moved ? "pushState" : "replaceState"](null, "", from);
+    address = from;
     document.body.replaceWith(page.body);
     for (const inert of document.body.querySelectorAll("script")) {
       inert.replaceWith(document.createRange().createContextualFragment(inert.outerHTML));

@@ -13,6 +13,9 @@ class Activity(Enum):
     FINISHED = auto()
 
 
+ROUND_PAGES = (Activity.DECIDING, Activity.WAITING)
+
+
 class Phase(Enum):
     """The stretch of a game's round that a page belongs to. It decides when the page is open."""
 

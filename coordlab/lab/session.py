@@ -13,7 +13,7 @@ from coordlab.design import Design
 from coordlab.lab import attendance
 from coordlab.lab.open_pages import is_open
 from coordlab.lab.play import GroupKey, Play
-from coordlab.lab.positions import AT_THE_DOOR, Activity, Phase, Position
+from coordlab.lab.positions import AT_THE_DOOR, ROUND_PAGES, Activity, Phase, Position
 from coordlab.lab.roster import Caller, Roster
 from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
 
@@ -21,7 +21,6 @@ from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
 _ROLL_CALL_SECONDS = 4.0
 
 _OTHER_PAGES = (Activity.OTHER_PAGE, Activity.OTHER_WAIT)
-_ROUND_PAGES = (Activity.DECIDING, Activity.WAITING)
 
 
 class LiveSession:
@@ -122,7 +121,7 @@ class LiveSession:
             return None
         design, due = self.play_for(seat).design, seat.due
         patience = design.decision_seconds
-        if seat.activity not in _ROUND_PAGES:
+        if seat.activity not in ROUND_PAGES:
             patience = min(patience, design.reading_seconds)
         if seat.closed_at is not None and seat.activity in _OTHER_PAGES:
             due = min(due, seat.closed_at + patience)
@@ -241,7 +240,7 @@ class LiveSession:
 
     def _next_decision(self, play: Play, seats: list[Seat]) -> None:
         for seat in seats:
-            if seat.position.part == play.part and seat.activity in _ROUND_PAGES:
+            if seat.position.part == play.part and seat.activity in ROUND_PAGES:
                 self._give_time(seat, play.design.decision_seconds)
 
     def _run_lobby(self, elapsed: float) -> None:

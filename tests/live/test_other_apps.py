@@ -213,6 +213,16 @@ def test_a_page_of_ones_own_has_its_own_time_and_its_answers_and_money_stay(mixe
     assert [row["amount"] for row in session.export("payments")] == ["7.30"] * 2
 
 
+def test_a_rounds_page_comes_in_place_of_a_redirect_and_a_page_of_ones_own_does_not(mixed):
+    (ada,) = play([Person(mixed.create("min_effort_solo", 4).links[0])], "Decision")
+    asking = {"headers": {"x-next-page": "1"}, "allow_redirects": False, "timeout": 60}
+    outcome = requests.post(ada.screen.url, {"action": 3}, **asking)
+    assert outcome.status_code == 200 and "Result of round 1 of" in outcome.text
+    address = urljoin(outcome.url, outcome.headers["content-location"])
+    assert address == ada.open().url and outcome.headers["cache-control"] == "no-store"
+    assert "/Tip/" in requests.post(address, **asking).headers["location"]
+
+
 def test_a_wait_page_of_ones_own_does_not_wait_for_agents(mixed):
     assert play([Person(mixed.create("min_effort_solo", 4, blocks=1, rounds=2).links[0])])
 

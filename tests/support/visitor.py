@@ -45,10 +45,11 @@ class Visitor:
 
     async def request(self, url, form=None):
         method = "GET" if form is None else "POST"
-        async with self.network.connection(), self.client.request(method, url, data=form) as answer:
+        asking = self.client.request(method, url, data=form, headers={"x-next-page": "1"})
+        async with self.network.connection(), asking as answer:
             text = await answer.text()
         assert answer.status == 200 or 'id="notice"' in text, f"{answer.status} from {url}"
-        return str(answer.url), text
+        return urljoin(str(answer.url), answer.headers.get("content-location", "")), text
 
     async def fetch(self, url, form=None):
         return Screen(*await self.request(url, form))

@@ -5,13 +5,14 @@ model costs more than a move.
 """
 
 from dataclasses import asdict, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from otree.common import get_models_module
 from otree.database import db
 from otree.models_concrete import ChatMessage
 from sqlalchemy import bindparam
+from sqlalchemy.orm.util import identity_key
 
 from coordlab.board import Move
 from coordlab.chat import Line
@@ -21,6 +22,7 @@ from coordlab.lab.play import Play
 
 _MOVE_FIELDS = [field.name for field in fields(Move)]
 _NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out
+_COMPILED: dict[Any, Any] = {}  # compiling an update takes longer than running it
 
 
 class GameRows:
@@ -44,7 +46,7 @@ class GameRows:
             | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
             for key, period, pays in zip(self._subsession_ids, play.periods, paid, strict=False)
         }
-        self._update(self.app.Subsession, rows)
+        _update(self.app.Subsession, rows)
 
     def read_moves(self) -> None:
         if not self.play.started:
@@ -151,7 +153,7 @@ class GameRows:
             for key, numbers in members.items()
             for seat, number in enumerate(numbers, 1)
         }
-        self._update(self.app.Player, places)
+        _update(self.app.Player, places)
 
     def _write_moves(self) -> None:
         board, moves, outcomes = self.play.board, {}, {}
@@ -166,20 +168,24 @@ class GameRows:
                 }
                 columns = known.keys() & self.app.Group.__table__.columns.keys()
                 outcomes[period, group.number] = {name: known[name] for name in columns}
-        self._update(self.app.Player, moves)
+        _update(self.app.Player, moves)
         if outcomes:
             groups = self._group_ids({period for period, _ in outcomes})
-            self._update(self.app.Group, {groups[key]: row for key, row in outcomes.items()})
+            _update(self.app.Group, {groups[key]: row for key, row in outcomes.items()})
         self.play.unsaved.clear()
 
-    @staticmethod
-    def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:
-        """A row that the request has loaded is written first, and then read again when used."""
-        if not rows:
-            return
-        db._db.flush()
-        statement = model.__table__.update().where(model.id == bindparam("row"))
-        db._db.execute(statement, [values | {"row": key} for key, values in rows.items()])
-        for loaded in list(db._db.identity_map.values()):
-            if type(loaded) is model:
-                db._db.expire(loaded)
+
+def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:
+    """A row that the request has loaded reads these fields again when they are used."""
+    if not rows:
+        return
+    connection = db._db.connection().execution_options(compiled_cache=_COMPILED)
+    connection.execute(_by_id(model), [values | {"row": key} for key, values in rows.items()])
+    for key, values in rows.items():
+        if loaded := db._db.identity_map.get(identity_key(model, key)):
+            db._db.expire(loaded, [*values, *(["group"] if "group_id" in values else [])])
+
+
+@cache
+def _by_id(model: Any) -> Any:
+    return model.__table__.update().where(model.id == bindparam("row"))

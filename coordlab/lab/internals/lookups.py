@@ -20,7 +20,8 @@ def find(model: Any, **keys: Any) -> Any:
         if type(loaded) is model and keys.items() <= vars(loaded).items():
             return loaded
     query = _bakery(lambda session: session.query(model), model, *keys)
-    query += lambda rows: rows.filter_by(**{key: bindparam(key) for key in keys})
+    # No request looks up a key that it has changed, so its changes need not be written first.
+    query += lambda rows: rows.autoflush(False).filter_by(**{key: bindparam(key) for key in keys})
     return query(db._db).params(**keys).one_or_none()
 
 

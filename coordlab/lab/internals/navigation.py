@@ -13,7 +13,7 @@ from otree.views.abstract import FormPageOrInGameWaitPage as AnyPage
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from coordlab.lab.internals import frame, lookups
+from coordlab.lab.internals import frame, lookups, next_page
 from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
@@ -82,7 +82,9 @@ async def _dispatch(original: Original, page: Any) -> None:
         if request.url.path != participant._url_i_should_be_on():
             if request.method == "POST" and hasattr(page, "_note_late_form"):
                 page._note_late_form(stored, participant, request, await request.form())
-            return await to_current_page(participant)(page.scope, page.receive, page.send)
+            seat = stored.seat_of(participant)
+            response = next_page.in_place_of(to_current_page(participant), request, seat)
+            return await response(page.scope, page.receive, page.send)
     return await original(page)
 
 
@@ -111,8 +113,10 @@ def _respond(original: Original, page: Any, request: Request) -> Response:
         seat.due = max(seat.due, lab.clock() + seconds + _TIMEOUT_SLACK)
     if stored is stored_of(page.participant):  # unless a rollback has made it stale
         lab.store.save(stored)
+    if response.status_code == 302:
+        return next_page.in_place_of(frame.uncached(response), request, seat)
     response = frame.with_strip(response, stored, page.participant)
-    seat.refused_choice &= response.status_code != 200  # the strip has told them
+    seat.refused_choice = False  # the strip has told them
     return frame.uncached(response)
 
 
