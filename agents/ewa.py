@@ -98,13 +98,17 @@ def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
     """First attractions are the payoffs against one other who plays at random, plus the tilt."""
     cells, side, extremes = cell_count(game), role(game), payoff_range(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
+    totals = mind.probabilities[side]  # free until the logit fills it
     for cell in range(cells):
-        total = 0.0
-        for other in range(cells):
-            action = action_in(game, other)
-            total += scaled_payoff(game, cell, (action, action), extremes)
+        totals[cell] = 0.0
+    for other in range(cells):
+        action = action_in(game, other)
+        for cell in range(cells):
+            totals[cell] += scaled_payoff(game, cell, (action, action), extremes)
+    for cell in range(cells):
         place = slot(game, cell)
-        mind.attractions[side, place] = total / cells + learner.optimism * place / (cells - 1)
+        tilt = learner.optimism * place / (cells - 1)
+        mind.attractions[side, place] = totals[cell] / cells + tilt
     logit(learner, mind.attractions[side], mind.probabilities[side], cells)
 
 
