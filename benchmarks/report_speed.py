@@ -2,7 +2,7 @@
 
     python benchmarks/report_speed.py
 
-The smallest table shows the fixed cost of starting and drawing. The largest needs 6 GB of memory.
+The smallest table shows the fixed cost of starting and drawing. The largest needs 9 GB of memory.
 """
 
 import os
@@ -16,7 +16,7 @@ from quiet import refuse_if_busy
 import coordlab
 
 CASES = (
-    *(("min_effort", "csv", rows) for rows in (1500, 100_000, 1_000_000, 5_000_000)),
+    *(("min_effort", "csv", rows) for rows in (1500, 100_000, 1_000_000, 10_000_000)),
     ("min_effort", "parquet", 1_000_000),
     ("min_effort_continuous", "csv", 1_000_000),
     ("battle_of_sexes", "csv", 1_000_000),

@@ -17,7 +17,7 @@ from coordlab.errors import InputError
 from coordlab.reading import ztree
 from coordlab.text_files import read_text
 
-MAX_BYTES = 2_000_000_000
+MAX_BYTES = 6_000_000_000
 MAX_ROWS = 20_000_000
 _HEADER_ROWS = 50  # how far down a header is looked for
 _SEPARATORS = ",;\t|"
@@ -173,7 +173,8 @@ def _stata(path: Path, labelled: Collection[str]) -> pd.DataFrame:
 
 def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
-    for _, cells in grid.items():
+    for place in list(grid.columns):
+        cells = grid.pop(place)  # so that a large file is not held twice
         name = header_name(cells.iloc[0])
         if name in columns and name in known:
             raise InputError(f"{path}, row {grid.index[0]}: two columns are named {name}.")
@@ -187,4 +188,5 @@ def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFra
         if name in known and repeated.any():
             repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
     table = pd.DataFrame(columns, grid.index[1:])
-    return table[~(empty | repeated)] if known & columns.keys() else table
+    unwanted = empty | repeated
+    return table[~unwanted] if known & columns.keys() and unwanted.any() else table

@@ -137,7 +137,7 @@ class _File:
             self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
         counts = checks.of_block(moves, design, lambda block: float(block.paid))
         return checks.with_payoffs(moves, design).assign(
-            design=pd.Series(signature(design), moves.index, dtype="category"),
+            design=pd.Categorical([signature(design)]).repeat(len(moves)),
             form=design.form,
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
