@@ -173,8 +173,7 @@ def _stata(path: Path, labelled: Collection[str]) -> pd.DataFrame:
 
 def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
-    for place in list(grid.columns):
-        cells = grid.pop(place)  # so that a large file is not held twice
+    for _, cells in grid.items():
         name = header_name(cells.iloc[0])
         if name in columns and name in known:
             raise InputError(f"{path}, row {grid.index[0]}: two columns are named {name}.")
