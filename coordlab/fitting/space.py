@@ -7,6 +7,7 @@ import numpy as np
 
 from agents import Learner
 from agents.kernels import Floats
+from coordlab.simulation.parts import on_threads, worker_count
 
 
 class Space:
@@ -33,4 +34,5 @@ def jacobian(
 ) -> Floats:
     """Finite differences as [output, parameter], where `value` is the function's at `point`."""
     steps = np.where((point + step >= 0) & (point + step <= 1), step, -step)
-    return np.stack([function(point + move) - value for move in np.diag(steps)], axis=1) / steps
+    moved = on_threads(function, point + np.diag(steps), worker_count(None, ()))
+    return np.stack([each - value for each in moved], axis=1) / steps
