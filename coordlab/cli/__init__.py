@@ -22,7 +22,7 @@ from coordlab.cli import (
 )  # fmt: skip
 from coordlab.errors import InputError
 
-_GARBAGE_THRESHOLD = 100_000  # new objects between two searches; Python's own is 700
+_GARBAGE_THRESHOLD = 1_000_000  # new objects between two searches; Python's own is 700
 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
