@@ -36,18 +36,15 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 class Csv:
     """`encode` does the slow half of writing, so that workers can share it."""
 
-    def encode(self, table: pd.DataFrame | pa.Table) -> tuple[str, bytes]:
-        table = _arrow(table)
-        # The last column is mostly one long design, which is much quicker to encode only once.
-        *others, last = columns = list(map(_for_csv, table.columns))
-        header = ",".join(table.column_names) + "\n"
-        if others and pa.types.is_dictionary(last.type) and len(last.dictionary) == 1:
-            rows = _lines(others)
-            if not last.null_count and rows.count(b"\n") == len(table):
-                return header, rows.replace(b"\n", b"," + _lines([last[:1]]))
-        return header, _lines(columns)
+    def encode(self, table: pd.DataFrame | pa.Table) -> tuple[str, pa.Buffer]:
+        from pyarrow import csv
 
-    def write(self, parts: Iterable[tuple[str, bytes]], file: BinaryIO) -> None:
+        table, rows = _arrow(table), pa.BufferOutputStream()
+        ready = pa.table(list(map(_for_csv, table.columns)), table.column_names)
+        csv.write_csv(ready, rows, csv.WriteOptions(include_header=False, batch_size=8192))
+        return ",".join(table.column_names) + "\n", rows.getvalue()
+
+    def write(self, parts: Iterable[tuple[str, pa.Buffer]], file: BinaryIO) -> None:
         for number, (header, rows) in enumerate(parts):
             if number == 0:
                 file.write(header.encode())
@@ -76,14 +73,6 @@ def _arrow(table: pd.DataFrame | pa.Table) -> pa.Table:
     if isinstance(table, pa.Table):
         return table
     return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
-
-
-def _lines(columns: list[pa.ChunkedArray | pa.Array]) -> bytes:
-    from pyarrow import csv
-
-    rows, options = pa.BufferOutputStream(), csv.WriteOptions(include_header=False, batch_size=8192)
-    csv.write_csv(pa.table(columns, [""] * len(columns)), rows, options)
-    return rows.getvalue().to_pybytes()
 
 
 def _for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
