@@ -2,7 +2,7 @@
 
     python benchmarks/report_speed.py
 
-The smallest table shows the fixed cost of starting and drawing. The largest needs 9 GB of memory.
+The smallest table shows the fixed cost of starting and drawing. The largest needs 10 GB of memory.
 """
 
 import os
