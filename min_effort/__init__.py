@@ -31,7 +31,7 @@ class Group(lab.LabGroup):
 
 
 class Player(lab.LabPlayer):
-    action = models.FloatField()  # the effort
+    action = models.FloatField(min=None)  # the effort, whose range the design sets
 
 
 class Decision(pages.Decision):

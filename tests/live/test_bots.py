@@ -6,9 +6,13 @@ from pathlib import Path
 import pandas as pd
 import psycopg2
 import pytest
+from hypothesis import given, settings
 
 import coordlab
+from coordlab.design_files import stored
+from coordlab.spelling import inline_toml
 from tests.support.commands import run
+from tests.support.generated_designs import designs
 from tests.support.person import Person
 from tests.support.server import Server
 
@@ -33,6 +37,11 @@ SMALL = {
         None,
         {"participants": 8, "group_size": 2, "rounds": 2, "blocks": MERGING, "agent": "ewa"},
     ),
+    "volunteer": (
+        None,
+        {"participants": 6, "rounds": 2, "lowest": -3, "highest": -1, "messages": "intent"}
+        | {"beliefs": "true", "agent": "random"},
+    ),
     "stag_hunt": (
         None,
         ALONE | {"rounds": 3, "messages": "leader", "pay": "random_round", "agent": "ewa"},
@@ -55,9 +64,12 @@ EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
 def assert_bots_play_as_simulated(study, design, learner):
     run(study, "otree", "test", design.stem, "--export", "out")
     (export,) = (study / "out").glob("*_custom.csv")
-    played = pd.read_csv(export)
-    arm = {"treatment": played["treatment"][0]} if "treatment" in played else {}
-    simulated = coordlab.simulate(design, learner, seed=int(played["seed"][0]), workers=1, **arm)
+    assert_played_as_simulated(pd.read_csv(export), design, learner)
+
+
+def assert_played_as_simulated(played, design, learner):
+    arm = {"treatment": played["treatment"].iloc[0]} if "treatment" in played else {}
+    simulated = coordlab.simulate(design, learner, seed=int(played["seed"].iloc[0]), workers=1, **arm)
     assert played.pop("seconds").isna().all() and list(played) == list(simulated)
     assert played.drop(columns="session").fillna(-1).values.tolist() == (
         simulated.drop(columns="session").astype(object).fillna(-1).values.tolist()
@@ -66,8 +78,8 @@ def assert_bots_play_as_simulated(study, design, learner):
 
 @pytest.mark.parametrize("preset", SMALL)
 def test_bots_and_the_simulator_make_the_same_decisions(own_study, preset):
-    learner, settings = SMALL[preset]
-    lines = {"preset": preset, "seed": 11} | settings
+    learner, changes = SMALL[preset]
+    lines = {"preset": preset, "seed": 11} | changes
     design = own_study / "small.toml"
     design.write_text("".join(f"{key} = {value!r}\n" for key, value in lines.items()))
     assert_bots_play_as_simulated(own_study, design, learner)
@@ -78,6 +90,28 @@ def test_bots_play_each_example(own_study, example):
     design = own_study / example.name
     design.write_text("seed = 2\nagent = 'ewa'\n" + example.read_text())
     assert_bots_play_as_simulated(own_study, design, None)
+
+
+def test_bots_play_generated_designs(own_study):
+    files = []
+
+    @settings(max_examples=6)
+    @given(designs())
+    def save(design):
+        values = stored(design) | {"format": None, "seed": len(files), "agent": "ewa"}
+        lines = [f"{k} = {inline_toml(v)}\n" for k, v in values.items() if v or v == 0]
+        files.append(own_study / f"generated_{len(files)}.toml")
+        files[-1].write_text("".join(lines), "utf-8")
+
+    save()
+    with (own_study / "settings.py").open("a") as file:
+        file.write("SESSION_CONFIGS = with_design_files([])")
+    run(own_study, "otree", "test", "--export", "out")
+    played = pd.concat(map(pd.read_csv, (own_study / "out").glob("*_custom.csv")))
+    for seed, design in enumerate(files):
+        rows = played[played["seed"] == seed]
+        columns = list(coordlab.simulate(design))
+        assert_played_as_simulated(rows[[*columns, "seconds"]], design, None)
 
 
 def test_bots_neither_touch_nor_export_real_data(own_study):

@@ -40,6 +40,10 @@ class Guess(Page):
     form_model, form_fields = "player", ["guess"]
 
 
+def guess_max(player):
+    return 3 + player.round_number
+
+
 class Together(WaitPage):
     pass
 
@@ -211,6 +215,14 @@ def test_a_page_of_ones_own_has_its_own_time_and_its_answers_and_money_stay(mixe
     assert {row["source"] for row in session.export("decisions")} == {"human"}
     assert [row["guess"] for row in session.export("fields")] == ["4"] * 4
     assert [row["amount"] for row in session.export("payments")] == ["7.30"] * 2
+
+
+def test_a_function_sets_the_range_of_ones_own_field_anew_each_round(mixed):
+    (ada,) = play([Person(mixed.create("min_effort_solo", 4).links[0])], "Guess")
+    assert ada.submit(guess=5).name == "Guess"
+    play([ada], "Outcome")
+    play([ada], "Guess")
+    assert ada.submit(guess=5).name != "Guess"
 
 
 def test_a_rounds_page_comes_in_place_of_a_redirect_and_a_page_of_ones_own_does_not(mixed):

@@ -2,8 +2,11 @@
 
 import asyncio
 import gc
+from functools import cache, partial
 from typing import Any
 
+import otree.forms.forms
+import otree.i18n
 import otree.views.abstract
 from otree.bots.bot import ParticipantBot
 from otree.database import engine
@@ -17,6 +20,7 @@ from starlette.types import Message, Receive, Scope, Send
 from coordlab.lab.internals.paging import GamePage
 from coordlab.lab.internals.reach import Original, replace, wrap
 from coordlab.lab.internals.state import lab
+from coordlab.lab.models import LabPlayer
 
 # New objects between two searches for garbage. At Python's 700 there are several in each request.
 _GARBAGE_THRESHOLD = 20_000
@@ -26,6 +30,9 @@ def install() -> None:
     replace(BaseHTTPMiddleware, "call_next", _whole_response)
     wrap(ParticipantBot, "load_client", _without_proxies)
     replace(otree.views.abstract, "run_in_threadpool", _in_a_thread_if_serving)
+    wrap(otree.forms.forms, "model_form", partial(_form_class, {}))
+    # It would search the disk for its catalogue at each call.
+    wrap(otree.i18n, "core_gettext", cache(lambda original, text: original(text)))
     gc.set_threshold(_GARBAGE_THRESHOLD)
     if engine.driver == "psycopg2":
         # Seating a session writes thousands of rows, which would each be a trip to the database.
@@ -59,6 +66,19 @@ async def _whole_response(middleware: BaseHTTPMiddleware, request: Request) -> R
             raise
         return _Recorded(messages, failure)
     return _Recorded(messages, None)
+
+
+def _form_class(
+    built: dict[tuple[Any, ...], type], original: Original, model: type, obj: Any, only: list[str]
+) -> Any:
+    """oTree builds it for each request, though only a function such as `guess_max` changes it."""
+    app = obj.get_user_defined_target()
+    varies = any(hasattr(app, f"{name}_{of}") for name in only for of in ("choices", "min", "max"))
+    if varies or not isinstance(obj, LabPlayer):
+        return original(model, obj, only)
+    if (model, *only) not in built:
+        built[model, *only] = original(model, obj, only)
+    return built[model, *only]
 
 
 async def _in_a_thread_if_serving(work: Any, *arguments: Any) -> Any:

@@ -58,8 +58,9 @@ def install() -> None:
     wrap(otree.database, "load_in_memory_db", lambda original: None)
     if "timeoutsubprocess" in sys.argv:
         _prepare_timeout_worker()
-    # A field loses this attribute when it is inherited from a shared model.
-    replace(otree.database.OTreeColumn, "form_props", {})
+    # A field loses this attribute when it is inherited from a shared model. A message or a guess
+    # has the design's range, where oTree's own would start at 0.
+    replace(otree.database.OTreeColumn, "form_props", {"min": None})
 
 
 def _prepare_timeout_worker() -> None:
