@@ -52,9 +52,9 @@ class Sessions(NamedTuple):
 
 
 class Takeover(NamedTuple):
-    """A learner that follows every seat's history, and moves for those who have left."""
+    """Learners that follow every seat's history, and move for those who have left."""
 
-    learner: Learner
+    learners: Sequence[Learner]  # one for each participant
     stays: Ints  # [run, participant]: for how many rounds of the session
 
 
@@ -85,17 +85,12 @@ def play(
     returns the state behind each choice, by row.
     """
     _check_shapes(sessions)
-    from_the_start = np.zeros(sessions.keys.shape, np.int64)
-    teams = [
-        _Team(learner, sessions, [other == learner for other in learners], from_the_start)
-        for learner in dict.fromkeys(learners)
-        if learner is not None
-    ]
+    teams = _teams(sessions, learners, np.zeros(sessions.keys.shape, np.int64))
     traced = [team for team in teams if inner_state and team.learner.inner_state]
     for team in traced:
         team.keep_trace()
     if takeover:  # last, so that its answers replace those of the seats' own learners
-        teams.append(_Team(takeover.learner, sessions, [True] * len(learners), takeover.stays))
+        teams += _teams(sessions, takeover.learners, takeover.stays)
     for block in sessions.blocks:
         end = STAGES * int(block.lengths.max())
         # Teams wait for each other's messages and choices. A lone one plays straight through.
@@ -260,6 +255,16 @@ class _Team:
     def traced(self, name: str) -> Floats:
         """One field of the state behind each choice; NaN in the rows of other teams."""
         return np.where(self._members.traced, self._members.trace[name], np.nan)
+
+
+def _teams(
+    sessions: Sessions, learners: Sequence[Learner | None], answers_from: Ints
+) -> list[_Team]:
+    return [
+        _Team(learner, sessions, [other == learner for other in learners], answers_from)
+        for learner in dict.fromkeys(learners)
+        if learner is not None
+    ]
 
 
 @cache

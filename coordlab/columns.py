@@ -36,6 +36,9 @@ MEANINGS = {
     "fallback_for": "The learner that failed to answer, where the default agent moved in its place",
 }
 
+# Every decisions table starts with these, even one with no rows.
+ESSENTIAL = tuple(MEANINGS)[: list(MEANINGS).index("source") + 1]
+
 # A design has each of these columns if one of its blocks meets the condition.
 _CONDITIONS: dict[str, Callable[[Block], object]] = {
     "cost": lambda block: block.game.form == ORDER_STATISTIC,

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from agents.games import MINIMUM
 from agents.registry import nearest
 from coordlab import format_1
 from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
@@ -86,6 +87,16 @@ def short_name(design: Design) -> str:
     ]
     shortest: list[str] = min(names, key=len)
     return " ".join(shortest)
+
+
+def game_name(design: Design) -> str:
+    """The nearest preset if it pays as the design does. Chicken is no name for another matrix."""
+    name = short_name(design).split()[0]
+    payoffs = set(design.payoff_keys) - {"costs", "actions"}
+    if name in PRESETS and payoffs.isdisjoint(_differences(design.arm(), _preset(name))):
+        return name
+    game = design.rules
+    return design.game if game.statistic == MINIMUM else f"{game.statistic_name}_effort"
 
 
 def stored(design: Design) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class Measure(NamedTuple):
         count = self.rounds(measured[0].most_rounds, window)
         text = self.series_label
         if count:
-            text += f" in the {self.end} " + (f"{count} rounds" if count > 1 else "round")
+            text += f" in the {end_rounds(self.end, count)}"
         if len(measured) < len(design.each_block):
             text += f" {'of' if count else 'in'} block {measured[0].number}"
         return text
@@ -224,3 +224,8 @@ def _by_design(
 def _joined(tables: list[pd.DataFrame], decisions: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     names = ["treatment", *names] if "treatment" in decisions else names
     return pd.concat(tables, ignore_index=True)[names] if tables else pd.DataFrame(columns=names)
+
+
+def end_rounds(end: str, count: int) -> str:
+    """The first or last rounds of a block, in words."""
+    return f"{end} {count} rounds" if count > 1 else f"{end} round"

@@ -9,7 +9,7 @@ from typing import Any
 from otree.database import OTreeColumn
 
 from coordlab.board import ABSENT, LOST
-from coordlab.columns import AGENT, HUMAN, columns_for
+from coordlab.columns import AGENT, ESSENTIAL, HUMAN, columns_for
 from coordlab.design_files import signature
 from coordlab.lab import ledger
 from coordlab.lab.internals import earnings
@@ -167,7 +167,7 @@ EXPORTS: dict[str, Export] = {
     "llm_calls": llm_calls,
 }
 _FIRST_COLUMNS: dict[Export, list[str]] = {
-    decisions: ["session", "block", "round", "group", "seat", "participant", "action", "payoff"],
+    decisions: list(ESSENTIAL),
     payments: ["session", "participant", "id", "attendance", "points", "bonus", "fee", "amount"],
     survey: ["session", "participant", "consent", "quiz_attempts"],
     fields: ["session", "block", "round", "participant"],

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
+from coordlab.learners import kinds_in, resolve_learner
 from coordlab.schedule import Schedule
 from coordlab.simulation import prepare
 
@@ -63,7 +65,6 @@ class Turnout:
 
     design: Design
     person: Learner
-    agent: Learner
     seed: int
     came: int
 
@@ -95,15 +96,17 @@ class Turnout:
     ) -> tuple[pd.DataFrame, Floats, NDArray[np.bool_]]:
         """The decisions; and at each [run, participant], the points and whether they finished."""
         seats = design.participants
-        learners = [self.person] * seated + [self.agent] * (seats - seated)
+        kinds = [resolve_learner(kind, design) for kind in kinds_in(design.agent)]
+        agents = tuple(islice(cycle(kinds), seats))
+        learners = (self.person,) * seated + agents[seated:]
         simulation = prepare(design, learners, self.seed)
         periods = simulation.rows(runs) // seats
         stays = (shares[:, :seats] * periods[:, None]).astype(np.int64)
         stays[:, seated:] = periods[:, None]
         finished = stays == periods[:, None]
         # A learner that takes over from itself would only go on as before.
-        replaced = design.absent == "agent" and self.agent != self.person and not finished.all()
-        takeover = Takeover(self.agent, stays) if replaced else None
+        replaced = design.absent == "agent" and agents != learners and not finished.all()
+        takeover = Takeover(agents, stays) if replaced else None
         table = simulation.decisions(runs, range(seated, seats), takeover)
 
         run, who = np.arange(len(runs)).repeat(periods * seats), table["participant"].to_numpy() - 1

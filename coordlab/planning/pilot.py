@@ -15,7 +15,7 @@ from coordlab.analysis.rounds import Rounds
 from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, amounts
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
@@ -59,7 +59,7 @@ class Pilot:
         return not any(
             isinstance(resolve_learner(spec, design), Custom)
             for design in self.comparison.designs
-            for spec in (self.learner, design.agent)
+            for spec in (self.learner, *kinds_in(design.agent))
         )
 
     def person(self, side: int = 0) -> Learner:
@@ -67,16 +67,13 @@ class Pilot:
 
     def batches(self, side: int) -> Iterator[tuple[Turnout, Ints, Floats]]:
         """One design's runs and their people's stays, in sets to which as many people came."""
-        design = self.comparison.designs[side]
-        person, agent = self.person(side), resolve_learner(design.agent, design)
+        design, person = self.comparison.designs[side], self.person(side)
         generator = np.random.default_rng([self.seed, side])
         came, shares = self.attendance.draw(design, self.runs, generator)
         size = max(1, _ROWS_IN_A_BATCH // (design.participants * design.periods))
         for count in np.unique(came[came > 0]).tolist():
-            turnout, alike = (
-                Turnout(design, person, agent, self.seed, count),
-                np.flatnonzero(came == count),
-            )
+            turnout = Turnout(design, person, self.seed, count)
+            alike = np.flatnonzero(came == count)
             for rows in np.split(alike, range(size, len(alike), size)):
                 yield turnout, side * self.runs + rows + 1, shares[rows]
 

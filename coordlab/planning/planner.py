@@ -16,7 +16,7 @@ from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.fitting.trust import AgentsError, agents_error
-from coordlab.learners import LearnerSpec, resolve_learner
+from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning import expectations, people
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import Comparison, comparison_for
@@ -220,7 +220,7 @@ def _learners(
     """Those given. One or none is made up to three from the usual ones that can play."""
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [])
     for design in comparison.designs:
-        for spec in (*specs, design.agent):
+        for spec in (*specs, *kinds_in(design.agent)):
             if isinstance(resolve_learner(spec, design), LanguageModel):
                 raise InputError(
                     "A plan plays thousands of sessions, which is too many for a language model. "

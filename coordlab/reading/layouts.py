@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from agents.registry import nearest
-from coordlab.columns import MEANINGS
+from coordlab.columns import ESSENTIAL, MEANINGS
 from coordlab.errors import InputError
 from coordlab.reading import ztree
 from coordlab.reading.cells import header_name, read_table, refuse, require
@@ -45,7 +45,6 @@ _ZTREE = {"session": ztree.SESSION, "round": "period", "participant": "subject",
 _USUAL_NAMES = {"participant": "subject", "round": "period"}
 _OTREE_MODELS = ("player.", "group.", "subsession.", "participant.", "session.", "session.config.")
 
-_OWN = ("session", "block", "round", "group", "seat", "participant", "action", "payoff", "source")
 _LEAST = ("round", "group", "participant", "action")
 _WORDS = ("treatment", "source", "agent", "design")  # for which Stata's value labels are read
 # In a table without a design, these names may mean anything.
@@ -103,7 +102,7 @@ def _from_long(table: pd.DataFrame, choices: Choices) -> pd.DataFrame:
     names = {name: name for name in own if name not in mapped.values()} | usual | mapped
     cells = _renamed(table, names)
     foreign = choices.described or any(theirs in table for theirs in usual.values())
-    needed: tuple[str, ...] = _LEAST if foreign and "design" not in cells else _OWN
+    needed: tuple[str, ...] = _LEAST if foreign and "design" not in cells else ESSENTIAL
     # Without a source, agents' moves would pass for people's.
     needed += ("source",) * ("agent" in cells and "source" not in needed)
     require(table, [name for name in needed if name not in cells and name not in table], _ADVICE)

@@ -11,7 +11,7 @@ from coordlab.analysis import published
 from coordlab.analysis.convergence import summarise_convergence
 from coordlab.analysis.effort import EARLY_ROUNDS
 from coordlab.analysis.hypotheses import CostOutcomes, judge
-from coordlab.analysis.measures import LATE_ROUNDS
+from coordlab.analysis.measures import LATE_ROUNDS, end_rounds
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.samples import GROUP, rounds_of
 from coordlab.analysis.series import V_BOUND
@@ -171,11 +171,11 @@ class EffortDetails(Details):
         return pd.DataFrame({"cost": published.COSTS} | figures)
 
     def _effort(self) -> None:
-        last = min(LATE_ROUNDS, self.most_rounds)
+        last = end_rounds("last", min(LATE_ROUNDS, self.most_rounds))
         self.page.heading("Late effort", 3)
-        titles = {"effort": f"Mean effort, last {last} rounds"}
+        titles = {"effort": f"Mean effort, {last}"}
         self._by_cost_figure("effort_by_cost", titles, (self.game.lowest, self.game.highest))
-        self._means("late_effort", "effort", f"Effort in the last {last} rounds of each block.")
+        self._means("late_effort", "effort", f"Effort in the {last} of each block.")
         self._comparisons("effort_tests", "effort", "Late effort")
         if self.as_published:
             self.page.text(

@@ -4,7 +4,7 @@ import pandas as pd
 
 from agents.games import BATTLE
 from coordlab import analysis
-from coordlab.analysis.measures import LAST_ROUNDS
+from coordlab.analysis.measures import LAST_ROUNDS, end_rounds
 from coordlab.analysis.samples import GROUP, rounds_of
 from coordlab.analysis.series import COORDINATED, NEAR, PATTERNS, REGULAR
 from coordlab.report import pair_figures
@@ -67,9 +67,10 @@ class PairDetails(Details):
 
     def _patterns(self, pairs: pd.DataFrame) -> None:
         document, page, last = self.document, self.page, min(LAST_ROUNDS, self.most_rounds)
+        window = end_rounds("last", last)
         page.heading("Patterns", 3)
         page.text(
-            f"Over the last {last} rounds, a pair is uncoordinated if it met in under "
+            f"Over the {window}, a pair is uncoordinated if it met in under "
             f"{COORDINATED:.0%} of them. Otherwise it is settled if one seat had at least "
             f"{REGULAR:.0%} of the wins, and alternating if the winner changed in at least "
             f"{REGULAR:.0%} of the cases where it met twice running. The rest follow another "
@@ -87,7 +88,7 @@ class PairDetails(Details):
         document.figure(
             "pair_payoffs",
             pair_figures.triangles(pairs, self.game),
-            f"Each pair's mean payoffs over the last {last} rounds, inside the feasible triangle. "
+            f"Each pair's mean payoffs over the {window}, inside the feasible triangle. "
             "Its upper corners are the two equilibria. Larger marks stand for more pairs.",
         )
         page.text(
@@ -96,6 +97,6 @@ class PairDetails(Details):
             "one seat always wins, and 1 for an even split. Strict alternation over these rounds "
             f"scores {last // 2 / -(-last // 2):.2f}."
         )
-        document.table("pair_outcomes", analysis.pair_outcomes(pairs), f"The last {last} rounds.")
+        document.table("pair_outcomes", analysis.pair_outcomes(pairs), f"The {window}.")
         with page.folded("Each pair as a table"):
-            document.table("pairs", pairs, f"Each pair over the last {last} rounds.")
+            document.table("pairs", pairs, f"Each pair over the {window}.")

@@ -17,7 +17,7 @@ from coordlab.analysis.samples import designs_in
 from coordlab.analysis.units import unit_of_rows
 from coordlab.columns import HUMAN
 from coordlab.design import Block, Design
-from coordlab.design_files import short_name
+from coordlab.design_files import game_name
 from coordlab.errors import InputError
 from coordlab.spelling import spell
 
@@ -163,7 +163,7 @@ def _kinds(decisions: pd.DataFrame) -> Iterator[tuple[str, Design, Mask, bool]]:
 
 def _name(parts: list[Part]) -> None:
     for part in parts:
-        part.label = part.treatment or short_name(part.design).split()[0]
+        part.label = part.treatment or game_name(part.design)
     for namesakes in _gathered(parts, lambda one, other: one.label == other.label):
         keys = [pooling_key(part.design) for part in namesakes]
         for part, own in zip(namesakes, keys, strict=True):

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from coordlab import read_decisions, simulate
 from tests.support.commands import rows, run
 from tests.support.person import Person
 from tests.support.plain_study import write_poll
@@ -149,3 +150,9 @@ def test_no_malformed_post_gives_a_500(server, own_study):
 def test_a_faulty_order_by_rest_is_refused(server, order):
     usual = {"session_config_name": "min_effort", "num_participants": 4}
     assert server.rest("sessions", **usual | order).status_code == 400
+
+
+def test_the_export_of_a_session_that_never_began_reads_as_no_rows(server, saved):
+    empty = saved(server.create("stag_hunt", 16).get("/lab/{code}/decisions.csv").encode())
+    played = saved(simulate("stag_hunt", "random", seed=1))
+    assert list(read_decisions([empty, played]).files["used"]) == [0, 320]

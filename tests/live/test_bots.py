@@ -68,8 +68,9 @@ def assert_bots_play_as_simulated(study, design, learner):
 
 
 def assert_played_as_simulated(played, design, learner):
-    arm = {"treatment": played["treatment"].iloc[0]} if "treatment" in played else {}
-    simulated = coordlab.simulate(design, learner, seed=int(played["seed"].iloc[0]), workers=1, **arm)
+    first = played.iloc[0]
+    arm = {"treatment": first["treatment"]} if "treatment" in played else {}
+    simulated = coordlab.simulate(design, learner, seed=int(first["seed"]), workers=1, **arm)
     assert played.pop("seconds").isna().all() and list(played) == list(simulated)
     assert played.drop(columns="session").fillna(-1).values.tolist() == (
         simulated.drop(columns="session").astype(object).fillna(-1).values.tolist()

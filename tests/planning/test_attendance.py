@@ -41,6 +41,7 @@ def live_amounts(room, came, stays):
     ("settings", "came", "stays"),
     [
         ({"agent": "ewa"}, 5, {2: 3}),
+        ({"agent": "constant:action=1; constant:action=5", "agent_seats": 2}, 4, {1: 2, 2: 3}),
         ({"agent_seats": 1, "agent_placement": "spread"}, 4, {1: 0}),
         ({"blocks": PRACTICE}, 5, {}),
         ({"blocks": PRACTICE, "pay": "random_round"}, 5, {3: 4}),
@@ -59,8 +60,8 @@ def test_people_are_paid_as_in_a_live_session(settings, came, stays, seed):
     shares = np.ones((1, design.participants))
     for number, periods in stays.items():
         shares[0, number - 1] = (periods + 0.5) / len(room.play.periods)
-    person, agent = (resolve_learner(one, design) for one in ("constant:action=2", design.agent))
-    people = Turnout(design, person, agent, seed, came).play(np.array([1]), shares).people
+    person = resolve_learner("constant:action=2", design)
+    people = Turnout(design, person, seed, came).play(np.array([1]), shares).people
     ours = sorted(amounts(design, people["points"]))
     assert sum(ours) == pytest.approx(sum(live))
     # Among people alone, the lot decides live who sits out a later block for a leaver.

@@ -42,6 +42,20 @@ def test_an_asymmetric_matrix_keeps_the_seats_apart(tmp_path):
     assert list(found["share"]) == pytest.approx(list(second.groupby("round")["action"].mean() - 1))
 
 
+@pytest.mark.parametrize(
+    ("preset", "changes", "name"),
+    [
+        ("stag_hunt", {"rounds": 2}, "stag_hunt"),
+        ("chicken", {"payoffs": [[2, 0], [0, 1]]}, "matrix"),
+        ("van_huyck", {"benefit": 0.5}, "min_effort"),
+        ("volunteer", {"highest": 5}, "maximum_effort"),
+    ],
+)
+def test_a_game_bears_a_presets_name_only_if_it_pays_alike(preset, changes, name, tmp_path):
+    write_report(simulate(preset, "random", seed=1, **changes), tmp_path)
+    assert set(pd.read_csv(tmp_path / "treatments.csv")["treatment"]) == {name}
+
+
 def test_the_median_is_an_outcome(tmp_path):
     table = simulate("median_effort", "random", runs=2, seed=1)
     write_report(table, tmp_path)

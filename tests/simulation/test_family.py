@@ -156,6 +156,7 @@ def test_each_example_is_played_in_every_treatment(file):
 
 def test_a_takeover_answers_from_the_round_in_which_someone_leaves():
     design = coordlab.load_design("van_huyck", group_size=2, blocks=2, rounds=2, messages="intent")
-    takeover = Takeover(resolve_learner("constant:action=2", design), np.array([[3, 4]]))
+    stand_ins = [resolve_learner(f"constant:action={action}", design) for action in (2, 3)]
+    takeover = Takeover(stand_ins, np.array([[3, 2]]))
     table = prepare(design, "constant:action=7").decisions(np.array([1]), takeover=takeover)
-    assert list(table["action"]) == list(table["message"]) == [7] * 6 + [2, 7]
+    assert list(table["action"]) == list(table["message"]) == [7] * 4 + [7, 3, 2, 3]
