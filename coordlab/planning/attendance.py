@@ -83,8 +83,8 @@ class Turnout:
         design = self.design
         if design.absent == "agent":
             return design, self.came
-        agents = range(self.came + 1, self.came + design.agent_seats + 1)
-        starters = Schedule(design, self.seed).starters(range(1, self.came + 1), agents)
+        ready = range(1, self.came + design.agent_seats + 1)
+        starters = Schedule(design, self.seed).starters(ready, agents=ready[self.came :])
         seated = sum(seat <= self.came for seat in starters)
         if not seated:
             return design, 0

@@ -50,6 +50,12 @@ def live_amounts(room, came, stays):
         ({"beliefs": True, "messages": "intent", "blocks": PRACTICE}, 6, {}),
         ({"continuation": 0.5}, 5, {1: 3}),
         ({"absent": "wait", "costs": [500]}, 5, {}),
+        ({"absent": "wait", "costs": [500], "agent_seats": 5}, 1, {}),
+        (
+            {"absent": "end_group", "costs": [500], "agent_seats": 2, "agent": "constant:action=1"},
+            3,
+            {},
+        ),
         ({"absent": "end_group", "costs": [500], "lost_round_points": 900}, 6, {4: 1}),
         ({"absent": "end_group", "costs": [500], "participants": 8, "matching_group": 4}, 7, {}),
     ],
