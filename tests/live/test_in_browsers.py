@@ -18,7 +18,8 @@ def press(tab, key):
 
 
 def tap(tab, text):
-    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    # Not innerWidth, which on a phone grows with the page.
+    assert tab.evaluate("document.documentElement.scrollWidth") <= tab.viewport_size["width"]
     with tab.expect_navigation():
         tab.get_by_role("button", name=text).tap()
 

@@ -175,3 +175,9 @@ def test_tables_fit_the_narrowest_phone(server, new_tab, config):
     overflowing = """[...document.querySelectorAll('html, .scroll, td, th')]
         .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML)"""
     assert tab.evaluate(overflowing) == []
+
+
+def test_a_result_of_many_digits_fits_the_narrowest_phone(server, new_tab):
+    prizes = {"high": 1234.57, "low": 1234.56, "miss": -1234.56}
+    _, tab = solo(server, new_tab, "battle_of_sexes", "Outcome", **prizes)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 320
