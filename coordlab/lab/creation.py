@@ -89,8 +89,15 @@ def _arm(study: Design, changes: dict[str, Any], sessions_run: Counter[str]) -> 
 def _further_design(source: str, main: Design, seed: int) -> Design:
     try:
         own = load_design(source)
-        if own.treatments or main.treatment:
+        if len(own.arms) > 1 and not main.treatment:
+            raise InputError(
+                "a session's treatment comes from its first design. Name the treatments there "
+                f"too, as in [treatments.{next(iter(own.arms))}]."
+            )
+        if own.treatments:
             own = load_design(own, treatment=main.treatment or own.treatment).arm()
+        else:  # it is the same in every treatment, and its exports still say which
+            own = own.with_changes({"treatment": main.treatment})
         defaults = type(own).model_fields
         inherited = [key for key in _INHERITED if getattr(own, key) == defaults[key].default]
         settings = {key: getattr(main, key) for key in (*_SHARED, *inherited)}

@@ -30,6 +30,10 @@ SESSION_CONFIGS += [
     session_config("min_effort", name="all", participants=4, blocks=1, rounds=2,
                    app_sequence=["risk", "pot", "min_effort", "talk", "battle_of_sexes", "closing"],
                    designs={"battle_of_sexes": "short.toml"}),
+    session_config("min_effort", name="arms_first", participants=4, blocks=1, rounds=1,
+                   treatments={"low": {}, "high": {"benefit": 2000}},
+                   app_sequence=["min_effort", "battle_of_sexes"],
+                   designs={"battle_of_sexes": "short.toml"}),
     dict(name="plain", app_sequence=["battle_of_sexes"], num_demo_participants=2, rounds=1, mine=3),
     dict(name="alone", app_sequence=["risk"], num_demo_participants=1),
 ]
@@ -142,6 +146,14 @@ def test_consent_comes_first_and_itemised_earnings_last(mixed):
     exported = wide_export(session)
     assert [float(row["participant.payoff"]) for row in exported] == [5.4, 0]
     assert [row["risk.1.player.stake"] for row in exported] == ["2", ""]
+
+
+def test_a_further_game_without_treatments_bears_the_first_ones(mixed):
+    session = mixed.create("arms_first", 4, treatment="high")
+    play(seated(session.links))
+    url = f"{mixed.url}/api/export_app?app=battle_of_sexes&session_code={session.code}"
+    table = rows(requests.get(url, headers={"otree-rest-key": REST_KEY}).text)
+    assert {row["subsession.treatment"] for row in table if row["player.source"]} == {"high"}
 
 
 def test_plain_configs_work_with_or_without_a_game(mixed):
