@@ -10,6 +10,7 @@ from coordlab.fitting.observed import INDEPENDENT
 from coordlab.fitting.studies import CALIBRATED
 from coordlab.output.page import number
 from coordlab.reading import Reading
+from coordlab.report.words import listed
 
 _CLEARLY_FURTHER = 1.5  # times the error of the learner whose play comes closest
 
@@ -66,7 +67,7 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
 def _calibration(fit: Fit) -> Iterator[str]:
     if names := [name for name in fit.fitted if fit.calibrated_on(name)]:
         text = (
-            f"The default parameters of {CALIBRATED}, which {' and '.join(names)} "
+            f"The default parameters of {CALIBRATED}, which {listed(names)} "
             f"{'start' if len(names) > 1 else 'starts'} from, were calibrated on these studies: "
             f"{_authors(fit.calibrated_on(names[0])).removesuffix('.')}."
         )

@@ -18,6 +18,7 @@ def sizes(plan: Plan, currency: str) -> Figure:
     figure = new_figure(8 if aimed else 5.5, 3.4, ncols=2 if aimed else 1, sharex=True)
     least, table = figure.axes[0], plan.detectable
     least.plot(table["sessions"], table["difference"], marker="o", markersize=3)
+    least.update_datalim([(size, 0) for size in table["sessions"]])  # even those too small to test
     least.set(ylabel=f"least difference found with {WANTED:.0%} power")
     least.set_ylim(bottom=0)
     for axes in figure.axes:

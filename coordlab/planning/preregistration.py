@@ -13,6 +13,7 @@ from coordlab.output.page import Page, number
 from coordlab.planning.forecasts import PEOPLE
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.wording import POWER, Wording, target
+from coordlab.report.words import listed
 
 _SEATS_AND_MONEY = ("agent_seats", "points_per_unit", "participation_fee", "cash_unit")
 
@@ -155,9 +156,7 @@ def _sample_size(words: Wording) -> Iterator[str]:
         source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""
         power = plan.curves[forecast.second][plan.sessions]
         yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
-    spread = (
-        f", with people's published spread for {' and '.join(plan.widened)}" if plan.widened else ""
-    )
+    spread = f", with people's published spread for {listed(plan.widened)}" if plan.widened else ""
     yield (
         f"These figures come from {STUDIES:,} simulated studies, in which coordlab's learner "
         f"{plan.learner} played the people{spread} ({plan.pilot.attendance}; "

@@ -11,6 +11,7 @@ from coordlab.output.page import number
 from coordlab.planning.forecasts import AGENTS, ASSUMED, Forecast
 from coordlab.planning.planner import Plan
 from coordlab.planning.power import WANTED
+from coordlab.report.words import listed
 
 POWER = f"{WANTED:.0%} power"
 _SHOWN_SIZES = (2, 3, 5, 10, 20, 50)  # sessions of each design
@@ -37,7 +38,7 @@ class Wording:
         pilot = self.plan.pilot
         first, *later = pilot.comparison.treatments
         meaning = pilot.outcome.meaning(pilot.comparison.designs)
-        return f"Outcome: {meaning}; {' and '.join(later)} against {first}."
+        return f"Outcome: {meaning}; {listed(later)} against {first}."
 
     def sizes(self) -> pd.DataFrame:
         """A few rows of the table of detectable differences, as text."""
@@ -59,7 +60,7 @@ class Wording:
         if not plan.widened:
             return f"{text} That is taken from {plan.learner}, and people may vary more."
         return (
-            f"{text} For {' and '.join(plan.widened)}, people are known to vary more than "
+            f"{text} For {listed(plan.widened)}, people are known to vary more than "
             f"{plan.learner}, so their spread is used."
         )
 
@@ -144,7 +145,7 @@ class Wording:
         if alike := list(compared["treatment"][compared["sd"] < 1e-9]):
             verdict = "may be too small" if plan.varies else "cannot be told"
             yield (
-                f"In {' and '.join(alike)}, all simulated groups come out alike. People's may not, "
+                f"In {listed(alike)}, all simulated groups come out alike. People's may not, "
                 f"so the least differences {verdict}. Try another --agent or --outcome."
             )
 

@@ -13,6 +13,7 @@ from coordlab.number_lists import LIKELY_AMOUNT, check_separators
 MAX_CELLS = 10_000
 
 _AMOUNTS = ("costs", "benefit", "constant", "b")
+_NESTED = r"\s*\[\s*[\[{]"  # the start of a matrix or a list of blocks, with commas of its own
 _NUMBER = r"\s*(-?\d*\.?\d+)\s*"
 _RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
 
@@ -32,8 +33,8 @@ def values_of(key: str, given: Any) -> list[Any]:
 
 
 def _listed(key: str, text: str) -> Iterable[str]:
-    if re.match(r"\s*\[\s*[\[{]", text):  # matrices and lists of blocks have commas of their own
-        yield from filter(None, map(str.strip, text.split(";")))
+    if re.match(_NESTED, text):
+        yield from filter(None, map(str.strip, re.split(rf";|,(?={_NESTED})", text)))
         return
     check_separators(key, text, LIKELY_AMOUNT if key in _AMOUNTS else 0)
     for item in filter(None, map(str.strip, re.split("[,;]", text.strip("[]() ")))):

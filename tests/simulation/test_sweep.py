@@ -76,6 +76,7 @@ def test_treatments_are_cells_and_a_list_of_blocks_is_measured_in_its_last():
     ("preset", "vary", "payoffs"),
     [
         ("chicken", {"payoffs": "[[1, 2], [3, 4]]; [[5, 6], [7, 8]]"}, [1, 5]),
+        ("chicken", {"payoffs": "[[1,2],[3,4]],[[5,6],[7,8]]"}, [1, 5]),
         ("median_effort", {"statistic": "median,maximum", "constant": "2"}, [2.1, 2.1]),
     ],
 )
