@@ -45,7 +45,8 @@ def order_statistic(
 
 def battle(*, high: float, low: float, miss: float, continuous: bool = False) -> Game:
     """Pays `high` for meeting at one's own favourite, `low` at the partner's, and else `miss`."""
-    if not high >= low > miss:
+    # Myung and Romero's continuum ends, at b = 1, where giving way pays no more than missing.
+    if not (high >= low > miss or (continuous and high > low == miss)):
         cure = f"miss = {low - 1:g}" if low <= miss else f"high = {low:g} or more"
         raise GameError(
             f"high = {high:g}, low = {low:g} and miss = {miss:g} are no battle of the sexes, "
