@@ -8,6 +8,7 @@ from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
 from coordlab.lab import instructions, pages
 from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage, seat_view
+from coordlab.lab.numbers import unmistakable
 from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
 from coordlab.learners import is_slow
@@ -39,7 +40,8 @@ def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) 
             if view.round_number == 1:
                 yield SubmissionMustFail(page, form | {page._stage: view.game.highest + 1})
             answer = _answer(view.play, view.seat, page._stage)
-            yield Submission(page, form | {page._stage: answer}, check_html=check_html)
+            typed = {page._stage: unmistakable(answer)}
+            yield Submission(page, form | typed, check_html=check_html)
             expect(getattr(view.move, page._stage), answer)
         elif not issubclass(page, GameWaitPage | WaitPage):
             yield Submission(page, form, check_html=check_html and not issubclass(page, pages.Chat))
@@ -53,4 +55,4 @@ def _answer(play: Play, seat: Seat, stage: str) -> float:
             play.agents_answer(other, play.learner_of(other), stage)
     while not (answer := play.agents_answer(seat, play.learner_of(seat), stage)):
         play.stand_ins.wait()
-    return answer.value
+    return float(answer.value)

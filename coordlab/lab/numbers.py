@@ -15,9 +15,16 @@ def readings(typed: object) -> set[float]:
     for decimal, thousands in (".,", ",."):
         mark, gap = re.escape(decimal), re.escape(thousands)
         whole = rf"\d+|[1-9]\d{{0,2}}({gap}\d{{3}})+"
-        if len(text) < 40 and re.fullmatch(rf"[+-]?(({whole})({mark}\d*)?|{mark}\d+)", text):
+        # Python and browsers write a tiny number with an exponent.
+        number = rf"[+-]?(({whole})({mark}\d*)?|{mark}\d+|\d({mark}\d+)?e-\d+)"
+        if len(text) < 40 and re.fullmatch(number, text):
             found.add(float(text.replace(thousands, "").replace(decimal, ".")) + 0.0)
     return found
+
+
+def unmistakable(number: float) -> str:
+    """A text with no other reading, where 1.234 could also be a thousand and more."""
+    return repr(number) if readings(repr(number)) == {number} else f"{number!r}0"
 
 
 def typed_action(game: Game, typed: object) -> float | None:

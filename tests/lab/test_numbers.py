@@ -2,11 +2,11 @@
 
 import pytest
 from babel.numbers import format_decimal
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from coordlab import load_design
-from coordlab.lab.numbers import readings, typed_action
+from coordlab.lab.numbers import readings, typed_action, unmistakable
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,13 @@ def test_readings(typed, meant):
 @given(st.integers(-(10**9), 10**9), st.sampled_from(["en", "de", "es", "fr", "de_CH"]))
 def test_a_number_is_read_as_any_language_writes_it(hundredths, language):
     assert hundredths / 100 in readings(format_decimal(hundredths / 100, locale=language))
+
+
+@given(st.floats(-1e9, 1e9))
+@example(1e-05)
+@example(1.234)
+def test_any_move_of_a_bot_is_read_as_itself(move):
+    assert readings(unmistakable(move)) == {move}
 
 
 def test_an_action_is_taken_only_if_one_reading_is_legal():

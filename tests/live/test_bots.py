@@ -32,6 +32,7 @@ SMALL = {
             "agent": "evolutionary",
         },
     ),
+    "min_effort_continuous": (None, {"rounds": 1, "agent": "constant:action=0.00001"}),
     "battle_of_sexes_continuous": (None, {"rounds": 4, "messages": "chat", "agent": "fictitious"}),
     "van_huyck": (
         None,
