@@ -215,6 +215,21 @@ def test_what_cannot_work_is_refused_with_the_reason(mixed):
         assert refused.status_code == 400 and reason in refused.text
 
 
+def test_what_a_games_page_would_ignore_is_refused(own_study):
+    settling = "\n\n    def after_all_players_arrive(group):\n        pass\n\n\nclass Outcome"
+    edit(own_study / "min_effort/__init__.py", "\n\n\nclass Outcome", settling)
+    edit(
+        own_study / "matrix/__init__.py",
+        "    form_model",
+        "    timeout_seconds = 9\n    form_model",
+    )
+    edit(own_study / "battle_of_sexes/__init__.py", "GROUP = None", "GROUP = 2")
+    found = run(own_study, "coordlab", "check", status=2).stdout
+    assert "min_effort: ResultsWaitPage does not take after_all_players_arrive" in found
+    assert "matrix: Decision does not take timeout_seconds. Set decision_seconds" in found
+    assert "battle_of_sexes: leave PLAYERS_PER_GROUP at None" in found
+
+
 def test_a_page_of_ones_own_has_its_own_time_and_its_answers_and_money_stay(mixed):
     settings = {"group_size": 2, "blocks": 1, "rounds": 2, "costs": "0", "points_per_unit": 1e5}
     session = mixed.create("min_effort", 2, decision_seconds=3, **settings)

@@ -3,11 +3,12 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Annotated, Any
 
 import otree.session
 from otree import settings
-from otree.api import WaitPage
+from otree.api import Page, WaitPage
 from otree.common import get_builtin_constant, get_constants
 from otree.currency import RealWorldCurrency
 from otree.database import db
@@ -30,6 +31,17 @@ from coordlab.lab.internals.turns import turns
 FEE, RATE = "participation_fee", "real_world_currency_per_point"
 _RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])
 
+_OWN_WAIT_PAGE = "Put it on a WaitPage of your own, after this page."
+_NOT_ON_A_GAMES_PAGE = {
+    "after_all_players_arrive": _OWN_WAIT_PAGE,
+    "wait_for_all_groups": _OWN_WAIT_PAGE,
+    "group_by_arrival_time": "The design draws the groups.",
+    "timeout_seconds": "Set decision_seconds or reading_seconds in the design.",
+    "get_timeout_seconds": "Set decision_seconds or reading_seconds in the design.",
+    "live_method": "Put it on a page of your own.",
+    "js_vars": "Use vars_for_template, and {{ name|json }} in the template.",
+}
+
 
 def install() -> None:
     wrap(otree.session, "create_session", _create_session)
@@ -51,9 +63,20 @@ def checked_designs(
     if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
         raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
     for app in apps:
-        if not app.is_game:
+        if app.is_game:
+            _check_game_app(app)
+        else:
             _check_other_app(app, next(iter(designs.values())))
     return {config["app_sequence"].index(app): design for app, design in designs.items()}
+
+
+def _check_game_app(app: App) -> None:
+    """What oTree would act on, and a game would pass over without a word."""
+    if get_builtin_constant(app.name, "players_per_group"):
+        raise InputError(f"{app.name}: leave PLAYERS_PER_GROUP at None, and set group_size.")
+    for page, (name, cure) in product(app.pages, _NOT_ON_A_GAMES_PAGE.items()):
+        if hasattr(page, "_phase") and getattr(page, name, None) != getattr(Page, name, None):
+            raise InputError(f"{app.name}: {page.__name__} does not take {name}. {cure}")
 
 
 def _check_other_app(app: App, design: Design) -> None:
