@@ -27,6 +27,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SIMULATIONS = [
     ("min_effort", "humanlike", 400, "memory"),
     ("min_effort", "fictitious", 400, "memory"),
+    ("min_effort", "random", 800, "memory"),
     ("min_effort", "ewa", 300, "memory"),
     ("min_effort", "pattern", 100, "memory"),
     ("min_effort", "evolutionary", 80, "memory"),
@@ -46,7 +47,7 @@ SIMULATIONS = [
     ("battle_of_sexes_continuous", "pattern", 400, "memory"),
     ("battle_of_sexes_continuous", "evolutionary", 400, "memory"),
 ]
-SIMULATION_TURNS, SLOWEST_SIMULATOR = 7, 1 / 0.9
+SIMULATION_TURNS, SLOWEST_SIMULATOR = 15, 1 / 0.9
 
 # Name, what prepares its input and compiles its learners, the command, the turns, and the largest
 # share of the release's time.
@@ -63,16 +64,18 @@ COMMANDS = [
 ]
 
 _SIMULATOR = """
-import sys, time, coordlab
-for turn, line in enumerate(sys.stdin):
+import pathlib, sys, time, coordlab
+for line in sys.stdin:
     design, agents, runs, out = line.strip().split(",")
     options = {"runs": int(runs), "seed": 1, "workers": 1}
     started = time.process_time()
     if out == "memory":
         coordlab.simulate(design, agents.split(), **options)
     else:
-        coordlab.simulate_to_file(f"table{turn}.{out}", design, agents.split(), **options)
-    print(time.process_time() - started, flush=True)
+        coordlab.simulate_to_file(f"table.{out}", design, agents.split(), **options)
+    seconds = time.process_time() - started
+    pathlib.Path(f"table.{out}").unlink(missing_ok=True)
+    print(seconds, flush=True)
 """
 _LAUNCHERS = {
     "coordlab": ["-m", "coordlab"],
