@@ -50,6 +50,12 @@ class Seat:
     awaited_at: float = _unstored(NEVER)  # when someone who waits for them was last heard from
     lines_heard: int = _unstored(0)  # rises when their chat has a new line
     refused_choice: bool = _unstored(False)  # a choice came too late, and they are yet to be told
+    touched: bool = _unstored(True)  # its snapshot may have changed since it was last saved
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)[name] = value
+        if name in _IN_SNAPSHOT:
+            self.touched = True
 
     def stored(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _STORED}
@@ -89,3 +95,4 @@ class Seat:
 _STORED = [part.name for part in fields(Seat) if not part.metadata]
 # All that the database holds of a seat, in a form that is quick to make and to compare.
 snapshot = attrgetter(*_STORED, "label", "position.part")
+_IN_SNAPSHOT = {*_STORED, "label", "position"}

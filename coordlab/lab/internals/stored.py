@@ -57,7 +57,7 @@ class Stored:
             game.read_moves()
         # What `participant.payoff` holds of the games' money, by seat's number.
         self.credited = {number: self._credit(seat) for number, seat in self.live.seats.items()}
-        self._written: list[Any] = [None] * len(self.live.seats)  # each seat's last saved snapshot
+        self._written: dict[int, Any] = {}  # each seat's last saved snapshot
         self.follow_config(session)
 
     @classmethod
@@ -105,16 +105,16 @@ class Stored:
         """Write what has changed, and say whether anything had."""
         live, before = self.live, self._saved
         after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
-        seats = list(map(snapshot, live.seats.values()))
         after["running"] = any(play.started and not play.finished for play in live.plays)
         after["outline"] = self.layout.outline
         changed = self._changed_seats(before, after)
-        if seats != self._written:
-            after["seats"] = list(before["seats"])
-            for index, seat in enumerate(live.seats.values()):
-                if seats[index] != self._written[index]:
-                    after["seats"][index] = seat.stored()
-                    changed.add(seat.number)
+        for seat in [seat for seat in live.seats.values() if seat.touched]:
+            seat.touched, now = False, snapshot(seat)
+            if now != self._written.get(seat.number):
+                self._written[seat.number] = now
+                after["seats"] = list(after["seats"])
+                after["seats"][seat.number - 1] = seat.stored()
+                changed.add(seat.number)
         if after == before and not changed and not any(game.unsaved for game in self.games):
             return False
         if after["outline"] != before["outline"]:
@@ -124,7 +124,6 @@ class Stored:
             if game.play.ended_after != was["ended_after"]:  # which may change the round that pays
                 game.write_schedule()
         self._write_participants(changed)
-        self._written = seats
         if after != before:
             db.query(Session).get(self.id).vars[formats.KEY] = self._saved = after
         return True
