@@ -94,5 +94,6 @@ class Seat:
 
 _STORED = [part.name for part in fields(Seat) if not part.metadata]
 # All that the database holds of a seat, in a form that is quick to make and to compare.
-snapshot = attrgetter(*_STORED, "label", "position.part")
-_IN_SNAPSHOT = {*_STORED, "label", "position"}
+_SNAPSHOT = (*_STORED, "label", "position.part")
+snapshot = attrgetter(*_SNAPSHOT)
+_IN_SNAPSHOT = {path.partition(".")[0] for path in _SNAPSHOT}

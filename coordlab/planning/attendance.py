@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
 from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.learners import kinds_in, resolve_learner
+from coordlab.learners import dealt_to, kinds_in, resolve_learner
 from coordlab.schedule import Schedule
 from coordlab.simulation import prepare
 
@@ -96,8 +95,8 @@ class Turnout:
     ) -> tuple[pd.DataFrame, Floats, NDArray[np.bool_]]:
         """The decisions; and at each [run, participant], the points and whether they finished."""
         seats = design.participants
-        kinds = [resolve_learner(kind, design) for kind in kinds_in(design.agent)]
-        agents = tuple(islice(cycle(kinds), seats))
+        kinds = {kind: resolve_learner(kind, design) for kind in kinds_in(design.agent)}
+        agents = tuple(kinds[dealt_to(number, design.agent)] for number in range(1, seats + 1))
         learners = (self.person,) * seated + agents[seated:]
         simulation = prepare(design, learners, self.seed)
         periods = simulation.rows(runs) // seats
