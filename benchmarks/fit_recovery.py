@@ -12,7 +12,7 @@ import coordlab
 from coordlab.fitting import treatments
 from coordlab.fitting.fit import estimator_for
 from coordlab.fitting.observed import observe
-from coordlab.learners import resolve_learner
+from coordlab.loading.learners import resolve_learner
 
 
 class Follower:

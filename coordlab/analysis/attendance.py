@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from coordlab.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
 
 
 def who_decided(decisions: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from coordlab.analysis.rounds import Mask
 from coordlab.analysis.units import combined
-from coordlab.columns import HUMAN, TAKEOVER
+from coordlab.play.columns import HUMAN, TAKEOVER
 
 PEOPLE = "people"
 

@@ -13,9 +13,9 @@ from coordlab.analysis import series
 from coordlab.analysis.rounds import Mask, Rounds, Values, measured_blocks, pooled
 from coordlab.analysis.samples import designs_in
 from coordlab.analysis.units import combined, unit_of_rows
-from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.play.columns import HUMAN
 
 LATE_ROUNDS = 5  # as Myung and Romero
 LAST_ROUNDS = 15  # as Andalman and Kemp

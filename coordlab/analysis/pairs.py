@@ -10,7 +10,7 @@ from coordlab.analysis import series
 from coordlab.analysis.measures import LAST_ROUNDS
 from coordlab.analysis.rounds import Mask, Rounds
 from coordlab.analysis.samples import Decisions, in_order, rounds_of
-from coordlab.columns import HUMAN
+from coordlab.play.columns import HUMAN
 
 KINDS = ("person-person", "person-agent", "agent-agent", "interrupted")
 _SEATS = (1, 2)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from agents.kernels import Floats, Ints
 from coordlab.analysis.units import combined, unit_of_rows
-from coordlab.columns import HUMAN, TAKEOVER
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
+from coordlab.play.columns import HUMAN, TAKEOVER
 
 Mask = NDArray[np.bool_]
 

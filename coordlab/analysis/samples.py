@@ -7,10 +7,10 @@ import pandas as pd
 
 from coordlab.analysis.rounds import Mask, Rounds
 from coordlab.analysis.units import combined
-from coordlab.columns import HUMAN
 from coordlab.design import APPS, Design
-from coordlab.design_files import from_signature
 from coordlab.errors import InputError
+from coordlab.loading.designs import from_signature
+from coordlab.play.columns import HUMAN
 
 GROUP = ["session", "block", "group"]
 

@@ -2,7 +2,7 @@ from functools import partial
 from pathlib import Path
 
 from coordlab.cli.options import Force, Several
-from coordlab.design_files import load_design, parse_settings
+from coordlab.loading.designs import load_design, parse_settings
 
 
 def plan(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coordlab.cli.options import Flag, Force, Several
-from coordlab.design_files import load_design, parse_settings
+from coordlab.loading.designs import load_design, parse_settings
 from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 
 _SHOWN_CELLS = 40

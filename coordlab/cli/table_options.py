@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from cyclopts import Parameter
 
 from coordlab.cli.options import Several, expanded
-from coordlab.design_files import parse_settings
 from coordlab.errors import InputError
+from coordlab.loading.designs import parse_settings
 
 if TYPE_CHECKING:
     from coordlab.reading import Reading

@@ -13,9 +13,9 @@ from agents.kernels import Floats
 from agents.scripted import Alternate, Constant
 from agents.sessions import payoffs, play
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.fitting.moments import Moments, Play
 from coordlab.fitting.studies import Study
+from coordlab.loading.designs import load_design
 from coordlab.simulation import prepare
 
 # Results that Myung and Romero (section 4.1) and Andalman and Kemp give in words. The bounds are

@@ -24,7 +24,7 @@ from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedMoments
 from coordlab.fitting.studies import CALIBRATED, Study, authors, same_game, studies_behind
-from coordlab.learners import LearnerSpec, is_file_name, resolve_learner
+from coordlab.loading.learners import LearnerSpec, is_file_name, resolve_learner
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
 FOLDS = 5

@@ -15,11 +15,11 @@ from agents.kernels import Floats, Ints
 from agents.rounds import feedback, heard
 from coordlab.analysis.samples import GROUP
 from coordlab.analysis.units import unit_of_rows
-from coordlab.columns import AGENT, HUMAN
 from coordlab.design import Design
-from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
 from coordlab.fitting.estimators import Chosen
+from coordlab.loading.designs import from_signature, load_design
+from coordlab.play.columns import AGENT, HUMAN
 
 _GROUP_ROUND = [*GROUP, "round"]
 _ENOUGH_UNITS = 4

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from agents.custom import Custom
-from coordlab.design_files import short_name, signature
 from coordlab.fitting.courses import OBSERVED, Courses, courses
 from coordlab.fitting.findings import cautions, findings, marked
 from coordlab.fitting.fit import FOLDS, Fit
-from coordlab.learner_files import file_text
+from coordlab.loading.designs import short_name, signature
+from coordlab.loading.parameter_files import file_text
 from coordlab.output.figures import COLOURS, new_figure, rendered, styled
 from coordlab.output.files import Outputs
 from coordlab.output.page import Page

@@ -18,8 +18,8 @@ from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
 from agents.kernels import Floats
 from coordlab.analysis import published
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.fitting import moments
+from coordlab.loading.designs import load_design
 
 CALIBRATED = HumanlikeEffort.name
 _WITH_TALK = ", cheap talk"

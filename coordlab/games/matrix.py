@@ -9,7 +9,7 @@ from pydantic import ValidationInfo, field_validator
 from agents import Game, forms
 from coordlab.design import Amount, Design, setting
 from coordlab.errors import InputError
-from coordlab.spelling import inline_toml, read_inline
+from coordlab.inputs.spelling import inline_toml, read_inline
 
 MAX_LABEL_LENGTH = 30
 _STAG_HUNT = [[45, 0], [35, 40]]

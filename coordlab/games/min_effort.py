@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from agents import Game, forms
 from coordlab.design import Amount, Design, setting
-from coordlab.number_lists import LIKELY_AMOUNT, check_separators
+from coordlab.inputs.number_lists import LIKELY_AMOUNT, check_separators
 
 
 class MinEffort(Design):

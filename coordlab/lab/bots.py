@@ -11,7 +11,7 @@ from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage, se
 from coordlab.lab.numbers import unmistakable
 from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
-from coordlab.learners import is_slow
+from coordlab.loading.learners import is_slow
 
 
 def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) -> Iterator[Any]:

@@ -10,9 +10,9 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po, write_po
 
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
 from coordlab.lab.survey import SURVEY_FILE, read_survey
 from coordlab.output.files import replacing
-from coordlab.text_files import read_text
 
 LOCALES = Path("_locale")
 _SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)

@@ -1,7 +1,7 @@
 """How much a person may write in a chat, and how often."""
 
-from coordlab.chat import LONGEST_LINE
 from coordlab.lab.language import say
+from coordlab.play.chat import LONGEST_LINE
 
 MOST_LINES = 100  # by one person in one chat
 _BURST, _BURST_SECONDS = 5, 5.0

@@ -1,12 +1,12 @@
 """What the experimenter can do to a session from its Report tab."""
 
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.lab import attendance
 from coordlab.lab.positions import Activity
 from coordlab.lab.roster import clean_label, same_label
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
+from coordlab.loading.designs import load_design
 
 LONGEST_LABEL = 100  # oTree's column
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from coordlab.design import Design
-from coordlab.design_files import PRESETS, load_design, spell, stored
 from coordlab.errors import InputError
 from coordlab.lab.own_keys import split_settings
+from coordlab.loading.designs import PRESETS, load_design, spell, stored
 
 # oTree asks for the number of participants itself, and the app fixes the game.
 _NOT_ON_THE_FORM = {"game", "continuous", "participants", "treatments"}

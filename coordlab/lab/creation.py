@@ -8,13 +8,13 @@ from typing import Any
 
 from agents.language_model import LanguageModel
 from coordlab.design import MAX_SEED, Design
-from coordlab.design_checks import check_live
-from coordlab.design_files import from_stored, load_design
+from coordlab.design.checks import check_live
 from coordlab.errors import InputError
 from coordlab.lab.configs import form_value
 from coordlab.lab.own_keys import split_settings
-from coordlab.learners import bot_of, is_class, kinds_in, resolve_learner
-from coordlab.matching import draw_seed
+from coordlab.loading.designs import from_stored, load_design
+from coordlab.loading.learners import bot_of, is_class, kinds_in, resolve_learner
+from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import persona_of
 from coordlab.policies.model_server import ModelServer
 from coordlab.policies.own_class import checked_label

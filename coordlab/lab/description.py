@@ -5,12 +5,12 @@ from typing import Any
 
 from agents import Game
 from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, SHOW_ALL, SHOW_NOTHING, SHOW_STATISTIC
-from coordlab import money
 from coordlab.design import Block, Design
 from coordlab.lab.language import Money, fill, show, speaking
 from coordlab.lab.outline import rules_may_change
 from coordlab.lab.tables import formula, landmarks
-from coordlab.learners import dealt_to, is_model, resolve_learner, seats_a_model
+from coordlab.loading.learners import dealt_to, is_model, resolve_learner, seats_a_model
+from coordlab.play import money
 from coordlab.policies.language_model import calls_needed
 
 _ABSENT = {

@@ -8,9 +8,6 @@ from typing import Any
 
 from otree.database import OTreeColumn
 
-from coordlab.board import ABSENT, LOST
-from coordlab.columns import AGENT, ESSENTIAL, HUMAN, columns_for
-from coordlab.design_files import signature
 from coordlab.lab import ledger
 from coordlab.lab.internals import earnings
 from coordlab.lab.internals.export_rows import Players
@@ -19,7 +16,10 @@ from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored, is_ours
 from coordlab.lab.models import LabPlayer
 from coordlab.lab.survey import with_answers
-from coordlab.schedule import Period
+from coordlab.loading.designs import signature
+from coordlab.play.board import ABSENT, LOST
+from coordlab.play.columns import AGENT, ESSENTIAL, HUMAN, columns_for
+from coordlab.play.schedule import Period
 
 _ACTIONS = ("action", "message", "belief", "minimum", "statistic")
 

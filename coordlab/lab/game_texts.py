@@ -7,11 +7,11 @@ from html import escape
 from typing import Any, ClassVar, Self
 
 from agents import Game
-from coordlab.board import Seen
 from coordlab.design import Block, Design
 from coordlab.lab.language import say, show
 from coordlab.lab.quiz import QuizQuestion
 from coordlab.lab.tables import slider, uses_slider
+from coordlab.play.board import Seen
 
 
 @dataclass(frozen=True)

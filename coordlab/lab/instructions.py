@@ -15,7 +15,7 @@ from coordlab.lab.game_texts import GameTexts
 from coordlab.lab.language import Money, say
 from coordlab.lab.outline import blocks_are_marked, rules_may_change
 from coordlab.lab.quiz import QuizQuestion, on_the_rules
-from coordlab.learners import seats_a_model
+from coordlab.loading.learners import seats_a_model
 
 _SECRET = ("seed", "treatment", "treatments")
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from coordlab import money
-from coordlab.columns import HUMAN
 from coordlab.lab import attendance
 from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity
 from coordlab.lab.roster import Caller
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
+from coordlab.play import money
+from coordlab.play.columns import HUMAN
 
 NOTHING = Decimal("0.00")
 # The source of money that belongs to no app: what a page has added to `participant.payoff`.

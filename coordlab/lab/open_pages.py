@@ -1,11 +1,11 @@
 """Which of a game's pages have anything for a seat now. The others are skipped."""
 
-from coordlab.board import ABSENT, LOST
-from coordlab.columns import TAKEOVER
 from coordlab.lab.instructions import announces
 from coordlab.lab.play import Play
 from coordlab.lab.positions import Phase, Position
 from coordlab.lab.seats import Seat
+from coordlab.play.board import ABSENT, LOST
+from coordlab.play.columns import TAKEOVER
 
 
 def is_open(play: Play, seat: Seat, page: Position) -> bool:

@@ -12,8 +12,8 @@ from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.seats import Seat
 from coordlab.lab.session import LiveSession
-from coordlab.learners import seats_a_model
-from coordlab.schedule import Group
+from coordlab.loading.learners import seats_a_model
+from coordlab.play.schedule import Group
 
 _WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from starlette.responses import Response
 
-from coordlab.board import LOST
 from coordlab.lab import instructions, screens, survey
 from coordlab.lab.internals import chat_lines
 from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.lab.language import from_catalogue, say
 from coordlab.lab.numbers import readings, typed_action
 from coordlab.lab.positions import Activity, Phase
+from coordlab.play.board import LOST
 
 QUESTIONS = survey.read_survey(survey.SURVEY_FILE)
 _ATTEMPTS_BEFORE_HELP = 2

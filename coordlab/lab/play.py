@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from agents.rounds import speaks
-from coordlab.board import ABSENT, LOST, Board, Move
-from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
-from coordlab.design_files import from_stored, stored
 from coordlab.lab.positions import Phase
 from coordlab.lab.seats import NEVER, SILENCE_SECONDS, Seat
 from coordlab.lab.stand_ins import Answer, StandIns
-from coordlab.learners import dealt_to, is_model, is_slow
-from coordlab.schedule import Schedule
+from coordlab.loading.designs import from_stored, stored
+from coordlab.loading.learners import dealt_to, is_model, is_slow
+from coordlab.play.board import ABSENT, LOST, Board, Move
+from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.schedule import Schedule
 
 logger = logging.getLogger("coordlab")
 

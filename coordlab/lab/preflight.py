@@ -12,7 +12,7 @@ from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab import catalogues, credentials
 from coordlab.lab.survey import SURVEY_FILE, read_survey
-from coordlab.learners import is_model, kinds_in, resolve_learner
+from coordlab.loading.learners import is_model, kinds_in, resolve_learner
 from coordlab.policies.language_model import try_server
 from coordlab.scaffold import private
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 from html import unescape
 from typing import Any
 
-from coordlab.board import Seen
-from coordlab.chat import LONGEST_LINE
 from coordlab.design import Design
 from coordlab.lab import instructions, screens
 from coordlab.lab.game_texts import GameTexts, Played
 from coordlab.lab.language import say
 from coordlab.lab.plain_text import plain_text
+from coordlab.play.board import Seen
+from coordlab.play.chat import LONGEST_LINE
 from coordlab.policies.language_model import Prompt
 from coordlab.policies.policy import CHAT, QUIZ, Question
 

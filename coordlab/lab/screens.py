@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.games import LEADER, SHOW_NOTHING
-from coordlab.chat import LONGEST_LINE
 from coordlab.design import Design
 from coordlab.lab.game_texts import GameTexts, Played
 from coordlab.lab.language import say, show
 from coordlab.lab.outline import blocks_are_marked, shown_round, shown_total
+from coordlab.play.chat import LONGEST_LINE
 
 Variables = dict[str, Any]
 

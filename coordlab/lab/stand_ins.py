@@ -10,11 +10,11 @@ from typing import Any
 
 from agents import LearnerError
 from agents.language_model import LanguageModel
-from coordlab.board import Board
 from coordlab.design import Design
 from coordlab.lab.prompts import prompt
 from coordlab.lab.tables import on_grid
-from coordlab.learners import is_class, new_agent, resolve_learner
+from coordlab.loading.learners import is_class, new_agent, resolve_learner
+from coordlab.play.board import Board
 from coordlab.policies.language_model import ModelPolicy, Prompt
 from coordlab.policies.model_calls import CallLog
 from coordlab.policies.model_server import ModelServer

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from coordlab.errors import InputError
-from coordlab.toml_files import read_toml
+from coordlab.inputs.toml_files import read_toml
 
 SURVEY_FILE = Path("wording/survey.toml")
 LONGEST_ANSWER = 2000

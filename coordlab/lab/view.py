@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from agents import Game
-from coordlab.board import Move
-from coordlab.columns import TAKEOVER
 from coordlab.design import Block, Design
 from coordlab.lab.game_texts import Played
 from coordlab.lab.play import Play
 from coordlab.lab.seats import Seat
+from coordlab.play.board import Move
+from coordlab.play.columns import TAKEOVER
 
 
 @dataclass(frozen=True)

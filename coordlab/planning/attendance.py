@@ -13,13 +13,13 @@ from agents import Learner
 from agents.games import placed
 from agents.kernels import Floats, Ints
 from agents.sessions import Takeover
-from coordlab import money
-from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.learners import dealt_to, kinds_in, resolve_learner
-from coordlab.schedule import Schedule
+from coordlab.loading.designs import load_design
+from coordlab.loading.learners import dealt_to, kinds_in, resolve_learner
+from coordlab.play import money
+from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.schedule import Schedule
 from coordlab.simulation import prepare
 
 MAX_RATE = 0.9

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from coordlab.design import Design
-from coordlab.design_files import load_design, spell
 from coordlab.errors import InputError
+from coordlab.loading.designs import load_design, spell
 
 # A plain change of incentive for a design that holds no comparison, by the setting that it changes.
 # For goeree_holt, it gives that study's other treatment.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from coordlab.text_files import read_text
+from coordlab.inputs.text_files import read_text
 
 _SETTING = re.compile(r"""^REAL_WORLD_CURRENCY_CODE\s*=\s*["'](\w+)["']""", re.MULTILINE)
 

@@ -12,8 +12,8 @@ from coordlab.analysis import published
 from coordlab.analysis.measures import LATE_ROUNDS, of_groups
 from coordlab.analysis.rounds import Rounds
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.fitting.studies import AVOYAN_RAMOS, MYUNG_ROMERO, VAN_HUYCK, same_game
+from coordlab.loading.designs import load_design
 from coordlab.planning.comparison import Comparison
 from coordlab.planning.outcomes import Outcome
 from coordlab.simulation import simulate

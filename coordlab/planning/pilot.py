@@ -12,13 +12,13 @@ from agents.custom import Custom
 from agents.kernels import Floats, Ints
 from coordlab.analysis.measures import course, of_groups
 from coordlab.analysis.rounds import Rounds
-from coordlab.columns import HUMAN
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
+from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, amounts
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
+from coordlab.play.columns import HUMAN
 from coordlab.simulation.parts import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000

@@ -13,10 +13,10 @@ import pandas as pd
 from agents import Learner
 from agents.language_model import LanguageModel
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.fitting.trust import AgentsError, agents_error
-from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
+from coordlab.loading.designs import load_design
+from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning import expectations, people
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import Comparison, comparison_for

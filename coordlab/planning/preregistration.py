@@ -8,7 +8,7 @@ from coordlab.analysis.measures import EXCLUSIONS
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.analysis.treatments import TEST
 from coordlab.design import Design
-from coordlab.design_files import spell
+from coordlab.loading.designs import spell
 from coordlab.output.page import Page, number
 from coordlab.planning.forecasts import PEOPLE
 from coordlab.planning.planner import STUDIES, Plan

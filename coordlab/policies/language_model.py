@@ -14,11 +14,11 @@ from agents.games import LEADER
 from agents.language_model import LanguageModel
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
+from coordlab.play.schedule import Schedule
 from coordlab.policies.model_calls import CallLog, ModelCall
 from coordlab.policies.model_server import ModelServer, ServerError
 from coordlab.policies.policy import CHAT, QUIZ, Question, in_background
-from coordlab.schedule import Schedule
-from coordlab.text_files import read_text
 
 ATTEMPTS = 4
 LONGEST_PERSONA = 20_000

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from agents import Agent, LearnerError
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.learners import new_agent, resolve_learner
+from coordlab.loading.learners import new_agent, resolve_learner
 from coordlab.policies.policy import Question, in_background
 from coordlab.policies.workers import Worker, WorkerLost, WorkerPool, packed
 

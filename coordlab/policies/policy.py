@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple, Protocol
 
 from agents import Agent
-from coordlab.board import Board, Seen
 from coordlab.design import Design
+from coordlab.play.board import Board, Seen
 
 CHAT, QUIZ = "chat", "quiz"
 

@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
 from coordlab.reading import ztree
-from coordlab.text_files import read_text
 
 MAX_BYTES = 6_000_000_000
 MAX_ROWS = 20_000_000

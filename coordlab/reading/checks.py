@@ -8,9 +8,10 @@ import pandas as pd
 
 from agents import Game, rounds
 from agents.games import ORDER_STATISTIC
-from coordlab.columns import HUMAN
 from coordlab.design import Block, Design
-from coordlab.design_files import short_name
+from coordlab.inputs.spelling import spell
+from coordlab.loading.designs import short_name
+from coordlab.play.columns import HUMAN
 from coordlab.reading.cells import refuse
 from coordlab.reading.inference import better_settings
 from coordlab.reading.moves import refuse_any
@@ -24,7 +25,6 @@ from coordlab.reading.payoffs import (
     due,
     met,
 )
-from coordlab.spelling import spell
 
 
 def refuse_duplicates(moves: pd.DataFrame) -> None:

@@ -10,10 +10,10 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from agents.games import ORDER_STATISTIC
-from coordlab.columns import MEANINGS, columns_for
 from coordlab.design import Design
-from coordlab.design_files import from_signature, load_design, short_name, signature
 from coordlab.errors import InputError
+from coordlab.loading.designs import from_signature, load_design, short_name, signature
+from coordlab.play.columns import MEANINGS, columns_for
 from coordlab.reading import checks
 from coordlab.reading.cells import refuse
 from coordlab.reading.inference import design_for, session_kinds

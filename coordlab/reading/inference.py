@@ -8,11 +8,11 @@ import pandas as pd
 
 from agents.games import MATRIX, ORDER_STATISTIC
 from coordlab.design import Design
-from coordlab.design_files import PRESETS, load_design
 from coordlab.errors import InputError
+from coordlab.inputs.spelling import spell
+from coordlab.loading.designs import PRESETS, load_design
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND, allows, contradicts
 from coordlab.reading.shown_payoffs import has_costs, shown_payoffs
-from coordlab.spelling import spell
 
 _SAMPLE = 5_000
 _RARELY_SET = {"statistic", "penalty"}

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from agents.registry import nearest
-from coordlab.columns import ESSENTIAL, MEANINGS
 from coordlab.errors import InputError
+from coordlab.play.columns import ESSENTIAL, MEANINGS
 from coordlab.reading import ztree
 from coordlab.reading.cells import header_name, read_table, refuse, require
 

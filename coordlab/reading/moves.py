@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coordlab.board import ABSENT, LOST
-from coordlab.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.errors import InputError
+from coordlab.play.board import ABSENT, LOST
+from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.reading.cells import refuse
 from coordlab.reading.numbers import BLANKS, numbers
 

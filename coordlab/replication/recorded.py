@@ -11,10 +11,10 @@ from agents.games import BATTLE, NO_MESSAGES, SHOW_ALL
 from agents.kernels import Floats
 from agents.sessions import payoffs, play
 from coordlab.analysis.samples import GROUP
-from coordlab.columns import HUMAN
 from coordlab.design import Block, Design
-from coordlab.design_files import from_signature, load_design
 from coordlab.errors import InputError
+from coordlab.loading.designs import from_signature, load_design
+from coordlab.play.columns import HUMAN
 from coordlab.replication.bench import Bench
 from coordlab.replication.claims import Claim, Findings
 from coordlab.replication.estimates import MISSING, share

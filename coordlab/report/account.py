@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from coordlab.analysis import who_decided
-from coordlab.columns import HUMAN
+from coordlab.play.columns import HUMAN
 from coordlab.reading import Reading
 from coordlab.report.document import Document
 from coordlab.report.words import count

@@ -1,7 +1,7 @@
 """What each column of the report's tables means."""
 
 from coordlab.analysis.series import PATTERNS
-from coordlab.columns import MEANINGS
+from coordlab.play.columns import MEANINGS
 
 # Headings for the page and LaTeX, where a column's name would not do.
 HEADINGS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coordlab.design_files import PRESETS, load_design
+from coordlab.loading.designs import PRESETS, load_design
 from coordlab.report.document import Document
 from coordlab.report.parts import Part, pooling_key
 from coordlab.report.words import count

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coordlab.columns import MEANINGS
 from coordlab.output.figures import rendered
 from coordlab.output.files import Outputs
 from coordlab.output.page import Page
 from coordlab.output.tables import as_csv, as_latex
+from coordlab.play.columns import MEANINGS
 from coordlab.report.cells import written
 from coordlab.report.codebook import COLUMNS, HEADINGS
 

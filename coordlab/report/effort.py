@@ -16,7 +16,7 @@ from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.samples import GROUP, rounds_of
 from coordlab.analysis.series import V_BOUND
 from coordlab.analysis.significance import MANY_SESSIONS
-from coordlab.columns import HUMAN
+from coordlab.play.columns import HUMAN
 from coordlab.report import effort_figures
 from coordlab.report.details import Details
 from coordlab.report.document import Document

@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 from coordlab.analysis.measures import EXCLUSIONS
 from coordlab.analysis.treatments import TEST
+from coordlab.inputs.spelling import spell
 from coordlab.report.details import Details
 from coordlab.report.document import Document
 from coordlab.report.parts import Part
 from coordlab.report.study import Study
 from coordlab.report.words import count
-from coordlab.spelling import spell
 
 _UNITS = (
     "The independent unit is a set of players who ever met, directly or through others. A unit's "

@@ -15,11 +15,11 @@ from coordlab.analysis.measures import Measure, measures_for, of_groups
 from coordlab.analysis.rounds import Mask, Rounds, measured_blocks
 from coordlab.analysis.samples import designs_in
 from coordlab.analysis.units import unit_of_rows
-from coordlab.columns import HUMAN
 from coordlab.design import Block, Design
-from coordlab.design_files import game_name
 from coordlab.errors import InputError
-from coordlab.spelling import spell
+from coordlab.inputs.spelling import spell
+from coordlab.loading.designs import game_name
+from coordlab.play.columns import HUMAN
 
 MAX_PARTS = 30
 _LONGEST_NAME = 60  # of those that are made from settings

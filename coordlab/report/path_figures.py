@@ -10,8 +10,8 @@ from coordlab.analysis import group_paths
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.samples import GROUP
 from coordlab.analysis.series import paying
-from coordlab.columns import HUMAN
 from coordlab.output.figures import COLOURS, Margins, new_figure
+from coordlab.play.columns import HUMAN
 from coordlab.report.drawing import (
     GREY,
     MOST_ROWS,

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from coordlab.inputs.text_files import read_text
 from coordlab.scaffold.sources import study_files
-from coordlab.text_files import read_text
 
 
 def ignored(folder: Path) -> GitIgnoreSpec:

@@ -10,8 +10,8 @@ from pathlib import Path
 from packaging.version import Version
 
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
 from coordlab.scaffold.sources import study_files
-from coordlab.text_files import read_text
 
 RECORD = "coordlab.lock"
 # Release 0.1.0 wrote no record. This is the one that it would have written.

@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
 from coordlab.output.files import change_together
 from coordlab.scaffold import merging
 from coordlab.scaffold.new import given_files
 from coordlab.scaffold.record import RECORD, Record, checksum, read_record
-from coordlab.text_files import read_text
 
 # An ethics board has approved the wording, so it stays even where it is as it was given.
 _WORDING = "wording/*"

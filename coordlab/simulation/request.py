@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, kinds_in, resolve_learner
-from coordlab.matching import draw_seed
+from coordlab.loading.designs import load_design
+from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
+from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import calls_needed
 from coordlab.simulation.runs import Arm, Simulation
 from coordlab.simulation.with_models import Models

@@ -16,11 +16,11 @@ from agents.games import is_basic
 from agents.kernels import Ints
 from agents.language_model import LanguageModel
 from agents.sessions import Moves, Sessions, SettledColumns, Takeover, play, settle
-from coordlab.columns import AGENT, columns_for
 from coordlab.design import Block, Design
-from coordlab.design_files import signature
 from coordlab.errors import InputError
-from coordlab.schedule import draw_lengths, draw_payment, is_drawn
+from coordlab.loading.designs import signature
+from coordlab.play.columns import AGENT, columns_for
+from coordlab.play.schedule import draw_lengths, draw_payment, is_drawn
 from coordlab.simulation.other_cores import can_travel, on_a_free_core
 from coordlab.simulation.seating import seat_runs
 from coordlab.simulation.with_models import Models

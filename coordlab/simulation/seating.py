@@ -8,8 +8,8 @@ from agents.kernels import Ints
 from agents.randomness import SEATS, derive
 from agents.sessions import Moves, SeatedBlock, Sessions
 from coordlab.design import Design
-from coordlab.matching import deal_costs, draw_groups, form_pools, merge_groups
-from coordlab.schedule import draw_lengths
+from coordlab.play.matching import deal_costs, draw_groups, form_pools, merge_groups
+from coordlab.play.schedule import draw_lengths
 
 
 def seat_runs(

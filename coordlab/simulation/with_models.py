@@ -14,16 +14,16 @@ from typing import Any, Self
 from agents import Agent, Learner, LearnerError
 from agents.language_model import LanguageModel
 from agents.rounds import speaks
-from coordlab.board import Board, Move
-from coordlab.columns import AGENT
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.play.board import Board, Move
+from coordlab.play.columns import AGENT
+from coordlab.play.schedule import Schedule
 from coordlab.policies.language_model import ModelPolicy, Prompt, persona_of
 from coordlab.policies.model_calls import CallFile
 from coordlab.policies.model_server import ModelServer
 from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question
 from coordlab.policies.workers import Worker
-from coordlab.schedule import Schedule
 
 
 class Models:

@@ -9,9 +9,9 @@ from agents import Learner
 from agents.custom import Custom
 from agents.registry import nearest
 from coordlab.design import Design
-from coordlab.design_files import load_design, spell
 from coordlab.errors import InputError
-from coordlab.learners import resolve_learner
+from coordlab.loading.designs import load_design, spell
+from coordlab.loading.learners import resolve_learner
 from coordlab.simulation.request import Agents, listed, prepare
 from coordlab.simulation.runs import Simulation
 from coordlab.sweeps.values import MAX_CELLS, values_of

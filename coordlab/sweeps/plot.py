@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coordlab.design_files import spell
+from coordlab.loading.designs import spell
 from coordlab.output.figures import COLOURS, MARKERS, new_figure, rendered, styled
 
 _EFFORT = {

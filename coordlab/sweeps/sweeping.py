@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
+from coordlab.loading.designs import load_design
 from coordlab.output.files import OutputFile
 from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 from coordlab.simulation.parts import on_threads, worker_count

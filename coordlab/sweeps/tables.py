@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from coordlab.columns import MEANINGS
+from coordlab.play.columns import MEANINGS
 from coordlab.simulation.runs import Simulation
 from coordlab.sweeps.grid import Cell
 from coordlab.sweeps.jobs import Job, JobResult

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from coordlab.errors import InputError
-from coordlab.number_lists import LIKELY_AMOUNT, check_separators
+from coordlab.inputs.number_lists import LIKELY_AMOUNT, check_separators
 
 MAX_CELLS = 10_000
 

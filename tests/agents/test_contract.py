@@ -11,9 +11,9 @@ from agents import LEARNERS, Learner
 from agents.kernels import kernel, record
 from agents.learner import EmptyMind, Steps
 from agents.sessions import play
-from coordlab.contract import ContractError
-from coordlab.design_files import PRESETS
+from coordlab.loading.designs import PRESETS
 from coordlab.simulation import prepare
+from coordlab.simulation.contract import ContractError
 
 EVERY = [
     pytest.param(kind, preset, id=f"{kind.name}-{preset}")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from agents import LEARNERS
-from coordlab.design_files import spell
+from coordlab.loading.designs import spell
 
 PAGE = (Path(__file__).parents[2] / "docs" / "learners.md").read_text("utf-8")
 ELSEWHERE = ("ewa", "humanlike", "humanlike_general")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import coordlab
 from agents import LearnerError, Turn
 from agents.games import decisive
-from coordlab.learners import new_agent
+from coordlab.loading.learners import new_agent
 
 LED = coordlab.load_design("stag_hunt", messages="leader", beliefs=True)
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coordlab import InputError, load_design
-from coordlab.design_files import PRESETS, parse_settings
 from coordlab.games import all_keys
+from coordlab.loading.designs import PRESETS, parse_settings
 
 
 def test_the_default_is_the_papers_laboratory_design():

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coordlab import load_design, money
+from coordlab import load_design
+from coordlab.play import money
 
 
 @pytest.mark.parametrize(

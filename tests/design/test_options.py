@@ -10,12 +10,13 @@ import pytest
 from hypothesis import given, settings
 
 import coordlab
-from coordlab import InputError, design_files, load_design
+from coordlab import InputError, load_design
 from coordlab.design import OPTION_KEYS
-from coordlab.design_checks import check_live
-from coordlab.design_files import from_signature, from_stored, signature, stored
-from coordlab.learners import bot_of, resolve_learner
-from coordlab.spelling import read_inline, spell
+from coordlab.design.checks import check_live
+from coordlab.inputs.spelling import read_inline, spell
+from coordlab.loading import designs as design_files
+from coordlab.loading.designs import from_signature, from_stored, signature, stored
+from coordlab.loading.learners import bot_of, resolve_learner
 from tests.support.generated_designs import designs
 
 BONUS = Path(__file__).parents[2] / "examples" / "rising_bonus.toml"
@@ -226,7 +227,8 @@ def test_a_signature_that_was_cut_short_or_is_newer_is_refused():
 
 def test_what_a_server_needs_loads_neither_numba_nor_pandas():
     script = (
-        "import sys, agents.rounds, coordlab.columns, coordlab.design_files, coordlab.learners, "
-        "coordlab.money, coordlab.schedule; print({'numba', 'pandas'} & set(sys.modules))"
+        "import sys, agents.rounds, coordlab.play.columns, coordlab.loading.designs, "
+        "coordlab.loading.learners, coordlab.play.money, coordlab.play.schedule; "
+        "print({'numba', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

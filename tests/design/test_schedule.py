@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coordlab import InputError, load_design
-from coordlab.schedule import Schedule, draw_lengths, draw_payment
+from coordlab.play.schedule import Schedule, draw_lengths, draw_payment
 from tests.support.generated_designs import designs
 
 RUNS = np.arange(1, 4001)

@@ -21,7 +21,7 @@ from coordlab.fitting.observed import observe
 from coordlab.fitting.replay import choices, probabilities, trait_count
 from coordlab.fitting.search import STEPS, Axis, Search
 from coordlab.fitting.studies import EVERY_STUDY
-from coordlab.learners import resolve_learner
+from coordlab.loading.learners import resolve_learner
 
 
 def observed(table):

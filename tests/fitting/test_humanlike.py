@@ -10,7 +10,7 @@ from coordlab.fitting.calibration import calibrate, ignorant
 from coordlab.fitting.comparison import ANCHORS, anchors, errors
 from coordlab.fitting.studies import EVERY_STUDY, HAWKINS_GOLDSTONE
 from coordlab.fitting.trust import agents_error, outside_calibration
-from coordlab.learners import resolve_learner
+from coordlab.loading.learners import resolve_learner
 
 # Each stands in docs/humanlike.md. The day that one is met, its test says so.
 MISSED = {

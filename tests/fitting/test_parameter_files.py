@@ -13,8 +13,8 @@ import coordlab
 from agents import LEARNERS
 from coordlab.lab.configs import session_config
 from coordlab.lab.creation import live_designs
-from coordlab.learner_files import file_text
-from coordlab.learners import is_file_name, resolve_learner
+from coordlab.loading.learners import is_file_name, resolve_learner
+from coordlab.loading.parameter_files import file_text
 
 # Written by the first release. Never edit them: later releases must keep opening them.
 FORMAT_1 = Path(__file__).with_name("format_1")
@@ -117,7 +117,7 @@ def test_paths_are_told_from_names():
 
 def test_a_server_reads_a_file_without_the_heavy_libraries():
     script = (
-        "import sys, coordlab, coordlab.learners as learners;"
+        "import sys, coordlab, coordlab.loading.learners as learners;"
         "learners.resolve_learner(sys.argv[1], coordlab.load_design('min_effort'));"
         "print(sorted({'numba', 'pandas', 'scipy', 'matplotlib'} & sys.modules.keys()))"
     )

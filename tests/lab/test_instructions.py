@@ -17,7 +17,7 @@ from coordlab import InputError, load_design
 from coordlab.lab.game_texts import Played
 from coordlab.lab.screens import Score
 from coordlab.lab.tables import landmarks, slider
-from coordlab.schedule import Schedule
+from coordlab.play.schedule import Schedule
 from tests.support import reader
 from tests.support.reader import cells, number, numbers, plain, rows
 

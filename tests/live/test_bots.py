@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 
 import coordlab
-from coordlab.design_files import stored
-from coordlab.spelling import inline_toml
+from coordlab.inputs.spelling import inline_toml
+from coordlab.loading.designs import stored
 from tests.support.commands import run
 from tests.support.generated_designs import designs
 from tests.support.person import Person

@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from coordlab.design_files import PRESETS, load_design
+from coordlab.loading.designs import PRESETS, load_design
 from tests.support.person import Person, seated
 
 

@@ -10,7 +10,7 @@ import json
 
 import requests
 
-from coordlab.design_files import from_signature, signature
+from coordlab.loading.designs import from_signature, signature
 from tests.support.commands import rows
 from tests.support.person import Person
 from tests.support.released import frozen_text, restore

@@ -5,8 +5,8 @@ import pytest
 
 from coordlab import InputError
 from coordlab.cli import main
+from coordlab.inputs.text_files import read_text
 from coordlab.output.files import OutputFile, Outputs
-from coordlab.text_files import read_text
 
 OLD = {"a.csv": "old a", "tables/b.csv": "old b", "c.csv": "old c"}
 NEW = {"a.csv": "new a", "d.csv": "new d", "c.csv": "new c"}

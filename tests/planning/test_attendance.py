@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coordlab import load_design, money
+from coordlab import load_design
 from coordlab.lab import commands
-from coordlab.learners import resolve_learner
+from coordlab.loading.learners import resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, amounts
+from coordlab.play import money
 from tests.support.room import Room
 
 PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]

@@ -6,8 +6,8 @@ import pytest
 
 from coordlab import load_design
 from coordlab.cli import main
-from coordlab.design_files import PRESETS
 from coordlab.fitting.trust import AgentsError
+from coordlab.loading.designs import PRESETS
 from coordlab.planning import planner
 from coordlab.planning.wording import Wording
 

@@ -10,8 +10,8 @@ from packaging.utils import canonicalize_name
 
 from coordlab.cli import app
 from coordlab.design import BLOCK_SWITCHES
-from coordlab.design_files import PRESETS
 from coordlab.games import BattleOfSexes, Matrix, MinEffort
+from coordlab.loading.designs import PRESETS
 from coordlab.scaffold.sources import study_files
 
 ROOT = Path(__file__).parents[2]

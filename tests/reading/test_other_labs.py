@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from coordlab import InputError, read_decisions, simulate
-from coordlab.design_files import from_signature
+from coordlab.loading.designs import from_signature
 from tests.report.tables import plain, random_efforts
 from tests.support.generated_designs import designs
 

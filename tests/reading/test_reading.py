@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from coordlab import InputError, analysis, load_design, read_decisions, simulate
-from coordlab.design_files import PRESETS, from_signature
+from coordlab.loading.designs import PRESETS, from_signature
 from tests.report.tables import battle_table, mixed, plain, random_efforts
 
 TABLE = mixed(random_efforts())

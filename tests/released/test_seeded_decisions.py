@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import coordlab
-from coordlab.design_files import from_signature, from_stored
+from coordlab.loading.designs import from_signature, from_stored
 
 with Path(__file__).with_name("decisions.csv").open(encoding="utf-8") as file:
     CASES = list(csv.DictReader(file))

@@ -12,7 +12,7 @@ import pandas as pd
 from agents.evolutionary import Evolutionary
 from agents.fictitious import Fictitious
 from agents.pattern import Pattern
-from coordlab.design_files import spell
+from coordlab.loading.designs import spell
 from coordlab.replication.report import readable, tally
 from tests.support.doc_figures import MACHINE, markdown, rewrite, timed
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from coordlab import load_design
-from coordlab.learners import resolve_learner
+from coordlab.loading.learners import resolve_learner
 from coordlab.replication import battle, costs, opponents, readings, self_play
 from coordlab.replication.bench import Bench, Runs, holds_from
 

@@ -5,7 +5,7 @@ import pytest
 
 from coordlab import InputError, read_decisions, simulate, write_report
 from coordlab.cli import main
-from coordlab.design_files import PRESETS
+from coordlab.loading.designs import PRESETS
 from tests.report.pages import text_of
 from tests.report.tables import COSTS, battle_table, mixed, random_efforts, with_agents
 

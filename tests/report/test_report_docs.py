@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from coordlab import analysis
-from coordlab.columns import MEANINGS
+from coordlab.play.columns import MEANINGS
 
 DOCS = Path(__file__).parents[2] / "docs"
 

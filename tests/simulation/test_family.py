@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import coordlab
 from agents.rounds import feedback, heard, settle, speaks
 from agents.sessions import Takeover
-from coordlab.learners import new_agent, resolve_learner
-from coordlab.schedule import Schedule
+from coordlab.loading.learners import new_agent, resolve_learner
+from coordlab.play.schedule import Schedule
 from coordlab.simulation import prepare
 from tests.support.generated_designs import designs
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import coordlab
 from agents.sessions import play
 from coordlab.cli import main
-from coordlab.columns import columns_for
+from coordlab.play.columns import columns_for
 from coordlab.simulation import prepare
 
 MIXED = ["pattern", "fictitious", "pattern:samples=3"]

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from agents import rounds
 from coordlab import load_design
-from coordlab.learners import new_agent
-from coordlab.schedule import Schedule
+from coordlab.loading.learners import new_agent
+from coordlab.play.schedule import Schedule
 
 FEE = 5
 

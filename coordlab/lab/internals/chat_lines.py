@@ -12,7 +12,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from coordlab.chat import clean_line
 from coordlab.lab import chat
 from coordlab.lab.internals import lookups, navigation
 from coordlab.lab.internals.state import lab
@@ -20,6 +19,7 @@ from coordlab.lab.language import say
 from coordlab.lab.open_pages import is_open
 from coordlab.lab.positions import Phase
 from coordlab.lab.view import SeatView
+from coordlab.play.chat import clean_line
 
 
 def transcript(view: SeatView) -> list[dict[str, Any]]:

@@ -14,11 +14,11 @@ from otree.models_concrete import ChatMessage
 from sqlalchemy import bindparam
 from sqlalchemy.orm.util import identity_key
 
-from coordlab.board import Move
-from coordlab.chat import Line
-from coordlab.design_files import signature
 from coordlab.lab.internals.agent_rows import AgentRows
 from coordlab.lab.play import Play
+from coordlab.loading.designs import signature
+from coordlab.play.board import Move
+from coordlab.play.chat import Line
 
 _MOVE_FIELDS = [field.name for field in fields(Move)]
 _NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out

@@ -18,7 +18,6 @@ from otree.session import SessionConfig
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
 
 from coordlab.design import Design
-from coordlab.design_files import load_design
 from coordlab.errors import InputError
 from coordlab.lab.creation import live_designs
 from coordlab.lab.internals import session_rows
@@ -27,6 +26,7 @@ from coordlab.lab.internals.reach import Original, wrap
 from coordlab.lab.internals.state import lab
 from coordlab.lab.internals.stored import Stored
 from coordlab.lab.internals.turns import turns
+from coordlab.loading.designs import load_design
 
 FEE, RATE = "participation_fee", "real_world_currency_per_point"
 _RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])

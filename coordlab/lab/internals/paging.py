@@ -16,7 +16,6 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
-from coordlab.columns import HUMAN
 from coordlab.lab import screens
 from coordlab.lab.internals.lookups import Lazy
 from coordlab.lab.internals.reach import require
@@ -25,6 +24,7 @@ from coordlab.lab.internals.stored import Stored
 from coordlab.lab.numbers import readings, typed_action
 from coordlab.lab.positions import Activity, Phase
 from coordlab.lab.view import SeatView
+from coordlab.play.columns import HUMAN
 
 
 def install() -> None:

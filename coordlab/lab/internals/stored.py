@@ -15,7 +15,6 @@ from otree.database import db
 from otree.models import Participant, Session
 
 from coordlab.design import Design
-from coordlab.design_changes import revised
 from coordlab.errors import InputError
 from coordlab.lab import attendance, ledger
 from coordlab.lab.internals import formats, lookups
@@ -23,6 +22,7 @@ from coordlab.lab.internals.game_rows import GameRows
 from coordlab.lab.internals.layout import Layout
 from coordlab.lab.seats import Seat, snapshot
 from coordlab.lab.session import LiveSession
+from coordlab.loading.changes import revised
 
 
 def is_ours(session: Session) -> bool:

@@ -9,9 +9,9 @@ from otree import settings
 from otree.templating import context, filters, ibis_loader, nodes
 from otree.templating.template import Template
 
+from coordlab.inputs.text_files import read_text
 from coordlab.lab import language
 from coordlab.lab.internals.reach import Original, TargetGone, replace, wrap
-from coordlab.text_files import read_text
 
 OTREE_TEMPLATES = Path(otree.__file__).with_name("templates")
 

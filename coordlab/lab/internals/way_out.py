@@ -9,8 +9,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from coordlab.board import LOST
-from coordlab.columns import TAKEOVER
 from coordlab.lab import ledger, screens
 from coordlab.lab.internals import earnings, frame, lookups, navigation
 from coordlab.lab.internals.reach import Original, wrap
@@ -20,6 +18,8 @@ from coordlab.lab.language import Money
 from coordlab.lab.play import Play
 from coordlab.lab.positions import Activity
 from coordlab.lab.seats import Seat
+from coordlab.play.board import LOST
+from coordlab.play.columns import TAKEOVER
 
 
 def install() -> None:

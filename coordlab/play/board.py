@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from agents import Game, rounds
 from agents.agent import Turn
-from coordlab import money
-from coordlab.chat import Line, clean_line
-from coordlab.columns import AGENT, TAKEOVER
 from coordlab.design import Design
-from coordlab.schedule import Group, Schedule
+from coordlab.play import money
+from coordlab.play.chat import Line, clean_line
+from coordlab.play.columns import AGENT, TAKEOVER
+from coordlab.play.schedule import Group, Schedule
 
 # The source of a round that a seat did not play: through another's absence, or through its own.
 LOST, ABSENT = "lost", "absent"

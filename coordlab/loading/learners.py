@@ -11,7 +11,7 @@ from agents.language_model import LanguageModel
 from agents.registry import names_a_class
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.learner_files import read_learner
+from coordlab.loading.parameter_files import read_learner
 
 LearnerSpec = str | Path | Learner | type
 

@@ -10,7 +10,7 @@ from agents import Learner, learner_for
 from agents.humanlike_effort import HumanlikeEffort
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.toml_files import read_toml
+from coordlab.inputs.toml_files import read_toml
 
 # A release that adds a parameter, or changes what one means, raises this
 # and converts older files.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coordlab.errors import InputError
-from coordlab.text_files import read_text
+from coordlab.inputs.text_files import read_text
 
 MAX_BYTES = 100_000
 

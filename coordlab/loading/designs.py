@@ -8,14 +8,14 @@ from typing import Any
 
 from agents.games import MINIMUM
 from agents.registry import nearest
-from coordlab import format_1
 from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
-from coordlab.design_changes import plain_keys, revised
-from coordlab.design_checks import check_design
+from coordlab.design.checks import check_design
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
-from coordlab.spelling import inline_toml, read_inline, spell
-from coordlab.toml_files import read_toml
+from coordlab.inputs.spelling import inline_toml, read_inline, spell
+from coordlab.inputs.toml_files import read_toml
+from coordlab.loading import format_1
+from coordlab.loading.changes import plain_keys, revised
 
 FORMAT = 2
 

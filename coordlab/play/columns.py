@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agents.games import MINIMUM, ORDER_STATISTIC
 from coordlab.design import Block, Design
-from coordlab.learners import is_slow, kinds_in
+from coordlab.loading.learners import is_slow, kinds_in
 
 HUMAN, AGENT, TAKEOVER = "human", "agent", "takeover"
 

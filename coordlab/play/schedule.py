@@ -14,7 +14,7 @@ from agents.games import Game, placed
 from agents.kernels import Ints
 from agents.randomness import LENGTHS, PAYMENT, SPARES, derive, fractions
 from coordlab.design import Block, Design
-from coordlab.matching import deal_costs, draw_groups, form_pools, merge_groups
+from coordlab.play.matching import deal_costs, draw_groups, form_pools, merge_groups
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from agents.registry import nearest
 from coordlab.design import BLOCK_KEYS, BLOCK_SWITCHES, Changes, Design
-from coordlab.design_checks import within
+from coordlab.design.checks import within
 from coordlab.errors import InputError
 from coordlab.games import all_keys
-from coordlab.spelling import inline_toml, read_inline, spell
+from coordlab.inputs.spelling import inline_toml, read_inline, spell
 
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 

@@ -10,10 +10,10 @@ import pandas as pd
 from agents import Agent, Learner, LearnerError, Turn
 from agents.rounds import feedback, heard, speaks
 from coordlab.design import Design
-from coordlab.design_files import PRESETS, load_design, short_name
 from coordlab.errors import InputError
-from coordlab.learners import LearnerSpec, new_agent, resolve_learner
-from coordlab.schedule import Schedule
+from coordlab.loading.designs import PRESETS, load_design, short_name
+from coordlab.loading.learners import LearnerSpec, new_agent, resolve_learner
+from coordlab.play.schedule import Schedule
 from coordlab.simulation import simulate
 
 _SEED, _RUN = 1, 2

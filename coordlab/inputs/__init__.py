@@ -1,0 +1,1 @@
+"""Reads the text, TOML and lists of numbers that users type. It imports only `coordlab.errors`."""
