@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from agents.games import favourite
 from coordlab.design import Block, Design
-from coordlab.lab.language import say
-from coordlab.lab.pair_texts import PairTexts
+from coordlab.texts.language import say
+from coordlab.texts.pair_texts import PairTexts
 
 
 class Texts(PairTexts):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from coordlab.lab.language import say
-from coordlab.lab.pair_texts import PairTexts
+from coordlab.texts.language import say
+from coordlab.texts.pair_texts import PairTexts
 
 
 class Texts(PairTexts):

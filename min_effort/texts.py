@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from agents.games import MAXIMUM, MEDIAN, MINIMUM, SHOW_ALL, decisive
 from coordlab.design import Block, Design
-from coordlab.lab.game_texts import GameTexts, Played
-from coordlab.lab.language import say, show
-from coordlab.lab.outline import rules_may_change
-from coordlab.lab.quiz import QuizQuestion
-from coordlab.lab.tables import formula, landmarks, uses_slider
+from coordlab.texts.game_texts import GameTexts, Played
+from coordlab.texts.language import say, show
+from coordlab.texts.outline import rules_may_change
+from coordlab.texts.quiz import QuizQuestion
+from coordlab.texts.tables import formula, landmarks, uses_slider
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ def check() -> None:
     """Check the database, secrets, designs and language of the study in this folder."""
     if not Path("settings.py").exists():
         raise InputError("There is no settings.py here. Run this in a study's folder.")
-    from coordlab.lab.preflight import findings
+    from coordlab.lab.admin.preflight import findings
 
     problems = 0
     for is_problem, text in findings():

@@ -11,7 +11,7 @@ def translate(language: str, /) -> None:
     language
         A code such as fr or pt-br, as for LANGUAGE_CODE in settings.py.
     """
-    from coordlab.lab import catalogues
+    from coordlab.texts import catalogues
 
     if not Path("settings.py").exists():
         raise InputError("There is no settings.py here. Run this in a study's folder.")

@@ -258,6 +258,10 @@ class Design(BaseModel):
 
     @property
     def room(self) -> Game:
+        return self.largest_game
+
+    @property
+    def largest_game(self) -> Game:
         """A game as large as any that a learner meets, for which its memory is laid out."""
         games, longest, stretch = [block.game for block in self.each_block], 0, 0
         for game in games:

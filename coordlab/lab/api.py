@@ -3,12 +3,13 @@
 from typing import Any
 
 from coordlab.design import CEILING
-from coordlab.lab import exports, pages
-from coordlab.lab.internals.admin import overview_vars
-from coordlab.lab.internals.paging import seat_view
-from coordlab.lab.internals.patches import install
-from coordlab.lab.internals.state import lab
-from coordlab.lab.models import LabGroup, LabPlayer, LabSubsession
+from coordlab.lab.admin import exports
+from coordlab.lab.admin.routes import overview_vars
+from coordlab.lab.startup.patches import install
+from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession
+from coordlab.lab.storage.state import lab
+from coordlab.lab.web import pages
+from coordlab.lab.web.paging import seat_view
 
 # oTree fixes an app's rounds when it starts, so each app has this many and skips the unused ones.
 MAX_ROUNDS = CEILING

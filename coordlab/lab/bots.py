@@ -6,12 +6,13 @@ from typing import Any
 
 from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
-from coordlab.lab import instructions, pages
-from coordlab.lab.internals.paging import AnswerPage, GamePage, GameWaitPage, seat_view
-from coordlab.lab.numbers import unmistakable
-from coordlab.lab.play import Play
-from coordlab.lab.seats import Seat
+from coordlab.engine.play import Play
+from coordlab.engine.seats import Seat
+from coordlab.lab.web import pages
+from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage, seat_view
 from coordlab.loading.learners import is_slow
+from coordlab.texts import instructions
+from coordlab.texts.numbers import unmistakable
 
 
 def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) -> Iterator[Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.lab.own_keys import split_settings
+from coordlab.lab.setup.own_keys import split_settings
 from coordlab.loading.designs import PRESETS, load_design, spell, stored
 
 # oTree asks for the number of participants itself, and the app fixes the game.

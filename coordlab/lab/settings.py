@@ -4,9 +4,9 @@ import os
 import sys
 
 from coordlab.errors import InputError
-from coordlab.lab import credentials
-from coordlab.lab.catalogues import compile_catalogues
+from coordlab.lab.setup import credentials
 from coordlab.scaffold.record import require_upgraded
+from coordlab.texts.catalogues import compile_catalogues
 
 __all__ = [
     "ADMIN_PASSWORD",

@@ -98,9 +98,9 @@ class Models:
             if self._reader is None:
                 folder, reader = self._closing.enter_context(TemporaryDirectory()), Worker()
                 self._closing.callback(reader.close)
-                reader.call(_by_name, "coordlab.lab.reader:enter", folder)
+                reader.call(_by_name, "coordlab.texts.reader:enter", folder)
                 self._reader = reader
-            return self._reader.call(_by_name, "coordlab.lab.reader:write", question)
+            return self._reader.call(_by_name, "coordlab.texts.reader:write", question)
 
 
 def _by_name(function: str, argument: Any) -> Any:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents import LEARNERS
+from coordlab.lab.admin.creation import live_designs
 from coordlab.lab.configs import session_config
-from coordlab.lab.creation import live_designs
 from coordlab.loading.learners import is_file_name, resolve_learner
 from coordlab.loading.parameter_files import file_text
 

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from agents import forms, rounds
 from coordlab import InputError, load_design
-from coordlab.lab.game_texts import Played
-from coordlab.lab.screens import Score
-from coordlab.lab.tables import landmarks, slider
 from coordlab.play.schedule import Schedule
+from coordlab.texts.game_texts import Played
+from coordlab.texts.screens import Score
+from coordlab.texts.tables import landmarks, slider
 from tests.support import reader
 from tests.support.reader import cells, number, numbers, plain, rows
 

@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 
 from coordlab import load_design
-from coordlab.lab.description import describe
-from coordlab.lab.language import Money, fill, show, speaking
-from coordlab.lab.tables import formula, on_grid, step
+from coordlab.texts.description import describe
+from coordlab.texts.language import Money, fill, show, speaking
+from coordlab.texts.tables import formula, on_grid, step
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from coordlab import load_design
-from coordlab.lab.numbers import readings, typed_action, unmistakable
+from coordlab.texts.numbers import readings, typed_action, unmistakable
 
 
 @pytest.mark.parametrize(

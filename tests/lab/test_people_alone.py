@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coordlab.lab import commands
-from coordlab.lab.positions import Activity, Phase
+from coordlab.engine import commands
+from coordlab.engine.positions import Activity, Phase
 from tests.support.room import Room
 
 ALONE = {"absent": "end_group", "lost_round_points": 1000, "costs": [500]}

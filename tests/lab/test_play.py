@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coordlab import InputError
-from coordlab.lab import commands
+from coordlab.engine import commands
 from tests.support.room import Room
 
 

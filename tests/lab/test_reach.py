@@ -5,7 +5,7 @@ from types import ModuleType
 
 import pytest
 
-from coordlab.lab.internals import reach
+from coordlab.lab.otree_compat import reach
 from tests.support.commands import run
 
 
@@ -32,7 +32,7 @@ def test_a_function_is_wrapped_where_otree_has_imported_it_too(monkeypatch):
 
 def test_a_template_fix_that_no_longer_applies_stops_the_start(own_study):
     script = """
-from coordlab.lab.internals import templates
+from coordlab.lab.startup import templates
 templates.FIXES.append(("otree/Sessions.html", "{{ gone }}", ""))
 templates.install()
 """

@@ -2,8 +2,8 @@
 
 import pytest
 
-from coordlab.lab.survey import Question, answers, with_answers
 from coordlab.output.files import as_text
+from coordlab.texts.survey import Question, answers, with_answers
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from coordlab.cli import main
-from coordlab.lab import catalogues
+from coordlab.texts import catalogues
 from tests.support.commands import run
 
 

@@ -4,8 +4,8 @@ import pytest
 from babel.messages.pofile import read_po
 
 from coordlab import InputError
-from coordlab.lab import catalogues
-from coordlab.lab.survey import answers, read_survey
+from coordlab.texts import catalogues
+from coordlab.texts.survey import answers, read_survey
 
 
 @pytest.mark.parametrize("language", ["de", "es"])

@@ -25,7 +25,7 @@ PUBLIC_SOCKETS = {
 LIST_ROUTES = """
 import json, otree.main
 otree.main.setup()
-from coordlab.lab.internals import server
+from coordlab.lab.startup import server
 server.install(False)
 print(json.dumps([(type(route).__name__, route.path) for route in server.app.router.routes]))
 """

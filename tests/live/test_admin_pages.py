@@ -17,7 +17,7 @@ MARKUP = "<b>bold</b>"
 LIST_ROUTES = """
 import json, otree.main
 otree.main.setup()
-from coordlab.lab.internals import server
+from coordlab.lab.startup import server
 server.install(False)
 print(json.dumps([r.path for r in server.app.router.routes if type(r).__name__ == "Route"]))
 """

@@ -55,7 +55,7 @@ def test_fields_come_and_go_but_keep_their_type(own_study, database):
 
 
 FAILING_CONVERSION = """
-from coordlab.lab.internals import formats
+from coordlab.lab.storage import formats
 convert = formats.current
 formats.current = lambda old, apps, code: convert(old, apps, code) if "min_effort" in apps else 1/0
 """
@@ -75,7 +75,7 @@ def test_a_migration_that_fails_changes_nothing(own_study, database):
 def test_a_database_of_a_later_release_is_refused_until_it_is_reset(own_study):
     database = Database(own_study)
     restore(database)
-    earlier = "from coordlab.lab.internals import formats; formats.FORMAT = 0"
+    earlier = "from coordlab.lab.storage import formats; formats.FORMAT = 0"
     write_poll(own_study, more=earlier)
     assert "written by a later coordlab" in create_session(database, status=1)
     run(own_study, "otree", "resetdb", "--noinput")

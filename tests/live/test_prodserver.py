@@ -40,7 +40,7 @@ def test_a_socket_that_breaks_as_it_closes_is_an_ordinary_goodbye(own_study):
 import asyncio, errno
 from otree.main import setup
 setup()
-from coordlab.lab.internals.front import Front
+from coordlab.lab.web.front import Front
 
 async def broken():
     raise OSError(errno.ENOTCONN, "Transport endpoint is not connected")

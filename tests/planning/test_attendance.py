@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coordlab import load_design
-from coordlab.lab import commands
+from coordlab.engine import commands
 from coordlab.loading.learners import resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, amounts
 from coordlab.play import money

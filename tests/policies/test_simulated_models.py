@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import coordlab
-from coordlab.lab.plain_text import plain_text
 from coordlab.policies import language_model
+from coordlab.texts.plain_text import plain_text
 from tests.support.commands import run
 from tests.support.model_server import KEY, SILENCE, StandInServer, asks_for, legal_answer, schema
 

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 import requests
 
-from coordlab.lab.attendance import WITHDREW
+from coordlab.engine.attendance import WITHDREW
 from tests.support.recount import audit
 from tests.support.visitor import OUTAGE, Network, Visitor, http_client
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from agents import forms
 from coordlab import Design
-from coordlab.lab.language import speaking
+from coordlab.texts.language import speaking
 from tests.support.commands import environment
 
 
@@ -51,14 +51,15 @@ def _spoken(language, function, *arguments):
 def before_play(design, currency=""):
     """The consent, the debriefing, the quiz, and the rules under the number of each block."""
     texts = import_module(f"{design.app}.texts").Texts
-    from coordlab.lab import instructions as lab
+    from coordlab.texts import instructions as lab
+    from coordlab.texts import rendering
 
     first = lab.first_rules(texts, design, currency)
     told = {name: lab.render(f"wording/{name}.html", first) for name in ("consent", "debriefing")}
     told |= {"quiz": lab.quiz(texts, design), 1: lab.render(first["rules_template"], first)}
     for block in design.each_block:
         if lab.announces(design, block):
-            told[block.number] = lab.page_alone(
+            told[block.number] = rendering.page_alone(
                 "lab/NewRules.html", lab.new_rules(texts, design, block)
             )
     return told
@@ -66,7 +67,7 @@ def before_play(design, currency=""):
 
 def handout(design):
     texts = import_module(f"{design.app}.texts").Texts
-    from coordlab.lab import instructions as lab
+    from coordlab.texts import instructions as lab
 
     return lab.handout(texts, design, [])
 
@@ -74,7 +75,7 @@ def handout(design):
 def a_round(design, game, group, past, said, heard):
     """A round's pages by name. The last of `past` is this round."""
     texts = import_module(f"{design.app}.texts").Texts(design, game, group)
-    from coordlab.lab import instructions, screens
+    from coordlab.texts import instructions, rendering, screens
 
     *earlier, _ = past
     pages = {
@@ -85,15 +86,15 @@ def a_round(design, game, group, past, said, heard):
     }
     facts = instructions.facts(design)
     return {
-        Path(name).stem: instructions.page_alone(name, facts | page) for name, page in pages.items()
+        Path(name).stem: rendering.page_alone(name, facts | page) for name, page in pages.items()
     }
 
 
 def review(design, scores, drawn):
     import_module(design.app)
-    from coordlab.lab import instructions, screens
+    from coordlab.texts import rendering, screens
 
-    return instructions.render("lab/review.html", screens.review(design, scores, drawn))
+    return rendering.render("lab/review.html", screens.review(design, scores, drawn))
 
 
 def plain(html):

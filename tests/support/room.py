@@ -3,11 +3,11 @@
 import pickle
 
 from coordlab import load_design
-from coordlab.lab import ledger
-from coordlab.lab.positions import Activity, Phase, Position
-from coordlab.lab.roster import CONSENT, Caller
-from coordlab.lab.session import LiveSession
-from coordlab.lab.status import statuses
+from coordlab.engine import ledger
+from coordlab.engine.positions import Activity, Phase, Position
+from coordlab.engine.roster import CONSENT, Caller
+from coordlab.engine.session import LiveSession
+from coordlab.engine.status import statuses
 
 PAGES = [
     (Phase.BRIEFING, Activity.READING),

@@ -1,0 +1,111 @@
+"""What each person is owed. Every page and export that names an amount asks here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from coordlab.engine import attendance
+from coordlab.engine.play import Play
+from coordlab.engine.positions import Activity
+from coordlab.engine.roster import Caller
+from coordlab.engine.seats import Seat
+from coordlab.engine.session import LiveSession
+from coordlab.play import money
+from coordlab.play.columns import HUMAN
+
+NOTHING = Decimal("0.00")
+# The source of money that belongs to no app: what a page has added to `participant.payoff`.
+OTHER = -1
+
+
+@dataclass(frozen=True)
+class Account:
+    attendance: str
+    label: str = ""
+    seat: int | None = None
+    points: dict[int, float] = field(default_factory=dict)  # by game's place in the app sequence
+    earned: dict[int, Decimal] = field(default_factory=dict)  # by app's place, or OTHER
+    fee: Decimal = NOTHING
+    reward: Decimal | None = None  # what the completion link pays, if the session has one
+
+    @property
+    def bonus(self) -> Decimal:
+        return sum(self.earned.values(), NOTHING)
+
+    @property
+    def amount(self) -> Decimal:
+        return self.bonus + self.fee
+
+
+def accounts(live: LiveSession, side_money: Mapping[int, Mapping[int, Decimal]]) -> list[Account]:
+    """One for each person who came or was expected. `side_money` is by seat, as in `account`."""
+    seats = [account(live, seat, side_money.get(n, {})) for n, seat in live.seats.items()]
+    opened = {caller.link for caller in live.roster.seatless}
+    return [
+        owed
+        for owed in seats
+        if owed.attendance != attendance.AGENT
+        if owed.attendance != attendance.NO_SHOW or owed.seat not in opened
+    ] + [seatless_account(live, caller) for caller in live.roster.seatless]
+
+
+def account(live: LiveSession, seat: Seat, side_money: Mapping[int, Decimal]) -> Account:
+    """`side_money` is what oTree's own payoffs hold, by app's place or OTHER."""
+    if not seat.person:
+        return Account(attendance_of(live, seat), seat.label, seat.number)
+    earned = {play.part: game_bonus(play, seat) for play in live.plays}
+    for part, amount in side_money.items():
+        earned[part] = earned.get(part, NOTHING) + amount
+    if (total := sum(earned.values())) < 0:  # a loss never eats into the fee
+        earned[OTHER] = earned.get(OTHER, NOTHING) - total
+    points = {play.part: game_points(play, seat) for play in live.plays}
+    fee = _fee(live)
+    reward = fee if live.design.completion_url else None
+    return Account(attendance_of(live, seat), seat.label, seat.number, points, earned, fee, reward)
+
+
+def seatless_account(live: LiveSession, caller: Caller) -> Account:
+    """Whoever consented is owed the fee. So is someone who came to a lab and declined."""
+    online = bool(live.design.completion_url)
+    consented = caller.attendance in (attendance.WITHDREW, attendance.LEFT)
+    owed = consented or (caller.attendance == attendance.DECLINED and not online)
+    fee = _fee(live) if owed else NOTHING
+    return Account(caller.attendance, caller.label, fee=fee, reward=fee if online else None)
+
+
+def game_points(play: Play, seat: Seat) -> float:
+    return play.board.paid_points(seat.number) if play.moves(seat) else 0.0
+
+
+def game_bonus(play: Play, seat: Seat) -> Decimal:
+    return money.bonus(play.design, game_points(play, seat)) if seat.person else NOTHING
+
+
+def attendance_of(live: LiveSession, seat: Seat) -> str:
+    if seat.left:
+        return seat.left
+    if seat.bot or seat.number > live.design.participants - live.design.agent_seats:
+        return attendance.AGENT
+    if not seat.came:
+        return attendance.NO_SHOW
+    if not _is_final(live, seat):
+        return attendance.IN_PROGRESS
+    own = sum(
+        move.source == HUMAN and move.played for play in live.plays for move in play.moves(seat)
+    )
+    if own == sum(len(play.periods) for play in live.plays):
+        return attendance.COMPLETE
+    return attendance.PARTIAL if own else attendance.DID_NOT_PLAY
+
+
+def _is_final(live: LiveSession, seat: Seat) -> bool:
+    """Whether nothing that the person may still do can change their pay."""
+    if seat.activity is Activity.FINISHED:
+        return True
+    last = live.plays[-1]
+    more_apps = last.part < live.parts - 1 and not (last.ended and not seat.present(live.clock()))
+    return all(play.done(seat) for play in live.plays) and not more_apps
+
+
+def _fee(live: LiveSession) -> Decimal:
+    return live.design.participation_fee.quantize(money.CENT)

@@ -1,0 +1,327 @@
+"""A live session: its seats, its games, and what time does to them.
+
+Nothing here knows of oTree or a database. Pages report what people do, and `advance` does whatever
+is due. A countdown runs only while somebody is there to notice it, so an outage costs nobody.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+from coordlab.design import Design
+from coordlab.engine import attendance
+from coordlab.engine.open_pages import is_open
+from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.positions import AT_THE_DOOR, ROUND_PAGES, Activity, Phase, Position
+from coordlab.engine.roster import Roster
+from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
+
+# Once a deadline has passed, this is how long the open pages have to show that they saw it.
+_ROLL_CALL_SECONDS = 4.0
+
+_OTHER_PAGES = (Activity.OTHER_PAGE, Activity.OTHER_WAIT)
+
+
+class LiveSession:
+    def __init__(
+        self, roster: Roster, plays: list[Play], parts: int, clock: Callable[[], float]
+    ) -> None:
+        self.roster, self.seats, self.plays, self.clock = roster, roster.seats, plays, clock
+        self.parts = parts  # apps in the sequence, the games among them
+        self.paused = False
+        self.lobby_extra_seconds = 0
+        self.roll_call = False  # whether the open pages should be asked to answer now
+        self._lobby_waited = 0.0
+        self._advanced_at = clock()
+
+    @classmethod
+    def new(cls, designs: dict[int, Design], parts: int, clock: Callable[[], float]) -> Self:
+        """A session of the games at these places in the app sequence."""
+        first = designs[min(designs)]
+        people = first.participants - first.agent_seats
+        seats = [Seat(n + 1, agent=n >= people) for n in range(first.participants)]
+        roster = Roster(seats, labels_travel=bool(first.completion_url))
+        plays = [Play(design, part, roster.seats) for part, design in sorted(designs.items())]
+        return cls(roster, plays, parts, clock)
+
+    def stored(self) -> dict[str, Any]:
+        return {"seats": [seat.stored() for seat in self.seats.values()]} | self.stored_but_seats()
+
+    def stored_but_seats(self) -> dict[str, Any]:
+        return self.roster.stored() | {
+            "plays": [play.stored() for play in self.plays],
+            "parts": self.parts,
+            "paused": self.paused,
+            "lobby_extra_seconds": self.lobby_extra_seconds,
+        }
+
+    @classmethod
+    def restore(cls, stored: dict[str, Any], clock: Callable[[], float]) -> Self:
+        roster = Roster.restore(stored, bool(stored["plays"][0]["design"]["completion_url"]))
+        plays = [Play.restore(play, roster.seats) for play in stored["plays"]]
+        live = cls(roster, plays, stored["parts"], clock)
+        live.paused, live.lobby_extra_seconds = stored["paused"], stored["lobby_extra_seconds"]
+        return live
+
+    @property
+    def design(self) -> Design:
+        """The first game's design, which sets the seats and the fee."""
+        return self.plays[0].design
+
+    def change(self, **settings: Any) -> None:
+        """Change settings, already checked, in every game."""
+        for play in self.plays:
+            play.design = play.design.model_copy(update=settings)
+
+    def play_at(self, part: int) -> Play | None:
+        return next((play for play in self.plays if play.part == part), None)
+
+    def play_for(self, seat: Seat) -> Play:
+        """The game that the seat is in or has before it, and after them all the last."""
+        for play in self.plays:
+            if play.part >= seat.position.part:
+                break
+        return play
+
+    def is_open(self, seat: Seat, page: Position) -> bool:
+        play = self.play_at(page.part)
+        if page.phase is Phase.SURVEY and play is not self.plays[-1]:
+            return False
+        return play is None or is_open(play, seat, page)
+
+    @property
+    def over(self) -> bool:
+        """Whether the people who stayed have nothing left but the survey and their earnings."""
+        last, stayers = self.plays[-1], [seat for seat in self.roster.people if seat.expected]
+        played = last.finished or (bool(stayers) and all(map(last.done, stayers)))
+        return played and not any(
+            seat.position.part > last.part and seat.activity is not Activity.FINISHED
+            for seat in stayers
+        )
+
+    def in_lobby(self, play: Play) -> list[Seat]:
+        now = self.clock()
+        return [
+            seat
+            for seat in self.roster.people
+            if seat.position.part == play.part and seat.activity is Activity.WAITING
+            if not play.started and not play.ended and (seat.bot or seat.present(now))
+        ]
+
+    def lobby_seconds_left(self) -> float:
+        return self.design.lobby_seconds + self.lobby_extra_seconds - self._lobby_waited
+
+    def deadline(self, seat: Seat) -> float | None:
+        """When the others stop waiting for this person, if a countdown is running."""
+        if seat.timed_since is None:
+            return None
+        design, due = self.play_for(seat).design, seat.due
+        patience = design.decision_seconds
+        if seat.activity not in ROUND_PAGES:
+            patience = min(patience, design.reading_seconds)
+        if seat.closed_at is not None and seat.activity in _OTHER_PAGES:
+            due = min(due, seat.closed_at + patience)
+        return max(due, seat.timed_since + patience) + seat.extra_seconds
+
+    # What people do.
+
+    def visit(self, seat: Seat) -> None:
+        """The person has asked for one of their pages, and so is back if they were away."""
+        seat.hear_request(self.clock())
+        if seat.away:
+            seat.away = False
+            self._give_time(seat, self.play_for(seat).design.decision_seconds)
+        self._start_countdown(seat)
+
+    def turn_page(self, seat: Seat, page: Position) -> None:
+        """Instructions and quiz share their time, as do an outcome and the next answer."""
+        before, seat.position = seat.position, page
+        # After a restart, nobody knows how long the page has been open.
+        seat.opened_at = None if before is AT_THE_DOOR else self.clock()
+        design = self.play_for(seat).design
+        if page.activity is Activity.DECIDING:
+            after_outcome = before.phase is Phase.OUTCOME and before.activity is Activity.DECIDING
+            if not after_outcome and before.activity is not Activity.WAITING:
+                self._give_time(seat, design.decision_seconds)
+        elif page.activity is Activity.READING:
+            if before.activity is not Activity.READING:
+                self._give_time(seat, design.reading_seconds)
+        elif page.activity in _OTHER_PAGES:
+            self._give_time(seat, design.reading_seconds)
+
+    def withdraw(self, seat: Seat) -> None:
+        if seat.activity is not Activity.FINISHED:
+            seat.left = attendance.WITHDREW
+
+    # What time and the experimenter do.
+
+    def starters(self, play: Play) -> list[int]:
+        """Who would play if the game began now. With no agents to stand in, whole groups do."""
+        if play.agents_stand_in:
+            return list(self.seats)
+        agents = list(self.seats)[len(self.seats) - play.design.agent_seats :]
+        ready = [seat.number for seat in self.in_lobby(play)]
+        return play.schedule.starters(ready + agents, agents)
+
+    def start(self, play: Play) -> None:
+        """Give the empty seats to agents, or send the spare people home, and begin."""
+        self.close_door()
+        now, starters = self.clock(), self.starters(play)
+        seats = [self.seats[number] for number in starters]
+        for seat in self.roster.people:
+            if seat.number not in starters and not play.has_quit(seat):
+                seat.left = attendance.SPARE
+        play.start([s.number for s in seats if not play.moves_itself(s) or s.gone(now)], starters)
+        self._next_decision(play, seats)
+
+    def close_door(self) -> None:
+        self.roster.close()
+        self._lobby_waited, self.lobby_extra_seconds = 0.0, 0
+
+    def time_out(self, seat: Seat) -> None:
+        """Stop waiting for a person. A round that needs their answer goes on without them."""
+        seat.away, seat.timed_since, seat.extra_seconds = True, None, 0
+        for play in self.plays:
+            if play.asked(seat):
+                mates = play.group_mates(seat)
+                play.go_without(seat)
+                self._next_decision(play, [] if play.agents_stand_in else mates)
+
+    def advance(self, seconds: float = math.inf, as_of: float = math.inf) -> bool:
+        """Do what is due. Returns False if `seconds` of work were not enough for all of it.
+
+        `as_of` is when the oldest form arrived that is yet to be read. No later deadline counts.
+        """
+        now, stop = self.clock(), time.perf_counter() + seconds
+        elapsed, self._advanced_at = now - self._advanced_at, now
+        if self.paused:
+            for seat in self.seats.values():
+                seat.due, seat.timed_since = seat.due + elapsed, None
+            return True
+        self._run_lobby(elapsed)
+        overdue = self._overdue(now, min(now, as_of))
+        for seat in overdue:  # first, so that none of them counts as the victim of another
+            seat.away = True
+        for seat in overdue:
+            self.time_out(seat)
+        for play in self.plays:
+            for members in play.run_chats(now, elapsed):
+                self._next_decision(play, members)
+        if not self._proceed(now, stop):
+            return False
+        self._run_countdowns(now)
+        return True
+
+    def follow(self, seat: Seat, seconds: float) -> None:
+        """The part of `advance` that decides a seat's next page: the start, and its own group."""
+        if not self.paused:
+            self._run_lobby(elapsed=0)
+            self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
+            self._start_countdown(seat)
+
+    def wait_for_agents(self) -> bool:
+        """Block while agents think, and say whether any had to."""
+        return any(play.stand_ins.wait() for play in self.plays if play.started)
+
+    def _proceed(self, now: float, stop: float, around: Seat | None = None) -> bool:
+        for play in self.plays:
+            for members in play.proceed(now, around):
+                self._next_decision(play, members)
+                if time.perf_counter() > stop:
+                    return False
+        return True
+
+    def _give_time(self, seat: Seat, seconds: float) -> None:
+        seat.due = self.clock() + seconds
+
+    def _next_decision(self, play: Play, seats: list[Seat]) -> None:
+        for seat in seats:
+            if seat.position.part == play.part and seat.activity in ROUND_PAGES:
+                self._give_time(seat, play.design.decision_seconds)
+
+    def _run_lobby(self, elapsed: float) -> None:
+        """The wait for a game, or for a seat that nobody has taken, counts while somebody waits."""
+        now = self.clock()
+        play = next((play for play in self.plays if not play.started and not play.ended), None)
+        if play is None:
+            return
+        waiting = self.in_lobby(play)
+        there = {seat.number for seat in waiting}
+        others = (seat for seat in self.seats.values() if seat.number not in there)
+        missing = [seat for seat in others if self._holds_up(play, seat)]
+        heard_at = max((seat.heard_at for seat in waiting), default=NEVER)
+        for seat in missing:
+            seat.awaited_at = max(seat.awaited_at, heard_at)
+        if waiting or any(not s.came and now - s.awaited_at < SILENCE_SECONDS for s in missing):
+            self._lobby_waited += elapsed
+        among_bots = any(seat.bot for seat in self.seats.values())
+        overdue = self.lobby_seconds_left() <= 0 and not among_bots
+        nobody_to_come = all(seat.agent or seat.left for seat in self.seats.values())
+        if (waiting and (overdue or not missing)) or (nobody_to_come and not missing):
+            self.start(play)
+        elif overdue and not self.roster.closed:
+            self.close_door()
+
+    def _holds_up(self, play: Play, seat: Seat) -> bool:
+        if seat.agent or seat.away:
+            return False
+        open_to_newcomers = not self.roster.closed and not seat.worked
+        return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
+
+    def _start_countdown(self, seat: Seat) -> None:
+        """Where the person is there to notice it, so that their page can show it at once."""
+        if seat.timed_since is None and not self.paused:
+            now = self.clock()
+            if now - self._watched_at(seat, lambda play, group: seat.heard_at) < SILENCE_SECONDS:
+                seat.timed_since = now
+
+    def _run_countdowns(self, now: float) -> dict[int, float]:
+        """Start and stop countdowns. Returns when each running one was last seen to run."""
+        if not any(seat.person for seat in self.seats.values()):
+            return {}
+        groups = {play.part: play.watched_at() for play in self.plays}
+        seen = {}
+        for seat in self.roster.people:
+            watched_at = self._watched_at(seat, lambda play, group: groups[play.part][group])
+            if now - watched_at >= SILENCE_SECONDS:
+                seat.timed_since = None
+            else:
+                seen[seat.number] = watched_at
+                seat.timed_since = now if seat.timed_since is None else seat.timed_since
+        return seen
+
+    def _watched_at(self, seat: Seat, of_group: Callable[[Play, GroupKey], float]) -> float:
+        """When somebody was last heard from who would notice this person's time run out."""
+        play, activity = self.play_for(seat), seat.activity
+        if seat.bot or not seat.expected or activity is Activity.FINISHED:
+            return NEVER
+        if activity is Activity.OTHER_WAIT and seat.present(self.clock()):
+            return NEVER
+        if activity is Activity.WAITING and not play.asked(seat) and not play.done(seat):
+            return NEVER
+        if play.design.absent == "wait" and seat.position.part == play.part and not play.done(seat):
+            return NEVER
+        watchers = [seat.awaited_at]
+        if activity is Activity.READING and not play.started:
+            watchers.append(seat.heard_at)
+        for owed in self.plays:
+            if (key := owed.group_of(seat)) and owed.asked(seat) and owed.moves_itself(seat):
+                watchers.append(of_group(owed, key))
+        return max(watchers)
+
+    def _overdue(self, now: float, as_of: float) -> list[Seat]:
+        """Those whose deadline somebody saw pass. One that nobody saw starts again."""
+        overdue = []
+        for number, watched_at in self._run_countdowns(now).items():
+            seat = self.seats[number]
+            deadline = self.deadline(seat)
+            if deadline is None or as_of < deadline:
+                continue
+            if watched_at >= deadline:
+                overdue.append(seat)
+            elif as_of > deadline + _ROLL_CALL_SECONDS:
+                seat.timed_since = now
+            else:
+                self.roll_call = True
+        return overdue

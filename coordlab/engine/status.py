@@ -1,0 +1,75 @@
+"""All that an open page is told between requests."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from coordlab.engine.play import Play
+from coordlab.engine.positions import Activity, Phase
+from coordlab.engine.seats import Seat
+from coordlab.engine.session import LiveSession
+
+_AFTER_EVERY_PAGE = 10**9
+
+
+def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[dict[str, Any]]:
+    """A page whose own `step` is lower than its seat's is out of date, and loads the next."""
+    in_lobby = cache(live.in_lobby)
+    return [_status(live, seat, in_lobby) for seat in seats]
+
+
+def _status(
+    live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]]
+) -> dict[str, Any]:
+    play = live.play_for(seat)
+    waiting, seconds = None, _seconds_to(live, live.deadline(seat))
+    if seat.activity is Activity.WAITING:
+        waiting, seconds = _wait(live, play, seat)
+    return {
+        "step": _step(live, play, seat),
+        "deadline": None if live.paused else seconds,
+        "away": _away(live, play, seat),
+        "paused": live.paused and seat.activity is not Activity.FINISHED,
+        "waiting": waiting,
+        "ready": len(in_lobby(play)) if waiting == "lobby" else None,
+    } | ({"lines": seat.lines_heard} if seat.position.phase is Phase.CHAT else {})
+
+
+def _step(live: LiveSession, play: Play, seat: Seat) -> int:
+    if seat.left:  # their earnings change once more if their last choice is yet to be paid
+        return _AFTER_EVERY_PAGE + all(move.points is not None for move in play.moves(seat))
+    return 2 * seat.position.index + (not live.is_open(seat, seat.position))
+
+
+def _seconds_to(live: LiveSession, deadline: float | None) -> float | None:
+    return None if deadline is None else max(0.0, deadline - live.clock())
+
+
+def _away(live: LiveSession, play: Play, seat: Seat) -> str | None:
+    """How the session goes on without this person, if it does."""
+    if seat.activity is Activity.FINISHED:
+        return None
+    if play.started and not play.done(seat) and not play.moves_itself(seat):
+        if not play.agents_stand_in:
+            return "skipped"
+        return "playing" if play.is_ready(seat) else "reading"
+    return "skipped" if seat.away and not live.play_at(seat.position.part) else None
+
+
+def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float | None]:
+    """What the seat waits for, and the most seconds that it can take, where that is known."""
+    if play.done(seat):
+        return None, None
+    if not play.started:
+        return "lobby", max(0.0, live.lobby_seconds_left())
+    if not (group := play.group_of(seat)):
+        return "others", None
+    if seat.position.phase is Phase.CHAT:
+        return None, max(0.0, play.chat_seconds_left.get(group, play.design.chat_seconds))
+    mates = [mate for mate in play.group_mates(seat) if mate is not seat]
+    if any(play.group_of(mate) != group for mate in mates):
+        return "others", None
+    owing = [mate for mate in mates if play.asked(mate) and play.moves_itself(mate)]
+    deadlines = [deadline for mate in owing if (deadline := live.deadline(mate)) is not None]
+    reason = "choice" if all(map(play.is_ready, owing)) else "reader"
+    return reason, _seconds_to(live, max(deadlines, default=None))

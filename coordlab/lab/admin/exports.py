@@ -1,0 +1,202 @@
+"""A session's exports. Payments is the only one that holds labels or recruitment IDs."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from otree.database import OTreeColumn
+
+from coordlab.engine import ledger
+from coordlab.lab.admin.export_rows import Players
+from coordlab.lab.storage.game_rows import GameRows
+from coordlab.lab.storage.models import LabPlayer
+from coordlab.lab.storage.state import lab
+from coordlab.lab.storage.stored import Stored, is_ours
+from coordlab.lab.web import earnings
+from coordlab.loading.designs import signature
+from coordlab.play.board import ABSENT, LOST
+from coordlab.play.columns import AGENT, ESSENTIAL, HUMAN, columns_for
+from coordlab.play.schedule import Period
+from coordlab.texts.survey import with_answers
+
+_ACTIONS = ("action", "message", "belief", "minimum", "statistic")
+
+Record = dict[str, Any]
+# An export gives the rows of one game of one session, by column.
+Export = Callable[[Stored, GameRows], Iterator[Record]]
+
+
+def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """The decisions table, with every round that was played."""
+    play = game.play
+    columns = columns_for(play.design, live=True)
+    shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
+    for period in play.periods if play.started else ():
+        board, as_action = play.board, int if period.block.game.levels else float
+        for group in board.groups(period.index):
+            moves = [board.move(number, period.index) for number in group.members]
+            if not (moves[0] and moves[0].played):
+                continue
+            outcome = board.outcome(group.members[0], period.index)
+            of_group: Record = shared | {
+                "group": group.number,
+                "matching_group": group.matching_group,
+                "cost": group.cost,
+                "minimum": outcome.minimum,
+                "statistic": outcome.statistic,
+                "paid": int(board.paid[period.index]),
+                "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
+            }
+            for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
+                assert move is not None
+                row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
+                row |= {"payoff": move.points, "belief_payoff": move.belief_points}
+                row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
+                row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
+                yield {name: row[name] for name in columns}
+
+
+def _place(stored: Stored, period: Period, number: int) -> Record:
+    where = {"block": period.block.number, "round": period.round, "participant": number}
+    return _session(stored) | where
+
+
+def _session(stored: Stored) -> Record:
+    treatment = stored.live.design.treatment
+    return {"session": stored.code} | ({"treatment": treatment} if treatment else {})
+
+
+def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """A row for each person who came or was expected, for the whole session."""
+    accounts, names = earnings.accounts(stored), [app.name for app in stored.layout.apps]
+    sources = {part: f"from_{name}" for part, name in enumerate(names)}
+    if any(ledger.OTHER in owed.earned for owed in accounts):
+        sources[ledger.OTHER] = "from_other"
+    for owed in accounts:
+        itemised = {name: owed.earned.get(part, ledger.NOTHING) for part, name in sources.items()}
+        yield (
+            _session(stored)
+            | {
+                "participant": owed.seat or "",
+                "id": owed.label,
+                "attendance": owed.attendance,
+                "points": round(sum(owed.points.values(), 0.0), 9),
+                "bonus": owed.bonus,
+                "fee": owed.fee,
+                "amount": owed.amount,
+                "currency": stored.currency,
+                "demo": int(stored.demo),
+                "reward": "" if owed.reward is None else owed.reward,
+            }
+            | (itemised if len(itemised) > 1 else {})
+        )
+
+
+def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """A row for each person with a seat: their consent, quiz attempts and survey answers."""
+    consent, first = stored.games[0].fields(1), game.fields(1)
+    last = stored.games[-1].fields(len(stored.games[-1].play.periods))
+    for seat in stored.live.roster.people:
+        number = seat.number
+        row = _session(stored) | {
+            "participant": number,
+            "consent": consent[number].consent,
+            "quiz_attempts": first[number].quiz_attempts,
+        }
+        yield with_answers(row, json.loads(last[number].survey or "{}"))
+
+
+def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """The Player fields that the app has beyond its move, for each round in which any is set."""
+    names = [
+        column.name
+        for column in game.app.Player.__table__.columns
+        if isinstance(column, OTreeColumn)
+        if column.name != "action" and not hasattr(LabPlayer, column.name)
+    ]
+    for period in game.play.periods if names else ():
+        for number, player in sorted(game.fields(period.index + 1).items()):
+            values = {name: getattr(player, name) for name in names}
+            if stored.live.seats[number].came and any(v is not None for v in values.values()):
+                yield _place(stored, period, number) | values
+
+
+def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """The rounds that were not played, among people alone: why, and what each paid."""
+    play = game.play
+    for number, seat in play.seats.items():
+        for period, move in zip(play.periods, play.moves(seat), strict=False):
+            if move.source in (LOST, ABSENT):
+                group = play.board.group(number, period.index)
+                yield _place(stored, period, number) | {
+                    "group": group.number if group else "",
+                    "reason": move.source,
+                    "points": move.points,
+                    "paid": int(play.board.paid[period.index]),
+                }
+
+
+def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """Every line of the groups' chats, in the order in which they were sent."""
+    play = game.play
+    for (period, group), lines in sorted(play.board.chats.items()) if play.started else ():
+        for line in lines:
+            yield _place(stored, play.periods[period], line.participant) | {
+                "group": group,
+                "label": line.label,
+                "time": datetime.fromtimestamp(line.time, UTC).isoformat(),
+                "text": line.text,
+                "source": HUMAN if play.seats[line.participant].person else AGENT,
+            }
+
+
+def llm_calls(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """Every call to a language model, with its prompt and its reply."""
+    return (_session(stored) | call for call in game.agents.calls())
+
+
+EXPORTS: dict[str, Export] = {
+    "decisions": decisions,
+    "payments": payments,
+    "survey": survey,
+    "fields": fields,
+    "absences": absences,
+    "chat": chat,
+    "llm_calls": llm_calls,
+}
+_FIRST_COLUMNS: dict[Export, list[str]] = {
+    decisions: list(ESSENTIAL),
+    payments: ["session", "participant", "id", "attendance", "points", "bonus", "fee", "amount"],
+    survey: ["session", "participant", "consent", "quiz_attempts"],
+    fields: ["session", "block", "round", "participant"],
+    absences: ["session", "block", "round", "group", "participant", "reason", "points"],
+    chat: ["session", "block", "round", "group", "participant", "label", "time", "text"],
+    llm_calls: ["session", "participant", "block", "round", "stage"],
+}
+
+
+def table(export: Export, records: Callable[[], Iterable[Record]]) -> Iterator[list[Any]]:
+    """A header and rows. Sessions differ in their columns, so `records` is gone through twice."""
+    columns = dict.fromkeys(_FIRST_COLUMNS[export])
+    for record in records():
+        columns |= dict.fromkeys(record)
+    yield list(columns)
+    for record in records():
+        yield [record.get(column, "") for column in columns]
+
+
+def for_otree(export: Export) -> Callable[[Players], Iterator[list[Any]]]:
+    """An export as the `custom_export` function that oTree calls with one app's players."""
+
+    def custom_export(players: Players) -> Iterator[list[Any]]:
+        def records() -> Iterator[Record]:
+            for session in filter(is_ours, players.sessions):
+                stored = Stored(session, lab.clock)
+                (game,) = (game for game in stored.games if game.app.Player is players.model)
+                yield from export(stored, game)
+
+        return table(export, records)
+
+    return custom_export

@@ -1,0 +1,216 @@
+"""Checks a session config against its apps, and creates the session."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+from itertools import product
+from typing import Annotated, Any
+
+import otree.session
+from otree import settings
+from otree.api import Page, WaitPage
+from otree.common import get_builtin_constant, get_constants
+from otree.currency import RealWorldCurrency
+from otree.database import db
+from otree.models import Session
+from otree.room import ROOM_DICT
+from otree.session import SessionConfig
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
+
+from coordlab.design import Design
+from coordlab.errors import InputError
+from coordlab.lab.admin.creation import live_designs
+from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.storage import session_rows
+from coordlab.lab.storage.layout import App, Layout
+from coordlab.lab.storage.state import lab
+from coordlab.lab.storage.stored import Stored
+from coordlab.lab.storage.turns import turns
+from coordlab.loading.designs import load_design
+
+FEE, RATE = "participation_fee", "real_world_currency_per_point"
+_RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])
+
+_OWN_WAIT_PAGE = "Put it on a WaitPage of your own, after this page."
+_NOT_ON_A_GAMES_PAGE = {
+    "after_all_players_arrive": _OWN_WAIT_PAGE,
+    "wait_for_all_groups": _OWN_WAIT_PAGE,
+    "group_by_arrival_time": "The design draws the groups.",
+    "timeout_seconds": "Set decision_seconds or reading_seconds in the design.",
+    "get_timeout_seconds": "Set decision_seconds or reading_seconds in the design.",
+    "live_method": "Put it on a page of your own.",
+    "js_vars": "Use vars_for_template, and {{ name|json }} in the template.",
+}
+
+
+def install() -> None:
+    wrap(otree.session, "create_session", _create_session)
+
+
+def checked_designs(
+    config: Mapping[str, Any], changes: Mapping[str, Any], sessions_run: Counter[str] | None = None
+) -> dict[int, Design]:
+    """The designs of a config's games by place in its sequence. Empty if it has no game."""
+    apps = Layout(config["app_sequence"]).apps
+    games = {app.name: get_constants(app.name).APP for app in apps if app.is_game}
+    if not games:
+        if "design" in config:
+            raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
+        return {}
+    places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
+    designs = live_designs(config, changes, games, sessions_run or Counter(), places, turns.offer)
+    rate = (dict(config) | dict(changes)).get(RATE, 1)
+    if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
+        raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
+    for app in apps:
+        if app.is_game:
+            _check_game_app(app)
+        else:
+            _check_other_app(app, next(iter(designs.values())))
+    return {config["app_sequence"].index(app): design for app, design in designs.items()}
+
+
+def _check_game_app(app: App) -> None:
+    """What oTree would act on, and a game would pass over without a word."""
+    if get_builtin_constant(app.name, "players_per_group"):
+        raise InputError(f"{app.name}: leave PLAYERS_PER_GROUP at None, and set group_size.")
+    for page, (name, cure) in product(app.pages, _NOT_ON_A_GAMES_PAGE.items()):
+        if hasattr(page, "_phase") and getattr(page, name, None) != getattr(Page, name, None):
+            raise InputError(f"{app.name}: {page.__name__} does not take {name}. {cure}")
+
+
+def _check_other_app(app: App, design: Design) -> None:
+    size = get_builtin_constant(app.name, "players_per_group") or 1
+    if design.participants % size:
+        raise InputError(
+            f"{app.name} has groups of {size}, and {design.participants} seats cannot be split "
+            "into them. Give a number of participants that suits every app."
+        )
+    settles = any(
+        page.after_all_players_arrive is not WaitPage.after_all_players_arrive
+        for page in app.wait_pages
+    )
+    if design.agent_seats and (settles or (size > 1 and app.wait_pages)):
+        raise InputError(
+            f"agent_seats = {design.agent_seats}, but {app.name} is played in groups, and agents "
+            "play coordlab's games alone. Try agent_seats = 0, or leave that app out."
+        )
+
+
+def checked_money(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The fee and the exchange rate among the changes, as numbers. oTree would take anything."""
+    checked: dict[str, Any] = {}
+    if FEE in changes:
+        fee = load_design("min_effort", participation_fee=changes[FEE]).participation_fee
+        if fee != RealWorldCurrency(fee):
+            raise InputError(f"{FEE} = {fee} is not money here. Try {FEE} = {round(fee)}.")
+        checked[FEE] = fee
+    if RATE in changes:
+        try:
+            checked[RATE] = _RATE.validate_python(changes[RATE])
+        except ValidationError:
+            problem = f"{RATE} = {changes[RATE]!r} is not a number of at least 0, such as 0.05."
+            raise InputError(problem) from None
+    return checked
+
+
+class _Order(BaseModel):
+    """The arguments of oTree's `create_session`, which its REST API passes on as they come."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    session_config_name: str
+    num_participants: PositiveInt | None = None
+    modified_session_config_fields: dict[str, Any] | None = None
+    room_name: str | None = None
+    label: str | None = ""
+    is_demo: bool = False
+    is_mturk: bool = False
+    progress_message_fxn: Callable[[str], None] = lambda message: None
+
+
+def _create_session(original: Original, session_config_name: str, **options: Any) -> Session:
+    """It takes the place of oTree's, which is slow and leaves half a session behind on an error."""
+    try:
+        order = _read_order(session_config_name=session_config_name, **options)
+        with turns.taking():
+            config, seats, designs = _checked(order)
+    except InputError as error:
+        if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
+            sys.exit(str(error))
+        raise otree.session.CreateSessionInvalidArgs(str(error)) from None
+    columns = order.model_dump(include={"label", "is_demo", "is_mturk"})
+    columns |= {"config": config, "num_participants": seats}
+    with session_rows.creating(order.progress_message_fxn, **columns) as session:
+        if designs:
+            Stored.create(session, designs, lab.clock).save()
+        if order.room_name:
+            ROOM_DICT[order.room_name].set_session(session)
+    if any(design.agent_seats == seats for design in designs.values()):
+        _play_out(session.code)
+    return session
+
+
+def _play_out(code: str) -> None:
+    """No page will ever set a session of agents alone going. The ticker waits for slow ones."""
+    with turns.taking():
+        while not lab.advance(lab.store.opened(code)):
+            turns.offer()
+    db.commit()
+
+
+def _read_order(**arguments: Any) -> _Order:
+    try:
+        order = _Order(**arguments)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]} = {first['input']!r}: {first['msg']}.") from None
+    if order.session_config_name not in otree.session.SESSION_CONFIGS_DICT:
+        raise InputError(f"settings.py has no session config {order.session_config_name!r}.")
+    if order.room_name and order.room_name not in ROOM_DICT:
+        raise InputError(f"settings.py has no room {order.room_name!r}.")
+    return order
+
+
+def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
+    """The new session's config, its number of seats, and its games' designs."""
+    config = otree.session.SESSION_CONFIGS_DICT[order.session_config_name]
+    changes, seats = order.modified_session_config_fields or {}, order.num_participants
+    if fixed := changes.keys() & otree.session.NON_EDITABLE_FIELDS:
+        raise InputError(f"{min(fixed)} cannot be changed. Choose another session config.")
+    changes, designs = changes | checked_money(changes), {}
+    if "design" in config or _has_game(config):
+        seats_asked = {"participants": _seats(config, changes, seats)}
+        designs = checked_designs(config, changes | seats_asked, _sessions_run(config["name"]))
+        main = next(iter(designs.values()))
+        changes |= {"seed": str(main.seed), FEE: main.participation_fee}
+        changes |= {"treatment": main.treatment} if main.treatment else {}
+        seats = main.participants
+    seats = seats or max(config.get_lcm(), 2)
+    if seats % config.get_lcm():
+        raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
+    changed = SessionConfig(config | changes)
+    changed.clean()
+    return changed, seats, designs
+
+
+def _seats(config: Mapping[str, Any], changes: Mapping[str, Any], given: int | None) -> Any:
+    asked = changes.get("participants")
+    if given and asked is not None and str(asked) != str(given):
+        raise InputError(
+            f"participants = {asked}, but the session is to have {given}. "
+            "Leave participants out, and give the number of participants alone."
+        )
+    return given or asked or config["num_demo_participants"]
+
+
+def _sessions_run(config_name: str) -> Counter[str]:
+    """How many real sessions of a config there are, by treatment."""
+    configs = db.query(Session.config).filter_by(is_demo=False)
+    return Counter(
+        config.get("treatment", "") for (config,) in configs if config["name"] == config_name
+    )
+
+
+def _has_game(config: Mapping[str, Any]) -> bool:
+    return any(App.named(name).is_game for name in config["app_sequence"])

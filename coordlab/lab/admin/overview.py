@@ -1,0 +1,165 @@
+"""What the experimenter's page shows of a session."""
+
+from collections import Counter
+from html import escape
+from itertools import groupby
+from typing import Any
+
+from coordlab.engine import ledger
+from coordlab.engine.play import Play
+from coordlab.engine.positions import Activity, Phase
+from coordlab.engine.seats import Seat
+from coordlab.engine.session import LiveSession
+from coordlab.loading.learners import seats_a_model
+from coordlab.play.schedule import Group
+from coordlab.texts.description import describe
+from coordlab.texts.language import Money
+
+_WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
+
+
+def overview(
+    live: LiveSession, accounts: list[ledger.Account], apps: list[str], currency: str
+) -> dict[str, Any]:
+    """Variables for `lab/overview.html`."""
+    now, by_seat = live.clock(), {owed.seat: owed for owed in accounts}
+    seats = [_seat(live, seat, by_seat.get(n), apps, currency) for n, seat in live.seats.items()]
+    seatless = [
+        {"label": escape(o.label), "state": o.attendance, "owed": Money(o.amount, currency)}
+        for o in accounts
+        if o.seat is None
+    ]
+    next_play = next((play for play in live.plays if not play.started and not play.ended), None)
+    counting_down = next_play and live.in_lobby(next_play) and not live.paused
+    moves = [m for play in live.plays for seat in live.seats.values() for m in play.moves(seat)]
+    errors = Counter(move.agent_error for move in moves if move.agent_error)
+    return {
+        "stage": _stage(live),
+        "can_start": next_play is not None,
+        "can_end": not all(play.finished for play in live.plays),
+        "paused": live.paused,
+        "starts_in": _minutes(live.lobby_seconds_left()) if counting_down else "",
+        "present": sum(seat.present(now) for seat in live.seats.values()),
+        "counts": list(Counter(row["state"] for row in seats).items()),
+        "owed": Money(sum(owed.amount for owed in accounts), currency),
+        "decision_seconds": None if live.design.absent == "wait" else live.design.decision_seconds,
+        "treatment": escape(live.design.treatment),
+        "seats": seats,
+        "seatless": seatless,
+        "games": [_game(play, apps[play.part], currency) for play in live.plays],
+        "errors": [(escape(error), count) for error, count in errors.most_common(5)],
+    }
+
+
+def _stage(live: LiveSession) -> str:
+    if live.paused:
+        return "Paused"
+    if all(play.finished for play in live.plays):
+        busy = [s for s in live.roster.people if s.expected and s.activity is not Activity.FINISHED]
+        return f"Rounds over, {len(busy)} yet to reach their earnings" if busy else "Finished"
+    if not live.plays[0].started:
+        return "Not started"
+    here = any(seat.expected and seat.present(live.clock()) for seat in live.roster.people)
+    return "Playing" if here else "Waiting for people to return"
+
+
+def _seat(
+    live: LiveSession, seat: Seat, owed: ledger.Account | None, apps: list[str], currency: str
+) -> dict[str, Any]:
+    now, play, deadline = live.clock(), live.play_for(seat), live.deadline(seat)
+    owed = owed or ledger.Account("")
+    return {
+        "number": seat.number,
+        "label": escape(seat.label),
+        "state": _state(live, seat, apps),
+        "came": seat.came,
+        "connection": "yes" if seat.present(now) else "no",
+        "round": min(play.period(seat) + 1, len(play.periods)) if play.started else "",
+        "time_left": "" if deadline is None else _minutes(deadline - now),
+        "points": sum(owed.points.values()),
+        "owed": Money(owed.amount, currency),
+    }
+
+
+def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
+    play, position = live.play_for(seat), seat.position
+    if not seat.came:
+        is_played = play.agents_stand_in or seat.number > len(live.seats) - play.design.agent_seats
+        return seat.left or ("unclaimed" if not seat.agent else "agent" if is_played else "empty")
+    if seat.activity is Activity.FINISHED:
+        return seat.left or "finished"
+    if seat.away or (play.started and not play.done(seat) and not play.moves_itself(seat)):
+        return "replaced" if play.started and play.agents_stand_in else "out of time"
+    if position.phase is Phase.OUTSIDE:
+        return f"in {apps[position.part]}"
+    if play.done(seat):
+        return "in the survey" if position.phase is Phase.SURVEY else "on the last pages"
+    if not play.is_ready(seat):
+        return "reading"
+    if not play.started:
+        return "in the lobby" if seat.present(live.clock()) else "left the lobby"
+    if not play.asked(seat):
+        return "chatting" if position.phase is Phase.CHAT else "waiting"
+    people = [mate for mate in play.group_mates(seat) if play.moves_itself(mate)]
+    if (
+        not play.agents_stand_in
+        and not all(map(play.asked, people))
+        and (key := play.group_of(seat))
+    ):
+        return f"holding up group {key[1]}"
+    return "deciding"
+
+
+def _minutes(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(max(0, round(seconds)), 60))
+
+
+def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
+    return {
+        "app": app,
+        "exports": [
+            *("decisions", "payments", "survey", "fields"),
+            *(["chat"] if any("chat" in period.stages for period in play.periods) else []),
+            *(["llm_calls"] if seats_a_model(play.design) else []),
+            *([] if play.agents_stand_in else ["absences"]),
+        ],
+        "description": [escape(sentence) for sentence in describe(play.design, currency)],
+        "blocks": _blocks(play) if play.started else [],
+    }
+
+
+def _blocks(play: Play) -> list[dict[str, Any]]:
+    """Each group's progress in the blocks that have begun, the latest first."""
+    reached, blocks = max(map(play.period, play.seats.values())), []
+    for block, members in groupby(play.periods, lambda period: period.block.number):
+        periods = [period.index for period in members]
+        if periods[0] <= reached:
+            groups = [_group(play, group, periods) for group in play.board.groups(periods[0])]
+            blocks.append({"number": block, "groups": groups})
+    return blocks[::-1]
+
+
+def _group(play: Play, group: Group, periods: list[int]) -> dict[str, Any]:
+    """With groups redrawn each round, the plot follows the group of this number."""
+    board, game = play.board, group.game(group.members[0])
+    lines: list[list[str]] = [[] for _ in range(game.players + 1)]
+    for round, period in enumerate(periods):
+        first = next((g.members[0] for g in board.groups(period) if g.number == group.number), 0)
+        if first and (move := board.move(first, period)) and move.played:
+            values = [
+                *board.answers(first, period, "action"),
+                board.outcome(first, period).statistic,
+            ]
+            x = _MARGIN + (_WIDTH - 2 * _MARGIN) * round / max(1, len(periods) - 1)
+            for line, value in zip(lines, values, strict=True):
+                if value is not None:
+                    height = (game.highest - value) / (game.highest - game.lowest)
+                    line.append(f"{x:.0f},{_MARGIN + (_HEIGHT - 2 * _MARGIN) * height:.0f}")
+    return {
+        "number": group.number,
+        "members": "" if game.rematched else ", ".join(map(str, group.members)),
+        "cost": f"{group.cost:g}" if group.cost else "",
+        "progress": f"{len(lines[0])} of {len(periods)}",
+        "lines": [" ".join(line) for line in lines[:-1]],
+        "statistic": " ".join(lines[-1]),
+    }

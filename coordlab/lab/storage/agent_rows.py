@@ -1,0 +1,88 @@
+"""What a session's slow agents have said and hold in mind, kept in two tables of our own."""
+
+import json
+import pickle
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from typing import Any
+
+from otree.database import AnyModel, db
+from sqlalchemy import Column, Float, ForeignKey, Integer, LargeBinary, Table, Text, func, select
+
+from coordlab.engine.play import Play
+from coordlab.policies.model_calls import ModelCall
+from coordlab.texts.prompts import quoted
+
+
+def _table(name: str, *columns: Any) -> Any:
+    session = ForeignKey("otree_session.id", ondelete="CASCADE")
+    shared = Column("id", Integer, primary_key=True), Column("session_id", session, index=True)
+    return Table(name, AnyModel.metadata, *shared, Column("part", Integer), *columns)
+
+
+_SQL_TYPES: dict[Any, Any] = {str: Text, float: Float, float | None: Float}
+_CALL_FIELDS = [field for field in fields(ModelCall) if field.name not in ("session", "seed")]
+_CALLS = _table(
+    "coordlab_model_call", *(Column(f.name, _SQL_TYPES.get(f.type, Integer)) for f in _CALL_FIELDS)
+)
+_MEMORIES = _table(
+    "coordlab_class_memory",
+    Column("participant", Integer),
+    Column("agent", Text),
+    Column("memory", LargeBinary),
+)
+_CALLS_AT_A_TIME = 200
+
+
+class AgentRows:
+    def __init__(self, play: Play, session_id: int) -> None:
+        self._play, self._ours = play, {"session_id": session_id, "part": play.part}
+
+    def read(self) -> None:
+        stand_ins = self._play.stand_ins
+        answers = select([_CALLS.c.question, _CALLS.c.answer]).where(_CALLS.c.answer != "")
+        stand_ins.calls.answers.update(map(tuple, self._run(answers, _CALLS).fetchall()))
+        for row in self._run(select([_MEMORIES]), _MEMORIES).fetchall():
+            stand_ins.memories[row.participant, row.agent] = pickle.loads(row.memory)
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._play.stand_ins.calls.unsaved or self._play.stand_ins.unsaved_memories)
+
+    def save(self) -> None:
+        """Other threads add to both collections meanwhile."""
+        calls, memories = self._play.stand_ins.calls.unsaved, self._play.stand_ins.unsaved_memories
+        while calls:
+            call = asdict(calls.popleft())
+            db._db.execute(
+                _CALLS.insert(), {f.name: call[f.name] for f in _CALL_FIELDS} | self._ours
+            )
+        while memories:
+            (number, agent), memory = memories.popitem()
+            old = (_MEMORIES.c.participant == number) & (_MEMORIES.c.agent == agent)
+            self._run(_MEMORIES.delete().where(old), _MEMORIES)
+            row = {"participant": number, "agent": agent, "memory": pickle.dumps(memory)}
+            db._db.execute(_MEMORIES.insert(), row | self._ours)
+
+    def calls(self) -> Iterator[dict[str, Any]]:
+        last = 0
+        while True:
+            later = select([_CALLS]).where(_CALLS.c.id > last).order_by(_CALLS.c.id)
+            rows = self._run(later.limit(_CALLS_AT_A_TIME), _CALLS).fetchall()
+            if not rows:
+                return
+            yield from ({f.name: row[f.name] for f in _CALL_FIELDS} for row in rows)
+            last = rows[-1].id
+
+    def erase(self, texts: set[str]) -> None:
+        """Take a person's lines of chat out of the prompts that quoted them."""
+        for text in texts - {""}:
+            # A prompt is stored as JSON, so the quoted line is escaped once more.
+            line, blank = (json.dumps(quoted(t), ensure_ascii=False)[1:-1] for t in (text, ""))
+            erased = func.replace(_CALLS.c.prompt, line, blank)
+            self._run(_CALLS.update().values(prompt=erased), _CALLS)
+
+    def _run(self, statement: Any, table: Any) -> Any:
+        for name, value in self._ours.items():
+            statement = statement.where(table.c[name] == value)
+        return db._db.execute(statement)

@@ -1,0 +1,191 @@
+"""One game's Subsession, Group and Player rows.
+
+They are written in bulk because oTree's own regrouping commits once for each group, and loading a
+model costs more than a move.
+"""
+
+from dataclasses import asdict, fields
+from functools import cache, cached_property
+from typing import Any
+
+from otree.common import get_models_module
+from otree.database import db
+from otree.models_concrete import ChatMessage
+from sqlalchemy import bindparam
+from sqlalchemy.orm.util import identity_key
+
+from coordlab.engine.play import Play
+from coordlab.lab.storage.agent_rows import AgentRows
+from coordlab.loading.designs import signature
+from coordlab.play.board import Move
+from coordlab.play.chat import Line
+
+_MOVE_FIELDS = [field.name for field in fields(Move)]
+_NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out
+_COMPILED: dict[Any, Any] = {}  # compiling an update takes longer than running it
+
+
+class GameRows:
+    def __init__(self, play: Play, app_name: str, session_id: int, numbers: dict[int, int]):
+        """`numbers` are the seats' numbers, by the participant's row."""
+        self.play, self.app = play, get_models_module(app_name)
+        self._session_id, self._numbers = session_id, numbers
+        self.agents, play.app = AgentRows(play, session_id), app_name
+        self._channels = f"coordlab-{session_id}-{play.part}-"  # then the period and the group
+
+    def write_schedule(self) -> None:
+        play = self.play
+        paid = play.board.paid if play.started else play.schedule.paid
+        shared = {
+            "design": signature(play.design),
+            "seed": str(play.seed),
+            "treatment": play.design.treatment or None,
+        }
+        rows = {
+            key: shared
+            | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
+            for key, period, pays in zip(self._subsession_ids, play.periods, paid, strict=False)
+        }
+        _update(self.app.Subsession, rows)
+
+    def read_moves(self) -> None:
+        if not self.play.started:
+            return
+        for _, participant, _, *values in self._players(*_MOVE_FIELDS):
+            if (move := Move(*values)).source:
+                self.play.board.moves[self._numbers[participant]].append(move)
+        if any("chat" in period.stages for period in self.play.periods):
+            self._read_lines()
+        self.agents.read()
+
+    def fields(self, round_number: int) -> dict[int, Any]:
+        """Every column of one round's Player rows, by seat's number."""
+        player = self.app.Player
+        rows = db.query(*player.__table__.columns).filter(
+            player.participant_id.in_(self._numbers), player.round_number == round_number
+        )
+        return {self._numbers[row.participant_id]: row for row in rows}
+
+    def save(self) -> None:
+        if self.play.started and self.play.board.unsaved_groups:
+            self._write_groups()
+        if self.play.unsaved:
+            self._write_moves()
+        if self.play.started:
+            self._write_lines()
+            self.agents.save()
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there are lines of chat, or agents' answers, to write."""
+        return self.play.started and (bool(self.play.board.unsaved_lines) or self.agents.unsaved)
+
+    def _read_lines(self) -> None:
+        rows = db.query(ChatMessage).filter(ChatMessage.participant_id.in_(self._numbers))
+        rows = rows.filter(ChatMessage.channel.startswith(self._channels))
+        for row in rows.order_by(ChatMessage.id):
+            period, group = map(int, row.channel.removeprefix(self._channels).split("-"))
+            line = Line(self._numbers[row.participant_id], row.nickname, row.body, row.timestamp)
+            self.play.board.chats.setdefault((period, group), []).append(line)
+
+    def _write_lines(self) -> None:
+        lines = self.play.board.unsaved_lines
+        for period, group, line in lines:
+            ChatMessage.objects_create(
+                channel=f"{self._channels}{period}-{group}",
+                participant_id=next(k for k, n in self._numbers.items() if n == line.participant),
+                nickname=line.label,
+                body=line.text,
+                timestamp=line.time,
+            )
+        lines.clear()
+
+    def _players(self, *names: str) -> Any:
+        player = self.app.Player
+        columns = [getattr(player, name) for name in names]
+        rows = db.query(player.id, player.participant_id, player.round_number, *columns)
+        rows = rows.filter(player.participant_id.in_(self._numbers))
+        rows = rows.filter(player.round_number <= len(self.play.periods))
+        return rows.order_by(player.round_number)
+
+    @cached_property
+    def _player_ids(self) -> dict[tuple[int, int], int]:
+        """By seat's number and period."""
+        return {(self._numbers[who], round - 1): key for key, who, round in self._players()}
+
+    @cached_property
+    def _subsession_ids(self) -> list[int]:
+        model = self.app.Subsession
+        rows = db.query(model.id).filter_by(session_id=self._session_id)
+        return [key for (key,) in rows.order_by(model.round_number)]
+
+    def _group_ids(self, periods: set[int]) -> dict[tuple[int, int], int]:
+        group = self.app.Group
+        rows = db.query(group.round_number, group.id_in_subsession, group.id)
+        rows = rows.filter(group.session_id == self._session_id)
+        rows = rows.filter(group.round_number.in_([period + 1 for period in periods]))
+        return {(round_number - 1, number): key for round_number, number, key in rows}
+
+    def _write_groups(self) -> None:
+        """oTree made one group for each round. Add those that are drawn, and seat everyone."""
+        board, members = self.play.board, dict[tuple[int, int], list[int]]()
+        spares = [number for number in self.play.seats if number not in board.moves]
+        for period, groups, left_out in board.unsaved_groups:
+            members |= {(period, group.number): list(group.members) for group in groups}
+            if left_out or spares:
+                members.setdefault((period, _NO_GROUP), list(spares)).extend(left_out)
+        board.unsaved_groups.clear()
+        periods = {period for period, _ in members}
+        new = [
+            {
+                "session_id": self._session_id,
+                "subsession_id": self._subsession_ids[period],
+                "round_number": period + 1,
+                "id_in_subsession": number,
+            }
+            for period, number in sorted(members.keys() - self._group_ids(periods).keys())
+        ]
+        if new:
+            db._db.execute(self.app.Group.__table__.insert(), new)
+        group_ids = self._group_ids(periods)
+        places = {
+            self._player_ids[number, key[0]]: {"group_id": group_ids[key], "id_in_group": seat}
+            for key, numbers in members.items()
+            for seat, number in enumerate(numbers, 1)
+        }
+        _update(self.app.Player, places)
+
+    def _write_moves(self) -> None:
+        board, moves, outcomes = self.play.board, {}, {}
+        for number, period in self.play.unsaved:
+            move, group = board.moves[number][period], board.group(number, period)
+            with_agent = move.played and board.agent_in_group(number, period)
+            moves[self._player_ids[number, period]] = asdict(move) | {"agent_in_group": with_agent}
+            if group and move.played and (period, group.number) not in outcomes:
+                known = board.outcome(number, period)._asdict() | {
+                    "cost": group.cost,
+                    "matching_group": group.matching_group,
+                }
+                columns = known.keys() & self.app.Group.__table__.columns.keys()
+                outcomes[period, group.number] = {name: known[name] for name in columns}
+        _update(self.app.Player, moves)
+        if outcomes:
+            groups = self._group_ids({period for period, _ in outcomes})
+            _update(self.app.Group, {groups[key]: row for key, row in outcomes.items()})
+        self.play.unsaved.clear()
+
+
+def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:
+    """A row that the request has loaded reads these fields again when they are used."""
+    if not rows:
+        return
+    connection = db._db.connection().execution_options(compiled_cache=_COMPILED)
+    connection.execute(_by_id(model), [values | {"row": key} for key, values in rows.items()])
+    for key, values in rows.items():
+        if loaded := db._db.identity_map.get(identity_key(model, key)):
+            db._db.expire(loaded, [*values, *(["group"] if "group_id" in values else [])])
+
+
+@cache
+def _by_id(model: Any) -> Any:
+    return model.__table__.update().where(model.id == bindparam("row"))

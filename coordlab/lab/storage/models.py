@@ -1,0 +1,43 @@
+"""The fields that every game records. The server fills them in, for people and agents alike."""
+
+from otree.api import BaseGroup, BasePlayer, BaseSubsession, models
+
+from coordlab.lab.storage.lookups import QuickToFind
+
+
+class LabSubsession(BaseSubsession):
+    __abstract__ = True
+
+    # Blank in the rounds that the design does not use.
+    block = models.IntegerField()
+    round_in_block = models.IntegerField()
+    paid = models.BooleanField()
+    treatment = models.StringField()
+    design = models.LongStringField()
+    seed = models.StringField()  # text, since a seed can be too long for an integer column
+
+
+class LabGroup(BaseGroup):
+    __abstract__ = True
+
+    matching_group = models.IntegerField()
+
+
+class LabPlayer(QuickToFind, BasePlayer):
+    __abstract__ = True
+
+    message = models.FloatField()
+    belief = models.FloatField()
+    seconds = models.FloatField()
+    points = models.FloatField()
+    belief_points = models.FloatField()
+    source = models.StringField()
+    agent = models.LongStringField()
+    agent_in_group = models.BooleanField()
+    agent_error = models.LongStringField()
+
+    # In the first round.
+    consent = models.BooleanField()
+    quiz_attempts = models.IntegerField()
+    # In the last round played, as JSON.
+    survey = models.LongStringField()

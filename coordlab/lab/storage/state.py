@@ -1,0 +1,63 @@
+"""All that the server process holds between requests."""
+
+import asyncio
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from otree.database import DBSession
+from sqlalchemy import event
+
+from coordlab.engine.clock import Clock
+from coordlab.engine.seats import Seat
+from coordlab.lab.storage.store import Store
+from coordlab.lab.storage.stored import Stored
+
+ARRIVED_AT = "coordlab.arrived_at"  # a request's time of arrival, in its scope
+
+_SLICE_SECONDS = 0.05  # agents' work is cut into slices, so that it never holds up a person
+
+
+class Lab:
+    def __init__(self) -> None:
+        self.clock = Clock()
+        self.store = Store(self.clock)
+        self._unread_forms: list[float] = []  # when each arrived
+        self.woken = asyncio.Event()  # asks the ticker for a tick now
+        self.ticking = False
+        self.database_lock: object = None  # held by the database's only server
+
+    @contextmanager
+    def reading_form(self, arrived_at: float) -> Iterator[None]:
+        """No deadline later than a form's arrival is enforced until it has been read."""
+        self._unread_forms.append(arrived_at)
+        try:
+            yield
+        finally:
+            self._unread_forms.remove(arrived_at)
+
+    def advance(self, stored: Stored) -> bool:
+        """Do what is due, and save it. Returns False if the ticker has work left to finish."""
+        seconds = _SLICE_SECONDS if self.ticking else math.inf
+        done = stored.live.advance(seconds, as_of=min(self._unread_forms, default=math.inf))
+        # Bots from the command line have no ticker to come back for slow agents' answers.
+        while not self.ticking and stored.live.wait_for_agents():
+            stored.live.advance()
+        self.store.save(stored)
+        return done
+
+    def follow(self, stored: Stored, seat: Seat) -> None:
+        """For one seat's request. Other groups and the deadlines are left to the ticker."""
+        if self.ticking:
+            stored.live.follow(seat, _SLICE_SECONDS)
+            self.store.save(stored)
+        else:
+            self.advance(stored)
+
+
+lab = Lab()
+
+
+def install() -> None:
+    event.listen(DBSession, "after_commit", lambda _: lab.store.committed())
+    event.listen(DBSession, "after_soft_rollback", lambda *_: lab.store.rolled_back())

@@ -1,0 +1,74 @@
+"""The sessions that the server holds in memory, which is never ahead of the database."""
+
+from collections.abc import Callable
+
+from otree.database import db
+from otree.models import Session
+from starlette.exceptions import HTTPException
+
+from coordlab.lab.storage import formats, lookups
+from coordlab.lab.storage.stored import Stored, is_ours
+
+_IDLE_SECONDS = 600
+
+
+class Store:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._open: dict[str, Stored] = {}  # by session code
+        self._uncommitted: set[str] = set()
+        self._lost: set[str] = set()  # sessions to open again
+
+    def find(self, code: str) -> Stored | None:
+        """The session, kept in memory from now on. None if it has none of the games."""
+        if code not in self._open:
+            session = lookups.find(Session, code=code)
+            if session is None or not is_ours(session):
+                return None
+            self._open[code] = Stored(session, self._clock)
+            self.save(self._open[code])
+        self._open[code].used_at = self._clock()
+        return self._open[code]
+
+    def opened(self, code: str) -> Stored:
+        if stored := self.find(code):
+            return stored
+        raise HTTPException(404, "There is no such session of a coordlab game.")
+
+    def save(self, stored: Stored) -> None:
+        already = stored.code in self._uncommitted
+        self._uncommitted.add(stored.code)  # first, since writing may fail half-way
+        if not stored.save() and not already:
+            self._uncommitted.discard(stored.code)
+
+    def active(self) -> dict[str, Stored | None]:
+        """What needs the clock, by code. A session that must be read again is None."""
+        for code, stored in list(self._open.items()):
+            if self._clock() - stored.used_at > _IDLE_SECONDS and not stored.running:
+                del self._open[code]
+        lost, self._lost = self._lost, set()
+        return {code: self._open.get(code) for code in lost | self._open.keys()}
+
+    def open_running(self) -> None:
+        """Take up the sessions that were being played, whether or not anyone comes back."""
+        for session in db.query(Session).all():
+            if is_ours(session) and session._vars[formats.KEY]["running"]:
+                self._lost.add(session.code)
+
+    def forget(self, code: str) -> None:
+        self._open.pop(code, None)
+
+    def forget_all(self) -> None:
+        """The sessions are read again, so every running deadline starts afresh."""
+        self._lost.update(self._open)
+        self._open.clear()
+
+    def committed(self) -> None:
+        self._uncommitted.clear()
+
+    def rolled_back(self) -> None:
+        for code, stored in list(self._open.items()):
+            if code in self._uncommitted or stored.has_unsaved_moves:
+                self.forget(code)
+                self._lost.add(code)
+        self._uncommitted.clear()

@@ -1,0 +1,190 @@
+"""A `LiveSession` in step with oTree's tables.
+
+Moves go into the games' Player rows and the rest into `session.vars`, in the transaction of the
+request that caused them, which oTree commits before it answers.
+"""
+
+from collections.abc import Callable, Collection
+from decimal import Decimal
+from typing import Any
+
+from otree import settings
+from otree.common import random_chars_8
+from otree.currency import Currency
+from otree.database import db
+from otree.models import Participant, Session
+
+from coordlab.design import Design
+from coordlab.engine import attendance, ledger
+from coordlab.engine.seats import Seat, snapshot
+from coordlab.engine.session import LiveSession
+from coordlab.errors import InputError
+from coordlab.lab.storage import formats, lookups
+from coordlab.lab.storage.game_rows import GameRows
+from coordlab.lab.storage.layout import Layout
+from coordlab.loading.changes import revised
+
+
+def is_ours(session: Session) -> bool:
+    return formats.KEY in session._vars
+
+
+def payoff_unit(session: Session) -> float:
+    """The money that one unit of oTree's `payoff` stands for."""
+    return session.config["real_world_currency_per_point"] if settings.USE_POINTS else 1.0
+
+
+class Stored:
+    def __init__(self, session: Session, clock: Callable[[], float]) -> None:
+        """Read a session. Nothing is written until `save`."""
+        self.code, self.id, self.demo = session.code, session.id, session.is_demo
+        self.layout = Layout(session.config["app_sequence"])
+        self._saved = session._vars[formats.KEY]
+        self.currency: str = self._saved["currency"]
+        self.payoff_unit: float = self._saved["payoff_unit"]
+        self.live = LiveSession.restore(self._saved, clock)
+        self.live.roster.labels_travel |= self.demo
+        self.used_at = clock()
+        self.participant_ids: dict[int, int] = {}  # by seat's number
+        self.numbers: dict[str, int] = {}  # by participant's code
+        self._read_participants()
+        by_id = {key: number for number, key in self.participant_ids.items()}
+        self.games = [
+            GameRows(play, self.layout.apps[play.part].name, self.id, by_id)
+            for play in self.live.plays
+        ]
+        for game in self.games:
+            game.read_moves()
+        # What `participant.payoff` holds of the games' money, by seat's number.
+        self.credited = {number: self._credit(seat) for number, seat in self.live.seats.items()}
+        self._written: dict[int, Any] = {}  # each seat's last saved snapshot
+        self.follow_config(session)
+
+    @classmethod
+    def create(
+        cls, session: Session, designs: dict[int, Design], clock: Callable[[], float]
+    ) -> "Stored":
+        apps = session.config["app_sequence"]
+        session.vars[formats.KEY] = LiveSession.new(designs, len(apps), clock).stored() | {
+            "format": formats.FORMAT,
+            "currency": settings.REAL_WORLD_CURRENCY_CODE,
+            "payoff_unit": payoff_unit(session),
+            "outline": Layout(apps).outline,
+            "running": False,
+        }
+        stored = cls(session, clock)
+        for game in stored.games:
+            game.write_schedule()
+        return stored
+
+    def participant(self, seat: Seat) -> Participant:
+        return db.query(Participant).get(self.participant_ids[seat.number])
+
+    def seat_of(self, participant: Participant) -> Seat:
+        return self.live.seats[participant.id_in_session]
+
+    def follow_config(self, session: Session) -> None:
+        """oTree's Edit tab can change the fee and the exchange rate at any time."""
+        fee = Decimal(session.config["participation_fee"])
+        try:
+            checked = revised(self.live.design, {"participation_fee": fee})
+            self.live.change(participation_fee=checked.participation_fee)
+        except InputError:  # release 0.1.0 stored whatever was typed
+            self.live.change(participation_fee=ledger.NOTHING)
+        self.payoff_unit = payoff_unit(session)
+
+    @property
+    def running(self) -> bool:
+        return self._saved["running"]
+
+    @property
+    def has_unsaved_moves(self) -> bool:
+        return any(play.unsaved for play in self.live.plays)
+
+    def save(self) -> bool:
+        """Write what has changed, and say whether anything had."""
+        live, before = self.live, self._saved
+        after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
+        after["running"] = any(play.started and not play.finished for play in live.plays)
+        after["outline"] = self.layout.outline
+        changed = self._changed_seats(before, after)
+        for seat in live.seats.values():
+            now = snapshot(seat)
+            if now != self._written.get(seat.number):
+                self._written[seat.number] = now
+                after["seats"] = list(after["seats"])
+                after["seats"][seat.number - 1] = seat.stored()
+                changed.add(seat.number)
+        if after == before and not changed and not any(game.unsaved for game in self.games):
+            return False
+        if after["outline"] != before["outline"]:
+            self._renumber_pages()
+        for game, was in zip(self.games, before["plays"], strict=True):
+            game.save()
+            if game.play.ended_after != was["ended_after"]:  # which may change the round that pays
+                game.write_schedule()
+        self._write_participants(changed)
+        if after != before:
+            db.query(Session).get(self.id).vars[formats.KEY] = self._saved = after
+        return True
+
+    def _read_participants(self) -> None:
+        columns = "id", "id_in_session", "code", "label", "_index_in_pages"
+        rows = db.query(*(getattr(Participant, name) for name in columns))
+        renumber = self._saved["outline"] != self.layout.outline
+        for key, number, code, label, index in rows.filter_by(session_id=self.id):
+            self.participant_ids[number], self.numbers[code] = key, number
+            seat = self.live.seats[number]
+            seat.label = label or ""
+            index = self.layout.renumbered(index, self._saved["outline"]) if renumber else index
+            self.live.turn_page(seat, self.layout.position(index))
+
+    def _renumber_pages(self) -> None:
+        """The study's pages have changed since the session was created."""
+        for seat in self.live.seats.values():
+            participant = self.participant(seat)
+            participant._index_in_pages = seat.position.index
+            participant._max_page_index = self.layout.last_index
+
+    def _changed_seats(self, before: dict[str, Any], after: dict[str, Any]) -> set[int]:
+        live = self.live
+        ends = [[play["ended_after"] for play in values["plays"]] for values in (before, after)]
+        if after["payoff_unit"] != before["payoff_unit"] or ends[0] != ends[1]:
+            return set(live.seats)
+        changed = {number for play in live.plays for number, _ in play.unsaved}
+        return changed | live.roster.rekeyed | live.roster.vacated
+
+    def _write_participants(self, numbers: Collection[int]) -> None:
+        roster, keys = self.live.roster, [self.participant_ids[number] for number in numbers]
+        for participant in lookups.by_ids(Participant, keys):
+            seat, number = self.seat_of(participant), participant.id_in_session
+            if number in roster.vacated:
+                self._wipe(participant)
+            if number in roster.vacated | roster.rekeyed:
+                del self.numbers[participant.code]
+                participant.code = random_chars_8()
+                self.numbers[participant.code] = number
+            # Only the change is added, so that what other pages have paid stays.
+            credit = self._credit(seat)
+            if credit != self.credited[number]:
+                participant.payoff += credit - self.credited[number]
+            # oTree's monitor lists those whose status is blank.
+            participant.status = ledger.attendance_of(self.live, seat).replace(
+                attendance.IN_PROGRESS, ""
+            )
+            participant.label = seat.label or None
+            self.credited[number] = credit
+        roster.vacated.clear()
+        roster.rekeyed.clear()
+
+    def _credit(self, seat: Seat) -> Decimal:
+        bonus = sum(ledger.game_bonus(play, seat) for play in self.live.plays)
+        return Decimal(Currency(bonus / Decimal(str(self.payoff_unit)) if self.payoff_unit else 0))
+
+    def _wipe(self, participant: Participant) -> None:
+        participant.visited, participant._index_in_pages = False, 0
+        participant.time_started_utc = participant._current_page_name = None
+        participant.mturk_worker_id = participant.mturk_assignment_id = None
+        for game in self.games:
+            first = game.app.Player.objects_get(participant=participant, round_number=1)
+            first.consent = first.quiz_attempts = None

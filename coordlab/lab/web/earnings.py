@@ -1,0 +1,118 @@
+"""The money of a whole session, and oTree's own places for it."""
+
+from collections import defaultdict
+from decimal import Decimal
+from html import escape
+from typing import Any
+
+import otree.views.admin
+from otree.common import get_models_module
+from otree.currency import RealWorldCurrency
+from otree.database import db
+from otree.models import BasePlayer, Participant
+from otree.templating import render
+
+from coordlab.engine import ledger
+from coordlab.engine.seats import Seat
+from coordlab.lab.otree_compat.reach import Original, replace, wrap
+from coordlab.lab.storage.state import lab
+from coordlab.lab.storage.stored import Stored
+from coordlab.texts.language import Money
+
+
+def install() -> None:
+    wrap(Participant, "payoff_plus_participation_fee", _amount)
+    wrap(Participant, "payoff_in_real_world_currency", _bonus)
+    wrap(otree.views.admin.SessionPayments, "render_to_response", _payments_page)
+    payoff = BasePlayer.payoff
+    replace(
+        BasePlayer,
+        "payoff",
+        payoff.setter(lambda player, value: payoff.fset(player, value if _earns(player) else 0)),
+    )
+
+
+def accounts(stored: Stored) -> list[ledger.Account]:
+    return ledger.accounts(stored.live, side_money(stored, list(stored.live.seats)))
+
+
+def account(stored: Stored, seat: Seat) -> ledger.Account:
+    return ledger.account(stored.live, seat, side_money(stored, [seat.number])[seat.number])
+
+
+def side_money(stored: Stored, numbers: list[int]) -> dict[int, dict[int, Decimal]]:
+    """What oTree's payoffs hold beside the games' own money: by seat, then by app's place."""
+    by_id = {stored.participant_ids[number]: number for number in numbers}
+    payoffs: dict[int, dict[int, Decimal]] = {n: defaultdict(Decimal) for n in numbers}
+    for part, app in enumerate(stored.layout.apps):
+        player = get_models_module(app.name).Player
+        rows = db.query(player.participant_id, player._payoff)
+        for key, payoff in rows.filter(player.participant_id.in_(by_id), player._payoff != 0):
+            payoffs[by_id[key]][part] += Decimal(payoff)
+    for key, total in db.query(Participant.id, Participant.payoff).filter(
+        Participant.id.in_(by_id)
+    ):
+        own = payoffs[by_id[key]]
+        own[ledger.OTHER] = Decimal(total) - stored.credited[by_id[key]] - sum(own.values())
+    return {number: _as_money(own, stored.payoff_unit) for number, own in payoffs.items()}
+
+
+def _as_money(payoffs: dict[int, Decimal], unit: float) -> dict[int, Decimal]:
+    """The running total is rounded, so that the parts add up to what oTree makes of the whole."""
+    money, total = dict[int, Decimal](), Decimal(0)
+    for part, payoff in payoffs.items():
+        total += payoff
+        if payoff:
+            rounded = Decimal(RealWorldCurrency(total * Decimal(str(unit))))
+            money[part] = rounded - sum(money.values(), ledger.NOTHING)
+    return money
+
+
+def _earns(player: Any) -> bool:
+    """As in the games, a round played for an empty seat or an absent person pays nothing."""
+    if not (stored := lab.store.find(player.participant._session_code)):
+        return True
+    seat, round = stored.seat_of(player.participant), player.round_number
+    return (seat.came or seat.bot) and f"{player.get_folder_name()}.{round}" not in seat.defaulted
+
+
+def _amount(original: Original, participant: Participant) -> Any:
+    if stored := lab.store.find(participant._session_code):
+        return RealWorldCurrency(account(stored, stored.seat_of(participant)).amount)
+    return original(participant)
+
+
+def _bonus(original: Original, participant: Participant) -> Any:
+    if stored := lab.store.find(participant._session_code):
+        return RealWorldCurrency(account(stored, stored.seat_of(participant)).bonus)
+    return original(participant)
+
+
+def _payments_page(original: Original, page: Any, context: dict[str, Any]) -> Any:
+    """oTree's own would count empty seats, and miss those who are owed the fee without a seat."""
+    if not (stored := lab.store.find(page.session.code)):
+        return original(page, context)
+    codes, everyone = {n: code for code, n in stored.numbers.items()}, accounts(stored)
+    paid = [owed.amount for owed in everyone if owed.amount]
+
+    def money(amount: Decimal | float) -> Money:
+        return Money(round(Decimal(amount), 2), stored.currency)
+
+    rows = [
+        {
+            "code": codes.get(owed.seat or 0, ""),
+            "label": escape(owed.label),
+            "attendance": owed.attendance,
+            "bonus": money(owed.bonus),
+            "amount": money(owed.amount),
+        }
+        for owed in everyone
+    ]
+    variables = {
+        "rows": rows,
+        "fee": money(stored.live.design.participation_fee),
+        "total": money(sum(paid)),
+        "mean": money(sum(paid) / max(len(paid), 1)),
+        "paid": len(paid),
+    }
+    return render("lab/Payments.html", context | variables)

@@ -1,0 +1,97 @@
+"""oTree's translation catalogues in `_locale`: finding the texts, and compiling the catalogues."""
+
+import re
+from pathlib import Path
+
+from babel import Locale, UnknownLocaleError
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import PoFileError, read_po, write_po
+
+from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
+from coordlab.output.files import replacing
+from coordlab.texts.survey import SURVEY_FILE, read_survey
+
+LOCALES = Path("_locale")
+_OWN_TEXTS = [Path(__file__).parents[1] / folder for folder in ("texts", "engine", "lab")]
+_SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
+_BLANK = re.compile(r"\{(\w+)(?::[^{}]*)?\}")
+
+
+def locale_name(language: str) -> str:
+    """The folder in which oTree looks for a LANGUAGE_CODE such as fr, pt-br or zh-hant."""
+    parts = re.fullmatch(r"([a-z]{2,3})(?:[-_]([a-z0-9]{2,4}))?", language.lower())
+    name = "_".join([parts[1], parts[2].upper()] if parts[2] else [parts[1]]) if parts else ""
+    try:
+        Locale.parse(name)
+    except (ValueError, UnknownLocaleError):
+        raise InputError(f"{language!r} is not a language code. Try fr, pt-br or zh-tw.") from None
+    return "zh_Hans" if name == "zh_HANS" else name
+
+
+def catalogue_path(language: str) -> Path:
+    return LOCALES / language / "LC_MESSAGES" / "messages.po"
+
+
+def compile_catalogues() -> None:
+    """Bring each .mo file up to date, so that editing a .po file is all that a translator does."""
+    for source in LOCALES.glob("*/LC_MESSAGES/messages.po"):
+        compiled = source.with_suffix(".mo")
+        if not compiled.exists() or compiled.stat().st_mtime <= source.stat().st_mtime:
+            catalogue = _read(source)
+            with replacing(compiled) as scratch, scratch.open("wb") as file:
+                write_mo(file, catalogue)
+
+
+def page_texts() -> list[str]:
+    """Every text that the study in the working folder shows to participants, but its survey."""
+    found: list[str] = []
+    modules = sorted(Path().glob("*/__init__.py"))
+    apps = [module.parent for module in modules if any(module.parent.glob("*.html"))]
+    for folder in [*_OWN_TEXTS, *apps, Path("wording"), Path("_templates")]:
+        for path in sorted(folder.rglob("*.html")):
+            found += [" ".join(text.split()) for text in _SAY.findall(read_text(path))]
+        for path in sorted(folder.rglob("*.py")):
+            found += [str(call[1]) for call in extract_from_file("python", path, {"say": None})]
+    return list(dict.fromkeys(found))
+
+
+def texts() -> list[str]:
+    survey = [text for asked in read_survey(SURVEY_FILE) for text in (asked.text, *asked.choices)]
+    return list(dict.fromkeys(page_texts() + survey))
+
+
+def untranslated(language: str, wanted: list[str]) -> list[str]:
+    path = catalogue_path(language)
+    known = _read(path) if path.exists() else Catalog()
+    # An entry that is marked fuzzy is not compiled.
+    done = {entry.id for entry in known if entry.string and not entry.fuzzy}
+    return [text for text in wanted if text not in done]
+
+
+def update_catalogue(language: str) -> Path:
+    """Start a language's catalogue, or give it an empty entry for each new text."""
+    path = catalogue_path(language)
+    catalogue = _read(path) if path.exists() else Catalog(language, fuzzy=False, header_comment="")
+    for text in texts():
+        if text not in catalogue:
+            catalogue.add(text, "")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        write_po(file, catalogue, width=100)
+    return path
+
+
+def _read(path: Path) -> Catalog:
+    try:
+        catalogue = read_po(read_text(path).splitlines(), abort_invalid=True)
+    except PoFileError as error:
+        raise InputError(f"{path} is not a translation catalogue: {error}") from None
+    catalogue.charset = "utf-8"  # whatever the header says, for writing it again
+    for entry in catalogue:
+        wanted, given = set(_BLANK.findall(str(entry.id))), set(_BLANK.findall(str(entry.string)))
+        if entry.id and entry.string and wanted != given:
+            blanks = " ".join(f"{{{name}}}" for name in sorted(wanted)) or "none"
+            raise InputError(f"{path}, line {entry.lineno}: the blanks must be {blanks}.")
+    return catalogue

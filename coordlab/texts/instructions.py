@@ -1,0 +1,146 @@
+"""What people are told before play and between blocks. It needs a design, and no server."""
+
+from decimal import Decimal
+from html import escape
+from typing import Any
+
+from agents.rounds import BELIEF_TOLERANCE
+from coordlab.design import Block, Design
+from coordlab.loading.learners import seats_a_model
+from coordlab.texts.description import describe
+from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.language import Money, say
+from coordlab.texts.outline import blocks_are_marked, rules_may_change
+from coordlab.texts.quiz import QuizQuestion, on_the_rules
+from coordlab.texts.rendering import render
+
+_SECRET = ("seed", "treatment", "treatments")
+
+
+def facts(design: Design, currency: str = "") -> dict[str, Any]:
+    """The settings that any text may name as {blanks}. `periods` are the rounds that are sure."""
+    settings = dict(design) | dict.fromkeys(_SECRET, "")
+    settings |= {
+        "blocks": len(design.each_block),
+        "periods": design.periods,
+        "people": design.participants - design.agent_seats,
+        "agents_can_move": design.agents_can_move,
+        "language_model": seats_a_model(design),
+        "model_reads_chat": seats_a_model(design)
+        and any("chat" in b.stages for b in design.each_block),
+        "tables": len(set(design.each_block[0].costs)),
+        "one_unit": Decimal(1),
+    }
+    return {
+        name: Money(value, currency) if isinstance(value, Decimal) else value
+        for name, value in settings.items()
+    }
+
+
+def first_rules(texts: type[GameTexts], design: Design, currency: str = "") -> dict[str, Any]:
+    """Variables for the instructions and the quiz."""
+    return new_rules(texts, design, design.each_block[0], currency)
+
+
+def quiz(texts: type[GameTexts], design: Design) -> list[QuizQuestion]:
+    return [*texts.example(design, design.each_block[0]).quiz(), *on_the_rules(design)]
+
+
+def announces(design: Design, block: Block) -> bool:
+    """Whether `lab/NewRules.html` comes before the block."""
+    return block.number > 1 and blocks_are_marked(design)
+
+
+def new_rules(
+    texts: type[GameTexts], design: Design, block: Block, currency: str = ""
+) -> dict[str, Any]:
+    """Variables for an app's `rules.html`, in which the settings are those of one block."""
+    example = texts.example(design, block)
+    own_settings = {key: getattr(block.design, key) for key in design.game_keys if key != "blocks"}
+    return {
+        **facts(design, currency),
+        **own_settings,
+        **_blocks(design, block),
+        **_groups(design, block),
+        **example.rules(),
+        "feedback_shown": block.design.feedback != "none",
+        "leeway": BELIEF_TOLERANCE * (block.game.highest - block.game.lowest),
+        "game": block.game,
+        "table": example.table(),
+        "rules_template": texts.template("rules"),
+        "table_template": texts.template("table"),
+    }
+
+
+def handout(
+    texts: type[GameTexts], design: Design, survey: list[dict[str, Any]], currency: str = ""
+) -> str:
+    """Every text on sheets for printing, behind a cover that is for the experimenter alone."""
+
+    def tables(block: Block) -> list[dict[str, Any]]:
+        return texts(design, block.game).all_tables()
+
+    later = [
+        {
+            "number": block.number,
+            "text": render("lab/block.html", new_rules(texts, design, block, currency)),
+            "tables": tables(block) if block.game.changed else [],
+        }
+        for block in design.each_block
+        if announces(design, block) and rules_may_change(design)
+    ]
+    variables = first_rules(texts, design, currency) | {
+        "description": [escape(sentence) for sentence in describe(design, currency)],
+        "quiz": quiz(texts, design),
+        "all_tables": tables(design.each_block[0]),
+        "later_blocks": later,
+        "survey": survey,
+    }
+    return render("lab/Handout.html", variables)
+
+
+def _blocks(design: Design, block: Block) -> dict[str, Any]:
+    news = {
+        say("the payoff table"): set(design.payoff_keys + block.design.payoff_keys),
+        say("the size of your group"): {"group_size"},
+        say("what you see after a round"): {"feedback"},
+        say("messages"): {"messages"},
+        say("guesses"): {"beliefs"},
+    }
+    return {
+        "block_number": block.number,
+        "opening": block.number == 1,
+        "may_change": rules_may_change(design),
+        "marked": blocks_are_marked(design),
+        "outline": [(each.number, each.game.rounds, each.paid) for each in design.each_block],
+        "practice": not block.paid,
+        "any_practice": not all(each.paid for each in design.each_block),
+        "changed": block.changed,
+        "news": ", ".join(name for name, keys in news.items() if keys.intersection(block.changed)),
+        "chance": 100 * design.continuation,
+        "ceiling": design.most_periods,
+    }
+
+
+def _groups(design: Design, block: Block) -> dict[str, Any]:
+    size, pool = block.game.players, design.matching_group or design.participants
+    size_before = design.each_block[max(block.number - 2, 0)].game.players
+    several_rounds = design.most_periods > 1
+    if block.merges:
+        grouping = "merged"
+    elif size == pool:
+        grouping = "whole"
+    elif block.game.rematched and several_rounds:
+        grouping = "each round"
+    else:
+        grouping = "drawn" if block.regroup else "kept"
+    redrawn = block.game.rematched and several_rounds and design.participants > size
+    return {
+        "grouping": grouping,
+        "groups": design.participants // size,
+        "pool": pool,
+        "other_members": size - 1,
+        "joined": size // size_before - 1,
+        "keeps_role": design.roles == "fixed" or not redrawn,
+        "tables": len(set(block.costs)),
+    }

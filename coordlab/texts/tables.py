@@ -1,0 +1,73 @@
+"""A game's payoffs laid out for a page."""
+
+import json
+import math
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from agents import Game
+from coordlab.texts.language import show
+
+# With more actions than this, a table would not fit a phone, and people get a slider.
+_MOST_BUTTONS = 12
+
+
+def uses_slider(game: Game) -> bool:
+    return not 0 < game.levels <= _MOST_BUTTONS
+
+
+def landmarks(game: Game) -> list[float]:
+    """The actions that a table lists: all of them, or five across a slider's range."""
+    if not uses_slider(game):
+        return [float(action) for action in game.actions]
+    points = np.linspace(game.lowest, game.highest, 5)
+    return points.round(0 if game.levels else 9).tolist()
+
+
+def step(game: Game) -> float:
+    """The slider's grid, counted from the lowest action: 1, or a power of ten that gives at least
+    a hundred steps."""
+    if game.levels:
+        return 1.0
+    return 10.0 ** math.floor(round(math.log10((game.highest - game.lowest) / 100), 9))
+
+
+def on_grid(game: Game, action: float) -> float:
+    """The nearest action that the slider can reach."""
+    steps = round((action - game.lowest) / step(game))
+    last = math.floor(round((game.highest - game.lowest) / step(game), 6))
+    return float(Decimal(str(game.lowest)) + min(steps, last) * Decimal(str(step(game))))
+
+
+def formula(terms: list[tuple[float, str]]) -> str:
+    """A sum as people write it, from each term's factor and name. A constant has no name."""
+    text = ""
+    for factor, name in terms:
+        if factor:
+            size = "" if name and abs(factor) == 1 else show(abs(factor))
+            text += (" − " if factor < 0 else " + ") + " × ".join(filter(None, [size, name]))
+    return "−" + text[3:] if text.startswith(" − ") else text[3:] or "0"
+
+
+def slider(game: Game) -> dict[str, Any]:
+    """Variables for `lab/slider.html`, which also needs a `name`, a `label` and a `given`.
+
+    From one landmark to the next, a payoff is a line or a parabola in one's own action. So its
+    values at the landmarks and halfway between them tell the page what any choice would pay.
+    """
+    marks = landmarks(game)
+    halfway = [(left + right) / 2 for left, right in pairwise(marks)]
+    payoffs, middles = (
+        [[game.payoff(own, [other]) for own in actions] for other in marks]
+        for actions in (marks, halfway)
+    )
+    return {
+        "marks": marks,
+        "range": f'min="{game.lowest}" max="{game.highest}"',
+        "step": str(step(game)),
+        "typed_step": "1" if game.levels else "any",
+        "grid": json.dumps({"marks": marks, "payoffs": payoffs, "middles": middles}),
+    }
