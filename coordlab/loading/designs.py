@@ -1,9 +1,10 @@
 """Designs from presets, TOML files and single settings, and as exports and databases store them."""
 
 import re
+import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from agents.games import MINIMUM
@@ -16,13 +17,25 @@ from coordlab.inputs.spelling import inline_toml, read_inline, spell
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
 from coordlab.loading.changes import plain_keys, revised
+from coordlab.loading.learners import is_file_name, kinds_in
 
-FORMAT = 2
+STORED_FORMAT = 2  # of the record that a session keeps in its database
+
+# The settings that leave the rules and the points as they are, but can change how people play.
+# A signature names one only if it is not at its default, so these defaults must never change.
+MONEY_KEYS = ("points_per_unit", "participation_fee", "cash_unit")
+CLOCK_KEYS = ("lobby_seconds", "reading_seconds", "decision_seconds", "chat_seconds")
+AGENT_KEYS = ("agent_seats", "agent_placement", "agent")
+SESSION_KEYS = MONEY_KEYS + CLOCK_KEYS + AGENT_KEYS
+
+_OPTIONAL_PLAY_KEYS = ("continuous", *OPTION_KEYS)
+_WITHOUT_SESSION_KEYS, _WITH_SESSION_KEYS = "format=2", "format=3"
+_LONGEST_AGENT = 40  # characters of one learner's name and parameters in a signature
 
 _FOLDER = Path(__file__).with_name("presets")
 PRESETS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
 
-_WORD = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^\s"])+')  # spaces part words, except within quotes
+_WORD = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^\s"])+')  # spaces separate words, except in quotes
 
 
 def load_design(source: str | Path | Design, /, **settings: Any) -> Design:
@@ -47,22 +60,29 @@ def parse_settings(pairs: list[str]) -> dict[str, str]:
     return settings
 
 
-def signature(design: Design) -> str:
-    """One line with all that shapes play in one treatment. No preset is needed to read it."""
-    design = _with_its_prize(design.arm())
-    options = [key for key in ("continuous", *OPTION_KEYS) if getattr(design, key) != _default(key)]
+def signature(design: Design, session_settings: bool = True) -> str:
+    """The text of the `design` column: one line with every setting that can change behaviour.
+
+    No preset is needed to read it. Pass `session_settings=False` if the values of `SESSION_KEYS`
+    are unknown. The line then has the format of release 0.2.0, which did not record them.
+    """
+    design = _as_recorded(design.arm())
+    optional = (*_OPTIONAL_PLAY_KEYS, *(SESSION_KEYS if session_settings else ()))
+    in_use = [key for key in optional if getattr(design, key) != _default(key)]
     # The basic keys come last, so that a line that was cut short lacks one of them.
-    keys = ("game", *design.payoff_keys, *options, *BASIC_KEYS)
-    return " ".join([f"format={FORMAT}", *(_pair(design, key) for key in keys)])
+    keys = ("game", *design.payoff_keys, *in_use, *BASIC_KEYS)
+    mark = _WITH_SESSION_KEYS if session_settings else _WITHOUT_SESSION_KEYS
+    return " ".join([mark, *(_pair(design, key) for key in keys)])
 
 
 @lru_cache(maxsize=256)
 def from_signature(text: str) -> Design:
+    """The design in a `design` column. Settings in `unrecorded_settings` get their defaults."""
     first, *pairs = _WORD.findall(text) or [""]
     if first.lower() in format_1.PRESETS:
         settings = parse_settings(format_1.PRESETS[first.lower()].split())
         settings |= parse_settings(pairs)
-    elif first.lower() == f"format={FORMAT}":
+    elif first.lower() in (_WITH_SESSION_KEYS, _WITHOUT_SESSION_KEYS):
         settings = parse_settings(pairs)
     elif first.lower().startswith("format="):
         raise InputError(f"This design has {first}, from a later coordlab. Upgrade to read it.")
@@ -70,31 +90,38 @@ def from_signature(text: str) -> Design:
         raise InputError(f"Unknown design {text[:200]!r}. {nearest(first, format_1.PRESETS)}")
     if lacking := [key for key in ("game", *BASIC_KEYS) if key not in settings]:
         raise InputError(f"The design {text[:200]!r} is cut short: it lacks {lacking[0]}.")
-    design = revised(kind_named(settings["game"].lower())(), _unquoted(settings))
+    # A kind of game may have defaults of its own, but a line leaves out only those of `Design`.
+    defaults = {key: _default(key) for key in (*_OPTIONAL_PLAY_KEYS, *SESSION_KEYS)}
+    blank = kind_named(settings["game"].lower())().model_copy(update=defaults)
+    design = revised(blank, _unquoted(settings))
     check_design(design)
     return design
 
 
+def unrecorded_settings(text: str) -> frozenset[str]:
+    """The settings whose values the text of a `design` column does not tell."""
+    is_complete = text.lower().split()[:1] == [_WITH_SESSION_KEYS]
+    return frozenset(() if is_complete else SESSION_KEYS)
+
+
 def short_name(design: Design) -> str:
-    """For people to read: the nearest preset, and the settings of play that differ from it."""
+    """For people to read: a preset or a kind of game, and the settings that differ from it.
+
+    A preset is named only if it has the design's payoffs, so a stag hunt is never "chicken".
+    """
     design = design.arm()
-    kind = design.game, design.continuous
-    alike = {name: _preset(name) for name in PRESETS}
-    alike = {name: other for name, other in alike.items() if (other.game, other.continuous) == kind}
+    bases = _presets_that_pay_as(design) or dict([_start_of_kind(design)])
     names = [
-        [name, *(_pair(design, key) for key in _differences(design, other))]
-        for name, other in (alike or {design.game: type(design)()}).items()
+        [name, *(_pair(design, key) for key in _differences(design, base))]
+        for name, base in bases.items()
     ]
-    shortest: list[str] = min(names, key=len)
-    return " ".join(shortest)
+    return " ".join(min(names, key=len))
 
 
 def game_name(design: Design) -> str:
-    """The nearest preset if it pays as the design does. Chicken is no name for another matrix."""
-    name = short_name(design).split()[0]
-    payoffs = set(design.payoff_keys) - {"costs", "actions"}
-    if name in PRESETS and payoffs.isdisjoint(_differences(design.arm(), _preset(name))):
-        return name
+    """The nearest preset that has the design's payoffs, or else the kind of game."""
+    if _presets_that_pay_as(design.arm()):
+        return short_name(design).split()[0]
     game = design.rules
     return design.game if game.statistic == MINIMUM else f"{game.statistic_name}_effort"
 
@@ -102,7 +129,9 @@ def game_name(design: Design) -> str:
 def stored(design: Design) -> dict[str, Any]:
     """Every setting as plain values, for a session's own record."""
     whole = design if design.treatments else _with_its_prize(design)
-    return {"format": FORMAT} | whole.model_dump(mode="json", include=set(design.setting_keys))
+    return {"format": STORED_FORMAT} | whole.model_dump(
+        mode="json", include=set(design.setting_keys)
+    )
 
 
 def from_stored(values: Mapping[str, Any]) -> Design:
@@ -153,8 +182,25 @@ def _from_values(values: Mapping[str, Any]) -> Design:
         raise InputError(f'game = {name} names a preset. Try preset = "{name}".')
     blank = kind_named(name)()
     blank = revised(blank, {"continuous": values.get("continuous", blank.continuous)})
-    name = f"{blank.game}_continuous" if blank.continuous else blank.game
-    return _changed(_preset(name) if name in PRESETS else blank, values)
+    return _changed(_start_of_kind(blank)[1], values)
+
+
+def _start_of_kind(design: Design) -> tuple[str, Design]:
+    """The name and the settings that a design of this kind of game starts from."""
+    name = f"{design.game}_continuous" if design.continuous else design.game
+    if name in PRESETS:
+        return name, _preset(name)
+    return design.game, type(design)(continuous=design.continuous)
+
+
+def _presets_that_pay_as(design: Design) -> dict[str, Design]:
+    """The presets with the design's payoffs. The costs and the actions' labels may differ."""
+    keys = ["game", "continuous", *sorted(set(design.payoff_keys) - {"costs", "actions"})]
+    return {
+        name: _preset(name)
+        for name in PRESETS
+        if all(getattr(_preset(name), key) == getattr(design, key) for key in keys)
+    }
 
 
 def _changed(base: Design, settings: Mapping[str, Any]) -> Design:
@@ -180,6 +226,32 @@ def _refuse_overridden(base: Design, design: Design, keys: Iterable[str]) -> Non
                 f"{key} = {spell(value, ', ')} would change nothing, since every treatment or "
                 f"block sets {key} itself. Write the change there."
             )
+
+
+def _as_recorded(design: Design) -> Design:
+    """The design with each setting that has no effect at its default, so that it splits no data."""
+    has_effect = {
+        "chat_seconds": any("chat" in block.stages for block in design.each_block),
+        "agent_placement": design.agents_can_move,
+        "agent": design.agents_can_move
+        and design.in_one_form(design.agent) != design.default_agent,
+    }
+    unused = {key: _default(key) for key in has_effect if not has_effect[key]}
+    agent = "; ".join(map(_short_agent, kinds_in(design.agent)))
+    money = {
+        key: getattr(design, key).normalize() + 0 for key in ("participation_fee", "cash_unit")
+    }
+    return _with_its_prize(design).with_changes({"agent": agent} | money | unused)
+
+
+def _short_agent(spec: str) -> str:
+    """A learner's name and parameters, with a checksum in place of a long list of parameters."""
+    if is_file_name(spec):
+        return PureWindowsPath(spec).name  # the folders may hold the researcher's name
+    name, colon, parameters = spec.partition(":")
+    if len(spec) <= _LONGEST_AGENT or not colon:
+        return spec
+    return f"{name}#{zlib.crc32(parameters.encode()):08x}"
 
 
 def _with_its_prize(design: Design) -> Design:

@@ -12,7 +12,13 @@ from pandas.api.types import union_categoricals
 from agents.games import ORDER_STATISTIC
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.loading.designs import from_signature, load_design, short_name, signature
+from coordlab.loading.designs import (
+    from_signature,
+    load_design,
+    short_name,
+    signature,
+    unrecorded_settings,
+)
 from coordlab.play.columns import MEANINGS, columns_for
 from coordlab.reading import checks
 from coordlab.reading.cells import refuse
@@ -23,7 +29,7 @@ from coordlab.reading.payoffs import GROUP, GROUP_ROUND, with_group_facts
 from coordlab.reading.sessions import identify, session_names
 
 INCOMPLETE = "Incomplete: another seat's move in the round is missing"
-REPEATED = "Repeated: an earlier file has the same moves"
+REPEATED = "Repeated: another file has the same moves"
 _LEFT_OUT = ["file", "reason", "session", "rows"]
 
 
@@ -78,15 +84,22 @@ def read_decisions(
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
         why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
         raise InputError(f"{', '.join(names)}: no decisions to read. {why}")
+    # Of two copies of a session, the one that records more settings, or more rounds, is kept.
+    parts.sort(key=lambda part: (not part["complete"].iloc[0], -len(part)))
     moves = _joined(parts)
     identity, repeated = identify(moves, names)
+    moves["design"] = moves["design"].groupby(identity).transform("first")
     for number in moves["file"][repeated].unique():
         set_aside(moves, repeated & (moves["file"] == number), REPEATED, files[number].left_out)
     moves, identity = moves[~repeated], identity[~repeated]
     used = np.bincount(moves["file"], minlength=len(files))
     left_out = [(file.path, *key, rows) for file in files for key, rows in file.left_out.items()]
     return Reading(
-        _decisions(moves.assign(session=session_names(moves, identity))),
+        _decisions(
+            moves.assign(
+                session=session_names(moves, identity), treatment=_treatments(moves, stated)
+            )
+        ),
         pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
         pd.DataFrame(left_out, columns=_LEFT_OUT),
         list(dict.fromkeys(note for file in files for note in file.notes)),
@@ -136,8 +149,11 @@ class _File:
         if any_size and moves["size"].nunique() > 1:
             self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
         counts = checks.of_block(moves, design, lambda block: float(block.paid))
+        complete = not unrecorded_settings(text)
         return checks.with_payoffs(moves, design).assign(
-            design=pd.Categorical([signature(design)]).repeat(len(moves)),
+            design=pd.Categorical([signature(design, complete)]).repeat(len(moves)),
+            rules=pd.Categorical([signature(design, session_settings=False)]).repeat(len(moves)),
+            complete=complete,
             form=design.form,
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
@@ -199,16 +215,33 @@ def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
 
 
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    words = ["session", "agent", "design", "treatment", "fallback_for"]
+    words = ["session", "agent", "design", "rules", "treatment", "fallback_for"]
     moves = pd.concat([part.drop(columns=words) for part in parts], ignore_index=True)
     moves.attrs = {}
     for name in words:
         moves[name] = union_categoricals([part[name] for part in parts]).remove_unused_categories()
+    return moves
+
+
+def _treatments(moves: pd.DataFrame, stated: Design | None) -> pd.Categorical:
+    """Each row's treatment, in an order that does not depend on the order of rows or files.
+
+    The order is that of the stated design. Other treatments go by the number of their first
+    session, then by their first block, and then by name.
+    """
     # Two files may spell one treatment in different letter case.
-    spelt = {name.casefold(): name for name in reversed(moves["treatment"].cat.categories)}
+    spelt = {name.casefold(): name for name in sorted(moves["treatment"].cat.categories)}
     names = moves["treatment"].map(lambda name: spelt[name.casefold()])
-    order = [name for name in moves["treatment"].cat.categories if name in spelt.values()]
-    return moves.assign(treatment=pd.Categorical(names, order))
+    starts = moves[["session", "block"]].assign(name=names).drop_duplicates().astype({"name": str})
+    listed = [name.casefold() for name in stated.arms] if stated else []
+    starts = starts.assign(
+        listed=starts["name"].str.casefold().map({name: at for at, name in enumerate(listed)}),
+        session=pd.to_numeric(starts["session"].astype(str), errors="coerce"),
+        number=pd.to_numeric(starts["name"], errors="coerce"),
+        word=starts["name"].str.casefold(),
+    )
+    in_order = starts.sort_values(["listed", "session", "block", "number", "word"])
+    return pd.Categorical(names, in_order["name"].unique())
 
 
 def _decisions(moves: pd.DataFrame) -> pd.DataFrame:

@@ -20,11 +20,11 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
     # A session can hold several games. Where a design was inferred, only its form is certain.
     sure = (numbered & moves["seed"].notna()) | moves["names_design"].all()
-    design = moves["design"].cat.codes.where(sure, -1)
+    rules = moves["rules"].cat.codes.where(sure, -1)
     # A spreadsheet saves six digits of a long seed, and a coded session is still itself.
     shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
     seed = moves["seed"].where(numbered, moves["seed"].map(shortened))
-    identity = _number(moves["session"], seed, design, moves["form"])
+    identity = _number(moves["session"], seed, rules, moves["form"])
     if moves["file"].groupby(identity).nunique().max() == 1:
         return identity, pd.Series(False, moves.index)
 
@@ -39,9 +39,15 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     copy, first = _number(identity, moves["file"]), earliest(identity)
     unlike = (move != move.to_numpy()[first]).groupby(copy).transform("sum")
     shared = pd.Series(first != moves.index).groupby(copy).transform("sum")
-    recast = (learner != learner.to_numpy()[first]).groupby(copy).transform("any")
+    design = moves["design"].cat.codes.where(moves["complete"], -1)
+    other_settings = moves["complete"] & (design != design.to_numpy()[first])
+    recast = (
+        (other_settings | (learner != learner.to_numpy()[first])).groupby(copy).transform("any")
+    )
     another = (numbered | moves["seed"].isna()) & (recast | (unlike > _EDITED * shared))
-    content = moves[["block", "round", "participant"]].assign(move=move, learner=learner)
+    content = moves[["block", "round", "participant"]].assign(
+        move=move, learner=learner, design=design
+    )
     print_ = pd.util.hash_pandas_object(content, index=False).groupby(copy).transform("sum")
     identity = _number(identity, print_ * another)
 

@@ -202,7 +202,7 @@ def test_a_signature_needs_no_preset_and_holds_nothing_private(monkeypatch):
     design = load_design("van_huyck", seed=4321, completion_url="https://example.org/done")
     monkeypatch.setattr(design_files, "_preset", None)
     assert signature(design) == signature(from_signature("van_huyck ")) == (
-        "format=2 game=min_effort lowest=1 highest=7 statistic=minimum benefit=0.2 costs=0.1 "
+        "format=3 game=min_effort lowest=1 highest=7 statistic=minimum benefit=0.2 costs=0.1 "
         "penalty=0 constant=0.6 participants=15 group_size=15 blocks=1 rounds=10 matching=block "
         "feedback=minimum"
     )  # fmt: skip
@@ -222,7 +222,7 @@ def test_a_signature_that_was_cut_short_or_is_newer_is_refused():
         with pytest.raises(InputError):
             from_signature(whole[:end])
     with pytest.raises(InputError, match="Upgrade"):
-        from_signature(whole.replace("format=2", "format=3"))
+        from_signature(whole.replace("format=3", "format=4"))
 
 
 def test_what_a_server_needs_loads_neither_numba_nor_pandas():

@@ -39,7 +39,8 @@ def assert_same(exported, released, name):
             columns.remove("agent_in_group")  # the release got it wrong for redrawn groups
         if then.get("design"):  # it now spells out what the release left to a preset
             columns.remove("design")
-            assert signature(from_signature(then["design"])) == now["design"], name
+            old, new = (from_signature(row["design"]) for row in (then, now))
+            assert signature(old, session_settings=False) == signature(new, False), name
         assert {key: now[key] for key in columns} == {key: then[key] for key in columns}, name
 
 
