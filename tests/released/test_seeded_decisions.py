@@ -1,22 +1,14 @@
-"""A seed makes the decisions that it made in release 0.1.0.
+"""A seed makes the decisions that it made in each earlier release."""
 
-Commit 3f48308 wrote decisions.csv with `digest` below. Never write it again from later code.
-"""
-
-import csv
-import hashlib
 import json
-from pathlib import Path
 
 import pytest
 
 import coordlab
 from coordlab.loading.designs import from_signature, from_stored
+from tests.support.released import RELEASED, digest, frozen_rows, frozen_text
 
-with Path(__file__).with_name("decisions.csv").open(encoding="utf-8") as file:
-    CASES = list(csv.DictReader(file))
-
-PLAY = ["session", "block", "round", "group", "seat", "participant", "action", "payoff"]
+FIRST, SECOND = frozen_rows("0.1.0/decisions.csv"), frozen_rows("0.2.0/decisions.csv")
 
 
 class Follower:
@@ -26,37 +18,63 @@ class Follower:
         return rng.choice(game.actions or [game.lowest, game.highest])
 
     def learn(self, game, own, others):
+        others = others or [own]
         self.last = min(others) if game.payoff(own, others) > game.constant else own
 
 
-def played(case):
-    agents = [Follower if name == "Follower" else name for name in case["agents"].split()]
-    return coordlab.simulate(case["preset"], agents, runs=3, seed=2010, **json.loads(case["set"]))
+def in_0_2_0(name):
+    """A file of that release, or else the name of a preset or a learner."""
+    folder = RELEASED / "0.2.0" / ("" if "/" in name else "designs")
+    return str(folder / name) if name.endswith(".toml") else name
 
 
-def digest(table):
-    numbers = table[PLAY + [name for name in ("cost", "minimum") if name in table]]
-    text = (numbers.astype(float) + 1e-8).to_csv(float_format="%.6f", lineterminator="\n")
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+def agents_of(case):
+    return [Follower if name == "Follower" else in_0_2_0(name) for name in case["agents"].split()]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['design']}, {case['agents']}")
-def test_a_seed_gives_the_released_decisions(case):
-    assert digest(played(case)) == case["digest"]
+def name_of(case):
+    return f"{case['design']}, {case['agents']}"
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case["agents"] == "ewa"])
-def test_a_released_signature_means_what_it_did(case):
+def assert_same_game(read, design):
+    keys = design.game_keys
+    assert [getattr(read, key) for key in keys] == [getattr(design, key) for key in keys]
+
+
+@pytest.mark.parametrize("case", FIRST, ids=name_of)
+def test_a_seed_gives_the_decisions_of_0_1_0(case):
+    settings = json.loads(case["set"])
+    played = coordlab.simulate(case["preset"], agents_of(case), runs=3, seed=2010, **settings)
+    assert digest(played, "0.1.0") == case["digest"]
+
+
+@pytest.mark.parametrize("case", SECOND, ids=name_of)
+def test_a_seed_gives_the_decisions_of_0_2_0(case):
+    design = in_0_2_0(case["design"])
+    played = coordlab.simulate(design, agents_of(case), runs=3, seed=2020, workers=1)
+    assert digest(played, "0.2.0") == case["digest"]
+
+
+@pytest.mark.parametrize("case", [case for case in FIRST if case["agents"] == "ewa"], ids=name_of)
+def test_a_design_column_of_0_1_0_means_what_it_did(case):
     design = coordlab.load_design(case["preset"], **json.loads(case["set"]))
-    read = from_signature(case["design"])
-    assert [getattr(read, key) for key in design.game_keys] == [
-        getattr(design, key) for key in design.game_keys
-    ]
+    assert_same_game(from_signature(case["design"]), design)
 
 
-def test_a_design_from_a_released_database_means_what_it_did():
-    lines = Path(__file__).with_name("designs.jsonl").read_text("utf-8").splitlines()
-    presets = list(dict.fromkeys(case["preset"] for case in CASES))
+@pytest.mark.parametrize("case", [case for case in SECOND if case["signature"]], ids=name_of)
+def test_a_design_column_of_0_2_0_plays_as_its_design_did(case):
+    design = coordlab.load_design(in_0_2_0(case["design"]))
+    first_arm = design.arm(next(iter(design.treatments), ""))
+    read, stated = (
+        coordlab.simulate(source, "ewa", seed=2020)
+        for source in (from_signature(case["signature"]), first_arm)
+    )
+    assert digest(read, "0.2.0") == digest(stated, "0.2.0")
+
+
+def test_a_design_from_a_database_of_0_1_0_means_what_it_did():
+    lines = frozen_text("0.1.0/designs.jsonl").splitlines()
+    presets = list(dict.fromkeys(case["preset"] for case in FIRST))
     assert [from_stored(json.loads(line)) for line in lines] == [
         coordlab.load_design(preset, seed=7, agent="humanlike") for preset in presets
     ]

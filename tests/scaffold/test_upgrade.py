@@ -1,9 +1,8 @@
-"""study-0.1.0.zip is what that release's `coordlab new` wrote, without its wheel."""
+"""Upgrading a study of release 0.1.0, and a study of today to a made-up later release."""
 
 import json
 import re
 import sqlite3
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -13,6 +12,7 @@ from coordlab import InputError
 from coordlab.scaffold import new, record, sources, wheel
 from coordlab.scaffold.upgrade import upgrade_study
 from tests.support.commands import rows, run
+from tests.support.released import unpack_study
 from tests.support.server import free_port
 
 CONSENT = "You receive {participation_fee} for coming, and more depending on the choices made."
@@ -21,8 +21,7 @@ GERMAN = "_locale/de/LC_MESSAGES/messages.po"
 
 @pytest.fixture
 def old_study(tmp_path):
-    ZipFile(Path(__file__).with_name("study-0.1.0.zip")).extractall(tmp_path / "old")
-    return tmp_path / "old"
+    return unpack_study("0.1.0", tmp_path / "old")
 
 
 def contents(folder):
