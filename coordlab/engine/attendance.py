@@ -9,6 +9,8 @@ PARTIAL = "partial"
 DID_NOT_PLAY = "did not play"
 WITHDREW = "withdrew"
 SPARE = "spare"
+# Stopped after the last round. The export goes by the rounds that they played.
+SKIPPED_SURVEY = "skipped the survey"
 
 # Of someone who has no seat.
 DECLINED = "declined"

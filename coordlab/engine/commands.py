@@ -99,7 +99,7 @@ def advance_slowest(live: LiveSession) -> None:
         if not play.started:
             return start(live)
         owing = [seat for seat in live.roster.people if play.asked(seat)]
-        owing = [seat for seat in owing if play.moves_itself(seat)] or owing
+        owing = [seat for seat in owing if play.group_waits_for(seat)] or owing
         earliest = min(map(play.period, owing), default=0)
         for seat in [seat for seat in owing if play.period(seat) == earliest]:
             live.time_out(seat)

@@ -82,7 +82,7 @@ def game_bonus(play: Play, seat: Seat) -> Decimal:
 
 
 def attendance_of(live: LiveSession, seat: Seat) -> str:
-    if seat.left:
+    if seat.left and seat.left != attendance.SKIPPED_SURVEY:
         return seat.left
     if seat.bot or seat.number > live.design.participants - live.design.agent_seats:
         return attendance.AGENT

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from coordlab.design import Design
-from coordlab.engine import attendance
+from coordlab.engine import absence, attendance, chat_clocks, stepping, watching
 from coordlab.engine.open_pages import is_open
 from coordlab.engine.play import GroupKey, Play
 from coordlab.engine.positions import AT_THE_DOOR, ROUND_PAGES, Activity, Phase, Position
@@ -118,10 +118,12 @@ class LiveSession:
             return None
         design, due = self.play_for(seat).design, seat.due
         patience = design.decision_seconds
-        if seat.activity not in ROUND_PAGES:
+        if seat.position.phase is Phase.NEW_RULES:
+            patience = min(patience, design.new_rules_seconds)
+        elif seat.activity not in ROUND_PAGES:
             patience = min(patience, design.reading_seconds)
-        if seat.closed_at is not None and seat.activity in _OTHER_PAGES:
-            due = min(due, seat.closed_at + patience)
+            if seat.closed_at is not None and seat.activity in _OTHER_PAGES:
+                due = min(due, seat.closed_at + patience)
         return max(due, seat.timed_since + patience) + seat.extra_seconds
 
     # What people do.
@@ -147,12 +149,23 @@ class LiveSession:
         elif page.activity is Activity.READING:
             if before.activity is not Activity.READING:
                 self._give_time(seat, design.reading_seconds)
+        elif page.phase is Phase.NEW_RULES:
+            block = self.play_for(seat).periods[page.round_number - 1].block
+            seconds = design.new_rules_seconds if block.has_new_rules else design.decision_seconds
+            self._give_time(seat, seconds)
         elif page.activity in _OTHER_PAGES:
             self._give_time(seat, design.reading_seconds)
 
     def withdraw(self, seat: Seat) -> None:
-        if seat.activity is not Activity.FINISHED:
-            seat.left = attendance.WITHDREW
+        """The person stops for good. After the session's last round, they only skip the survey."""
+        if seat.activity is Activity.FINISHED:
+            return
+        unfinished = [play for play in self.plays if not play.done(seat)]
+        for play in unfinished:
+            if play.started:
+                play.board.pay_draws.draw_apart(seat.number)
+        more_apps = self.plays[-1].part < self.parts - 1
+        seat.left = attendance.WITHDREW if unfinished or more_apps else attendance.SKIPPED_SURVEY
 
     # What time and the experimenter do.
 
@@ -172,7 +185,9 @@ class LiveSession:
         for seat in self.roster.people:
             if seat.number not in starters and not play.has_quit(seat):
                 seat.left = attendance.SPARE
-        play.start([s.number for s in seats if not play.moves_itself(s) or s.gone(now)], starters)
+        agents = [seat.number for seat in seats if not play.group_waits_for(seat) or seat.gone(now)]
+        # People's numbers follow their arrival, so chance must decide whom they meet, and as what.
+        play.start(agents, starters, shuffled=any(seat.person for seat in seats))
         self._next_decision(play, seats)
 
     def close_door(self) -> None:
@@ -185,7 +200,7 @@ class LiveSession:
         for play in self.plays:
             if play.asked(seat):
                 mates = play.group_mates(seat)
-                play.go_without(seat)
+                absence.go_without(play, seat)
                 self._next_decision(play, [] if play.agents_stand_in else mates)
 
     def advance(self, seconds: float = math.inf, as_of: float = math.inf) -> bool:
@@ -206,7 +221,8 @@ class LiveSession:
         for seat in overdue:
             self.time_out(seat)
         for play in self.plays:
-            for members in play.run_chats(now, elapsed):
+            absence.run_return_clocks(play, now, elapsed)
+            for members in chat_clocks.run_chats(play, now, elapsed):
                 self._next_decision(play, members)
         if not self._proceed(now, stop):
             return False
@@ -226,7 +242,7 @@ class LiveSession:
 
     def _proceed(self, now: float, stop: float, around: Seat | None = None) -> bool:
         for play in self.plays:
-            for members in play.proceed(now, around):
+            for members in stepping.proceed(play, now, around):
                 self._next_decision(play, members)
                 if time.perf_counter() > stop:
                     return False
@@ -270,17 +286,18 @@ class LiveSession:
         return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
 
     def _start_countdown(self, seat: Seat) -> None:
-        """Where the person is there to notice it, so that their page can show it at once."""
-        if seat.timed_since is None and not self.paused:
-            now = self.clock()
-            if now - self._watched_at(seat, lambda play, group: seat.heard_at) < SILENCE_SECONDS:
-                seat.timed_since = now
+        """Start or stop this seat's countdown now, so that its next page is right at once."""
+        now, watched_at = self.clock(), self._watched_at(seat, lambda play, group: seat.heard_at)
+        if self.paused or now - watched_at >= SILENCE_SECONDS:
+            seat.timed_since = None
+        elif seat.timed_since is None:
+            seat.timed_since = now
 
     def _run_countdowns(self, now: float) -> dict[int, float]:
         """Start and stop countdowns. Returns when each running one was last seen to run."""
         if not any(seat.person for seat in self.seats.values()):
             return {}
-        groups = {play.part: play.watched_at() for play in self.plays}
+        groups = {play.part: watching.watched_at(play) for play in self.plays}
         seen = {}
         for seat in self.roster.people:
             watched_at = self._watched_at(seat, lambda play, group: groups[play.part][group])
@@ -306,12 +323,12 @@ class LiveSession:
         if activity is Activity.READING and not play.started:
             watchers.append(seat.heard_at)
         for owed in self.plays:
-            if (key := owed.group_of(seat)) and owed.asked(seat) and owed.moves_itself(seat):
+            if (key := owed.group_of(seat)) and owed.asked(seat) and owed.group_waits_for(seat):
                 watchers.append(of_group(owed, key))
         return max(watchers)
 
     def _overdue(self, now: float, as_of: float) -> list[Seat]:
-        """Those whose deadline somebody saw pass. One that nobody saw starts again."""
+        """The seats that timed out. A deadline restarts if nobody was connected when it expired."""
         overdue = []
         for number, watched_at in self._run_countdowns(now).items():
             seat = self.seats[number]

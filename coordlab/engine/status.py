@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from coordlab.engine import absence
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.seats import Seat
@@ -49,7 +50,7 @@ def _away(live: LiveSession, play: Play, seat: Seat) -> str | None:
     """How the session goes on without this person, if it does."""
     if seat.activity is Activity.FINISHED:
         return None
-    if play.started and not play.done(seat) and not play.moves_itself(seat):
+    if play.started and not play.done(seat) and not play.group_waits_for(seat):
         if not play.agents_stand_in:
             return "skipped"
         return "playing" if play.is_ready(seat) else "reading"
@@ -63,13 +64,16 @@ def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float 
     if not play.started:
         return "lobby", max(0.0, live.lobby_seconds_left())
     if not (group := play.group_of(seat)):
-        return "others", None
+        seconds = absence.return_seconds_left(play, seat)
+        return "others" if seconds is None else "return", seconds
     if seat.position.phase is Phase.CHAT:
         return None, max(0.0, play.chat_seconds_left.get(group, play.design.chat_seconds))
+    if play.design.hides_agents:  # a timer or a reason would show that a member is a person
+        return "choice", None
     mates = [mate for mate in play.group_mates(seat) if mate is not seat]
     if any(play.group_of(mate) != group for mate in mates):
         return "others", None
-    owing = [mate for mate in mates if play.asked(mate) and play.moves_itself(mate)]
+    owing = [mate for mate in mates if play.asked(mate) and play.group_waits_for(mate)]
     deadlines = [deadline for mate in owing if (deadline := live.deadline(mate)) is not None]
     reason = "choice" if all(map(play.is_ready, owing)) else "reader"
     return reason, _seconds_to(live, max(deadlines, default=None))

@@ -8,6 +8,7 @@ from otree.api import Submission, SubmissionMustFail, WaitPage, expect
 
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
+from coordlab.engine.stepping import agents_answer
 from coordlab.lab.web import pages
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage, seat_view
 from coordlab.loading.learners import is_slow
@@ -53,7 +54,7 @@ def _answer(play: Play, seat: Seat, stage: str) -> float:
     others = play.seats.values() if is_slow(play.learner_of(seat)) else ()
     for other in others:
         if other.bot and other is not seat and play.asked(other) == stage:
-            play.agents_answer(other, play.learner_of(other), stage)
-    while not (answer := play.agents_answer(seat, play.learner_of(seat), stage)):
+            agents_answer(play, other, play.learner_of(other), stage)
+    while not (answer := agents_answer(play, seat, play.learner_of(seat), stage)):
         play.stand_ins.wait()
     return float(answer.value)

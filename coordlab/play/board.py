@@ -17,6 +17,7 @@ from coordlab.design import Design
 from coordlab.play import money
 from coordlab.play.chat import Line, clean_line
 from coordlab.play.columns import AGENT, TAKEOVER
+from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Group, Schedule
 
 # The source of a round that a seat did not play: through another's absence, or through its own.
@@ -71,13 +72,21 @@ class Seen(NamedTuple):
 
 class Board:
     def __init__(
-        self, design: Design, schedule: Schedule, agents: Collection[int], starters: list[int]
+        self,
+        design: Design,
+        schedule: Schedule,
+        agents: Collection[int],
+        starters: list[int],
+        shuffled: bool = False,
     ) -> None:
-        """`agents` are the seats to pack or spread, and `starters` all that play."""
+        """`agents` are the seats to pack or spread, and `starters` all that play.
+
+        `shuffled` draws matching groups and roles, which otherwise go by participant number.
+        """
         self.design, self.periods = design, schedule.periods
         self.seed, self.run = schedule.seed, schedule.run
-        self.paid, self.drawn = schedule.paid, schedule.drawn
-        self._seating = schedule.seating(agents, starters)
+        self.pay_draws = PayDraws(schedule)
+        self._seating = schedule.seating(agents, starters, shuffled)
         self.matching_groups = self._seating.matching_groups
         self.moves: dict[int, list[Move]] = {number: [] for number in starters}
         self._groups: list[dict[int, Group]] = [{} for _ in self.periods]  # by participant
@@ -94,14 +103,43 @@ class Board:
     def draw(self, periods: range, seats: list[int], missing: Collection[int] = ()) -> list[int]:
         """Group whole matching groups for some periods. Returns the seats that sit them out."""
         in_play, left_out = [number for number in seats if number not in missing], []
+        rounds_lost = {n: sum(move.source == LOST for move in self.moves[n]) for n in in_play}
         for period in periods:
-            earlier = self.groups(period - 1) if period else []
-            before = [group for group in earlier if group.members[0] in seats]
-            groups = self._seating.groups(period, in_play, before if period else None)
+            before = [group for group in self._groups_before(period) if group.members[0] in seats]
+            groups = self._seating.groups(period, in_play, before, rounds_lost)
             self._groups[period] |= {n: group for group in groups for n in group.members}
             left_out = [number for number in seats if number not in self._groups[period]]
             self.unsaved_groups.append((period, groups, left_out))
         return left_out
+
+    def regroup(self, first: int, seats: list[int], missing: Collection[int]) -> list[int]:
+        """Draw a matching group's next groups, and close those rounds for whoever is in none.
+
+        If too few are there for any group, the rest of the block is lost.
+        Returns the seats that sit out.
+        """
+        periods = self.stretch(first)
+        left_out = self.draw(periods, seats, missing)
+        if too_few := len(left_out) == len(seats):
+            last = next(period.index for period in self.periods[first:] if period.last)
+            self.draw(range(periods.stop, last + 1), seats, missing=seats)
+            periods = range(first, last + 1)
+        for number in left_out:
+            self.sit_out(number, periods, ABSENT if number in missing else LOST, too_few)
+        return left_out
+
+    def _groups_before(self, period: int) -> list[Group]:
+        """At a block's start, those last drawn: a group that missed a block can play the next."""
+        if not period:
+            return []
+        starts_block = self.periods[period].round == 1
+        return self.groups(self._drawn_at(period - 1) if starts_block else period - 1)
+
+    def _drawn_at(self, period: int) -> int:
+        """The period in which this period's groups were drawn or merged."""
+        while period and not self.periods[period].regrouped:
+            period -= 1
+        return period
 
     def groups(self, period: int) -> list[Group]:
         by_number = {group.number: group for group in self._groups[period].values()}
@@ -167,9 +205,7 @@ class Board:
 
     def label(self, number: int, period: int) -> str:
         """Letters that last as long as the group, and tell nothing of a member's seat or number."""
-        members, formed = self.members(number, period), period
-        while formed and not self.periods[formed].regrouped:
-            formed -= 1
+        members, formed = self.members(number, period), self._drawn_at(period)
         order = random.Random(f"chat {self.seed} {formed} {members}").sample(members, len(members))
         # Nobody is called A where A is an action.
         actions = {label.upper() for label in self.periods[period].block.design.labels}
@@ -211,15 +247,39 @@ class Board:
             move.points = outcome.payoffs[index]
             move.belief_points = outcome.belief_payoffs[index] if asks_beliefs else None
 
-    def sit_out(self, number: int, periods: range, source: str) -> None:
-        """Close rounds unplayed. What the seat had answered in the first of them is kept."""
+    def sit_out(self, number: int, periods: range, source: str, too_few: bool = False) -> None:
+        """Close rounds unplayed. What the seat had answered in the first of them is kept.
+
+        `too_few` says that a block of strangers has ended because no group could be formed.
+        """
+        block_is_lost = too_few or not self.periods[periods.start].block.game.rematched
         for period in periods:
             if self.move(number, period) is None:
                 self.moves[number].append(Move(source))
-            move, group = self.moves[number][period], self.group(number, period)
-            game = group.game(number) if group else self._game_of_block(number, period)
-            move.source = source
-            move.points = self.design.points_for_lost_round(game) if source == LOST else 0.0
+            move = self.moves[number][period]
+            move.source, move.points = source, 0.0
+            if source == LOST:
+                count = self._counts_as(period, periods.start) if block_is_lost else 1
+                points = count * self.lost_round_points(number, period)
+                move.points = round(points, rounds.PAYOFF_DECIMALS)
+
+    def lost_round_points(self, number: int, period: int) -> float:
+        """What the seat gets for one lost round, by its own table and role."""
+        group = self.group(number, period)
+        game = group.game(number) if group else self._game_without_group(number, period)
+        return self.design.points_for_lost_round(game)
+
+    def _counts_as(self, period: int, first_lost: int) -> float:
+        """How many rounds are paid for this one, when a block is lost from `first_lost` on.
+
+        Paying the rounds that were drawn would give a random length away while others still play.
+        So the last sure round stands for the expected number of further ones, which pay nothing.
+        """
+        now = self.periods[period]
+        last_sure = max(now.block.game.rounds, self.periods[first_lost].round)
+        if now.round == last_sure:
+            return 1 + self.design.expected_further_rounds
+        return 1 if now.round < last_sure else 0
 
     def agent_in_group(self, number: int, period: int) -> bool:
         """Whether an agent has moved in this group since it was formed, this period included."""
@@ -231,27 +291,19 @@ class Board:
         )
 
     def paid_points(self, number: int) -> float:
-        return money.paid_points([move.own_points for move in self.moves[number]], self.paid)
+        earned = [move.own_points for move in self.moves[number]]
+        return money.paid_points(earned, self.pay_draws.paid(number))
 
-    def draw_pay_from(self, settled: int) -> None:
-        """When play ends early, a round or block that was drawn must be one that was played."""
-        if self.drawn is None or not any(self.paid[settled:]):
-            return
-        whole_block = self.drawn[1] is None
-        played = [period for period in self.periods[:settled] if period.block.paid]
-        if whole_block:
-            played = [period for period in played if period.last] or played[:1]
-        if played:
-            lot = random.Random(f"pay {self.seed}").choice(played)
-            self.drawn = lot.block.number, None if whole_block else lot.round
-            self.paid = [
-                period.block is lot.block and (whole_block or period is lot)
-                for period in self.periods
-            ]
+    def _game_without_group(self, number: int, period: int) -> Game:
+        """The block's game, with the role and the table that the seat last had.
 
-    def _game_of_block(self, number: int, period: int) -> Game:
-        """For a seat with no group: the block's game, from the side that it last played."""
-        game = self.periods[period].block.game
-        played = (p for p in range(period, -1, -1) if self.group(number, p))
-        seat = next((self.game(number, p).seat for p in played), 1)
-        return game._replace(seat=min(seat, game.players))
+        If the block has no such table, the seat gets the table with the lowest cost.
+        """
+        block = self.periods[period].block
+        earlier = (self.group(number, before) for before in range(period, -1, -1))
+        last = next(filter(None, earlier), None)
+        if last is None:
+            return block.game._replace(cost=min(block.costs))
+        seat = min(last.game(number).seat, block.game.players)
+        cost = last.cost if last.cost in block.costs else min(block.costs)
+        return block.game._replace(seat=seat, cost=cost)

@@ -5,14 +5,14 @@ functions at the end. Participants count from 1, and periods through all blocks 
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from agents.games import Game, placed
 from agents.kernels import Ints
-from agents.randomness import LENGTHS, PAYMENT, SPARES, derive, fractions
+from agents.randomness import GROUPS, LENGTHS, PAYMENT, ROLES, SPARES, derive, fractions
 from coordlab.design import Block, Design
 from coordlab.play.matching import deal_costs, draw_groups, form_pools, merge_groups
 
@@ -70,15 +70,17 @@ class Schedule:
 
     def starters(self, ready: Collection[int], agents: Collection[int] = ()) -> list[int]:
         """As many of `ready` as make whole matching groups, or whole groups in every block."""
-        sizes = [block.game.players for block in self.design.each_block]
-        unit = self.design.matching_group or math.lcm(*sizes)
+        unit = self.design.seats_that_start_together
         return sorted(self.by_lot(ready, agents, 0)[: len(ready) // unit * unit])
 
     def seating(
-        self, agents: Collection[int] = (), starters: Collection[int] | None = None
+        self,
+        agents: Collection[int] = (),
+        starters: Collection[int] | None = None,
+        shuffled: bool = False,
     ) -> "Seating":
         everyone = range(1, self.design.participants + 1)
-        return Seating(self, agents, everyone if starters is None else starters)
+        return Seating(self, agents, everyone if starters is None else starters, shuffled)
 
     def by_lot(self, seats: Collection[int], agents: Collection[int], block: int) -> list[int]:
         """The order in which seats get a place when there are too many: people first, at random."""
@@ -86,17 +88,27 @@ class Schedule:
         lots = dict(zip(seats, keys.tolist(), strict=True))
         return sorted(seats, key=lambda seat: (seat in agents, lots[seat]))
 
+    def lots(self, purpose: int, count: int) -> list[int]:
+        """A random key for each of `count` things, by which they can be sorted."""
+        return derive(self.seed, self.run, purpose, np.arange(count)).tolist()
+
 
 class Seating:
-    """A session's groups. The seats that start fix its matching groups and roles."""
+    """A session's groups. The seats that start fix its matching groups and roles.
+
+    These go by participant number, unless the seating is `shuffled`. A session of people needs
+    that, because their numbers follow the order in which they arrived.
+    """
 
     def __init__(
-        self, schedule: Schedule, agents: Collection[int], starters: Collection[int]
+        self, schedule: Schedule, agents: Collection[int], starters: Collection[int], shuffled: bool
     ) -> None:
         self._schedule, self._design, self._agents = schedule, schedule.design, set(agents)
         self._agent_indices = [seat - 1 for seat in agents]
         self._runs = np.array([schedule.run])
-        indices = sorted(seat - 1 for seat in starters)
+        self._shuffled, count = shuffled, self._design.participants
+        self._ranks = schedule.lots(GROUPS, count) if shuffled else list(range(count))
+        indices = sorted((seat - 1 for seat in starters), key=self._ranks.__getitem__)
         pools = form_pools(self._design, indices, self._agent_indices) if indices else ()
         self.matching_groups: list[list[int]] = [(pool + 1).tolist() for pool in pools]
         self._costs = [
@@ -110,11 +122,13 @@ class Seating:
         period: int,
         in_play: Collection[int] | None = None,
         before: Sequence[Group] | None = None,
+        rounds_lost: Mapping[int, int] | None = None,
     ) -> list[Group]:
         """The period's groups among the seats `in_play`. Whoever is in none sits out.
 
         `before` are the groups of the period before, which are needed once somebody has been lost.
-        Groups that stay together go on only while they are whole.
+        Groups that stay together play only while they are whole. Where some seats must sit out,
+        those with the most `rounds_lost` get a place first.
         """
         if in_play is None and before is None:
             known = self._with_everyone
@@ -130,16 +144,21 @@ class Seating:
             whole = [group for group in before if playing.issuperset(group.members)]
             numbered = {group.number: group.members for group in whole}
             if now.regrouped:
-                found = (
-                    self._merged(now, whole) if _merges(now) else self._drawn(now, pool, playing)
-                )
+                if _merges(now):
+                    found = self._merged(now, whole)
+                else:
+                    found = self._drawn(now, pool, playing, rounds_lost or {})
+                if self._shuffled:
+                    found = [self._seated_by_chance(now.block, members) for members in found]
                 numbered = dict(enumerate(found, index * len(pool) // now.block.game.players + 1))
             for number, members in numbered.items():
                 unchanged = frozenset(members) in earlier
                 groups.append(Group(now, number, members, index + 1, costs[number - 1], unchanged))
         return groups
 
-    def _drawn(self, now: Period, pool: list[int], playing: set[int]) -> list[tuple[int, ...]]:
+    def _drawn(
+        self, now: Period, pool: list[int], playing: set[int], rounds_lost: Mapping[int, int]
+    ) -> list[tuple[int, ...]]:
         schedule, size = self._schedule, now.block.game.players
         roles = size if self._design.roles == "fixed" else 1
         by_role = [[seat for seat in pool[role::roles] if seat in playing] for role in range(roles)]
@@ -147,13 +166,27 @@ class Seating:
         if not places:
             return []
         if places * roles < len(playing):
-            by_role = [schedule.by_lot(s, self._agents, now.block.number)[:places] for s in by_role]
+            by_role = [self._in_turn(now, seats, rounds_lost)[:places] for seats in by_role]
         members = np.array(by_role).T.reshape(1, -1) - 1
         rounds = np.array([now.round - 1])
         groups = draw_groups(
             now.block, schedule.seed, self._runs, rounds, members, self._agent_indices
         )
         return list(map(tuple, (groups[0, 0] + 1).tolist()))
+
+    def _in_turn(self, now: Period, seats: list[int], rounds_lost: Mapping[int, int]) -> list[int]:
+        """People before agents, then those who have lost most rounds, and otherwise by lot."""
+        by_lot = self._schedule.by_lot(seats, self._agents, now.block.number)
+        return sorted(by_lot, key=lambda seat: (seat in self._agents, -rounds_lost.get(seat, 0)))
+
+    def _seated_by_chance(self, block: Block, members: tuple[int, ...]) -> tuple[int, ...]:
+        """Seats that would go by participant number, with agents last, go by lot instead."""
+        if self._design.roles == "fixed":  # the same lots for every group, so that roles are kept
+            lots = self._schedule.lots(ROLES, len(members))
+            return tuple(member for _, member in sorted(zip(lots, members, strict=True)))
+        if block.draws_seats and len(members) < self._design.participants:
+            return members
+        return tuple(sorted(members, key=lambda member: self._ranks[member - 1]))
 
     def _merged(self, now: Period, whole: list[Group]) -> list[tuple[int, ...]]:
         seats, size = [seat for group in whole for seat in group.members], now.block.game.players

@@ -42,6 +42,7 @@ def test_a_missed_deadline_ends_the_groups_block_and_the_others_go_on_where_they
     room.choose(*others, *others)
     room.wait(20)
     assert [room.sources(n)[:3] for n in (1, partner, others[0])] == ["haa", "hll", "hhh"]
+    room.wait(124)  # for seat 1 to come back
     playing = room.play.board.groups(3)[0].members
     for _ in range(3):
         room.choose(*playing)
@@ -109,7 +110,7 @@ def test_ending_early_pays_a_round_that_was_played(seed):
     room.choose(1, 2, 1, 2)
     commands.end(room.live)
     room.restart()
-    assert room.account(1).points == {0: 6950} and sum(room.play.board.paid[:2]) == 1
+    assert room.account(1).points == {0: 6950} and sum(room.play.board.pay_draws.paid(1)[:2]) == 1
 
 
 EVENTS = st.tuples(

@@ -191,14 +191,14 @@ def test_a_session_with_nobody_there_cannot_be_started():
         commands.start(room.live)
 
 
-def test_a_slow_reader_is_waited_for_with_a_reason_and_can_join_later():
+def test_a_slow_reader_is_waited_for_and_can_join_later():
     room = Room(participants=2, reading_seconds=300)
     room.arrive(1)
     room.arrive(2, ready=False)
     commands.start(room.live)
     room.choose(1)
     room.wait(100)
-    assert (room.status(1)["waiting"], room.status(1)["deadline"]) == ("reader", 200)
+    assert (room.status(1)["waiting"], room.status(1)["deadline"]) == ("choice", None)
     room.wait(200)
     room.choose(1)
     assert room.status(2)["away"] == "reading"

@@ -27,7 +27,9 @@ class Room:
         usual = {"participants": 4, "group_size": 2, "blocks": 2, "rounds": 2, "seed": 5}
         self.now, self.open_pages, self.cut_off = 1.0, set(), set()
         usual = usual if preset == "min_effort" else {"seed": 5}
-        self.design = load_design(preset, **usual | {"agent": "random"} | changes)
+        self.design = load_design(
+            preset, **usual | {"agent": "random", "agent_seconds": 0} | changes
+        )
         self.live = LiveSession.new({0: self.design}, 1, lambda: self.now)
 
     @property

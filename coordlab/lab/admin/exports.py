@@ -33,8 +33,12 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
     play = game.play
     columns = columns_for(play.design, live=True)
     shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
-    for period in play.periods if play.started else ():
-        board, as_action = play.board, int if period.block.game.levels else float
+    if not play.started:
+        return
+    board = play.board
+    paid = {number: board.pay_draws.paid(number) for number in board.moves}
+    for period in play.periods:
+        as_action = int if period.block.game.levels else float
         for group in board.groups(period.index):
             moves = [board.move(number, period.index) for number in group.members]
             if not (moves[0] and moves[0].played):
@@ -46,13 +50,13 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
                 "cost": group.cost,
                 "minimum": outcome.minimum,
                 "statistic": outcome.statistic,
-                "paid": int(board.paid[period.index]),
                 "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
             }
             for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
                 assert move is not None
                 row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
                 row |= {"payoff": move.points, "belief_payoff": move.belief_points}
+                row["paid"] = int(paid[number][period.index])
                 row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
                 row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
                 yield {name: row[name] for name in columns}
@@ -134,7 +138,7 @@ def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
                     "group": group.number if group else "",
                     "reason": move.source,
                     "points": move.points,
-                    "paid": int(play.board.paid[period.index]),
+                    "paid": int(play.board.pay_draws.paid(number)[period.index]),
                 }
 
 

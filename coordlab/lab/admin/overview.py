@@ -88,7 +88,7 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
         return seat.left or ("unclaimed" if not seat.agent else "agent" if is_played else "empty")
     if seat.activity is Activity.FINISHED:
         return seat.left or "finished"
-    if seat.away or (play.started and not play.done(seat) and not play.moves_itself(seat)):
+    if seat.away or (play.started and not play.done(seat) and not play.group_waits_for(seat)):
         return "replaced" if play.started and play.agents_stand_in else "out of time"
     if position.phase is Phase.OUTSIDE:
         return f"in {apps[position.part]}"
@@ -100,7 +100,7 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
         return "in the lobby" if seat.present(live.clock()) else "left the lobby"
     if not play.asked(seat):
         return "chatting" if position.phase is Phase.CHAT else "waiting"
-    people = [mate for mate in play.group_mates(seat) if play.moves_itself(mate)]
+    people = [mate for mate in play.group_mates(seat) if play.group_waits_for(mate)]
     if (
         not play.agents_stand_in
         and not all(map(play.asked, people))

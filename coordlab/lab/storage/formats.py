@@ -1,17 +1,53 @@
 """What a session keeps in `session.vars`, and how that is read from an earlier release."""
 
+import random
 from typing import Any
 
 from coordlab.engine import attendance
 from coordlab.engine.seats import Seat
+from coordlab.loading.designs import from_stored
+from coordlab.play.pay_draws import Drawn
+from coordlab.play.schedule import Schedule
 
 KEY = "coordlab"
-FORMAT = 2
+FORMAT = 3
 
 
 def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> dict[str, Any]:
     """The stored values in today's format. Format 1 did not record its `currency`."""
-    return _from_format_1(stored, app_sequence[0], currency) if stored["format"] == 1 else stored
+    if stored["format"] == 1:
+        stored = _from_format_1(stored, app_sequence[0], currency)
+    if stored["format"] == 2:
+        stored = stored | {"format": 3, "plays": list(map(_play_from_format_2, stored["plays"]))}
+    return stored
+
+
+def _play_from_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """Its seats went by participant number, and everyone had the same pay draw."""
+    play = {key: value for key, value in old.items() if key != "ended_after"}
+    play |= {"ended": old["ended_after"] is not None, "own_pay_draws": {}}
+    if old["line_up"] is not None:
+        agents, starters = old["line_up"]
+        play["line_up"] = agents, starters, False
+        if play["ended"] and (drawn := _draw_after_end(old["design"], old["ended_after"])):
+            play["own_pay_draws"] = dict.fromkeys(starters, drawn)
+    return play
+
+
+def _draw_after_end(stored_design: dict[str, Any], settled: int) -> Drawn | None:
+    """Format 2 did not store the draw that End made, but worked it out in this way when read."""
+    design = from_stored(stored_design)
+    schedule = Schedule(design, stored_design["seed"])
+    if schedule.drawn is None or not any(schedule.paid[settled:]):
+        return None
+    whole_block = schedule.drawn[1] is None
+    played = [period for period in schedule.periods[:settled] if period.block.paid]
+    if whole_block:
+        played = [period for period in played if period.last] or played[:1]
+    if not played:
+        return None
+    lot = random.Random(f"pay {schedule.seed}").choice(played)
+    return lot.block.number, None if whole_block else lot.round
 
 
 def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, Any]:
@@ -24,7 +60,7 @@ def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, An
     # People waited on the Outcome page.
     pages = ["ResultsWaitPage" if name == "Outcome" else name for name in old["pages"]]
     return {
-        "format": FORMAT,
+        "format": 2,
         "currency": currency,
         "payoff_unit": 1.0,
         "outline": [(app, 100, pages)],
@@ -40,7 +76,7 @@ def _from_format_1(old: dict[str, Any], app: str, currency: str) -> dict[str, An
 
 
 def _seat_from_format_1(old: dict[str, Any]) -> Seat:
-    """Opening a link used to take a seat and earn the fee, which such a person keeps."""
+    """In format 1, opening a link took a seat and earned the fee. Such a person keeps both."""
     left = attendance.LATE if old["turned_away"] else attendance.DECLINED if old["declined"] else ""
     return Seat(
         **{name: old[name] for name in ("number", "agent", "came", "bot", "away", "extra_seconds")},

@@ -35,7 +35,6 @@ class GameRows:
 
     def write_schedule(self) -> None:
         play = self.play
-        paid = play.board.paid if play.started else play.schedule.paid
         shared = {
             "design": signature(play.design),
             "seed": str(play.seed),
@@ -44,9 +43,20 @@ class GameRows:
         rows = {
             key: shared
             | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
-            for key, period, pays in zip(self._subsession_ids, play.periods, paid, strict=False)
+            for key, period, pays in zip(
+                self._subsession_ids, play.periods, self._paid(), strict=False
+            )
         }
         _update(self.app.Subsession, rows)
+
+    def _paid(self) -> list[bool | None]:
+        """Whether each round counts for money. It is None where people's pay draws differ."""
+        play = self.play
+        if not play.started or not play.board.pay_draws.own:
+            return list(play.schedule.paid)
+        people = [number for number in play.board.moves if play.seats[number].came]
+        by_person = [play.board.pay_draws.paid(number) for number in people or play.board.moves]
+        return [each[0] if len(set(each)) == 1 else None for each in zip(*by_person, strict=True)]
 
     def read_moves(self) -> None:
         if not self.play.started:

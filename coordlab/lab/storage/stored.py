@@ -109,9 +109,8 @@ class Stored:
         after["outline"] = self.layout.outline
         changed = self._changed_seats(before, after)
         for seat in live.seats.values():
-            now = snapshot(seat)
-            if now != self._written.get(seat.number):
-                self._written[seat.number] = now
+            if (held := snapshot(seat)) != self._written.get(seat.number):
+                self._written[seat.number] = held
                 after["seats"] = list(after["seats"])
                 after["seats"][seat.number - 1] = seat.stored()
                 changed.add(seat.number)
@@ -119,9 +118,9 @@ class Stored:
             return False
         if after["outline"] != before["outline"]:
             self._renumber_pages()
-        for game, was in zip(self.games, before["plays"], strict=True):
+        for game, was, now in zip(self.games, before["plays"], after["plays"], strict=True):
             game.save()
-            if game.play.ended_after != was["ended_after"]:  # which may change the round that pays
+            if now["own_pay_draws"] != was["own_pay_draws"]:
                 game.write_schedule()
         self._write_participants(changed)
         if after != before:
@@ -148,7 +147,7 @@ class Stored:
 
     def _changed_seats(self, before: dict[str, Any], after: dict[str, Any]) -> set[int]:
         live = self.live
-        ends = [[play["ended_after"] for play in values["plays"]] for values in (before, after)]
+        ends = [[play["ended"] for play in values["plays"]] for values in (before, after)]
         if after["payoff_unit"] != before["payoff_unit"] or ends[0] != ends[1]:
             return set(live.seats)
         changed = {number for play in live.plays for number, _ in play.unsaved}

@@ -151,5 +151,5 @@ def _those_who_play(original: Original, page: Any, group_or_subsession: Any) -> 
     return [
         member
         for member in members
-        if member is page.participant or play.moves_itself(stored.seat_of(member))
+        if member is page.participant or play.group_waits_for(stored.seat_of(member))
     ]

@@ -16,6 +16,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
+from coordlab.engine import absence
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.view import SeatView
 from coordlab.lab.otree_compat.reach import require
@@ -148,7 +149,7 @@ class AnswerPage(GamePage):
     def _accept(self) -> None:
         view, opened_at = self._view, self._view.seat.opened_at
         if self.timeout_happened:
-            view.play.go_without(view.seat)
+            absence.go_without(view.play, view.seat)
             return
         arrived_at = self.scope.get(ARRIVED_AT, 0.0)
         seconds = None if opened_at is None else round(max(arrived_at - opened_at, 0.0), 3)

@@ -122,10 +122,12 @@ def _review(stored: Stored, play: Play, seat: Seat) -> str:
             0.0 if move.source == TAKEOVER else move.belief_points or 0.0,
             paid,
         )
-        for period, move, paid in zip(play.periods, play.moves(seat), play.board.paid, strict=False)
+        for period, move, paid in zip(
+            play.periods, play.moves(seat), play.board.pay_draws.paid(seat.number), strict=False
+        )
         if move.points is not None
     ]
-    variables = screens.review(play.design, scores, play.board.drawn)
+    variables = screens.review(play.design, scores, play.board.pay_draws.drawn(seat.number))
     return render(
         "lab/review.html", frame.session_vars(stored, play.part) | variables
     ).body.decode()

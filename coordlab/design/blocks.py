@@ -1,0 +1,136 @@
+"""A design's blocks: the game that each plays, and how it differs from the block before."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from agents.games import (
+    MATRIX,
+    MESSAGES,
+    ORDER_STATISTIC,
+    SHOW_ALL,
+    SHOW_NOTHING,
+    SHOW_STATISTIC,
+    Game,
+    payoff_range,
+)
+from coordlab.design.settings import CEILING
+
+if TYPE_CHECKING:
+    from coordlab.design.design import Design
+
+# What a block may change, besides a game's own settings.
+BLOCK_KEYS = ("rounds", "group_size", "feedback", "messages", "beliefs")
+BLOCK_SWITCHES = ("regroup", "paid")
+
+
+@dataclass(frozen=True)
+class Block:
+    number: int
+    design: Design  # of this block alone, with its own settings filled in
+    game: Game  # as seat 1 meets it in round 1, at the first of the costs
+    regroup: bool
+    paid: bool
+    most_rounds: int
+    changed: tuple[str, ...]  # the settings that differ from the block before
+    draws_seats: bool
+    first_draw: int  # groups are drawn once for each block, or for each round that it may have
+    fresh_start: int  # the number of the latest block with `regroup`, which may be this one
+
+    @property
+    def costs(self) -> tuple[float, ...]:
+        return self.design.dealt_costs
+
+    @property
+    def merges(self) -> bool:
+        return not self.regroup and not self.game.rematched and "group_size" in self.changed
+
+    @property
+    def has_new_rules(self) -> bool:
+        """Whether it differs from the block before in more than its length."""
+        return bool(set(self.changed) - {"rounds"})
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """What each round asks, in order."""
+        talk = {"none": (), "chat": ("chat",)}.get(self.design.messages, ("message",))
+        return (*talk, *(("belief",) if self.design.beliefs else ()), "action")
+
+
+def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
+    """Each block of a plain design as a design of its own, and the table that made it so."""
+    if isinstance(design.blocks, int):
+        return [(design.with_changes({"blocks": 1}), {})] * design.blocks
+    resolved: list[tuple[Design, Mapping[str, Any]]] = []
+    for table in design.blocks:
+        changes = {key: table[key] for key in table if key not in BLOCK_SWITCHES}
+        if resolved and not table.get("regroup", True):
+            changes.setdefault("group_size", resolved[-1][0].group_size)
+        resolved.append((design.with_changes(changes, blocks=1), table))
+    return resolved
+
+
+@lru_cache(maxsize=256)
+def blocks_of(design: Design) -> tuple[Block, ...]:
+    """The blocks of a design that has no treatments left to choose from."""
+    resolved = settings_by_block(design)
+    lowered = [own.lower() for own, _ in resolved]
+    prize = _usual_prize(lowered[0]) if design.belief_prize is None else design.belief_prize
+    asymmetric = any(game.form == MATRIX and not game.symmetric for game in lowered)
+    rematched = design.matching == "round"
+    sure = sum(own.rounds for own, _ in resolved)
+    spare = max(CEILING - sure, 0) if design.continuation else 0
+    led = any(own.messages == "leader" for own, _ in resolved)
+    several = design.participants > resolved[0][0].group_size
+    draws_seats = design.roles == "random" and several and (led or not design.seats_by_number)
+    blocks: list[Block] = []
+    first_draw = 0
+    for number, ((own, table), game) in enumerate(zip(resolved, lowered, strict=True), 1):
+        before = resolved[max(number - 2, 0)][0]
+        keys = (*BLOCK_KEYS, *own.payoff_keys)
+        changed = tuple(key for key in keys if getattr(own, key) != getattr(before, key))
+        regroup = number == 1 or table.get("regroup", True)
+        game = game._replace(
+            players=own.group_size,
+            rounds=own.rounds,
+            rematched=rematched,
+            roles=2 if asymmetric and rematched and design.roles == "random" else 1,
+            feedback=_shown(own.feedback, game),
+            messages=MESSAGES.index(own.messages),
+            beliefs=own.beliefs,
+            belief_prize=prize if own.beliefs else 0.0,
+            afresh=regroup,
+            changed=bool(set(changed) - {"rounds", "messages", "beliefs"}),
+            block=number,
+        )
+        block = Block(
+            number=number,
+            design=own.with_changes({"belief_prize": prize}) if own.beliefs else own,
+            game=game,
+            regroup=regroup,
+            paid=table.get("paid", True),
+            most_rounds=own.rounds + spare,
+            changed=changed,
+            draws_seats=draws_seats,
+            first_draw=first_draw,
+            fresh_start=number if regroup else blocks[-1].fresh_start,
+        )
+        blocks.append(block)
+        first_draw += block.most_rounds if rematched else 1
+    return tuple(blocks)
+
+
+def _shown(feedback: str, game: Game) -> int:
+    if feedback == "none":
+        return SHOW_NOTHING
+    # In the games for pairs, one's own payoff would give the partner's move away.
+    return SHOW_STATISTIC if feedback != "all" and game.form == ORDER_STATISTIC else SHOW_ALL
+
+
+def _usual_prize(game: Game) -> float:
+    """A tenth of the range of payoffs, to one significant figure."""
+    worst, best = payoff_range(game)
+    return float(f"{(best - worst) / 10:.1g}")

@@ -1,0 +1,205 @@
+"""A design: every setting of an experiment, and what follows from them.
+
+`Design` holds what all games share. Each kind of game in `coordlab.games` is a subclass.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from string import ascii_uppercase
+from typing import Any, ClassVar, Self
+
+from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game, security_level
+from agents.humanlike import Humanlike, has_own_form
+from agents.humanlike_general import HumanlikeGeneral
+from agents.rounds import PAYOFF_DECIMALS
+from coordlab.design.blocks import Block, blocks_of
+from coordlab.design.settings import (
+    CEILING,
+    Agents,
+    Changes,
+    Clocks,
+    Links,
+    Payment,
+    Rounds,
+    Talk,
+    Treatments,
+)
+
+APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matrix"}
+
+# The settings that shape play, besides a game's own. A stored design names an option only if it is
+# in use, so an option's default must never change.
+BASIC_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
+OPTION_KEYS = (
+    "continuation", "matching_group", "roles", "history", "messages", "beliefs", "belief_prize",
+    "pay", "absent", "lost_round_points",
+)  # fmt: skip
+
+
+# pydantic lists the last base's fields first, and the "create session" page keeps that order.
+class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
+    """Build one with `coordlab.load_design`, which checks it.
+
+    The fields are as typed. The properties describe what is played: one treatment, block by block.
+    """
+
+    # What a kind of game supplies. Only `lower` is required.
+
+    bots: ClassVar[tuple[str, ...]] = ()  # the first of these learners that can play is the bot
+    measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its form
+    seats_by_number: ClassVar[bool] = False  # whether a group's seats go by participant number
+
+    def lower(self) -> Game:
+        """The payoffs, by one of the functions of `agents.forms`. Raise `InputError` to refuse."""
+        raise NotImplementedError
+
+    def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Settings that follow from `changes`, unless those give them too."""
+        return {}
+
+    @property
+    def payoff_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in type(self).model_fields if key not in Design.model_fields)
+
+    @property
+    def dealt_costs(self) -> tuple[float, ...]:
+        """The costs of effort that are dealt over the groups."""
+        return (self.lower().cost,)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What participants call the actions of a matrix."""
+        game = self.lower()
+        return tuple(ascii_uppercase[: game.levels]) if game.form == MATRIX else ()
+
+    # Treatments.
+
+    def arm(self, name: str = "") -> Self:
+        """One treatment as a plain design. By default, the chosen one or else the first."""
+        if not self.treatments:
+            return self
+        name = name or self.treatment or next(iter(self.treatments))
+        arm = self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
+        # Treatments are only comparable if one learner stands in for people in all of them.
+        agent = self.in_one_form(arm.agent)
+        if agent != arm.in_one_form(arm.agent):
+            return arm.with_changes({"agent": agent})
+        return arm
+
+    @property
+    def arms(self) -> dict[str, Self]:
+        """The treatments that may be played, by name. A design without any is its own arm."""
+        names = [self.treatment] if self.treatment else list(self.treatments) or [""]
+        return {name: self.arm(name) for name in names}
+
+    @property
+    def default_agent(self) -> str:
+        """`humanlike`, or its general form where the games would call for more than one form."""
+        arms = [
+            self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
+        ]
+        games = {block.game for arm in arms or [self] for block in arm.each_block}
+        mixed = len(set(map(has_own_form, games))) > 1
+        return HumanlikeGeneral.name if mixed else Humanlike.name
+
+    def in_one_form(self, agent: str) -> str:
+        """`agent`, with the default's name in place of an empty name and of `humanlike`."""
+        plain = rf"(?i)(^\s*|;\s+){Humanlike.name}(?=\s*(:|;|$))"
+        return re.sub(plain, rf"\g<1>{self.default_agent}", agent or Humanlike.name)
+
+    # What is played.
+
+    @property
+    def each_block(self) -> tuple[Block, ...]:
+        return blocks_of(self.arm())
+
+    @property
+    def rules(self) -> Game:
+        """The first block's game, as seat 1 meets it at the first of the costs."""
+        return self.each_block[0].game
+
+    @property
+    def form(self) -> int:
+        return self.rules.form
+
+    @property
+    def app(self) -> str:
+        """The oTree app that plays this form of game."""
+        return APPS[self.form]
+
+    @property
+    def groups(self) -> int:
+        """In the first block."""
+        return self.each_block[0].design.participants // self.rules.players
+
+    @property
+    def periods(self) -> int:
+        """The rounds of the whole session that are sure to be played."""
+        return sum(block.game.rounds for block in self.each_block)
+
+    @property
+    def most_periods(self) -> int:
+        return max(self.periods, CEILING) if self.arm().continuation else self.periods
+
+    @property
+    def rules_change(self) -> bool:
+        return any(block.has_new_rules for block in self.each_block)
+
+    @property
+    def agents_can_move(self) -> bool:
+        arm = self.arm()
+        return arm.absent == "agent" or arm.agent_seats > 0
+
+    @property
+    def hides_agents(self) -> bool:
+        """Whether people cannot know which members are agents. A person who is alone is told."""
+        arm = self.arm()
+        return self.agents_can_move and arm.participants - arm.agent_seats > 1
+
+    @property
+    def seats_that_start_together(self) -> int:
+        """Without agents to fill empty seats, play starts with a multiple of this many."""
+        sizes = [block.game.players for block in self.each_block]
+        return self.arm().matching_group or math.lcm(*sizes)
+
+    @property
+    def draws_seats(self) -> bool:
+        """Whether seats within a group are drawn. If not, they go by participant number."""
+        return self.each_block[0].draws_seats
+
+    @property
+    def room(self) -> Game:
+        return self.largest_game
+
+    @property
+    def largest_game(self) -> Game:
+        """A game as large as any that a learner meets, for which its memory is laid out."""
+        games, longest, stretch = [block.game for block in self.each_block], 0, 0
+        for game in games:
+            stretch = game.rounds + (0 if game.afresh else stretch)
+            longest = max(longest, stretch)
+        return games[0]._replace(
+            rounds=longest + self.most_periods - self.periods,
+            players=max(game.players for game in games),
+            levels=max(game.levels for game in games),
+            feedback=min(game.feedback for game in games),  # the one that shows most
+        )
+
+    def points_for_lost_round(self, game: Game) -> float:
+        given = self.arm().lost_round_points
+        return round(security_level(game), PAYOFF_DECIMALS) if given is None else given
+
+    @property
+    def game_keys(self) -> tuple[str, ...]:
+        """The settings that shape play, as against who sits, the clocks and the money."""
+        return BASIC_KEYS + self.payoff_keys + OPTION_KEYS
+
+    @property
+    def setting_keys(self) -> tuple[str, ...]:
+        """All the settings that apply to this game."""
+        return (*Design.model_fields, *self.payoff_keys)
+
+    def with_changes(self, changes: Mapping[str, Any], **more: Any) -> Self:
+        """A copy with changes whose values have been checked."""
+        return self.model_copy(update={**self.implied(changes), **changes, **more})
