@@ -30,9 +30,10 @@ class Play:
         self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
         self.schedule = Schedule(design, design.seed)
         self.periods, self.app = self.schedule.periods, design.app
-        # The seats that were placed as agents, all that play, and whether their order was drawn.
-        # It is None before the start.
-        self.line_up: tuple[list[int], list[int], bool] | None = None
+        # The seats that were placed as agents, and all that play. It is None before the start.
+        self.line_up: tuple[list[int], list[int]] | None = None
+        # People's numbers follow their arrival, so chance decides whom they meet, and in what role.
+        self.shuffles_people = True
         # Where no agent stands in: each draw's period, its matching group, and who sat out.
         self.draws: list[tuple[int, int, list[int]]] = []
         self.ended = False  # by the experimenter
@@ -52,6 +53,7 @@ class Play:
             "design": self._stored_design(),
             "part": self.part,
             "line_up": self.line_up,
+            "shuffles_people": self.shuffles_people,
             "draws": list(self.draws),
             "chats_over": sorted(key for key, left in self.chat_seconds_left.items() if left <= 0),
             "own_pay_draws": dict(self.board.pay_draws.own) if self.started else {},
@@ -69,6 +71,7 @@ class Play:
         play = cls(from_stored(values["design"]), values["part"], seats)
         play.chat_seconds_left = dict.fromkeys(values["chats_over"], 0.0)
         play.draws, play.ended = list(values["draws"]), values["ended"]
+        play.shuffles_people = values["shuffles_people"]
         if values["line_up"] is not None:
             play.start(*values["line_up"])
             board = play.board
@@ -181,10 +184,11 @@ class Play:
 
     # What people and the experimenter do.
 
-    def start(self, agents: list[int], starters: list[int], shuffled: bool) -> None:
-        self.line_up = agents, starters, shuffled
-        self.board = Board(self.design, self.schedule, agents, starters, shuffled)
+    def start(self, agents: list[int], starters: list[int]) -> None:
+        self.line_up = agents, starters
         among_people = any(seat.person for seat in self.seats.values())
+        shuffled = among_people and self.shuffles_people
+        self.board = Board(self.design, self.schedule, agents, starters, shuffled)
         self.stand_ins = StandIns(self.board, among_people, lambda: self.app)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
             self.board.draw(range(len(self.periods)), starters)

@@ -186,8 +186,7 @@ class LiveSession:
             if seat.number not in starters and not play.has_quit(seat):
                 seat.left = attendance.SPARE
         agents = [seat.number for seat in seats if not play.group_waits_for(seat) or seat.gone(now)]
-        # People's numbers follow their arrival, so chance must decide whom they meet, and as what.
-        play.start(agents, starters, shuffled=any(seat.person for seat in seats))
+        play.start(agents, starters)
         self._next_decision(play, seats)
 
     def close_door(self) -> None:

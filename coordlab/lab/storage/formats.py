@@ -25,12 +25,11 @@ def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> d
 def _play_from_format_2(old: dict[str, Any]) -> dict[str, Any]:
     """Its seats went by participant number, and everyone had the same pay draw."""
     play = {key: value for key, value in old.items() if key != "ended_after"}
-    play |= {"ended": old["ended_after"] is not None, "own_pay_draws": {}}
-    if old["line_up"] is not None:
-        agents, starters = old["line_up"]
-        play["line_up"] = agents, starters, False
-        if play["ended"] and (drawn := _draw_after_end(old["design"], old["ended_after"])):
-            play["own_pay_draws"] = dict.fromkeys(starters, drawn)
+    ended = old["ended_after"] is not None
+    play |= {"ended": ended, "own_pay_draws": {}, "shuffles_people": False}
+    if ended and old["line_up"] and (drawn := _draw_after_end(old["design"], old["ended_after"])):
+        _, starters = old["line_up"]
+        play["own_pay_draws"] = dict.fromkeys(starters, drawn)
     return play
 
 
