@@ -18,7 +18,7 @@ from agents.games import (
     decisive,
     favourite,
     payoff_against,
-    payoff_range,
+    payoff_scale,
     placed,
     role,
     to_unit,
@@ -96,7 +96,7 @@ def begin(learner: Ewa, game: Game, mind: EwaMind, stream: Stream) -> None:
 @kernel
 def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
     """First attractions are the payoffs against one other who plays at random, plus the tilt."""
-    cells, side, extremes = cell_count(game), role(game), payoff_range(game)
+    cells, side, extremes = cell_count(game), role(game), payoff_scale(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
     totals = mind.probabilities[side]  # free until the logit fills it
     for cell in range(cells):
@@ -155,7 +155,7 @@ def update_attractions(
 ) -> None:
     """Write to `updated` the attractions that follow a round in which cell `played` was chosen."""
     before, attractions = mind.experience[role(game)], mind.attractions[role(game)]
-    after, extremes = learner.rho * before + 1.0, payoff_range(game)
+    after, extremes = learner.rho * before + 1.0, payoff_scale(game)
     for cell in range(cell_count(game)):
         weight = 1.0 if cell == played else learner.delta
         earned = weight * scaled_payoff(game, cell, others, extremes)

@@ -211,9 +211,32 @@ def ranked(actions: Any, rank: int, without: int) -> float:
     return np.nan
 
 
-@kernel
 def payoff_range(game: Game) -> tuple[float, float]:
-    """This seat's worst and best payoff: in a whole matrix, or else at the ends of the range."""
+    """The lowest and the highest payoff that this seat can get in one round."""
+    earned = list(payoff_scale(game))
+    if game.penalty:
+        # The payoff is then a parabola in the seat's own action and in the statistic, and it is
+        # linear when both rise together. So its peak has one of the two at an end of the range.
+        for end in (game.lowest, game.highest):
+            statistic = _nearest_legal(game, end + game.benefit / (2 * game.penalty))
+            own = _nearest_legal(game, end - game.cost / (2 * game.penalty))
+            earned += payoff(game, game.seat, end, statistic), payoff(game, game.seat, own, end)
+    return float(min(earned)), float(max(earned))
+
+
+def _nearest_legal(game: Game, number: float) -> float:
+    in_range = min(max(number, game.lowest), game.highest)
+    return round(in_range) if game.levels else in_range
+
+
+@kernel
+def payoff_scale(game: Game) -> tuple[float, float]:
+    """The two payoffs that learners rescale to 0 and 1. Their parameters are in this unit.
+
+    They are the lowest and highest entry of a matrix. In other games, they are the lowest and
+    highest payoff when each seat chooses one end of the range. Only a penalty can put a
+    payoff above that: see `payoff_range`.
+    """
     worst, best = np.inf, -np.inf
     count = game.levels if game.form == MATRIX else 2
     for row in range(count):

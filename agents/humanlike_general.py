@@ -23,7 +23,7 @@ from agents.games import (
     Game,
     decisive,
     payoff,
-    payoff_range,
+    payoff_scale,
     role,
 )
 from agents.humanlike import draw_traits, has_own_form
@@ -173,7 +173,7 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
     """Fill `mind.probabilities`. `told` is the slot of the others' decisive message, or -1."""
     cells, side, odds = cell_count(game), role(game), mind.probabilities
     if mind.read_at[side] != game.cost:
-        worst, best = payoff_range(game)
+        worst, best = payoff_scale(game)
         unit = 1.0 / (best - worst) if best > worst else 0.0
         read_regrets(learner, game, unit, mind.regrets[side])
         read_prospects(game, unit, mind.prospects[side])
