@@ -42,10 +42,12 @@ class SeatedBlock(NamedTuple):
     lengths: Ints  # [run]: the rounds played
     seating: Ints  # [run, draw, place]: the participant there; one draw, or one for each round
     costs: Floats  # [run, group]
+    # [row]: true in a group that does not play that round. It is empty if all groups play.
+    unplayed: NDArray[np.bool_] = np.zeros(0, bool)
 
 
 class Sessions(NamedTuple):
-    room: Game  # the largest game that a learner will meet
+    largest_game: Game  # learners get enough memory for this one
     keys: NDArray[np.uint64]  # [run, participant]: each one's source of randomness
     blocks: list[SeatedBlock]
     moves: Moves
@@ -132,13 +134,14 @@ def fingerprint_of(learners: Sequence[Learner]) -> str:
 def _check_shapes(sessions: Sessions) -> None:
     """Compiled code checks no index, so arrays that do not fit would corrupt memory."""
     (runs, places), rows = sessions.keys.shape, len(sessions.moves.actions)
-    for game, first_rows, lengths, seating, costs in sessions.blocks:
+    for game, first_rows, lengths, seating, costs, unplayed in sessions.blocks:
         longest = lengths.max()
         if (
             seating.shape != (runs, longest if game.rematched else 1, places)
             or costs.shape != (runs, places / game.players)
             or (first_rows + lengths * places).max() > rows
-            or longest > sessions.room.rounds
+            or longest > sessions.largest_game.rounds
+            or len(unplayed) not in (0, rows)
             or not (is_basic(game) or len(sessions.moves.messages) == rows)
         ):
             raise ValueError(f"The arrays of block {game.block} do not fit its game.")
@@ -209,10 +212,13 @@ class _Team:
         self._loop = _rounds(learner.steps(), all(is_basic(each.game) for each in sessions.blocks))
         self._own: tuple[Any, Any]
         if isinstance(learner, Custom):
-            self._own = learner, ([learner.blank_mind(sessions.room) for _ in range(seats)],)
+            self._own = (
+                learner,
+                ([learner.blank_mind(sessions.largest_game) for _ in range(seats)],),
+            )
             trace = np.zeros(0)
         else:
-            minds = minds_side_by_side(learner.blank_mind(sessions.room), seats)
+            minds = minds_side_by_side(learner.blank_mind(sessions.largest_game), seats)
             self._own, trace = (as_record(learner), minds), np.zeros(0, minds.state.dtype)
         slots = np.where(members, np.cumsum(members) - 1, -1)
         answers_from = np.array(answers_from, np.int64, order="C")
@@ -283,7 +289,8 @@ def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
         for group in range(block.costs.shape[1]):
             rows, cost = slice(first, first + game.players), block.costs[run, group]
             actions, seated = moves.actions[rows], seating[group * game.players :]
-            for seat in range(game.players):
+            sits_out = stage != PREPARE and len(block.unplayed) > 0 and block.unplayed[first]
+            for seat in range(0 if sits_out else game.players):
                 who = np.uint64(seated[seat])
                 if members.slots[who] < 0:
                     continue

@@ -2,6 +2,7 @@ import sys
 from pathlib import Path
 
 from coordlab.cli.options import Flag, Force, Several
+from coordlab.loading.changes import plain_keys
 from coordlab.loading.designs import load_design, parse_settings
 from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
 
@@ -28,11 +29,12 @@ def simulate(
     design
         A preset's name or a design file.
     agent
-        A learner, as name or name:key=value. Several are dealt to the participants in turn.
+        A learner, as name or name:key=value. Several are dealt to the participants in turn. If the
+        design has people and agent_seats, they play the people.
     runs
         How many sessions to play.
     seed
-        Drawn, and recorded in the table, unless given.
+        The seed of all random draws. If it is left out, one is drawn and recorded in the table.
     set
         Change a setting, as key=value.
     workers
@@ -42,15 +44,19 @@ def simulate(
     out
         A .csv or .parquet file; standard output by default.
     calls
-        The file that keeps every call to a language model, and answers what it has been asked.
+        The file that keeps every call to a language model, so that none is made twice.
     max_calls
         The most new calls to a language model.
     """
     from coordlab.simulation import simulate_to_file
+    from coordlab.simulation.unused import notes_on_simulation
 
-    changed = load_design(design, **parse_settings(set or []))
+    settings = parse_settings(set or [])
+    changed = load_design(design, **settings)
     simulate_to_file(
         out or sys.stdout.buffer, changed, agent,
         runs=runs, seed=seed, workers=workers, inner_state=inner_state, force=force,
         calls=calls, max_calls=max_calls,
     )  # fmt: skip
+    for note in notes_on_simulation(changed, plain_keys(settings), agent or [], runs):
+        print(f"Note: {note}", file=sys.stderr)

@@ -1,27 +1,31 @@
 """A large pool of simulated sessions, boiled down to what power and budget are drawn from."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from agents import Learner
 from agents.custom import Custom
-from agents.kernels import Floats, Ints
+from agents.kernels import Ints
 from coordlab.analysis.measures import course, of_groups
 from coordlab.analysis.rounds import Rounds
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
-from coordlab.planning.attendance import Attendance, Turnout, amounts
+from coordlab.planning.attendance import Attendance, Turnout, turnout
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
+from coordlab.planning.sessions import Played, play_turnouts, play_with_everyone
 from coordlab.play.columns import HUMAN
-from coordlab.simulation.parts import on_threads, worker_count
+from coordlab.simulation.batches import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
+# The live rules seat a session far more slowly than learners play it. So only this many sessions
+# get their own no-shows, leavers and groups. Later sessions repeat those, with new choices.
+MOST_TURNOUTS = 400
 
 
 class Pool(NamedTuple):
@@ -29,7 +33,7 @@ class Pool(NamedTuple):
 
     groups: pd.DataFrame  # session, block, unit, treatment, mean
     rounds: pd.DataFrame  # treatment, round, mean, n
-    people: pd.DataFrame  # session, points, finished, amount: a row for each person who came
+    people: pd.DataFrame  # session, finished, amount: a row for each person who came
 
 
 @dataclass(frozen=True)
@@ -43,15 +47,10 @@ class Pilot:
 
     def pool(self) -> Pool:
         designs = self.comparison.designs
-        jobs = [(side, *batch) for side in range(len(designs)) for batch in self.batches(side)]
+        jobs = [(side, runs) for side in range(len(designs)) for runs in self.batches(side)]
         workers = worker_count(None, ()) if self.compiled else 1
         pools = on_threads(lambda job: self._measure(*job), jobs, workers)
-        if not jobs:
-            raise NoOutcomeError(self)
-        pool = Pool(*(pd.concat(parts, ignore_index=True) for parts in zip(*pools, strict=True)))
-        points: Any = pool.people["points"].groupby((pool.people["session"] - 1) // self.runs)
-        pool.people["amount"] = points.transform(lambda own: amounts(designs[own.name], own))
-        return pool
+        return Pool(*(pd.concat(tables, ignore_index=True) for tables in zip(*pools, strict=True)))
 
     @property
     def compiled(self) -> bool:
@@ -65,23 +64,33 @@ class Pilot:
     def person(self, side: int = 0) -> Learner:
         return resolve_learner(self.learner, self.comparison.designs[side])
 
-    def batches(self, side: int) -> Iterator[tuple[Turnout, Ints, Floats]]:
-        """One design's runs and their people's stays, in sets to which as many people came."""
-        design, person = self.comparison.designs[side], self.person(side)
-        generator = np.random.default_rng([self.seed, side])
-        came, shares = self.attendance.draw(design, self.runs, generator)
-        size = max(1, _ROWS_IN_A_BATCH // (design.participants * design.periods))
-        for count in np.unique(came[came > 0]).tolist():
-            turnout = Turnout(design, person, self.seed, count)
-            alike = np.flatnonzero(came == count)
-            for rows in np.split(alike, range(size, len(alike), size)):
-                yield turnout, side * self.runs + rows + 1, shares[rows]
+    def batches(self, side: int) -> list[Ints]:
+        """The run numbers of one design, in batches. Runs that share a turnout share a batch."""
+        design, numbers = self.comparison.designs[side], np.arange(self.runs)
+        kinds = self.runs if self.attendance.full else min(self.runs, MOST_TURNOUTS)
+        count = -(-self.runs * design.participants * design.periods // _ROWS_IN_A_BATCH)
+        batch = numbers % kinds * min(count, kinds) // kinds
+        return [side * self.runs + numbers[batch == each] + 1 for each in np.unique(batch)]
 
-    def _measure(self, side: int, turnout: Turnout, runs: Ints, shares: Floats) -> Pool:
-        decisions, people = turnout.play(runs, shares)
-        if decisions.empty or not (decisions["source"] == HUMAN).any():
+    def play(self, side: int, runs: Ints) -> Played:
+        design, person = self.comparison.designs[side], self.person(side)
+        if self.attendance.full:
+            return play_with_everyone(design, person, self.seed, runs)
+
+        @cache
+        def drawn(run: int) -> Turnout:
+            shares = self.attendance.draw(design, np.random.default_rng([self.seed, 1, run]))
+            return turnout(design, self.seed, run, shares)
+
+        first = side * self.runs + 1
+        turnouts = [drawn(first + (run - first) % MOST_TURNOUTS) for run in runs.tolist()]
+        return play_turnouts(design, person, self.seed, runs, turnouts)
+
+    def _measure(self, side: int, runs: Ints) -> Pool:
+        decisions, people = self.play(side, runs)
+        if not (decisions["source"] == HUMAN).any():
             return Pool(pd.DataFrame(), pd.DataFrame(), people)
-        design, outcome = turnout.design, self.outcome
+        design, outcome = self.comparison.designs[side], self.outcome
         rounds = Rounds(decisions, design, outcome.block, _everyone_meets_agents(design))
         if not len(rounds):
             return Pool(pd.DataFrame(), pd.DataFrame(), people)

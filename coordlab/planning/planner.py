@@ -24,7 +24,7 @@ from coordlab.planning.forecasts import AGENTS, Forecast, forecasts
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import NoOutcomeError, Pilot, Pool
 from coordlab.planning.power import Power, Targets
-from coordlab.simulation.parts import on_threads
+from coordlab.simulation.batches import on_threads
 
 MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000

@@ -1,4 +1,7 @@
-"""Whole sessions of agents, without oTree: one design, or a sweep over many."""
+"""Plays whole sessions of one design with learners in every seat, without oTree.
+
+It may import `engine` and the folders below it, and never `analysis` or oTree.
+"""
 
 from coordlab.simulation.request import prepare
 from coordlab.simulation.runs import Simulation

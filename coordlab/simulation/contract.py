@@ -43,10 +43,11 @@ def check_learner(agent: LearnerSpec, *designs: str | Path | Design) -> list[str
         except InputError as refusal:
             refusals.append(f"In {name}, {str(refusal).removeprefix('agent: ')}")
             continue
+        design = design.with_changes({"agent_seats": 0})  # so that the learner gets every seat
         if isinstance(design.blocks, int) and not design.continuation:
             design = load_design(design, blocks=2)
-        for line_up, participant in (([learner], design.participants), ([learner, "random"], 1)):
-            for breach in _breaches(design, line_up, participant):
+        for others, participant in (([], design.participants), (["random"], 1)):
+            for breach in _breaches(design, learner, others, participant):
                 raise ContractError(f"In {name}, {breach}")
         checked.append(name)
     if refusals and (designs or not checked):
@@ -54,9 +55,11 @@ def check_learner(agent: LearnerSpec, *designs: str | Path | Design) -> list[str
     return checked
 
 
-def _breaches(design: Design, line_up: list, participant: int) -> Iterator[str]:
-    """Each rule takes those before it for granted, so only the first breach means anything."""
-    learner = line_up[0]
+def _breaches(
+    design: Design, learner: Learner, others: list[str], participant: int
+) -> Iterator[str]:
+    """Only the first breach is meaningful, since each check assumes the earlier ones passed."""
+    line_up: list[LearnerSpec] = [learner, *others]
     try:
         # In one process, where memory that seats or runs share is sure to show.
         first, second = (
@@ -97,7 +100,7 @@ def _rounds(design: Design, decisions: pd.DataFrame, participant: int) -> list[_
 def _when_alone(
     design: Design, learner: Learner, participant: int, rounds: list[_Round]
 ) -> Iterator[str]:
-    """Plays the seat as a live session does: uncompiled, and here with no other seat in being."""
+    """Plays the seat as a live session does: uncompiled, and with no other agent in memory."""
     agent = new_agent(learner, design, _SEED, participant, _RUN)
     for round in rounds:
         for mismatch in _mismatches(agent, round):

@@ -4,20 +4,24 @@ import os
 from collections.abc import Callable, Collection
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TypeVar
 
 from coordlab.errors import InputError
 from coordlab.policies.workers import WorkerLost, WorkerPool, packed
 
+Result = TypeVar("Result")
+
 
 class _ThisProcess:
-    """The first choice of worker, so that a job in one part, or with workers=1, stays here."""
+    """The first choice of worker, so that a single batch, or workers=1, starts no process."""
 
     alive = True
 
 
-def on_a_free_core(work: Callable[..., Any], *arguments: Any, classes: Collection[type]) -> Any:
-    """`work(*arguments)`. No two calls run in one process at a time."""
+def on_a_free_core(
+    work: Callable[..., Result], *arguments: object, classes: Collection[type]
+) -> Result:
+    """Call `work(*arguments)` in a process that is doing nothing else."""
     pool = _pool()
     worker = pool.take()
     try:
@@ -30,7 +34,7 @@ def on_a_free_core(work: Callable[..., Any], *arguments: Any, classes: Collectio
         pool.give_back(worker)
 
 
-def can_travel(value: Any, classes: Collection[type]) -> bool:
+def can_travel(value: object, classes: Collection[type]) -> bool:
     """A class that uses an open file or a connection cannot be sent to another process."""
     try:
         return bool(packed(value, classes))
@@ -49,6 +53,6 @@ def _load_simulator() -> None:
     import_module("coordlab.simulation")
 
 
-def _from(folder: str, work: Callable[..., Any], *arguments: Any) -> Any:
+def _from(folder: str, work: Callable[..., Result], *arguments: object) -> Result:
     os.chdir(folder)
     return work(*arguments)

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import load_design
-from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
+from coordlab.loading.learners import LearnerSpec, dealt_to, kinds_in, resolve_learner
 from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import calls_needed
 from coordlab.simulation.runs import Arm, Simulation
+from coordlab.simulation.unused import has_stand_ins
 from coordlab.simulation.with_models import Models
 
 Agents = LearnerSpec | Sequence[LearnerSpec] | None
@@ -27,11 +28,17 @@ MAX_WORKERS = 1024
 _RUNS_COUNTED = 200
 
 
-def listed(agents: Agents, design: Design) -> list[LearnerSpec]:
+def listed(agents: Agents, design: Design, stand_ins: bool = False) -> list[LearnerSpec]:
+    """The learners for the people's seats.
+
+    The design's `agent` is the default, unless it has seats of its own in this treatment or, as
+    `stand_ins` says, in one that is compared with it.
+    """
     if isinstance(agents, Sequence) and not isinstance(agents, str):
-        return list(agents) or listed(None, design)
-    chosen = design.agent if agents is None else agents
-    return [*kinds_in(chosen)] if isinstance(chosen, str) else [chosen]
+        return list(agents) or listed(None, design, stand_ins)
+    if agents is None:
+        agents = design.bot if stand_ins or has_stand_ins(design) else design.agent
+    return [*kinds_in(agents)] if isinstance(agents, str) else [agents]
 
 
 def prepare(
@@ -40,11 +47,11 @@ def prepare(
     seed: int | None = None,
     inner_state: bool = False,
     /,
-    **settings: Any,
+    **settings: object,
 ) -> Simulation:
     """Check a request, and deal the learners to the participants in turn."""
     design = load_design(design, **settings | ({} if seed is None else {"seed": seed}))
-    arms = tuple(_arm(arm, agents) for arm in design.arms.values())
+    arms = tuple(_arm(arm, agents, has_stand_ins(design)) for arm in design.arms.values())
     simulation = Simulation(arms, draw_seed() if design.seed is None else design.seed, inner_state)
     if simulation.rows_per_run > MAX_ROWS_IN_A_RUN:
         raise InputError(
@@ -59,22 +66,31 @@ def prepare(
     return simulation
 
 
-def _arm(design: Design, agents: Agents) -> Arm:
-    specs = listed(agents, design)
-    if len(specs) > design.participants:
+def _arm(design: Design, agents: Agents, stand_ins: bool) -> Arm:
+    """The design's `agent` plays its agents' seats, which are the last ones, as in live play."""
+    specs = listed(agents, design, stand_ins)
+    own_seats = design.agent_seats if stand_ins else 0
+    open_seats = design.participants - own_seats
+    if len(specs) > open_seats > 0:
+        beside = f" beside the design's {own_seats} agent_seats" if own_seats else ""
         raise InputError(
-            f"There are {len(specs)} agents for {design.participants} participants. "
-            f"Name at most {design.participants}."
+            f"There are {len(specs)} agents for {open_seats} participants{beside}. "
+            f"Name at most {open_seats}."
         )
-    learners = [resolve_learner(spec, design) for spec in specs]
-    return Arm(design, tuple(learners[who % len(learners)] for who in range(design.participants)))
+    chosen = [resolve_learner(spec, design) for spec in specs]
+    kinds = [dealt_to(who + 1, design.agent) for who in range(open_seats, design.participants)]
+    own = {kind: resolve_learner(kind, design) for kind in dict.fromkeys(kinds)}
+    return Arm(design, (*islice(cycle(chosen), open_seats), *(own[kind] for kind in kinds)))
 
 
 @contextmanager
 def with_models(
     simulations: Sequence[Simulation], runs: int, calls: str | Path, max_calls: int
 ) -> Iterator[list[Simulation]]:
-    """The simulations, able to ask their models. A drawn seed yields to that of `calls`."""
+    """Connect the simulations to their language models, if they have any.
+
+    If no seed was given, the seed in the file `calls` is used, so that its answers serve again.
+    """
     if not any(simulation.has_models for simulation in simulations):
         yield list(simulations)
         return
@@ -91,7 +107,7 @@ def with_models(
 
 
 def _calls_needed(simulation: Simulation, runs: int) -> int:
-    """Beyond a few runs they are all taken to be as long, so that a refusal comes quickly."""
+    """Count the calls of the first runs and scale up, so that a refusal comes quickly."""
     arms, counted = simulation.arms, min(runs, _RUNS_COUNTED)
     calls = sum(
         calls_needed(*arms[run % len(arms)], simulation.seed, run + 1) for run in range(counted)
@@ -105,11 +121,11 @@ def check_counts(runs: int, workers: int | None, rows_per_run: int) -> None:
         _check_count("workers", workers, MAX_WORKERS)
 
 
-def _check_count(name: str, count: Any, most: int) -> None:
+def _check_count(name: str, count: object, most: int) -> None:
     if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= most:
         limit = f" The limit is {MAX_DECISIONS:,} decisions in all." if name == "runs" else ""
         raise InputError(
-            f"{name} = {count!r} will not do.{limit} Try a whole number from 1 to {most:,}."
+            f"{name} = {count!r} is not allowed.{limit} Try a whole number from 1 to {most:,}."
         )
 
 

@@ -1,10 +1,11 @@
 """Plays runs of one design, and lays them out as the decisions table."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from agents.custom import Custom
 from agents.games import is_basic
 from agents.kernels import Ints
 from agents.language_model import LanguageModel
-from agents.sessions import Moves, Sessions, SettledColumns, Takeover, play, settle
+from agents.sessions import Moves, Sessions, SettledColumns, play, settle
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import signature
@@ -37,8 +38,24 @@ _ACTIONS = ("action", "minimum", "statistic")
 
 
 class Arm(NamedTuple):
-    design: Design  # a plain one
+    """One treatment, and who plays it."""
+
+    design: Design
     learners: tuple[Learner, ...]  # one for each participant
+
+    @property
+    def agents(self) -> range:
+        """The design's `agent_seats`, counted from 0. They are packed or spread over the groups."""
+        return range(self.design.participants - self.design.agent_seats, self.design.participants)
+
+
+@contextmanager
+def learner_errors_explained() -> Iterator[None]:
+    """A researcher's class that fails is bad input, and not a fault of the program."""
+    try:
+        yield
+    except LearnerError as error:
+        raise InputError(f"agent: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -46,7 +63,7 @@ class Simulation:
     arms: tuple[Arm, ...]  # dealt to the runs in turn
     seed: int
     inner_state: bool = False
-    models: Models | None = None  # needed if a language model sits
+    models: Models | None = None  # needed if a language model has a seat
 
     @property
     def design(self) -> Design:
@@ -58,12 +75,12 @@ class Simulation:
 
     @cached_property
     def rows_per_run(self) -> int:
-        """At most."""
+        """The most rows that one run can have."""
         return max(arm.design.most_periods * arm.design.participants for arm in self.arms)
 
     @cached_property
     def classes(self) -> set[type]:
-        """The researcher's own."""
+        """The learners that are classes of the researcher's own."""
         return {learner.cls for learner in self.learners if isinstance(learner, Custom)}
 
     @cached_property
@@ -72,7 +89,7 @@ class Simulation:
 
     @cached_property
     def uses_all_cores(self) -> bool:
-        """Language models leave the cores idle anyway."""
+        """False for language models, which need no core, and for classes that cannot be sent."""
         return not self.has_models and (not self.classes or can_travel(self, self.classes))
 
     @cached_property
@@ -80,7 +97,7 @@ class Simulation:
         """The most memory that the built-in learners of one run need."""
         return max(
             sum(
-                seats * sum(field.nbytes for field in learner.blank_mind(design.room))
+                seats * sum(field.nbytes for field in learner.blank_mind(design.largest_game))
                 for learner, seats in Counter(learners).items()
                 if learner.is_compiled
             )
@@ -102,22 +119,18 @@ class Simulation:
             rows[arms == index] = lengths.sum(axis=1) * design.participants
         return rows
 
-    def decisions(
-        self, runs: Ints, agents: Collection[int] = (), takeover: Takeover | None = None
-    ) -> pd.DataFrame:
-        """The decisions table of the given runs. `agents`, from 0, are packed or spread."""
-        return self.as_table(self.played(runs, agents, takeover))
+    def decisions(self, runs: Ints) -> pd.DataFrame:
+        """Play the given runs, and return their decisions table."""
+        return self.as_table(self.played(runs))
 
-    def played(
-        self, runs: Ints, agents: Collection[int] = (), takeover: Takeover | None = None
-    ) -> Columns:
+    def played(self, runs: Ints) -> Columns:
         columns = self.blank_columns(int(self.rows(runs).sum()))
-        self.play_into(columns, runs, agents, takeover)
+        self.play_into(columns, runs)
         return columns
 
-    def sessions(self, runs: Ints, agents: Collection[int] = ()) -> Sessions:
-        """The given runs of a lone arm, seated and not yet played."""
-        (sessions,) = self._seated(runs, agents).values()
+    def sessions(self, runs: Ints) -> Sessions:
+        """The given runs, seated and not yet played. The simulation must have one treatment."""
+        (sessions,) = self._seated(runs).values()
         return sessions
 
     def table(self, runs: Ints, sessions: Sessions) -> pd.DataFrame:
@@ -133,48 +146,33 @@ class Simulation:
         blocks = {kind: iter(np.empty((count, rows), kind)) for kind, count in counts.items()}
         return {name: next(blocks[kind]) for name, kind in kinds.items()}
 
-    def play_into(
-        self,
-        columns: Columns,
-        runs: Ints,
-        agents: Collection[int] = (),
-        takeover: Takeover | None = None,
-    ) -> None:
+    def play_into(self, columns: Columns, runs: Ints) -> None:
         if not self.classes or self.models:
-            self._play_here(columns, runs, agents, takeover)
+            self._play_here(columns, runs)
             return
         blank = self.blank_columns(len(columns["action"]))
-        work = Simulation._play_here, self, blank, runs, agents, takeover
+        work = Simulation._play_here, self, blank, runs
         for name, values in on_a_free_core(*work, classes=self.classes).items():
             columns[name][:] = values
 
-    def _play_here(
-        self, columns: Columns, runs: Ints, agents: Collection[int], takeover: Takeover | None
-    ) -> Columns:
-        seated = self._seated(runs, agents)
+    def _play_here(self, columns: Columns, runs: Ints) -> Columns:
+        seated = self._seated(runs)
         for name in self.state_names:
             columns[name][:] = np.nan
         for index, sessions in seated.items():
-            leaving = takeover and takeover._replace(
-                stays=takeover.stays[self._arm_of(runs) == index, : sessions.keys.shape[1]]
-            )
-            try:
+            with learner_errors_explained():
                 if self.models:
-                    self._ask_models(self.models, index, runs, agents, sessions)
+                    self._ask_models(self.models, index, runs, sessions)
                     continue
-                states = play(sessions, self.arms[index].learners, self.inner_state, leaving)
-            except LearnerError as error:
-                raise InputError(f"agent: {error}") from error
+                states = play(sessions, self.arms[index].learners, self.inner_state)
             for name, values in states.items():
                 np.fmax(columns[name], values, out=columns[name])
         self._record(columns, runs, list(seated.values()))
         return columns
 
-    def _ask_models(
-        self, models: Models, arm: int, runs: Ints, agents: Collection[int], sessions: Sessions
-    ) -> None:
-        own = runs[self._arm_of(runs) == arm].tolist()
-        played = models.play(*self.arms[arm], self.seed, own, agents)
+    def _ask_models(self, models: Models, index: int, runs: Ints, sessions: Sessions) -> None:
+        arm, own = self.arms[index], runs[self._arm_of(runs) == index].tolist()
+        played = models.play(arm.design, arm.learners, self.seed, own, arm.agents)
         for first, moves in zip(sessions.blocks[0].first_rows, played, strict=True):
             for answers, stage in zip(sessions.moves, ("action", "message", "belief"), strict=True):
                 if len(answers):
@@ -189,7 +187,7 @@ class Simulation:
         return pd.DataFrame(columns | words, copy=False)
 
     def as_arrow(self, columns: Columns) -> pa.Table:
-        """For a file. Going through pandas would take longer than playing a small part."""
+        """The table for a file. Building it through pandas would take longer than playing it."""
         arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
         for name in self._words.keys() & arrays.keys():
             arrays[name] = pa.DictionaryArray.from_arrays(
@@ -200,15 +198,15 @@ class Simulation:
     def _arm_of(self, runs: Ints) -> Ints:
         return (runs - 1) % len(self.arms)
 
-    def _seated(self, runs: Ints, agents: Collection[int]) -> dict[int, Sessions]:
-        """By arm. All share one array of moves."""
+    def _seated(self, runs: Ints) -> dict[int, Sessions]:
+        """The runs of each arm. All arms write to one array of moves."""
         rows, arms = self.rows(runs), self._arm_of(runs)
         first_rows = rows.cumsum() - rows
         answers = np.full((2, 0 if self._basic else rows.sum()), np.nan)
         moves = Moves(np.empty(rows.sum()), *answers)
         return {
-            index: seat_runs(design, self.seed, runs[own], first_rows[own], moves, agents)
-            for index, (design, _) in enumerate(self.arms)
+            index: seat_runs(arm.design, self.seed, runs[own], first_rows[own], moves, arm.agents)
+            for index, arm in enumerate(self.arms)
             if (own := arms == index).any()
         }
 
@@ -222,7 +220,7 @@ class Simulation:
         for sessions in played:
             settle(sessions, outcomes)
         arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
-        values: dict[str, Any] = {
+        values: dict[str, np.ndarray | int] = {
             "action": moves.actions,
             "message": moves.messages,
             "belief": moves.beliefs,
@@ -258,7 +256,7 @@ class Simulation:
         return counts & is_drawn(drawn, outcomes.block, outcomes.round)
 
     def _by_block(self, value: Callable[[Block], int]) -> Ints:
-        """[arm, block], with blocks counted from 1."""
+        """Each block's value at [arm, block], with blocks counted from 1."""
         return _padded([list(map(value, design.each_block)) for design, _ in self.arms])
 
     @cached_property
@@ -290,7 +288,7 @@ class Simulation:
 
     @cached_property
     def _codes(self) -> dict[str, Ints]:
-        """Of the design by arm, and of the agent by arm and participant from 1."""
+        """The codes of the `design` column at [arm], and of `agent` at [arm, participant]."""
         agents = {own: self._words["agent"].index(own.label) for own in set(self.learners)}
         return {
             "design": np.array(list(map(self._words["design"].index, self._signatures))),

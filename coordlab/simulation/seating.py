@@ -1,8 +1,9 @@
-"""The schedules of many runs, as the arrays that compiled code walks."""
+"""The groups, costs and lengths of many runs, as arrays for compiled code."""
 
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agents.kernels import Ints
 from agents.randomness import SEATS, derive
@@ -15,7 +16,7 @@ from coordlab.play.schedule import draw_lengths
 def seat_runs(
     design: Design, seed: int, runs: Ints, first_rows: Ints, moves: Moves, agents: Collection[int]
 ) -> Sessions:
-    """Runs of a plain design, not yet played. Their moves start at `first_rows`."""
+    """Seat the runs of one treatment. Each run's moves will start at its entry in `first_rows`."""
     everyone = np.arange(design.participants)
     pools, blocks = form_pools(design, everyone.tolist(), agents), []
     by_block = draw_lengths(design, seed, runs).T.copy()
@@ -29,4 +30,9 @@ def seat_runs(
         costs = deal_costs(block, seed, runs)
         blocks.append(SeatedBlock(block.game, first_rows, lengths, seating, costs))
         first_rows = first_rows + lengths * design.participants
-    return Sessions(design.room, derive(seed, runs[:, None], SEATS, everyone + 1), blocks, moves)
+    return Sessions(design.largest_game, seat_keys(design, seed, runs), blocks, moves)
+
+
+def seat_keys(design: Design, seed: int, runs: Ints) -> NDArray[np.uint64]:
+    """The key to each learner's random numbers, at [run, participant]."""
+    return derive(seed, runs[:, None], SEATS, np.arange(1, design.participants + 1))

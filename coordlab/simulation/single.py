@@ -1,8 +1,8 @@
-"""Many runs of one design, into memory or a file."""
+"""Simulates many runs of one design, into memory or into a file."""
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from coordlab.design import Design
 from coordlab.output.files import OutputFile
 from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
-from coordlab.simulation.parts import (
+from coordlab.simulation.batches import (
     MOST_ROWS_TO_WRITE,
     PIECES_FOR_A_FILE,
     on_threads,
@@ -25,7 +25,7 @@ from coordlab.simulation.request import (
     with_models,
 )
 from coordlab.simulation.runs import Simulation
-from coordlab.simulation.table_files import Csv, Parquet, check_file, format_of
+from coordlab.simulation.table_files import Csv, Encoded, TableWriter, check_file, format_of
 
 
 def simulate(
@@ -38,13 +38,15 @@ def simulate(
     inner_state: bool = False,
     calls: str | Path = CALLS_FILE,
     max_calls: int = MAX_CALLS,
-    **settings: Any,
+    **settings: object,
 ) -> pd.DataFrame:
     """Play `runs` sessions of a design with agents in every seat, and return the decisions.
 
     `design` is a preset's name, a design file or a `Design`, and `settings` change it. `agents`
-    are dealt to the participants in turn, and treatments to the runs. `inner_state` adds the state
-    behind each choice. Calls to a language model are kept in the file `calls`.
+    are dealt to the participants in turn, and treatments to the runs. If the design has both people
+    and `agent_seats`, `agents` play the people, and the design's `agent` plays the other seats.
+    `inner_state` adds the state behind each choice. Calls to a language model are kept in the file
+    `calls`.
     """
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
@@ -57,10 +59,10 @@ def _in_memory(simulation: Simulation, runs: int, workers: int | None) -> pd.Dat
     ends = np.append(0, simulation.rows(np.arange(1, runs + 1)).cumsum())
     columns = simulation.blank_columns(ends[-1])
 
-    def play(part: range) -> None:
-        rows = slice(ends[part.start - 1], ends[part.stop - 1])
+    def play(batch: range) -> None:
+        rows = slice(ends[batch.start - 1], ends[batch.stop - 1])
         own = {name: values[rows] for name, values in columns.items()}
-        simulation.play_into(own, np.arange(part.start, part.stop))
+        simulation.play_into(own, np.arange(batch.start, batch.stop))
 
     workers = worker_count(workers, [simulation])
     pieces = 8 * workers if workers > 1 else 1  # enough for all to finish at about the same time
@@ -81,7 +83,7 @@ def simulate_to_file(
     force: bool = False,
     calls: str | Path = CALLS_FILE,
     max_calls: int = MAX_CALLS,
-    **settings: Any,
+    **settings: object,
 ) -> None:
     """Like `simulate`, but in constant memory: to a .csv or .parquet file, or a stream as CSV."""
     simulation = prepare(design, agents, seed, inner_state, **settings)
@@ -95,11 +97,15 @@ def simulate_to_file(
 
 
 def _write(
-    simulation: Simulation, runs: int, workers: int | None, form: Csv | Parquet, file: BinaryIO
+    simulation: Simulation,
+    runs: int,
+    workers: int | None,
+    writer: TableWriter[Encoded],
+    file: BinaryIO,
 ) -> None:
-    def encoded(part: range) -> Any:
-        columns = simulation.played(np.arange(part.start, part.stop))
-        return form.encode(simulation.as_arrow(columns))
+    def encoded(batch: range) -> Encoded:
+        columns = simulation.played(np.arange(batch.start, batch.stop))
+        return writer.encode(simulation.as_arrow(columns))
 
-    parts = split(simulation, runs, PIECES_FOR_A_FILE, MOST_ROWS_TO_WRITE)
-    form.write(on_threads(encoded, parts, worker_count(workers, [simulation])), file)
+    batches = split(simulation, runs, PIECES_FOR_A_FILE, MOST_ROWS_TO_WRITE)
+    writer.write(on_threads(encoded, batches, worker_count(workers, [simulation])), file)

@@ -1,11 +1,11 @@
-"""Writes a table to CSV or Parquet a part at a time."""
+"""Writes a table to CSV or Parquet a batch at a time."""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -33,9 +33,18 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         os.fsync(file.fileno())
 
 
-class Csv:
-    """`encode` does the slow half of writing, so that workers can share it."""
+Encoded = TypeVar("Encoded")
 
+
+class TableWriter(Protocol[Encoded]):
+    """Workers call `encode`, which is the slow step. One thread then writes the batches."""
+
+    def encode(self, table: pd.DataFrame | pa.Table) -> Encoded: ...
+
+    def write(self, batches: Iterable[Encoded], file: BinaryIO) -> None: ...
+
+
+class Csv:
     def encode(self, table: pd.DataFrame | pa.Table) -> tuple[str, pa.Buffer]:
         from pyarrow import csv
 
@@ -44,8 +53,8 @@ class Csv:
         csv.write_csv(ready, rows, csv.WriteOptions(include_header=False, batch_size=8192))
         return ",".join(table.column_names) + "\n", rows.getvalue()
 
-    def write(self, parts: Iterable[tuple[str, pa.Buffer]], file: BinaryIO) -> None:
-        for number, (header, rows) in enumerate(parts):
+    def write(self, batches: Iterable[tuple[str, pa.Buffer]], file: BinaryIO) -> None:
+        for number, (header, rows) in enumerate(batches):
             if number == 0:
                 file.write(header.encode())
             file.write(rows)
@@ -55,14 +64,14 @@ class Parquet:
     def encode(self, table: pd.DataFrame | pa.Table) -> pa.Table:
         return _arrow(table)
 
-    def write(self, parts: Iterable[pa.Table], file: BinaryIO) -> None:
+    def write(self, batches: Iterable[pa.Table], file: BinaryIO) -> None:
         from pyarrow import parquet
 
-        parts = iter(parts)
-        first = next(parts)
+        batches = iter(batches)
+        first = next(batches)
         with parquet.ParquetWriter(file, first.schema) as writer:
-            for part in chain([first], parts):
-                writer.write_table(part.cast(first.schema))
+            for batch in chain([first], batches):
+                writer.write_table(batch.cast(first.schema))
 
 
 def format_of(path: Path) -> Csv | Parquet:
@@ -76,7 +85,7 @@ def _arrow(table: pd.DataFrame | pa.Table) -> pa.Table:
 
 
 def _for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    """Text is kept from being taken for a formula. Whole numbers are written faster as such."""
+    """Guard text that a spreadsheet would run as a formula. Integers are faster to write."""
     if pa.types.is_floating(column.type):
         with suppress(pa.ArrowInvalid):
             return column.cast(pa.int64())

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from coordlab import load_design
-from coordlab.simulation import prepare
+from coordlab.simulation.seating import seat_runs
 
 LAB = load_design("min_effort")
 RUNS = np.arange(1, 401)
@@ -14,7 +14,7 @@ RUNS = np.arange(1, 401)
 
 def seated(design, seed, runs, agents=()):
     """The participant at each [run, block, place], and the cost at each [run, block, group]."""
-    blocks = prepare(design, "random", seed).sessions(runs, agents).blocks
+    blocks = seat_runs(design, seed, runs, 0 * runs, None, agents).blocks
     return np.hstack([b.seating for b in blocks]), np.stack([b.costs for b in blocks], axis=1)
 
 

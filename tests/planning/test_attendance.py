@@ -1,27 +1,32 @@
-"""A pilot's sessions against the live apps' own rules of play and payment."""
+"""A pilot's sessions against the live engine: the same groups, choices and pay."""
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coordlab import load_design
 from coordlab.engine import commands
-from coordlab.loading.learners import resolve_learner
-from coordlab.planning.attendance import Attendance, Turnout, amounts
-from coordlab.play import money
+from coordlab.loading.learners import new_agent, resolve_learner
+from coordlab.planning import planner
+from coordlab.planning.attendance import Attendance, turnout
+from coordlab.planning.sessions import play_turnouts, play_with_everyone
 from tests.support.room import Room
 
 PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]
+KEPT = [{"rounds": 2}, {"rounds": 2, "regroup": False}, {"group_size": 4, "regroup": False}]
+PERSON = "fictitious"  # its choices show which rounds it has learnt from
+COLUMNS = ["block", "round", "group", "seat", "participant", "source", "action", "payoff"]
 
 
-def live_amounts(room, came, stays):
-    """The first `came` people come, answer 2 to everything, and leave after `stays` periods."""
+def played_live(room, came, stays):
+    """The first `came` people come, and leave after `stays` rounds. Returns rows and amounts."""
     people = range(1, came + 1)
     room.arrive(*people)
     if not room.play.started:
         commands.start(room.live)
-    play = room.play
+    play, board = room.play, room.play.board
+    minds = {n: new_agent(PERSON, room.design, room.design.seed, n) for n in people}
     for period in play.periods:
         staying = [n for n in people if period.index < stays.get(n, 99) and not room.seats[n].left]
         for number in set(people) - set(staying):
@@ -32,60 +37,109 @@ def live_amounts(room, came, stays):
         room.wait(0)
         for stage in period.stages:
             for number in staying:
-                if play.period(room.seats[number]) == period.index:
-                    room.choose(number, stage=stage)
-    return sorted(float(room.account(number).amount) for number in people)
+                seat = room.seats[number]
+                if play.period(seat) == period.index and play.asked(seat) == stage:
+                    minds[number].replay(seen.turn for seen in board.past(number))
+                    seen = board.seen(number, period.index)
+                    answer = minds[number].answer(stage, seen.game, seen.heard)
+                    room.choose(number, stage=stage, action=answer)
+    rows = [
+        (period.block.number, period.round, group.number, seat, n, m.source, m.action, m.points)
+        for period in play.periods
+        for group in board.groups(period.index)
+        for seat, n in enumerate(group.members, 1)
+        if (m := board.move(n, period.index)) and m.played
+    ]
+    return rows, [float(room.account(number).amount) for number in people]
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+def assert_as_live(changes, came, stays):
+    room = Room(**{"participants": 6, "points_per_unit": 1000} | changes)
+    design, (rows, amounts) = room.design, played_live(room, came, stays)
+    periods, runs = len(room.play.periods), np.array([1])
+    shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
+    person, seated = resolve_learner(PERSON, design), turnout(design, design.seed, 1, shares)
+    pilots = [play_turnouts(design, person, design.seed, runs, [seated])]
+    if came == design.participants - design.agent_seats and not stays:
+        pilots.append(play_with_everyone(design, person, design.seed, runs))
+        assert pilots[1].people["amount"].min() > design.participation_fee
+    ours = pilots[0]
+    assert list(ours.decisions[COLUMNS].itertuples(index=False, name=None)) == rows
+    assert ours.people["amount"].tolist() == amounts
+
+
 @pytest.mark.parametrize(
-    ("settings", "came", "stays"),
+    ("changes", "came", "stays"),
     [
         ({"agent": "ewa"}, 5, {2: 3}),
         ({"agent": "constant:action=1; constant:action=5", "agent_seats": 2}, 4, {1: 2, 2: 3}),
         ({"agent_seats": 1, "agent_placement": "spread"}, 4, {1: 0}),
-        ({"blocks": PRACTICE}, 5, {}),
         ({"blocks": PRACTICE, "pay": "random_round"}, 5, {3: 4}),
         ({"blocks": PRACTICE, "pay": "random_block"}, 6, {3: 2}),
         ({"beliefs": True, "belief_prize": 700, "pay": "random_round"}, 5, {}),
         ({"beliefs": True, "messages": "intent", "blocks": PRACTICE}, 6, {}),
         ({"continuation": 0.5}, 5, {1: 3}),
-        ({"absent": "wait", "costs": [500]}, 5, {}),
-        ({"absent": "wait", "costs": [500], "agent_seats": 5}, 1, {}),
-        (
-            {"absent": "end_group", "costs": [500], "agent_seats": 2, "agent": "constant:action=1"},
-            3,
-            {},
-        ),
-        ({"absent": "end_group", "costs": [500], "lost_round_points": 900}, 6, {4: 1}),
-        ({"absent": "end_group", "costs": [500], "participants": 8, "matching_group": 4}, 7, {}),
+        ({"absent": "wait", "agent_seats": 5}, 1, {}),
+        ({"absent": "end_group", "continuation": 0.5}, 6, {1: 1}),
+        ({"absent": "end_group", "participants": 8, "blocks": KEPT}, 8, {3: 1}),
+        ({"absent": "end_group", "participants": 8, "matching_group": 4}, 7, {}),
     ],
 )
-def test_people_are_paid_as_in_a_live_session(settings, came, stays, seed):
-    room = Room(**{"participants": 6, "points_per_unit": 1000, "seed": seed} | settings)
-    design, live = room.design, live_amounts(room, came, stays)
-    shares = np.ones((1, design.participants))
-    for number, periods in stays.items():
-        shares[0, number - 1] = (periods + 0.5) / len(room.play.periods)
-    person = resolve_learner("constant:action=2", design)
-    people = Turnout(design, person, seed, came).play(np.array([1]), shares).people
-    ours = sorted(amounts(design, people["points"]))
-    assert sum(ours) == pytest.approx(sum(live))
-    # Among people alone, the lot decides live who sits out a later block for a leaver.
-    assert ours == live or (design.absent != "agent" and stays)
-    assert max(live) > design.participation_fee
+def test_people_play_and_are_paid_as_in_a_live_session(changes, came, stays):
+    assert_as_live(changes, came, stays)
 
 
-@given(st.lists(st.floats(-5, 50), max_size=60), st.sampled_from([0.01, 0.1, 5]))
-def test_amounts_are_those_of_the_exact_rule(points, cash_unit):
-    design = load_design("van_huyck", cash_unit=cash_unit)
-    exact = [float(money.amount(design, one)) for one in points]
-    assert amounts(design, np.array(points)).tolist() == exact
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.fixed_dictionaries(
+        {
+            "participants": st.just(8),
+            "seed": st.integers(0, 99),
+            "absent": st.sampled_from(["end_group", "wait"]),
+            "blocks": st.sampled_from([3, PRACTICE]),
+            "matching": st.sampled_from(["block", "round"]),
+            "matching_group": st.sampled_from([None, 4]),
+            "roles": st.sampled_from(["random", "fixed"]),
+            "pay": st.sampled_from(["all", "random_round", "random_block"]),
+            "agent_seats": st.sampled_from([0, 1]),
+        }
+    ),
+    st.integers(5, 7),
+    st.dictionaries(st.integers(1, 5), st.integers(1, 5), max_size=3),
+)
+def test_leavers_end_groups_as_in_a_live_session(changes, came, stays):
+    assert_as_live(changes, came, stays)
 
 
-@given(st.floats(0, 0.9), st.floats(0, 0.9), st.integers(0, 10))
+def test_with_4_of_20_gone_the_later_blocks_have_4_groups():
+    design = load_design("min_effort", absent="end_group")
+    person = resolve_learner(PERSON, design)
+    seated = turnout(design, 1, 1, np.array([0.0] * 4 + [1.0] * 16))
+    table = play_turnouts(design, person, 1, np.array([1]), [seated]).decisions
+    assert table[table["block"] > 1].groupby("block")["group"].nunique().tolist() == [4] * 4
+    assert table["participant"].min() == 5
+
+
+def test_runs_that_share_a_turnout_make_their_own_choices():
+    design = load_design("van_huyck", group_size=4, participants=8, absent="end_group")
+    seated = [turnout(design, 1, 1, np.array([0.5] + [1.0] * 7))] * 2
+    played = play_turnouts(design, resolve_learner("random", design), 1, np.array([1, 9]), seated)
+    one, other = (own.reset_index(drop=True) for _, own in played.decisions.groupby("session"))
+    assert one["participant"].equals(other["participant"])
+    assert not one["action"].equals(other["action"])
+    assert played.people.groupby("session")["amount"].sum().nunique() == 2
+
+
+def test_a_session_to_which_too_few_come_costs_only_their_fees():
+    design = load_design("van_huyck", group_size=4, participants=4, absent="wait")
+    result = planner.plan(design, ["random"] * 2, no_shows=0.3, runs=60)
+    assert result.budget["low"][1] <= 2 * design.participation_fee
+
+
+@pytest.mark.parametrize(("no_shows", "dropouts", "agent_seats"), [(0.1, 0.5, 0), (0.7, 0, 6)])
 def test_people_stay_away_and_leave_at_the_given_rates(no_shows, dropouts, agent_seats):
-    design = load_design("min_effort", agent_seats=agent_seats)
-    came, shares = Attendance(no_shows, dropouts).draw(design, 2000, np.random.default_rng(1))
-    assert came.mean() / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.02)
+    design, generator = load_design("min_effort", agent_seats=agent_seats), np.random.default_rng(1)
+    drawn = [Attendance(no_shows, dropouts).draw(design, generator) for _ in range(1000)]
+    shares = np.concatenate(drawn)
+    assert len(shares) / 1000 / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.02)
     assert (shares < 1).mean() == pytest.approx(dropouts, abs=0.02)

@@ -37,8 +37,8 @@ def piloted(design, learner, runs, outcome=None, **losses):
 def exports(pilot, studies, sessions):
     """The decisions table of each study that is drawn."""
     sides = range(len(pilot.comparison.designs))
-    batches = (batch for side in sides for batch in pilot.batches(side))
-    played = pd.concat(turnout.play(*rest).decisions for turnout, *rest in batches)
+    batches = ((side, runs) for side in sides for runs in pilot.batches(side))
+    played = pd.concat(pilot.play(*batch).decisions for batch in batches)
     for study in draw_studies(pilot, studies, sessions):
         own = (played[played["session"] == run + 1] for run in study)
         yield pd.concat([one.assign(session=n) for n, one in enumerate(own)], ignore_index=True)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents.rounds import feedback, heard, settle, speaks
-from agents.sessions import Takeover
+from agents.sessions import Takeover, play
 from coordlab.loading.learners import new_agent, resolve_learner
 from coordlab.play.schedule import Schedule
 from coordlab.simulation import prepare
@@ -111,11 +111,15 @@ class Talker:
 
 
 @settings(max_examples=30)
-@given(designs(), st.integers(0, 10**9), st.sets(st.integers(1, 6)))
+@given(designs(), st.integers(0, 10**9), st.integers(0, 2))
 def test_live_play_and_the_simulator_agree(design, seed, agent_seats):
     line_up = ["fictitious", "ewa", Talker, "evolutionary:candidates=5"]
-    table = prepare(design, line_up, seed).decisions(np.array([1]), [n - 1 for n in agent_seats])
-    live = list(played_live(design, seed, line_up, agent_seats))
+    people = max(design.participants - agent_seats, len(line_up))
+    agents = range(people + 1, design.participants + 1)
+    design = coordlab.load_design(design, agent_seats=len(agents), agent="random")
+    table = coordlab.simulate(design, line_up, seed=seed)
+    line_up = (line_up * people)[:people] + ["random"] * len(agents)
+    live = list(played_live(design, seed, line_up, agents))
     for name in live[0].keys() & set(table):
         np.testing.assert_array_equal(
             table[name], np.array([row[name] for row in live], float), name
@@ -158,5 +162,7 @@ def test_a_takeover_answers_from_the_round_in_which_someone_leaves():
     design = coordlab.load_design("van_huyck", group_size=2, blocks=2, rounds=2, messages="intent")
     stand_ins = [resolve_learner(f"constant:action={action}", design) for action in (2, 3)]
     takeover = Takeover(stand_ins, np.array([[3, 2]]))
-    table = prepare(design, "constant:action=7").decisions(np.array([1]), takeover=takeover)
-    assert list(table["action"]) == list(table["message"]) == [7] * 4 + [7, 3, 2, 3]
+    simulation = prepare(design, "constant:action=7")
+    sessions = simulation.sessions(np.array([1]))
+    play(sessions, simulation.learners, takeover=takeover)
+    assert list(sessions.moves.actions) == list(sessions.moves.messages) == [7] * 4 + [7, 3, 2, 3]
