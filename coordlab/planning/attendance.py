@@ -90,7 +90,7 @@ def _go_through(board: Board, stretch: range, seats: list[int], stays: dict[int,
             for period in range(stretch.start, end)
         ]
         if end < stretch.stop:
-            absent = leaves_in.get(number, stretch.stop) <= end
+            absent = number in missing or (group and leaves_in.get(number) == end)
             board.sit_out(number, range(end, stretch.stop), ABSENT if absent else LOST)
 
 

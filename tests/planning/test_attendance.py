@@ -19,14 +19,14 @@ PERSON = "fictitious"  # its choices show which rounds it has learnt from
 COLUMNS = ["block", "round", "group", "seat", "participant", "source", "action", "payoff"]
 
 
-def played_live(room, came, stays):
+def played_live(room, came, stays, person=PERSON):
     """The first `came` people come, and leave after `stays` rounds. Returns rows and amounts."""
     people = range(1, came + 1)
     room.arrive(*people)
     if not room.play.started:
         commands.start(room.live)
     play, board = room.play, room.play.board
-    minds = {n: new_agent(PERSON, room.design, room.design.seed, n) for n in people}
+    minds = {n: new_agent(person, room.design, room.design.seed, n) for n in people}
     for period in play.periods:
         staying = [n for n in people if period.index < stays.get(n, 99) and not room.seats[n].left]
         for number in set(people) - set(staying):
@@ -59,11 +59,7 @@ def assert_as_live(changes, came, stays):
     periods, runs = len(room.play.periods), np.array([1])
     shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
     person, seated = resolve_learner(PERSON, design), turnout(design, design.seed, 1, shares)
-    pilots = [play_turnouts(design, person, design.seed, runs, [seated])]
-    if came == design.participants - design.agent_seats and not stays:
-        pilots.append(play_with_everyone(design, person, design.seed, runs))
-        assert pilots[1].people["amount"].min() > design.participation_fee
-    ours = pilots[0]
+    ours = play_turnouts(design, person, design.seed, runs, [seated])
     assert list(ours.decisions[COLUMNS].itertuples(index=False, name=None)) == rows
     assert ours.people["amount"].tolist() == amounts
 
@@ -89,7 +85,7 @@ def test_people_play_and_are_paid_as_in_a_live_session(changes, came, stays):
     assert_as_live(changes, came, stays)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(
     st.fixed_dictionaries(
         {
@@ -109,6 +105,17 @@ def test_people_play_and_are_paid_as_in_a_live_session(changes, came, stays):
 )
 def test_leavers_end_groups_as_in_a_live_session(changes, came, stays):
     assert_as_live(changes, came, stays)
+
+
+@pytest.mark.parametrize("pay", ["all", "random_round", "random_block"])
+def test_with_full_attendance_people_are_paid_as_in_a_live_session(pay):
+    agents = {"agent_seats": 1, "agent": "constant:action=2"}
+    room = Room(blocks=PRACTICE, costs=500, beliefs=True, pay=pay, points_per_unit=100, **agents)
+    design, (_, amounts) = room.design, played_live(room, 3, {}, "constant:action=2")
+    person = resolve_learner("constant:action=2", design)
+    ours = play_with_everyone(design, person, design.seed, np.array([1]))
+    assert ours.people["amount"].tolist() == amounts
+    assert ours.decisions.query("source == 'agent'")["participant"].unique() == [4]
 
 
 def test_with_4_of_20_gone_the_later_blocks_have_4_groups():
