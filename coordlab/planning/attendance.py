@@ -62,13 +62,13 @@ def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
     else:
         agents = list(everyone[design.participants - design.agent_seats :])
         starters = schedule.starters([*stays, *agents], agents)
-    board = Board(design, schedule, [n for n in agents if n in starters], starters)
+    board = Board(design, schedule, [n for n in agents if n in starters], starters, shuffled=True)
     for seats in board.matching_groups:
-        period = 0
-        while period < len(board.periods):
-            stretch = board.stretch(period)
-            _go_through(board, stretch, seats, stays)
-            period = stretch.stop
+        while (period := board.period(seats[0])) < len(board.periods):
+            _go_through(board, board.stretch(period), seats, stays)
+    for person in stays.keys() & board.moves.keys():
+        if board.moves[person][-1].source != HUMAN:
+            board.pay_draws.draw_apart(person)
     return Turnout(board, stays)
 
 
@@ -80,18 +80,15 @@ def _go_through(board: Board, stretch: range, seats: list[int], stays: dict[int,
     # Someone's absence stops their group only if no agent takes their seat.
     leaves_in = {} if board.design.absent == "agent" else stays
     missing = [n for n in seats if leaves_in.get(n, stretch.stop) < stretch.start]
-    board.draw(stretch, seats, missing)
+    board.regroup(stretch.start, seats, missing)
     for number in seats:
-        end = stretch.start
         if group := board.group(number, stretch.start):
             end = min(stretch.stop, *(leaves_in.get(n, stretch.stop) for n in group.members))
-        board.moves[number] += [
-            Move(_source(stays.get(number), period), points=0.0)
-            for period in range(stretch.start, end)
-        ]
-        if end < stretch.stop:
-            absent = number in missing or (group and leaves_in.get(number) == end)
-            board.sit_out(number, range(end, stretch.stop), ABSENT if absent else LOST)
+            sources = (_source(stays.get(number), period) for period in range(stretch.start, end))
+            board.moves[number] += [Move(source, points=0.0) for source in sources]
+            if end < stretch.stop:
+                source = ABSENT if leaves_in.get(number) == end else LOST
+                board.sit_out(number, range(end, stretch.stop), source)
 
 
 def _source(stay: int | None, period: int) -> str:
