@@ -20,8 +20,12 @@ class Texts(PairTexts):
         return texts if favourite(texts.game, 1) == texts.marks()[0] else texts.partner()
 
     def actions(self) -> list[int]:
-        """Red comes first. It is action 1 in half of the pairs, or one for all if they change."""
-        pair = 0 if self.game.rematched else self.group
+        """Red comes first. It stands for action 1 in half of the pairs, and for 2 in the others.
+
+        Where pairs change each round or people keep their side, all pairs have the same colours,
+        so that a person's favourite colour follows from their side.
+        """
+        pair = 0 if self.game.rematched or self.design.roles == "fixed" else self.group
         return self.game.actions[:: -1 if ((self.design.seed or 0) + pair) % 2 else 1]
 
     def colour(self, action: float) -> str:

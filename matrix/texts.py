@@ -9,6 +9,10 @@ from coordlab.texts.pair_texts import PairTexts
 class Texts(PairTexts):
     names_actions = True
 
+    @property
+    def role(self) -> int | None:
+        return None if self.game.symmetric else self.game.seat
+
     def word(self, action: float) -> str:
         return self.block.design.labels[int(action) - 1]
 
@@ -18,12 +22,9 @@ class Texts(PairTexts):
     def refusal(self) -> str:
         return say("Please choose one of the options.")
 
-    def table(self) -> dict[str, Any]:
-        return super().table() | {"role": None if self.game.symmetric else self.game.seat}
-
     def rules(self) -> dict[str, Any]:
         first, *_, last = self.actions()
-        return super().rules() | {
+        return {
             "options": ", ".join(map(self.word, self.actions())),
             "own": self.word(last),
             "other": self.word(first),

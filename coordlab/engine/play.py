@@ -122,6 +122,12 @@ class Play:
         moves = self.moves(seat)
         return moves[-1] if moves and moves[-1].points is None else None
 
+    def awaits_result(self, seat: Seat) -> bool:
+        """Whether the seat has chosen in a round that its group has yet to finish."""
+        move = self.current_move(seat)
+        chose = move is not None and move.action is not None and move.source != TAKEOVER
+        return chose and not self.ended
+
     def is_ready(self, seat: Seat) -> bool:
         """Whether the person has passed this game's quiz."""
         return (self.part, 1) in seat.briefed

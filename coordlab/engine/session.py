@@ -100,6 +100,11 @@ class LiveSession:
             for seat in stayers
         )
 
+    def only_survey_is_left(self, seat: Seat) -> bool:
+        """Whether the seat's games are over, and no other app follows them."""
+        more_apps = self.plays[-1].part < self.parts - 1
+        return not more_apps and all(play.done(seat) for play in self.plays)
+
     def in_lobby(self, play: Play) -> list[Seat]:
         now = self.clock()
         return [
@@ -160,12 +165,11 @@ class LiveSession:
         """The person stops for good. After the session's last round, they only skip the survey."""
         if seat.activity is Activity.FINISHED:
             return
-        unfinished = [play for play in self.plays if not play.done(seat)]
-        for play in unfinished:
-            if play.started:
+        for play in self.plays:
+            if play.started and not play.done(seat):
                 play.board.pay_draws.draw_apart(seat.number)
-        more_apps = self.plays[-1].part < self.parts - 1
-        seat.left = attendance.WITHDREW if unfinished or more_apps else attendance.SKIPPED_SURVEY
+        finished = self.only_survey_is_left(seat)
+        seat.left = attendance.SKIPPED_SURVEY if finished else attendance.WITHDREW
 
     # What time and the experimenter do.
 

@@ -27,7 +27,7 @@ def _status(
     if seat.activity is Activity.WAITING:
         waiting, seconds = _wait(live, play, seat)
     return {
-        "step": _step(live, play, seat),
+        "step": _step(live, seat),
         "deadline": None if live.paused else seconds,
         "away": _away(live, play, seat),
         "paused": live.paused and seat.activity is not Activity.FINISHED,
@@ -36,9 +36,9 @@ def _status(
     } | ({"lines": seat.lines_heard} if seat.position.phase is Phase.CHAT else {})
 
 
-def _step(live: LiveSession, play: Play, seat: Seat) -> int:
+def _step(live: LiveSession, seat: Seat) -> int:
     if seat.left:  # their earnings change once more if their last choice is yet to be paid
-        return _AFTER_EVERY_PAGE + all(move.points is not None for move in play.moves(seat))
+        return _AFTER_EVERY_PAGE + (not any(each.awaits_result(seat) for each in live.plays))
     return 2 * seat.position.index + (not live.is_open(seat, seat.position))
 
 

@@ -40,7 +40,7 @@ def compile_catalogues() -> None:
     for source in LOCALES.glob("*/LC_MESSAGES/messages.po"):
         compiled = source.with_suffix(".mo")
         if not compiled.exists() or compiled.stat().st_mtime <= source.stat().st_mtime:
-            catalogue = _read(source)
+            catalogue = read_catalogue(source)
             with replacing(compiled) as scratch, scratch.open("wb") as file:
                 write_mo(file, catalogue)
 
@@ -65,7 +65,7 @@ def texts() -> list[str]:
 
 def untranslated(language: str, wanted: list[str]) -> list[str]:
     path = catalogue_path(language)
-    known = _read(path) if path.exists() else Catalog()
+    known = read_catalogue(path) if path.exists() else Catalog()
     # An entry that is marked fuzzy is not compiled.
     done = {entry.id for entry in known if entry.string and not entry.fuzzy}
     return [text for text in wanted if text not in done]
@@ -74,7 +74,9 @@ def untranslated(language: str, wanted: list[str]) -> list[str]:
 def update_catalogue(language: str) -> Path:
     """Start a language's catalogue, or give it an empty entry for each new text."""
     path = catalogue_path(language)
-    catalogue = _read(path) if path.exists() else Catalog(language, fuzzy=False, header_comment="")
+    catalogue = (
+        read_catalogue(path) if path.exists() else Catalog(language, fuzzy=False, header_comment="")
+    )
     for text in texts():
         if text not in catalogue:
             catalogue.add(text, "")
@@ -83,7 +85,7 @@ def update_catalogue(language: str) -> Path:
     return path
 
 
-def _read(path: Path) -> Catalog:
+def read_catalogue(path: Path) -> Catalog:
     try:
         catalogue = read_po(read_text(path).splitlines(), abort_invalid=True)
     except PoFileError as error:

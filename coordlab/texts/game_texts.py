@@ -1,4 +1,4 @@
-"""One seat's game in words and tables. Each app's `texts.py` fills in its own form of game."""
+"""One seat's game in words and tables. Each app's `texts.py` fills in its own family of games."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -52,6 +52,11 @@ class GameTexts(ABC):
     def block(self) -> Block:
         return self.design.each_block[self.game.block - 1]
 
+    @property
+    def role(self) -> int | None:
+        """The seat's role, in a game whose instructions speak of roles."""
+        return None
+
     # Naming and asking for an action.
 
     def actions(self) -> list[int]:
@@ -95,7 +100,7 @@ class GameTexts(ABC):
         """The heading of the cases for which the slider previews the points."""
         return say("If the other chooses")
 
-    # What each form of game supplies.
+    # What each family of games supplies.
 
     @abstractmethod
     def table(self) -> dict[str, Any]:
@@ -105,9 +110,9 @@ class GameTexts(ABC):
     def all_tables(self) -> list[dict[str, Any]]:
         """Each table that some seat may meet in this block."""
 
-    @abstractmethod
     def rules(self) -> dict[str, Any]:
         """Further variables of the app's `rules.html`."""
+        return {}
 
     @abstractmethod
     def quiz(self) -> list[QuizQuestion]: ...

@@ -52,10 +52,19 @@ def announces(design: Design, block: Block) -> bool:
 
 
 def new_rules(
-    texts: type[GameTexts], design: Design, block: Block, currency: str = ""
+    texts: type[GameTexts],
+    design: Design,
+    block: Block,
+    currency: str = "",
+    own: GameTexts | None = None,
+    before: GameTexts | None = None,
 ) -> dict[str, Any]:
-    """Variables for an app's `rules.html`, in which the settings are those of one block."""
-    example = texts.example(design, block)
+    """Variables for an app's `rules.html`, in which the settings are those of one block.
+
+    `own` is the round that the reader is about to play, and `before` the last that they played.
+    Without them, as in the first instructions and in print, the table is an example.
+    """
+    example = own or texts.example(design, block)
     own_settings = {key: getattr(block.design, key) for key in design.game_keys if key != "blocks"}
     return {
         **facts(design, currency),
@@ -66,7 +75,14 @@ def new_rules(
         "feedback_shown": block.design.feedback != "none",
         "leeway": BELIEF_TOLERANCE * (block.game.highest - block.game.lowest),
         "game": block.game,
+        "symmetric": block.game.symmetric,
         "table": example.table(),
+        "own_table": own is not None,
+        "table_differs": bool(own and before and own.table() != before.table()),
+        "new_rules_seconds": design.new_rules_seconds,
+        "agents_take_time": design.usual_agent_seconds > 0,
+        "start_unit": design.seats_that_start_together,
+        "further_rounds": design.expected_further_rounds,
         "rules_template": texts.template("rules"),
         "table_template": texts.template("table"),
     }
@@ -100,8 +116,9 @@ def handout(
 
 
 def _blocks(design: Design, block: Block) -> dict[str, Any]:
+    table = say("the payoff table") if len(set(block.costs)) == 1 else say("the payoff tables")
     news = {
-        say("the payoff table"): set(design.payoff_keys + block.design.payoff_keys),
+        table: set(design.payoff_keys + block.design.payoff_keys),
         say("the size of your group"): {"group_size"},
         say("what you see after a round"): {"feedback"},
         say("messages"): {"messages"},

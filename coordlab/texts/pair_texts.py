@@ -25,7 +25,7 @@ class PairTexts(GameTexts):
     def table(self) -> dict[str, Any]:
         marks = self.marks()
         return {
-            "role": None,
+            "role": self.role,
             "choices": [self.label(mark) for mark in marks],
             "rows": [
                 (own, self.label(own), [self.points(own, other) for other in marks])
@@ -35,9 +35,6 @@ class PairTexts(GameTexts):
 
     def all_tables(self) -> list[dict[str, Any]]:
         return [self.table()] if self.game.symmetric else [self.table(), self.partner().table()]
-
-    def rules(self) -> dict[str, Any]:
-        return {"symmetric": self.game.symmetric}
 
     def quiz(self) -> list[QuizQuestion]:
         first, *_, last = self.marks()

@@ -1,28 +1,15 @@
 """The variables of a round's pages, from what one seat knows. `past` is its block so far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from agents.games import LEADER, SHOW_NOTHING
-from coordlab.design import Design
 from coordlab.play.chat import LONGEST_LINE
 from coordlab.texts.game_texts import GameTexts, Played
 from coordlab.texts.language import say, show
 from coordlab.texts.outline import blocks_are_marked, shown_round, shown_total
 
 Variables = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Score:
-    """What a round earned one person, and whether it counts for money."""
-
-    block: int
-    round: int
-    points: float
-    belief_points: float
-    paid: bool
 
 
 def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
@@ -90,43 +77,17 @@ def outcome(texts: GameTexts, past: Sequence[Played]) -> Variables:
     }
 
 
-def review(
-    design: Design, scores: Sequence[Score], drawn: tuple[int, int | None] | None
-) -> Variables:
-    """For `lab/review.html`, at the end: the draw for payment, and what was hidden until then."""
-    games = [block.game for block in design.each_block]
-    guesses = any(game.beliefs for game in games)
-    hidden = guesses or any(game.feedback == SHOW_NOTHING for game in games)
-    block, round = drawn or (None, None)
-    rows = [
-        {
-            "block": score.block,
-            "round": shown_round(design, score.block, score.round),
-            "points": score.points,
-            "guess": show(score.belief_points) if games[score.block - 1].beliefs else "–",
-            "paid": score.paid,
-        }
-        for score in scores
-    ]
-    return {
-        "review": {
-            "marked": blocks_are_marked(design),
-            "block": block,
-            "round": shown_round(design, block, round) if block and round else None,
-            "guesses": guesses,
-            "all_paid": all(score.paid for score in scores),
-            "rows": rows if hidden or drawn else [],
-        }
-    }
-
-
 def _place(texts: GameTexts) -> str:
-    if not blocks_are_marked(texts.design):
-        return ""
-    count = len(texts.design.each_block)
-    place = say("Block {number} of {blocks}", number=texts.game.block, blocks=count)
-    practice = say("Practice: these points do not count")
-    return place if texts.block.paid else f"{place} · {practice}"
+    """The line below the title: the block, whether it is practice, and the seat's role."""
+    facts = []
+    if blocks_are_marked(texts.design):
+        count = len(texts.design.each_block)
+        facts.append(say("Block {number} of {blocks}", number=texts.game.block, blocks=count))
+    if not texts.block.paid:
+        facts.append(say("Practice: these points do not count"))
+    if texts.role:
+        facts.append(say("You have role {role}", role=texts.role))
+    return " · ".join(facts)
 
 
 def _talk(texts: GameTexts, said: float | None, heard: Sequence[float]) -> dict[str, list[str]]:

@@ -16,7 +16,6 @@ from agents import forms, rounds
 from coordlab import InputError, load_design
 from coordlab.play.schedule import Schedule
 from coordlab.texts.game_texts import Played
-from coordlab.texts.screens import Score
 from coordlab.texts.tables import landmarks, slider
 from tests.support import reader
 from tests.support.reader import cells, number, numbers, plain, rows
@@ -160,7 +159,7 @@ def test_what_is_said_of_rounds_groups_roles_and_tables_is_what_happens(read, de
         assert ("for practice, and" in text.partition("Rounds and groups")[2]) != block.paid
         if max(lengths) > 1:
             assert varies(lambda group: frozenset(group.members)) == ("for every round" in text)
-        if varies(lambda group: group.cost) and "Your task is the same" not in text:
+        if varies(lambda group: group.cost) and "the same as before" not in text:
             assert "your table may change" in text
         if re.search(r"keep your (role|side)|sender (is|stays) the same|stays one", text):
             assert not varies(lambda group: group.game(1).seat)
@@ -278,17 +277,6 @@ def test_treatments_open_with_the_same_words_and_only_the_experimenter_sees_thei
     assert "the payoff table" in told["bonus"][3] and cells(told["bonus"][3])["7", "7"] == [650]
     cover, _, sheets = read(reader.handout, arms["bonus"]).partition('class="sheet"')
     assert "treatment is bonus" in cover and "bonus" not in sheets and "650" in sheets
-
-
-def test_the_end_explains_the_draw_and_shows_what_was_hidden(read):
-    design = load_design("stag_hunt", blocks=2, rounds=2, pay="random_round", beliefs=True)
-    scores = [
-        Score(b, r, 10 * b + r, 4 * (r - 1), (b, r) == (2, 1)) for b in (1, 2) for r in (1, 2)
-    ]
-    html = read(reader.review, design, scores, (2, 1))
-    assert "Round 3 was drawn" in plain(html)
-    assert rows(html, "history")[3:] == [["3", "21", "0", "Yes"], ["4", "22", "4", "No"]]
-    assert not plain(read(reader.review, load_design("min_effort"), scores, None))
 
 
 def test_a_kind_of_game_from_outside_is_told_by_its_form(read):

@@ -12,6 +12,7 @@ from coordlab.engine.status import statuses
 PAGES = [
     (Phase.BRIEFING, Activity.READING),
     (Phase.LOBBY, Activity.WAITING),
+    (Phase.NEW_RULES, Activity.OTHER_PAGE),
     (Phase.MESSAGE, Activity.DECIDING),
     (Phase.TALK_WAIT, Activity.WAITING),
     (Phase.CHAT, Activity.WAITING),
@@ -26,6 +27,7 @@ class Room:
     def __init__(self, preset="min_effort", **changes):
         usual = {"participants": 4, "group_size": 2, "blocks": 2, "rounds": 2, "seed": 5}
         self.now, self.open_pages, self.cut_off = 1.0, set(), set()
+        self.idlers = set()  # who stay on a block's page
         usual = usual if preset == "min_effort" else {"seed": 5}
         self.design = load_design(
             preset, **usual | {"agent": "random", "agent_seconds": 0} | changes
@@ -51,6 +53,13 @@ class Room:
         seat = self.seats[number]
         self.live.visit(seat)
         self.open_pages.add(number)
+        self.load_only(number, past)
+        if seat.position.phase is Phase.NEW_RULES and number not in self.idlers:
+            self.play.brief(seat, self.play.periods[self.play.period(seat)].block.number)
+            self.load_only(number)
+
+    def load_only(self, number, past=None):
+        seat = self.seats[number]
         index = max(seat.position.index, 1) + (seat.position.phase is past)
         while True:
             while not self.live.is_open(seat, self._position(index)):

@@ -10,7 +10,7 @@ from coordlab.engine.positions import Activity, Phase
 from coordlab.lab.web import chat_lines
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.play.board import LOST
-from coordlab.texts import instructions, screens, survey
+from coordlab.texts import instructions, review, screens, survey
 from coordlab.texts.language import from_catalogue, say
 from coordlab.texts.numbers import readings, typed_action
 
@@ -86,14 +86,18 @@ class Lobby(GameWaitPage):
 
 
 class NewRules(GamePage):
-    """Shows a block's rules before the person's first round in it, if they have changed."""
+    """Shows a block's rules and the person's table, before their first round in it."""
 
     _phase, _activity = Phase.NEW_RULES, Activity.OTHER_PAGE
     template_name = "lab/NewRules.html"
 
     def _variables(self) -> dict[str, Any]:
-        view = self._view
-        return instructions.new_rules(self._app.Texts, view.design, view.block, self._currency)
+        view, texts = self._view, self._app.Texts
+        past = view.play.board.past(view.seat.number)
+        before = texts(view.design, past[-1].game, past[-1].group) if past else None
+        return instructions.new_rules(
+            texts, view.design, view.block, self._currency, own=self._texts, before=before
+        )
 
     def _accept(self) -> None:
         self._view.play.brief(self._view.seat, self._view.block.number)
@@ -203,7 +207,8 @@ class RoundsLost(GamePage):
 
     def _variables(self) -> dict[str, Any]:
         view = self._view
-        return {"own_absence": view.move.source != LOST, "is_last": view.is_last_round}
+        lost = review.just_lost(self._app.Texts, view.play.board, view.seat.number)
+        return lost | {"own_absence": view.move.source != LOST, "is_last": view.is_last_round}
 
 
 class Survey(GamePage):
@@ -217,7 +222,7 @@ class Survey(GamePage):
         return bool(QUESTIONS)
 
     def _variables(self) -> dict[str, Any]:
-        return {"survey": worded_survey(), "room": survey.LONGEST_ANSWER}
+        return {"survey": worded_survey(), "longest_answer": survey.LONGEST_ANSWER}
 
     def _accept(self) -> None:
         answers = survey.answers(QUESTIONS, self._posted)

@@ -1,15 +1,15 @@
 """The two pages that follow any app: the one to stop on, and the earnings."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from otree.models import Participant
-from otree.templating import render
 from otree.views.participant import OutOfRangeNotification
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from coordlab.engine import ledger
+from coordlab.engine import attendance, ledger
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
 from coordlab.engine.seats import Seat
@@ -18,10 +18,10 @@ from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import earnings, frame, navigation
-from coordlab.play.board import LOST
 from coordlab.play.columns import TAKEOVER
-from coordlab.texts import screens
+from coordlab.texts import review
 from coordlab.texts.language import Money
+from coordlab.texts.rendering import render
 
 
 def install() -> None:
@@ -52,7 +52,8 @@ async def other_page(request: Request) -> Response:
         if stopping and seat.consented and seat.activity is not Activity.FINISHED:
             if request.method != "POST":
                 back = {"back_url": participant._url_i_should_be_on(), "stop_url": ""}
-                return frame.page("Stop", _variables(stored, participant) | back)
+                terms = _terms_of_stopping(stored, seat)
+                return frame.page("Stop", _variables(stored, participant) | back | terms)
             stored.live.withdraw(seat)
             lab.advance(stored)
     return navigation.to_current_page(participant)
@@ -71,19 +72,19 @@ def _variables(stored: Stored, participant: Participant) -> dict[str, Any]:
     return frame.session_vars(stored) | frame.seat_vars(stored, participant)
 
 
+def _terms_of_stopping(stored: Stored, seat: Seat) -> dict[str, Any]:
+    live = stored.live
+    begun = [play for play in live.plays if play.started and not play.done(seat)]
+    return {
+        "only_survey_left": live.only_survey_is_left(seat),
+        "own_draws": [play.design.pay for play in begun if play.design.pay != "all"],
+    }
+
+
 def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
     live, account = stored.live, earnings.account(stored, seat)
     moves = [move for play in live.plays for move in play.moves(seat)]
-    played = [
-        [
-            play.board.moves[n][period]
-            for n in play.board.members(seat.number, period)
-            if n != seat.number
-        ]
-        for play in live.plays
-        for period, move in enumerate(play.moves(seat))
-        if move.played
-    ]
+    company = [agent for play in live.plays for agent in _agents_in_own_rounds(play, seat)]
     parts = [
         {
             "number": part + 1,
@@ -93,41 +94,46 @@ def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
         for part, money in sorted(account.earned.items())
         if part != ledger.OTHER
     ]
+    stopped = bool(seat.left) and seat.left != attendance.SKIPPED_SURVEY
+    passed_over = [p for p in live.plays if p.started and seat.number not in p.board.moves]
     return {
         "number": seat.number,
         "fee": Money(account.fee, stored.currency),
         "amount": Money(account.amount, stored.currency),
         "parts": parts or [{"number": 1, "points": 0, "money": Money(0, stored.currency)}],
         "other": Money(account.earned.get(ledger.OTHER, 0), stored.currency),
-        "reviews": [_review(stored, play, seat) for play in live.plays if play.moves(seat)],
-        "played": len(played),
-        "with_agents": sum(any(move.agent for move in others) for others in played),
+        "reviews": [
+            _review(stored, play, seat, stopped, len(parts) > 1)
+            for play in live.plays
+            if play.moves(seat)
+        ],
+        "played": len(company),
+        "with_agents": sum(company),
         "agents_can_move": any(play.design.agents_can_move for play in live.plays),
-        "missed": 0 if seat.left else sum(move.source == TAKEOVER for move in moves),
-        "lost": sum(move.source == LOST for move in moves),
+        "missed": 0 if stopped else sum(move.source == TAKEOVER for move in moves),
         "met_defaults": seat.met_defaults,
-        "left": seat.left,
+        "stopped": stopped,
+        "spare": seat.left == attendance.SPARE,
+        "nobody_plays": bool(passed_over) and not passed_over[0].board.moves,
+        "open_round": any(play.awaits_result(seat) for play in live.plays),
         "completion_url": live.design.completion_url if seat.consented else "",
         "ended_early": any(p.ended and p.period(seat) < len(p.periods) for p in live.plays),
     }
 
 
-def _review(stored: Stored, play: Play, seat: Seat) -> str:
-    """What was kept from the person until the end, as HTML."""
-    scores = [
-        screens.Score(
-            period.block.number,
-            period.round,
-            0.0 if move.source == TAKEOVER else move.points,
-            0.0 if move.source == TAKEOVER else move.belief_points or 0.0,
-            paid,
-        )
-        for period, move, paid in zip(
-            play.periods, play.moves(seat), play.board.pay_draws.paid(seat.number), strict=False
-        )
-        if move.points is not None
-    ]
-    variables = screens.review(play.design, scores, play.board.pay_draws.drawn(seat.number))
-    return render(
-        "lab/review.html", frame.session_vars(stored, play.part) | variables
-    ).body.decode()
+def _agents_in_own_rounds(play: Play, seat: Seat) -> Iterator[bool]:
+    """For each round in which the person chose, whether an agent chose for another member."""
+    for period, move in enumerate(play.moves(seat)):
+        if move.played and move.source != TAKEOVER:
+            others = set(play.board.members(seat.number, period)) - {seat.number}
+            yield any(play.board.moves[other][period].agent for other in others)
+
+
+def _review(stored: Stored, play: Play, seat: Seat, stopped: bool, several_parts: bool) -> str:
+    """One game's points as HTML. With none to show, its draw for payment stays secret too."""
+    (game,) = (game for game in stored.games if game.play is play)
+    points = review.at_the_end(game.app.Texts, play.board, seat.number, stopped)
+    if not points["rows"]:
+        return ""
+    points["part"] = play.part + 1 if several_parts else None
+    return render("lab/review.html", frame.session_vars(stored, play.part) | {"review": points})
