@@ -191,6 +191,8 @@ class LiveSession:
                 seat.left = attendance.SPARE
         agents = [seat.number for seat in seats if not play.group_waits_for(seat) or seat.gone(now)]
         play.start(agents, starters)
+        for seat in seats:  # nobody is in the lobby any more, to wait for them there
+            seat.awaited_at = NEVER
         self._next_decision(play, seats)
 
     def close_door(self) -> None:
