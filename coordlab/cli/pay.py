@@ -17,12 +17,13 @@ def pay(*files: Path, out: Path, force: Force = False) -> None:
     """
     from coordlab.output.files import Outputs
     from coordlab.paying.payments import read_payments
+    from coordlab.paying.prolific import bonus_files
     from coordlab.paying.sheets import sheets
 
     if not (exports := expanded(files)):
         raise InputError("Name a payments export, as in: coordlab pay payments.csv --out pay")
     payments, notices = read_payments(exports)
-    written = sheets(payments, notices)
+    written = sheets(payments, notices) | bonus_files(payments)
     Outputs("pay", out, inputs=exports, force=force).write(written)
     others = [path for path in sorted(out.glob("prolific_bonus*.csv")) if path.name not in written]
     for notice in notices + [

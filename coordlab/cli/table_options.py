@@ -31,6 +31,8 @@ class TableOptions:
         Which treatment of a z-Tree file.
     app
         Which app of a wide oTree export.
+    recode
+        A value of the file's actions and the action that it stands for, as in Stag=1.
     """
 
     design: str | None = None
@@ -38,16 +40,22 @@ class TableOptions:
     column: Several = None
     part: int | None = None
     app: str | None = None
+    recode: Several = None
 
     def read(self, files: list[Path]) -> "Reading":
         from coordlab.reading import read_decisions
+        from coordlab.reading.actions import recoding
 
         try:
             columns = parse_settings(self.column or [])
         except InputError:
             raise InputError("Give each column once, as in --column participant=subject.") from None
         settings = parse_settings(self.set or [])
-        return read_decisions(expanded(files), self.design, columns, settings, self.part, self.app)
+        # The file's value may itself hold an equals sign.
+        recode = recoding(pair.rpartition("=")[::2] for pair in self.recode or [])
+        return read_decisions(
+            expanded(files), self.design, columns, settings, self.part, self.app, recode
+        )
 
 
 NO_OPTIONS = TableOptions()

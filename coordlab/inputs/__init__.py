@@ -1,1 +1,4 @@
-"""Reads the text, TOML and lists of numbers that users type. It imports only `coordlab.errors`."""
+"""Reads the text files, TOML and lists of numbers that users type.
+
+It may import only `coordlab.errors`.
+"""

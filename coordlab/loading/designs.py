@@ -1,4 +1,4 @@
-"""Designs from presets, TOML files and single settings, and as exports and databases store them."""
+"""Loads designs from presets, files and settings, and writes them for exports and databases."""
 
 import re
 import zlib
@@ -24,7 +24,10 @@ STORED_FORMAT = 2  # of the record that a session keeps in its database
 # The settings that leave the rules and the points as they are, but can change how people play.
 # A signature names one only if it is not at its default, so these defaults must never change.
 MONEY_KEYS = ("points_per_unit", "participation_fee", "cash_unit")
-CLOCK_KEYS = ("lobby_seconds", "reading_seconds", "decision_seconds", "chat_seconds")
+CLOCK_KEYS = (
+    "lobby_seconds", "reading_seconds", "decision_seconds", "chat_seconds",
+    "block_seconds", "agent_seconds",
+)  # fmt: skip
 AGENT_KEYS = ("agent_seats", "agent_placement", "agent")
 SESSION_KEYS = MONEY_KEYS + CLOCK_KEYS + AGENT_KEYS
 
@@ -232,6 +235,7 @@ def _as_recorded(design: Design) -> Design:
     """The design with each setting that has no effect at its default, so that it splits no data."""
     has_effect = {
         "chat_seconds": any("chat" in block.stages for block in design.each_block),
+        "agent_seconds": design.agents_can_move,
         "agent_placement": design.agents_can_move,
         "agent": design.agents_can_move
         and design.in_one_form(design.agent) != design.default_agent,

@@ -1,1 +1,4 @@
-"""From the payments export to what is handed out."""
+"""Turns payments exports into a cash sheet, receipts and Prolific's bonus lines.
+
+It may import `coordlab.reading` and `coordlab.output`, and nothing of a live session.
+"""

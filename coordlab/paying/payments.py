@@ -7,9 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from coordlab.errors import InputError
+from coordlab.paying.prolific import bonus_notices, is_prolific_id, tidied_ids
 from coordlab.paying.totals import without_totals
 from coordlab.reading import numbers, read_table
 from coordlab.reading.cells import refuse
+from coordlab.reading.words import flags
 
 MAX_PEOPLE = 100_000
 
@@ -26,13 +28,13 @@ _OPTIONAL = {
 _ZERO = Decimal("0.00")
 _UNPAID = "no[-_ ]?show|agent"
 _NOT_LET_IN = "late|turned away|repeat"
-_PROLIFIC_ID = "[0-9a-f]{24}"
 
 
 def read_payments(paths: Sequence[Path]) -> tuple[pd.DataFrame, list[str]]:
     """A row for each person, with money as decimals, and what the payer should know.
 
-    `reward` is the part of `amount` that a recruitment site pays by itself.
+    `reward` is the share of `amount` that a recruitment site pays by itself. `has_link` says
+    whether the session had a completion link.
     """
     files = {str(path): _read_file(path) for path in paths}
     notices = [notice for _, found in files.values() for notice in found]
@@ -42,7 +44,11 @@ def read_payments(paths: Sequence[Path]) -> tuple[pd.DataFrame, list[str]]:
         what = "All of this is demo data" if demo.all() else "Demo sessions are left out"
         notices.append(f"{what}: {', '.join(payments['session'][demo].unique())}.")
     payments = _once_each(payments[~demo | bool(demo.all())])
-    return payments.reset_index(drop=True), notices + _cautions(payments)
+    return payments.reset_index(drop=True), [
+        *notices,
+        *_cautions(payments),
+        *bonus_notices(payments),
+    ]
 
 
 def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
@@ -53,14 +59,14 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(f"{path} should list 1 to {MAX_PEOPLE:,} people, and has {len(cells):,}.")
     attendance = cells["attendance"].str.lower()
     fee, amount = _money(cells, "fee"), _money(cells, "amount")
-    # Where none is stated, a recruitment site is taken to pay the fee of all who were let in.
+    # If no reward is stated, the recruitment site is taken to pay the fee of all who were let in.
     reward = fee.mask(attendance.str.fullmatch(_NOT_LET_IN), _ZERO)
     reward.update(_money(cells[cells["reward"] != ""], "reward"))
     payments = pd.DataFrame(
         {
             "session": cells["session"],
             "participant": cells["participant"].str.replace(r"[.,]0$", "", regex=True),
-            "id": cells["id"].str.removeprefix("'"),
+            "id": tidied_ids(cells["id"].str.removeprefix("'")),
             "attendance": attendance,
             "points": numbers(cells, "points"),
             **{name: _money(cells[cells[name] != ""], name) for name in _sources(cells)},
@@ -68,8 +74,9 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
             "fee": fee,
             "amount": amount,
             "currency": cells["currency"].str.upper(),
-            "demo": cells["demo"].str.lower().isin(["1", "1.0", "true", "wahr", "verdadero"]),
+            "demo": flags(cells, "demo").isin(["1"]),
             "reward": reward,
+            "has_link": cells["reward"] != "",
         }
     )
     _check(cells, payments)
@@ -122,12 +129,14 @@ def _check(cells: pd.DataFrame, payments: pd.DataFrame) -> None:
 
 
 def _once_each(payments: pd.DataFrame) -> pd.DataFrame:
-    """Downloads overlap. A person is known by their seat, else their ID, else their row's turn."""
+    """Downloads may overlap. A person is known by their seat, their ID, or else their position."""
     seat, label = payments["participant"], payments["id"].str.lower()
     turn = payments.groupby(["file", "session", seat, label]).cumcount().astype(str)
     who = ("seat " + seat).where(seat != "", ("id " + label).where(label != "", turn))
     person = payments["session"] + "\n" + who
-    figures = payments.drop(columns=_sources(payments)).assign(id=label, person=person)
+    figures = payments.drop(columns=[*_sources(payments), "has_link"]).assign(
+        id=label, person=person
+    )
     first = ~figures.duplicated()
     people = person[first]
     for twice in people[people.duplicated()][:1]:
@@ -143,9 +152,9 @@ def _cautions(payments: pd.DataFrame) -> list[str]:
     cautions = []
     if playing := int((payments["attendance"] == "in progress").sum()):
         cautions.append(f"{playing} people had not finished, so their amounts may still grow.")
-    # Desk labels recur, and recruitment IDs should not.
+    # A desk's label is used in every session, but a recruitment ID should be paid only once.
     ids = payments["id"][payments["amount"] > 0].str.lower()
-    if recurring := ", ".join(ids[ids.duplicated() & ids.str.fullmatch(_PROLIFIC_ID)].unique()):
+    if recurring := ", ".join(ids[ids.duplicated() & is_prolific_id(ids)].unique()):
         cautions.append(f"Paid more than once, for different seats or sessions: {recurring}.")
     if payments["session"].nunique() > 1:
         cautions.append("These are several sessions. Pay only those not yet paid.")

@@ -4,16 +4,12 @@ import pandas as pd
 
 from coordlab.reading import numbers
 from coordlab.reading.cells import refuse
+from coordlab.reading.totals import SUMMARY_WORDS
 
 _ATTENDANCE = (
     "complete", "partial", "did not play", "withdrew", "in progress", "no-show", "declined",
     "late", "turned away", "repeat", "left", "spare",
 )  # fmt: skip
-# What spreadsheets and their users call such rows in English, German, Spanish and their neighbours.
-_SUMMARY = (
-    r"(?i)\b(?:(?:sub)?tot(?:als?|ale|ales|aal|aux)|sums?|suma|somm[ae]|\w*summe|(?:ins)?gesamt\w*"
-    r"|ergebnis|mean|average|mittelwert|durchschnitt|promedio|moyenne)\b"
-)
 
 
 def without_totals(cells: pd.DataFrame) -> pd.DataFrame:
@@ -21,12 +17,12 @@ def without_totals(cells: pd.DataFrame) -> pd.DataFrame:
     known = cells["attendance"].str.lower().isin(_ATTENDANCE)
     seated = cells["participant"].str.fullmatch(r"\d+(?:[.,]0)?")
     labels = cells["session"] + " " + cells["participant"] + " " + cells["id"].mask(seated, "")
-    labelled = cells["attendance"].str.contains(_SUMMARY) | (
-        labels.str.contains(_SUMMARY) & ~(known & (seated | (cells["id"] != "")))
+    labelled = cells["attendance"].str.contains(SUMMARY_WORDS) | (
+        labels.str.contains(SUMMARY_WORDS) & ~(known & (seated | (cells["id"] != "")))
     )
     cells, known, seated = cells[~labelled], known[~labelled], seated[~labelled]
 
-    # Under any other name, or none, a sum is known by its amount.
+    # A sum with an unknown label, or with none, is recognised by its amount.
     unnamed = ~seated & (cells["id"] == "")
     doubtful = (cells["attendance"] == "") | (unnamed & ~known)
     amounts = numbers(cells, "amount", blank_ok=True)

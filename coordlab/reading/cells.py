@@ -1,13 +1,13 @@
-"""Any CSV, workbook, Parquet, Stata or z-Tree file as a table of text cells that know their row."""
+"""Reads a CSV, workbook, Parquet, Stata or z-Tree file as text cells, indexed by their row."""
 
 import csv
 import io
 import re
-import struct
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,6 +16,7 @@ from python_calamine import CalamineError
 from coordlab.errors import InputError
 from coordlab.inputs.text_files import read_text
 from coordlab.reading import ztree
+from coordlab.reading.stata import LABELS, read_stata
 
 MAX_BYTES = 6_000_000_000
 MAX_ROWS = 20_000_000
@@ -28,14 +29,12 @@ def read_table(
     path: str | Path,
     required_columns: Collection[str],
     other_columns: Collection[str] = (),
-    ztree_part: int | None = None,
-    labelled: Collection[str] = (),
+    ztree_treatment: int | None = None,
 ) -> pd.DataFrame:
     """A file's cells as stripped text, under lower-case headers. A blank cell is "".
 
     The index holds the row numbers that a spreadsheet shows. The header is the row that names the
-    most of the given columns, so titles above it do no harm. Empty rows are dropped. The
-    `labelled` columns of a Stata file give their value labels, and the others their numbers.
+    most of the given columns, so titles above it do no harm. Empty rows are dropped.
     """
     path = Path(path)
     known = {*required_columns, *other_columns}
@@ -47,11 +46,11 @@ def read_table(
         if mark == b"PAR1":
             grid, separator = _parquet(path), None
         elif mark == b"<sta" or path.suffix.lower() == ".dta":
-            grid, separator = _stata(path, labelled), None
+            grid, separator = read_stata(path, known), None
         elif mark in _WORKBOOK_MARKS:
-            grid, separator = _workbook(path, known, ztree_part), None
+            grid, separator = _workbook(path, known, ztree_treatment), None
         else:
-            grid, separator = _text(path, known, ztree_part)
+            grid, separator = _text(path, known, ztree_treatment)
     except (pa.ArrowException, CalamineError, pd.errors.ParserError, csv.Error) as error:
         raise InputError(f"{path} cannot be read as a table: {str(error).strip()}") from None
     table = _under_header(grid, path, known)
@@ -64,14 +63,23 @@ def require(table: pd.DataFrame, columns: Iterable[str], advice: str = "") -> No
     if missing := [name for name in columns if name not in table]:
         # A row of data must not be quoted, for it may hold a recruitment ID.
         data = any(_is_number(name) or set(name) & set(_SEPARATORS) for name in table.columns)
-        found = ", ".join(name[:40] for name in table.columns[:20]) or "nothing"
+        names = [name[:40] for name in table.columns if not name.endswith(LABELS)]
+        found = ", ".join(names[:20]) or "nothing"
         has = "Is the row of column names missing?" if data else f"It has {found}."
         lack = f"the header has no column {' or '.join(missing)}. {has}"
         refuse(table, table.attrs["header_row"], f"{lack} {advice}".strip())
 
 
-def refuse(table: pd.DataFrame, row: Any, cause: str) -> NoReturn:
+def refuse(table: pd.DataFrame, row: Hashable, cause: str) -> NoReturn:
     raise InputError(f"{table.attrs['path']}, row {row}: {cause}")
+
+
+def refuse_any(table: pd.DataFrame, bad: pd.Series, cause: Callable[[pd.Series], str]) -> None:
+    """Stop at the first bad row, and say how many more there are."""
+    if count := int(bad.sum()):
+        first = table.iloc[int(np.argmax(bad))]
+        more = f" {count - 1:,} more rows have this fault." if count > 2 else ""
+        refuse(table, first.get("row", first.name), cause(first) + more)
 
 
 def header_name(cell: str) -> str:
@@ -79,7 +87,7 @@ def header_name(cell: str) -> str:
 
 
 def _named(cells: Iterable[str], known: set[str]) -> int:
-    """How many columns a row names. A row of data names none, though it may say "agent"."""
+    """How many known columns a row names. A row of data counts as none, even if it says "agent"."""
     names = [header_name(cell) for cell in cells if cell]
     data = 3 * sum(map(_is_number, names)) > len(names)
     return 0 if data else len(known.intersection(names))
@@ -89,7 +97,7 @@ def _is_number(name: str) -> bool:
     return bool(re.fullmatch(r"[\d.,_]+", name))
 
 
-def _text(path: Path, known: set[str], part: int | None) -> tuple[pd.DataFrame, str]:
+def _text(path: Path, known: set[str], ztree_treatment: int | None) -> tuple[pd.DataFrame, str]:
     data = read_text(path).encode()
     if not data or data.isspace():
         raise InputError(f"{path} is empty.")
@@ -103,8 +111,8 @@ def _text(path: Path, known: set[str], part: int | None) -> tuple[pd.DataFrame, 
     }
     for (_, separator), cells in splits.items():
         if ztree.is_header(cells):
-            rows = csv.reader(io.StringIO(data.decode(), newline=""), delimiter=separator)
-            return ztree.subjects(rows, path, part), separator
+            rows = ztree.split_lines(data.decode(), separator)
+            return ztree.subjects(rows, path, ztree_treatment), separator
     top, separator = max(splits, key=lambda at: (_named(splits[at], known), len(splits[at])))
     width = len(splits[top, separator])
     # Blank lines stand in for the titles, so that the parser counts lines as the file does.
@@ -122,11 +130,11 @@ def _text(path: Path, known: set[str], part: int | None) -> tuple[pd.DataFrame, 
     return grid, separator
 
 
-def _workbook(path: Path, known: set[str], part: int | None) -> pd.DataFrame:
+def _workbook(path: Path, known: set[str], ztree_treatment: int | None) -> pd.DataFrame:
     sheets = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="calamine")
     for sheet in sheets.values():
         if any(map(ztree.is_header, sheet.head(_HEADER_ROWS).to_numpy().tolist())):
-            return ztree.subjects(sheet.to_numpy(), path, part)
+            return ztree.subjects(sheet.to_numpy().tolist(), path, ztree_treatment)
     scores = {
         (name, row): _named(cells, known)
         for name, sheet in sheets.items()
@@ -158,19 +166,6 @@ def _parquet(path: Path) -> pd.DataFrame:
     return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
 
 
-def _stata(path: Path, labelled: Collection[str]) -> pd.DataFrame:
-    """Rows count from 1, as in Stata, and the header is row 0."""
-    try:
-        values = pd.read_stata(path, convert_categoricals=False, convert_dates=False)
-        if names := [name for name in values.columns if header_name(name) in labelled]:
-            values[names] = pd.read_stata(path, columns=names, convert_dates=False)
-    except (ValueError, struct.error, StopIteration) as error:
-        raise InputError(f"{path} cannot be read as a Stata file: {error}") from None
-    cells = {name: values[name].to_numpy().astype(str) for name in values.columns}
-    body = pd.DataFrame(cells, dtype=str).mask(values.isna(), "")
-    return pd.concat([values.columns.to_frame().T, body], ignore_index=True).astype(str)
-
-
 def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     for _, cells in grid.items():
@@ -180,10 +175,9 @@ def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFra
         if name:
             columns.setdefault(name, cells.iloc[1:].str.strip())
     # Files that were joined end to end repeat their header.
-    empty = repeated = pd.Series(True, grid.index[1:]).to_numpy()
+    empty = repeated = np.ones(len(grid) - 1, bool)
     for name, cells in columns.items():
-        if empty.any():
-            empty = empty & (cells == "").to_numpy()
+        empty = empty & (cells == "").to_numpy()
         if name in known and repeated.any():
             repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
     table = pd.DataFrame(columns, grid.index[1:])

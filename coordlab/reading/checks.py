@@ -1,7 +1,6 @@
-"""A file's moves, checked against each other and against their design."""
+"""Checks a file's moves against each other and against their design."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,8 @@ from coordlab.design import Block, Design
 from coordlab.inputs.spelling import spell
 from coordlab.loading.designs import short_name
 from coordlab.play.columns import HUMAN
-from coordlab.reading.cells import refuse
+from coordlab.reading.cells import refuse, refuse_any
 from coordlab.reading.inference import better_settings
-from coordlab.reading.moves import refuse_any
 from coordlab.reading.payoffs import (
     GROUP,
     GROUP_ROUND,
@@ -30,7 +28,7 @@ from coordlab.reading.payoffs import (
 def refuse_duplicates(moves: pd.DataFrame) -> None:
     for keys in (["run", "block", "round", "participant"], [*GROUP_ROUND, "seat"]):
 
-        def cause(row: Any, keys: list[str] = keys) -> str:
+        def cause(row: pd.Series, keys: list[str] = keys) -> str:
             first = moves.loc[(moves[keys] == row[keys]).all(axis=1), "row"].iloc[0]
             return f"duplicate move. Row {first} has the same {keys[-1]} in {_place(row)}."
 
@@ -47,14 +45,14 @@ def refuse_mixed_groups(moves: pd.DataFrame) -> None:
         )
 
 
-def of_block(moves: pd.DataFrame, design: Design, value: Callable[[Block], Any]) -> pd.Series:
+def of_block(moves: pd.DataFrame, design: Design, value: Callable[[Block], float]) -> pd.Series:
     """For each row, a value of its block."""
     values = np.array([value(block) for block in design.each_block])
     return pd.Series(values[moves["block"].to_numpy() - 1], moves.index)
 
 
-def refuse_impossible(moves: pd.DataFrame, design: Design, any_size: bool) -> None:
-    def beyond(name: str, limit: Any) -> None:
+def refuse_impossible(moves: pd.DataFrame, design: Design, sizes_may_differ: bool) -> None:
+    def beyond(name: str, limit: int | pd.Series) -> None:
         limits = pd.Series(limit, moves.index)
         refuse_any(
             moves,
@@ -67,7 +65,7 @@ def refuse_impossible(moves: pd.DataFrame, design: Design, any_size: bool) -> No
         for name in {"action", "message", "belief"} & set(own.columns):
             _refuse_illegal(own, name, block.game, design)
     beyond("round", of_block(moves, design, lambda block: block.most_rounds))
-    if not any_size:
+    if not sizes_may_differ:
         beyond("seat", of_block(moves, design, lambda block: block.game.players))
     if design.matching == "block":
         seats = moves.groupby([*GROUP, "seat"], sort=False)["participant"]
@@ -75,8 +73,9 @@ def refuse_impossible(moves: pd.DataFrame, design: Design, any_size: bool) -> No
             moves,
             moves["participant"] != seats.transform("first"),
             lambda row: (
-                f"seat {row.seat} of group {row.group} changes hands in {_place(row)}, but the "
-                "design keeps groups for a block. If they were redrawn, --set matching=round."
+                f"seat {row.seat} of group {row.group} has another participant in {_place(row)}, "
+                "but the design keeps groups for a block. If they were redrawn, add "
+                "--set matching=round."
             ),
         )
 
@@ -87,13 +86,14 @@ def _refuse_illegal(moves: pd.DataFrame, name: str, game: Game, design: Design) 
         moves[name].notna() & ~allows(game, moves[name]),
         lambda row: (
             f"{name} {row[name]:g} is impossible. The design ({short_name(design)}) allows "
-            f"{'whole ' if game.levels else ''}numbers from {game.lowest:g} to {game.highest:g}."
+            f"{'whole ' if game.levels else ''}numbers from {game.lowest:g} to {game.highest:g}. "
+            "If the file numbers its actions differently, map them with --recode THEIRS=OURS."
         ),
     )
 
 
 def agent_in_group(moves: pd.DataFrame, design: Design) -> pd.Series:
-    """Whether an agent has moved in each row's group since that was formed."""
+    """Whether an agent has moved in each row's group since the group was drawn."""
     is_agent = moves["source"] != HUMAN
     if is_agent.any() and design.matching == "block":
         period = moves["block"] * (moves["round"].max() + 1) + moves["round"]
@@ -104,9 +104,9 @@ def agent_in_group(moves: pd.DataFrame, design: Design) -> pd.Series:
 
 
 def with_payoffs(moves: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Check the costs, statistics and payoffs that whole rounds give, and fill in absent ones."""
-    parts = [_settled(own, block, design) for block, own in by_rules(moves, design)]
-    return pd.concat(parts).sort_index() if len(parts) > 1 else parts[0]
+    """Check the file's costs, statistics and payoffs, and work out those that it does not give."""
+    settled = [_settled(own, block, design) for block, own in by_rules(moves, design)]
+    return pd.concat(settled).sort_index()
 
 
 def _settled(moves: pd.DataFrame, block: Block, design: Design) -> pd.DataFrame:
@@ -122,7 +122,7 @@ def _settled(moves: pd.DataFrame, block: Block, design: Design) -> pd.DataFrame:
     if "payoff" not in moves:
         return moves.assign(payoff=due(moves, game))
 
-    def cause(row: Any) -> str:
+    def cause(row: pd.Series) -> str:
         own, cost = moves.loc[[row.name]], "" if pd.isna(row.cost) else f" at cost {row.cost:g}"
         return (
             f"payoff {row.payoff:.10g} contradicts the design ({short_name(design)}), which pays "
@@ -189,5 +189,5 @@ def _with_costs(moves: pd.DataFrame, block: Block) -> pd.DataFrame:
     return moves.assign(cost=costs)
 
 
-def _place(row: Any) -> str:
+def _place(row: pd.Series) -> str:
     return f"session {row.session}, block {row.block}, round {row['round']}"

@@ -1,50 +1,42 @@
-"""Files of decisions as one checked table, with an account of all that was left out."""
+"""Joins files of decisions into one checked table, with an account of all that was left out."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from agents.games import ORDER_STATISTIC
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.loading.designs import (
-    from_signature,
-    load_design,
-    short_name,
-    signature,
-    unrecorded_settings,
-)
+from coordlab.loading.designs import from_signature, load_design
 from coordlab.play.columns import MEANINGS, columns_for
-from coordlab.reading import checks
-from coordlab.reading.cells import refuse
-from coordlab.reading.inference import design_for, session_kinds
-from coordlab.reading.layouts import Choices, column_map, read_cells
-from coordlab.reading.moves import LeftOut, set_aside, typed_moves
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND, with_group_facts
+from coordlab.reading.actions import recoding
+from coordlab.reading.layouts import Layout
+from coordlab.reading.missing import missing_rounds, notes_on_missing
+from coordlab.reading.moves import set_aside
+from coordlab.reading.one_file import DecisionsFile, Options
+from coordlab.reading.renaming import column_map
 from coordlab.reading.sessions import identify, session_names
 
-INCOMPLETE = "Incomplete: another seat's move in the round is missing"
 REPEATED = "Repeated: another file has the same moves"
 _LEFT_OUT = ["file", "reason", "session", "rows"]
+_WORD_COLUMNS = ["session", "agent", "design", "rules", "treatment", "fallback_for"]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What `read_decisions` found.
+    """What `read_decisions` found. The order of the rows and files that it read has no effect.
 
-    `decisions` holds whole rounds only, with a signature in every row's `design`. It has the
-    columns that any of those designs has.
+    `decisions` holds only rounds in which the whole group moved. Every row's `design` is a
+    signature, and the table has the columns that any of those designs has.
     """
 
     decisions: pd.DataFrame
     files: pd.DataFrame  # file, rows, used
-    left_out: pd.DataFrame  # file, reason, session, rows
-    notes: list[str]  # what had to be assumed
+    left_out: pd.DataFrame  # file, reason, session, rows; rounds that no file has count as 0 rows
+    notes: list[str]  # what had to be assumed, and which rounds are missing
 
     @classmethod
     def of(cls, decisions: pd.DataFrame) -> "Reading":
@@ -57,180 +49,80 @@ def read_decisions(
     paths: str | Path | Iterable[str | Path],
     design: str | Path | Design | None = None,
     columns: Mapping[str, str] | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
     part: int | None = None,
     app: str | None = None,
+    recode: Mapping[str, str | float] | Mapping[float, str | float] | None = None,
 ) -> Reading:
     """Read decisions tables, oTree's exports, z-Tree's files, or another lab's long tables.
 
     `design` and `settings` state the game of tables that do not carry theirs. `columns` maps our
     names to theirs, as in `{"participant": "subject"}`. `part` picks a z-Tree treatment, and
-    `app` an app of a wide export.
+    `app` an app of a wide export. `recode` maps their actions to ours, as in `{"Stag": 1}`.
     """
-    names = [str(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    names = sorted(map(str, [paths] if isinstance(paths, str | Path) else paths))
     if not names:
         raise InputError("Give at least one file of decisions.")
-    settings = settings or {}
+    settings = dict(settings or {})
     stated = None if design is None else load_design(design, **settings)
-    choices = Choices(column_map(columns or {}), bool(stated or columns), part, app)
-    files = [_File(name, stated, settings) for name in names]
-    parts = [
-        moves.assign(file=number)
-        for number, file in enumerate(files)
-        for moves in file.read(choices)
-        if len(moves)
+    layout = Layout(column_map(columns or {}), bool(stated or columns or recode), part, app)
+    options = Options(layout, stated, settings, recoding((recode or {}).items()))
+    files = [DecisionsFile(name, options) for name in names]
+    moves = _each_move_once(_joined(files), files)
+    moves["treatment"] = _treatments(moves, stated)
+    missing = missing_rounds(moves)
+    for number, session, rounds in missing.itertuples(index=False):
+        files[number].left_out[f"Missing: no moves in {rounds}", session] = 0
+    left_out = [
+        (file.path, *key, file.left_out[key]) for file in files for key in sorted(file.left_out)
     ]
-    if not parts:
+    used = np.bincount(moves["file"], minlength=len(files))
+    notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
+    return Reading(
+        _decisions(moves),
+        pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
+        pd.DataFrame(left_out, columns=_LEFT_OUT),
+        notes + notes_on_missing(moves, missing),
+    )
+
+
+def _joined(files: list[DecisionsFile]) -> pd.DataFrame:
+    """The moves of all files. Of two copies of a session, the one to keep comes first."""
+    tables = [own.assign(file=number) for number, file in enumerate(files) for own in file.read()]
+    if not tables:
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
         why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
-        raise InputError(f"{', '.join(names)}: no decisions to read. {why}")
-    # Of two copies of a session, the one that records more settings, or more rounds, is kept.
-    parts.sort(key=lambda part: (not part["complete"].iloc[0], -len(part)))
-    moves = _joined(parts)
-    identity, repeated = identify(moves, names)
-    moves["design"] = moves["design"].groupby(identity).transform("first")
+        raise InputError(f"{', '.join(file.path for file in files)}: no decisions to read. {why}")
+    # A copy that records more settings, or more rounds, is the later one.
+    tables.sort(key=lambda table: (not table["records_all"].iloc[0], -len(table)))
+    moves = pd.concat([table.drop(columns=_WORD_COLUMNS) for table in tables], ignore_index=True)
+    moves.attrs = {}
+    for name in _WORD_COLUMNS:
+        moves[name] = union_categoricals([table[name] for table in tables], sort_categories=True)
+    return moves
+
+
+def _each_move_once(moves: pd.DataFrame, files: list[DecisionsFile]) -> pd.DataFrame:
+    """Without the moves that two files share, and with one name and one design for each session."""
+    identity, repeated = identify(moves, [file.path for file in files])
     for number in moves["file"][repeated].unique():
         set_aside(moves, repeated & (moves["file"] == number), REPEATED, files[number].left_out)
     moves, identity = moves[~repeated], identity[~repeated]
-    used = np.bincount(moves["file"], minlength=len(files))
-    left_out = [(file.path, *key, rows) for file in files for key, rows in file.left_out.items()]
-    return Reading(
-        _decisions(
-            moves.assign(
-                session=session_names(moves, identity), treatment=_treatments(moves, stated)
-            )
-        ),
-        pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
-        pd.DataFrame(left_out, columns=_LEFT_OUT),
-        list(dict.fromkeys(note for file in files for note in file.notes)),
-    )
-
-
-class _File:
-    def __init__(self, path: str, stated: Design | None, settings: Mapping[str, Any]) -> None:
-        self.path, self.stated, self.settings = path, stated, settings
-        self.rows = 0
-        self.left_out = LeftOut()
-        self.notes: list[str] = []
-
-    def read(self, choices: Choices) -> list[pd.DataFrame]:
-        """The file's checked moves, one table for each treatment and design."""
-        cells = read_cells(Path(self.path), choices)
-        self.rows = len(cells)
-        if "source" not in cells:
-            self._note("has no source column, so every move is taken to be a person's.")
-        moves = typed_moves(cells, self.left_out)
-        runs = moves.groupby(["session", "seed", "design"], sort=False, dropna=False)
-        moves["run"] = runs.ngroup()
-        if "design" not in cells:
-            moves = _renumbered(moves if "block" in cells else _in_blocks_by_treatment(moves))
-        checks.refuse_duplicates(moves)
-        checks.refuse_mixed_groups(moves)
-        inferred = "design" not in cells and not self.stated
-        return [
-            self._checked(part, part["design"].iloc[0])
-            for _, arm in with_group_facts(moves).groupby("treatment")
-            for _, part in arm.groupby(session_kinds(arm) if inferred else "design")
-        ]
-
-    def _checked(self, moves: pd.DataFrame, text: str) -> pd.DataFrame:
-        moves.attrs.setdefault("path", self.path)
-        design = self._design(moves, text)
-        any_size = bool(self.stated) and not text and "group_size" not in self.settings
-        any_size &= design.form == ORDER_STATISTIC and isinstance(design.blocks, int)
-        stages = {stage for block in design.each_block for stage in block.stages}
-        moves = moves.drop(columns=list({"message", "belief"} - stages), errors="ignore")
-        checks.refuse_impossible(moves, design, any_size)
-        seats = checks.of_block(moves, design, lambda block: block.game.players)
-        seats = moves.groupby(GROUP)["size"].transform("max") if any_size else seats
-        moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
-        if moves.empty:
-            return moves
-        if any_size and moves["size"].nunique() > 1:
-            self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
-        counts = checks.of_block(moves, design, lambda block: float(block.paid))
-        complete = not unrecorded_settings(text)
-        return checks.with_payoffs(moves, design).assign(
-            design=pd.Categorical([signature(design, complete)]).repeat(len(moves)),
-            rules=pd.Categorical([signature(design, session_settings=False)]).repeat(len(moves)),
-            complete=complete,
-            form=design.form,
-            names_design=bool(text),
-            agent_in_group=checks.agent_in_group(moves, design),
-            paid=moves["paid"].fillna(counts) if "paid" in moves else counts,
-        )
-
-    def _design(self, moves: pd.DataFrame, text: str) -> Design:
-        if not text:
-            treatment = moves["treatment"].iloc[0]
-            design = design_for(moves, self._arm(treatment), self.settings)
-            basis = "the options and its sizes" if self.stated else "its columns and payoffs"
-            which = f"treatment {treatment}" if treatment else "it"
-            self._note(f"names no design. By {basis} {which} is: {short_name(design)}.")
-            return design
-        if self.stated or self.settings:
-            self._note("names its own design, so --design and --set do not apply to it.")
-        try:
-            return from_signature(text if text.startswith("format=") else text.lower())
-        except InputError as error:
-            refuse(moves, moves["row"].iloc[0], str(error))
-
-    def _arm(self, treatment: str) -> Design | None:
-        """The stated design's treatment of this name, if it has treatments."""
-        if self.stated is None or len(self.stated.arms) == 1:
-            return self.stated and self.stated.arm()
-        arms = {name.casefold(): arm for name, arm in self.stated.arms.items()}
-        if treatment.casefold() not in arms:
-            raise InputError(
-                f"{self.path}: the design has the treatments {', '.join(self.stated.arms)}, and "
-                f"some rows have {treatment or 'none'}. Say which it is with --set treatment=NAME."
-            )
-        return arms[treatment.casefold()]
-
-    def _note(self, text: str) -> None:
-        self.notes.append(f"{Path(self.path).name} {text}")
-
-
-def _in_blocks_by_treatment(moves: pd.DataFrame) -> pd.DataFrame:
-    """Treatments that follow each other in a session are its blocks."""
-    began = moves.groupby(["run", "treatment"])["round"].transform("min")
-    return moves.assign(block=began.groupby(moves["run"]).rank(method="dense").astype(np.int64))
-
-
-def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
-    """Another lab's numbering as ours: people from 1, rounds from 1 in each block, and seats."""
-    people = moves.groupby("run")["participant"]
-    blocks = moves.groupby(["run", "block"])["round"]
-    before = blocks.max().groupby("run").shift(fill_value=0)
-    counted_on = before.where(blocks.min() > before, 0).to_numpy()[blocks.ngroup()]
-    moves = moves.assign(
-        participant=people.rank(method="dense").astype(np.int64), round=moves["round"] - counted_on
-    )
-    if "seat" not in moves:
-        # A round that lacks a row must not shift the others' seats, unless groups are redrawn.
-        fixed = moves.groupby(["run", "block", "participant"])["group"].nunique().max() == 1
-        seats = moves.groupby(GROUP if fixed else GROUP_ROUND)["participant"]
-        moves["seat"] = seats.rank(method="dense").astype(np.int64)
-    return moves
-
-
-def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    words = ["session", "agent", "design", "rules", "treatment", "fallback_for"]
-    moves = pd.concat([part.drop(columns=words) for part in parts], ignore_index=True)
-    moves.attrs = {}
-    for name in words:
-        moves[name] = union_categoricals([part[name] for part in parts]).remove_unused_categories()
-    return moves
+    # Two copies of a session may record different clocks, if one was changed during play.
+    moves["design"] = moves["design"].groupby([identity, moves["rules"]]).transform("first")
+    for name in _WORD_COLUMNS:
+        moves[name] = moves[name].cat.remove_unused_categories()
+    return moves.assign(session=session_names(moves, identity))
 
 
 def _treatments(moves: pd.DataFrame, stated: Design | None) -> pd.Categorical:
-    """Each row's treatment, in an order that does not depend on the order of rows or files.
+    """Each row's treatment, as categories in the order of the stated design.
 
-    The order is that of the stated design. Other treatments go by the number of their first
-    session, then by their first block, and then by name.
+    Without one, treatments go by the number of their first session, then by their first block, and
+    then by name.
     """
     # Two files may spell one treatment in different letter case.
-    spelt = {name.casefold(): name for name in sorted(moves["treatment"].cat.categories)}
+    spelt = {name.casefold(): name for name in moves["treatment"].cat.categories}
     names = moves["treatment"].map(lambda name: spelt[name.casefold()])
     starts = moves[["session", "block"]].assign(name=names).drop_duplicates().astype({"name": str})
     listed = [name.casefold() for name in stated.arms] if stated else []
@@ -255,4 +147,5 @@ def _decisions(moves: pd.DataFrame) -> pd.DataFrame:
         whole |= {"action", "minimum", "statistic"}
     for name in whole & wanted:
         table[name] = table[name].round().astype("Int64" if table[name].hasnans else np.int64)
-    return table.sort_values(["session", "block", "round", "group", "seat"], ignore_index=True)
+    order = ["session", "block", "round", "group", "seat", "design"]
+    return table.sort_values(order, ignore_index=True)

@@ -1,8 +1,7 @@
-"""The design of a table that does not carry one: stated by the user, or shown by its payoffs."""
+"""Finds the design of a table that names none, from the user's options or from its payoffs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import pandas as pd
 
@@ -12,7 +11,7 @@ from coordlab.errors import InputError
 from coordlab.inputs.spelling import spell
 from coordlab.loading.designs import PRESETS, load_design
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND, allows, contradicts
-from coordlab.reading.shown_payoffs import has_costs, shown_payoffs
+from coordlab.reading.shown_payoffs import Settings, has_costs, shown_payoffs
 
 _SAMPLE = 5_000
 _RARELY_SET = {"statistic", "penalty"}
@@ -22,8 +21,8 @@ _LEAST_AGREEMENT = 0.75  # the share of rows that a game must explain
 def session_kinds(moves: pd.DataFrame) -> pd.Series:
     """A number for each row, shared by the sessions that show one game, group size and length.
 
-    Only a second block shows that the first was played out. A session of one block is taken to be
-    as long as the longest of its kind, and to have been cut short.
+    A session that has a second block played its first to the end, so its length is known. A
+    session of one block may have been cut short, so it gets the length of the longest like it.
     """
     together = moves[moves["size"] > 1]
     sizes = together.groupby(GROUP)["size"].max().groupby("run").quantile(0.5, "higher")
@@ -35,11 +34,11 @@ def session_kinds(moves: pd.DataFrame) -> pd.Series:
     return moves["run"].map(kinds.groupby(list(kinds), sort=False).ngroup()).fillna(0)
 
 
-def design_for(moves: pd.DataFrame, stated: Design | None, settings: Mapping[str, Any]) -> Design:
+def design_for(moves: pd.DataFrame, stated: Design | None, settings: Settings) -> Design:
     """The game is the stated or the evident one. Sizes that were not set come from the table."""
     game = stated or _evident_game(moves)
     shown = _shown_stages(moves, game)
-    if isinstance(game.blocks, int):  # a list of blocks says it all
+    if isinstance(game.blocks, int):  # a list of blocks gives its own sizes
         shown |= _shown_sizes(moves, game, settings)
     try:
         return load_design(game, **shown | dict(settings))
@@ -52,10 +51,10 @@ def better_settings(moves: pd.DataFrame, design: Design) -> str:
     sample = _sample(moves)
     for rows in (sample.drop(columns="cost"), sample):
         for shown in shown_payoffs(rows, design):
-            with suppress(InputError):  # they make no such game
+            with suppress(InputError):  # these settings make no valid game
                 other = load_design(design, **shown)
                 if not contradicts(rows, other.rules).any():
-                    # A statistic or a penalty goes unsaid if it stays.
+                    # The statistic and the penalty are named only if they change.
                     same = {k for k in _RARELY_SET & shown.keys() if shown[k] == getattr(design, k)}
                     keys = [key for key in design.payoff_keys if key in shown.keys() - same]
                     pairs = [f"--set {key}={spell(getattr(other, key), ',')}" for key in keys]
@@ -63,16 +62,16 @@ def better_settings(moves: pd.DataFrame, design: Design) -> str:
     return "To take the design's payoffs in place of the file's, add --column payoff="
 
 
-def _shown_sizes(moves: pd.DataFrame, game: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _shown_sizes(moves: pd.DataFrame, game: Design, settings: Settings) -> Settings:
     size = 2
     if game.form == ORDER_STATISTIC:
         seats = moves.groupby(GROUP_ROUND)["seat"].size().groupby(GROUP).max()
-        size = max(2, int(settings.get("group_size", seats.mode().max())))
+        size = max(2, int(str(settings.get("group_size", seats.mode().max()))))
     groups = moves.groupby(["run", "block", "round"])["group"].nunique().max()
     rematched = moves.groupby(["run", "block", "participant"])["group"].nunique().gt(1).mean() > 0.5
-    # A row that stands alone in its round has a mistyped place, and must not stretch the design.
+    # A row that is alone in its group's round is probably mistyped, and must not set the sizes.
     together = moves[moves["size"] >= min(2, moves["size"].max())]
-    shown: dict[str, Any] = {
+    shown: Settings = {
         "group_size": size,
         "participants": size * min(int(groups), 1000 // size),
         "blocks": int(together["block"].max()),
@@ -87,15 +86,15 @@ def _shown_sizes(moves: pd.DataFrame, game: Design, settings: Mapping[str, Any])
     return shown
 
 
-def _shown_stages(moves: pd.DataFrame, game: Design) -> dict[str, Any]:
-    """Columns of these names show a stage only if they hold actions."""
+def _shown_stages(moves: pd.DataFrame, game: Design) -> Settings:
+    """A column named message or belief adds that stage only if its values are actions."""
 
     def holds_actions(name: str) -> bool:
         given = moves[name].dropna() if name in moves else pd.Series()
         has_stage = any(name in block.stages for block in game.each_block)
         return len(given) > 0 and not has_stage and bool(allows(game.rules, given).all())
 
-    shown: dict[str, Any] = {"beliefs": True} if holds_actions("belief") else {}
+    shown: Settings = {"beliefs": True} if holds_actions("belief") else {}
     if holds_actions("message"):
         senders = moves.groupby(GROUP_ROUND)["message"].count().max()
         shown["messages"] = "leader" if senders == 1 else "intent"
@@ -103,7 +102,7 @@ def _shown_stages(moves: pd.DataFrame, game: Design) -> dict[str, Any]:
 
 
 def _evident_game(moves: pd.DataFrame) -> Design:
-    """The game that most rows agree with, so that a stray row is blamed and the game is not."""
+    """The game that most rows agree with. A few wrong rows are then reported as such."""
     sample = _sample(moves)
 
     def agreement(design: Design) -> float:
@@ -127,10 +126,10 @@ def _evident_game(moves: pd.DataFrame) -> Design:
 
 
 def _presets(sample: pd.DataFrame) -> list[Design]:
-    """Those whose form suits the table, the likeliest first."""
+    """The presets whose family of game suits the table, with the likeliest first."""
     in_pairs = (sample["size"] > 2).mean() <= 0.5
     for_pairs = in_pairs and not has_costs(sample)
-    # Two actions in pairs are better told as a matrix, unless a cost says otherwise.
+    # Pairs with two actions are taken to play a matrix game, unless the table has costs.
     for_efforts = not for_pairs or sample["action"].nunique() > 2
     presets = [load_design(name) for name in PRESETS]
     presets = [d for d in presets if (for_efforts if d.form == ORDER_STATISTIC else for_pairs)]
@@ -139,7 +138,7 @@ def _presets(sample: pd.DataFrame) -> list[Design]:
 
 
 def _refitted(sample: pd.DataFrame) -> Iterator[Design]:
-    """Each preset's actions, with the payoffs that the table shows. A matrix would fit anything."""
+    """Each preset's actions with the table's payoffs. Not a matrix, which would fit any table."""
     tried = set()
     for design in _presets(sample):
         game = design.rules
@@ -150,30 +149,32 @@ def _refitted(sample: pd.DataFrame) -> Iterator[Design]:
 
 
 def _with_own_actions(sample: pd.DataFrame) -> Iterator[Design]:
-    forms = {design.form: design for design in reversed(_presets(sample))}
-    if ORDER_STATISTIC in forms:
+    families = {design.form: design for design in reversed(_presets(sample))}
+    if ORDER_STATISTIC in families:
         whole = bool((sample["action"] % 1 == 0).all())
         ends = {"lowest": sample["action"].min(), "highest": sample["action"].max()}
         with suppress(InputError):
-            ranged = load_design(forms[ORDER_STATISTIC], continuous=not whole, **ends)
+            ranged = load_design(families[ORDER_STATISTIC], continuous=not whole, **ends)
             yield from _with_shown_payoffs(sample, ranged)
-    if MATRIX in forms:
-        yield from _with_shown_payoffs(sample, forms[MATRIX])
+    if MATRIX in families:
+        yield from _with_shown_payoffs(sample, families[MATRIX])
 
 
 def _with_shown_payoffs(sample: pd.DataFrame, design: Design) -> Iterator[Design]:
     size = int(sample["size"].median())
     sizes = {"group_size": size, "participants": size} if design.form == ORDER_STATISTIC else {}
     for shown in shown_payoffs(sample, design):
-        with suppress(InputError):  # the payoffs that the table shows make no such game
+        with suppress(InputError):  # the table's payoffs make no valid game
             yield load_design(design, **shown | sizes)
 
 
 def _sample(moves: pd.DataFrame) -> pd.DataFrame:
-    return moves.sample(min(len(moves), _SAMPLE), random_state=0)
+    in_order = moves.sort_values([*GROUP_ROUND, "seat"])  # so that the file's order has no effect
+    return in_order.sample(min(len(moves), _SAMPLE), random_state=0)
 
 
-# Each with the agreement at which a freer search would only explain stray rows away.
+# The searches in order, each with the share of rows that is enough to stop. A later search has
+# more freedom, and could fit a game to rows that are simply wrong.
 _SEARCHES: tuple[tuple[Callable[[pd.DataFrame], Iterable[Design]], float], ...] = (
     (_presets, 1),
     (_refitted, 0.9),

@@ -1,9 +1,7 @@
-"""One file's cells as typed moves, without the rows that are no decisions."""
+"""Turns one file's text cells into typed moves, and sets aside the rows that are no decisions."""
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,41 +9,30 @@ import pandas as pd
 from coordlab.errors import InputError
 from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
-from coordlab.reading.cells import refuse
-from coordlab.reading.numbers import BLANKS, numbers
+from coordlab.reading.actions import ActionReader
+from coordlab.reading.cells import refuse_any
+from coordlab.reading.numbers import numbers
+from coordlab.reading.words import BLANKS, flags, is_blank, names, words
 
-UNUSED = "Unused: oTree's spare rounds, which are no part of the design"
+UNUSED = "Unused: oTree's spare rounds, which the design does not have"
 DEMO = "Demo session"
+BOTS = "Bots: oTree's bots played the whole session"
 UNPLAYED = "Unplayed: the round was not reached or not settled"
 BROKEN_OFF = "Broken off: the group's round was lost to an absence"
 PRACTICE = "Practice: a z-Tree period before the first"
 
+OTREE_BOT = "otree_bot"  # the `agent` of a move by another app's bot
+
 _SOURCES = (HUMAN, AGENT, TAKEOVER)
-_FLAGS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
-_WHOLE_NUMBER = r"^(\d+)[.,]0{1,2}$"  # a spreadsheet's format may have turned 1 into 1.00
-_TRUTHS = {"true": "1", "false": "0"}
-_NUMBERS = (
-    "payoff", "cost", "minimum", "statistic", "matching_group", "paid", "belief_payoff", "seconds",
-)  # fmt: skip
+_NUMBERS = ("payoff", "cost", "matching_group", "paid", "belief_payoff", "seconds")
 
 LeftOut = Counter[tuple[str, str]]  # rows, by reason and session
 
 
-def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+def typed_moves(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -> pd.DataFrame:
     """The played rows. `row` is the file's row, which a wide export repeats for each round."""
-    cells = cells.assign(session=_words(cells, "session", "1"))
-    unmoved = _is_blank(cells["action"])
-    cells = set_aside(cells, unmoved & _is_blank(cells["round"]) & _unpaid(cells), UNUSED, left_out)
-    demo = _words(cells, "demo", "0")
-    refuse_any(cells, ~demo.isin(_FLAGS), lambda row: f"demo is {row.demo!r}, not 0 or 1.")
-    cells = set_aside(cells, demo.isin([word for word in _FLAGS if _FLAGS[word]]), DEMO, left_out)
-    lost = _words(cells, "source", HUMAN).isin([ABSENT, LOST])
-    cells = set_aside(cells, lost, BROKEN_OFF, left_out)
-    cells = set_aside(cells, _unplayed(cells), UNPLAYED, left_out)
-    if cells.attrs.get("has_practice_periods"):
-        cells = set_aside(cells, numbers(cells, "round") <= 0, PRACTICE, left_out)
-
-    source = _words(cells, "source", HUMAN)
+    cells = _played(cells.assign(session=words(cells, "session", "1")), actions, left_out)
+    source = words(cells, "source", HUMAN)
     refuse_any(cells, cells["session"].isin(BLANKS), lambda row: "session is blank.")
     refuse_any(
         cells,
@@ -62,29 +49,33 @@ def typed_moves(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
             "participant": _identifiers(cells, "participant"),
             "source": source.cat.set_categories(_SOURCES),
             "agent": cells["agent"].where(source != HUMAN, "") if "agent" in cells else "",
-            "design": _names(cells, "design"),
-            "treatment": _names(cells, "treatment"),
-            "fallback_for": _names(cells, "fallback_for"),
-            "action": numbers(cells, "action"),
+            "design": names(cells, "design"),
+            "treatment": names(cells, "treatment"),
+            "fallback_for": names(cells, "fallback_for"),
+            "action": actions.read(cells, "action"),
+            "planned_rounds": np.nan,
         }
     )
     if "seat" in cells:
         moves["seat"] = _counting(cells, "seat")
     if "paid" in cells:
-        cells = cells.assign(paid=_words(cells, "paid", "").astype(str).replace(_TRUTHS))
-    for name in _NUMBERS:
+        cells = cells.assign(paid=flags(cells, "paid").astype(str))
+    for name in (*_NUMBERS, "planned_rounds"):
         if name in cells:
             moves[name] = numbers(cells, name, blank_ok=name != "payoff")
+    for name in {"minimum", "statistic"} & set(cells.columns):
+        moves[name] = actions.read(cells, name)
     for name in {"message", "belief"} & set(cells.columns):
         # Another lab's column of such a name may hold free text.
         with suppress(*() if "design" in cells else (InputError,)):
-            moves[name] = numbers(cells, name, blank_ok=True)
+            moves[name] = actions.read(cells, name)
     moves = moves.astype({"agent": "category"}).reset_index(names="row")
     moves.attrs = cells.attrs
     return moves
 
 
 def set_aside(table: pd.DataFrame, out: pd.Series, reason: str, left_out: LeftOut) -> pd.DataFrame:
+    """The table without the rows that are `out`, which are counted in `left_out`."""
     if not out.any():
         return table
     counts = table["session"][out].value_counts(sort=False)
@@ -92,25 +83,47 @@ def set_aside(table: pd.DataFrame, out: pd.Series, reason: str, left_out: LeftOu
     return table[~out]
 
 
-def refuse_any(table: pd.DataFrame, bad: pd.Series, cause: Callable[[Any], str]) -> None:
-    """Stop at the first bad row, and say how many more there are."""
-    if count := int(bad.sum()):
-        first = table.iloc[int(np.argmax(bad))]
-        more = f" {count - 1:,} more rows have this fault." if count > 2 else ""
-        refuse(table, first.get("row", first.name), cause(first) + more)
+def _played(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -> pd.DataFrame:
+    unused = actions.is_blank(cells["action"]) & is_blank(cells["round"]) & _unpaid(cells)
+    cells = set_aside(cells, unused, UNUSED, left_out)
+    cells = set_aside(cells, _is_set(cells, "demo"), DEMO, left_out)
+    lost = words(cells, "source", HUMAN).isin([ABSENT, LOST])
+    cells = set_aside(cells, lost, BROKEN_OFF, left_out)
+    cells = set_aside(cells, _unplayed(cells, actions), UNPLAYED, left_out)
+    if cells.attrs.get("has_practice_periods"):
+        cells = set_aside(cells, numbers(cells, "round") <= 0, PRACTICE, left_out)
+    if "bot" in cells and "source" not in cells:
+        cells = _with_bots_as_agents(cells, left_out)
+    return cells
 
 
-def _is_blank(cells: pd.Series) -> pd.Series:
-    return cells.str.lower().isin(BLANKS)
+def _with_bots_as_agents(cells: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+    """In a file with people, a session of bots alone was a test, and is left out."""
+    is_bot = _is_set(cells, "bot")
+    cells = cells.assign(
+        source=np.where(is_bot, AGENT, HUMAN), agent=np.where(is_bot, OTREE_BOT, "")
+    )
+    tests = ~cells["session"].isin(cells["session"][~is_bot])
+    return cells if is_bot.all() else set_aside(cells, tests, BOTS, left_out)
+
+
+def _is_set(cells: pd.DataFrame, column: str) -> pd.Series:
+    values = flags(cells, column)
+    refuse_any(
+        cells,
+        ~values.isin(["0", "1", *BLANKS]),
+        lambda row: f"{column} is {row[column][:40]!r}, not 0 or 1.",
+    )
+    return values.isin(["1"])
 
 
 def _unpaid(cells: pd.DataFrame) -> pd.Series:
-    return _is_blank(cells["payoff"]) if "payoff" in cells else pd.Series(True, cells.index)
+    return is_blank(cells["payoff"]) if "payoff" in cells else pd.Series(True, cells.index)
 
 
-def _unplayed(cells: pd.DataFrame) -> pd.Series:
+def _unplayed(cells: pd.DataFrame, actions: ActionReader) -> pd.Series:
     """Rows with no move and no earnings, and rounds in which nobody of the group was paid."""
-    unmoved = _is_blank(cells["action"])
+    unmoved = actions.is_blank(cells["action"])
     if "payoff" not in cells:
         return unmoved
     unpaid = _unpaid(cells)
@@ -124,26 +137,6 @@ def _unplayed(cells: pd.DataFrame) -> pd.Series:
     return unplayed
 
 
-def _words(cells: pd.DataFrame, column: str, default: str) -> pd.Series:
-    if column not in cells:
-        return pd.Series(default, cells.index, dtype="category")
-    codes, unique = pd.factorize(cells[column])
-    words = unique.str.normalize("NFKC").str.lower()
-    plain = pd.Categorical(words.str.replace(_WHOLE_NUMBER, r"\1", regex=True))
-    return pd.Series(plain[codes], cells.index)
-
-
-def _names(cells: pd.DataFrame, column: str) -> pd.Series:
-    """Words as they were first spelt, whatever their letter case, in order of appearance."""
-    codes, _ = pd.factorize(_words(cells, column, ""))
-    first = np.unique(codes, return_index=True)[1]
-    spelt = (
-        cells[column].iloc[first] if column in cells else pd.Series([""] * len(first), dtype=str)
-    )
-    spelt = spelt.str.normalize("NFKC").str.replace(_WHOLE_NUMBER, r"\1", regex=True)
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(spelt)), cells.index)
-
-
 def _counting(cells: pd.DataFrame, column: str) -> pd.Series:
     values = numbers(cells, column)
     refuse_any(
@@ -155,13 +148,14 @@ def _counting(cells: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
-    """Whole numbers as they are, and names by their order. No message quotes one: it may be an ID.
+    """Whole numbers stay as they are, and names are numbered in alphabetical order.
 
-    Only tables without a design column may have names.
+    Only a table without a design column may have names. No message quotes one, since it may be a
+    recruitment ID.
     """
-    names = _words(cells, column, "")
-    refuse_any(cells, names.isin(BLANKS), lambda row: f"{column} is blank.")
-    unique, codes = names.cat.categories, names.cat.codes.to_numpy()
+    written = words(cells, column)
+    refuse_any(cells, written.isin(BLANKS), lambda row: f"{column} is blank.")
+    unique, codes = written.cat.categories, written.cat.codes.to_numpy()
     whole = unique.str.fullmatch("[0-9]{1,15}")
     if "design" in cells:
         stray = pd.Series(~whole[codes], cells.index)

@@ -1,11 +1,13 @@
-"""Text cells as numbers, whichever way the file's locale writes them."""
+"""Reads text cells as numbers, whichever way the file's locale writes them."""
+
+import re
 
 import numpy as np
 import pandas as pd
 
 from coordlab.reading.cells import refuse
+from coordlab.reading.words import is_blank
 
-BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
 _OTHER_MARK = {".": ",", ",": "."}
 _SPACES = " \u00a0\u202f'’"
 
@@ -17,7 +19,7 @@ def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Seri
     if _all_plain(cells):
         return pd.Series(_floats(cells).to_numpy()[codes], table.index, name=column)
     cells = _bare(cells)
-    blank = cells.str.lower().isin(BLANKS)
+    blank = is_blank(cells)
 
     def refuse_first(bad: pd.Series, cause: str) -> None:
         if bad.any():
@@ -46,8 +48,13 @@ def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Seri
     return pd.Series(values.to_numpy()[codes], table.index, name=column)
 
 
+def is_number(text: str) -> bool:
+    """Whether a text looks like a number in any locale."""
+    return bool(re.fullmatch(rf"[-+−$€£¥.,{_SPACES}]*\d[\d.,$€£¥{_SPACES}]*(e[-+]?\d+)?", text))
+
+
 def _all_plain(cells: pd.Series) -> bool:
-    """The usual case, which is quick: numbers as programs write them, and no point in doubt."""
+    """Whether all are numbers as programs write them, with no point that may mark thousands."""
     if not cells.str.fullmatch(r"-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?").all():
         return False
     pointed = cells[cells.str.contains(".", regex=False)].head(100)

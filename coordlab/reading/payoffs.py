@@ -1,4 +1,4 @@
-"""What a table's moves should have paid, by the games' own rule."""
+"""Works out what a table's moves should have paid, with the game's own payoff function."""
 
 from collections.abc import Iterator
 

@@ -1,27 +1,25 @@
-"""Which sessions of several files are one session, and what to call those that are not."""
-
-from typing import Any
+"""Finds the sessions that are in several files, and gives every session a name of its own."""
 
 import numpy as np
 import pandas as pd
 
 from coordlab.errors import InputError
 
-# Copies that differ in no more than this share of moves are one session, of which one was edited.
+# Two sessions of one name that differ in at most this share of moves are one, with an edited copy.
 _EDITED = 0.1
 
 
 def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Series]:
     """A number for each row's session, and whether an earlier file already had the row.
 
-    oTree's codes name one session for good. Run numbers and other labs' names are reused, so those
+    oTree never uses a session code twice. Run numbers and other labs' names are reused, so such
     sessions are the same only if their seed, design, learners and moves agree.
     """
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
-    # A session can hold several games. Where a design was inferred, only its form is certain.
+    # A session can hold several games. Where a design was inferred, only its family is certain.
     sure = (numbered & moves["seed"].notna()) | moves["names_design"].all()
     rules = moves["rules"].cat.codes.where(sure, -1)
-    # A spreadsheet saves six digits of a long seed, and a coded session is still itself.
+    # A spreadsheet saves six digits of a long seed. That must not split a session with a code.
     shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
     seed = moves["seed"].where(numbered, moves["seed"].map(shortened))
     identity = _number(moves["session"], seed, rules, moves["form"])
@@ -32,24 +30,24 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     learner = pd.Series(names[moves["agent"].cat.codes], moves.index)
     move = _number(moves["group"], moves["action"].round(6), moves["cost"], moves["source"])
 
-    def earliest(identity: pd.Series) -> Any:
+    def earliest(identity: pd.Series) -> np.ndarray:
         slot = _number(identity, moves["block"], moves["round"], moves["participant"])
         return moves.index.to_series().groupby(slot).transform("first").to_numpy()
 
     copy, first = _number(identity, moves["file"]), earliest(identity)
     unlike = (move != move.to_numpy()[first]).groupby(copy).transform("sum")
     shared = pd.Series(first != moves.index).groupby(copy).transform("sum")
-    design = moves["design"].cat.codes.where(moves["complete"], -1)
-    other_settings = moves["complete"] & (design != design.to_numpy()[first])
-    recast = (
+    design = moves["design"].cat.codes.where(moves["records_all"], -1)
+    other_settings = moves["records_all"] & (design != design.to_numpy()[first])
+    other_players = (
         (other_settings | (learner != learner.to_numpy()[first])).groupby(copy).transform("any")
     )
-    another = (numbered | moves["seed"].isna()) & (recast | (unlike > _EDITED * shared))
+    another = (numbered | moves["seed"].isna()) & (other_players | (unlike > _EDITED * shared))
     content = moves[["block", "round", "participant"]].assign(
         move=move, learner=learner, design=design
     )
-    print_ = pd.util.hash_pandas_object(content, index=False).groupby(copy).transform("sum")
-    identity = _number(identity, print_ * another)
+    fingerprint = pd.util.hash_pandas_object(content, index=False).groupby(copy).transform("sum")
+    identity = _number(identity, fingerprint * another)
 
     first = earliest(identity)
     if (clash := move != move.to_numpy()[first]).any():
@@ -62,10 +60,10 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     return identity, pd.Series(first != moves.index)
 
 
-def session_names(moves: pd.DataFrame, identity: pd.Series) -> Any:
-    """Each row's session, in an order that the order of rows has no part in.
+def session_names(moves: pd.DataFrame, identity: pd.Series) -> pd.Series | pd.Categorical:
+    """Each row's session, sorted by name and not by the order of rows.
 
-    Sessions keep their numbers or codes. Namesakes gain their seed, and then a count.
+    Sessions keep their numbers or codes. Two of one name gain their seed, and if need be a count.
     """
     sessions = moves.loc[~identity.duplicated(), ["session", "seed", "file"]]
     sessions = sessions.set_axis(pd.Index(identity.drop_duplicates())).astype({"session": str})

@@ -1,4 +1,4 @@
-"""The settings that a table's payoffs show, for each form of game."""
+"""Works out a game's settings from a table's payoffs, for each family of game."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -12,14 +12,14 @@ from agents.games import BATTLE, MATRIX, MEDIAN, ORDER_STATISTIC, STATISTICS
 from coordlab.design import Design
 from coordlab.reading.payoffs import due
 
-Settings = dict[str, Any]
+Settings = dict[str, object]
 _DECIMALS = 6
-_TRUSTED = 0.8  # of the rows, so that a few strays cannot bend the fit
+_TRUSTED = 0.8  # the share of rows that is fitted, so that a few wrong ones have no effect
 
 
 def shown_payoffs(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
     """Changes to `design` that may explain the payoffs, the simplest first."""
-    return _BY_FORM[design.form](moves, design)
+    return _BY_FAMILY[design.form](moves, design)
 
 
 def _of_order_statistics(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
@@ -44,7 +44,7 @@ def _of_battles(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
 
 
 def _of_matrices(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
-    """Only where every cell was played."""
+    """A matrix can be read off only if every pair of actions was played."""
     actions = range(1, int(min(moves["action"].max(), 12)) + 1)
 
     def table(rows: pd.DataFrame) -> list[list[float]] | None:
@@ -64,8 +64,8 @@ def has_costs(moves: pd.DataFrame) -> bool:
 
 
 def _linear_fit(moves: pd.DataFrame, game: Game, fields: list[str]) -> dict[str, float]:
-    """A payoff is linear in each of the game's `fields`. Empty if the moves do not tell them."""
-    zero: Any = dict.fromkeys(fields, 0.0)
+    """Estimate `fields`, in which payoffs are linear. Empty if the moves do not identify them."""
+    zero: dict[str, Any] = dict.fromkeys(fields, 0.0)
     base = due(moves, game._replace(**zero))
     terms = np.column_stack([due(moves, game._replace(**zero | {f: 1.0})) - base for f in fields])
     rest, trusted = (moves["payoff"] - base).to_numpy(), np.ones(len(moves), bool)
@@ -81,7 +81,7 @@ def _linear_fit(moves: pd.DataFrame, game: Game, fields: list[str]) -> dict[str,
     return dict(zip(fields, (fit.round(_DECIMALS) + 0).tolist(), strict=True))
 
 
-_BY_FORM: dict[int, Callable[[pd.DataFrame, Design], Iterator[Settings]]] = {
+_BY_FAMILY: dict[int, Callable[[pd.DataFrame, Design], Iterator[Settings]]] = {
     ORDER_STATISTIC: _of_order_statistics,
     BATTLE: _of_battles,
     MATRIX: _of_matrices,

@@ -73,7 +73,7 @@ def test_an_id_stays_text_and_cannot_add_a_bonus(pay):
     assert files["prolific_bonus.csv"] == "007,0.10\n"
     assert "<b>me" not in files["cash_sheet.html"] + files["receipts.html"]
     assert rows(files["cash_sheet.csv"])[0]["id"].startswith("'=")
-    assert "not in the Prolific lines: 1." in files["cash_sheet.html"]
+    assert "not in the Prolific lines: participant 1" in files["cash_sheet.html"]
 
 
 def test_each_session_has_its_own_bonus_lines_and_none_linger(pay):

@@ -16,7 +16,7 @@ SMALL = {"participants": 4, "matching_group": None, "rounds": 2}
 CHANGES = {
     "points_per_unit": 7.5, "participation_fee": 100, "cash_unit": 0.5, "lobby_seconds": 30,
     "reading_seconds": 31, "decision_seconds": 32, "chat_seconds": 33, "agent_seats": 2,
-    "agent_placement": "spread", "agent": "ewa",
+    "agent_placement": "spread", "agent": "ewa", "block_seconds": 34, "agent_seconds": 0,
 }  # fmt: skip
 
 
@@ -42,6 +42,7 @@ def test_the_defaults_that_a_line_leaves_out_never_change():
         "points_per_unit": "1.0", "participation_fee": "5", "cash_unit": "0.1",
         "lobby_seconds": "1200", "reading_seconds": "1200", "decision_seconds": "120",
         "chat_seconds": "60", "agent_seats": "0", "agent_placement": "pack", "agent": "",
+        "block_seconds": "None", "agent_seconds": "None",
     }  # fmt: skip
 
 

@@ -21,7 +21,7 @@ def changed(table, **cells):
 
 
 def left_out(reading):
-    rows = reading.left_out
+    rows = reading.left_out.query("rows > 0")
     return rows["rows"].groupby(rows["reason"].str.extract(r"(\w+)")[0]).sum().to_dict()
 
 

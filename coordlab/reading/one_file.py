@@ -1,0 +1,182 @@
+"""Reads one file of decisions, and checks its moves against their design."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from agents.games import ORDER_STATISTIC
+from coordlab.design import Design
+from coordlab.errors import InputError
+from coordlab.loading.designs import from_signature, short_name, signature, unrecorded_settings
+from coordlab.reading import checks
+from coordlab.reading.actions import ActionReader, Recoding
+from coordlab.reading.cells import refuse
+from coordlab.reading.inference import design_for, session_kinds
+from coordlab.reading.layouts import Layout, read_cells
+from coordlab.reading.moves import LeftOut, set_aside, typed_moves
+from coordlab.reading.payoffs import GROUP, GROUP_ROUND, with_group_facts
+from coordlab.reading.shown_payoffs import Settings
+from coordlab.reading.words import names
+
+INCOMPLETE = "Incomplete: another seat's move in the round is missing"
+TOTAL = "Total: a sum or a note, which is no move"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about their files."""
+
+    layout: Layout
+    design: Design | None
+    settings: Settings
+    recode: Recoding
+
+
+class DecisionsFile:
+    def __init__(self, path: str, options: Options) -> None:
+        self.path, self.options = path, options
+        self.rows = 0
+        self.left_out = LeftOut()
+        self.notes: list[str] = []
+
+    def read(self) -> list[pd.DataFrame]:
+        """The file's checked moves, in one table for each treatment and design."""
+        cells, totals = read_cells(Path(self.path), self.options.layout)
+        self.rows = len(cells) + totals
+        if totals:
+            self.left_out[TOTAL, ""] = totals
+        if "source" not in cells and "bot" not in cells:
+            self._note("has no source column, so every move is taken to be a person's.")
+        recode, stated = self.options.recode, self.options.design
+        actions = ActionReader(recode, stated, self._design_of_cells, self._note)
+        moves = typed_moves(cells, actions, self.left_out)
+        moves["run"] = moves.groupby(["session", "seed", "design"], dropna=False).ngroup()
+        if "design" not in cells:
+            moves = _renumbered(moves if "block" in cells else _in_blocks_by_treatment(moves))
+        checks.refuse_duplicates(moves)
+        checks.refuse_mixed_groups(moves)
+        inferred = "design" not in cells and not stated
+        checked = (
+            self._checked(rows)
+            for _, arm in with_group_facts(moves).groupby("treatment")
+            for _, rows in arm.groupby(session_kinds(arm) if inferred else "design")
+        )
+        return [table for table in checked if len(table)]
+
+    def _checked(self, moves: pd.DataFrame) -> pd.DataFrame:
+        moves.attrs.setdefault("path", self.path)
+        text = moves["design"].iloc[0]
+        design = self._design(moves, text)
+        sizes_may_differ = (
+            self.options.design is not None
+            and not text
+            and "group_size" not in self.options.settings
+            and design.form == ORDER_STATISTIC
+            and isinstance(design.blocks, int)
+        )
+        stages = {stage for block in design.each_block for stage in block.stages}
+        moves = moves.drop(columns=list({"message", "belief"} - stages), errors="ignore")
+        checks.refuse_impossible(moves, design, sizes_may_differ)
+        if sizes_may_differ:
+            seats = moves.groupby(GROUP)["size"].transform("max")
+        else:
+            seats = checks.of_block(moves, design, lambda block: block.game.players)
+        moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
+        if moves.empty:
+            return moves
+        if sizes_may_differ and moves["size"].nunique() > 1:
+            self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
+        paid = checks.of_block(moves, design, lambda block: float(block.paid))
+        records_all = not unrecorded_settings(text)
+        return self._with_plan(checks.with_payoffs(moves, design), design).assign(
+            design=_repeated(signature(design, records_all), len(moves)),
+            rules=_repeated(signature(design, session_settings=False), len(moves)),
+            records_all=records_all,
+            form=design.form,
+            names_design=bool(text),
+            agent_in_group=checks.agent_in_group(moves, design),
+            paid=moves["paid"].fillna(paid) if "paid" in moves else paid,
+        )
+
+    def _with_plan(self, moves: pd.DataFrame, design: Design) -> pd.DataFrame:
+        """Add how many blocks and rounds there should be, where more than the moves shows that."""
+        is_whole = bool(moves["design"].iloc[0]) or not isinstance(design.blocks, int)
+        if is_whole or design.continuation or "rounds" in self.options.settings:
+            rounds = checks.of_block(moves, design, lambda block: block.game.rounds)
+            moves = moves.assign(planned_rounds=rounds)
+        return moves.assign(planned_blocks=len(design.each_block) if is_whole else 0)
+
+    def _design(self, moves: pd.DataFrame, text: str) -> Design:
+        stated, settings = self.options.design, self.options.settings
+        if text:
+            if stated or settings:
+                self._note("names its own design, so --design and --set do not apply to it.")
+            return _named_design(moves, text, moves["row"].iloc[0])
+        treatment = moves["treatment"].iloc[0]
+        design = design_for(moves, self._stated_arm(treatment), settings)
+        basis = "the options and its sizes" if stated else "its columns and payoffs"
+        which = f"treatment {treatment}" if treatment else "it"
+        self._note(f"names no design. By {basis} {which} is: {short_name(design)}.")
+        return design
+
+    def _design_of_cells(self, cells: pd.DataFrame) -> Design | None:
+        """The design of some rows of one treatment, if it is known before their moves are read."""
+        text, treatment = (names(cells[:1], name).iloc[0] for name in ("design", "treatment"))
+        return _named_design(cells, text, cells.index[0]) if text else self._stated_arm(treatment)
+
+    def _stated_arm(self, treatment: str) -> Design | None:
+        """The stated design's treatment of this name, if it has treatments."""
+        stated = self.options.design
+        if stated is None or len(stated.arms) == 1:
+            return stated and stated.arm()
+        arms = {name.casefold(): arm for name, arm in stated.arms.items()}
+        if treatment.casefold() not in arms:
+            raise InputError(
+                f"{self.path}: the design has the treatments {', '.join(stated.arms)}, and "
+                f"some rows have {treatment or 'none'}. Say which it is with --set treatment=NAME."
+            )
+        return arms[treatment.casefold()]
+
+    def _note(self, text: str) -> None:
+        self.notes.append(f"{Path(self.path).name} {text}")
+
+
+def _named_design(table: pd.DataFrame, text: str, row: int) -> Design:
+    try:
+        # A spreadsheet may have put the whole line in capitals.
+        return from_signature(text if text.startswith("format=") else text.lower())
+    except InputError as error:
+        refuse(table, row, str(error))
+
+
+def _repeated(text: str, rows: int) -> pd.Categorical:
+    return pd.Categorical([text]).repeat(rows)
+
+
+def _in_blocks_by_treatment(moves: pd.DataFrame) -> pd.DataFrame:
+    """Treatments that follow each other in a session are its blocks."""
+    began = moves.groupby(["run", "treatment"])["round"].transform("min")
+    return moves.assign(block=began.groupby(moves["run"]).rank(method="dense").astype(np.int64))
+
+
+def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
+    """Another lab's numbering as ours: people from 1, rounds from 1 in each block, and seats."""
+    people = moves.groupby("run")["participant"]
+    blocks = moves.groupby(["run", "block"])["round"]
+    before = blocks.max().groupby("run").shift(fill_value=0)
+    earlier_rounds = before.where(blocks.min() > before, 0).to_numpy()[blocks.ngroup()]
+    # z-Tree's number of periods is that of the whole session, so only the last block can lack it.
+    is_last = moves["block"] == moves.groupby("run")["block"].transform("max")
+    moves = moves.assign(
+        participant=people.rank(method="dense").astype(np.int64),
+        round=moves["round"] - earlier_rounds,
+        planned_rounds=(moves["planned_rounds"] - earlier_rounds).where(is_last),
+    )
+    if "seat" not in moves:
+        # A round that lacks a row must not shift the others' seats, unless groups are redrawn.
+        fixed = moves.groupby(["run", "block", "participant"])["group"].nunique().max() == 1
+        seats = moves.groupby(GROUP if fixed else GROUP_ROUND)["participant"]
+        moves["seat"] = seats.rank(method="dense").astype(np.int64)
+    return moves

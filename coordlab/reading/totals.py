@@ -1,0 +1,43 @@
+"""Finds the rows of sums and notes that people add to a table in a spreadsheet."""
+
+import numpy as np
+import pandas as pd
+
+from coordlab.reading.words import is_blank
+
+# What spreadsheets and their users call such rows in English, German, Spanish and their neighbours.
+SUMMARY_WORDS = (
+    r"(?i)\b(?:(?:sub)?tot(?:als?|ale|ales|aal|aux)|sums?|suma|somm[ae]|\w*summe|(?:ins)?gesamt\w*"
+    r"|ergebnis|mean|average|mittelwert|durchschnitt|promedio|moyenne)\b"
+)
+
+_PLACE = ("round", "group", "participant")  # every move has these
+_LAST_ROWS = 10  # a row with a sum in every column is looked for among these
+
+
+def is_total(cells: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+    """Which rows are sums or notes. `cells` has our column names, and `table` all of the file's.
+
+    Such a row has no round, group or participant at all. Or it has a word such as "Total" in any
+    column, and either lacks one of those three or is the only row of its round.
+    """
+    blank = np.column_stack([is_blank(cells[name]) for name in _PLACE])
+    no_round = ~cells["round"].str.fullmatch(r"[-\d.,]+").to_numpy(bool)
+    # oTree's unused rounds have no round either, but nothing was decided in them.
+    unused = blank[:, 0] & ~blank[:, 2] & is_blank(cells["action"]).to_numpy()
+    unused &= cells["participant"].str.isdecimal().to_numpy(bool)
+    suspect = (blank.any(axis=1) | no_round | _is_alone_at_the_end(cells)) & ~unused
+    rows = table.loc[cells.index[suspect].unique()]
+    is_labelled = np.any([rows[name].str.contains(SUMMARY_WORDS) for name in rows], axis=0)
+    labelled = suspect & cells.index.isin(rows.index[is_labelled])
+    return pd.Series(blank.all(axis=1) | labelled, cells.index)
+
+
+def _is_alone_at_the_end(cells: pd.DataFrame) -> np.ndarray:
+    is_last = cells.index > cells.index.max() - _LAST_ROWS
+    keys = [name for name in ("session", "round") if name in cells]
+    near = cells["session" if "session" in cells else "round"]
+    near = near.isin(near[is_last]).to_numpy()
+    alone = np.zeros(len(cells), bool)
+    alone[near] = ~cells.loc[near, keys].duplicated(keep=False)
+    return alone & is_last
