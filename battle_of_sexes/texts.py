@@ -1,10 +1,11 @@
 """The battle of the sexes in words. Its two actions are shown as colours."""
 
 from html import escape
-from typing import Any, Self
+from typing import Self
 
 from agents.games import favourite
 from coordlab.design import Block, Design
+from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import say
 from coordlab.texts.pair_texts import PairTexts
 
@@ -45,7 +46,7 @@ class Texts(PairTexts):
         initials = [self.word(action)[0].upper() for action in self.actions()]
         return initials if len(set(initials)) == 2 else ["F", "J"]
 
-    def control(self, name: str, prompt: str, previewed: bool = False) -> dict[str, Any]:
+    def control(self, name: str, prompt: str, previewed: bool = False) -> Variables:
         buttons = [
             (action, self.colour(action), self.word(action), escape(key))
             for action, key in zip(self.actions(), self.keys(), strict=False)

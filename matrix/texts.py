@@ -1,7 +1,6 @@
 """A matrix game in words. Its actions go by the design's labels."""
 
-from typing import Any
-
+from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import say
 from coordlab.texts.pair_texts import PairTexts
 
@@ -22,7 +21,7 @@ class Texts(PairTexts):
     def refusal(self) -> str:
         return say("Please choose one of the options.")
 
-    def rules(self) -> dict[str, Any]:
+    def rules(self) -> Variables:
         first, *_, last = self.actions()
         return {
             "options": ", ".join(map(self.word, self.actions())),

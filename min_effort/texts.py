@@ -1,11 +1,11 @@
 """The tables, worked examples and quiz of the order-statistic games, computed from the design."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 from agents.games import MAXIMUM, MEDIAN, MINIMUM, SHOW_ALL, decisive
 from coordlab.design import Block, Design
-from coordlab.texts.game_texts import GameTexts, Played
+from coordlab.texts.game_texts import GameTexts, Played, Variables
 from coordlab.texts.language import say, show
 from coordlab.texts.outline import rules_may_change
 from coordlab.texts.quiz import QuizQuestion
@@ -41,9 +41,9 @@ class Texts(GameTexts):
         possible = {MINIMUM: statistic <= own, MEDIAN: True, MAXIMUM: statistic >= own}
         return self.game.payoff(own, [statistic]) if possible[self.game.statistic] else None
 
-    def table(self) -> dict[str, Any]:
-        """Points by own number and the group's statistic, both from the top down."""
-        game, marks = self.game, landmarks(self.game)[::-1]
+    def table(self) -> Variables:
+        """Points by own number and the group's statistic, from the lowest up as the buttons run."""
+        game, marks = self.game, landmarks(self.game)
         statistic, own = say("{rank} number", rank=self.rank), say("your number")
         terms = [
             (game.benefit, statistic),
@@ -61,10 +61,10 @@ class Texts(GameTexts):
             "formula": formula(terms) if uses_slider(game) else "",
         }
 
-    def all_tables(self) -> list[dict[str, Any]]:
+    def all_tables(self) -> list[Variables]:
         return [replace(self, game=self.game._replace(cost=cost)).table() for cost in self.costs]
 
-    def rules(self) -> dict[str, Any]:
+    def rules(self) -> Variables:
         marks = self._marks_from_decisive_end()
         middle, upper = marks[len(marks) // 2], marks[-3 if len(marks) > 5 else -1]
         cases = [(upper, upper), (middle, marks[0]), (marks[-1], marks[len(marks) // 3])]

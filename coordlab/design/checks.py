@@ -69,7 +69,7 @@ def _check_arm(design: Design) -> None:
 def _check_game(design: Design) -> None:
     game, size = design.lower(), design.group_size
     if design.continuous and game.levels:
-        raise InputError("continuous = true has no part in this game. Try continuous = false.")
+        raise InputError("continuous = true does not apply to this game. Try continuous = false.")
     if game.form != ORDER_STATISTIC and size != 2:
         raise InputError(f"group_size = {size}, but this game is for pairs. Try group_size = 2.")
     if game.statistic == MEDIAN and size % 2 == 0:

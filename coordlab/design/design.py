@@ -47,7 +47,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
     # What a kind of game supplies. Only `lower` is required.
 
     bots: ClassVar[tuple[str, ...]] = ()  # the first of these learners that can play is the bot
-    measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its form
+    measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its family
     seats_by_number: ClassVar[bool] = False  # whether a group's seats go by participant number
 
     def lower(self) -> Game:
@@ -95,7 +95,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
 
     @property
     def default_agent(self) -> str:
-        """`humanlike`, or its general form where the games would call for more than one form."""
+        """`humanlike`, or its general variant where the games would call for different variants."""
         arms = [
             self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
         ]
@@ -125,7 +125,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
 
     @property
     def app(self) -> str:
-        """The oTree app that plays this form of game."""
+        """The oTree app that plays this family of games."""
         return APPS[self.form]
 
     @property
@@ -192,7 +192,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
 
     @property
     def game_keys(self) -> tuple[str, ...]:
-        """The settings that shape play, as against who sits, the clocks and the money."""
+        """The settings that make the rules of play. Agents, clocks and money are not among them."""
         return BASIC_KEYS + self.payoff_keys + OPTION_KEYS
 
     @property

@@ -1,4 +1,4 @@
-"""What each person is owed. Every page and export that names an amount asks here."""
+"""What each person is owed. Every amount on a page or in an export comes from here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Which of a game's pages have anything for a seat now. The others are skipped."""
+"""Which of a game's pages a seat should be shown now. The others are skipped."""
 
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Phase, Position

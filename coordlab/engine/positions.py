@@ -14,10 +14,11 @@ class Activity(Enum):
 
 
 ROUND_PAGES = (Activity.DECIDING, Activity.WAITING)
+OTHER_PAGES = (Activity.OTHER_PAGE, Activity.OTHER_WAIT)
 
 
 class Phase(Enum):
-    """The stretch of a game's round that a page belongs to. It decides when the page is open."""
+    """Where in a game's round a page belongs. It decides when the page is shown."""
 
     BRIEFING = auto()
     INTRO = auto()  # any other page before the lobby

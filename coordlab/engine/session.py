@@ -1,7 +1,6 @@
 """A live session: its seats, its games, and what time does to them.
 
-Nothing here knows of oTree or a database. Pages report what people do, and `advance` does whatever
-is due. A countdown runs only while somebody is there to notice it, so an outage costs nobody.
+Pages report what people do, and `advance` does whatever has become due.
 """
 
 import math
@@ -10,17 +9,19 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from coordlab.design import Design
-from coordlab.engine import absence, attendance, chat_clocks, stepping, watching
+from coordlab.engine import absence, attendance, chat_clocks, countdowns, stepping
 from coordlab.engine.open_pages import is_open
-from coordlab.engine.play import GroupKey, Play
-from coordlab.engine.positions import AT_THE_DOOR, ROUND_PAGES, Activity, Phase, Position
+from coordlab.engine.play import Play
+from coordlab.engine.positions import (
+    AT_THE_DOOR,
+    OTHER_PAGES,
+    ROUND_PAGES,
+    Activity,
+    Phase,
+    Position,
+)
 from coordlab.engine.roster import Roster
 from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
-
-# Once a deadline has passed, this is how long the open pages have to show that they saw it.
-_ROLL_CALL_SECONDS = 4.0
-
-_OTHER_PAGES = (Activity.OTHER_PAGE, Activity.OTHER_WAIT)
 
 
 class LiveSession:
@@ -119,17 +120,7 @@ class LiveSession:
 
     def deadline(self, seat: Seat) -> float | None:
         """When the others stop waiting for this person, if a countdown is running."""
-        if seat.timed_since is None:
-            return None
-        design, due = self.play_for(seat).design, seat.due
-        patience = design.decision_seconds
-        if seat.position.phase is Phase.NEW_RULES:
-            patience = min(patience, design.new_rules_seconds)
-        elif seat.activity not in ROUND_PAGES:
-            patience = min(patience, design.reading_seconds)
-            if seat.closed_at is not None and seat.activity in _OTHER_PAGES:
-                due = min(due, seat.closed_at + patience)
-        return max(due, seat.timed_since + patience) + seat.extra_seconds
+        return countdowns.deadline(self.play_for(seat).design, seat)
 
     # What people do.
 
@@ -139,7 +130,7 @@ class LiveSession:
         if seat.away:
             seat.away = False
             self._give_time(seat, self.play_for(seat).design.decision_seconds)
-        self._start_countdown(seat)
+        countdowns.update_one(self, seat)
 
     def turn_page(self, seat: Seat, page: Position) -> None:
         """Instructions and quiz share their time, as do an outcome and the next answer."""
@@ -158,7 +149,7 @@ class LiveSession:
             block = self.play_for(seat).periods[page.round_number - 1].block
             seconds = design.new_rules_seconds if block.has_new_rules else design.decision_seconds
             self._give_time(seat, seconds)
-        elif page.activity in _OTHER_PAGES:
+        elif page.activity in OTHER_PAGES:
             self._give_time(seat, design.reading_seconds)
 
     def withdraw(self, seat: Seat) -> None:
@@ -174,7 +165,7 @@ class LiveSession:
     # What time and the experimenter do.
 
     def starters(self, play: Play) -> list[int]:
-        """Who would play if the game began now. With no agents to stand in, whole groups do."""
+        """Who would play if the game began now. Without agents, only whole groups can."""
         if play.agents_stand_in:
             return list(self.seats)
         agents = list(self.seats)[len(self.seats) - play.design.agent_seats :]
@@ -211,7 +202,8 @@ class LiveSession:
     def advance(self, seconds: float = math.inf, as_of: float = math.inf) -> bool:
         """Do what is due. Returns False if `seconds` of work were not enough for all of it.
 
-        `as_of` is when the oldest form arrived that is yet to be read. No later deadline counts.
+        `as_of` is the arrival time of the oldest form that the server has not yet read. A deadline
+        after it is not enforced, since that form may be the answer.
         """
         now, stop = self.clock(), time.perf_counter() + seconds
         elapsed, self._advanced_at = now - self._advanced_at, now
@@ -220,8 +212,8 @@ class LiveSession:
                 seat.due, seat.timed_since = seat.due + elapsed, None
             return True
         self._run_lobby(elapsed)
-        overdue = self._overdue(now, min(now, as_of))
-        for seat in overdue:  # first, so that none of them counts as the victim of another
+        overdue = countdowns.timed_out(self, now, min(now, as_of))
+        for seat in overdue:  # all at once, so that none is paid as if only the others were absent
             seat.away = True
         for seat in overdue:
             self.time_out(seat)
@@ -231,15 +223,15 @@ class LiveSession:
                 self._next_decision(play, members)
         if not self._proceed(now, stop):
             return False
-        self._run_countdowns(now)
+        countdowns.update_all(self, now)
         return True
 
     def follow(self, seat: Seat, seconds: float) -> None:
-        """The part of `advance` that decides a seat's next page: the start, and its own group."""
+        """Do only what decides this seat's next page: start the game, and step its own group."""
         if not self.paused:
             self._run_lobby(elapsed=0)
             self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
-            self._start_countdown(seat)
+            countdowns.update_one(self, seat)
 
     def wait_for_agents(self) -> bool:
         """Block while agents think, and say whether any had to."""
@@ -262,7 +254,10 @@ class LiveSession:
                 self._give_time(seat, play.design.decision_seconds)
 
     def _run_lobby(self, elapsed: float) -> None:
-        """The wait for a game, or for a seat that nobody has taken, counts while somebody waits."""
+        """Start the next game when all are ready, or when the lobby's time is up.
+
+        That time runs only while somebody waits: in the lobby, or for an empty seat elsewhere.
+        """
         now = self.clock()
         play = next((play for play in self.plays if not play.started and not play.ended), None)
         if play is None:
@@ -289,61 +284,3 @@ class LiveSession:
             return False
         open_to_newcomers = not self.roster.closed and not seat.worked
         return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
-
-    def _start_countdown(self, seat: Seat) -> None:
-        """Start or stop this seat's countdown now, so that its next page is right at once."""
-        now, watched_at = self.clock(), self._watched_at(seat, lambda play, group: seat.heard_at)
-        if self.paused or now - watched_at >= SILENCE_SECONDS:
-            seat.timed_since = None
-        elif seat.timed_since is None:
-            seat.timed_since = now
-
-    def _run_countdowns(self, now: float) -> dict[int, float]:
-        """Start and stop countdowns. Returns when each running one was last seen to run."""
-        if not any(seat.person for seat in self.seats.values()):
-            return {}
-        groups = {play.part: watching.watched_at(play) for play in self.plays}
-        seen = {}
-        for seat in self.roster.people:
-            watched_at = self._watched_at(seat, lambda play, group: groups[play.part][group])
-            if now - watched_at >= SILENCE_SECONDS:
-                seat.timed_since = None
-            else:
-                seen[seat.number] = watched_at
-                seat.timed_since = now if seat.timed_since is None else seat.timed_since
-        return seen
-
-    def _watched_at(self, seat: Seat, of_group: Callable[[Play, GroupKey], float]) -> float:
-        """When somebody was last heard from who would notice this person's time run out."""
-        play, activity = self.play_for(seat), seat.activity
-        if seat.bot or not seat.expected or activity is Activity.FINISHED:
-            return NEVER
-        if activity is Activity.OTHER_WAIT and seat.present(self.clock()):
-            return NEVER
-        if activity is Activity.WAITING and not play.asked(seat) and not play.done(seat):
-            return NEVER
-        if play.design.absent == "wait" and seat.position.part == play.part and not play.done(seat):
-            return NEVER
-        watchers = [seat.awaited_at]
-        if activity is Activity.READING and not play.started:
-            watchers.append(seat.heard_at)
-        for owed in self.plays:
-            if (key := owed.group_of(seat)) and owed.asked(seat) and owed.group_waits_for(seat):
-                watchers.append(of_group(owed, key))
-        return max(watchers)
-
-    def _overdue(self, now: float, as_of: float) -> list[Seat]:
-        """The seats that timed out. A deadline restarts if nobody was connected when it expired."""
-        overdue = []
-        for number, watched_at in self._run_countdowns(now).items():
-            seat = self.seats[number]
-            deadline = self.deadline(seat)
-            if deadline is None or as_of < deadline:
-                continue
-            if watched_at >= deadline:
-                overdue.append(seat)
-            elif as_of > deadline + _ROLL_CALL_SECONDS:
-                seat.timed_since = now
-            else:
-                self.roll_call = True
-        return overdue

@@ -1,8 +1,8 @@
-"""All that an open page is told between requests."""
+"""A seat's status: all that the server sends to an open page between requests."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from coordlab.engine import absence
 from coordlab.engine.play import Play
@@ -13,27 +13,38 @@ from coordlab.engine.session import LiveSession
 _AFTER_EVERY_PAGE = 10**9
 
 
-def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[dict[str, Any]]:
-    """A page whose own `step` is lower than its seat's is out of date, and loads the next."""
+class Status(TypedDict):
+    step: int
+    deadline: float | None  # the seconds that the page's timer shows
+    away: str | None
+    paused: bool
+    waiting: str | None
+    ready: int | None  # the people in the lobby
+    lines: NotRequired[int]  # in a chat
+
+
+def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[Status]:
+    """Each status has a `step`. When it rises, the open page is out of date and loads the next."""
     in_lobby = cache(live.in_lobby)
     return [_status(live, seat, in_lobby) for seat in seats]
 
 
-def _status(
-    live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]]
-) -> dict[str, Any]:
+def _status(live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]]) -> Status:
     play = live.play_for(seat)
     waiting, seconds = None, _seconds_to(live, live.deadline(seat))
     if seat.activity is Activity.WAITING:
         waiting, seconds = _wait(live, play, seat)
-    return {
+    status: Status = {
         "step": _step(live, seat),
         "deadline": None if live.paused else seconds,
         "away": _away(live, play, seat),
         "paused": live.paused and seat.activity is not Activity.FINISHED,
         "waiting": waiting,
         "ready": len(in_lobby(play)) if waiting == "lobby" else None,
-    } | ({"lines": seat.lines_heard} if seat.position.phase is Phase.CHAT else {})
+    }
+    if seat.position.phase is Phase.CHAT:
+        status["lines"] = seat.lines_heard
+    return status
 
 
 def _step(live: LiveSession, seat: Seat) -> int:

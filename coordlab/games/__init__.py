@@ -1,7 +1,8 @@
 """The kinds of game, by name.
 
 A kind is a subclass of `Design`. Its fields are its settings, and `lower` turns them into one of
-the forms in `agents.forms`. A study adds its own as games/NAME.py, with `@register` on the class.
+the families of game in `agents.forms`. A study adds its own as games/NAME.py, with
+`@register` on the class.
 """
 
 import sys

@@ -204,7 +204,7 @@ class Board:
         return self.chats.get((period, self._groups[period][number].number), [])
 
     def label(self, number: int, period: int) -> str:
-        """Letters that last as long as the group, and tell nothing of a member's seat or number."""
+        """A member's name in the chat. It lasts as long as the group, and is drawn at random."""
         members, formed = self.members(number, period), self._drawn_at(period)
         order = random.Random(f"chat {self.seed} {formed} {members}").sample(members, len(members))
         # Nobody is called A where A is an action.
@@ -214,7 +214,7 @@ class Board:
         return letters[letter] + (str(laps + 1) if laps else "")
 
     def say(self, number: int, text: str, once: bool = False) -> None:
-        """Add a line to the seat's current chat. A model's goes in `once`, even after a restart."""
+        """Add a line to the seat's current chat. With `once`, a repeated line is dropped."""
         period = self.period(number)
         key = period, self._groups[period][number].number
         line = Line(number, self.label(number, period), clean_line(text), time.time())

@@ -1,4 +1,4 @@
-"""Who meets whom, at what cost, in many runs at once. Live play and the simulator both draw here.
+"""Who meets whom, at what cost, in many runs at once. Live play and the simulator both use it.
 
 Participants count from 0. A pool is a matching group: an array of its members, in which member i
 has the seat i modulo the group size if roles are fixed.
@@ -41,7 +41,7 @@ def draw_groups(
         by_role = pools.reshape(len(pools), -1, size).swapaxes(1, 2)
         order = people_first(_shuffled(seed, runs, GROUPS, draws, by_role), agents)
         if _spreads(design, agents):
-            # Every other role's agents go to the other end, and so to other groups.
+            # Every second role is put in reverse order, so that its agents go to different groups.
             order[..., 1::2, :] = order[..., 1::2, ::-1].copy()
         return order.swapaxes(-1, -2).reshape(shape)
     order = people_first(_shuffled(seed, runs, GROUPS, draws, pools), agents)
@@ -60,7 +60,7 @@ def deal_costs(block: Block, seed: int, runs: Ints) -> Floats:
     groups, costs = block.design.participants // block.game.players, np.array(block.costs, float)
     if len(costs) == 1:
         return np.full((len(runs), groups), costs[0])
-    # Groups that stay together keep their place in the deal.
+    # Groups that stay together get the same position in the list of costs as before.
     draw = np.array([block.fresh_start - 1])
     order = _shuffled(seed, runs, COSTS, draw, np.arange(len(costs)))[:, 0]
     return np.ascontiguousarray(costs[order[:, np.arange(groups) % len(costs)]])
@@ -80,7 +80,7 @@ def _spreads(design: Design, agents: Collection[int]) -> bool:
 
 
 def _deal(order: Ints, size: int, spread: bool) -> Ints:
-    """Cut the last axis into sets of `size`: in runs, or like cards if they are to be spread."""
+    """Cut the last axis into sets of `size`: neighbours together, or dealt out like cards."""
     if spread:
         return order.reshape(*order.shape[:-1], size, -1).swapaxes(-1, -2)
     return order.reshape(*order.shape[:-1], -1, size)

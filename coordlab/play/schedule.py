@@ -202,7 +202,7 @@ def _merges(period: Period) -> bool:
 
 
 def draw_lengths(design: Design, seed: int, runs: Ints) -> Ints:
-    """The rounds played at each [run, block]. The ceiling never takes a block's sure rounds."""
+    """The rounds played at each [run, block]. Near the ceiling, only further rounds are cut."""
     sure = np.array([block.game.rounds for block in design.each_block], np.int64)
     if not design.continuation:
         return np.broadcast_to(sure, (len(runs), len(sure)))
@@ -225,6 +225,6 @@ def draw_payment(design: Design, seed: int, runs: Ints) -> Ints:
 
 
 def is_drawn(drawn: Ints, block: int | np.ndarray, round: int | np.ndarray) -> Ints:
-    """Whether rows of `draw_payment` take in the given rounds."""
+    """Whether the given rounds are paid under these rows of `draw_payment`."""
     blocks, rounds = drawn[..., 0], drawn[..., 1]
     return ((blocks == 0) | (blocks == block)) & ((rounds == 0) | (rounds == round))

@@ -22,8 +22,8 @@ _BLANK = re.compile(r"\{(\w+)(?::[^{}]*)?\}")
 
 def locale_name(language: str) -> str:
     """The folder in which oTree looks for a LANGUAGE_CODE such as fr, pt-br or zh-hant."""
-    parts = re.fullmatch(r"([a-z]{2,3})(?:[-_]([a-z0-9]{2,4}))?", language.lower())
-    name = "_".join([parts[1], parts[2].upper()] if parts[2] else [parts[1]]) if parts else ""
+    code = re.fullmatch(r"([a-z]{2,3})(?:[-_]([a-z0-9]{2,4}))?", language.lower())
+    name = "_".join([code[1], code[2].upper()] if code[2] else [code[1]]) if code else ""
     try:
         Locale.parse(name)
     except (ValueError, UnknownLocaleError):

@@ -13,6 +13,9 @@ from coordlab.texts.language import say, show
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.tables import slider, uses_slider
 
+# What a template is filled with, by name.
+Variables = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Played:
@@ -36,7 +39,9 @@ class GameTexts(ABC):
     group: int = 1
 
     choice_template: ClassVar[str] = "lab/choice.html"
-    names_actions: ClassVar[bool] = False  # whether discrete actions go by words, not numbers
+    names_actions: ClassVar[bool] = (
+        False  # whether discrete actions are shown as words, not numbers
+    )
 
     @classmethod
     def example(cls, design: Design, block: Block) -> Self:
@@ -84,7 +89,7 @@ class GameTexts(ABC):
             return say("Please choose a whole number from {lowest} to {highest}.", **limits)
         return say("Please choose a number from {lowest} to {highest}.", **limits)
 
-    def control(self, name: str, prompt: str, previewed: bool = False) -> dict[str, Any]:
+    def control(self, name: str, prompt: str, previewed: bool = False) -> Variables:
         """Variables for `choice_template`, which asks for an action in the form's field `name`."""
         if uses_slider(self.game):
             given = self.given() if previewed else ""
@@ -103,14 +108,14 @@ class GameTexts(ABC):
     # What each family of games supplies.
 
     @abstractmethod
-    def table(self) -> dict[str, Any]:
+    def table(self) -> Variables:
         """The variable `table` of the app's `table.html`."""
 
     @abstractmethod
-    def all_tables(self) -> list[dict[str, Any]]:
+    def all_tables(self) -> list[Variables]:
         """Each table that some seat may meet in this block."""
 
-    def rules(self) -> dict[str, Any]:
+    def rules(self) -> Variables:
         """Further variables of the app's `rules.html`."""
         return {}
 
@@ -124,6 +129,6 @@ class GameTexts(ABC):
     def seen(self, played: Played) -> dict[str, list[str]]:
         """A round's choices as far as the feedback shows them, as HTML under their headings."""
 
-    def outcome(self, past: Sequence[Played]) -> dict[str, Any]:
+    def outcome(self, past: Sequence[Played]) -> Variables:
         """Further variables of the app's `Outcome.html`, which shows the last of the rounds."""
         return {}

@@ -2,13 +2,12 @@
 
 from decimal import Decimal
 from html import escape
-from typing import Any
 
 from agents.rounds import BELIEF_TOLERANCE
 from coordlab.design import Block, Design
 from coordlab.loading.learners import seats_a_model
 from coordlab.texts.description import describe
-from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import Money, say
 from coordlab.texts.outline import blocks_are_marked, rules_may_change
 from coordlab.texts.quiz import QuizQuestion, on_the_rules
@@ -17,7 +16,7 @@ from coordlab.texts.rendering import render
 _SECRET = ("seed", "treatment", "treatments")
 
 
-def facts(design: Design, currency: str = "") -> dict[str, Any]:
+def facts(design: Design, currency: str = "") -> Variables:
     """The settings that any text may name as {blanks}. `periods` are the rounds that are sure."""
     settings = dict(design) | dict.fromkeys(_SECRET, "")
     settings |= {
@@ -37,7 +36,7 @@ def facts(design: Design, currency: str = "") -> dict[str, Any]:
     }
 
 
-def first_rules(texts: type[GameTexts], design: Design, currency: str = "") -> dict[str, Any]:
+def first_rules(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
     """Variables for the instructions and the quiz."""
     return new_rules(texts, design, design.each_block[0], currency)
 
@@ -58,7 +57,7 @@ def new_rules(
     currency: str = "",
     own: GameTexts | None = None,
     before: GameTexts | None = None,
-) -> dict[str, Any]:
+) -> Variables:
     """Variables for an app's `rules.html`, in which the settings are those of one block.
 
     `own` is the round that the reader is about to play, and `before` the last that they played.
@@ -89,11 +88,11 @@ def new_rules(
 
 
 def handout(
-    texts: type[GameTexts], design: Design, survey: list[dict[str, Any]], currency: str = ""
+    texts: type[GameTexts], design: Design, survey: list[Variables], currency: str = ""
 ) -> str:
     """Every text on sheets for printing, behind a cover that is for the experimenter alone."""
 
-    def tables(block: Block) -> list[dict[str, Any]]:
+    def tables(block: Block) -> list[Variables]:
         return texts(design, block.game).all_tables()
 
     later = [
@@ -115,7 +114,7 @@ def handout(
     return render("lab/Handout.html", variables)
 
 
-def _blocks(design: Design, block: Block) -> dict[str, Any]:
+def _blocks(design: Design, block: Block) -> Variables:
     table = say("the payoff table") if len(set(block.costs)) == 1 else say("the payoff tables")
     news = {
         table: set(design.payoff_keys + block.design.payoff_keys),
@@ -139,7 +138,7 @@ def _blocks(design: Design, block: Block) -> dict[str, Any]:
     }
 
 
-def _groups(design: Design, block: Block) -> dict[str, Any]:
+def _groups(design: Design, block: Block) -> Variables:
     size, pool = block.game.players, design.matching_group or design.participants
     size_before = design.each_block[max(block.number - 2, 0)].game.players
     several_rounds = design.most_periods > 1

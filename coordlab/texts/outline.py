@@ -4,9 +4,9 @@ from coordlab.design import Design
 
 
 def rules_may_change(design: Design) -> bool:
-    """It holds for any list of blocks, even where none changes a rule.
+    """Whether people are told that the rules may change, as they are for any list of blocks.
 
-    A baseline then opens with the same words as a treatment whose rules do change.
+    So a baseline in which no rule changes opens with the same words as a treatment.
     """
     return not isinstance(design.blocks, int) and len(design.blocks) > 1
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
-from coordlab.texts.game_texts import GameTexts, Played
+from coordlab.texts.game_texts import GameTexts, Played, Variables
 from coordlab.texts.language import say
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.tables import landmarks
@@ -22,7 +22,7 @@ class PairTexts(GameTexts):
         """This seat's and the partner's."""
         return self.game.payoff(own, [other]), self.partner().game.payoff(other, [own])
 
-    def table(self) -> dict[str, Any]:
+    def table(self) -> Variables:
         marks = self.marks()
         return {
             "role": self.role,
@@ -33,7 +33,7 @@ class PairTexts(GameTexts):
             ],
         }
 
-    def all_tables(self) -> list[dict[str, Any]]:
+    def all_tables(self) -> list[Variables]:
         return [self.table()] if self.game.symmetric else [self.table(), self.partner().table()]
 
     def quiz(self) -> list[QuizQuestion]:
@@ -86,7 +86,7 @@ class PairTexts(GameTexts):
             seen[say("Your partner's choice")] = [self.label(played.others[0])]
         return seen
 
-    def outcome(self, past: Sequence[Played]) -> dict[str, Any]:
+    def outcome(self, past: Sequence[Played]) -> Variables:
         """Totals are the seats', whoever moved, so that both partners see the same figures."""
         last = past[-1]
         if not last.others:

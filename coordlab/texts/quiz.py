@@ -19,7 +19,7 @@ class QuizQuestion:
 
 
 def on_the_rules(design: Design) -> Iterator[QuizQuestion]:
-    """They keep to the first block, since nothing is told of later ones before their time."""
+    """The questions are on the first block, since later blocks' rules are not yet known."""
     game = design.rules
     if design.each_block[0].design.messages != "none":
         yield QuizQuestion(

@@ -7,10 +7,9 @@ from agents.games import decisive
 from coordlab.play.board import ABSENT, LOST, Board
 from coordlab.play.columns import TAKEOVER
 from coordlab.play.schedule import Period
-from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import show
 from coordlab.texts.outline import blocks_are_marked, shown_round
-from coordlab.texts.screens import Variables
 
 _NOTHING = "–"
 

@@ -1,15 +1,12 @@
 """The variables of a round's pages, from what one seat knows. `past` is its block so far."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from agents.games import LEADER, SHOW_NOTHING
 from coordlab.play.chat import LONGEST_LINE
-from coordlab.texts.game_texts import GameTexts, Played
+from coordlab.texts.game_texts import GameTexts, Played, Variables
 from coordlab.texts.language import say, show
 from coordlab.texts.outline import blocks_are_marked, shown_round, shown_total
-
-Variables = dict[str, Any]
 
 
 def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -51,12 +50,13 @@ def answers(questions: list[Question], form: Mapping[str, object]) -> dict[str, 
 def _answer(question: Question, posted: str) -> str:
     """A choice is recorded as the file spells it, whatever a browser does to its white space."""
     if not question.choices:
-        return posted.strip()[:LONGEST_ANSWER]
+        # A browser counts a line break as one character, and sends it as two.
+        return posted.replace("\r\n", "\n").strip()[:LONGEST_ANSWER]
     alike = [choice for choice in question.choices if choice.split() == posted.split()]
     return posted if posted in alike else next(iter(alike), "")
 
 
-def with_answers(row: dict[str, Any], answers: Mapping[str, str]) -> dict[str, Any]:
+def with_answers(row: dict[str, object], answers: Mapping[str, str]) -> dict[str, object]:
     """An export's row and a column for each question. A name that is taken gets `survey_`."""
     fixed, extended = {name.lower() for name in row}, dict(row)
     for name, answer in answers.items():

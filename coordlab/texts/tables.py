@@ -4,7 +4,6 @@ import json
 import math
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def formula(terms: list[tuple[float, str]]) -> str:
     return "−" + text[3:] if text.startswith(" − ") else text[3:] or "0"
 
 
-def slider(game: Game) -> dict[str, Any]:
+def slider(game: Game) -> dict[str, object]:
     """Variables for `lab/slider.html`, which also needs a `name`, a `label` and a `given`.
 
     From one landmark to the next, a payoff is a line or a parabola in one's own action. So its

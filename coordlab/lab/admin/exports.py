@@ -1,4 +1,4 @@
-"""A session's exports. Payments is the only one that holds labels or recruitment IDs."""
+"""A session's exports. Only the payments export holds labels or recruitment IDs."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator

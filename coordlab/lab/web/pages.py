@@ -2,23 +2,25 @@
 
 import json
 from html import escape
-from typing import Any
 
 from starlette.responses import Response
 
 from coordlab.engine.positions import Activity, Phase
+from coordlab.lab.storage.models import LabPlayer
 from coordlab.lab.web import chat_lines
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.play.board import LOST
 from coordlab.texts import instructions, review, screens, survey
+from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import from_catalogue, say
 from coordlab.texts.numbers import readings, typed_action
+from coordlab.texts.quiz import QuizQuestion
 
 QUESTIONS = survey.read_survey(survey.SURVEY_FILE)
 _ATTEMPTS_BEFORE_HELP = 2
 
 
-def worded_survey() -> list[dict[str, Any]]:
+def worded_survey() -> list[Variables]:
     """The questions in the study's language. A choice is recorded as the file spells it."""
     return [
         {
@@ -38,7 +40,7 @@ class Instructions(GamePage):
     _phase, _activity = Phase.BRIEFING, Activity.READING
     template_name = "lab/Instructions.html"
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         return instructions.first_rules(self._app.Texts, self._view.design, self._currency)
 
 
@@ -51,13 +53,13 @@ class Quiz(Instructions):
     def _attempts(self) -> int:
         return self.player.field_maybe_none("quiz_attempts") or 0
 
-    def _marked(self) -> list[tuple[Any, object, bool]]:
+    def _marked(self) -> list[tuple[QuizQuestion, object, bool]]:
         """Each question, what was typed for it, and whether that is right."""
         questions = instructions.quiz(self._app.Texts, self._view.design)
         typed = [self._posted.get(f"quiz_{n}", "") for n in range(1, len(questions) + 1)]
         return [(q, text, q.accepts(text)) for q, text in zip(questions, typed, strict=True)]
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         rows = []
         for question, typed, right in self._marked():
             note = question.hint if self._posted and not right else ""
@@ -91,7 +93,7 @@ class NewRules(GamePage):
     _phase, _activity = Phase.NEW_RULES, Activity.OTHER_PAGE
     template_name = "lab/NewRules.html"
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         view, texts = self._view, self._app.Texts
         past = view.play.board.past(view.seat.number)
         before = texts(view.design, past[-1].game, past[-1].group) if past else None
@@ -104,10 +106,10 @@ class NewRules(GamePage):
 
 
 class _Stage(AnswerPage):
-    def _screen(self) -> dict[str, Any]:
+    def _screen(self) -> Variables:
         raise NotImplementedError
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         return self._screen() | {
             "missed_last_round": self._view.missed(rounds_ago=1),
             "said_in_chat": chat_lines.transcript(self._view),
@@ -132,7 +134,7 @@ class Message(_Stage):
     template_name = "lab/Message.html"
     form_fields = ["message"]
 
-    def _screen(self) -> dict[str, Any]:
+    def _screen(self) -> Variables:
         return screens.message(self._texts, self._view.past)
 
 
@@ -148,7 +150,7 @@ class Chat(GamePage):
     _phase, _activity = Phase.CHAT, Activity.WAITING
     template_name = "lab/Chat.html"
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         view = self._view
         label = view.play.board.label(view.seat.number, view.period)
         return screens.chat(self._texts, view.past, label) | {
@@ -171,7 +173,7 @@ class Belief(_Stage):
     template_name = "lab/Belief.html"
     form_fields = ["belief"]
 
-    def _screen(self) -> dict[str, Any]:
+    def _screen(self) -> Variables:
         return screens.belief(self._texts, self._view.past, self._view.said, self._view.heard)
 
 
@@ -180,7 +182,7 @@ class Decision(_Stage):
 
     _phase, _stage = Phase.CHOICE, "action"
 
-    def _screen(self) -> dict[str, Any]:
+    def _screen(self) -> Variables:
         return screens.decision(self._texts, self._view.past, self._view.said, self._view.heard)
 
 
@@ -195,7 +197,7 @@ class Outcome(GamePage):
 
     _phase, _activity = Phase.OUTCOME, Activity.DECIDING
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         return screens.outcome(self._texts, self._view.past)
 
 
@@ -205,7 +207,7 @@ class RoundsLost(GamePage):
     _phase, _activity = Phase.INTERRUPTION, Activity.DECIDING
     template_name = "lab/RoundsLost.html"
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         view = self._view
         lost = review.just_lost(self._app.Texts, view.play.board, view.seat.number)
         return lost | {"own_absence": view.move.source != LOST, "is_last": view.is_last_round}
@@ -218,11 +220,15 @@ class Survey(GamePage):
     template_name = "lab/Survey.html"
 
     @staticmethod
-    def is_displayed(player: Any) -> bool:
+    def is_displayed(player: LabPlayer) -> bool:
         return bool(QUESTIONS)
 
-    def _variables(self) -> dict[str, Any]:
-        return {"survey": worded_survey(), "longest_answer": survey.LONGEST_ANSWER}
+    def _variables(self) -> Variables:
+        return {
+            "survey": worded_survey(),
+            "longest_answer": survey.LONGEST_ANSWER,
+            "any_free_text": not all(question.choices for question in QUESTIONS),
+        }
 
     def _accept(self) -> None:
         answers = survey.answers(QUESTIONS, self._posted)

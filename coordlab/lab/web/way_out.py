@@ -1,4 +1,4 @@
-"""The two pages that follow any app: the one to stop on, and the earnings."""
+"""The two pages by which people leave a session: the Stop page and their earnings."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,6 +20,7 @@ from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import earnings, frame, navigation
 from coordlab.play.columns import TAKEOVER
 from coordlab.texts import review
+from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import Money
 from coordlab.texts.rendering import render
 
@@ -68,11 +69,11 @@ def _earnings_page(stored: Stored, participant: Participant) -> Response:
     return frame.page("Earnings", _variables(stored, participant) | _earnings(stored, seat))
 
 
-def _variables(stored: Stored, participant: Participant) -> dict[str, Any]:
+def _variables(stored: Stored, participant: Participant) -> Variables:
     return frame.session_vars(stored) | frame.seat_vars(stored, participant)
 
 
-def _terms_of_stopping(stored: Stored, seat: Seat) -> dict[str, Any]:
+def _terms_of_stopping(stored: Stored, seat: Seat) -> Variables:
     live = stored.live
     begun = [play for play in live.plays if play.started and not play.done(seat)]
     return {
@@ -81,7 +82,7 @@ def _terms_of_stopping(stored: Stored, seat: Seat) -> dict[str, Any]:
     }
 
 
-def _earnings(stored: Stored, seat: Seat) -> dict[str, Any]:
+def _earnings(stored: Stored, seat: Seat) -> Variables:
     live, account = stored.live, earnings.account(stored, seat)
     moves = [move for play in live.plays for move in play.moves(seat)]
     company = [agent for play in live.plays for agent in _agents_in_own_rounds(play, seat)]
