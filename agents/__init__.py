@@ -1,4 +1,7 @@
-"""Games and the learners that play them. Nothing here knows of oTree, files or the command line."""
+"""The payoffs of each family of game, and the learners that play them.
+
+It may import numpy and numba, and nothing from coordlab or oTree.
+"""
 
 from agents.agent import Agent, Turn
 from agents.games import Game

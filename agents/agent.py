@@ -1,12 +1,13 @@
-"""One seat's learner, a round at a time and uncompiled: what live seats and bots use."""
+"""One seat's learner, played a round at a time in plain Python. Live seats and bots use it."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from agents.games import Game
+from agents.kernels import Floats
 from agents.learner import Learner, LearnerError
 from agents.protocol import protocol
 from agents.randomness import SEATS, derive, new_stream
@@ -25,23 +26,28 @@ class Turn(NamedTuple):
 class Agent:
     """Ask for a round's answers and then call `learn`, or call `learn` alone to replay a round.
 
-    `room` is the largest game that it will meet, and by default the first.
+    The learner gets enough memory for `largest_game`, which is by default its first game.
 
-    A researcher's class may fail. That costs the rest of the round's answers, which raise
-    `LearnerError`, or the next round's if it failed to learn. A replay meets the same failures and
-    passes over them, so one history always has one outcome.
+    If a researcher's class fails, the remaining answers of that round raise `LearnerError`. If it
+    fails while learning, the answers of the next round do. A replay meets the same failures and
+    skips them, so the same history always leads to the same move.
     """
 
     def __init__(
-        self, learner: Learner, seed: int, participant: int, run: int = 1, room: Game | None = None
+        self,
+        learner: Learner,
+        seed: int,
+        participant: int,
+        run: int = 1,
+        largest_game: Game | None = None,
     ) -> None:
-        self.learner, self._room = learner, room
+        self.learner, self._largest_game = learner, largest_game
         self._autonomous = learner.steps().autonomous
         self._key, self._stream = derive(seed, run, SEATS, participant), new_stream()
         self._mind: object = None
         self._block = 0
         self._learnt = (0, 0)  # the latest block and round
-        self._answers: dict[tuple[int, int, str], Any] = {}  # by block, round and step
+        self._answers: dict[tuple[int, int, str], float] = {}  # by block, round and step
         self._failures: dict[tuple[int, int], LearnerError] = {}
 
     def answer(self, stage: str, game: Game, heard: Sequence[float] = ()) -> float:
@@ -50,7 +56,7 @@ class Agent:
         return (self.belief if stage == "belief" else self.choose)(game, heard)
 
     def give_up(self, game: Game, failure: LearnerError) -> None:
-        """Take no further step towards this round's answers."""
+        """Make every further answer of this round raise `failure`."""
         self._failures[game.block, game.round] = failure
 
     def message(self, game: Game) -> float:
@@ -78,7 +84,7 @@ class Agent:
         self._learnt, self._answers = (game.block, game.round), {}
 
     def replay(self, turns: Iterable[Turn]) -> None:
-        """Learn from those of a seat's rounds that are new to it."""
+        """Learn from the given rounds, except those that it has already learnt from."""
         for turn in turns:
             if (turn.game.block, turn.game.round) > self._learnt:
                 self.learn(*turn)
@@ -88,7 +94,7 @@ class Agent:
             self.message(game)
         self._once("hear", game, np.array(heard, float))
 
-    def _once(self, step: str, game: Game, *given: Any) -> Any:
+    def _once(self, step: str, game: Game, *given: float | Floats) -> float:
         now = game.block, game.round
         if (*now, step) not in self._answers:
             if now in self._failures:
@@ -100,17 +106,17 @@ class Agent:
                 raise
         return self._answers[*now, step]
 
-    def _take(self, step: str, game: Game, *given: Any) -> Any:
+    def _take(self, step: str, game: Game, *given: float | Floats) -> float:
         steps = protocol(self.learner.steps())
 
-        def call(step: str, game: Game, *given: Any) -> Any:
-            with np.errstate(over="ignore"):  # random words are meant to wrap around
+        def call(step: str, game: Game, *given: float | Floats) -> float:
+            with np.errstate(over="ignore"):  # random numbers are meant to wrap around
                 return getattr(steps, step)(
                     self.learner, game, self._mind, self._stream, self._key, *given
                 )
 
         if self._mind is None:
-            self._mind = self.learner.blank_mind(self._room or game)
+            self._mind = self.learner.blank_mind(self._largest_game or game)
             call("draw_traits", game)
         if self._block != game.block:
             call("start_block", game if self._block else game._replace(afresh=True))

@@ -1,20 +1,24 @@
-"""Hands the kernels to numba. Only the simulator imports this module."""
+"""Compiles the kernels with numba. Only the simulator imports this module."""
 
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from operator import getitem
 from types import FunctionType
-from typing import Any
+from typing import cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from llvmlite.binding import set_option
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Context as TypingContext
+from numba.core.typing import Signature
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from agents.fingerprints import fingerprint
-from agents.kernels import KERNELS, Record, record
+from agents.kernels import KERNELS, Mind, Record, record
 from agents.learner import Learner
 
 # Kernels loop over a few players or states, where unrolling costs more than it saves.
@@ -23,14 +27,14 @@ set_option("coordlab", "-unroll-runtime=false")
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _PLAIN, _ARRAYS = {bool, int, float}, (np.ndarray, np.void)
 _lock = threading.Lock()
-_registered: set[Callable[..., Any]] = set()
-_compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
+_registered: set[Callable[..., object]] = set()
+_compiled: dict[tuple[object, ...], Callable[..., None]] = {}
 
 
-def compiled(function: Any, *examples: Any) -> Callable[..., Any]:
+def compiled(function: Callable[..., None], *examples: object) -> Callable[..., None]:
     """`function` as machine code for arguments of the same types as `examples`, and no others.
 
-    It runs without the interpreter's lock, and is kept on disk for as long as it is current.
+    It runs without the interpreter's lock, and is kept on disk until the source changes.
     """
     key = function, _kind(examples)
     if key not in _compiled:
@@ -41,8 +45,8 @@ def compiled(function: Any, *examples: Any) -> Callable[..., Any]:
     return _compiled[key]
 
 
-def _kind(value: Any) -> Any:
-    """All that numba's type for `value` depends on. Asking numba costs more than a small run."""
+def _kind(value: object) -> object:
+    """A key for numba's type of `value`. Asking numba itself is slower than a short run."""
     if isinstance(value, tuple):
         return type(value), *[type(item) if type(item) in _PLAIN else _kind(item) for item in value]
     if isinstance(value, _ARRAYS):
@@ -58,9 +62,12 @@ def _register_kernels() -> None:
         _registered.add(step)
 
 
-def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
-    # numba watches the outermost function's file alone, but names its cache after the function.
-    # One signature to a name also keeps processes that compile at once from sharing an index.
+def _compile(
+    function: Callable[..., None], signature: tuple[types.Type, ...]
+) -> Callable[..., None]:
+    # numba checks only the outermost function's file for changes, and would reuse stale code. It
+    # names its cache after the function, so the name gets a fingerprint of all the code. Each
+    # signature gets its own name too, so that two processes never write one cache index.
     kinds = [(str(kind), getattr(kind, "fields", ())) for kind in signature]
     named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     named.__qualname__ = f"{function.__name__}_{fingerprint(function, kinds, _OPTIONS, _BUILDERS)}"
@@ -73,34 +80,34 @@ def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
 
 
 def as_record(learner: Learner) -> Record:
-    """The learner's parameters in a form that compiled code can read by name."""
-    kinds: dict[str, Any] = {spec.name: spec.type for spec in learner.parameters()}
+    """The learner's parameters as a record, which compiled code can read by name."""
+    kinds = {spec.name: cast(type, spec.type) for spec in learner.parameters()}
     values = record(**kinds or {"unused": int})
     for name in kinds:
         values[name] = getattr(learner, name)
     return values
 
 
-def minds_side_by_side(blank: Any, count: int) -> Any:
+def minds_side_by_side(blank: Mind, count: int) -> Mind:
     """`count` blank minds, as one mind whose fields have a leading axis."""
-    # One allocation for all fields, since the system hands out large blocks of memory faster.
+    # One allocation for all fields is measurably faster than one for each.
     ends = np.cumsum([count * field.nbytes // 8 + 1 for field in blank])  # in aligned words
-    parts = np.split(np.zeros(ends[-1]), ends[:-1])
+    buffers = np.split(np.zeros(ends[-1]), ends[:-1])
     return type(blank)._make(
-        np.ndarray((count, *field.shape), field.dtype, part)
-        for field, part in zip(blank, parts, strict=True)
+        np.ndarray((count, *field.shape), field.dtype, buffer)
+        for field, buffer in zip(blank, buffers, strict=True)
     )
 
 
-def mind_at(minds: Any, index: int | np.uint64) -> Any:
+def mind_at(minds: Mind, index: int | np.uint64) -> Mind:
     """One of several minds. Compiled, it is a view of that row in each field of `minds`."""
     return minds[0][index]
 
 
 # Written as a primitive because a compiled function cannot return a tuple that holds a record.
 @type_callable(mind_at)
-def _type_mind_at(context: Any) -> Callable[[Any, Any], Any]:
-    def typer(minds: Any, index: Any) -> Any:
+def _type_mind_at(context: TypingContext) -> Callable[[types.Type, types.Type], types.Type]:
+    def typer(minds: types.BaseNamedTuple, index: types.Integer) -> types.Type:
         rows = [context.resolve_function_type(getitem, (field, index), {}) for field in minds]
         return types.BaseTuple.from_types([row.return_type for row in rows], minds.instance_class)
 
@@ -108,7 +115,12 @@ def _type_mind_at(context: Any) -> Callable[[Any, Any], Any]:
 
 
 @lower_builtin(mind_at, types.BaseNamedTuple, types.Integer)
-def _lower_mind_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _lower_mind_at(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    signature: Signature,
+    arguments: tuple[ir.Value, ...],
+) -> ir.Value:
     (minds, index), mind = signature.args, signature.return_type
     rows = [
         context.get_function(getitem, row(field, index))(

@@ -2,20 +2,20 @@
 
 import importlib
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from traceback import walk_tb
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from agents.games import Game, decisive
 from agents.kernels import Floats
 from agents.learner import Learner, LearnerError, Steps
-from agents.randomness import Stream
+from agents.randomness import Key, Stream
 from agents.scripted import any_action
 
 _WORDS = {"true": True, "false": False, "none": None}
@@ -31,15 +31,15 @@ class Custom(Learner):
     name = "custom"
     is_compiled = False
     cls: type
-    options: tuple[tuple[str, Any], ...] = field(default=(), hash=False)
+    options: tuple[tuple[str, object], ...] = field(default=(), hash=False)
 
     @classmethod
     def load(cls, module: str, class_name: str, options: dict[str, str]) -> "Custom":
-        with _blaming(f"{module}:{class_name}", "could not be loaded"):
+        with _explaining_errors(f"{module}:{class_name}", "could not be loaded"):
             found = getattr(importlib.import_module(module), class_name)
         return cls(cls=found).with_options(options)
 
-    def with_options(self, changes: dict[str, Any]) -> "Custom":
+    def with_options(self, changes: Mapping[str, object]) -> "Custom":
         options = dict(self.options) | {key: _literal(value) for key, value in changes.items()}
         return replace(self, options=tuple(options.items()))
 
@@ -57,8 +57,8 @@ class Custom(Learner):
             raise LearnerError(f"{self.cls!r} is not a class with a method choose(game, rng).")
         self.instance(game)
 
-    def instance(self, game: Game) -> Any:
-        with _blaming(self.label, "could not be created"):
+    def instance(self, game: Game) -> object:
+        with _explaining_errors(self.label, "could not be created"):
             if self.cls.__init__ is object.__init__ and not self.options:  # type: ignore[misc]
                 return self.cls()
             return self.cls(game, **dict(self.options))
@@ -75,7 +75,7 @@ def begin(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) ->
 
 
 def speak(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
-    """Without `message`, a class names its choice, and keeps to it unless it can `hear`."""
+    """A class without `message` announces its choice, and keeps to it unless it has `hear`."""
     if hasattr(mind.player, "message"):
         return _answer(learner, game, mind, "message", [stream[0], 1])
     action = _answer(learner, game, mind, "choose", stream[0])
@@ -87,12 +87,12 @@ def hear(learner: Custom, game: Game, mind: SimpleNamespace, heard: Floats) -> N
     mind.last_seen = heard.copy()
     if hasattr(mind.player, "hear"):
         mind.planned = {}
-        with _blaming(learner.label, f"failed to hear in round {game.round}"):
+        with _explaining_errors(learner.label, f"failed to hear in round {game.round}"):
             mind.player.hear(game, _as_moves(game, heard))
 
 
 def expect(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
-    """Without `belief`, a class expects what it last heard or saw."""
+    """A class without `belief` guesses what it last heard or saw."""
     if hasattr(mind.player, "belief"):
         return _answer(learner, game, mind, "belief", stream[0])
     if mind.last_seen is None:
@@ -112,13 +112,19 @@ def learn(
     if len(others):
         mind.last_seen = others.copy()
     if hasattr(mind.player, "learn"):
-        with _blaming(learner.label, f"failed to learn from round {game.round}"):
+        with _explaining_errors(learner.label, f"failed to learn from round {game.round}"):
             mind.player.learn(game, *_as_moves(game, [own]), _as_moves(game, others))
 
 
-def _answer(learner: Custom, game: Game, mind: SimpleNamespace, method: str, seed: Any) -> float:
+def _answer(
+    learner: Custom,
+    game: Game,
+    mind: SimpleNamespace,
+    method: str,
+    seed: Key,
+) -> float:
     doing, did = _ANSWERS[method]
-    with _blaming(learner.label, f"failed to {doing} in round {game.round}"):
+    with _explaining_errors(learner.label, f"failed to {doing} in round {game.round}"):
         action = getattr(mind.player, method)(game, np.random.default_rng(seed))
     if not isinstance(action, Real) or not game.allows(cast(float, action)):
         kind = "a whole number" if game.levels else "a number"
@@ -129,12 +135,12 @@ def _answer(learner: Custom, game: Game, mind: SimpleNamespace, method: str, see
     return float(action)
 
 
-def _as_moves(game: Game, actions: Any) -> list[float]:
+def _as_moves(game: Game, actions: Iterable[float]) -> list[float]:
     return list(map(int if game.levels else float, actions))
 
 
 @contextmanager
-def _blaming(label: str, what: str) -> Iterator[None]:
+def _explaining_errors(label: str, what: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -146,8 +152,8 @@ def _blaming(label: str, what: str) -> Iterator[None]:
         raise LearnerError(f"{label} {what}: {type(error).__name__}: {error}{where}") from error
 
 
-def _literal(value: Any) -> Any:
-    """The number, truth value or None that a text spells. Anything else stays as it is."""
+def _literal(value: object) -> object:
+    """Read a text as a number, a truth value or None. Anything else stays as it is."""
     if not isinstance(value, str):
         return value
     for read in (int, float, lambda word: _WORDS[word.lower()]):

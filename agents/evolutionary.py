@@ -33,7 +33,7 @@ class EvolutionaryMind(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Evolutionary(Learner):
-    """Keeps a pool of candidate actions, and breeds those that would have paid last round."""
+    """Keeps a pool of candidate actions, and copies those that would have paid most last round."""
 
     name = "evolutionary"
     candidates: int = parameter(50, 1, 1000, "Size of the pool (J)")
@@ -92,7 +92,7 @@ def reply(
 
 @kernel
 def experiment(learner: Evolutionary, point: float, stream: Stream) -> float:
-    """Now and then redraw a candidate from a normal around it, cut off at 0 and 1."""
+    """Sometimes replace a candidate by a normal draw around it, truncated at 0 and 1."""
     if uniform(stream) >= learner.experimentation:
         return point
     while True:

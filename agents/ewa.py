@@ -1,8 +1,8 @@
 """Experience-weighted attraction (Camerer and Ho 1999).
 
 With delta=0, rho=0 and experience=1 it is cumulative reinforcement. With delta=1 and rho=phi it is
-belief learning: Cournot's best reply at 0, fictitious play at 1. Payoffs are rescaled so that the
-game's worst is 0 and its best 1, and so one set of parameters serves any currency.
+belief learning: Cournot's best reply at 0, fictitious play at 1. Payoffs are rescaled by
+`payoff_scale`, so the same parameters serve for any unit of points.
 """
 
 import math
@@ -71,7 +71,7 @@ class Ewa(Learner):
 
 @kernel
 def slot(game: Game, cell: int) -> int:
-    """Where a cell's attraction is kept, so that "my favourite" survives a change of seat."""
+    """Where a cell's attraction is kept. One's favourite has the same slot in either seat."""
     if game.form != BATTLE or to_unit(game, favourite(game, game.seat)) > 0.5:
         return cell
     return cell_count(game) - 1 - cell
@@ -98,7 +98,7 @@ def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
     """First attractions are the payoffs against one other who plays at random, plus the tilt."""
     cells, side, extremes = cell_count(game), role(game), payoff_scale(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
-    totals = mind.probabilities[side]  # free until the logit fills it
+    totals = mind.probabilities[side]  # used as working space until `logit` fills it
     for cell in range(cells):
         totals[cell] = 0.0
     for other in range(cells):

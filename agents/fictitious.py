@@ -31,10 +31,10 @@ class Fictitious(Learner):
     random_ties: bool = switch(True, "Draw among tied best responses; if false, take the lowest")
 
     def blank_mind(self, game: Game) -> FictitiousMind:
-        room = game.levels or CONTINUOUS_CELLS + game.rounds + 1
+        candidates = game.levels or CONTINUOUS_CELLS + game.rounds + 1
         state = record(rounds=int, candidates=int, cost=float, seat=int)
         seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int8)
-        return FictitiousMind(state, seen, seen_as, *np.zeros((3, room)))
+        return FictitiousMind(state, seen, seen_as, *np.zeros((3, candidates)))
 
     def steps(self) -> Steps:
         return Steps(choose, learn, begin, adapt=list_candidates, reply=reply, expect=expect)
@@ -90,7 +90,7 @@ def consider(game: Game, mind: FictitiousMind, action: float) -> None:
 
 @kernel
 def follow_payoff_table(game: Game, mind: FictitiousMind) -> None:
-    """Value the past afresh when rematching has brought another cost or seat."""
+    """Recompute the totals if rematching has given this seat another cost or role."""
     new_seat = (game.form == BATTLE or game.roles == 2) and game.seat != mind.state.seat
     if new_seat or game.cost != mind.state.cost:
         mind.state.cost, mind.state.seat = game.cost, game.seat

@@ -1,4 +1,4 @@
-"""Fingerprints of running code, so that nothing made by older code is taken for current.
+"""Fingerprints of running code, so that caches made by older code are not reused.
 
 They come from the loaded functions rather than their files, which may have changed since.
 """
@@ -6,19 +6,18 @@ They come from the loaded functions rather than their files, which may have chan
 import hashlib
 import inspect
 from collections.abc import Iterator
-from types import CodeType
-from typing import Any
+from types import CodeType, FunctionType
 
 import numpy as np
 
 
-def fingerprint(*things: Any) -> str:
+def fingerprint(*things: object) -> str:
     """Changes with `things`, and with any function or constant that a function among them uses."""
     words = _describe(things, set())
     return hashlib.sha256("\n".join(words).encode()).hexdigest()[:16]
 
 
-def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
+def _describe(thing: object, seen: set[FunctionType]) -> Iterator[str]:
     if inspect.isfunction(thing):
         yield f"{thing.__module__}.{thing.__name__}"
         if thing not in seen:
@@ -46,7 +45,7 @@ def _describe(thing: Any, seen: set[Any]) -> Iterator[str]:
             yield repr((getattr(thing, "_fields", ()), getattr(thing, "_field_defaults", {})))
 
 
-def _used_by(function: Any) -> list[Any]:
+def _used_by(function: FunctionType) -> list[object]:
     """The values behind a function's names: in its closure, its globals and their attributes."""
     names, package = list(_names(function.__code__)), function.__module__.partition(".")[0]
     used = [cell.cell_contents for cell in function.__closure__ or ()]

@@ -1,4 +1,4 @@
-"""Builds each form of game from its payoffs, and refuses payoffs that are not of that form."""
+"""Builds a game of each family from its payoffs, and refuses payoffs that do not fit."""
 
 from collections.abc import Sequence
 
@@ -45,11 +45,11 @@ def order_statistic(
 
 def battle(*, high: float, low: float, miss: float, continuous: bool = False) -> Game:
     """Pays `high` for meeting at one's own favourite, `low` at the partner's, and else `miss`."""
-    # Myung and Romero's continuum ends, at b = 1, where giving way pays no more than missing.
+    # In Myung and Romero's continuous game with b = 1, giving way pays the same as missing.
     if not (high >= low > miss or (continuous and high > low == miss)):
         cure = f"miss = {low - 1:g}" if low <= miss else f"high = {low:g} or more"
         raise GameError(
-            f"high = {high:g}, low = {low:g} and miss = {miss:g} are no battle of the sexes, "
+            f"high = {high:g}, low = {low:g} and miss = {miss:g} are not a battle of the sexes, "
             f"which needs high >= low > miss. Try {cure}."
         )
     game = Game(BATTLE, high=float(high), low=float(low), miss=float(miss))

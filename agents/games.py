@@ -1,7 +1,7 @@
-"""The three forms to which every game is lowered, and what each pays."""
+"""The three families of game, and what each pays. `Game.form` says which family a game is in."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Game(NamedTuple):
     form: int
     statistic: int = MINIMUM
     penalty: float = 0.0
-    roles: int = 1  # 2 where rematching moves a seat between the sides of an asymmetric matrix
+    roles: int = 1  # 2 if a participant may get either role of an asymmetric matrix
 
     lowest: float = 0.0
     highest: float = 1.0
@@ -43,14 +43,14 @@ class Game(NamedTuple):
     largest_entry: float = 0.0  # in absolute value
 
     players: int = 2
-    rounds: int = 1  # those of the block that are sure to be played
+    rounds: int = 1  # the block's rounds that are certain to be played
     rematched: bool = False  # whether groups are drawn again every round
     feedback: int = SHOW_ALL
     messages: int = NO_MESSAGES
     beliefs: bool = False
     belief_prize: float = 0.0
     afresh: bool = True  # whether learners start again in this block
-    changed: bool = False  # whether its payoffs, group size or feedback differ from the last one's
+    changed: bool = False  # whether payoffs, group size or feedback differ from the block before
 
     # `placed` replaces these four by position, so they must come last.
     cost: float = 0.0
@@ -85,8 +85,8 @@ class Game(NamedTuple):
             raise ValueError("A payoff depends on the others' actions, and `others` is empty.")
         return float(payoff_against(self, own, decisive(self, others)))
 
-    # An array has neither a hash nor one truth value, so games compare by its bytes.
-    def _comparable(self) -> tuple[Any, ...]:
+    # An array cannot be hashed or compared as a whole, so the matrix is compared as bytes.
+    def _comparable(self) -> tuple[object, ...]:
         return tuple(field.tobytes() if field is self.matrix else field for field in self)
 
     def __eq__(self, other: object) -> bool:
@@ -106,7 +106,7 @@ def placed(game: Game, cost: float, seat: int, block: int, round: int) -> Game:
 
 
 def is_basic(game: Game) -> bool:
-    """Whether it is plain minimum effort or the battle of the sexes, with nothing but choices."""
+    """Whether it is plain minimum effort or the battle of the sexes, with actions only."""
     staged = game.beliefs or game.messages in (INTENT, LEADER)
     return not staged and game.form != MATRIX and game.statistic == MINIMUM and not game.penalty
 
@@ -120,7 +120,7 @@ def as_basic(game: Game) -> Game:
 
 @kernel
 def role(game: Game) -> int:
-    """From 0. What a learner has learnt in one role says nothing about the other."""
+    """The seat's role, counted from 0. A learner keeps a separate memory for each role."""
     return game.seat - 1 if game.roles == 2 else 0
 
 
@@ -138,9 +138,9 @@ def favourite(game: Game, seat: int) -> float:
 def payoff(game: Game, seat: int, own: float, other: float) -> float:
     """What `seat` earns with `own`, when `other` is the partner's action or the group's statistic.
 
-    The others' own minimum or maximum will do for the group's. A continuous learner may ask about
-    a point between two actions: a matrix pays the nearer one, and the battle of the sexes is
-    bilinear between its corners, which is also the continuous game's definition.
+    For a minimum or a maximum, `other` may leave out the seat's own action. A learner may ask about
+    a point between two actions. A matrix then pays as for the nearer action. The battle of the
+    sexes is bilinear between its corners, which is also how the continuous game is defined.
     """
     if game.form == ORDER_STATISTIC:
         if game.statistic == MINIMUM:
@@ -165,10 +165,13 @@ def payoff_against(game: Game, own: float, others: tuple[float, float]) -> float
 
 
 @kernel
-def decisive(game: Game, actions: Any, without: int = -1) -> tuple[float, float]:
-    """The statistic of `actions`, leaving out the one at index `without`. Of one action, itself.
+def decisive(
+    game: Game, actions: Floats | Sequence[float], without: int = -1
+) -> tuple[float, float]:
+    """The statistic of `actions`, leaving out the one at index `without`.
 
-    It is a range, because the median of an even count lies anywhere between the middle two.
+    It is a pair, because the median of an even count lies anywhere between the middle two.
+    In a game for pairs, it is the partner's action.
     """
     if game.statistic == MINIMUM:
         lowest = lowest_of(actions, without)
@@ -181,7 +184,7 @@ def decisive(game: Game, actions: Any, without: int = -1) -> tuple[float, float]
 
 
 @kernel
-def lowest_of(actions: Any, without: int = -1) -> float:
+def lowest_of(actions: Floats | Sequence[float], without: int = -1) -> float:
     lowest = np.inf
     for index in range(len(actions)):
         if index != without:
@@ -190,8 +193,8 @@ def lowest_of(actions: Any, without: int = -1) -> float:
 
 
 @kernel
-def ranked(actions: Any, rank: int, without: int) -> float:
-    """The action at `rank` from the bottom, from 0. It is quickselect, with no array to reorder."""
+def ranked(actions: Floats | Sequence[float], rank: int, without: int) -> float:
+    """The action at `rank`, where 0 is the lowest. It does not sort, so it needs no new array."""
     above, below = -np.inf, np.inf
     for index in range(len(actions)):
         pivot = actions[index]

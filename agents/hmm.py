@@ -1,10 +1,10 @@
 """What Andalman and Kemp's four learners share: a short memory and two decision rules."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 from agents.games import BATTLE, Game, favourite, payoff
-from agents.kernels import Floats, kernel
+from agents.kernels import Floats, Ints, Record, kernel
 from agents.learner import Learner
 from agents.randomness import Stream, uniform
 
@@ -12,9 +12,23 @@ from agents.randomness import Stream, uniform
 _TIE = 1e-12
 
 
+class HasMemory(Protocol):
+    @property
+    def memory(self) -> int: ...
+
+
+class RemembersMoves(Protocol):
+    @property
+    def state(self) -> Record: ...
+
+    @property
+    def moves(self) -> Ints:
+        """The opponent's moves: 0 for move 1, and 1 for move 2."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class HiddenMarkov(Learner):
-    """A mind of this family holds `moves`: the opponent's, 0 for move 1 and 1 for move 2."""
+    """Predicts the opponent's next move from a hidden Markov model of their last few moves."""
 
     inner_state = ("prediction",)
 
@@ -26,20 +40,25 @@ class HiddenMarkov(Learner):
 
 
 @kernel
-def forget(learner: Any, game: Game, mind: Any, stream: Stream) -> None:
+def forget(learner: HiddenMarkov, game: Game, mind: RemembersMoves, stream: Stream) -> None:
     mind.state.rounds = 0
 
 
 @kernel
 def remember(
-    learner: Any, game: Game, mind: Any, stream: Stream, own: float, others: Floats
+    learner: HiddenMarkov,
+    game: Game,
+    mind: RemembersMoves,
+    stream: Stream,
+    own: float,
+    others: Floats,
 ) -> None:
     mind.moves[mind.state.rounds] = int(others[0] - game.lowest)
     mind.state.rounds += 1
 
 
 @kernel
-def window(learner: Any, mind: Any) -> slice:
+def window(learner: HasMemory, mind: RemembersMoves) -> slice:
     """The latest rounds, as many as memory holds."""
     return slice(max(0, mind.state.rounds - learner.memory), mind.state.rounds)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.games import Game
 from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
-from agents.kernels import Ints, Record, allocating_kernel, kernel, record
+from agents.kernels import Floats, Ints, Record, allocating_kernel, kernel, record
 from agents.learner import Steps, parameter
 from agents.randomness import Stream
 
@@ -54,7 +54,7 @@ class BayesMatching(Bayes):
 @kernel
 def probability_of_switch(learner: Bayes, switches: int, visits: int) -> float:
     """The posterior probability of leaving the current state, now on its visit number `visits`."""
-    left = switches // 2  # the two states take turns at being left
+    left = switches // 2  # switches alternate, so half of them left this state
     return (left + learner.switch) / (visits - 1 + learner.switch + learner.stay)
 
 
@@ -91,7 +91,7 @@ def predict(learner: Bayes, moves: Ints) -> float:
 
 @kernel
 def extend_paths(
-    learner: Bayes, weights: np.ndarray, seen: int, all_ones: int, move: int
+    learner: Bayes, weights: Floats, seen: int, all_ones: int, move: int
 ) -> tuple[float, float]:
     """Add `move` to every path of `seen` moves, and return their total weight before and after.
 

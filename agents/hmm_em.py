@@ -4,11 +4,12 @@ The fits from all random starts advance together, so that a processor can overla
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from agents.games import BATTLE, Game
 from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
@@ -61,7 +62,7 @@ class Em(HiddenMarkov):
 
 @dataclass(frozen=True, kw_only=True)
 class EmMaximising(Em):
-    """Jumps to one model of the opponent, and plays a best response."""
+    """Fits one model of the opponent, and plays a best response."""
 
     name = "hmm_em_max"
 
@@ -71,7 +72,7 @@ class EmMaximising(Em):
 
 @dataclass(frozen=True, kw_only=True)
 class EmMatching(Em):
-    """Jumps to one model of the opponent, and matches expected payoffs."""
+    """Fits one model of the opponent, and matches expected payoffs."""
 
     name = "hmm_em_match"
 
@@ -238,7 +239,9 @@ def predict(learner: Em, mind: EmMind, moves: Ints, stream: Stream) -> float:
     return prediction
 
 
-def given_model(start: Any, transitions: Any, emissions: Any, moves: Ints) -> EmMind:
+def given_model(
+    start: Sequence[float], transitions: ArrayLike, emissions: ArrayLike, moves: Ints
+) -> EmMind:
     """A mind with one model, after a forward pass over `moves`."""
     mind = Em(states=len(start), restarts=1, memory=len(moves)).blank_mind(Game(BATTLE))
     (model,) = mind.models

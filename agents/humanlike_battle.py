@@ -1,7 +1,8 @@
 """People in the battle of the sexes.
 
-A seat either insists on its favourite or gives way. It keeps apart what tends to follow each kind
-of round, which is how a pair can settle on turns, on one winner or on deadlock.
+A seat either insists on its favourite or gives way. It learns separately what follows a win, a
+loss, a clash and a round in which both gave way. So a pair can settle on taking turns, on one
+winner or on deadlock. docs/humanlike.md has the equations.
 """
 
 import math
@@ -39,7 +40,7 @@ class HumanlikeBattle(Humanlike):
 
     opening: float = parameter(1.617, -5, 5, "Log odds of opening with one's favourite")
     stubbornness: float = parameter(1.553, -5, 5, "Log odds of insisting later, all else equal")
-    spread: float = parameter(1.177, 0, 5, "How far seats differ in stubbornness")
+    spread: float = parameter(1.177, 0, 5, "Standard deviation of stubbornness between seats")
     turn_taking: float = parameter(0.088, 0, 1, "First expectation that the loser will insist next")
     learning: float = parameter(
         0.573, 0, 1, "Weight of the latest round in expectations and habits"
@@ -47,7 +48,7 @@ class HumanlikeBattle(Humanlike):
     response: float = parameter(2.476, 0, 10, "Log odds for a best response to a sure expectation")
     inertia: float = parameter(2.044, 0, 10, "Log odds for a settled habit")
     fairness: float = parameter(1.134, 0, 10, "Log odds of insisting after nothing but losses")
-    fairness_spread: float = parameter(2.285, 0, 10, "How far seats differ in fairness")
+    fairness_spread: float = parameter(2.285, 0, 10, "Standard deviation of fairness between seats")
     lapse: float = parameter(0.029, 0, 0.5, "Probability of a move at random")
 
     def blank_mind(self, game: Game) -> Mind:
@@ -72,7 +73,7 @@ def insistence(game: Game, seat: int, action: float) -> float:
 def probability_of_insisting(
     learner: HumanlikeBattle, game: Game, mind: Mind, expected: float
 ) -> float:
-    """The one study had one pair of prizes, so all that counts is whether they differ."""
+    """The size of the prizes has no effect, because the calibration study did not vary it."""
     state, now = mind.state, mind.state.outcome
     temper = learner.stubbornness if state.rounds else learner.opening
     temper += learner.spread * mind.traits[STUBBORNNESS]

@@ -1,8 +1,9 @@
 """People in the minimum effort game.
 
-Efforts are points of [0, 1], and payoffs enter only as the cost ratio: cost over benefit. A seat
-opens by that ratio and its own boldness, then moves part of the way to the minimum that it expects.
-While it is still in doubt it also leans where the payoffs point, tries higher efforts, and teaches.
+Efforts are points of [0, 1], and payoffs enter only as the cost ratio: cost over benefit. A seat's
+first effort depends on that ratio and on its own boldness. Later efforts move towards the minimum
+that it expects. In early rounds it also tries other efforts, and sometimes plays the highest effort
+to teach the group. docs/humanlike.md has the equations.
 """
 
 import math
@@ -31,7 +32,7 @@ class Mind(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class HumanlikeEffort(Humanlike):
-    """Opens by the risk, then follows the minimum, leans above it or teaches."""
+    """Starts lower where effort is risky, then follows the minimum or tries to raise it."""
 
     plays = ORDER_STATISTIC
     inner_state = ("prediction", "doubt")
@@ -39,15 +40,17 @@ class HumanlikeEffort(Humanlike):
     opening: float = parameter(0.874, 0, 1.5, "Mean first effort when effort is free")
     cost_caution: float = parameter(0.711, 0, 1.5, "Fall of first efforts as cost nears benefit")
     size_caution: float = parameter(0.037, 0, 0.3, "Fall of first efforts with group size")
-    spread: float = parameter(0.217, 0, 1, "How far seats differ in boldness")
-    precedent: float = parameter(0.043, 0, 1.5, "Pull of how the last block ended")
-    resolve: float = parameter(0.665, 0, 2, "How much further from the middle a veteran opens")
+    spread: float = parameter(0.217, 0, 1, "Standard deviation of boldness between seats")
+    precedent: float = parameter(
+        0.043, 0, 1.5, "Weight of the last block's outcome in a first effort"
+    )
+    resolve: float = parameter(0.665, 0, 2, "Further distance from the middle in later blocks")
     learning: float = parameter(0.772, 0, 1, "Weight of the latest minimum in the expected one")
     inertia: float = parameter(0.534, 0, 1, "Weight of one's own last effort in the next")
-    thrift: float = parameter(0.558, 0, 1.5, "Lean towards the efforts that would pay more")
-    daring: float = parameter(0.125, -0.3, 0.5, "Upward lean among partners who stay")
-    teaching: float = parameter(0.881, 0, 3, "Urge to show the others the top effort")
-    restart: float = parameter(0.281, 0, 1, "Share of the urge to teach that a block revives")
+    thrift: float = parameter(0.558, 0, 1.5, "Shift towards the efforts that would pay more")
+    daring: float = parameter(0.125, -0.3, 0.5, "Upward shift in a group that stays together")
+    teaching: float = parameter(0.881, 0, 3, "Scale of the probability of teaching the top effort")
+    restart: float = parameter(0.281, 0, 1, "Least patience at the start of a block")
     noise: float = parameter(0.482, 0.02, 1, "Standard deviation of an effort in full doubt")
     settling: float = parameter(0.175, 0, 0.5, "Share of doubt and patience lost each round")
     lapse: float = parameter(0.013, 0, 0.5, "Probability of an effort at random")
@@ -88,7 +91,7 @@ def decisiveness(learner: HumanlikeEffort, mind: Mind) -> float:
 
 @kernel
 def caution(learner: HumanlikeEffort, game: Game) -> float:
-    """People hardly heed the cost until it nears the benefit, hence the fourth power."""
+    """How much lower a first effort is. People react little to cost until it nears the benefit."""
     ratio = min(game.cost / game.benefit, 2.0)
     fall = learner.cost_caution * math.pow(ratio, 4.0)
     fall += learner.size_caution * ratio * math.log(game.players - 1.0)
@@ -122,7 +125,7 @@ def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, 
 
 @kernel
 def probability_of_teaching(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
-    """Teaching is cheap when effort is, and works best on few partners, who must stay."""
+    """Teaching is likelier if effort is cheap and the group small. Strangers do not teach."""
     if game.rematched or mind.state.rounds == 0:
         return 0.0
     promise = (1.0 - cost_ratio(game)) / math.sqrt(game.players - 1.0)
@@ -136,7 +139,7 @@ def begin(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> N
     if state.blocks == 0:
         state.boldness, state.doubt = learner.spread * mind.traits[BOLDNESS], 1.0
     else:
-        # The last block's outcome counts against what its cost would have led one to expect.
+        # Compare how the last block ended with what was to be expected at its cost.
         state.outlook = learner.precedent * (state.prediction - (1.0 - state.ratio))
     state.patience, state.rounds = max(state.doubt, learner.restart), 0
     state.blocks += 1
@@ -144,7 +147,7 @@ def begin(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> N
 
 @kernel
 def adapt(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> None:
-    """Expectations move as first efforts would. The larger the move, the more doubt it revives."""
+    """Shift the expectation as a first effort would shift. A large shift brings doubt back."""
     state = mind.state
     shift = state.caution - caution(learner, game) if state.rounds else 0.0
     state.prediction = min(max(state.prediction + shift, 0.0), 1.0)
@@ -177,16 +180,16 @@ def choose(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> 
 
 @kernel
 def speak(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
-    """Name the effort in mind, or at times the top one, where all would gain by it."""
+    """Announce the intended effort, or sometimes the highest if all would gain by it."""
     effort = choose(learner, game, mind, stream)
     return game.highest if uniform(stream) < learner.boasting and cost_ratio(game) < 1.0 else effort
 
 
 @kernel
 def reply(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
-    """Choose the effort in mind, or at times the lowest that another seat has named."""
+    """Choose the intended effort, or sometimes the lowest that another seat has announced."""
     effort = choose(learner, game, mind, stream)
-    uniform(stream)  # the draw that decided whether to boast
+    uniform(stream)  # skip the draw that `speak` used
     return lowest_of(heard) if uniform(stream) < learner.trust else effort
 
 
@@ -255,7 +258,7 @@ def learn(
     surprise = seen - state.prediction
     state.prediction += learner.learning * surprise
     state.doubt *= 1.0 - learner.settling
-    # A fall of the minimum revives the urge to teach, or one slip would lower a group for good.
+    # A fall of the minimum restores patience. Otherwise one slip would lower a group for good.
     state.patience = max(state.patience * (1.0 - learner.settling), -surprise)
     state.rounds += 1
 

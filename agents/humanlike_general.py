@@ -1,8 +1,8 @@
-"""People in any game of the family: a logit choice that knows a game by its payoffs alone.
+"""People in any game: a logit choice that depends on the game only through its payoffs.
 
-Payoffs are rescaled so that the game's worst is 0 and its best 1. An action attracts a seat by its
-best case, by what all would get if all chose it, and by whose turn it is. Expected regret and its
-distance from the seat's last action count against it. Every number in these rules is a parameter.
+Payoffs are measured in units of `payoff_scale`. An action is more likely if its best payoff is
+high, if it pays well when all choose it, and if it suits whose turn it is. It is less likely if its
+expected regret is high, or if it is far from the last action. docs/humanlike.md has the equations.
 """
 
 import math
@@ -26,7 +26,7 @@ from agents.games import (
     payoff_scale,
     role,
 )
-from agents.humanlike import draw_traits, has_own_form
+from agents.humanlike import draw_traits, has_own_variant
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, parameter
 from agents.randomness import Stream
@@ -41,7 +41,7 @@ class Mind(NamedTuple):
     beliefs: Floats  # [role, slot]: the probability that this is the others' decisive action
     distances: Floats  # [role, slot]: from the seat's last action
     # Working space, which holds nothing that a seat has learnt.
-    read_at: Floats  # [role]: the cost at which the next two were filled, or NaN
+    read_at: Floats  # [role]: the cost for which `regrets` and `prospects` hold, or NaN
     regrets: Floats  # [role, own slot, the others' slot]
     prospects: Floats  # [role, which, slot]
     probabilities: Floats  # [slot]
@@ -56,15 +56,19 @@ class HumanlikeGeneral(Learner):
     response: float = parameter(5.064, 0, 20, "Log odds for the whole range of expected payoff")
     sharpening: float = parameter(2.824, 0, 4, "Growth of the response with experience")
     learning: float = parameter(0.25, 0, 1, "Weight of the latest round in beliefs")
-    curvature: float = parameter(0.13, 0.05, 1, "Power of a regret: below 1, small ones loom large")
+    curvature: float = parameter(
+        0.13, 0.05, 1, "Exponent of regret; below 1, small regrets count more"
+    )
     envy: float = parameter(0.95, 0, 2, "Loss from each point by which the other earns more")
     opening: float = parameter(3.629, 0, 10, "A beginner's log odds for what pays if all choose it")
     hope: float = parameter(5.312, 0, 16, "Log odds for an action's best case")
-    spread: float = parameter(5.2, 0, 16, "How far seats differ in hope")
+    spread: float = parameter(5.2, 0, 16, "Standard deviation of hope between seats")
     teaching: float = parameter(23.859, 0, 40, "Log odds for what an action pays if all copy it")
-    teaching_spread: float = parameter(7.225, 0, 40, "How far seats differ in teaching")
+    teaching_spread: float = parameter(7.225, 0, 40, "Standard deviation of teaching between seats")
     fairness: float = parameter(20.156, 0, 60, "Log odds for the advantage, after a round behind")
-    fairness_spread: float = parameter(35.092, 0, 60, "How far seats differ in fairness")
+    fairness_spread: float = parameter(
+        35.092, 0, 60, "Standard deviation of fairness between seats"
+    )
     dilution: float = parameter(1.365, 0, 2, "How fast teaching falls with the size of the group")
     settling: float = parameter(0.277, 0, 0.4, "Share of inexperience lost each round")
     inertia: float = parameter(0.046, 0, 10, "Log odds against the action furthest from its last")
@@ -95,13 +99,13 @@ class HumanlikeGeneral(Learner):
 
 @dataclass(frozen=True, kw_only=True)
 class HumanlikeElsewhere(HumanlikeGeneral):
-    """What the plain name means in a game that has no form of its own."""
+    """What the name `humanlike` means in a game that has no variant of its own."""
 
     name = "humanlike"
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        return "was given another game's parameters" if has_own_form(game) else None
+        return "was given another game's parameters" if has_own_variant(game) else None
 
 
 @kernel
@@ -115,7 +119,7 @@ def begin(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> 
 
 @kernel
 def both_payoffs(game: Game, own: float, other: float) -> tuple[float, float]:
-    """The seat's own, and that of the seat that chose the decisive action `other`."""
+    """The seat's own payoff, and the payoff of the seat that chose `other`."""
     theirs = payoff(game, 3 - game.seat, other, other if game.statistic == MEDIAN else own)
     return payoff(game, game.seat, own, other), theirs
 
@@ -128,7 +132,7 @@ def utility(learner: HumanlikeGeneral, game: Game, own: float, other: float) -> 
 
 @kernel
 def adapt(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> None:
-    """In a group that carries on, beliefs stay, and only the payoffs are read anew."""
+    """A group that stays together keeps its beliefs, and reads the new payoffs."""
     for side in range(game.roles):
         mind.read_at[side] = np.nan
 
@@ -146,9 +150,10 @@ def read_regrets(learner: HumanlikeGeneral, game: Game, unit: float, regrets: Fl
 
 @kernel
 def read_prospects(game: Game, unit: float, prospects: Floats) -> None:
-    """An action's advantage is whether it earns more than the other's best reply to it.
+    """Fill in each action's best payoff, its payoff if all choose it, and its advantage.
 
-    That counts by what taking turns would add for the worse-off seat, which is often nothing.
+    The advantage is positive if the action earns more than the other seat does by replying best.
+    Its size is what the worse-off seat would gain by taking turns, which in many games is 0.
     """
     by_turns, without = -np.inf, -np.inf
     for cell in range(cell_count(game)):
@@ -261,7 +266,10 @@ def reply_probability(
 
 @kernel
 def possible_cells(game: Game, own: float, others: Floats) -> tuple[int, int]:
-    """Where the others' decisive action lay. A statistic that is the seat's own only bounds it."""
+    """The first and last cell in which the others' statistic may have been.
+
+    A seat that is shown its own action as the minimum knows only that the others were no lower.
+    """
     low, high = decisive(game, others)
     seen = cell_of(game, min(max(own, low), high))
     if game.form == ORDER_STATISTIC and game.feedback == SHOW_STATISTIC and low == own:

@@ -1,4 +1,4 @@
-"""What every learner is: frozen parameters, a blank mind, and kernels that work on the mind."""
+"""A learner has fixed parameters, a mind that holds its memory, and a kernel for each step."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple
 
 from agents.games import Game
-from agents.kernels import Floats, Record, kernel, record
+from agents.kernels import Floats, Mind, Record, kernel, record
 from agents.randomness import Stream
 
 
@@ -15,43 +15,43 @@ class LearnerError(ValueError):
 
 
 @kernel
-def nothing_to_prepare(learner: Any, game: Game, mind: Any, stream: Stream) -> None:
+def nothing_to_prepare(learner: "Learner", game: Game, mind: Mind, stream: Stream) -> None:
     pass
 
 
 @kernel
 def nothing_to_learn(
-    learner: Any, game: Game, mind: Any, stream: Stream, own: float, others: Floats
+    learner: "Learner", game: Game, mind: Mind, stream: Stream, own: float, others: Floats
 ) -> None:
     pass
 
 
 @kernel
-def nothing_to_hear(learner: Any, game: Game, mind: Any, heard: Floats) -> None:
+def nothing_to_hear(learner: "Learner", game: Game, mind: Mind, heard: Floats) -> None:
     pass
 
 
 class Steps(NamedTuple):
-    """A learner's kernels. Each takes (learner, game, mind, stream), and what is noted.
+    """A learner's kernels. Each takes (learner, game, mind, stream), then any further arguments.
 
-    Those that answer with an action leave nothing in the mind that a later step reads, since a
-    replay skips them.
+    A kernel that returns an action must not change what later steps read from the mind, because a
+    replay skips it.
     """
 
     choose: Callable[..., float]
-    learn: Callable[..., None] = nothing_to_learn  # own, others; after each round with feedback
+    learn: Callable[..., None] = nothing_to_learn  # + own, others; after any feedback
     begin: Callable[..., None] = nothing_to_prepare  # before a block with new groups
     draw_traits: Callable[..., None] = nothing_to_prepare  # once, before the first block
     adapt: Callable[..., None] = nothing_to_prepare  # before a block with old groups and new rules
     speak: Callable[..., float] | None = None  # by default, it names what it would choose
-    hear: Callable[..., None] = nothing_to_hear  # heard, in place of the stream
-    reply: Callable[..., float] | None = None  # heard; chooses after messages, if it heeds them
-    expect: Callable[..., float] | None = None  # by default, that others would choose as it does
-    # The probability that `choose` picks an action in a cell, given in place of the stream.
+    hear: Callable[..., None] = nothing_to_hear  # takes `heard` in place of the stream
+    reply: Callable[..., float] | None = None  # + heard; replaces `choose` after messages
+    expect: Callable[..., float] | None = None  # by default, it guesses its own choice
+    # The probability that `choose` picks an action in a cell. It takes the cell, and no stream.
     choice_probability: Callable[..., float] | None = None
-    reply_probability: Callable[..., float] | None = None  # heard; the same for `reply`
-    # A researcher's class takes every step itself: it also learns where there is no feedback,
-    # guesses where there are messages to go by, and answers in a replay.
+    reply_probability: Callable[..., float] | None = None  # + heard; the same for `reply`
+    # True for a researcher's class, which is called for every step: it also learns without
+    # feedback, makes its own guess after messages, and is asked to choose during a replay.
     autonomous: bool = False
 
 
@@ -59,12 +59,12 @@ class EmptyMind(NamedTuple):
     state: Record
 
 
-def parameter(default: Any, low: float, high: float, meaning: str) -> Any:
+def parameter(default: object, low: float, high: float, meaning: str) -> Any:
     """A numeric parameter with its closed range. A default of `MISSING` makes it required."""
     return field(default=default, metadata={"low": low, "high": high, "meaning": meaning})
 
 
-def text_parameter(default: Any, meaning: str) -> Any:
+def text_parameter(default: object, meaning: str) -> Any:
     return field(default=default, metadata={"meaning": meaning})
 
 
@@ -90,7 +90,7 @@ class Learner:
                 )
 
     @classmethod
-    def parameters(cls) -> list[Field[Any]]:
+    def parameters(cls) -> list[Field[float | str]]:
         return [spec for spec in fields(cls) if spec.metadata]
 
     def parameter_names(self) -> list[str]:
@@ -107,7 +107,7 @@ class Learner:
     def steps(self) -> Steps:
         raise NotImplementedError
 
-    def blank_mind(self, game: Game) -> Any:
+    def blank_mind(self, game: Game) -> Mind:
         """A named tuple of one seat's arrays, all zero, with its scalars in a record, `state`.
 
         `game` is the largest that the seat will meet: in rounds to remember, players and actions.

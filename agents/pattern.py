@@ -1,7 +1,7 @@
 """The pattern recogniser of Myung and Romero 2010, section 3.3.
 
 It works on [0, 1]. A profile is one round as this seat saw it: its own choice first, then the
-feedback on the others. Arrays have room for the longest profile of the session, and
+feedback on the others. Arrays are sized for the longest profile of the session, and
 `state.players` is the length of the present one.
 """
 
@@ -28,7 +28,7 @@ from agents.learner import Learner, LearnerError, Steps, parameter, switch
 from agents.randomness import Stream, beta, fill_uniform, uniform
 from agents.rounds import feedback_size
 
-Rounds = NDArray[np.uint32]  # unsigned, which spares compiled code a check at each use as an index
+Rounds = NDArray[np.uint32]  # an unsigned index needs no check for a negative value
 
 
 class PatternMind(NamedTuple):
@@ -209,7 +209,7 @@ def learn(
 
 @kernel
 def draw_around(mean: float, variance: float, stream: Stream) -> float:
-    """A beta draw. Where no beta is that wide, the two ends in the shares that keep the mean."""
+    """A beta draw. If no beta distribution has this variance, draw 0 or 1 with the same mean."""
     size = mean * (1.0 - mean) / variance - 1.0
     if size <= 0.0:
         return 1.0 if uniform(stream) < mean else 0.0
@@ -358,7 +358,7 @@ def similar_row(learner: Pattern, game: Game, mind: PatternMind) -> int:
 
 @kernel
 def quasi_best_response(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
-    """Try some random responses to the prediction, and keep the best known for its like."""
+    """Try random responses to the prediction, and keep the best for similar predictions."""
     state = mind.state
     expected = from_unit(game, lowest_of(mind.prediction[: state.players], 0))
     response, most = 0.0, -np.inf

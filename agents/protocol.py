@@ -5,11 +5,11 @@ Live seats, the simulator and the replays of `fit` all drive learners through th
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agents.games import Game, decisive
-from agents.kernels import Floats, kernel
-from agents.learner import Steps
+from agents.kernels import Floats, Mind, kernel
+from agents.learner import Learner, Steps
 from agents.randomness import (
     BEGIN,
     BELIEFS,
@@ -24,7 +24,7 @@ from agents.randomness import (
 
 
 class Protocol(NamedTuple):
-    """In the order of play. Each takes (learner, game, mind, stream, key), and what is noted."""
+    """In the order of play. Each takes (learner, game, mind, stream, key), then those noted."""
 
     draw_traits: Callable[..., None]  # once in a session
     start_block: Callable[..., None]
@@ -44,12 +44,12 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
     replies, autonomous = talk and reply is not None, steps.autonomous
 
     @kernel
-    def draw_traits(learner: Any, game: Game, mind: Any, stream: Stream, key: Key) -> None:
+    def draw_traits(learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key) -> None:
         open_stream(stream, key, game.block, game.round, TRAITS)
         traits(learner, game, mind, stream)
 
     @kernel
-    def start_block(learner: Any, game: Game, mind: Any, stream: Stream, key: Key) -> None:
+    def start_block(learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key) -> None:
         open_stream(stream, key, game.block, game.round, BEGIN)
         if game.afresh:
             begin(learner, game, mind, stream)
@@ -57,19 +57,21 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
             adapt(learner, game, mind, stream)
 
     @kernel
-    def speak(learner: Any, game: Game, mind: Any, stream: Stream, key: Key) -> float:
-        # It uses the choice's draws, so the two differ only if what it then hears sways it.
+    def speak(learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key) -> float:
+        # A message uses the same draws as the choice, so only the others' messages can change it.
         open_stream(stream, key, game.block, game.round, CHOOSE)
         return say(learner, game, mind, stream)
 
     @kernel
-    def hear(learner: Any, game: Game, mind: Any, stream: Stream, key: Key, heard: Floats) -> None:
+    def hear(
+        learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key, heard: Floats
+    ) -> None:
         if len(heard):
             listen(learner, game, mind, heard)
 
     @kernel
     def guess(
-        learner: Any, game: Game, mind: Any, stream: Stream, key: Key, heard: Floats
+        learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key, heard: Floats
     ) -> float:
         if len(heard) and not autonomous:
             return decisive(game, heard)[0]
@@ -78,7 +80,7 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
 
     @kernel
     def choose(
-        learner: Any, game: Game, mind: Any, stream: Stream, key: Key, heard: Floats
+        learner: Learner, game: Game, mind: Mind, stream: Stream, key: Key, heard: Floats
     ) -> float:
         open_stream(stream, key, game.block, game.round, CHOOSE)
         if replies and len(heard):
@@ -87,7 +89,13 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
 
     @kernel
     def learn(
-        learner: Any, game: Game, mind: Any, stream: Stream, key: Key, own: float, others: Floats
+        learner: Learner,
+        game: Game,
+        mind: Mind,
+        stream: Stream,
+        key: Key,
+        own: float,
+        others: Floats,
     ) -> None:
         if len(others) or autonomous:
             open_stream(stream, key, game.block, game.round, LEARN)

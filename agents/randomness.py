@@ -1,4 +1,4 @@
-"""Random draws that depend only on who draws and when, and agree compiled or not.
+"""Random draws that depend only on who draws and when. Compiled code makes the same draws.
 
 The generator is SplitMix64 (Steele, Lea and Flood 2014). Its state is one word, so each seat opens
 a fresh stream for each step of each round, where a numpy generator would cost more than the move.
@@ -8,12 +8,12 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from agents.kernels import Floats, kernel
 
 Stream = NDArray[np.uint64]
-Key = Any  # a 64-bit word, or an array of them
+Key = Any  # a 64-bit word, or an array of them; the same code serves both
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -35,12 +35,12 @@ def scramble(word: Key) -> Key:
 
 
 @kernel
-def branch(key: Key, index: Any) -> Key:
+def branch(key: Key, index: Key) -> Key:
     """The key of `key`'s branch number `index`."""
     return scramble(scramble(key + _STEP) + np.uint64(index))
 
 
-def derive(seed: int, *path: Any) -> Key:
+def derive(seed: int, *path: ArrayLike) -> Key:
     """The key at the end of a path of indices. Arrays of indices broadcast."""
     key = np.uint64(seed)
     with np.errstate(over="ignore"):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import MISSING, Field
 from difflib import get_close_matches
-from typing import Any
 
 from agents.custom import Custom
 from agents.evolutionary import Evolutionary
@@ -21,7 +20,7 @@ from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
 from agents.scripted import Alternate, Constant, Random
 
-# Classes that share a name are one learner's forms for different games.
+# Classes that share a name are one learner's variants for different games.
 LEARNERS: tuple[type[Learner], ...] = (
     Pattern,
     Fictitious,
@@ -56,7 +55,7 @@ def learner_for(spec: str | Learner, game: Game) -> Learner:
 
 
 def names_a_class(spec: str) -> bool:
-    """Whether `spec` is of the form `module:Class`. Nothing is imported."""
+    """Whether `spec` is written as `module:Class`. Nothing is imported."""
     built_in = spec.partition(":")[0].strip().lower() in (kind.name for kind in _NAMED)
     return not built_in and _CUSTOM.fullmatch(spec.strip()) is not None
 
@@ -76,13 +75,13 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 def _parse(spec: str, game: Game) -> Learner:
     name, _, settings = spec.partition(":")
-    forms = [kind for kind in _NAMED if kind.name == name.strip().lower()]
-    if not forms:
+    variants = [kind for kind in _NAMED if kind.name == name.strip().lower()]
+    if not variants:
         if custom := _CUSTOM.fullmatch(spec):
             return Custom.load(custom[1], custom[2], _pairs(spec, custom[3] or ""))
         known = (kind.name for kind in _NAMED)
         raise LearnerError(f"Unknown learner {name!r}. {nearest(name, known)}")
-    kind = next((form for form in forms if not form.cannot_play(game)), forms[0])
+    kind = next((each for each in variants if not each.cannot_play(game)), variants[0])
     specs = {field.name: field for field in kind.parameters()}
     values = {}
     for key, text in _pairs(spec, settings).items():
@@ -99,7 +98,7 @@ def _parse(spec: str, game: Game) -> Learner:
 def _pairs(spec: str, settings: str) -> dict[str, str]:
     pairs = {}
     for item in filter(str.strip, settings.split(",")):
-        key, equals, value = (part.strip() for part in item.partition("="))
+        key, equals, value = (text.strip() for text in item.partition("="))
         if not equals or key in pairs:
             raise LearnerError(
                 f"Cannot read {item.strip()!r} in {spec!r}. Give each parameter once, as "
@@ -109,7 +108,7 @@ def _pairs(spec: str, settings: str) -> dict[str, str]:
     return pairs
 
 
-def _value(name: str, field: Field[Any], text: str) -> float | str:
+def _value(name: str, field: Field[float | str], text: str) -> float | str:
     if field.type is str:
         return text
     try:
@@ -117,5 +116,5 @@ def _value(name: str, field: Field[Any], text: str) -> float | str:
             return _TRUTH[text.lower()]
         return int(text) if field.type is int else float(text)
     except (KeyError, ValueError):
-        kinds: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number"}
+        kinds: dict[object, str] = {bool: "true or false", int: "a whole number", float: "a number"}
         raise LearnerError(f"{name}: {field.name}={text} is not {kinds[field.type]}.") from None

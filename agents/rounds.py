@@ -54,8 +54,8 @@ def feedback(game: Game, actions: Sequence[float]) -> list[float]:
 
 def heard(game: Game, messages: Sequence[float | None]) -> list[float]:
     """The others' messages that this seat sees. None stands for a seat that sent none."""
-    room = np.empty(game.players)
-    return room[: deliver(game, np.array(messages, float), room)].tolist()
+    inbox = np.empty(game.players)
+    return inbox[: deliver(game, np.array(messages, float), inbox)].tolist()
 
 
 @kernel

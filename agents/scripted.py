@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import MISSING, dataclass
-from typing import Any
 
 from agents.games import Game, from_unit, role
-from agents.kernels import kernel
+from agents.kernels import Mind, kernel
 from agents.learner import EmptyMind, Learner, LearnerError, Steps, parameter
 from agents.randomness import Stream, integer, uniform
 
@@ -70,8 +69,8 @@ def any_action(game: Game, stream: Stream) -> float:
 
 
 @kernel
-def expect_a_repeat(learner: Any, game: Game, mind: Any, stream: Stream) -> float:
-    """For learners that form no beliefs, and keep `last_seen` by role: NaN until there is one."""
+def expect_a_repeat(learner: Learner, game: Game, mind: Mind, stream: Stream) -> float:
+    """The guess of a learner without beliefs: its `last_seen`, or at random while that is NaN."""
     seen = mind.last_seen[role(game)]
     return any_action(game, stream) if math.isnan(seen) else seen
 

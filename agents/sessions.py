@@ -7,7 +7,7 @@ Places count through a round's groups and their seats from 0, and so do particip
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.fingerprints import fingerprint
 from agents.games import INTENT, LEADER, MINIMUM, Game, as_basic, is_basic, lowest_of, placed
-from agents.kernels import Floats, Ints, kernel
+from agents.kernels import Floats, Ints, Mind, Record, kernel
 from agents.learner import Learner, Steps
 from agents.protocol import protocol
 from agents.randomness import Stream, new_stream
@@ -95,7 +95,7 @@ def play(
         teams += _teams(sessions, takeover.learners, takeover.stays)
     for block in sessions.blocks:
         end = STAGES * int(block.lengths.max())
-        # Teams wait for each other's messages and choices. A lone one plays straight through.
+        # Each team must wait for the other teams' messages and choices. A single team need not.
         stages = (CHOOSE, LEARN) if block.game.messages in (INTENT, LEADER) else (LEARN,)
         waits = [step for step in range(end) if step % STAGES in stages] if len(teams) > 1 else []
         for first_step, end_step in pairwise([0, *waits, end]):
@@ -119,14 +119,14 @@ def settle(sessions: Sessions, columns: SettledColumns) -> None:
 def payoffs(sessions: Sessions) -> Floats:
     """What each row earns."""
     rows = len(sessions.moves.actions)
-    places: Any = np.empty((5, rows), np.int32)
+    places = np.empty((5, rows), np.int32)
     columns = SettledColumns._make([*places, np.empty(rows), *np.empty((4, 0))])
     settle(sessions, columns)
     return columns.payoff
 
 
 def fingerprint_of(learners: Sequence[Learner]) -> str:
-    """Changes with the code by which built-in learners play and are paid."""
+    """A fingerprint of the code by which these built-in learners play and are paid."""
     built_in = (learner for learner in dict.fromkeys(learners) if learner.is_compiled)
     return fingerprint([_rounds(learner.steps(), False) for learner in built_in], _settle)
 
@@ -160,7 +160,7 @@ def _settle(block: SeatedBlock, moves: Moves, columns: SettledColumns) -> None:
                 statistic = pay(here, actions, columns.payoff[rows])
                 minimum = statistic if game.statistic == MINIMUM else lowest_of(actions)
                 for seat in range(game.players if len(columns.cost) else 0):
-                    row = np.uint64(first + seat)  # unsigned, which spares a check as an index
+                    row = np.uint64(first + seat)  # an unsigned index is faster
                     columns.cost[row], columns.minimum[row] = here.cost, minimum
                     if len(columns.statistic):
                         columns.statistic[row] = statistic
@@ -171,7 +171,7 @@ def _settle(block: SeatedBlock, moves: Moves, columns: SettledColumns) -> None:
 
 @kernel
 def _label_rows(block: SeatedBlock, run: int, columns: SettledColumns) -> None:
-    """Say whose each row is. Writing a few columns at a time is much faster than all at once."""
+    """Identify each row. Writing a few columns at a time is much faster than all at once."""
     game, first, places = block.game, block.first_rows[run], block.seating.shape[2]
     for round in range(block.lengths[run]):
         seating = block.seating[run, round if game.rematched else 0]
@@ -194,10 +194,10 @@ class _Space(NamedTuple):
 
 class _Members(NamedTuple):
     size: int
-    slots: Ints  # [participant]: which of a run's minds is theirs; -1 in another team
+    slots: Ints  # [participant]: the index of their mind in a run; -1 if not in this team
     keys: NDArray[np.uint64]
     answers_from: Ints  # [run, participant]: the block's first round, from 0, that it plays
-    trace: Any  # [row]: the state behind each choice; empty unless it is kept
+    trace: np.ndarray  # [row]: the state behind each choice; empty unless it is kept
     traced: NDArray[np.bool_]
 
 
@@ -210,7 +210,7 @@ class _Team:
         self.learner, self._sessions = learner, sessions
         seats = len(sessions.keys) * sum(members)
         self._loop = _rounds(learner.steps(), all(is_basic(each.game) for each in sessions.blocks))
-        self._own: tuple[Any, Any]
+        self._own: tuple[Learner | Record, Mind]
         if isinstance(learner, Custom):
             self._own = (
                 learner,
@@ -247,7 +247,7 @@ class _Team:
             space,
             skipped_steps,
         )
-        if custom:  # random words are meant to wrap around
+        if custom:  # random numbers are meant to wrap around
             self._run = np.errstate(over="ignore")(self._loop)
         else:
             self._run = compiled(self._loop, *self._arguments, 0, 0)
@@ -275,13 +275,13 @@ def _teams(
 
 @cache
 def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
-    """The loop behind `_Team.advance`. Held to basic games, it compiles sooner and runs faster."""
+    """The loop behind `_Team.advance`. For basic games, it compiles sooner and runs faster."""
     draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, not basic)
 
     @kernel
     def take_stage(
-        stage: int, learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
-        space: _Space, run: int, round: int,
+        stage: int, learner: Record, minds: Mind, members: _Members, block: SeatedBlock,
+        moves: Moves, space: _Space, run: int, round: int,
     ) -> None:  # fmt: skip
         game, stream = as_basic(block.game) if basic else block.game, space.stream
         seating = block.seating[run, round if game.rematched else 0]
@@ -322,7 +322,7 @@ def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
             first += game.players
 
     def advance(
-        learner: Any, minds: Any, members: _Members, block: SeatedBlock, moves: Moves,
+        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, moves: Moves,
         space: _Space, skipped_steps: int, first_step: int, end_step: int,
     ) -> None:  # fmt: skip
         for run in range(len(block.lengths)):

@@ -36,7 +36,7 @@ def play_with_everyone(design: Design, person: Learner, seed: int, runs: Ints) -
     table["source"] = pd.Categorical.from_codes(2 * (who >= people), _SOURCES)
     seat = np.searchsorted(runs, table["session"]) * design.participants + who
     earned = np.bincount(seat, _points(table) * np.asarray(table.get("paid", 1)))
-    points = earned.reshape(len(runs), -1)[:, :people].reshape(-1)
+    points = earned.reshape(len(runs), -1)[:, :people].astype(float).reshape(-1)
     return Played(table, _payments(design, runs.repeat(people), points, True))
 
 

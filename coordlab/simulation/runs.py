@@ -141,10 +141,10 @@ class Simulation:
 
     def blank_columns(self, rows: int) -> Columns:
         kinds = self._types
-        # One block for each type, since the system hands out large blocks of memory faster.
+        # One allocation for all columns of a type is measurably faster than one for each.
         counts = Counter(kinds.values())
-        blocks = {kind: iter(np.empty((count, rows), kind)) for kind, count in counts.items()}
-        return {name: next(blocks[kind]) for name, kind in kinds.items()}
+        arrays = {kind: iter(np.empty((count, rows), kind)) for kind, count in counts.items()}
+        return {name: next(arrays[kind]) for name, kind in kinds.items()}
 
     def play_into(self, columns: Columns, runs: Ints) -> None:
         if not self.classes or self.models:

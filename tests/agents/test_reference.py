@@ -6,8 +6,7 @@ import pytest
 from agents import LEARNERS
 from coordlab.loading.designs import spell
 
-PAGE = (Path(__file__).parents[2] / "docs" / "learners.md").read_text("utf-8")
-ELSEWHERE = ("ewa", "humanlike", "humanlike_general")
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def row(spec):
@@ -19,6 +18,6 @@ def row(spec):
 
 @pytest.mark.parametrize("kind", LEARNERS, ids=lambda kind: kind.__name__)
 def test_the_reference_lists_each_learner_and_parameter_as_it_is(kind):
-    assert f"`{kind.name}`" in PAGE
-    rows = [] if kind.name in ELSEWHERE else map(row, kind.parameters())
-    assert [line for line in rows if line not in PAGE] == []
+    assert f"`{kind.name}`" in (DOCS / "learners.md").read_text("utf-8")
+    page = DOCS / ("humanlike.md" if kind.name.startswith("humanlike") else "learners.md")
+    assert set(map(row, kind.parameters())) <= set(page.read_text("utf-8").splitlines())
