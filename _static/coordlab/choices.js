@@ -1,17 +1,35 @@
-// Choosing by key, marking the chosen row, clearing a survey's choice, and fitting tables to a phone.
+// Choosing by key, marking the chosen row of the table, and clearing a choice in the survey.
 (() => {
-  const SMALLEST_FONT = 9;
+  const NEXT_LETTER_MS = 1200;
+  let chosenByKey, delayedClick;
 
   addEventListener("keydown", (event) => {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!event.key || event.isComposing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches("textarea, select, input:not([type=radio])")) return;
     const keyed = [...document.querySelectorAll("[data-key]")];
     // With two-digit numbers, a single key would be ambiguous.
     if (keyed.some((control) => control.dataset.key.length > 1)) return;
     const control = keyed.find(({ dataset }) => dataset.key.toLowerCase() === event.key.toLowerCase());
     if (!control?.offsetParent || document.body.matches(".sending")) return;
+    chosenByKey = control;
     control.focus();
-    control.click();
+    clearTimeout(delayedClick);
+    // A button sends the form at once. Straight after a chat, its key may be the start of a word.
+    if (control.matches(".after-writing button")) delayedClick = setTimeout(() => control.click(), NEXT_LETTER_MS);
+    else control.click();
+  });
+
+  // guard.js has found that the last key was the start of a sentence, and no choice.
+  addEventListener("lab:stray-text", () => {
+    clearTimeout(delayedClick);
+    if (!chosenByKey) return;
+    chosenByKey.blur();
+    chosenByKey.checked = false;
+    document.querySelector("tr.picked")?.classList.remove("picked");
+  });
+  addEventListener("pointerdown", () => {
+    clearTimeout(delayedClick);
+    chosenByKey = null;
   });
 
   addEventListener("change", ({ target }) => {
@@ -27,17 +45,4 @@
     for (const option of target.closest("fieldset").querySelectorAll("input")) option.checked = false;
     target.hidden = true;
   });
-
-  // What does not fit even then scrolls sideways, with its first column in place.
-  function fitTables() {
-    for (const frame of document.querySelectorAll(".payoffs .scroll")) {
-      const table = frame.querySelector("table");
-      table.style.fontSize = "";
-      let size = parseFloat(getComputedStyle(table).fontSize);
-      while (frame.scrollWidth > frame.clientWidth && (size -= 0.5) >= SMALLEST_FONT) {
-        table.style.fontSize = `${size}px`;
-      }
-    }
-  }
-  for (const type of ["lab:page", "resize", "toggle"]) addEventListener(type, fitTables, true);
 })();

@@ -7,8 +7,10 @@ MOST_LINES = 100  # by one person in one chat
 _BURST, _BURST_SECONDS = 5, 5.0
 
 
-def refusal(line: str, sent_at: list[float], now: float) -> str:
-    """Why a line cannot be sent, given when the person's earlier ones were."""
+def refusal(line: str, sent_at: list[float], now: float, paused: bool) -> str:
+    """Why this line cannot be sent, or "". `sent_at` has the times of the person's other lines."""
+    if paused:
+        return say("The session is paused. You can send your message when it goes on.")
     if len(line) > LONGEST_LINE:
         return say("A message can have at most {most} characters.", most=LONGEST_LINE)
     if len(sent_at) >= MOST_LINES:

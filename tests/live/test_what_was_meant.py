@@ -79,6 +79,7 @@ def test_the_second_tap_or_key_of_a_double_one_does_nothing(server, new_tab):
     settled(tab)
     tab.keyboard.press("r")
     expect(tab.locator("h1")).to_contain_text("Result of round 4 ")
+    settled(tab)
     tab.keyboard.down("Enter")
     expect(tab.locator("h1")).to_contain_text("Round 5 ")
     tab.get_by_role("button", name="Red").focus()

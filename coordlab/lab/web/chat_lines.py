@@ -1,10 +1,11 @@
-"""The requests of a chat's page.
+"""The requests with which a chat's page sends and fetches lines.
 
-oTree's chat widget has no limits, takes lines after a page has closed, and confirms none.
+We do not use oTree's chat widget, because it has no limit on length or speed, accepts lines after
+the chat has ended, and does not tell the sender whether a line arrived.
 """
 
 import time
-from typing import Any
+from typing import TypedDict
 
 from otree.models import Participant
 from otree.templating import render
@@ -18,12 +19,19 @@ from coordlab.engine.positions import Phase
 from coordlab.engine.view import SeatView
 from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
+from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import navigation
 from coordlab.play.chat import clean_line
 from coordlab.texts.language import say
 
 
-def transcript(view: SeatView) -> list[dict[str, Any]]:
+class ShownLine(TypedDict):
+    label: str
+    text: str
+    own: bool
+
+
+def transcript(view: SeatView) -> list[ShownLine]:
     """This round's chat, for `lab/chat_lines.html`."""
     return [
         {"label": line.label, "text": line.text, "own": line.participant == view.seat.number}
@@ -32,39 +40,41 @@ def transcript(view: SeatView) -> list[dict[str, Any]]:
 
 
 async def exchange(request: Request) -> Response:
-    """Answers with the chat so far. A POST first adds its `text`, as the sender's line `number`."""
+    """Answer with the chat so far. A POST first adds `text` as the sender's line `number`."""
     participant = lookups.find(Participant, code=request.path_params["code"])
-    view = participant and _in_chat(participant, request.path_params["round"])
-    if not view:
+    stored = navigation.stored_of(participant) if participant else None
+    view = _open_chat(stored, participant, request.path_params["round"]) if stored else None
+    if not stored or not view:
         return JSONResponse({"refusal": say("The chat is over.")})
     refusal = ""
     if request.method == "POST":
         form = await request.form()
-        refusal = _add(view, str(form.get("text", "")), str(form.get("number", "")))
-        lab.store.save(lab.store.opened(participant._session_code))
+        text, number = clean_line(str(form.get("text", ""))), str(form.get("number", ""))
+        refusal = _add(view, text, number, stored.live.paused)
+        lab.store.save(stored)
     html = render("lab/chat_lines.html", {"chat_lines": transcript(view)}).body.decode()
     return JSONResponse({"html": html, "refusal": refusal})
 
 
-def _in_chat(participant: Participant, round_number: int) -> SeatView | None:
-    """The seat's view, if it is in this round's chat and that is open."""
-    if stored := navigation.stored_of(participant):
-        seat = stored.seat_of(participant)
-        page, play = seat.position, stored.live.play_for(seat)
-        here = page.phase is Phase.CHAT and page.round_number == round_number
-        if here and not seat.left and is_open(play, seat, page):
-            return SeatView(play, seat, round_number)
+def _open_chat(stored: Stored, participant: Participant, round_number: int) -> SeatView | None:
+    """The participant's view, if they are in this round's chat and it has not ended."""
+    seat = stored.seat_of(participant)
+    page, play = seat.position, stored.live.play_for(seat)
+    here = page.phase is Phase.CHAT and page.round_number == round_number
+    if here and not seat.left and is_open(play, seat, page):
+        return SeatView(play, seat, round_number)
     return None
 
 
-def _add(view: SeatView, typed: str, number: str) -> str:
+def _add(view: SeatView, text: str, number: str, paused: bool) -> str:
+    """Add a line to the chat, or return the reason why it is refused."""
     lines = view.play.board.lines(view.seat.number, view.period)
-    own, text = [line for line in lines if line.participant == view.seat.number], clean_line(typed)
-    # A line whose answer was lost is sent again, with the same number.
+    own = [line for line in lines if line.participant == view.seat.number]
+    # If our answer to a line was lost, the page sends that line again with the same number.
     repeated = any(str(n) == number and line.text == text for n, line in enumerate(own, 1))
     if not text or repeated:
         return ""
-    if refusal := chat.refusal(text, [line.time for line in own], time.time()):
+    if refusal := chat.refusal(text, [line.time for line in own], time.time(), paused):
         return refusal
     view.play.say(view.seat, text)
     return ""
