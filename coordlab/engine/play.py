@@ -25,15 +25,20 @@ class Play:
     board: Board
     stand_ins: StandIns
 
-    def __init__(self, design: Design, part: int, seats: dict[int, Seat]) -> None:
+    def __init__(
+        self, design: Design, part: int, seats: dict[int, Seat], session_seed: int | None
+    ) -> None:
+        """People's numbers follow their arrival, so `session_seed` draws their matching groups.
+
+        Where it is None, matching groups and roles go by participant number.
+        """
         assert design.seed is not None
         self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
-        self.schedule = Schedule(design, design.seed)
+        self.schedule = Schedule(design, design.seed, session_seed=session_seed)
+        self._session_seed = session_seed
         self.periods, self.app = self.schedule.periods, design.app
         # The seats that were placed as agents, and all that play. It is None before the start.
         self.line_up: tuple[list[int], list[int]] | None = None
-        # People's numbers follow their arrival, so chance decides whom they meet, and in what role.
-        self.shuffles_people = True
         # Where no agent stands in: each draw's period, its matching group, and who sat out.
         self.draws: list[tuple[int, int, list[int]]] = []
         self.ended = False  # by the experimenter
@@ -53,7 +58,7 @@ class Play:
             "design": self._stored_design(),
             "part": self.part,
             "line_up": self.line_up,
-            "shuffles_people": self.shuffles_people,
+            "session_seed": self._session_seed,
             "draws": list(self.draws),
             "chats_over": sorted(key for key, left in self.chat_seconds_left.items() if left <= 0),
             "own_pay_draws": dict(self.board.pay_draws.own) if self.started else {},
@@ -68,10 +73,9 @@ class Play:
 
     @classmethod
     def restore(cls, values: dict[str, Any], seats: dict[int, Seat]) -> Self:
-        play = cls(from_stored(values["design"]), values["part"], seats)
+        play = cls(from_stored(values["design"]), values["part"], seats, values["session_seed"])
         play.chat_seconds_left = dict.fromkeys(values["chats_over"], 0.0)
         play.draws, play.ended = list(values["draws"]), values["ended"]
-        play.shuffles_people = values["shuffles_people"]
         if values["line_up"] is not None:
             play.start(*values["line_up"])
             board = play.board
@@ -193,7 +197,7 @@ class Play:
     def start(self, agents: list[int], starters: list[int]) -> None:
         self.line_up = agents, starters
         among_people = any(seat.person for seat in self.seats.values())
-        shuffled = among_people and self.shuffles_people
+        shuffled = among_people and self._session_seed is not None
         self.board = Board(self.design, self.schedule, agents, starters, shuffled)
         self.stand_ins = StandIns(self.board, among_people, lambda: self.app)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw

@@ -43,7 +43,9 @@ class LiveSession:
         people = first.participants - first.agent_seats
         seats = [Seat(n + 1, agent=n >= people) for n in range(first.participants)]
         roster = Roster(seats, labels_travel=bool(first.completion_url))
-        plays = [Play(design, part, roster.seats) for part, design in sorted(designs.items())]
+        plays = [
+            Play(design, part, roster.seats, first.seed) for part, design in sorted(designs.items())
+        ]
         return cls(roster, plays, parts, clock)
 
     def stored(self) -> dict[str, Any]:
@@ -280,7 +282,12 @@ class LiveSession:
             self.close_door()
 
     def _holds_up(self, play: Play, seat: Seat) -> bool:
-        if seat.agent or seat.away:
+        if seat.agent:
             return False
+        if seat.away:
+            # Without agents to stand in, a slip in an earlier app would cost this whole game.
+            may_return = not play.agents_stand_in and seat.position.part < play.part
+            in_time = self._lobby_waited < play.design.decision_seconds
+            return may_return and in_time and not seat.left
         open_to_newcomers = not self.roster.closed and not seat.worked
         return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)

@@ -52,8 +52,12 @@ class Group:
 
 
 class Schedule:
-    def __init__(self, design: Design, seed: int, run: int = 1) -> None:
+    def __init__(
+        self, design: Design, seed: int, run: int = 1, session_seed: int | None = None
+    ) -> None:
+        """The games of one session share a `session_seed`, so that matching groups stay apart."""
         self.design, self.seed, self.run = design.arm(), seed, run
+        self.session_seed = seed if session_seed is None else session_seed
         runs = np.array([run])
         lengths = draw_lengths(self.design, seed, runs)[0].tolist()
         drawn = draw_payment(self.design, seed, runs)[0]
@@ -88,10 +92,6 @@ class Schedule:
         lots = dict(zip(seats, keys.tolist(), strict=True))
         return sorted(seats, key=lambda seat: (seat in agents, lots[seat]))
 
-    def lots(self, purpose: int, count: int) -> list[int]:
-        """A random key for each of `count` things, by which they can be sorted."""
-        return derive(self.seed, self.run, purpose, np.arange(count)).tolist()
-
 
 class Seating:
     """A session's groups. The seats that start fix its matching groups and roles.
@@ -106,9 +106,11 @@ class Seating:
         self._schedule, self._design, self._agents = schedule, schedule.design, set(agents)
         self._agent_indices = [seat - 1 for seat in agents]
         self._runs = np.array([schedule.run])
-        self._shuffled, count = shuffled, self._design.participants
-        self._ranks = schedule.lots(GROUPS, count) if shuffled else list(range(count))
-        indices = sorted((seat - 1 for seat in starters), key=self._ranks.__getitem__)
+        self._shuffled, indices = shuffled, sorted(seat - 1 for seat in starters)
+        if shuffled:
+            count = self._design.participants
+            indices.sort(key=_lots(schedule.session_seed, schedule.run, GROUPS, count).__getitem__)
+            self._seat_lots = _lots(schedule.seed, schedule.run, ROLES, count)
         pools = form_pools(self._design, indices, self._agent_indices) if indices else ()
         self.matching_groups: list[list[int]] = [(pool + 1).tolist() for pool in pools]
         self._costs = [
@@ -182,11 +184,11 @@ class Seating:
     def _seated_by_chance(self, block: Block, members: tuple[int, ...]) -> tuple[int, ...]:
         """Seats that would go by participant number, with agents last, go by lot instead."""
         if self._design.roles == "fixed":  # the same lots for every group, so that roles are kept
-            lots = self._schedule.lots(ROLES, len(members))
-            return tuple(member for _, member in sorted(zip(lots, members, strict=True)))
+            places = sorted(range(len(members)), key=self._seat_lots.__getitem__)
+            return tuple(members[place] for place in places)
         if block.draws_seats and len(members) < self._design.participants:
             return members
-        return tuple(sorted(members, key=lambda member: self._ranks[member - 1]))
+        return tuple(sorted(members, key=lambda member: self._seat_lots[member - 1]))
 
     def _merged(self, now: Period, whole: list[Group]) -> list[tuple[int, ...]]:
         seats, size = [seat for group in whole for seat in group.members], now.block.game.players
@@ -195,6 +197,11 @@ class Seating:
         joining = np.array(seats[: len(seats) // size * size]) - 1
         groups = merge_groups(now.block, self._schedule.seed, self._runs, joining)
         return list(map(tuple, (groups[0, 0] + 1).tolist()))
+
+
+def _lots(seed: int, run: int, purpose: int, count: int) -> list[int]:
+    """A random key for each of `count` things, by which they can be sorted."""
+    return derive(seed, run, purpose, np.arange(count)).tolist()
 
 
 def _merges(period: Period) -> bool:

@@ -7,6 +7,7 @@ from scipy.stats import chisquare
 
 from coordlab import load_design
 from coordlab.engine.positions import Phase
+from coordlab.engine.session import LiveSession
 from coordlab.play.board import LOST, Board
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Schedule
@@ -139,3 +140,14 @@ def test_someone_who_knows_that_all_others_are_agents_never_waits():
     room.arrive(1)
     room.choose(1)
     assert room.seats[1].position.phase is Phase.OUTCOME
+
+
+def test_the_games_of_one_session_have_the_same_matching_groups():
+    designs = {part: load_design("stag_hunt", seed=part) for part in (0, 1)}
+    live = LiveSession.new(designs, 2, lambda: 0.0)
+    for seat in live.seats.values():
+        seat.came = True
+    for play in live.plays:
+        play.start([], list(live.seats))
+    first, second = (play.board.matching_groups for play in live.plays)
+    assert first == second and sorted(first[0]) != list(range(1, 9))

@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from coordlab.engine import commands
-from coordlab.engine.positions import Phase
+from coordlab.engine.positions import Activity, Phase, Position
+from coordlab.engine.session import LiveSession
 from tests.support.room import Room
 
 ALONE = {"absent": "end_group", "costs": [500], "decision_seconds": 20}
@@ -157,3 +158,18 @@ def test_stopping_after_the_last_round_is_no_withdrawal():
     assert room.status(2)["deadline"] is None
     room.live.withdraw(room.seats[1])
     assert room.account(1).attendance == "complete"
+
+
+@pytest.mark.parametrize(("seconds", "started"), [(18, False), (22, True)])
+def test_the_next_games_lobby_gives_someone_who_was_slow_time_to_return(seconds, started):
+    room = Room(participants=2, blocks=1, **ALONE)
+    room.live = LiveSession.new({0: room.design, 1: room.design}, 2, lambda: room.now)
+    room.arrive(1, 2)
+    room.choose(1)
+    room.wait(22)
+    room.open_pages.clear()
+    room.live.turn_page(room.seats[1], Position(99, 1, 1, Phase.LOBBY, Activity.WAITING))
+    for _ in range(seconds):
+        room.live.visit(room.seats[1])
+        room.wait(1)
+    assert room.live.plays[1].started == started
