@@ -17,7 +17,7 @@ LearnerSpec = str | Path | Learner | type
 
 
 def kinds_in(setting: str) -> list[str]:
-    """The learners of a design's `agent` or `bot`, which a semicolon and a space keep apart."""
+    """The learners in a design's `agent` or `bot`, which are separated by semicolons."""
     return re.split(r"\s*;\s+", setting.strip())
 
 
@@ -42,10 +42,15 @@ def seats_a_model(design: Design) -> bool:
     return design.agents_can_move and any(map(is_model, kinds_in(design.agent)))
 
 
-def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
-    """The learner that `spec` names or that its parameter file holds, able to play all of `design`.
+def models_named_in(design: Design) -> list[str]:
+    """The language models among a design's agents and bots."""
+    return list(filter(is_model, [*kinds_in(design.agent), *kinds_in(design.bot)]))
 
-    An empty name stands for the design's default agent.
+
+def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
+    """The learner that `spec` names, or that is in the parameter file that it names.
+
+    It is checked against every block and treatment. An empty name means the default agent.
     """
     # A researcher's own module lies in the study's folder, where a console script does not look.
     if str(Path.cwd()) not in sys.path:
@@ -82,11 +87,11 @@ def bot_of(design: Design) -> str:
 def new_agent(
     spec: LearnerSpec, design: Design, seed: int, participant: int, run: int = 1
 ) -> Agent:
-    return Agent(resolve_learner(spec, design), seed, participant, run, design.room)
+    return Agent(resolve_learner(spec, design), seed, participant, run, design.largest_game)
 
 
 def is_file_name(spec: str) -> bool:
-    """A class's module may hold dots, but a colon and the class's name follow them."""
+    """A name with a dot is a file's, unless a colon follows, as in `my.module:Class`."""
     head, colon, rest = spec.partition(":")
     on_drive = rest.startswith(("\\", "/"))
     return on_drive or "/" in head or "\\" in head or ("." in head and not colon)

@@ -1,13 +1,13 @@
-"""A language model in a seat: its prompts, its attempts, and which replies count."""
+"""A language model in a seat: how it is asked, and how often it may try."""
 
 import json
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agents import Learner, LearnerError
 from agents.games import LEADER
@@ -17,16 +17,16 @@ from coordlab.errors import InputError
 from coordlab.inputs.text_files import read_text
 from coordlab.play.schedule import Schedule
 from coordlab.policies.model_calls import CallLog, ModelCall
-from coordlab.policies.model_server import ModelServer, ServerError
-from coordlab.policies.policy import CHAT, QUIZ, Question, in_background
+from coordlab.policies.model_replies import NoAnswer, Reply, answer_in
+from coordlab.policies.model_requests import Json, Message, Omitted, Request
+from coordlab.policies.model_server import ModelServer, RequestRefused, ServerError
+from coordlab.policies.policy import CHAT, QUIZ, Question, Said, in_background
 
-ATTEMPTS = 4
+ATTEMPTS = 4  # at a reply that can be used
+LENGTH_TEST = "length_test"  # the stage of a call that only tests whether a prompt is read whole
 LONGEST_PERSONA = 20_000
-_FIRST_PAUSE = 0.5  # seconds after a server's failure, doubling
-_SHARE_OF_TIME = 2 / 3  # of decision_seconds for one attempt, which leaves room for another
-_TRIAL_SECONDS = 60
-
-Message = dict[str, str]
+_SHARE_OF_TIME = 2 / 3  # of decision_seconds for one try, which leaves time for another
+_LONGEST_QUOTED_REPLY = 300
 
 
 class Prompt(NamedTuple):
@@ -34,9 +34,9 @@ class Prompt(NamedTuple):
 
     instructions: str
     pages: str
-    fields: dict[str, dict[str, Any]]  # the JSON schema of each key of the reply
-    reminder: str  # follows a reply that will not do
-    actions: dict[str, float]  # by their words, where they have any
+    fields: dict[str, Json]  # the JSON schema of each key of the reply
+    reminder: str  # follows a reply that cannot be used
+    actions: dict[str, float]  # by their labels, where they have labels
     quiz: Sequence[Callable[[object], bool]]  # for each question, whether an answer is right
 
 
@@ -50,90 +50,131 @@ class ModelPolicy:
     ) -> None:
         self._learner, self._server, self._log, self._write = learner, server, log, write
         self.chat_turns = learner.chat_turns
-        self.quiz: Future[Any] | None = None
+        self.quiz: Future[Said] | None = None
 
-    def ask(self, question: Question) -> Future[Any]:
-        """The quiz goes beside the first question."""
-        answer = in_background(self._answer, question)
-        self.quiz = self.quiz or in_background(self._answer, question._replace(stage=QUIZ, turn=0))
+    def ask(self, question: Question) -> Future[Said]:
+        """The model takes the quiz at the same time as its first question."""
+        answer = in_background(self.answer, question)
+        self.quiz = self.quiz or in_background(self.answer, question._replace(stage=QUIZ, turn=0))
         return answer
 
-    def _answer(self, question: Question) -> Any:
-        prompt = self._write(question)
+    def answer(self, question: Question) -> Said:
+        """From the log if the question was answered before, and otherwise from the server."""
+        prompt, label = self._write(question), self._learner.label
         opening = "\n\n".join(filter(None, [persona_of(self._learner), prompt.instructions]))
-        messages = [_message("system", opening), _message("user", prompt.pages)]
+        request = Request(self._learner, opening, prompt.pages, prompt.fields)
         game = question.now.game
         when = (0, 0) if question.stage == QUIZ else (game.block, game.round)
         seat = question.run, question.seed, question.participant
         place = *seat, *when, question.stage, question.turn
-        key = self._log.question([*place, self._learner.label], _json(messages))
+        key = self._log.question([*place, label], _as_json(request.messages()))
         if key not in self._log.answers:
             self._server.require()
-            blank = ModelCall(*place, self._learner.label, key, 0, "")
             self._server.allowance -= 1
             if self._server.allowance < 0:
-                raise LearnerError("the ceiling of calls is reached. Raise it with --max-calls.")
+                raise LearnerError("the limit on calls is reached. Raise it with --max-calls.")
+            blank = ModelCall(*place, label, key, attempt=0, prompt="")
             with self._server.slots:
-                self._attempt(question, prompt, messages, blank)
+                _Attempts(self._server, self._log, question, prompt, blank).make(request)
         value, *_ = json.loads(self._log.answers[key]).values()
         return value if question.stage == CHAT else prompt.actions.get(value, value)
 
-    def _attempt(
-        self, question: Question, prompt: Prompt, messages: list[Message], blank: ModelCall
-    ) -> None:
-        """Until the log has an answer."""
-        cause, limit = "its turn at the server never came", question.design.decision_seconds
+
+@dataclass
+class _Attempts:
+    """The calls for one question. Each is kept in the log, whatever comes of it."""
+
+    server: ModelServer
+    log: CallLog
+    question: Question
+    prompt: Prompt
+    blank: ModelCall  # what the records of these calls have in common
+
+    def make(self, first: Request) -> None:
+        """Returns when the log has an answer."""
+        request, cause = first, "other calls kept the server busy until its time ran out"
         for attempt in range(1, ATTEMPTS + 1):
-            began = time.monotonic()
-            if self._server.closed or began >= question.deadline:
+            if self.server.closed.is_set() or time.monotonic() >= self.question.deadline:
                 break
-            call, pause = replace(blank, attempt=attempt, prompt=_json(messages)), 0.0
-            seconds = min(_SHARE_OF_TIME * limit, question.deadline - began)
-            try:
-                call = self._call(call, prompt, messages, seconds)
-                messages = [*messages, _message("assistant", call.reply or "-")]
-                messages.append(_message("user", prompt.reminder))
-            except ServerError as error:
-                call = replace(call, error=str(error))
-                pause = max(error.wait, _FIRST_PAUSE * 2 ** (attempt - 1))
-                pause = float("inf") if error.lasting else pause
-            if call.answer and time.monotonic() > question.deadline:
-                call = replace(call, answer="", error="the reply came too late")
-            self._log.keep(replace(call, seconds=round(time.monotonic() - began, 3)))
+            call, worth_repeating = self._attempt(request, attempt)
+            self.log.keep(call)
             if call.answer:
                 return
-            cause = f"{call.error}, at attempt {attempt}"
-            if attempt == ATTEMPTS or pause > min(limit, question.deadline - time.monotonic()):
+            cause = call.error if attempt == 1 else f"{call.error}, at attempt {attempt}"
+            if not worth_repeating:
                 break
-            time.sleep(pause)
-        raise LearnerError(f"{self._learner.label} gave no {question.stage}: {cause}.")
+            # It stays one message, since Ollama would drop an earlier one from a long conversation.
+            quoted = json.dumps(call.reply[-_LONGEST_QUOTED_REPLY:], ensure_ascii=False)
+            request = replace(first, pages=f"{first.pages}\n\n> {quoted}\n{self.prompt.reminder}")
+        raise LearnerError(f"{first.learner.label} gave no {self.question.stage}: {cause}.")
 
-    def _call(
-        self, call: ModelCall, prompt: Prompt, messages: list[Message], seconds: float
-    ) -> ModelCall:
-        schema = schema_of(prompt.fields)
-        reply = self._server.complete(seconds, **request(self._learner, messages, schema))
+    def _attempt(self, request: Request, number: int) -> tuple[ModelCall, bool]:
+        """The record of one call, and whether another attempt could do better."""
+        call = replace(self.blank, attempt=number, prompt=_as_json(request.messages()))
+        began = time.monotonic()
+        try:
+            call, reply = self._send(request, call)
+            lengths = self.server.prompt_lengths[request.learner.model]
+            if lengths.was_cut(request, reply.prompt_tokens, self._count_tokens):
+                return replace(call, error=_too_long(reply)), False
+            answer = answer_in(reply, request.schema())
+        except ServerError as error:  # the request has been repeated already, where that can help
+            return replace(call, error=_advised(error, request), seconds=_since(began)), False
+        except NoAnswer as fault:
+            return replace(call, error=str(fault)), True
+        if time.monotonic() > self.question.deadline:
+            return replace(call, error="the reply came too late"), False
+        if self.prompt.quiz:
+            given = zip(self.prompt.quiz, answer.values(), strict=True)
+            call = replace(call, quiz_score=fmean(is_right(value) for is_right, value in given))
+        return replace(call, answer=json.dumps(answer)), False
+
+    def _count_tokens(self, request: Request) -> int | None:
+        try:
+            call, reply = self._send(request, replace(self.blank, stage=LENGTH_TEST, attempt=1))
+        except RequestRefused:  # a server that refuses long prompts does not shorten them
+            return None
+        self.log.keep(call)
+        return reply.prompt_tokens
+
+    def _send(self, request: Request, call: ModelCall) -> tuple[ModelCall, Reply]:
+        began, seconds = time.monotonic(), _SHARE_OF_TIME * self.question.design.decision_seconds
+        reply = self.server.reply_to(request, seconds, self.question.deadline)
         call = replace(
             call,
+            prompt=_as_json(reply.messages),
             reply=reply.text,
             model=reply.model,
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
+            seconds=_since(began),
         )
-        if reply.refused:
-            return replace(call, error="the model refused")
-        try:
-            answer = accepted(reply.text, schema)
-        except ValueError as fault:
-            return replace(call, error=str(fault))
-        if prompt.quiz:
-            given = zip(prompt.quiz, answer.values(), strict=True)
-            call = replace(call, quiz_score=fmean(is_right(value) for is_right, value in given))
-        return replace(call, answer=json.dumps(answer))
+        return call, reply
+
+
+def _too_long(reply: Reply) -> str:
+    return (
+        f"the prompt is too long for the server, which read only {reply.prompt_tokens:,} tokens "
+        "of it. Give the model a longer context (for Ollama, set OLLAMA_CONTEXT_LENGTH)"
+    )
+
+
+def _advised(error: ServerError, request: Request) -> str:
+    if "temperature" in str(error) and "temperature" in request.body(Omitted.NOTHING):
+        return f"{error}. Leave temperature out of the agent's name"
+    return str(error)
+
+
+def _since(began: float) -> float:
+    return round(time.monotonic() - began, 3)
+
+
+def _as_json(messages: list[Message]) -> str:
+    return json.dumps(messages, ensure_ascii=False)
 
 
 def calls_needed(design: Design, learners: Sequence[Learner], seed: int, run: int) -> int:
-    """At most, without retries: a quiz for each model, and each stage of each round."""
+    """The most calls that one run needs without retries: each model's quiz, and each stage."""
     models = [learner for learner in learners if isinstance(learner, LanguageModel)]
     calls = len(models)
     for period in Schedule(design, seed, run).periods if models else ():
@@ -147,56 +188,6 @@ def calls_needed(design: Design, learners: Sequence[Learner], seed: int, run: in
     return calls
 
 
-def try_server(learner: LanguageModel) -> str:
-    """What went wrong with one small call, if anything."""
-    schema = schema_of({"action": {"type": "integer", "enum": [1, 2]}})
-    messages = [_message("user", 'Reply with {"action": 1} or {"action": 2}, and nothing else.')]
-    try:
-        server = ModelServer()
-        server.require()
-        accepted(server.complete(_TRIAL_SECONDS, **request(learner, messages, schema)).text, schema)
-    except (ServerError, ValueError) as failure:
-        return str(failure)
-    return ""
-
-
-def schema_of(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": fields,
-        "required": list(fields),
-        "additionalProperties": False,
-    }
-
-
-def request(
-    learner: LanguageModel, messages: list[Message], schema: dict[str, Any]
-) -> dict[str, Any]:
-    form = {"name": "answer", "strict": True, "schema": schema}
-    return {
-        "model": learner.model,
-        "temperature": learner.temperature,
-        "messages": messages,
-        "response_format": {"type": "json_schema", "json_schema": form},
-    }
-
-
-def accepted(reply: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """The schema's keys from a reply. Some servers ignore the schema, and let words surround it."""
-    import jsonschema
-
-    reply = reply.rpartition("</think>")[2]
-    try:
-        found = json.loads(reply[reply.index("{") : reply.rindex("}") + 1], parse_constant=str)
-        answer = {key: found[key] for key in schema["properties"] if key in found}
-        jsonschema.validate(answer, schema)
-    except jsonschema.ValidationError as fault:
-        raise ValueError(f"the answer is not allowed ({fault.message[-200:]})") from None
-    except (ValueError, RecursionError):
-        raise ValueError("the reply holds no JSON object") from None
-    return answer
-
-
 def persona_of(learner: LanguageModel) -> str:
     if not learner.persona:
         return ""
@@ -207,11 +198,3 @@ def persona_of(learner: LanguageModel) -> str:
             f"looking from {Path.cwd()}."
         )
     return read_text(path).replace("\r\n", "\n").strip()
-
-
-def _message(role: str, content: str) -> Message:
-    return {"role": role, "content": content}
-
-
-def _json(messages: list[Message]) -> str:
-    return json.dumps(messages, ensure_ascii=False)

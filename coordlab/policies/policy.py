@@ -1,10 +1,10 @@
-"""What a seat's policy is asked, and the simplest one that answers."""
+"""The question that a seat's policy is asked, and the policy of a built-in learner."""
 
 import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from agents import Agent
 from coordlab.design import Design
@@ -12,9 +12,12 @@ from coordlab.play.board import Board, Seen
 
 CHAT, QUIZ = "chat", "quiz"
 
+Said = float | str  # an action, or a line of chat
+_Result = TypeVar("_Result")
+
 
 class Question(NamedTuple):
-    """It holds all that the seat may know, and nothing that the session goes on to change."""
+    """A copy of all that the seat may know, which another thread can read while play goes on."""
 
     design: Design
     seed: int
@@ -35,8 +38,8 @@ class Question(NamedTuple):
 class Policy(Protocol):
     chat_turns: int
 
-    def ask(self, question: Question) -> Future[Any]:
-        """An action, or a line of chat. Where the policy fails, `LearnerError` takes its place."""
+    def ask(self, question: Question) -> Future[Said]:
+        """If the policy fails, the future holds a `LearnerError`."""
 
 
 class InstantPolicy:
@@ -47,8 +50,8 @@ class InstantPolicy:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
 
-    def ask(self, question: Question) -> Future[Any]:
-        answer: Future[Any] = Future()
+    def ask(self, question: Question) -> Future[Said]:
+        answer: Future[Said] = Future()
         _fulfil(answer, self._answer, question)
         return answer
 
@@ -57,14 +60,14 @@ class InstantPolicy:
         return self._agent.answer(question.stage, question.now.game, question.now.heard)
 
 
-def in_background(work: Callable[..., Any], *arguments: Any) -> Future[Any]:
-    """An executor's threads would keep the program from ending while a learner hangs."""
-    result: Future[Any] = Future()
+def in_background(work: Callable[..., _Result], *arguments: object) -> Future[_Result]:
+    """In a daemon thread. With an executor, a learner that hangs would keep the program running."""
+    result: Future[_Result] = Future()
     threading.Thread(target=_fulfil, args=(result, work, *arguments), daemon=True).start()
     return result
 
 
-def _fulfil(result: Future[Any], work: Callable[..., Any], *arguments: Any) -> None:
+def _fulfil(result: Future[_Result], work: Callable[..., _Result], *arguments: object) -> None:
     try:
         result.set_result(work(*arguments))
     except Exception as error:

@@ -95,15 +95,15 @@ def with_models(
         yield list(simulations)
         return
     _check_count("max_calls", max_calls, MAX_DECISIONS)
-    with Models(Path(calls)) as models:
-        kept = models.file.seed
-        drawn = simulations[0].seed if kept is None else kept
-        ready = [
-            replace(each, seed=drawn) if each.design.seed is None else each for each in simulations
-        ]
-        ready = [replace(each, models=models) if each.has_models else each for each in ready]
-        models.allow(sum(_calls_needed(each, runs) for each in ready), max_calls)
-        yield ready
+    models = Models(Path(calls))
+    kept = models.file.seed
+    drawn = simulations[0].seed if kept is None else kept
+    ready = [
+        replace(each, seed=drawn) if each.design.seed is None else each for each in simulations
+    ]
+    ready = [replace(each, models=models) if each.has_models else each for each in ready]
+    models.allow(sum(_calls_needed(each, runs) for each in ready), max_calls)
+    yield ready
 
 
 def _calls_needed(simulation: Simulation, runs: int) -> int:

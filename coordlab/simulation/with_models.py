@@ -1,15 +1,10 @@
 """Runs in which a language model sits. They go question by question, as a live session does."""
 
 import sys
-import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
-from pkgutil import resolve_name
-from tempfile import TemporaryDirectory
-from typing import Any, Self
 
 from agents import Agent, Learner, LearnerError
 from agents.language_model import LanguageModel
@@ -19,11 +14,12 @@ from coordlab.errors import InputError
 from coordlab.play.board import Board, Move
 from coordlab.play.columns import AGENT
 from coordlab.play.schedule import Schedule
-from coordlab.policies.language_model import ModelPolicy, Prompt, persona_of
+from coordlab.policies.language_model import ModelPolicy, persona_of
 from coordlab.policies.model_calls import CallFile
 from coordlab.policies.model_server import ModelServer
-from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question
-from coordlab.policies.workers import Worker
+from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question, Said
+from coordlab.texts.prompts import prompt_writer
+from coordlab.texts.study import Study
 
 
 class Models:
@@ -31,21 +27,14 @@ class Models:
 
     def __init__(self, calls: Path) -> None:
         self.file, self._server = CallFile(calls), ModelServer()
-        self._reader: Worker | None = None
-        self._reading, self._closing = threading.Lock(), ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._closing.close()
+        self._write = prompt_writer(Study())
 
     def allow(self, needed: int, max_calls: int) -> None:
-        """State the number of calls, and refuse more than `max_calls` new ones."""
+        """Print the number of calls, and refuse more than `max_calls` new ones."""
         kept = len(self.file.answers)
         if needed - kept > max_calls:
             raise InputError(
-                f"This needs up to {needed:,} calls to a language model, and the ceiling is "
+                f"This needs up to {needed:,} calls to a language model, and the limit is "
                 f"{max_calls:,}. Try fewer runs, or --max-calls {needed} (max_calls in Python)."
             )
         if not kept:
@@ -68,7 +57,7 @@ class Models:
         """Each run's moves, in the order of the decisions table."""
         everyone = list(range(1, design.participants + 1))
         seated = dict.fromkeys(learner.label for learner in learners)
-        design = design.with_changes({"agent": "; ".join(seated)})  # as the instructions tell
+        design = design.with_changes({"agent": "; ".join(seated)})  # for the instructions
         for first in range(0, len(runs), self._server.parallel):
             games = []
             for run in runs[first : first + self._server.parallel]:
@@ -76,45 +65,35 @@ class Models:
                     design, Schedule(design, seed, run), [n + 1 for n in agents], everyone
                 )
                 seats = zip(everyone, learners, strict=True)
-                games.append(_Run(board, {n: self._policy(own, board, n) for n, own in seats}))
+                games.append(Run(board, {n: self._policy(own, board, n) for n, own in seats}))
             try:
                 # While one run takes its answers, the other runs' calls are under way.
                 for _ in zip_longest(*(game.play() for game in games)):
                     pass
             except BaseException:
-                self._server.closed = True
-                wait([answer for game in games for answer in game.asked])  # they are paid for
+                self._server.closed.set()
+                wait([answer for game in games for answer in game.asked])  # to keep the answers
                 raise
             yield from (game.moves() for game in games)
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
-            return InstantPolicy(Agent(learner, board.seed, number, board.run, board.design.room))
+            return InstantPolicy(
+                Agent(learner, board.seed, number, board.run, board.design.largest_game)
+            )
         persona_of(learner)
-        return ModelPolicy(learner, self._server, self.file, self._prompt)
-
-    def _prompt(self, question: Question) -> Prompt:
-        with self._reading:
-            if self._reader is None:
-                folder, reader = self._closing.enter_context(TemporaryDirectory()), Worker()
-                self._closing.callback(reader.close)
-                reader.call(_by_name, "coordlab.texts.reader:enter", folder)
-                self._reader = reader
-            return self._reader.call(_by_name, "coordlab.texts.reader:write", question)
+        return ModelPolicy(learner, self._server, self.file, self._write)
 
 
-def _by_name(function: str, argument: Any) -> Any:
-    """Only the other process may import the live pages."""
-    return resolve_name(function)(argument)
+class Run:
+    """One simulated session, in which each seat's policy is asked each question."""
 
-
-class _Run:
     def __init__(self, board: Board, policies: dict[int, Policy]) -> None:
         self._board, self._policies = board, policies
-        self.asked: list[Future[Any]] = []
+        self.asked: list[Future[Said]] = []
 
     def play(self) -> Iterator[None]:
-        """Pauses whenever it has put questions."""
+        """It yields after asking each stage's questions, and takes the answers when it goes on."""
         board, everyone = self._board, list(self._policies)
         board.draw(range(len(board.periods)), everyone)
         for period in board.periods:
@@ -134,7 +113,7 @@ class _Run:
         groups = (group for period in board.periods for group in board.groups(period.index))
         return [board.moves[n][group.period.index] for group in groups for n in group.members]
 
-    def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Any]]:
+    def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Said]]:
         answers = {
             number: policy.ask(Question.on(self._board, number, stage)._replace(turn=turn))
             for number, policy in self._policies.items()
@@ -145,7 +124,7 @@ class _Run:
         self.asked = [*answers.values(), *filter(None, quizzes)]
         return answers
 
-    def _take(self, period: int, stage: str, answers: dict[int, Future[Any]]) -> None:
+    def _take(self, period: int, stage: str, answers: dict[int, Future[Said]]) -> None:
         for asked in self.asked:
             if isinstance(failure := asked.exception(), LearnerError):
                 raise LearnerError(f"In round {period + 1} of run {self._board.run}, {failure}")

@@ -1,20 +1,19 @@
 """Participants' text, numbers and money in the study's language."""
 
-import gettext
 import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape
 from typing import Any, Self
 
 from babel import Locale
 from babel.numbers import format_currency, format_decimal
 
-from coordlab.texts.catalogues import LOCALES
+from coordlab.texts.study import current_study
 
 # {rounds} prints a value, and {rounds:round|rounds} the word that agrees with it.
 _BLANK = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
@@ -24,7 +23,7 @@ _spoken = ContextVar("language", default="")
 
 
 class Money(Decimal):
-    """An amount in a given currency. A plain Decimal is taken to be in the study's."""
+    """An amount in a given currency. A plain Decimal is in the study's currency."""
 
     currency: str
 
@@ -44,7 +43,7 @@ def speaking(code: str) -> Iterator[None]:
         _spoken.reset(token)
 
 
-def say(text: str, /, **values: Any) -> str:
+def say(text: str, /, **values: object) -> str:
     """`text` from the catalogue, as HTML with its {blanks} filled. Templates have `{{ say }}`."""
     return translate(text, values.__getitem__)
 
@@ -54,7 +53,7 @@ def translate(text: str, value_of: Callable[[str], Any]) -> str:
 
 
 def from_catalogue(text: str) -> str:
-    return _catalogue(_code()).gettext(text) if text else ""
+    return current_study().translations(_code()).get(text, text)
 
 
 def fill(text: str, value_of: Callable[[str], Any], quote: Callable[[str], str] = str) -> str:
@@ -65,10 +64,10 @@ def fill(text: str, value_of: Callable[[str], Any], quote: Callable[[str], str] 
     return _BLANK.sub(filled, text)
 
 
-def show(value: Any) -> str:
-    """Decimals are money, and other numbers are points, efforts or counts."""
+def show(value: object) -> str:
+    """A Decimal is written as money. Any other number is points, an effort or a count."""
     if isinstance(value, Decimal):
-        currency = getattr(value, "currency", "") or _settings().REAL_WORLD_CURRENCY_CODE
+        currency = getattr(value, "currency", "") or current_study().currency
         amount = Decimal(value).normalize() + 0
         text = format_currency(amount, currency, locale=_code(), decimal_quantization=False)
     elif isinstance(value, int | float):
@@ -79,7 +78,7 @@ def show(value: Any) -> str:
 
 
 def _rounded(value: float) -> Decimal:
-    """To four decimals, or to four significant digits where that is more."""
+    """Round to four decimals, or to four significant digits if that keeps more."""
     value = round(float(value), 12)
     places = max(4, 3 - math.floor(math.log10(abs(value)))) if value else 0
     return Decimal(f"{value:.{places}f}").normalize() + 0
@@ -90,24 +89,12 @@ def _number(value: float, code: str) -> str:
     return format_decimal(_rounded(value), locale=code, decimal_quantization=False)
 
 
-def _agreeing(forms: list[str], count: float) -> str:
-    """`forms` follow the language's plural categories in Unicode's order. The last is "other"."""
+def _agreeing(words: list[str], count: float) -> str:
+    """`words` follow the language's plural categories in Unicode's order. The last is "other"."""
     rule = Locale.parse(_code()).plural_form
     categories = [category for category in _PLURAL_CATEGORIES if category in rule.tags]
-    return dict(zip(categories, forms, strict=False)).get(rule(_rounded(count)), forms[-1])
-
-
-@cache
-def _catalogue(code: str) -> gettext.NullTranslations:
-    return gettext.translation("messages", LOCALES, [code], fallback=True)
+    return dict(zip(categories, words, strict=False)).get(rule(_rounded(count)), words[-1])
 
 
 def _code() -> str:
-    return _spoken.get() or _settings().LANGUAGE_CODE_ISO
-
-
-def _settings() -> Any:
-    # Importing oTree runs the study's settings.py, which a caller who names a language may lack.
-    from otree import settings
-
-    return settings
+    return _spoken.get() or current_study().language

@@ -1,20 +1,40 @@
 """What a language model reads: the pages that a person in its seat has read, as text."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from html import unescape
-from typing import Any
 
 from coordlab.design import Design
+from coordlab.errors import InputError
 from coordlab.play.board import Seen
 from coordlab.play.chat import LONGEST_LINE
 from coordlab.policies.language_model import Prompt
+from coordlab.policies.model_requests import Json
 from coordlab.policies.policy import CHAT, QUIZ, Question
 from coordlab.texts import instructions, rendering, screens
 from coordlab.texts.game_texts import GameTexts, Played
 from coordlab.texts.language import say
 from coordlab.texts.plain_text import plain_text
+from coordlab.texts.study import Study, reading
+
+
+def prompt_writer(study: Study) -> Callable[[Question], Prompt]:
+    """Writes prompts in the study's words, for callers in any thread."""
+
+    def write(question: Question) -> Prompt:
+        with reading(study):
+            try:
+                return prompt(study.module(f"{question.design.app}.texts").Texts, question)
+            except InputError:
+                raise
+            except Exception as error:  # the researcher may have edited texts.py or a template
+                raise InputError(
+                    f"The pages of the app {question.design.app} in {study.folder} cannot be "
+                    f"shown to the language model. {type(error).__name__}: {error}"
+                ) from error
+
+    return write
 
 
 def prompt(kind: type[GameTexts], question: Question) -> Prompt:
@@ -29,20 +49,18 @@ def prompt(kind: type[GameTexts], question: Question) -> Prompt:
         name = "text" if question.stage == CHAT else question.stage
         fields = {name: _LINE if question.stage == CHAT else _action_field(texts)}
         pages = [*_history(kind, design, question), _page_now(texts, question)]
-    form = say("Reply with one JSON object and nothing else. These are its keys:")
-    form = f"{form} {json.dumps(fields, ensure_ascii=False)}"
+    how = say("Reply with one JSON object and nothing else. These are its keys:")
+    how = f"{how} {json.dumps(fields, ensure_ascii=False)}"
     words = {texts.word(action): float(action) for action in texts.game.actions}
-    reminder = say("That answer cannot be used.") + f" {form}"
+    reminder = say("That answer cannot be used.") + f" {how}"
     quiz = [each.accepts for each in asked]
-    return Prompt(
-        _opening(kind, design), "\n\n".join([*pages, form]), fields, reminder, words, quiz
-    )
+    return Prompt(_opening(kind, design), "\n\n".join([*pages, how]), fields, reminder, words, quiz)
 
 
-_LINE: dict[str, Any] = {"type": "string", "maxLength": LONGEST_LINE}
+_LINE: Json = {"type": "string", "maxLength": LONGEST_LINE}
 
 
-def _action_field(texts: GameTexts) -> dict[str, Any]:
+def _action_field(texts: GameTexts) -> Json:
     game = texts.game
     if not game.levels:
         return {"type": "number", "minimum": game.lowest, "maximum": game.highest}
@@ -65,19 +83,20 @@ def _opening(kind: type[GameTexts], design: Design) -> str:
 def _history(kind: type[GameTexts], design: Design, question: Question) -> Iterator[str]:
     """The rules of each new block, each table that is new, and each round's talk and outcome."""
     block, table, played = 1, "", list[Played]()
+    before = None  # the texts of the round before
     for seen in (*question.past, question.now):
         texts = kind(design, seen.game, seen.group)
         if seen.game.block != block:
             block, played = seen.game.block, []
             if instructions.announces(design, texts.block):
-                rules = instructions.new_rules(kind, design, texts.block)
+                rules = instructions.new_rules(kind, design, texts.block, own=texts, before=before)
                 yield _text("lab/NewRules.html", design, rules)
         if seen is question.now:
             return
         played.append(Played.of(seen))
         shown, outcome = _past_round(texts, seen, tuple(played))
         yield outcome if shown == table else f"{shown}\n{outcome}"
-        table = shown
+        table, before = shown, texts
 
 
 @lru_cache(20_000)
@@ -107,10 +126,10 @@ def _page_now(texts: GameTexts, question: Question) -> str:
         page = texts.template("Decision"), screens.decision(texts, [], now.said, now.heard)
     template, variables = page
     slider = variables.get("choice", {}).get("slider")
-    parts = [_text(template, texts.design, variables), _chat(now)]
-    parts.append(unescape(slider["label"]) if slider else "")
-    parts.append(say("To write nothing, give an empty text.") if question.stage == CHAT else "")
-    return "\n".join(filter(None, parts))
+    pieces = [_text(template, texts.design, variables), _chat(now)]
+    pieces.append(unescape(slider["label"]) if slider else "")
+    pieces.append(say("To write nothing, give an empty text.") if question.stage == CHAT else "")
+    return "\n".join(filter(None, pieces))
 
 
 def _chat(seen: Seen) -> str:
@@ -126,5 +145,5 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _text(template: str, design: Design, variables: dict[str, Any]) -> str:
+def _text(template: str, design: Design, variables: dict[str, object]) -> str:
     return plain_text(rendering.page_alone(template, instructions.facts(design) | variables))

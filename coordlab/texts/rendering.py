@@ -2,23 +2,59 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
+from weakref import WeakSet
 
-from otree.templating import ibis_loader
+from coordlab.texts import language
+from coordlab.texts.study import Study, current_study
 
 TEMPLATES = Path(__file__).with_name("templates")
+# The variables by which the server tells a page about its seat and its connection.
+_ABOUT_THE_SEAT = (
+    "socket", "status", "stop_url", "guest", "last_page", "stand_ins", "missed_last_round",
+    "refused_choice",
+)  # fmt: skip
+
+_prepared: WeakSet[Study] = WeakSet()
 
 
-def render(template: str, variables: Mapping[str, Any]) -> str:
-    """Any page or part of one, from a study's folder once the app has been imported."""
-    return ibis_loader.load(template).render(dict(variables), strict_mode=True)
+def render(template: str, variables: Mapping[str, object]) -> str:
+    """A page, or a piece of one, of the current study."""
+    study = current_study()
+    prepare(study)
+    loader = study.module("otree.templating").ibis_loader
+    return loader.load(template).render(dict(variables), strict_mode=True)
 
 
-def page_alone(template: str, variables: Mapping[str, Any]) -> str:
+def page_alone(template: str, variables: Mapping[str, object]) -> str:
     """A page's title and form, without the notices about the seat that surround them."""
-    from otree.views.abstract import MockForm
-
-    live = "socket status stop_url guest last_page stand_ins missed_last_round refused_choice"
-    page = render(template, dict.fromkeys(live.split(), "") | {"form": MockForm(), **variables})
+    empty_form = SimpleNamespace(non_field_error=None, errors=False, field_names=[])
+    page = render(template, dict.fromkeys(_ABOUT_THE_SEAT, "") | {"form": empty_form, **variables})
     return " ".join(re.findall(r"<h1.*?</h1>|<form.*?</form>", page, re.DOTALL))
+
+
+def prepare(study: Study) -> None:
+    """Give the study's template engine our templates, the tag `say` and the filter `show`."""
+    if study in _prepared:
+        return
+    nodes = study.module("otree.templating.nodes")
+
+    class Say(nodes.Node):  # type: ignore[name-defined]
+        """`{{ say Groups of {group_size}. }}` is like oTree's `trans`, but it can have blanks."""
+
+        def process_token(self, token: Any) -> None:
+            self.text = " ".join(token.text.split()[1:])
+
+        def wrender(self, variables: Any) -> str:
+            return language.translate(self.text, partial(variables.resolve, token=self.token))
+
+    nodes.register("say")(Say)
+    study.module("otree.templating.filters").register("show")(language.show)
+    for_all_templates = study.module("otree.templating.context").builtins
+    for_all_templates["language"] = study.module("otree.settings").LANGUAGE_CODE
+    loader = study.module("otree.templating").ibis_loader
+    loader.dirs = (*loader.dirs, TEMPLATES)
+    _prepared.add(study)

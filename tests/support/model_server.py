@@ -4,22 +4,41 @@ import hashlib
 import json
 import threading
 import time
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-a-key-that-must-not-leak"
 SILENCE = object()
 
 
+@dataclass
+class Error:
+    status: int
+    message: str = "No."
+    code: str | None = None
+    headers: dict = field(default_factory=dict)
+
+
 def legal_answer(request):
     """It depends on the whole prompt, so any change in what a seat is shown changes the play."""
-    lot = int(hashlib.sha256(json.dumps(request["messages"]).encode()).hexdigest(), 16)
+    lot = int(hashlib.sha256(prompt_of(request).encode()).hexdigest(), 16)
     answer = {}
-    for name, field in schema(request)["properties"].items():
-        if "enum" in field:
-            answer[name] = field["enum"][lot % len(field["enum"])]
+    for name, allowed in keys_of(request).items():
+        if "enum" in allowed:
+            answer[name] = allowed["enum"][lot % len(allowed["enum"])]
         else:
-            answer[name] = f"line {lot % 1000}" if name == "text" else field.get("maximum", 1)
+            answer[name] = f"line {lot % 1000}" if name == "text" else allowed.get("maximum", 1)
     return json.dumps(answer)
+
+
+def prompt_of(request):
+    return "\n\n".join(message["content"] for message in request["messages"])
+
+
+def keys_of(request):
+    """As a model learns them: from the prompt's last line."""
+    last_line = prompt_of(request).splitlines()[-1]
+    return json.loads(last_line[last_line.index("{") :])
 
 
 def schema(request):
@@ -27,17 +46,18 @@ def schema(request):
 
 
 def asks_for(request):
-    return next(iter(schema(request)["properties"]))
+    return next(iter(keys_of(request)))
 
 
 class StandInServer(ThreadingHTTPServer):
-    """`behave(request)` gives a reply's text, a whole message, a status, or SILENCE."""
+    """`behave(request)` gives a reply's text, a whole message, a status, an Error, or SILENCE."""
 
     daemon_threads, request_queue_size = True, 100
 
     def __init__(self, behave=legal_answer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.behave, self.requests = behave, []
+        self.count_tokens = lambda request: 100
         self.running = self.most_at_once = 0
         self.counting, self.closing = threading.Lock(), threading.Event()
         url = f"http://127.0.0.1:{self.server_port}/v1"
@@ -74,19 +94,25 @@ class _Handler(BaseHTTPRequestHandler):
             server.closing.wait()
         elif isinstance(outcome, int):
             self._send(outcome, {"error": {"message": f"No: {self.headers['Authorization']}"}})
+        elif isinstance(outcome, Error):
+            error = {"message": outcome.message, "code": outcome.code}
+            self._send(outcome.status, {"error": error}, outcome.headers)
         else:
             message = outcome if isinstance(outcome, dict) else {"content": outcome}
-            usage = {"prompt_tokens": 100, "completion_tokens": 5, "total_tokens": 105}
+            usage = {"prompt_tokens": server.count_tokens(request), "completion_tokens": 5}
             choice = {"index": 0, "message": {"role": "assistant"} | message}
+            choice["finish_reason"] = choice["message"].pop("finish_reason", "stop")
             self._send(
                 200, {"model": request["model"] + "-v1", "choices": [choice], "usage": usage}
             )
 
-    def _send(self, status, body):
+    def _send(self, status, body, headers=None):
         content = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
 

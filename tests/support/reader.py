@@ -1,22 +1,15 @@
-"""Reads what participants are told, with no server.
+"""Reads what participants are told, with no server."""
 
-Importing an app runs the study's settings and opens its database, so a process of its own does it.
-"""
-
-import os
 import re
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from html import unescape
-from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
 
 from agents import forms
 from coordlab import Design
+from coordlab.texts import instructions, rendering, screens
 from coordlab.texts.language import speaking
-from tests.support.commands import environment
+from coordlab.texts.study import Study, current_study, reading
 
 
 class WeakLink(Design):
@@ -30,53 +23,50 @@ class WeakLink(Design):
 
 
 @contextmanager
-def reader(study):
+def reader(folder):
     """Gives `read(function, *arguments, language="en")`, for the functions of this file."""
-    with ProcessPoolExecutor(1, get_context("spawn"), _enter, (study, environment())) as pool:
-        yield lambda *call, language="en": pool.submit(_spoken, language, *call).result()
+    with chdir(folder):
+        study = Study()
+        rendering.prepare(study)
+
+    def read(function, *arguments, language="en"):
+        with reading(study), speaking(language):
+            return function(*arguments)
+
+    yield read
 
 
-def _enter(study, variables):
-    os.chdir(study)
-    sys.path.insert(0, str(study))
-    os.environ.clear()
-    os.environ.update(variables)
-
-
-def _spoken(language, function, *arguments):
-    with speaking(language):
-        return function(*arguments)
+def texts_of(design):
+    return current_study().module(f"{design.app}.texts").Texts
 
 
 def before_play(design, currency=""):
     """The consent, the debriefing, the quiz, and the rules under the number of each block."""
-    texts = import_module(f"{design.app}.texts").Texts
-    from coordlab.texts import instructions as lab
-    from coordlab.texts import rendering
-
-    first = lab.first_rules(texts, design, currency)
-    told = {name: lab.render(f"wording/{name}.html", first) for name in ("consent", "debriefing")}
-    told |= {"quiz": lab.quiz(texts, design), 1: lab.render(first["rules_template"], first)}
+    texts = texts_of(design)
+    first = instructions.first_rules(texts, design, currency)
+    told = {
+        name: rendering.render(f"wording/{name}.html", first) for name in ("consent", "debriefing")
+    }
+    told |= {
+        "quiz": instructions.quiz(texts, design),
+        1: rendering.render(first["rules_template"], first),
+    }
     for block in design.each_block:
-        if lab.announces(design, block):
+        if instructions.announces(design, block):
             told[block.number] = rendering.page_alone(
-                "lab/NewRules.html", lab.new_rules(texts, design, block)
+                "lab/NewRules.html", instructions.new_rules(texts, design, block)
             )
     return told
 
 
 def handout(design):
-    texts = import_module(f"{design.app}.texts").Texts
-    from coordlab.texts import instructions as lab
-
-    return lab.handout(texts, design, [])
+    texts = texts_of(design)
+    return instructions.handout(texts, design, [])
 
 
 def a_round(design, game, group, past, said, heard):
     """A round's pages by name. The last of `past` is this round."""
-    texts = import_module(f"{design.app}.texts").Texts(design, game, group)
-    from coordlab.texts import instructions, rendering, screens
-
+    texts = texts_of(design)(design, game, group)
     *earlier, _ = past
     pages = {
         "lab/Message.html": screens.message(texts, earlier),
@@ -91,9 +81,6 @@ def a_round(design, game, group, past, said, heard):
 
 
 def review(design, scores, drawn):
-    import_module(design.app)
-    from coordlab.texts import rendering, screens
-
     return rendering.render("lab/review.html", screens.review(design, scores, drawn))
 
 

@@ -3,18 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import cast
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from agents.language_model import LanguageModel
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab.setup import credentials
-from coordlab.loading.learners import is_model, kinds_in, resolve_learner
-from coordlab.policies.language_model import try_server
+from coordlab.loading.learners import models_named_in
 from coordlab.scaffold import private
 from coordlab.texts import catalogues
+from coordlab.texts.study import current_study
 from coordlab.texts.survey import SURVEY_FILE, read_survey
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
@@ -36,8 +34,8 @@ def findings() -> Findings:
         reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
         yield True, f"Database: it cannot be opened ({reason}). Check the file, or DATABASE_URL."
         return
-    for part in (_database, _secrets, private.findings, _designs, _language):
-        yield from part()
+    for check in (_database, _secrets, private.findings, _designs, _language):
+        yield from check()
 
 
 def _database() -> Findings:
@@ -95,13 +93,11 @@ def _designs() -> Findings:
 
 
 def _models(designs: list[Design]) -> Findings:
-    """Each language model can give one answer under a schema."""
-    specs = {
-        spec: design for design in designs for spec in kinds_in(f"{design.agent}; {design.bot}")
-    }
-    for spec in filter(is_model, specs):
-        problem = try_server(cast(LanguageModel, resolve_learner(spec, specs[spec])))
-        yield bool(problem), f"Language model {spec}: {problem or 'it answers'}"
+    if designs := list(filter(models_named_in, designs)):
+        from coordlab.simulation.model_trial import try_models
+
+        for name, problem in try_models(designs, current_study()).items():
+            yield bool(problem), f"Language model {name}: {problem or 'it answers'}"
 
 
 def _wording(designs: dict[str, Design]) -> Findings:
