@@ -1,6 +1,7 @@
 """Fills in the templates of participants' pages."""
 
 import re
+import threading
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -19,14 +20,17 @@ _ABOUT_THE_SEAT = (
 )  # fmt: skip
 
 _prepared: WeakSet[Study] = WeakSet()
+# The engine parses expressions with `ast`, which fails in Python 3.11 if two threads do so at once.
+_one_at_a_time = threading.RLock()
 
 
 def render(template: str, variables: Mapping[str, object]) -> str:
     """A page, or a piece of one, of the current study."""
     study = current_study()
-    prepare(study)
-    loader = study.module("otree.templating").ibis_loader
-    return loader.load(template).render(dict(variables), strict_mode=True)
+    with _one_at_a_time:
+        prepare(study)
+        loader = study.module("otree.templating").ibis_loader
+        return loader.load(template).render(dict(variables), strict_mode=True)
 
 
 def page_alone(template: str, variables: Mapping[str, object]) -> str:

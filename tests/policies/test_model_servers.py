@@ -199,7 +199,6 @@ def test_a_server_that_reads_everything_is_seldom_tested_and_never_refused(model
     model.count_tokens = lambda request: tokens_in(prompt_of(request))
     play(rounds=40, messages="chat")
     assert (kept()["error"] == "").all()
-    print((kept()["stage"] == "length_test").mean())
     assert (kept()["stage"] == "length_test").mean() < 0.05
 
 
