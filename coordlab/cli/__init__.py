@@ -1,4 +1,7 @@
-"""The `coordlab` command. Each subcommand has a module, and imports its libraries as it runs."""
+"""The `coordlab` command. Each subcommand has a module of its own.
+
+It may import any other folder. A subcommand does so only when it runs, so that --help is quick.
+"""
 
 import atexit
 import gc
@@ -22,7 +25,7 @@ from coordlab.cli import (
 )  # fmt: skip
 from coordlab.errors import InputError
 
-_GARBAGE_THRESHOLD = 1_000_000  # new objects between two searches; Python's own is 700
+_GARBAGE_THRESHOLD = 1_000_000  # new objects between two collections; Python's default is 700
 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
@@ -34,7 +37,11 @@ for _command in (
 
 
 def run() -> None:
-    """As a program of its own, which need not search its libraries' objects for garbage."""
+    """Start the program with less frequent garbage collection.
+
+    The scientific libraries create very many objects as they load. Searching those for garbage
+    takes about a tenth of a short command's time, and frees nothing.
+    """
     gc.set_threshold(_GARBAGE_THRESHOLD)
     atexit.register(gc.freeze)
     main()

@@ -18,15 +18,15 @@ def fit(
     Parameters
     ----------
     files
-        Decisions tables (CSV, Parquet or xlsx), or oTree's per-app or wide exports, of one game.
+        Decisions tables, oTree's exports, z-Tree's files or other labs' tables, all of one game.
     out
         The folder for fit.html, the tables and the parameter files.
     agent
-        The learners to fit; all by default. Parameters given as name:key=value are held.
+        The learners to fit; all by default. Parameters given as name:key=value stay fixed.
     moves
         About how many moves to fit at most. Larger data are sampled.
     seed
-        The source of the folds, the sample and the simulations.
+        The random seed for the folds, the sample and the simulations.
     """
     reading = table.read(list(files))
 

@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Collection
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ _WHOLE_VALUES = 41
 
 
 def axes_of(learner: Custom, held: Collection[str]) -> list[Axis]:
-    """One for each argument whose default is a number, unless it is held."""
+    """An axis of the search for each argument whose default is a number, unless it is held."""
     arguments = inspect.signature(learner.cls).parameters
     defaults = {name: arguments[name].default for name in learner.parameter_names()}
     numbers = {
@@ -40,9 +39,11 @@ def axes_of(learner: Custom, held: Collection[str]) -> list[Axis]:
     ]
 
 
-def _is_range(ends: Any) -> bool:
-    pair = isinstance(ends, tuple | list) and len(ends) == 2
-    return pair and all(isinstance(end, Real) for end in ends) and 0 < ends[1] - ends[0] < math.inf
+def _is_range(ends: object) -> bool:
+    match ends:
+        case [Real() as low, Real() as high]:
+            return 0 < float(high) - float(low) < math.inf
+    return False
 
 
 def _usual_bounds(default: float) -> tuple[float, float]:

@@ -21,8 +21,8 @@ from coordlab.fitting.comparison import ANCHORS, anchors, errors, figures
 from coordlab.fitting.space import Space, jacobian
 from coordlab.fitting.studies import EVERY_STUDY, Study, studies_behind
 
-FormName = Literal["general", "min_effort", "battle_of_sexes", "ewa"]
-FORMS: dict[str, Learner] = {
+VariantName = Literal["general", "min_effort", "battle_of_sexes", "ewa"]
+VARIANTS: dict[str, Learner] = {
     "general": HumanlikeGeneral(),
     "min_effort": HumanlikeEffort(),
     "battle_of_sexes": HumanlikeBattle(),
@@ -36,8 +36,8 @@ _ANCHOR_TOLERANCE = 0.04
 _DAMPING = 3.0
 
 
-def ignorant(learner: Learner, held: Collection[str] = ()) -> Learner:
-    """Each free parameter in the middle of its range: a start, and a prior, that knows no study."""
+def uninformed(learner: Learner, held: Collection[str] = ()) -> Learner:
+    """The learner with each free parameter in the middle of its range, as if no study existed."""
     space = Space(learner, held)
     return space.learner(np.full(len(space.names), 0.5))
 
@@ -46,7 +46,7 @@ def calibrate(
     start: Learner, studies: Sequence[Study], seed: int,
     steps: int = _STEPS, moves: int = _MOVES, held: Collection[str] = (),
 ) -> Learner:  # fmt: skip
-    """Damped Gauss-Newton steps, each on fresh draws, so that no one seed's luck is fitted."""
+    """Take damped Gauss-Newton steps. Each uses new draws, so that no seed's noise is fitted."""
     space = Space(start, held)
     path = [space.origin]
     for step in range(steps):
@@ -56,7 +56,7 @@ def calibrate(
         # A figure that the model cannot reach would otherwise outweigh all that it can.
         weights = np.concatenate([np.full(len(own), (1 + own @ own) ** -0.25) for own in found])
         weights[: len(point)] = 1
-        # Play jumps when a parameter changes a little, so the differences are wide.
+        # Simulated play is not smooth in the parameters, so the finite differences take long steps.
         derivatives = jacobian(
             lambda at, misses=misses: np.concatenate(misses(at)),  # type: ignore[misc]
             point, now, 0.03 * (-1) ** step,
@@ -73,7 +73,10 @@ def calibrate(
 def _misses(
     space: Space, studies: Sequence[Study], seed: int, moves: int, point: Floats
 ) -> list[Floats]:
-    """The prior's miss, then each figure's, in tolerances. Many values weigh as much as one."""
+    """The distance from the prior, and then each figure's error, in units of their tolerances.
+
+    A figure with many values has the same weight as a figure with one.
+    """
     learner = space.learner(point)
     misses = [(point - space.origin) / _PRIOR_TOLERANCE]
     for study in studies:
@@ -89,39 +92,39 @@ app = cyclopts.App(name="python -m coordlab.fitting.calibration", help=__doc__)
 
 
 @app.command
-def search(form: FormName, *, seed: int = 1, only: tuple[str, ...] = ()) -> None:
-    """Calibrate on all of a form's studies, and print the parameters and their errors.
+def search(variant: VariantName, *, seed: int = 1, only: tuple[str, ...] = ()) -> None:
+    """Calibrate on all of a variant's studies, and print the parameters and their errors.
 
     Parameters
     ----------
     only
         The parameters to search. The others keep their shipped values.
     """
-    held = set(FORMS[form].parameter_names()) - set(only) if only else ()
-    learner = calibrate(ignorant(FORMS[form], held), _studies(form), seed, held=held)
+    held = set(VARIANTS[variant].parameter_names()) - set(only) if only else ()
+    learner = calibrate(uninformed(VARIANTS[variant], held), _studies(variant), seed, held=held)
     print(learner.label)
-    _check(learner, _studies(form), seed)
+    _check(learner, _studies(variant), seed)
 
 
 @app.command
-def check(form: FormName, *, agent: str = "", seed: int = 1) -> None:
-    """Print a learner's figures beside people's. By default it is the shipped form."""
-    studies = _studies(form)
-    _check(learner_for(agent or FORMS[form], studies[0].design.rules), studies, seed)
+def check(variant: VariantName, *, agent: str = "", seed: int = 1) -> None:
+    """Print a learner's figures beside people's. By default it is the shipped variant."""
+    studies = _studies(variant)
+    _check(learner_for(agent or VARIANTS[variant], studies[0].design.rules), studies, seed)
 
 
 @app.command
-def leave_out(form: FormName, *, seed: int = 1) -> None:
+def leave_out(variant: VariantName, *, seed: int = 1) -> None:
     """Calibrate without each study in turn, and print the errors on that study."""
-    for study in _studies(form):
-        others = [other for other in _studies(form) if other is not study]
-        learner = calibrate(ignorant(FORMS[form]), others, seed)
+    for study in _studies(variant):
+        others = [other for other in _studies(variant) if other is not study]
+        learner = calibrate(uninformed(VARIANTS[variant]), others, seed)
         print(learner.label)
         _show(study, learner, seed)
 
 
-def _studies(form: FormName) -> Sequence[Study]:
-    return studies_behind(FORMS[form]) or EVERY_STUDY
+def _studies(variant: VariantName) -> Sequence[Study]:
+    return studies_behind(VARIANTS[variant]) or EVERY_STUDY
 
 
 def _check(learner: Learner, studies: Sequence[Study], seed: int) -> None:

@@ -1,14 +1,15 @@
-"""Agents beside people: a learner's figures in each published study, and on the anchors."""
+"""Compares a learner with people: in each published study, and on the anchors.
+
+An anchor is a result that a paper reports in words only, such as "pairs coordinate well".
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agents import Learner
-from agents.games import to_unit
 from agents.kernels import Floats
 from agents.scripted import Alternate, Constant
 from agents.sessions import payoffs, play
@@ -33,7 +34,7 @@ _design = cache(load_design)
 
 
 def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Play:
-    """Enough sessions to hold about `moves` decisions."""
+    """Simulate enough sessions to hold about `moves` decisions."""
     simulation, game = prepare(design, learners, seed), design.rules
     sessions = simulation.sessions(np.arange(1, 2 + moves // simulation.rows_per_run))
     play(sessions, simulation.learners)
@@ -60,8 +61,8 @@ def figures(study: Study, learner: Learner, seed: int, moves: int) -> Moments:
 def errors(study: Study, learner: Learner, seed: int, moves: int = 1_000_000) -> pd.DataFrame:
     """A row for each of the study's figures, with its mean absolute error.
 
-    Where there is a target, it has the errors of two yardsticks too. The best constant is the one
-    number that suits the figure best, chosen with hindsight.
+    For comparison, a figure with a target also has the errors of the equilibrium and of the best
+    constant. That is the single number closest to the people's values, chosen after seeing them.
     """
     ours, rows = figures(study, learner, seed, moves), []
     for name, (people, _, target, equilibrium, _) in study.figures.items():
@@ -96,14 +97,15 @@ def anchors(learner: Learner, seed: int, moves: int) -> dict[str, float]:
 
 
 def _shares_of_the_range(
-    learner: Learner, seed: int, moves: int, preset: str, *partners: Learner, **settings: Any
-) -> Any:
+    learner: Learner, seed: int, moves: int, preset: str, *partners: Learner, **settings: float
+) -> Floats:
     design = _design(preset, **settings)
-    actions: Any = played(design, [learner, *partners], seed, moves).actions
-    return to_unit(design.rules, actions)
+    actions = played(design, [learner, *partners], seed, moves).actions
+    game = design.rules
+    return (actions - game.lowest) / (game.highest - game.lowest)
 
 
-def _effort_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
+def _effort_anchors(play_of: Callable[..., Floats]) -> dict[str, float]:
     pairs, threes = (play_of("van_huyck", group_size=size, rounds=7) for size in (2, 3))
     cheap, dear = (play_of("goeree_holt", costs=cost) for cost in (0.25, 0.75))
     return {
@@ -114,7 +116,7 @@ def _effort_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
     }
 
 
-def _battle_anchors(play_of: Callable[..., Any]) -> dict[str, float]:
+def _battle_anchors(play_of: Callable[..., Floats]) -> dict[str, float]:
     yielded = 1 - play_of("battle_of_sexes", Constant(action=1))[:, 15:, 0].mean()
     turns = play_of("battle_of_sexes", Alternate())[:, 15:]
     met = np.mean(turns[..., 0] == turns[..., 1])

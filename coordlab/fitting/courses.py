@@ -1,4 +1,4 @@
-"""The course of real play, beside what the fitted learners do when they play each other."""
+"""Observed play round by round, beside what the fitted learners do when they play each other."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +23,7 @@ Series = dict[str, Callable[[Rounds], Values]]
 
 
 def _shares(game: Game) -> Series:
-    """The first action's share is what the others leave."""
+    """The first action is left out, since the shares add up to 1."""
     if game.symmetric:
         return {f"share of action {a}": partial(series.share_of, a) for a in game.actions[1:]}
     return {
@@ -52,16 +52,16 @@ class Courses(NamedTuple):
 
 
 def courses(fit: Fit) -> list[Courses]:
-    """For the designs and treatments with the most moves."""
-    parts = [
+    """The course of play in the designs and treatments with the most moves."""
+    arms = [
         (condition.design, str(treatment), table)
         for condition in fit.observed.conditions
         for treatment, table in condition.table.groupby("treatment", sort=False)
         if table["counts"].any()
     ]
-    largest = np.argsort([-table["counts"].sum() for *_, table in parts], kind="stable")
-    shown = sorted((parts[at] for at in largest[:MOST_DESIGNS]), key=lambda part: part[2].index[0])
-    return [_courses(fit, *part) for part in shown]
+    largest = np.argsort([-table["counts"].sum() for *_, table in arms], kind="stable")
+    shown = sorted((arms[at] for at in largest[:MOST_DESIGNS]), key=lambda arm: arm[2].index[0])
+    return [_courses(fit, *arm) for arm in shown]
 
 
 def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> Courses:
@@ -97,8 +97,8 @@ def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> C
 
 
 def _series(table: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Each group's value in each series and round. Redrawn groups of one unit stand as one."""
-    listed, parts = isinstance(design.blocks, tuple), []
+    """Each group's value in each series and round. A unit's redrawn groups count as one group."""
+    listed, tables = isinstance(design.blocks, tuple), []
     # Blocks that are listed may differ, so each has series of its own.
     for block in [each.number for each in design.each_block if each.paid] if listed else [None]:
         rounds = Rounds(table, design, block)
@@ -109,8 +109,8 @@ def _series(table: pd.DataFrame, design: Design) -> pd.DataFrame:
         for name, of_rounds in _SERIES[design.form](rounds.game).items():
             mean, weight = of_rounds(rounds)
             columns = {"group": rounds.lasting, "round": rounds.round, "value": mean}
-            parts.append(pd.DataFrame({"series": name + suffix} | columns)[weight > 0])
-    return pd.concat(parts).groupby(["series", "group", "round"], as_index=False).mean()
+            tables.append(pd.DataFrame({"series": name + suffix} | columns)[weight > 0])
+    return pd.concat(tables).groupby(["series", "group", "round"], as_index=False).mean()
 
 
 def _spread(values: pd.DataFrame, real: pd.DataFrame) -> float:

@@ -1,4 +1,4 @@
-"""What the two ways of fitting a learner have in common."""
+"""What the ways of fitting a learner have in common."""
 
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from agents import Learner
 from agents.kernels import TIE, Floats, Ints
 
-LITTLE = "the data say little"
+WEAKLY_IDENTIFIED = "the data say little"
 
 Chosen = NDArray[np.bool_]  # for each independent unit, whether a fit may use it
 
@@ -32,10 +32,10 @@ class Fitted(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """How well each move that counts was predicted."""
+    """How well each fitted move was predicted."""
 
     log_probability: Floats
-    hit: Floats  # 1 if it was the likeliest move; a tie shares that
+    hit: Floats  # 1 if it was the likeliest move, 1/2 if it was one of two, and so on
 
 
 class Estimator(Protocol):
@@ -52,5 +52,5 @@ def scores_of(probabilities: Floats, cells: Ints) -> Scores:
     return Scores(np.log(probabilities[made]), likeliest[made] / likeliest.sum(axis=1))
 
 
-def joined(parts: list[Scores]) -> Scores:
-    return Scores(*map(np.concatenate, zip(*parts, strict=True)))
+def joined(scores: list[Scores]) -> Scores:
+    return Scores(*map(np.concatenate, zip(*scores, strict=True)))

@@ -1,4 +1,4 @@
-"""A fit in sentences: what it found, and what limits that."""
+"""Says in sentences what a fit found, and what its limits are."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _CLEARLY_FURTHER = 1.5  # times the error of the learner whose play comes closes
 
 
 def marked(fit: Fit, name: str) -> str:
-    """A competitor's name, with a reminder if it had seen people's data before."""
+    """A learner's name, with a reminder if it was calibrated on people's data."""
     if seen := fit.may_have_seen(name):
         return f"{name} (calibrated on {_authors(seen)})"
     reminder = fit.calibrated_on(name) and not fit.observed.simulated
@@ -32,12 +32,16 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
     if not observed.simulated:
         yield from _calibration(fit)
     yield from reading.notes
-    for reason, rows in reading.left_out.groupby("reason")["rows"].sum().items():
+    left_out = reading.left_out[reading.left_out["rows"] > 0]  # the notes list missing rounds
+    for reason, rows in left_out.groupby("reason")["rows"].sum().items():
         yield f"Rows left out: {rows:,}. {reason}."
     if observed.simulated:
         yield "No person decided anything in these data, so the agents' moves were fitted."
     elif others := int((~observed.moves["counts"]).sum()):
-        yield f"Moves in practice, or by agents and takeovers: {others:,}. They count as history."
+        yield (
+            f"{others:,} moves were made in practice rounds or by agents. They were not fitted, "
+            "but the learners saw them, as the people did."
+        )
     if (available := int(observed.moves["counts"].sum())) > len(observed.units):
         yield (
             f"A random sample of {len(observed.units):,} of the {available:,} moves was fitted. "
@@ -56,9 +60,9 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
             f"needs two treatments with at least two {observed.unit_name} each."
         )
     if any(each.among_agents for each in played):
-        yield "Every observed group held an agent, which the simulated groups do not copy."
+        yield "Every observed group held an agent, but the simulated groups hold only the learner."
     if len(played) == MOST_DESIGNS < max(len(observed.conditions), len(names)):
-        yield f"Play is drawn for the {MOST_DESIGNS} designs with the most moves."
+        yield f"The figures show only the {MOST_DESIGNS} designs with the most moves."
     for name, fitted in fit.fitted.items():
         if not fitted.converged:
             yield f"The search for {name}'s parameters was still improving when it stopped."
@@ -73,7 +77,10 @@ def _calibration(fit: Fit) -> Iterator[str]:
         )
         if seen := fit.may_have_seen(names[0]):
             text += f" Your data are of the same game as {_authors(seen).removesuffix('.')}."
-        yield f"{text} On a study's own data no group is truly held out, and the scores flatter."
+        yield (
+            f"{text} If your data come from one of these studies, no group is truly held out, so "
+            "the scores look better than they should."
+        )
     for name, fitted in fit.fitted.items():
         learner = fitted.learner
         if not fitted.parameters and learner.label != learner.name and learner.is_compiled:
@@ -95,18 +102,20 @@ def findings(fit: Fit, played: list[Courses]) -> Iterator[str]:
     yield from _unless_seen(fit, list(learners["learner"]), "predicts best")
     if close := [marked(fit, row["learner"]) for row in rest if row["low"] <= 0]:
         yield f"Not clearly worse: {', '.join(close)}."
-    if (yardstick := fit.comparison["learner"].iloc[0]) != best["learner"]:
-        yield f"No learner predicts as well as the yardstick {yardstick}."
+    if (first := fit.comparison["learner"].iloc[0]) != best["learner"]:
+        yield f"No learner predicts as well as the simple rule {first}."
     yield from _closest_play(fit, played, best["learner"])
     yield from _treatments(fit)
 
 
 def _unless_seen(fit: Fit, ranking: list[str], does_best: str) -> Iterator[str]:
-    """A winner that may have been calibrated on these very data is not left to stand alone."""
+    """If the winner may have been calibrated on these data, name the best learner that was not."""
     if seen := fit.may_have_seen(ranking[0]):
         text = f"If these data are from {_authors(seen)}, that is no reason to prefer {ranking[0]}."
         unseen = [name for name in ranking if not fit.may_have_seen(name)]
-        yield f"{text} Of the learners new to them, {unseen[0]} {does_best}." if unseen else text
+        if unseen:
+            text += f" Of the learners that were not calibrated on them, {unseen[0]} {does_best}."
+        yield text
 
 
 def _closest_play(fit: Fit, played: list[Courses], best: str) -> Iterator[str]:
@@ -126,7 +135,7 @@ def _closest_play(fit: Fit, played: list[Courses], best: str) -> Iterator[str]:
 
 
 def _treatments(fit: Fit) -> Iterator[str]:
-    """For the best predictor that has parameters. A search through all would find some by luck."""
+    """Only for the best learner with parameters. Testing all would find differences by chance."""
     table = fit.treatment_differences
     if table.empty:
         return

@@ -35,7 +35,7 @@ REPEATING, GUESSING = "(repeat the last move)", "(guess at random)"
 class Fit:
     observed: Observed
     fitted: dict[str, Fitted]  # by name, the best predictor first
-    scores: dict[str, Scores]  # of held-out moves: those learners', and then the yardsticks'
+    scores: dict[str, Scores]  # of held-out moves: those learners', and then the simple rules'
     by_treatment: treatments.ByTreatment  # empty where there is one treatment
     seed: int
 
@@ -68,11 +68,11 @@ class Fit:
         return treatments.differences(self.by_treatment)
 
     def calibrated_on(self, name: str) -> list[str]:
-        """The published studies that this competitor had seen before the fit began."""
+        """The published studies that this learner's defaults were calibrated on."""
         return authors(self._studies_behind(name))
 
     def may_have_seen(self, name: str) -> list[str]:
-        """Those of them that these data could be from."""
+        """Those of the studies in `calibrated_on` that these data could come from."""
         games = () if self.observed.simulated else self.observed.games
         studies = self._studies_behind(name)
         return authors(one for one in studies if any(_could_be(one, game) for game in games))
@@ -82,7 +82,7 @@ class Fit:
 
 
 def _could_be(study: Study, game: Game) -> bool:
-    """A table may hold only some of the rounds, and does not show what its people were shown."""
+    """Rounds, matching, feedback and messages are ignored, since a table may not show them."""
     theirs = study.design.rules
     unsure = ("rounds", "rematched", "feedback", "messages")
     return same_game(game._replace(**{key: getattr(theirs, key) for key in unsure}), theirs)
@@ -107,7 +107,7 @@ def fit(
     rng = np.random.default_rng(seed)
     observed = observe(decisions, moves, rng)
     folds = rng.permutation(observed.unit_count) % FOLDS
-    # Simulated data may have been made with this very seed, whose luck no learner may share.
+    # Simulated data may come from the same seed. A learner must not get the same random draws.
     seed = int(rng.integers(MAX_SEED))
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
     fitted, scores, by_treatment = {}, {}, {}
@@ -123,17 +123,17 @@ def fit(
         except LearnerError as error:
             raise InputError(f"agent: {error}") from error
     ranking = sorted(scores, key=lambda name: -scores[name].log_probability.sum())
-    luck = 1 / np.concatenate(
+    chance = 1 / np.concatenate(
         [np.full(each.counts.sum(), each.cell_count) for each in observed.conditions]
     )
-    yardsticks = {
+    simple_rules = {
         REPEATING: _cross_validated(mistakes.repetition(observed), observed, folds),
-        GUESSING: Scores(np.log(luck), luck),
+        GUESSING: Scores(np.log(chance), chance),
     }
     return Fit(
         observed,
         {name: fitted[name] for name in ranking},
-        {name: scores[name] for name in ranking} | yardsticks,
+        {name: scores[name] for name in ranking} | simple_rules,
         {name: by_treatment[name] for name in ranking if by_treatment[name]},
         seed,
     )
@@ -156,7 +156,7 @@ def _cross_validated(
 
 
 def _able(observed: Observed) -> list[LearnerSpec]:
-    """The shipped agents take part too, to show whether fitting them again gains anything."""
+    """The learners that can play. `humanlike` is also scored unfitted, to show the fit's gain."""
     able = [kind for kind in LEARNERS if not any(map(kind.cannot_play, observed.games))]
     names = [kind.name for kind in able if kind.name in (*GRIDS, "ewa", CALIBRATED)]
     return [*names, *(kind() for kind in able if kind.name == CALIBRATED)]
@@ -187,13 +187,14 @@ def _competitors(
 
 
 def _resolved(spec: LearnerSpec, observed: Observed) -> Learner:
-    """A name may stand for another form in each design. One form has to play them all."""
-    forms = [resolve_learner(spec, each.design) for each in observed.conditions]
-    for form in forms:
-        if not any(map(form.cannot_play, observed.games)):
-            return form
+    """A name may stand for another variant in each design. One variant has to play them all."""
+    variants = [resolve_learner(spec, each.design) for each in observed.conditions]
+    for variant in variants:
+        if not any(map(variant.cannot_play, observed.games)):
+            return variant
     raise InputError(
-        f"agent: no one form of {forms[0].name} plays all of these designs. Fit them one at a time."
+        f"agent: no single variant of {variants[0].name} plays all of these designs. Fit them one "
+        "at a time."
     )
 
 

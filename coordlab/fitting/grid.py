@@ -1,4 +1,4 @@
-"""Fits the papers' learners: one parameter each, on a grid, by likelihood with mistakes granted."""
+"""Fits the papers' learners: one parameter each, on a grid, by a likelihood with mistakes."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 from agents import Learner
 from agents.kernels import Floats
 from coordlab.fitting import mistakes
-from coordlab.fitting.estimators import LITTLE, Chosen, Fitted, Parameter, Scores
+from coordlab.fitting.estimators import WEAKLY_IDENTIFIED, Chosen, Fitted, Parameter, Scores
 from coordlab.fitting.observed import Observed
 
 _MEMORY = "memory", (2, 4, 7, 11)
@@ -47,7 +47,7 @@ class GridSearch:
         low, high = float(min(kept)), float(max(kept))
         note = f"searched: {', '.join(f'{value:g}' for value in values)}"
         if (low, high) == (min(values), max(values)):
-            note = LITTLE
+            note = WEAKLY_IDENTIFIED
         (spec,) = (spec for spec in learner.parameters() if spec.name == self._name)
         meaning = spec.metadata["meaning"]
         found = Parameter(spec.name, values[best], low, high, spec.default, meaning, note)  # type: ignore[arg-type]
@@ -60,7 +60,7 @@ class GridSearch:
         return int(self._log_likelihoods[..., units].sum(axis=2).max(axis=1).argmax())
 
     def _plausible(self, units: Chosen) -> Floats:
-        """The values that win, or as good as tie, in at least 2.5% of bootstrap samples."""
+        """The values that win, or almost tie, in at least 2.5% of bootstrap samples."""
         count, rng = int(units.sum()), np.random.default_rng(self._seed)
         times = rng.multinomial(count, [1 / count] * count, _RESAMPLES)
         fits = (self._log_likelihoods[..., units] @ times.T).max(axis=1)

@@ -1,7 +1,7 @@
 """Fits `humanlike` and `ewa`, whose probability of each move has a formula, by likelihood.
 
-A weak normal prior around the starting values keeps in place whatever the data cannot tell, such
-as the effect of cost in a study with one cost.
+A weak normal prior around the starting values fixes the parameters that the data do not identify,
+such as the effect of cost in a study with one cost.
 """
 
 from collections.abc import Callable, Collection
@@ -17,7 +17,7 @@ from scipy.optimize import lsq_linear
 from agents import Learner
 from agents.kernels import Floats, Ints
 from coordlab.fitting.estimators import (
-    LITTLE,
+    WEAKLY_IDENTIFIED,
     Chosen,
     Fitted,
     Parameter,
@@ -61,14 +61,14 @@ class Likelihood:
         parameters = [
             Parameter(
                 spec.name, getattr(learner, spec.name), low, high, spec.default,  # type: ignore[arg-type]
-                spec.metadata["meaning"], LITTLE if sd > _PRIOR_SD / 2 else "",
+                spec.metadata["meaning"], WEAKLY_IDENTIFIED if sd > _PRIOR_SD / 2 else "",
             )
             for spec, low, high, sd in zip(space.specs, lows, highs, posterior_sds, strict=True)
         ]  # fmt: skip
         return Fitted(learner, parameters, converged)
 
     def predict(self, training: Chosen) -> Scores:
-        # Starting from the fit to all moves would be quicker, but that has seen the other units.
+        # Starting from the fit to all moves would be quicker, but would use the held-out units.
         best, _ = _bhhh(partial(self._log_likelihoods, training), self._space)
         learner = self._space.learner(best)
         return joined([_scores(learner, condition) for condition in self._observed.conditions])
@@ -159,7 +159,7 @@ def _bhhh(log_likelihoods: LogLikelihoods, space: Space) -> tuple[Floats, bool]:
 
 
 def _half_widths(scores: Floats, clusters: Ints) -> tuple[Floats, Floats]:
-    """Of the wider of the posterior's interval and a clustered one; and the posterior's sd."""
+    """Half the wider of the posterior's and the clustered interval, and the posterior sd."""
     covariance = np.linalg.inv(_information(scores))
     codes = np.unique(clusters, return_inverse=True)[1]
     influence = np.array([np.bincount(codes, score) for score in scores.T]).T @ covariance

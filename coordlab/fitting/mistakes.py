@@ -1,6 +1,6 @@
-"""Prediction by a rule that would call some human moves impossible.
+"""Predicts with a rule that would give some human moves a probability of zero.
 
-It is granted mistakes of two kinds, at fitted rates: near misses, and moves at random.
+The rule is allowed two kinds of mistake, at fitted rates: nearby actions, and random actions.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class WithMistakes:
 
 
 def replayed(learner: Learner, observed: Observed, seed: int) -> WithMistakes:
-    """A learner that has no formula, by how often it makes each choice in some replays."""
+    """For a learner with no formula: its probabilities are its frequencies in some replays."""
     frequencies = []
     for condition in observed.conditions:
         chosen = choices(learner, condition, seed, REPLAYS)
@@ -58,7 +58,7 @@ def replayed(learner: Learner, observed: Observed, seed: int) -> WithMistakes:
 
 
 def repetition(observed: Observed) -> WithMistakes:
-    """The yardstick of repeating one's last move."""
+    """The simple rule of repeating one's last move."""
     meant = []
     for condition in observed.conditions:
         meant.append(np.eye(condition.cell_count)[np.roll(condition.cells, 1)])

@@ -61,13 +61,13 @@ def cheap_talk(play: Play) -> Moments:
 def effort_by_cost(play: Play) -> Moments:
     """Myung and Romero's tables 2, 5 and 7."""
     efforts, payoffs, costs, *_ = play
-    parts = [(efforts[costs == cost, 4:], payoffs[costs == cost]) for cost in np.unique(costs)]
+    by_cost = [(efforts[costs == cost, 4:], payoffs[costs == cost]) for cost in np.unique(costs)]
     return {
-        "late effort": np.array([late.mean() for late, _ in parts]),
-        "spread of late effort": np.array([late.std() for late, _ in parts]),
-        "payoff over 4 rounds": np.array([paid[:, :4].mean() for _, paid in parts]),
-        "payoff over 15 rounds": np.array([paid.mean() for _, paid in parts]),
-        "spread of payoff": np.array([paid.std() for _, paid in parts]),
+        "late effort": np.array([late.mean() for late, _ in by_cost]),
+        "spread of late effort": np.array([late.std() for late, _ in by_cost]),
+        "payoff over 4 rounds": np.array([paid[:, :4].mean() for _, paid in by_cost]),
+        "payoff over 15 rounds": np.array([paid.mean() for _, paid in by_cost]),
+        "spread of payoff": np.array([paid.std() for _, paid in by_cost]),
     }
 
 

@@ -1,4 +1,7 @@
-"""A decisions table as the histories that learners replay, and the units that are held out."""
+"""Turns a decisions table into the histories that learners replay, and the units to hold out.
+
+A cell is an action's place among the possible actions. A continuous range is cut into cells.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,10 +21,9 @@ from coordlab.analysis.units import unit_of_rows
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.fitting.estimators import Chosen
-from coordlab.loading.designs import from_signature, load_design
+from coordlab.loading.designs import from_signature, load_design, signature
 from coordlab.play.columns import AGENT, HUMAN
 
-_GROUP_ROUND = [*GROUP, "round"]
 _ENOUGH_UNITS = 4
 INDEPENDENT = "independent groups"
 
@@ -39,7 +41,7 @@ class Histories(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Some people's moves in one block. A round that one of them lost leaves no gap."""
+    """Some people's moves in one block. A round that a person lost is skipped."""
 
     game: Game
     first: bool  # whether it is the first block of theirs
@@ -68,11 +70,11 @@ class Condition:
         return cell_count(self.stretches[0].game)
 
     @cached_property
-    def room(self) -> Game:
+    def largest_game(self) -> Game:
         """The largest game that a learner meets. Another lab's blocks may outlast their design."""
         longest = int(np.diff(self.histories.starts).max())
-        room, largest = self.design.room, max(each.game.players for each in self.stretches)
-        return room._replace(rounds=max(room.rounds, longest), players=max(room.players, largest))
+        game, players = self.design.largest_game, max(each.game.players for each in self.stretches)
+        return game._replace(rounds=max(game.rounds, longest), players=max(game.players, players))
 
     @property
     def afresh(self) -> Ints:
@@ -114,8 +116,14 @@ class Observed:
 
 
 def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) -> Observed:
-    """Beyond about `most_moves`, a random sample is kept: whole sets of people who met."""
-    designs = {text: from_signature(str(text)) for text in decisions["design"].unique()}
+    """If there are more than about `most_moves`, a random sample of whole units is kept."""
+    # No learner reacts to money or clocks, and a fitted learner is simulated in every seat.
+    rules = {
+        text: signature(from_signature(str(text)), session_settings=False)
+        for text in decisions["design"].unique()
+    }
+    decisions = decisions.assign(design=decisions["design"].map(rules))
+    designs = {text: from_signature(text) for text in rules.values()}
     if len(games := {design.game for design in designs.values()}) > 1:
         raise InputError(
             f"These decisions are of several games ({', '.join(sorted(games))}). Fit each game's "
@@ -129,16 +137,16 @@ def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) 
         if not block.paid
     ]
     practice = pd.MultiIndex.from_frame(decisions[["design", "block"]]).isin(unpaid)
+    treatments = decisions.get("treatment", pd.Series("", decisions.index))
     moves = decisions.assign(
         counts=(decisions["source"] == (AGENT if simulated else HUMAN)) & ~practice,
-        treatment=decisions["treatment"].astype(object).fillna("")
-        if "treatment" in decisions
-        else "",
+        treatment=treatments.astype(object).fillna(""),
+        # Categories keep the order that `read_decisions` gave them.
+        order=pd.factorize(treatments, sort=treatments.dtype == "category")[0],
     )
-    order = {name: place for place, name in enumerate(moves["treatment"].unique())}
-    moves = moves.assign(order=moves["treatment"].map(order))
-    moves = moves.sort_values(["order", *_GROUP_ROUND, "seat"], ignore_index=True)
-    meetings = moves.groupby(["order", *_GROUP_ROUND], observed=True)
+    meeting = ["order", "session", "design", "block", "group", "round"]
+    moves = moves.sort_values([*meeting, "seat"], ignore_index=True)
+    meetings = moves.groupby(meeting, observed=True)
     moves = moves.assign(
         person=_number(moves, ["session", "participant"]),
         size=meetings["seat"].transform("size"),
@@ -235,7 +243,7 @@ def _stretches(rows: pd.DataFrame, games: dict[int, Game]) -> Iterator[Stretch]:
 
 
 def _units(counted: pd.DataFrame) -> tuple[Ints, str]:
-    """The largest sets of moves, of which there are enough, that can be held out together."""
+    """What is held out together: independent units, or if they are too few, groups or people."""
     if counted["unit"].nunique() >= _ENOUGH_UNITS:
         return pd.factorize(counted["unit"])[0], INDEPENDENT
     groups = _number(counted, GROUP)

@@ -1,17 +1,17 @@
-"""A learner in each person's seat: it is asked about every move, then told what really happened."""
+"""Puts a learner in each person's seat. It predicts every move, and then sees what happened."""
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agents import Learner
 from agents.cells import cell_of
 from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
 from agents.custom import Custom
 from agents.games import Game, placed
-from agents.kernels import Floats, Ints, kernel
+from agents.kernels import Floats, Ints, Record, kernel
 from agents.learner import Steps
 from agents.protocol import protocol
 from agents.randomness import SEATS, Stream, derive, new_stream
@@ -24,13 +24,13 @@ def has_formula(learner: Learner) -> bool:
 
 
 def trait_count(learner: Learner, condition: Condition) -> int:
-    return len(getattr(learner.blank_mind(condition.room), "traits", ()))
+    return len(getattr(learner.blank_mind(condition.largest_game), "traits", ()))
 
 
 def probabilities(learner: Learner, condition: Condition, cells: Ints, types: Floats) -> Floats:
-    """Of each move's entry of `cells`, as [type, move], for seats with each type's traits."""
+    """The probability of each move's entry in `cells`, as [type, move], for each type of traits."""
     found, people = np.empty((len(types), len(cells))), condition.people
-    minds = minds_side_by_side(learner.blank_mind(condition.room), len(types) * people)
+    minds = minds_side_by_side(learner.blank_mind(condition.largest_game), len(types) * people)
     if types.size:
         minds.traits[:] = types.repeat(people, axis=0)
     keys = np.zeros(people, np.uint64)
@@ -44,20 +44,20 @@ def choices(learner: Learner, condition: Condition, seed: int, replays: int) -> 
     chosen = np.empty((replays, 1, len(condition.cells)))
     for replay, answers in enumerate(chosen, 1):
         if isinstance(learner, Custom):
-            minds = ([learner.blank_mind(condition.room) for _ in range(people)],)
+            minds = ([learner.blank_mind(condition.largest_game) for _ in range(people)],)
         else:
-            minds = minds_side_by_side(learner.blank_mind(condition.room), people)
+            minds = minds_side_by_side(learner.blank_mind(condition.largest_game), people)
         keys = derive(seed, replay, SEATS, np.arange(1, people + 1))
         _run(loop, learner, minds, condition, keys, condition.cells, answers)
     return chosen[:, 0].astype(np.int64)
 
 
 def _run(
-    loop: Callable[..., None], learner: Learner, minds: Any, condition: Condition,
-    keys: Any, cells: Ints, answers: Floats,
+    loop: Callable[..., None], learner: Learner, minds: Record, condition: Condition,
+    keys: NDArray[np.uint64], cells: Ints, answers: Floats,
 ) -> None:  # fmt: skip
     own = learner if isinstance(learner, Custom) else as_record(learner)
-    with np.errstate(over="ignore"):  # random words are meant to wrap around
+    with np.errstate(over="ignore"):  # the random generator's integers are meant to overflow
         for stretch in condition.stretches:
             given = own, minds, stretch, condition.histories, keys, new_stream(), cells, answers
             (loop if isinstance(learner, Custom) else compiled(loop, *given))(*given)
@@ -68,7 +68,7 @@ def _probability(steps: Steps) -> Callable[..., float]:
     replies = swayed is not None
 
     @kernel
-    def probability(learner: Any, game: Game, mind: Any, cell: int, heard: Floats) -> float:
+    def probability(learner: Record, game: Game, mind: Record, cell: int, heard: Floats) -> float:
         if replies and len(heard):
             return swayed(learner, game, mind, cell, heard)  # type: ignore[misc]
         return unswayed(learner, game, mind, cell)  # type: ignore[misc]
@@ -78,13 +78,13 @@ def _probability(steps: Steps) -> Callable[..., float]:
 
 @cache
 def _loop(steps: Steps, by_formula: bool) -> Callable[..., None]:
-    """Answers with each cell's probability, or with the cell chosen, for each copy of the minds."""
+    """The loop that gives each move's probability or chosen cell, for each copy of the minds."""
     draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps)
     probability, autonomous = _probability(steps) if by_formula else None, steps.autonomous
 
     def replay(
-        learner: Any, minds: Any, stretch: Stretch, past: Histories,
-        keys: Any, stream: Stream, cells: Ints, answers: Floats,
+        learner: Record, minds: Record, stretch: Stretch, past: Histories,
+        keys: NDArray[np.uint64], stream: Stream, cells: Ints, answers: Floats,
     ) -> None:  # fmt: skip
         game, shown = stretch.game, feedback_size(stretch.game)
         for copy in range(len(answers)):

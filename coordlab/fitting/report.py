@@ -1,4 +1,4 @@
-"""A fit as a page, tables and parameter files."""
+"""Writes a fit as a page, tables and parameter files."""
 
 from textwrap import fill
 
@@ -25,7 +25,7 @@ _NUMBERS = ("estimate", "difference", "low", "high", "default", "p", "p_holm")
 
 @styled()
 def write_fit(fit: Fit, reading: Reading, outputs: Outputs) -> list[str]:
-    """Returns the gist, in lines for a terminal."""
+    """Write the files, and return the cautions and findings as lines for a terminal."""
     played = courses(fit)
     warnings, gist = list(cautions(fit, reading, played)), list(findings(fit, played))
     page = Page("Learners fitted to your data")
@@ -56,7 +56,7 @@ def _add_prediction(page: Page, fit: Fit) -> None:
     columns = ["learner", "log loss", "gap to the best learner (95%)", "moves right"]
     page.table(
         pd.DataFrame(rows, columns=columns),
-        f"The {observed.unit_name} were dealt into {min(FOLDS, observed.unit_count)} folds, and "
+        f"The {observed.unit_name} were divided into {min(FOLDS, observed.unit_count)} folds, and "
         "each fold was predicted by a fit to the others. Log loss is minus the mean log "
         "probability given to the move that was made, so lower is better. (comparison.csv)",
         right=columns[1:],
@@ -79,8 +79,8 @@ def _add_play(page: Page, fit: Fit, played: list[Courses]) -> dict[str, bytes]:
         )
         page.image(
             files[f"{stem}.png"],
-            "Black: observed. Blue: the learner in every seat, with the band that 95% of its "
-            f"studies of this size would keep to in any one round. ({stem}.pdf)",
+            "Black: observed. Blue: the learner in every seat. In any one round, 95% of simulated "
+            f"studies of this size would lie in the shaded band. ({stem}.pdf)",
         )
     return files
 
@@ -128,10 +128,11 @@ def _add_treatments(page: Page, fit: Fit) -> None:
         return
     page.heading("Parameters by treatment")
     page.text(
-        "Each learner was fitted again to each treatment alone. A difference is the second less "
+        "Each learner was fitted again to each treatment alone. A difference is the second minus "
         "the first, with a 95% interval, and Holm's adjustment covers all of a learner's rows. "
-        "Where a learner lacks something that a treatment changes, its other parameters make up "
-        "for that, so read a difference as a change in behaviour only if the learner fits well. "
+        "If a treatment changes something that a learner does not model, the learner's other "
+        "parameters shift instead. So read a difference as a change in behaviour only if the "
+        "learner fits well. "
         "(treatment_parameters.csv, treatment_differences.csv)"
     )
     differences = fit.treatment_differences.groupby("learner")
@@ -143,7 +144,7 @@ def _add_treatments(page: Page, fit: Fit) -> None:
 
 
 def _tables(fit: Fit, played: list[Courses]) -> dict[str, bytes]:
-    keys = [(signature(each.design), each.treatment) for each in played]
+    keys = [(signature(each.design, session_settings=False), each.treatment) for each in played]
 
     def by_design(tables: list[pd.DataFrame]) -> pd.DataFrame:
         joined = pd.concat(tables, keys=keys, names=["design", "treatment"]).reset_index("design")

@@ -1,7 +1,7 @@
 """Finds the parameter values whose simulated choices come closest to the moves that were made.
 
 Whole numbers are searched for the least ranked probability score. That score is too rough in a
-continuous parameter, where its minimum is largely the luck of the draws. So those are set by the
+continuous parameter, where its minimum depends mostly on the random draws. Those are set by the
 method of simulated moments (McFadden 1989), with the Jacobian as the instruments.
 """
 
@@ -61,7 +61,7 @@ class Search:
         return self._improve(self._improve(point, self._whole), self._whole)
 
     def intervals(self, best: Point) -> list[tuple[float, float]]:
-        """At 95%, for each axis."""
+        """The 95% interval for each axis."""
         found = {
             place: (self._last_plausible(best, place, -1), self._last_plausible(best, place, 1))
             for place in self._whole
@@ -92,7 +92,7 @@ class Search:
         ]
 
     def _scores_by_cluster(self, point: Point) -> Floats:
-        """The ranked probability score, in the form that a few replays estimate without bias."""
+        """The ranked probability score, in a version that a few replays estimate without bias."""
         try:
             chosen = self._simulate(point, 0)
         except LearnerError:
@@ -105,7 +105,7 @@ class Search:
         return float(self._scores(point).sum())
 
     def _last_plausible(self, best: Point, place: int, side: int) -> float:
-        """The furthest value at which the other parameters keep up, by a paired t test."""
+        """The furthest value that fits no worse by a paired t test, with the rest fitted again."""
         values, point = self._axes[place].values, best
         others = [other for other in self._whole if other != place]
         for offset in _OFFSETS:

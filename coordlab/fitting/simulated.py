@@ -8,7 +8,7 @@ import numpy as np
 from agents.custom import Custom
 from agents.kernels import Ints
 from coordlab.fitting.arguments import axes_of
-from coordlab.fitting.estimators import LITTLE, Chosen, Fitted, Parameter, Scores
+from coordlab.fitting.estimators import WEAKLY_IDENTIFIED, Chosen, Fitted, Parameter, Scores
 from coordlab.fitting.mistakes import REPLAYS, WithMistakes, replayed
 from coordlab.fitting.observed import Observed
 from coordlab.fitting.replay import choices
@@ -54,7 +54,7 @@ class SimulatedMoments:
         )
 
     def _with_mistakes(self, point: Point) -> WithMistakes:
-        # Other draws than the search's, whose luck the winner would keep.
+        # New draws: the search's own would favour the values that it chose.
         return replayed(self._learner(point), self._observed, self._seed + 2)
 
 
@@ -62,7 +62,7 @@ def _parameter(axis: Axis, estimate: float, low: float, high: float) -> Paramete
     first, last = axis.values[0], axis.values[-1]
     note = f"searched from {first:g} to {last:g}"
     if (low, high) == (first, last):
-        note = LITTLE
+        note = WEAKLY_IDENTIFIED
     elif estimate in (first, last) and len(axis.values) > 2:
         note += ", and lies at an end"
     return Parameter(axis.name, estimate, low, high, axis.default, "", note)

@@ -7,7 +7,7 @@ import numpy as np
 
 from agents import Learner
 from agents.kernels import Floats
-from coordlab.simulation.parts import on_threads, worker_count
+from coordlab.simulation.batches import on_threads, worker_count
 
 
 class Space:

@@ -205,7 +205,7 @@ STUDIES: dict[type[Learner], tuple[Study, ...]] = {
 
 
 def studies_behind(learner: Learner) -> tuple[Study, ...]:
-    """Those that a learner's default parameters were calibrated on, which a fit starts from too."""
+    """The studies that a learner's default parameters were calibrated on."""
     return STUDIES.get(type(learner), ())
 
 
@@ -215,12 +215,12 @@ def authors(studies: Iterable[Study]) -> list[str]:
 
 
 def same_game(one: Game, other: Game) -> bool:
-    """Whether seats face the same choices, news and incentives, whatever the unit of payoffs."""
+    """Whether seats face the same choices, feedback and incentives, in any unit of payoffs."""
     return _rules(one) == _rules(other) and same_payoffs(one, other)
 
 
 def same_payoffs(one: Game, other: Game) -> bool:
-    """Whatever their unit."""
+    """Whether the payoffs are the same, apart from their origin and unit."""
     return one.levels == other.levels and np.allclose(_incentives(one), _incentives(other))
 
 

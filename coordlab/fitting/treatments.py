@@ -25,7 +25,7 @@ def estimates(fits: ByTreatment) -> pd.DataFrame:
 
 
 def differences(fits: ByTreatment) -> pd.DataFrame:
-    """The second treatment less the first. Holm's adjustment covers all of one learner's rows."""
+    """The second treatment minus the first. Holm's adjustment covers all of one learner's rows."""
     rows = [
         (learner, one.parameter, first, second, *_difference(one, other))
         for learner, by_treatment in fits.items()
@@ -40,7 +40,7 @@ def differences(fits: ByTreatment) -> pd.DataFrame:
 
 
 def _difference(first: Parameter, second: Parameter) -> tuple[float, float, float, float]:
-    """Zou and Donner's interval, which needs only the two own intervals, and the p it implies."""
+    """Zou and Donner's interval, from the two estimates' intervals, and the p that it implies."""
     difference = float(second.estimate) - float(first.estimate)
     below = math.hypot(second.estimate - second.low, first.high - first.estimate)
     above = math.hypot(second.high - second.estimate, first.estimate - first.low)

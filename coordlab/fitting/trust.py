@@ -43,8 +43,8 @@ def _span_of_payoffs(game: Game) -> float:
 
 def _effort(error: float) -> dict[str, UnseenError]:
     source = (
-        f"Left out of the calibration in turn, four published studies were missed by up to {error} "
-        "on a scale of effort from 1 to 7."
+        "Each of four published studies was forecast by a calibration that left it out. The "
+        f"largest mean error was {error}, on a scale of effort from 1 to 7."
     )
     worst = UnseenError(error / 6, _span_of_actions, source)
     return {"first_effort": worst, "late_effort": worst}
@@ -53,19 +53,19 @@ def _effort(error: float) -> dict[str, UnseenError]:
 _PAYOFF = UnseenError(
     224 / 6000,
     _span_of_payoffs,
-    "Left out of the calibration, Myung and Romero's payoffs were missed by 224 on a scale of "
-    "6,000.",
+    "Myung and Romero's payoffs were forecast by a calibration that left them out. The mean error "
+    "was 224, on a scale of 6,000.",
 )
 _SHARE = UnseenError(
     0.31,
     lambda game: 1.0,
-    "Left out of the calibration in turn, two published studies of pairs were missed by up to 0.31 "
-    "in a share.",
+    "Each of two published studies of pairs was forecast by a calibration that left it out. The "
+    "largest mean error in a share was 0.31.",
 )
 _GENERAL = _effort(0.6) | dict.fromkeys(("share_1", "share_2", "coordination"), _SHARE)
 
 # By learner and outcome, from `python -m coordlab.fitting.calibration leave-out`. The battle of the
-# sexes has no entry: its one study leaves none to learn from.
+# sexes has no entry: it has one study, so none is left when that is taken out.
 UNSEEN_ERRORS: dict[Learner, dict[str, UnseenError]] = {
     HumanlikeEffort(): _effort(0.76) | {"payoff": _PAYOFF},
     HumanlikeElsewhere(): _GENERAL,
@@ -101,7 +101,10 @@ def outside_calibration(learner: Learner, design: Design) -> list[str]:
             notes += _unlike_in_rules(design, block, alike)
             notes += _UNLIKE_IN_PAYOFFS[_kind(game)](game, known)
         else:
-            notes.append(f"Pay follows the {game.statistic_name}; in no study did it.")
+            notes.append(
+                f"No calibration study used a {game.statistic_name} game, so this forecast is "
+                "untested."
+            )
     return list(dict.fromkeys(notes))
 
 
@@ -115,7 +118,7 @@ def _games(design: Design) -> list[tuple[Block, Game]]:
 
 
 def _unlike_in_rules(design: Design, block: Block, studied: list[Design]) -> Iterator[str]:
-    """Against the studies of the same kind of game, which all have one way of matching."""
+    """Compare with the studies of the same kind of game, which all match people in the same way."""
     game, blocks = block.game, len(design.each_block)
     longest = max(other.rules.rounds for other in studied)
     most_blocks = max(len(other.each_block) for other in studied)
@@ -131,14 +134,14 @@ def _unlike_in_rules(design: Design, block: Block, studied: list[Design]) -> Ite
     if game.rounds > longest:
         yield f"Blocks have {game.rounds} rounds; studies of this game had at most {longest}."
     if block.most_rounds > game.rounds:
-        yield "Blocks end at random; the studies' had a known length."
+        yield "Blocks end at random; in the studies their length was known."
     if block.number > 1 and not block.regroup:
-        yield "Groups go on into a further block; the studies drew them afresh."
+        yield "Groups stay together for another block; the studies drew new groups for each."
     talk = game.messages
     if talk != NO_MESSAGES and talk not in (other.rules.messages for other in studied):
-        yield f"There are messages ({MESSAGES[talk]}); no study of this game had such."
+        yield f"There are messages ({MESSAGES[talk]}); no study of this game had these messages."
     if game.feedback == SHOW_NOTHING:
-        yield "There is no feedback; the studies had some after every round."
+        yield "There is no feedback; the studies gave feedback after every round."
     if game.penalty:
         yield "There is a penalty for missing the statistic; the studies had none."
 
@@ -158,7 +161,7 @@ def _unlike_in_table(game: Game, studied: list[Game]) -> Iterator[str]:
 def _unlike_in_efforts(game: Game, studied: list[Game]) -> Iterator[str]:
     yield from _unlike_in_size(game, studied)
     if game.benefit <= 0:
-        yield "Effort has no benefit; in the studies it had."
+        yield "Effort has no benefit; in the studies it had one."
         return
     size = game.players
     ratio, *known = (round(each.cost / each.benefit, 9) for each in (game, *studied))
@@ -166,8 +169,8 @@ def _unlike_in_efforts(game: Game, studied: list[Game]) -> Iterator[str]:
         yield f"Cost over benefit is {ratio:g}; the studies had {min(known):g} to {max(known):g}."
     if size > 4 and ratio < (0.5 if size > 6 else 0.2):
         yield (
-            f"Groups of {size} meet a cost of {ratio:g} of the benefit; the studies had such low "
-            "costs only in smaller groups."
+            f"Cost over benefit is {ratio:g} in groups of {size}; the studies had such low costs "
+            "only in smaller groups."
         )
     if game.levels not in (0, 7):
         yield f"There are {game.levels} efforts; the studies had 7."
@@ -179,8 +182,8 @@ def _unlike_in_prizes(game: Game, studied: list[Game]) -> Iterator[str]:
     high, low = game.high - game.miss, game.low - game.miss
     if not math.isclose(high, 2 * low):
         yield (
-            f"Meeting pays {high:g} and {low:g} more than missing; the one study had prizes in the "
-            "ratio 2 to 1."
+            f"Coordinating pays {high:g} and {low:g} more than failing to; the one study had "
+            "prizes in the ratio 2 to 1."
         )
 
 

@@ -1,4 +1,4 @@
-"""Any setting as one line of text, and back. Forms and `--set` have nothing but such lines."""
+"""Writes any setting as one line of text, and reads it back, as web forms and `--set` need."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from typing import Any
 from coordlab.errors import InputError
 
 
-def spell(value: Any, separator: str = "|") -> str:
-    """A setting's value as a user would type it: inline TOML, but for plain lists of numbers."""
+def spell(value: object, separator: str = "|") -> str:
+    """A setting's value as a user would type it: inline TOML, except for a list of numbers."""
     if isinstance(value, tuple) and all(isinstance(item, int | float) for item in value):
         return separator.join(map(spell, value))
     if isinstance(value, tuple | Mapping):
@@ -20,7 +20,7 @@ def spell(value: Any, separator: str = "|") -> str:
     return "" if value is None else str(value)
 
 
-def inline_toml(value: Any, space: str = " ") -> str:
+def inline_toml(value: object, space: str = " ") -> str:
     if isinstance(value, Mapping):
         pairs = (f"{_key(key)}{space}={space}{inline_toml(value[key], space)}" for key in value)
         return "{" + f",{space}".join(pairs) + "}"
@@ -33,7 +33,7 @@ def inline_toml(value: Any, space: str = " ") -> str:
     return spell(value)
 
 
-def read_inline(key: str, value: Any, example: str) -> Any:
+def read_inline(key: str, value: object, example: str) -> Any:
     """The list or table that a text spells as inline TOML. Anything else stays as it is."""
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
         return value
@@ -46,5 +46,5 @@ def read_inline(key: str, value: Any, example: str) -> Any:
         ) from None
 
 
-def _key(key: Any) -> str:
+def _key(key: object) -> str:
     return str(key) if re.fullmatch(r"[\w-]+", str(key), re.ASCII) else inline_toml(str(key))

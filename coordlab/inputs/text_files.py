@@ -8,9 +8,9 @@ _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 
 
 def read_text(path: Path) -> str:
-    """Without a byte-order mark, and with the file's own line ends."""
+    """The text has no byte-order mark, and keeps the file's own line ends."""
     fitting = charset_normalizer.from_path(
         path, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
     )
-    # Not `best`, which goes by looks, and takes UTF-8 with one minus sign for Windows-1252.
+    # The library's `best` would read a UTF-8 file with a single minus sign as Windows-1252.
     return str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=""))

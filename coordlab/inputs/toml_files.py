@@ -13,7 +13,7 @@ MAX_BYTES = 100_000
 
 def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"Such a file is at most {MAX_BYTES:,} bytes of key = value lines.")
+        raise InputError(f"This file is too large. The limit is {MAX_BYTES:,} bytes.")
     text = re.sub("\r\n?", "\n", read_text(path))
     try:
         return tomllib.loads(text)

@@ -1,6 +1,7 @@
 """Loads designs from presets, files and settings, and writes them for exports and databases."""
 
 import re
+import tomllib
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
@@ -13,7 +14,7 @@ from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
 from coordlab.design.checks import check_design
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
-from coordlab.inputs.spelling import inline_toml, read_inline, spell
+from coordlab.inputs.spelling import inline_toml, spell
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
 from coordlab.loading.changes import plain_keys, revised
@@ -41,7 +42,7 @@ PRESETS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
 _WORD = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^\s"])+')  # spaces separate words, except in quotes
 
 
-def load_design(source: str | Path | Design, /, **settings: Any) -> Design:
+def load_design(source: str | Path | Design, /, **settings: object) -> Design:
     """The design that a preset's name or a TOML file's path stands for, with some changes."""
     base = source if isinstance(source, Design) else _found(source)
     if isinstance(source, Design) and not settings:
@@ -115,10 +116,11 @@ def short_name(design: Design) -> str:
     design = design.arm()
     bases = _presets_that_pay_as(design) or dict([_start_of_kind(design)])
     names = [
-        [name, *(_pair(design, key) for key in _differences(design, base))]
+        [name, *(_readable_pair(design, key) for key in _differences(design, base))]
         for name, base in bases.items()
     ]
-    return " ".join(min(names, key=len))
+    shortest: list[str] = min(names, key=len)
+    return " ".join(shortest)
 
 
 def game_name(design: Design) -> str:
@@ -138,7 +140,7 @@ def stored(design: Design) -> dict[str, Any]:
 
 
 def from_stored(values: Mapping[str, Any]) -> Design:
-    """It is not checked again: a session must open even if a later release would refuse it."""
+    """The design is not checked again: a session must open even if this release would refuse it."""
     kind = kind_named(values["game"])
     blank = kind(continuous=values["continuous"], treatment=values.get("treatment", ""))
     # Format 1 holds the keys of every game.
@@ -169,7 +171,7 @@ def _preset(name: str) -> Design:
     return revised(kind_named(values["game"])(), values)
 
 
-def _from_values(values: Mapping[str, Any]) -> Design:
+def _from_values(values: Mapping[str, object]) -> Design:
     """A file starts from the preset that it names, or else from its game's own."""
     values = plain_keys(values)
     if "preset" in values:
@@ -206,8 +208,12 @@ def _presets_that_pay_as(design: Design) -> dict[str, Design]:
     }
 
 
-def _changed(base: Design, settings: Mapping[str, Any]) -> Design:
-    """A session of one group stays one group, and a small one is its own matching group."""
+def _changed(base: Design, settings: Mapping[str, object]) -> Design:
+    """Apply the settings, and adjust two sizes that the user has not set.
+
+    A design with a single group keeps a single group. A session that is smaller than the design's
+    matching group becomes one matching group.
+    """
     design, given = revised(base, settings), plain_keys(settings)
     if base.participants == base.group_size and "participants" not in given:
         return design.with_changes({"participants": design.group_size})
@@ -217,7 +223,7 @@ def _changed(base: Design, settings: Mapping[str, Any]) -> Design:
 
 
 def _refuse_overridden(base: Design, design: Design, keys: Iterable[str]) -> None:
-    """A change that every treatment or block undoes would otherwise be ignored without a word."""
+    """Refuse a change that every treatment or block overrides, since it would have no effect."""
     arms = list(design.arms.values())
     blocks = [own for arm in arms for own, _ in settings_by_block(arm)]
     for key in keys:
@@ -259,12 +265,12 @@ def _short_agent(spec: str) -> str:
 
 
 def _with_its_prize(design: Design) -> Design:
-    """The prize is written out, since its default is a formula that may change."""
+    """Write out the prize for beliefs, since a later release may change its default."""
     prizes = [block.game.belief_prize for block in design.each_block if block.game.beliefs]
     return design.with_changes({"belief_prize": prizes[0] if prizes else None})
 
 
-def _default(key: str) -> Any:
+def _default(key: str) -> object:
     return Design.model_fields[key].default
 
 
@@ -278,8 +284,19 @@ def _pair(design: Design, key: str) -> str:
     return f"{key}={spell(value) if plain else inline_toml(value)}"
 
 
-def _unquoted(settings: Mapping[str, str]) -> dict[str, Any]:
+def _readable_pair(design: Design, key: str) -> str:
+    return f"{key}=none" if getattr(design, key) is None else _pair(design, key)
+
+
+def _without_quotes(key: str, text: str) -> str:
+    try:
+        return str(tomllib.loads(f"word = {text}")["word"])
+    except tomllib.TOMLDecodeError:
+        raise InputError(f"{key} = {text[:200]} cannot be read as a text in quotes.") from None
+
+
+def _unquoted(settings: Mapping[str, str]) -> dict[str, object]:
     return {
-        key: read_inline(key, f"[{text}]", '"word"')[0] if text.startswith('"') else text
+        key: _without_quotes(key, text) if text.startswith('"') else text
         for key, text in settings.items()
     }

@@ -53,11 +53,10 @@ def of_block(moves: pd.DataFrame, design: Design, value: Callable[[Block], float
 
 def refuse_impossible(moves: pd.DataFrame, design: Design, sizes_may_differ: bool) -> None:
     def beyond(name: str, limit: int | pd.Series) -> None:
-        limits = pd.Series(limit, moves.index)
         refuse_any(
-            moves,
-            moves[name] > limits,
-            lambda r: f"{name} {r[name]} is impossible. The design has {limits[r.name]} {name}s.",
+            moves.assign(limit=limit),
+            moves[name] > limit,
+            lambda row: f"{name} {row[name]} is impossible. The design has {row.limit} {name}s.",
         )
 
     beyond("block", len(design.each_block))
@@ -137,11 +136,11 @@ def _settled(moves: pd.DataFrame, block: Block, design: Design) -> pd.DataFrame:
 def _with_fact(moves: pd.DataFrame, name: str, true: pd.Series, word: str) -> pd.DataFrame:
     if name in moves:
         refuse_any(
-            moves,
+            moves.assign(true=true),
             (moves[name] - true).abs() > PRECISION,
             lambda row: (
                 f"{name} is {row[name]:g}, but the {word} action of group {row.group} in "
-                f"{_place(row)} is {true[row.name]:g}."
+                f"{_place(row)} is {row.true:g}."
             ),
         )
     return moves.assign(**{name: true})

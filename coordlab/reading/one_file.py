@@ -89,6 +89,7 @@ class DecisionsFile:
         if sizes_may_differ and moves["size"].nunique() > 1:
             self._note(f"has groups of {moves['size'].min()} to {moves['size'].max()}, pooled.")
         paid = checks.of_block(moves, design, lambda block: float(block.paid))
+        # oTree's own export leaves `paid` blank where people's pay draws differ. That stays blank.
         records_all = not unrecorded_settings(text)
         return self._with_plan(checks.with_payoffs(moves, design), design).assign(
             design=_repeated(signature(design, records_all), len(moves)),
@@ -97,7 +98,7 @@ class DecisionsFile:
             form=design.form,
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
-            paid=moves["paid"].fillna(paid) if "paid" in moves else paid,
+            paid=moves.get("paid", paid).fillna(paid if design.pay == "all" else paid[paid == 0]),
         )
 
     def _with_plan(self, moves: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -151,7 +152,7 @@ def _named_design(table: pd.DataFrame, text: str, row: int) -> Design:
         refuse(table, row, str(error))
 
 
-def _repeated(text: str, rows: int) -> pd.Categorical:
+def _repeated(text: str, rows: int) -> "pd.Categorical[str]":
     return pd.Categorical([text]).repeat(rows)
 
 

@@ -64,19 +64,26 @@ def session_names(moves: pd.DataFrame, identity: pd.Series) -> pd.Series | pd.Ca
     """Each row's session, sorted by name and not by the order of rows.
 
     Sessions keep their numbers or codes. Two of one name gain their seed, and if need be a count.
+    But different games under one oTree code are one session, and keep that code.
     """
-    sessions = moves.loc[~identity.duplicated(), ["session", "seed", "file"]]
+    sessions = moves.loc[
+        ~identity.duplicated(), ["session", "seed", "rules", "names_design", "file"]
+    ]
     sessions = sessions.set_axis(pd.Index(identity.drop_duplicates())).astype({"session": str})
     sessions["length"] = sessions["session"].str.len()
-    sessions = sessions.sort_values(["length", "session", "seed", "file"])
+    sessions = sessions.sort_values(["length", "session", "seed", "file", "rules"])
     names = sessions["session"]
     if names.is_unique and names.str.fullmatch("0|[1-9][0-9]{0,14}").all():
         return identity.map(names.astype(np.int64))
+    is_coded = ~names.str.isdecimal() & sessions["names_design"]
+    is_game = is_coded & ~sessions.duplicated(["session", "rules"], keep=False)
     seeds = sessions["seed"].map(" (seed {:.0f})".format).astype(str)
-    names = names + seeds.where(names.duplicated(keep=False) & sessions["seed"].notna(), "")
+    has_seed = sessions["seed"].notna()
+    names = names + seeds.where(names.duplicated(keep=False) & has_seed & ~is_game, "")
     counts = " #" + (names.groupby(names).cumcount() + 1).astype(str)
-    names = names + counts.where(names.duplicated(keep=False), "")
-    return pd.Categorical.from_codes(names.index.get_indexer(pd.Index(identity)), pd.Index(names))
+    names = names + counts.where(names.duplicated(keep=False) & ~is_game, "")
+    codes, unique = pd.factorize(names)
+    return pd.Categorical.from_codes(codes[names.index.get_indexer(pd.Index(identity))], unique)
 
 
 def _number(*columns: pd.Series) -> pd.Series:

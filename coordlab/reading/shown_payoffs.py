@@ -40,7 +40,7 @@ def _of_battles(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
         highs = [design.with_changes({"b": b}).lower().high for b in grid]
         yield {"b": round(float(np.interp(fitted["high"], highs, grid)), _DECIMALS - 1)}
     elif fitted:
-        yield fitted
+        yield dict(fitted)
 
 
 def _of_matrices(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
@@ -65,9 +65,13 @@ def has_costs(moves: pd.DataFrame) -> bool:
 
 def _linear_fit(moves: pd.DataFrame, game: Game, fields: list[str]) -> dict[str, float]:
     """Estimate `fields`, in which payoffs are linear. Empty if the moves do not identify them."""
-    zero: dict[str, Any] = dict.fromkeys(fields, 0.0)
-    base = due(moves, game._replace(**zero))
-    terms = np.column_stack([due(moves, game._replace(**zero | {f: 1.0})) - base for f in fields])
+
+    def payoffs_with_only(field: str) -> pd.Series:
+        values: dict[str, Any] = {name: float(name == field) for name in fields}
+        return due(moves, game._replace(**values))
+
+    base = payoffs_with_only("")
+    terms = np.column_stack([payoffs_with_only(field) - base for field in fields])
     rest, trusted = (moves["payoff"] - base).to_numpy(), np.ones(len(moves), bool)
     fit = None
     for _ in range(4):

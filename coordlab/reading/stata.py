@@ -21,7 +21,8 @@ def read_stata(path: Path, known: Collection[str]) -> pd.DataFrame:
         with pd.read_stata(
             path, convert_categoricals=False, convert_dates=False, iterator=True
         ) as file:
-            values, has_labels = file.read(), bool(file.value_labels())
+            values = file.read()  # type: ignore[attr-defined]
+            has_labels = bool(file.value_labels())
     except (ValueError, struct.error, StopIteration) as error:
         raise InputError(f"{path} cannot be read as a Stata file: {error}") from None
     cells = {name: _as_text(values[name]) for name in values.columns}

@@ -36,8 +36,8 @@ def is_total(cells: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
 def _is_alone_at_the_end(cells: pd.DataFrame) -> np.ndarray:
     is_last = cells.index > cells.index.max() - _LAST_ROWS
     keys = [name for name in ("session", "round") if name in cells]
-    near = cells["session" if "session" in cells else "round"]
-    near = near.isin(near[is_last]).to_numpy()
+    first_key = cells[keys[0]]
+    near = first_key.isin(first_key[is_last]).to_numpy()
     alone = np.zeros(len(cells), bool)
     alone[near] = ~cells.loc[near, keys].duplicated(keep=False)
     return alone & is_last

@@ -326,7 +326,7 @@ def test_a_calibrated_competitor_is_marked_and_never_recommended_as_unseen(tmp_p
     for text in (said, page):
         assert "Your data are of the same game as Avoyan and Ramos" in text
         assert text.count("that is no reason to prefer humanlike.") == 2
-        assert "Of the learners new to them, fictitious predicts best" in text
+        assert "not calibrated on them, fictitious predicts best" in text
         assert "For a pilot" not in text
     assert page.count("<td>humanlike (calibrated on Avoyan and Ramos") == 2
     marks = pd.read_csv(tmp_path / "comparison.csv").set_index("learner")["calibrated_on"]

@@ -6,7 +6,7 @@ from agents import Agent, learner_for
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
 from coordlab.fitting import moments
-from coordlab.fitting.calibration import calibrate, ignorant
+from coordlab.fitting.calibration import calibrate, uninformed
 from coordlab.fitting.comparison import ANCHORS, anchors, errors
 from coordlab.fitting.studies import EVERY_STUDY, HAWKINS_GOLDSTONE
 from coordlab.fitting.trust import agents_error, outside_calibration
@@ -139,7 +139,7 @@ def test_calibration_is_seeded_and_closes_in():
         return errors(HAWKINS_GOLDSTONE, learner, 9, 100_000).dropna(subset="target")["error"].sum()
 
     start, first, again = (
-        calibrate(ignorant(HumanlikeBattle()), [HAWKINS_GOLDSTONE], 4, steps, 10_000)
+        calibrate(uninformed(HumanlikeBattle()), [HAWKINS_GOLDSTONE], 4, steps, 10_000)
         for steps in (0, 15, 15)
     )
     assert first == again

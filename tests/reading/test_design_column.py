@@ -2,7 +2,7 @@
 
 import pytest
 
-from coordlab import Design, load_design, read_decisions, simulate
+from coordlab import Design, fit, load_design, read_decisions, simulate
 from coordlab.loading.designs import (
     SESSION_KEYS,
     from_signature,
@@ -107,3 +107,25 @@ def test_a_preset_lends_its_name_only_to_a_game_with_its_payoffs():
     other = load_design("chicken", payoffs=[[1, 2], [3, 4]])
     assert short_name(other).split()[0] == game_name(other) == "matrix"
     assert short_name(load_design("van_huyck", costs=0.04)) == "van_huyck costs=0.04"
+
+
+def test_two_games_of_one_session_keep_its_code(saved):
+    games = [played(), simulate("chicken", "ewa", runs=1, seed=2, participants=4, rounds=2)]
+    found = read_decisions([saved(game.assign(session="k3x9a1bc")) for game in games]).decisions
+    assert set(found["session"]) == {"k3x9a1bc"}
+    assert len(found) == sum(map(len, games))
+    observed = fit(found, "random").observed
+    assert len(observed.units) == len(found) and set(observed.moves["size"]) == {2}
+
+
+def test_a_fit_pools_sessions_that_differ_only_in_money_or_agents(saved):
+    paths = [saved(played(points_per_unit=1)), saved(played(agent_seats=2, rounds=2))]
+    (condition,) = fit(read_decisions(paths).decisions, "random").observed.conditions
+    assert condition.design.agent_seats == 0
+
+
+def test_a_blank_paid_is_not_taken_for_paid(saved):
+    table = played(pay="random_round")
+    table["paid"] = table["paid"].where(table["round"] == 1)
+    found = read_decisions(saved(table)).decisions
+    assert list(found["paid"].isna()) == list(found["round"] == 2)
