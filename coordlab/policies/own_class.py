@@ -1,7 +1,7 @@
 """A researcher's class in a live seat. It runs in other processes, one step at a time.
 
-Its state is copied out after each step. So a step that hangs or exits loses nothing but itself, and
-after a restart the class goes on from where it was.
+The agent's state is saved after each step. If a step hangs or ends its process, only that step is
+lost. After a restart of the server, the agent goes on from its saved state.
 """
 
 import pickle
@@ -11,24 +11,24 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
-from agents import Agent, LearnerError
+from agents import Agent, Game, LearnerError
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.learners import new_agent, resolve_learner
-from coordlab.policies.policy import Question, in_background
+from coordlab.policies.policy import Question, Said, in_background
 from coordlab.policies.workers import Worker, WorkerLost, WorkerPool, packed
 
 CHECK_SECONDS = 30  # to import the class and create it
 MOST_STATE_BYTES = 1_000_000
 
-Step = tuple[Any, ...]  # the name of a method of `Agent`, and its arguments
+Step = tuple[object, ...]  # the name of a method of `Agent`, and its arguments
 
 
 class Memory(NamedTuple):
-    state: bytes | None = None  # the agent, as last copied out
-    steps: tuple[Step, ...] = ()  # taken since, where it could not be copied
+    state: bytes | None = None  # the pickled agent
+    steps: tuple[Step, ...] = ()  # taken since then, if the agent can no longer be pickled
     rounds_learnt: int = 0
 
 
@@ -37,14 +37,14 @@ class ClassPolicy:
 
     def __init__(self, spec: str, memory: Memory, keep: Callable[[Memory], None]) -> None:
         self._spec, self._memory, self._keep = spec, memory, keep
-        self._worker: Worker | None = None  # kept for as long as it alone holds the agent
+        self._worker: Worker | None = None  # kept while it holds an agent that cannot be pickled
         self._busy = threading.Lock()
 
-    def ask(self, question: Question) -> Future[Any]:
+    def ask(self, question: Question) -> Future[Said]:
         return in_background(self._answer, question)
 
     def _answer(self, question: Question) -> float:
-        """Catching up goes on past the deadline, so that a later round can be answered in time."""
+        """First replay missed rounds. That goes on past the deadline, to be ready for the next."""
         with self._busy:
             for seen in question.past[self._memory.rounds_learnt :]:
                 with suppress(LearnerError):
@@ -54,10 +54,11 @@ class ClassPolicy:
                     following = seen.game._replace(round=seen.game.round + 1)
                     self._take(question, ("learn", *seen.turn), following)
             now = question.now
-            return self._take(question, ("answer", question.stage, now.game, now.heard), now.game)
+            step = "answer", question.stage, now.game, now.heard
+            return cast(float, self._take(question, step, now.game))
 
-    def _take(self, question: Question, step: Step, at_stake: Any) -> Any:
-        """If the step is lost, so are the answers of the round `at_stake`."""
+    def _take(self, question: Question, step: Step, at_stake: Game) -> object:
+        """If the step hangs or ends its process, the agent gives no answer in round `at_stake`."""
         seconds, memory = question.design.decision_seconds, self._memory
         try:
             worker = self._worker or self._restored(question)
@@ -79,6 +80,7 @@ class ClassPolicy:
 
     def _restored(self, question: Question) -> Worker:
         worker, design = _pool().take(), question.design
+        assert worker, "This pool never offers the server's own process."
         seat = self._spec, design, question.seed, question.participant
         worker.call(_restore, self._memory.state, seat, seconds=CHECK_SECONDS)
         for step in self._memory.steps:
@@ -87,7 +89,7 @@ class ClassPolicy:
 
 
 def checked_label(spec: str, design: Design, meanwhile: Callable[[], object]) -> str:
-    """The class's full name, once another process has created it for each block of the design."""
+    """Create the class for each block in another process, and return its full name."""
     checking = in_background(_check, spec, design)
     while not wait([checking], 0.02).done:
         meanwhile()
@@ -106,7 +108,7 @@ def _check(spec: str, design: Design) -> str:
 
 @cache
 def _pool() -> WorkerPool:
-    return WorkerPool(_ready)
+    return WorkerPool(_load_agents)
 
 
 # The rest runs in a worker.
@@ -114,8 +116,9 @@ def _pool() -> WorkerPool:
 _held: list[Agent] = []
 
 
-def _ready() -> None:
-    sys.path.append("")  # the study's folder
+def _load_agents() -> None:
+    """Calling this imports the module, so that no agent's time is spent on that."""
+    sys.path.append("")  # the study's folder, where a researcher's module is
 
 
 def _label(spec: str, design: Design) -> str:
@@ -126,13 +129,13 @@ def _restore(state: bytes | None, seat: tuple[str, Design, int, int]) -> None:
     _held[:] = [pickle.loads(state) if state else new_agent(*seat)]
 
 
-def _step(step: Step) -> tuple[Any, bytes | None]:
+def _step(step: Step) -> tuple[object, bytes | None]:
     (agent,), (method, *arguments) = _held, step
     try:
-        outcome = getattr(agent, method)(*arguments)
+        outcome = getattr(agent, str(method))(*arguments)
     except LearnerError as failure:
         outcome = failure
-    with suppress(Exception):  # it may hold a file, a connection or a generator
+    with suppress(Exception):  # an agent with an open file or a connection cannot be pickled
         if len(state := packed(agent)) <= MOST_STATE_BYTES:
             pickle.loads(state)
             return outcome, state

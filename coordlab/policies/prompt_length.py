@@ -17,7 +17,9 @@ _SMALLEST_CONTEXT = 256
 _USUAL_STEP, _KEPT_FOR_REPLY = 512, 4
 # Our prompts are full of numbers and tables, so they have fewer characters to a token than prose.
 _MOST_CHARACTERS_PER_TOKEN = 4.5
-_LONGEST_TOKEN = 16  # characters
+_LONGEST_TOKEN, _SHORTEST_RESULT = 16, 50  # in characters
+# In tokens. After a restart the first prompt is longer, and there is no other to compare it with.
+_USUAL_FIRST_PROMPT = 1500
 _LEEWAY = 3  # tokens
 _ADDED_WORDS = "Please read all of the text that follows, from here to the end.\n\n"
 
@@ -28,6 +30,7 @@ class PromptLengths:
     def __init__(self) -> None:
         # Of the largest prompt that seemed to be read whole.
         self._characters, self._tokens = 0, 0
+        self._tokens_per_added_character = 0.0  # of the last round's result, as a rule
         self._counts_when_cut: set[int] = set()
 
     def was_cut(
@@ -45,6 +48,8 @@ class PromptLengths:
                 self._counts_when_cut.add(tokens)
                 return True
         if tokens > self._tokens or (tested and is_longer):
+            if (added := request.characters - self._characters) > _SHORTEST_RESULT:
+                self._tokens_per_added_character = (tokens - self._tokens) / added
             self._characters, self._tokens = request.characters, tokens
         return False
 
@@ -52,8 +57,8 @@ class PromptLengths:
         if -tokens % _USUAL_STEP <= _KEPT_FOR_REPLY:
             return True
         if not self._tokens:
-            return characters / tokens > _MOST_CHARACTERS_PER_TOKEN
+            return tokens > _USUAL_FIRST_PROMPT or characters / tokens > _MOST_CHARACTERS_PER_TOKEN
         if tokens == self._tokens and abs(characters - self._characters) > _LONGEST_TOKEN:
             return True
-        expected = characters * self._tokens / self._characters
+        expected = self._tokens + (characters - self._characters) * self._tokens_per_added_character
         return characters > self._characters and tokens < expected - _LEEWAY

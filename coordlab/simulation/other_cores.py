@@ -12,12 +12,6 @@ from coordlab.policies.workers import WorkerLost, WorkerPool, packed
 Result = TypeVar("Result")
 
 
-class _ThisProcess:
-    """The first choice of worker, so that a single batch, or workers=1, starts no process."""
-
-    alive = True
-
-
 def on_a_free_core(
     work: Callable[..., Result], *arguments: object, classes: Collection[type]
 ) -> Result:
@@ -25,9 +19,9 @@ def on_a_free_core(
     pool = _pool()
     worker = pool.take()
     try:
-        if isinstance(worker, _ThisProcess):
+        if worker is None:
             return work(*arguments)
-        return worker.call_packed(packed((_from, os.getcwd(), work, *arguments), classes))
+        return worker.call(_from, os.getcwd(), work, *arguments, classes=classes)
     except WorkerLost as lost:
         raise InputError(f"agent: {next(iter(classes)).__name__} {lost}.") from None
     finally:
@@ -44,9 +38,8 @@ def can_travel(value: object, classes: Collection[type]) -> bool:
 
 @cache
 def _pool() -> WorkerPool:
-    pool = WorkerPool(_load_simulator)
-    pool.give_back(_ThisProcess())
-    return pool
+    """This process is used first, so that a single batch, or workers=1, starts no other."""
+    return WorkerPool(_load_simulator, use_this_process=True)
 
 
 def _load_simulator() -> None:

@@ -1,5 +1,4 @@
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +6,7 @@ import pytest
 import coordlab
 from agents import Agent, LearnerError
 from agents.custom import Custom
-from coordlab.policies.workers import Worker, WorkerPool, packed
+from coordlab.policies.workers import packed
 
 GAME = coordlab.load_design("min_effort", rounds=6).rules
 
@@ -112,11 +111,3 @@ def test_a_failure_keeps_its_line_when_the_class_was_sent_to_another_process():
     Broken.choose = pickle.loads(packed(Broken.choose))
     with pytest.raises(LearnerError, match=r"KeyError.*test_custom.py, line \d+"):
         Agent(Custom(cls=Broken), 1, 1).choose(GAME)
-
-
-def test_this_process_is_taken_before_another_that_came_free_later():
-    pool, here, other = WorkerPool(list), SimpleNamespace(alive=True), Worker()
-    pool.give_back(here)
-    pool.give_back(other)
-    assert [pool.take(), pool.take()] == [here, other]
-    other.close()
