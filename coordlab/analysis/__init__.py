@@ -1,21 +1,24 @@
-"""The papers' statistics. Each function takes the decisions table, or another's result."""
+"""Measures and statistical tests. Each function takes the decisions table or another's result.
+
+This folder draws nothing and writes no file. It may import agents, design, loading and play.
+"""
 
 from coordlab.analysis.attendance import who_decided
-from coordlab.analysis.comparisons import by_cost, compare_costs, cost_trend
-from coordlab.analysis.convergence import (
-    agreement,
-    convergence_by_cost,
-    effort_variance,
-    rounds_to_converge,
-    similarness,
-)
 from coordlab.analysis.effort import (
+    agreement,
+    by_cost,
+    compare_costs,
+    convergence_by_cost,
+    cost_trend,
     effort_by_cost,
     effort_by_round,
+    effort_variance,
     group_paths,
     late_effort,
     mean_payoff,
     payoff_by_cost,
+    rounds_to_converge,
+    similarness,
 )
 from coordlab.analysis.hypotheses import verdicts
 from coordlab.analysis.pairs import (

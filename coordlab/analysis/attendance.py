@@ -1,4 +1,4 @@
-"""Who decided."""
+"""How many people and agents decided in each session."""
 
 import pandas as pd
 
@@ -12,5 +12,7 @@ def who_decided(decisions: pd.DataFrame) -> pd.DataFrame:
     )
     seats = moves.groupby([decisions["session"], decisions["participant"]]).sum()
     held = (seats > 0).set_axis(["people", "agents", "taken_over"], axis=1)
-    sessions = decisions.groupby("session")[["seed", "design"]].first()
+    sessions = decisions.groupby("session")[["seed"]].first()
+    games = decisions[["session", "design"]].drop_duplicates().astype({"design": str})
+    sessions["design"] = games.sort_values("design").groupby("session")["design"].agg("; ".join)
     return sessions.join(held.join(seats).groupby("session").sum()).reset_index()

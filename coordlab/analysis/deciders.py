@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from coordlab.analysis.rounds import Mask
+from coordlab.analysis.moves import Mask
 from coordlab.analysis.units import combined
 from coordlab.play.columns import HUMAN, TAKEOVER
 
@@ -11,7 +11,10 @@ PEOPLE = "people"
 
 
 def deciders(decisions: pd.DataFrame) -> dict[str, Mask]:
-    """Each one's rows, people first. Moves made in another's place are a decider of their own."""
+    """The rows of each decider, with people first.
+
+    Moves that a learner made for an absent person or for a failed model are listed separately.
+    """
     human = (decisions["source"] == HUMAN).to_numpy(bool)
     failed = decisions.get("fallback_for", pd.Series("", decisions.index))
     standing_in = np.select(

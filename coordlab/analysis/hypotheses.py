@@ -1,20 +1,19 @@
 """Myung and Romero's three hypotheses, judged by the preferred test.
 
-Each verdict of "supported" has at most about a 5% chance where cost has no effect. Tests are
-two-sided, so a hypothesis with two measures may be supported by either.
+If cost has no effect, each hypothesis has about a 5% chance at most of being called "supported".
+The tests are two-sided, which is why a hypothesis with two measures may be supported by either.
 """
 
-from typing import NamedTuple
+from functools import cached_property
 
 import pandas as pd
 
 from agents.games import ORDER_STATISTIC
-from coordlab.analysis.comparisons import compare_costs, cost_trend
-from coordlab.analysis.convergence import agreement, rounds_to_converge
-from coordlab.analysis.effort import EARLY_ROUNDS, late_effort, mean_payoff
+from coordlab.analysis import effort
+from coordlab.analysis.measures import EARLY_ROUNDS, LATE_ROUNDS
 from coordlab.analysis.samples import Decisions, rounds_of
+from coordlab.analysis.significance import LEVEL
 
-LEVEL = 0.05
 HYPOTHESES = (
     "1. Groups end at lower efforts as the cost rises",
     "2. Groups converge faster as the cost rises",
@@ -22,51 +21,58 @@ HYPOTHESES = (
 )
 
 
-class CostOutcomes(NamedTuple):
-    """All that the hypotheses are about, with one row for each group."""
+class ByCost:
+    """One outcome of each group, with its tests between costs."""
 
-    effort: pd.DataFrame
-    convergence: pd.DataFrame
-    agreement: pd.DataFrame
-    early_payoff: pd.DataFrame
-    payoff: pd.DataFrame
+    def __init__(self, groups: pd.DataFrame) -> None:
+        self.groups = groups
 
-    @classmethod
-    def of(cls, decisions: Decisions) -> "CostOutcomes":
-        decisions = rounds_of(decisions, ORDER_STATISTIC)
-        return cls(
-            late_effort(decisions),
-            rounds_to_converge(decisions),
-            agreement(decisions),
-            mean_payoff(decisions, EARLY_ROUNDS),
-            mean_payoff(decisions),
-        )
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        return effort.compare_costs(self.groups)
+
+    @cached_property
+    def trend(self) -> pd.DataFrame:
+        return effort.cost_trend(self.groups)
+
+
+def paper_outcomes(decisions: Decisions, last: int = LATE_ROUNDS) -> dict[str, ByCost]:
+    """The five outcomes that the hypotheses are about."""
+    designs = rounds_of(decisions, ORDER_STATISTIC)
+    return {
+        "late_effort": ByCost(effort.late_effort(designs, last)),
+        "convergence_round": ByCost(effort.rounds_to_converge(designs)),
+        "agreement": ByCost(effort.agreement(designs)),
+        "early_payoff": ByCost(effort.mean_payoff(designs, EARLY_ROUNDS)),
+        "block_payoff": ByCost(effort.mean_payoff(designs)),
+    }
 
 
 def verdicts(decisions: Decisions) -> pd.DataFrame:
     """For each hypothesis: supported, contradicted, mixed, inconclusive or not testable."""
-    return judge(CostOutcomes.of(decisions))
+    return judge(paper_outcomes(decisions))
 
 
-def judge(outcomes: CostOutcomes) -> pd.DataFrame:
+def judge(outcomes: dict[str, ByCost]) -> pd.DataFrame:
+    late = {"Late effort": (outcomes["late_effort"], -1)}
     speed = {
-        "The round of convergence": (outcomes.convergence, -1),
-        "The share of rounds in agreement": (outcomes.agreement, 1),
+        "The round of convergence": (outcomes["convergence_round"], -1),
+        "The share of rounds in agreement": (outcomes["agreement"], 1),
     }
     payoffs = {
-        f"Over the first {EARLY_ROUNDS} rounds": outcomes.early_payoff,
-        "Over the block": outcomes.payoff,
+        f"Over the first {EARLY_ROUNDS} rounds": outcomes["early_payoff"].steps,
+        "Over the block": outcomes["block_payoff"].steps,
     }
-    found = [_steady({"Late effort": (outcomes.effort, -1)}), _steady(speed), _rises(payoffs)]
+    found = [_steady(late), _steady(speed), _rises(payoffs)]
     rows = [(name, *finding) for name, finding in zip(HYPOTHESES, found, strict=True)]
     return pd.DataFrame(rows, columns=["hypothesis", "verdict", "evidence"])
 
 
-def _steady(measures: dict[str, tuple[pd.DataFrame, int]]) -> tuple[str, str]:
-    """Each measure should move with the cost, in the direction of its sign."""
+def _steady(measures: dict[str, tuple[ByCost, int]]) -> tuple[str, str]:
+    """The hypothesis is that each outcome rises with the cost if its sign is 1, and else falls."""
     evidence, along, against = [], False, False
-    for name, (groups, sign) in measures.items():
-        trend, steps = cost_trend(groups).iloc[0], compare_costs(groups)
+    for name, (outcome, sign) in measures.items():
+        trend, steps = outcome.trend.iloc[0], outcome.steps
         if pd.isna(trend["p"]):
             continue
         clear = trend["p"] < LEVEL
@@ -84,9 +90,8 @@ def _steady(measures: dict[str, tuple[pd.DataFrame, int]]) -> tuple[str, str]:
     return verdict, " ".join(evidence)
 
 
-def _rises(windows: dict[str, pd.DataFrame]) -> tuple[str, str]:
-    """One clear rise supports it. Only a clear fall at every step contradicts it."""
-    tests = {name: compare_costs(groups) for name, groups in windows.items()}
+def _rises(tests: dict[str, pd.DataFrame]) -> tuple[str, str]:
+    """One significant rise supports hypothesis 3. A significant fall at every step refutes it."""
     if not any(steps["p"].notna().any() for steps in tests.values()):
         return _UNTESTABLE
     evidence = " ".join(
@@ -126,5 +131,6 @@ def _spans(steps: pd.DataFrame) -> str:
 
 _UNTESTABLE = (
     "not testable",
-    "A test needs two costs, each with two groups, or with two sessions if costs share none.",
+    "A test needs two costs with two groups each. If no session has both costs, it needs two "
+    "sessions for each.",
 )

@@ -1,231 +1,327 @@
-"""The named outcomes of a group or pair. The report, plans, sweeps and fits all use these."""
+"""The named outcomes of a group. Each is defined here once, for report, sweep, plan and fit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from agents.games import BATTLE, INTENT, LEADER, MATRIX, MINIMUM, ORDER_STATISTIC, Game
+from agents.games import (
+    BATTLE,
+    INTENT,
+    LEADER,
+    MATRIX,
+    MINIMUM,
+    ORDER_STATISTIC,
+    Game,
+    payoff_range,
+)
 from agents.registry import nearest
 from coordlab.analysis import series
-from coordlab.analysis.rounds import Mask, Rounds, Values, measured_blocks, pooled
-from coordlab.analysis.samples import designs_in
-from coordlab.analysis.units import combined, unit_of_rows
-from coordlab.design import Design
+from coordlab.analysis.moves import Mask
+from coordlab.analysis.rounds import Rounds, Values
+from coordlab.analysis.series import Series
+from coordlab.design import Block
 from coordlab.errors import InputError
-from coordlab.play.columns import HUMAN
 
-LATE_ROUNDS = 5  # as Myung and Romero
-LAST_ROUNDS = 15  # as Andalman and Kemp
-_LATE_IN_A_MATRIX = 10
+LATE_ROUNDS = 5  # in effort games, as in Myung and Romero
+LAST_ROUNDS = 15  # in the battle of the sexes, as in Andalman and Kemp
+EARLY_ROUNDS = 4  # of Myung and Romero's tables of early payoffs
+_LATE_ROUNDS_BY_FAMILY = {ORDER_STATISTIC: LATE_ROUNDS, BATTLE: LAST_ROUNDS, MATRIX: 10}
 
 FIRST, LAST, ALL = "first", "last", "all"
 
-EXCLUSIONS = (
-    "Moves that an agent made, in its own seat or for an absent person, enter no outcome. An "
-    "outcome that a group makes together, such as its minimum, efficiency or coordination, leaves "
-    "out every group in which an agent ever moved, unless every person plays with agents."
-)
+
+def _zero_to_one(block: Block) -> tuple[float, float]:
+    return 0.0, 1.0
 
 
-class Measure(NamedTuple):
-    """The mean of `series` over a window of rounds, unless `of_groups` says otherwise."""
+@dataclass(frozen=True)
+class Measure:
+    """A group's outcome: the mean of `series` over a window of rounds, or else `of_groups`."""
 
-    label: str
-    series_label: str
-    series: Callable[[Rounds], Values] | None
-    end: str = ALL  # which end of the block the window lies at; ALL takes no window
-    window: int | None = None  # by default; None is the whole block
+    name: str
+    label: str  # for a table's heading
+    meaning: str  # for a sentence
+    series: Series | None = None
     of_groups: Callable[[Rounds, Mask], Values] | None = None
+    end: str = ALL  # the end of the block at which the window lies; ALL allows no window
+    window: int | None = None  # in rounds; None is the whole block
+    limits: Callable[[Block], tuple[float, float]] = _zero_to_one  # the least and most possible
+    # What else the numbers depend on, such as the payoffs that an efficiency of 0 and 1 stand for.
+    # Two blocks have the same scale only if they agree in this and in the limits.
+    depends_on: Callable[[Block], Hashable] = lambda block: None
+    why_scales_differ: str = "the actions have different ranges"
+    is_behaviour: bool = True  # as against earnings, which the rules can change by themselves
 
-    def rounds(self, most: int, window: int | None = None) -> int | None:
-        """How many of a block's `most` rounds the window holds, or None for the whole block."""
-        count = self._width(window)
-        return None if count is None else min(count, most)
+    @property
+    def takes_window(self) -> bool:
+        return self.end != ALL
 
-    def _width(self, window: int | None) -> int | None:
-        return None if self.end == ALL else window or self.window
+    def over(self, window: int | None) -> "Measure":
+        """The same measure over another number of rounds. None keeps its own window."""
+        return replace(self, window=window) if window and self.takes_window else self
 
-    def meaning(self, design: Design, window: int | None = None, block: int | None = None) -> str:
-        measured = measured_blocks(design, block)
-        count = self.rounds(measured[0].most_rounds, window)
-        text = self.series_label
-        if count:
-            text += f" in the {end_rounds(self.end, count)}"
-        if len(measured) < len(design.each_block):
-            text += f" {'of' if count else 'in'} block {measured[0].number}"
-        return text
+    def scale(self, block: Block) -> Hashable:
+        return self.limits(block), self.depends_on(block)
 
-    def within(self, rounds: Rounds, window: int | None = None) -> Mask:
-        if count := self._width(window):
-            return rounds.first(count) if self.end == FIRST else rounds.last(count)
-        return np.ones(len(rounds), bool)
+    def within(self, rounds: Rounds) -> Mask:
+        """By entry: whether the round is in the window."""
+        if self.window is None:
+            return np.ones(len(rounds), bool)
+        return rounds.first(self.window) if self.end == FIRST else rounds.last(self.window)
 
-    def by_group(self, rounds: Rounds, window: int | None = None) -> Values:
-        within = self.within(rounds, window)
-        if self.of_groups or not self.series:
-            return self.of_groups(rounds, within)  # type: ignore[misc]
-        return rounds.by_group(self.series(rounds), within)
-
-
-PAYOFF = Measure("Payoff", "mean payoff", series.payoff, FIRST)
-
-
-def _efficiency(window: int) -> Measure:
-    return Measure("Efficiency", "efficiency", series.efficiency, LAST, window)
+    def by_group(self, rounds: Rounds) -> Values:
+        if self.of_groups:
+            return self.of_groups(rounds, self.within(rounds))
+        assert self.series
+        return rounds.by_group(self.series(rounds), self.within(rounds))
 
 
-def _of_order_statistics(game: Game) -> Iterator[tuple[str, Measure]]:
-    def late(label: str, series_label: str, values: Callable[[Rounds], Values]) -> Measure:
-        return Measure(label, series_label, values, LAST, LATE_ROUNDS)
+def measures_of(block: Block) -> dict[str, Measure]:
+    """The outcomes that are reported for a block. The first is the main one.
 
-    yield "late_effort", late("Late effort", "mean effort", series.action)
-    yield "first_effort", Measure("First-round effort", "mean effort", series.action, FIRST, 1)
-    yield "late_minimum", late("Late minimum", "group minimum", series.minimum)
-    if game.statistic != MINIMUM:
-        name = game.statistic_name
-        yield "late_statistic", late(f"Late {name}", f"group {name}", series.statistic)
-    yield "payoff", PAYOFF
-    yield "efficiency", _efficiency(LATE_ROUNDS)
-    if game.statistic == MINIMUM:
-        yield (
-            "wasted_effort",
-            late("Wasted effort", "effort above the minimum", series.wasted_effort),
-        )
-    converges = "round of convergence"
-    yield "convergence", Measure("Convergence", converges, None, of_groups=series.convergence)
-    agrees = "share of rounds in which all, or all but one, choose alike"
-    yield "agreement", Measure("Agreement", agrees, series.agreement)
-
-
-def _of_battles(game: Game) -> Iterator[tuple[str, Measure]]:
-    late: Any = partial(Measure, end=LAST, window=LAST_ROUNDS)
-    yield "coordination", late("Coordination", "rate of coordination", series.coordination)
-    yield "efficiency", _efficiency(LAST_ROUNDS)
-    alternates = "share of pairs who alternate"
-    yield "alternation", late("Alternation", alternates, None, of_groups=series.alternation)
-    yield "fairness", late("Fairness", "fairness", None, of_groups=series.fairness)
-    yield "payoff", PAYOFF
-
-
-def _of_matrices(game: Game) -> Iterator[tuple[str, Measure]]:
-    late: Any = partial(Measure, end=LAST, window=_LATE_IN_A_MATRIX)
-    yield "efficiency", _efficiency(_LATE_IN_A_MATRIX)
-    if series.pure_equilibria(game):
-        yield "coordination", late("Coordination", "share of pure equilibria", series.equilibrium)
-    for action in game.actions:
-        share = partial(series.share_of, action)
-        yield (
-            f"share_{action}",
-            late(f"Share of action {action}", f"share of action {action}", share),
-        )
-    yield "payoff", PAYOFF
-
-
-def _of_stages(game: Game) -> Iterator[tuple[str, Measure]]:
-    if game.messages in (INTENT, LEADER):
-        kept = "share of messages that were kept to"
-        yield "truthfulness", Measure("Truthful messages", kept, series.truthfulness, LAST)
-        if game.form == ORDER_STATISTIC:
-            yield "message", Measure("Message", "mean message", series.message, LAST)
-    if game.belief_prize:
-        right = "share of beliefs that were right"
-        yield "belief_accuracy", Measure("Right beliefs", right, series.belief_accuracy, LAST)
-
-
-_BY_FORM = {ORDER_STATISTIC: _of_order_statistics, BATTLE: _of_battles, MATRIX: _of_matrices}
-
-
-def measures_for(design: Design, block: int | None = None) -> dict[str, Measure]:
-    """Those of the measured block, the main one first. A kind of game may name its own choice."""
-    game = measured_blocks(design, block)[0].game
-    usual = dict(_BY_FORM[game.form](game))
+    A kind of game may choose among those of its family, and set their order, in `measures`.
+    """
+    design = block.design
+    usual = {measure.name: measure for measure in _BY_FAMILY[block.game.form](block)}
     if unknown := set(design.measures) - set(usual):
         raise InputError(
             f"{design.game} has no measure {min(unknown)}. {nearest(min(unknown), usual)}"
         )
-    return {name: usual[name] for name in design.measures or usual} | dict(_of_stages(game))
+    chosen = [*(usual[name] for name in design.measures or usual), *of_stages(block.game)]
+    return {measure.name: measure for measure in chosen}
 
 
-def group_outcomes(
-    decisions: pd.DataFrame,
-    name: str,
-    window: int | None = None,
-    block: int | None = None,
-    with_agents: bool | None = None,
-) -> pd.DataFrame:
-    """A row for each group, with its outcome in `mean` and the observations behind that in `n`.
-
-    Redrawn groups do not last, so all of a unit who played at one cost in a block are group 0.
-    """
-    tables = []
-    for rounds, measure, units in _by_design(decisions, name, block, with_agents):
-        table = of_groups(rounds, measure, window)
-        tables.append(table.assign(unit=units[rounds.rows_of(table["entry"])]))
-    return _joined(tables, decisions, ["session", "block", "group", "cost", "unit", "mean", "n"])
+def late(measure: Measure, game: Game) -> Measure:
+    """The measure over the late rounds that are usual for this family of game."""
+    return replace(measure, end=LAST, window=_LATE_ROUNDS_BY_FAMILY[game.form])
 
 
-def of_groups(rounds: Rounds, measure: Measure, window: int | None = None) -> pd.DataFrame:
-    """The groups that have a value. `entry` is each one's first in `rounds`."""
-    mean, weight = measure.by_group(rounds, window)
-    entries = rounds.first_entries[weight > 0]
-    return rounds.labels(entries, "treatment", "session", "block").assign(
-        entry=entries,
-        group=0 if rounds.redrawn else rounds.group[entries],
-        cost=rounds.cost[entries],
-        mean=mean[weight > 0],
-        n=weight[weight > 0].astype(int),
+def _actions(block: Block) -> tuple[float, float]:
+    return block.game.lowest, block.game.highest
+
+
+def _payoffs(block: Block) -> tuple[float, float]:
+    games = [block.game._replace(cost=cost, seat=seat) for cost in block.costs for seat in (1, 2)]
+    ends = [float(end) for game in games for end in payoff_range(game)]
+    return min(ends), max(ends)
+
+
+def _group_payoffs(block: Block) -> Hashable:
+    ranges = (series.joint_payoff_range(block.game._replace(cost=cost)) for cost in block.costs)
+    return frozenset((round(worst, 9), round(best, 9)) for worst, best in ranges)
+
+
+# Any game.
+
+ACTION = Measure("action", "Action", "mean action", series.action, end=FIRST, limits=_actions)
+PAYOFF = Measure(
+    "payoff",
+    "Payoff",
+    "mean payoff",
+    series.payoff,
+    end=FIRST,
+    limits=_payoffs,
+    why_scales_differ="the rules allow different payoffs",
+    is_behaviour=False,
+)
+EFFICIENCY = Measure(
+    "efficiency",
+    "Efficiency",
+    "efficiency",
+    series.efficiency,
+    depends_on=_group_payoffs,
+    why_scales_differ="0 and 1 stand for different payoffs",
+    is_behaviour=False,
+)
+
+
+def of_stages(game: Game) -> Iterator[Measure]:
+    """The measures of messages and beliefs."""
+    if game.messages in (INTENT, LEADER):
+        kept = "share of messages that the sender then followed"
+        yield Measure("truthfulness", "Truthful messages", kept, series.truthfulness, end=LAST)
+        if game.form == ORDER_STATISTIC:
+            announced = "mean effort announced"
+            yield Measure(
+                "message", "Message", announced, series.message, end=LAST, limits=_actions
+            )
+    if game.beliefs:
+        right = "share of beliefs that were right"
+        yield Measure("belief_accuracy", "Right beliefs", right, series.belief_accuracy, end=LAST)
+
+
+# Games of effort.
+
+_late_effort = partial(Measure, end=LAST, window=LATE_ROUNDS, limits=_actions)
+LATE_EFFORT = _late_effort("late_effort", "Late effort", "mean effort", series.action)
+LATE_MINIMUM = _late_effort("late_minimum", "Late minimum", "group minimum", series.minimum)
+CONVERGENCE = Measure(
+    "convergence",
+    "Convergence",
+    "round of convergence",
+    of_groups=series.convergence,
+    limits=lambda block: (1, block.most_rounds),
+    why_scales_differ="the blocks have different lengths",
+)
+AGREEMENT = Measure(
+    "agreement",
+    "Agreement",
+    "share of rounds in which all, or all but one, chose the same effort",
+    series.agreement,
+    depends_on=lambda block: block.game.players,
+    why_scales_differ="“all but one” is a different share of the group",
+)
+
+
+def _of_efforts(block: Block) -> Iterator[Measure]:
+    game = block.game
+    yield LATE_EFFORT
+    yield replace(LATE_EFFORT, name="first_effort", label="Opening effort", end=FIRST, window=1)
+    if game.statistic != MINIMUM:
+        yield _late_effort(
+            "late_statistic",
+            f"Late {game.statistic_name}",
+            f"group {game.statistic_name}",
+            series.statistic,
+            depends_on=lambda block: block.game.statistic,
+            why_scales_differ="the statistic or the range of efforts differs",
+        )
+    yield LATE_MINIMUM
+    yield PAYOFF
+    yield late(EFFICIENCY, game)
+    if game.statistic == MINIMUM:
+        yield _late_effort(
+            "wasted_effort",
+            "Wasted effort",
+            "effort above the minimum",
+            series.wasted_effort,
+            limits=lambda block: (0.0, block.game.highest - block.game.lowest),
+        )
+    yield CONVERGENCE
+    yield AGREEMENT
+    yield coordination(game)
+
+
+# Games of two players.
+
+ALTERNATION = Measure(
+    "alternation",
+    "Alternation",
+    "share of pairs that took turns",
+    of_groups=series.alternation,
+    end=LAST,
+    window=LAST_ROUNDS,
+)
+
+
+def coordination(game: Game) -> Measure:
+    meaning, values = {
+        ORDER_STATISTIC: ("share of rounds in which all chose the same effort", series.unanimity),
+        BATTLE: ("share of rounds in which the pair met", series.coordination),
+        MATRIX: ("share of rounds in a pure equilibrium", series.equilibrium),
+    }[game.form]
+    measure = Measure(
+        "coordination",
+        "Coordination",
+        meaning,
+        values,
+        depends_on=_equilibria,
+        why_scales_differ="the games have different equilibria",
     )
+    return late(measure, game)
 
 
-def by_round(
-    decisions: pd.DataFrame, name: str, block: int | None = None, with_agents: bool | None = None
-) -> pd.DataFrame:
-    """The `mean` of a measure's series, over `n` observations, at each block, cost and round."""
-    tables = [
-        course(rounds, measure.series(rounds))
-        for rounds, measure, _ in _by_design(decisions, name, block, with_agents)
-        if measure.series
-    ]
-    table = _joined(tables, decisions, ["block", "cost", "round", "mean", "n"])
-    keys = list(table.columns[:-2])
-    sums = table.assign(mean=table["mean"] * table["n"]).groupby(keys, observed=True).sum()
-    return sums.assign(mean=sums["mean"] / sums["n"]).reset_index()
+def _equilibria(block: Block) -> Hashable:
+    return tuple(series.pure_equilibria(block.game)) if block.game.form == MATRIX else None
 
 
-def course(rounds: Rounds, values: Values) -> pd.DataFrame:
-    """One treatment's part of `by_round`."""
-    key = combined(rounds.block, pd.factorize(rounds.cost)[0], rounds.round)
-    _, entries, codes = np.unique(key, return_index=True, return_inverse=True)
-    mean, weight = pooled(values, codes)
-    table = rounds.labels(entries, "treatment", "block").assign(
-        cost=rounds.cost[entries], round=rounds.round[entries], mean=mean, n=weight.astype(int)
-    )
-    return table[weight > 0]
+def shares(block: Block) -> Iterator[Measure]:
+    """The share of each action of a matrix."""
+    for action, word in enumerate(block.design.labels, 1):
+        measure = Measure(
+            f"share_{action}",
+            f"Share of {word}",
+            f"share of {word}",
+            partial(series.share_of, action),
+            depends_on=lambda block: block.design.labels,
+            why_scales_differ="the games have different actions",
+        )
+        yield late(measure, block.game)
 
 
-def _by_design(
-    decisions: pd.DataFrame, name: str, block: int | None, with_agents: bool | None
-) -> Iterator[tuple[Rounds, Measure, Any]]:
-    """For each treatment and design that has the measure: its rounds, and its rows' units."""
-    designs, units = list(designs_in(decisions)), unit_of_rows(decisions)
-    # Where any person played, a session of agents alone has no outcome.
-    human = (decisions["source"] == HUMAN).to_numpy(bool)
-    for design, own in designs:
-        measure = measures_for(design, block).get(name)
-        if measure and (human[own].any() or not human.any()):
-            rounds = Rounds(decisions[own], design, block, with_agents)
-            if len(rounds):
-                yield rounds, measure, units[own]
+def _of_battles(block: Block) -> Iterator[Measure]:
+    yield coordination(block.game)
+    yield late(EFFICIENCY, block.game)
+    yield ALTERNATION
+    even = "wins of the seat that won less, divided by the other's"
+    yield late(Measure("fairness", "Fairness", even, of_groups=series.fairness), block.game)
+    yield PAYOFF
 
 
-def _joined(tables: list[pd.DataFrame], decisions: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    names = ["treatment", *names] if "treatment" in decisions else names
-    return pd.concat(tables, ignore_index=True)[names] if tables else pd.DataFrame(columns=names)
+def _of_matrices(block: Block) -> Iterator[Measure]:
+    yield from shares(block)
+    if series.pure_equilibria(block.game):
+        yield coordination(block.game)
+    yield late(EFFICIENCY, block.game)
+    yield PAYOFF
 
 
-def end_rounds(end: str, count: int) -> str:
-    """The first or last rounds of a block, in words."""
-    return f"{end} {count} rounds" if count > 1 else f"{end} round"
+_BY_FAMILY = {ORDER_STATISTIC: _of_efforts, BATTLE: _of_battles, MATRIX: _of_matrices}
+
+
+# TEMPORARY: the earlier names, until plan has switched.
+EXCLUSIONS = "Moves that an agent made enter no outcome."
+
+
+class _Earlier:
+    def __init__(self, measure):
+        self.new, self.series, self.end = measure, measure.series, measure.end
+
+    def rounds(self, most, window=None):
+        return (width := self.new.over(window).window) and min(width, most)
+
+    def within(self, rounds, window=None):
+        return self.new.over(window).within(rounds)
+
+    def meaning(self, design, window=None, block=None):
+        from coordlab.analysis.scope import Scope
+
+        return f"{self.new.meaning} in {Scope.of([design], block).when(self.new.over(window))}"
+
+
+def measures_for(design, block=None):
+    from coordlab.analysis.scope import Scope
+
+    return {n: _Earlier(m) for n, m in Scope.of([design], block).measures(design).items()}
+
+
+def of_groups(rounds, measure, window=None):
+    from coordlab.analysis.outcomes import group_outcomes
+
+    measure = measure.new.over(window)
+    entries = rounds.first_entries[measure.by_group(rounds).weight > 0]
+    return group_outcomes(rounds, measure).assign(entry=entries)
+
+
+def course(rounds, values):
+    from coordlab.analysis.outcomes import round_means
+
+    return round_means([rounds], lambda _: values, ["block", "cost"])
+
+
+def group_outcomes(decisions, name, with_agents=None):
+    import pandas as pd
+
+    from coordlab.analysis import outcomes, samples
+    from coordlab.analysis.moves import Moves
+    from coordlab.analysis.scope import Scope
+
+    units, tables = samples.units_in(decisions), []
+    for treatment, design, _, rows in samples.samples_in(decisions):
+        scope = Scope.of([design])
+        rounds = Rounds(Moves(decisions[rows], design, units=units[rows]), scope.blocks(design))
+        groups = outcomes.group_outcomes(rounds, scope.measure(design, name))
+        tables.append(groups.assign(treatment=treatment))
+    return pd.concat(tables)

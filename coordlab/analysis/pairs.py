@@ -1,14 +1,13 @@
 """Pairs in the battle of the sexes (Andalman and Kemp, Figures 2 and 3), by who was in them."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from agents.games import BATTLE
 from coordlab.analysis import series
 from coordlab.analysis.measures import LAST_ROUNDS
-from coordlab.analysis.rounds import Mask, Rounds
+from coordlab.analysis.moves import Mask
+from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.samples import Decisions, in_order, rounds_of
 from coordlab.play.columns import HUMAN
 
@@ -17,10 +16,10 @@ _SEATS = (1, 2)
 
 
 def pair_rounds(decisions: Decisions) -> pd.DataFrame:
-    """One row for each pair and round. `winner` is the seat whose favourite was met, or 0."""
+    """One row for each pair and round. `winner` is the seat at whose favourite they met, or 0."""
     tables = []
     for rounds in rounds_of(decisions, BATTLE, everyone=True):
-        own: dict[str, Any] = {}
+        own: dict[str, object] = {}
         for seat in _SEATS:
             own |= {f"{name}_{seat}": rounds.seat(seat, name) for name in ("action", "payoff")}
             own[f"human_{seat}"] = _is_person(rounds, seat)
@@ -108,7 +107,7 @@ def _kinds(rounds: Rounds) -> pd.Categorical:
     moves = [np.bincount(pair, _is_person(rounds, seat)) for seat in _SEATS]
     by_people = np.array(moves) / np.bincount(pair)
     mixed = (by_people % 1 > 0).any(axis=0)
-    for seat in _SEATS:  # another learner moved for a model that failed to answer
+    for seat in _SEATS:  # a second learner in a seat moved for a model that failed to answer
         learner = pd.factorize(rounds.cells("agent", seat=seat))[0]
         if not rounds.redrawn:
             mixed |= np.bincount(pair, learner != learner[rounds.first_entries][pair]) > 0

@@ -1,6 +1,6 @@
 """Myung and Romero's laboratory results (2010, Tables 2, 3 and 5 to 8), by cost.
 
-Each t is signed as a change from one cost to the next higher one.
+The sign of each t is that of the change from one cost to the next higher one.
 """
 
 import math

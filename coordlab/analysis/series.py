@@ -1,7 +1,13 @@
-"""What is measured in each group's round, and the few things that take a group's whole course."""
+"""The arithmetic of the measures.
 
+A *series* gives a value for each round of each group. A few measures, such as the round of
+convergence, need a group's whole course and give one value for each group.
+"""
+
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,16 +15,20 @@ import pandas as pd
 from agents import games
 from agents.games import Game, favourite, tie_margin
 from agents.kernels import TIE, Floats, Ints
-from coordlab.analysis.rounds import Mask, Rounds, Values
+from agents.rounds import BELIEF_TOLERANCE
+from coordlab.analysis.moves import Mask
+from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.units import combined
 
-CLOSE = 0.05  # of the range: continuous actions this near count as the same
-NEAR = 0.25  # a continuous move in a battle counts as the meeting point that it is this near to
+Series = Callable[[Rounds], Values]
+
+CLOSE = 0.05  # continuous actions count as the same if they are within this share of the range
+NEAR = 0.25  # in a continuous battle of the sexes, a move this near to a meeting point goes there
 V_BOUND = 0.5  # Myung and Romero's bound on the variance of a group that has converged
 _PAPER_STEPS = 6  # from effort 1 to effort 7
 
 PATTERNS = ("alternating", "settled", "other_pattern", "uncoordinated")
-# The rule for a pair's pattern forgives a slip, as people make them.
+# People make mistakes, so a pair keeps its pattern despite an occasional miss.
 COORDINATED = 0.75  # least share of rounds in which the pair meets
 REGULAR = 0.9  # least share of changes of winner (alternating), or of wins by one seat (settled)
 
@@ -26,12 +36,20 @@ REGULAR = 0.9  # least share of changes of winner (alternating), or of wins by o
 # Any game.
 
 
-def action(rounds: Rounds) -> Values:
-    return rounds.own(rounds.column("action"))
+class SeatMean(NamedTuple):
+    """A series that is the mean of one value for each seat."""
+
+    of_seats: Callable[[Rounds], Floats]
+
+    def __call__(self, rounds: Rounds) -> Values:
+        return rounds.own(self.of_seats(rounds))
 
 
-def payoff(rounds: Rounds) -> Values:
-    return rounds.own(rounds.column("payoff"))
+def mean_of(column: str) -> SeatMean:
+    return SeatMean(lambda rounds: rounds.column(column))
+
+
+action, payoff, message = mean_of("action"), mean_of("payoff"), mean_of("message")
 
 
 def payoff_of_seat(seat: int, rounds: Rounds) -> Values:
@@ -39,12 +57,13 @@ def payoff_of_seat(seat: int, rounds: Rounds) -> Values:
 
 
 def share_of(chosen: int, rounds: Rounds, seat: int = 0) -> Values:
-    """Among the moves of one seat, or by default of all."""
+    """The share of moves that are the action `chosen`, for one seat or by default for all."""
     picked = rounds.column("action") == chosen
     return rounds.own(np.where(rounds.column("seat") == seat, picked, np.nan) if seat else picked)
 
 
 def unanimity(rounds: Rounds) -> Values:
+    """Whether all members of the group chose the same action."""
     highest, lowest = (rounds.over_seats(f, rounds.column("action")) for f in (np.fmax, np.fmin))
     return rounds.joint(highest - lowest <= _leeway(rounds.game))
 
@@ -60,18 +79,34 @@ def efficiency(rounds: Rounds) -> Values:
     return rounds.joint((earned - worst) / np.where(best > worst, best - worst, np.nan))
 
 
-def message(rounds: Rounds) -> Values:
-    return rounds.own(rounds.column("message"))
-
-
 def truthfulness(rounds: Rounds) -> Values:
+    """The share of seats that chose the action which they had announced."""
     gap = np.abs(rounds.column("message") - rounds.column("action"))
     return rounds.own(np.where(np.isnan(gap), np.nan, gap <= _leeway(rounds.game)))
 
 
 def belief_accuracy(rounds: Rounds) -> Values:
-    prize = rounds.column("belief_payoff")
-    return rounds.own(np.where(np.isnan(rounds.column("belief") + prize), np.nan, prize > 0))
+    """The share of guesses that were right, whether or not a right guess earns a prize."""
+    game, beliefs = rounds.game, rounds.column("belief")
+    low, high = _statistic_of_others(rounds)
+    leeway = 0.0 if game.levels else (BELIEF_TOLERANCE + TIE) * (game.highest - game.lowest)
+    right = (low - leeway <= beliefs) & (beliefs <= high + leeway)
+    return rounds.own(np.where(np.isnan(beliefs), np.nan, right))
+
+
+def _statistic_of_others(rounds: Rounds) -> tuple[Floats, Floats]:
+    """By row: `agents.games.decisive` of the other seats' actions, for all rows at once."""
+    actions = rounds.column("action")
+    starts, others = rounds.starts.repeat(rounds.sizes), rounds.sizes.repeat(rounds.sizes) - 1
+    order = np.lexsort((actions, starts))
+    own_rank = np.argsort(order) - starts
+    ranks = {
+        games.MINIMUM: (0, 0),
+        games.MEDIAN: ((others - 1) // 2, others // 2),
+        games.MAXIMUM: (others - 1, others - 1),
+    }[rounds.game.statistic]
+    low, high = (actions[order][starts + rank + (rank >= own_rank)] for rank in ranks)
+    return low, high
 
 
 def _leeway(game: Game) -> float:
@@ -103,7 +138,7 @@ def joint_payoff_range(game: Game) -> tuple[float, float]:
 
 
 def paying(game: Game) -> str:
-    """The column of the decisions table that holds the statistic which pays."""
+    """The column of the decisions table that holds the statistic on which payoffs depend."""
     return "minimum" if game.statistic == games.MINIMUM else "statistic"
 
 
@@ -120,7 +155,7 @@ def wasted_effort(rounds: Rounds) -> Values:
 
 
 def on_paper_scale(rounds: Rounds) -> Floats:
-    """By row: whole-number efforts from 0, and a continuous range as the paper's six steps."""
+    """By row: effort counted from 0. A continuous range is rescaled to the paper's six steps."""
     game = rounds.game
     step = 1.0 if game.levels else (game.highest - game.lowest) / _PAPER_STEPS
     return (rounds.column("action") - game.lowest) / step
@@ -135,7 +170,7 @@ def variance(rounds: Rounds) -> Values:
 
 
 def most_alike(rounds: Rounds) -> tuple[Ints, Ints, Ints]:
-    """How many people there are, how many chose the commonest effort, and how many efforts."""
+    """By entry: the number of people, of those on the commonest effort, and of efforts chosen."""
     levels = on_paper_scale(rounds).round().astype(np.int64)
     width, entry = levels.max() + 1, np.arange(len(rounds)).repeat(rounds.sizes)
     tally = np.bincount((entry * width + levels)[rounds.counts], minlength=len(rounds) * width)
@@ -152,8 +187,8 @@ def agreement(rounds: Rounds) -> Values:
 def convergence(rounds: Rounds, window: Mask | bool = True, v: float = V_BOUND) -> Values:
     """For each group, the round from which its variance stays at most `v`.
 
-    The last round is ignored for its end-game effects, so a group that is still apart in the round
-    before counts as the last round. A group that was not seen in every other round has no value.
+    The last round is ignored because of end-game effects. A group that still disagrees in the round
+    before it gets the number of the last round. A group with a missing round has no value.
     """
     spread, known = variance(rounds)
     seen = (known > 0) & (rounds.round < rounds.length)
@@ -181,13 +216,13 @@ def coordination(rounds: Rounds) -> Values:
 
 
 def turns(rounds: Rounds) -> Values:
-    """Whether the pair met in this round and the one before, with another winner."""
+    """Whether the pair met in this round and in the one before, with different winners."""
     now, before = winner(rounds), rounds.previous
     return rounds.joint(np.where(before < 0, np.nan, now * now[before] == 2))
 
 
 def pattern_of_pairs(rounds: Rounds, window: Mask) -> pd.DataFrame:
-    """By group. `whole` marks the pairs that played all of the window together."""
+    """A row for each pair. `whole` marks those that played every round of the window together."""
     now, before = winner(rounds), rounds.previous
     earlier = np.where((before >= 0) & window[before], now[before], 0)
     events = {
@@ -207,7 +242,7 @@ def pattern_of_pairs(rounds: Rounds, window: Mask) -> pd.DataFrame:
         "settled": more / met >= REGULAR,
         "alternating": changes / (changes + stays) >= REGULAR,
     }
-    # The window ends with the block, and is as long as the longest that any group has.
+    # The window ends with the block. A block that stopped at random may be shorter than it.
     span = np.max((rounds.length - rounds.round + 1) * window, initial=0)
     wanted = np.minimum(span, rounds.largest_by_group(rounds.length))
     return pairs.assign(
@@ -224,19 +259,19 @@ def alternation(rounds: Rounds, window: Mask) -> Values:
 
 
 def fairness(rounds: Rounds, window: Mask) -> Values:
-    """The fewer wins over the more. A pair that never met has none."""
+    """The wins of the seat that won less, divided by the other's. A pair must have met once."""
     pairs = pattern_of_pairs(rounds, window)
     return _of_whole_pairs(rounds, pairs, pairs["fairness"])
 
 
 def _of_whole_pairs(rounds: Rounds, pairs: pd.DataFrame, values: pd.Series) -> Values:
-    peoples = rounds.by_group(coordination(rounds)).weight > 0
-    known = peoples & pairs["whole"] & values.notna()
+    counted = rounds.has_joint_outcome[rounds.first_entries]
+    known = counted & pairs["whole"] & values.notna()
     return Values(values.fillna(0).to_numpy(float), known.to_numpy(float))
 
 
 def pure_equilibria(game: Game) -> list[tuple[int, int]]:
-    """Seat 1's and seat 2's action, where neither gains by another."""
+    """The actions of seats 1 and 2 in each cell where neither gains by changing alone."""
 
     def is_best(seat: int, own: int, other: int) -> bool:
         best = max(games.payoff(game, seat, each, other) for each in game.actions)
@@ -249,6 +284,7 @@ def pure_equilibria(game: Game) -> list[tuple[int, int]]:
 
 
 def equilibrium(rounds: Rounds) -> Values:
+    """Whether the pair played a pure equilibrium."""
     stable = np.zeros((rounds.game.levels + 1,) * 2, bool)
     for cell in pure_equilibria(rounds.game):
         stable[cell] = True

@@ -1,89 +1,105 @@
-"""Means and tests by treatment, on independent units. Each takes a table of `group_outcomes`."""
+"""Means and tests on independent units: between treatments, and within units."""
 
 from itertools import combinations
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from coordlab.analysis.rank_tests import EXACT_UNITS, rank_sum, signed_rank, smallest_p
-from coordlab.analysis.significance import Effect, clustered, holm, welch
-from coordlab.analysis.units import unit_means
+from coordlab.analysis.effects import Effect
+from coordlab.analysis.outcomes import unit_means
+from coordlab.analysis.significance import (
+    EXACT_WITHOUT_TIES,
+    clustered,
+    holm,
+    paired,
+    rank_sum,
+    signed_rank,
+    smallest_p,
+    welch,
+)
+from coordlab.analysis.tied_ranks import EXACT_UNITS
 
 TEST = (
-    "Treatments are compared by the two-sided Wilcoxon rank-sum test on the units' means. Ties get "
-    f"mid-ranks, which are permuted exactly with up to {EXACT_UNITS} units in each treatment, and "
-    "by seeded resampling beyond. Holm's adjustment covers all pairs of treatments. A difference "
-    "comes with Welch's 95% interval."
+    "Treatments are compared by the two-sided Wilcoxon rank-sum test on the units' means. The test "
+    f"is exact with up to {EXACT_UNITS} units in each treatment, and with up to "
+    f"{EXACT_WITHOUT_TIES} if no means are tied. Beyond that, it uses seeded resampling if there "
+    "are ties, and the normal approximation if there are none. Holm's adjustment covers all pairs "
+    "of treatments. Each difference comes with Welch's 95% interval."
 )
 RANK_SUM, SIGNED_RANK = "rank-sum", "signed-rank"
-_COMPARISON = (
-    "first", "second", "difference", "low", "high", "p", "p_holm", "smallest_p",
-    "test", "se_units", "p_units", "se_sessions", "p_sessions",
-)  # fmt: skip
+_REGRESSION = ("se_units", "p_units", "se_sessions", "p_sessions")
+
+
+class Difference(NamedTuple):
+    """An estimate with its 95% interval, and the result of a rank test."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+    smallest_p: float  # that this number of units could ever give
+    test: str
+
+    @classmethod
+    def of(cls, effect: Effect, p: float, least: float, test: str) -> "Difference":
+        estimate, margin = float(effect.estimate), float(effect.margin)
+        return cls(estimate, estimate - margin, estimate + margin, p, least, test)
+
+
+def between_units(first: pd.Series, second: pd.Series) -> Difference:
+    """The second less the first, where each unit has a value in only one of the two."""
+    least = smallest_p(len(first), len(second))
+    return Difference.of(welch(first, second), rank_sum(first, second), least, RANK_SUM)
+
+
+def within_units(changes: pd.Series) -> Difference:
+    """The mean of the units' own changes."""
+    least = min(2 * 0.5 ** len(changes), 1)
+    return Difference.of(paired(changes), signed_rank(changes), least, SIGNED_RANK)
+
+
+def in_both_orders(forward: pd.Series, backward: pd.Series) -> Difference:
+    """The effect of a change that some units met in one order, and others in the reverse order.
+
+    Both arguments hold each unit's outcome at the second value less that at the first. Experience
+    adds to one of them what it takes from the other, so the mean of their two means is free of it.
+    This is the usual analysis of a crossover trial.
+    """
+    return between_units(-backward / 2, forward / 2)
 
 
 def treatment_means(groups: pd.DataFrame) -> pd.DataFrame:
+    """From `group_outcomes` with a column `treatment`: each treatment's mean over its units."""
     rows = [(name, len(own), own.mean(), own.sem()) for name, own in _units(groups).items()]
     return pd.DataFrame(rows, columns=["treatment", "units", "mean", "se"])
 
 
 def compare_treatments(groups: pd.DataFrame) -> pd.DataFrame:
-    """Each pair, as the second less the first.
+    """Each pair of treatments, as the second less the first.
 
-    `p` is the preferred test's. Where the same units played both treatments, the two are not
-    independent, so those units' differences get the signed-rank test and the paired interval.
-    The last four columns are a regression of the groups' outcomes on
-    the treatment, with errors clustered by unit, and by session.
+    If the same units played both, the two are not independent, and are compared within those units.
+    The last four columns come from a regression of the groups' outcomes on the treatment, with
+    errors clustered by unit and by session.
     """
     units, rows = _units(groups), []
     for first, second in combinations(units, 2):
-        one, other = units[first], units[second]
+        changes = (units[second] - units[first]).dropna()
+        found = (
+            within_units(changes) if len(changes) else between_units(units[first], units[second])
+        )
         both = groups[groups["treatment"].isin([first, second])]
-        if len(changes := (other - one).dropna()):
-            effect = Effect(changes.mean(), changes.sem(), len(changes) - 1)
-            test, p, least = SIGNED_RANK, signed_rank(changes), min(2 * 0.5 ** len(changes), 1)
-        else:
-            effect = welch(one, other)
-            test, p, least = RANK_SUM, float(rank_sum(one, other)), smallest_p(len(one), len(other))
-        row: dict[str, Any] = {
-            "first": first,
-            "second": second,
-            "difference": float(effect.estimate),
-            "low": float(effect.estimate - effect.margin),
-            "high": float(effect.estimate + effect.margin),
-            "p": p,
-            "smallest_p": least,
-            "test": test,
-        }
-        for cluster in ("unit", "session"):
-            fitted = clustered(both["mean"], both["treatment"] == second, both[cluster])
-            row |= {f"se_{cluster}s": fitted.se, f"p_{cluster}s": fitted.p}
-        rows.append(row)
-    table = pd.DataFrame(rows, columns=list(_COMPARISON))
-    return table.assign(p_holm=holm(table["p"]))
+        by_unit, by_session = (
+            clustered(both["mean"], both["treatment"] == second, both[cluster])
+            for cluster in ("unit", "session")
+        )
+        rows.append([first, second, *found, by_unit.se, by_unit.p, by_session.se, by_session.p])
+    table = pd.DataFrame(rows, columns=["first", "second", *Difference._fields, *_REGRESSION])
+    return table.assign(p_holm=holm(np.asarray(table["p"])))
 
 
-def unit_changes(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """For each unit that played both blocks, the later outcome less the earlier, in `mean`."""
-    earlier, later = unit_means(before), unit_means(after)
-    both = earlier.merge(later, on=list(earlier.columns[:-1]))
-    return both.assign(mean=both.pop("mean_y") - both.pop("mean_x"))
-
-
-def change_between(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """Within units, from one block to another, with the signed-rank test. A row by treatment."""
-    changes = unit_changes(before, after)
-    named = "treatment" in changes
-    rows = [
-        (name, len(own), own.mean(), signed_rank(own))
-        for name, own in _units(changes if named else changes.assign(treatment="")).items()
-    ]
-    table = pd.DataFrame(rows, columns=["treatment", "units", "difference", "p"])
-    return table if named else table.drop(columns="treatment")
-
-
-def _units(groups: pd.DataFrame) -> dict[Any, pd.Series]:
-    """Each unit's mean, by treatment: in the order of their categories, or else of appearance."""
+def _units(groups: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each treatment's unit means. The order is that of the categories, or else of the rows."""
     ordered = isinstance(groups["treatment"].dtype, pd.CategoricalDtype)
-    means = unit_means(groups).set_index("unit")
-    return dict(iter(means.groupby("treatment", observed=True, sort=ordered)["mean"]))
+    means = unit_means(groups.drop(columns="session")).set_index("unit")
+    return dict(iter(means.groupby("treatment", observed=True, sort=ordered)["mean"]))  # type: ignore[arg-type]

@@ -1,43 +1,73 @@
-"""The independent unit: a set of people who ever met, directly or through others."""
+"""The independent unit: a set of players who cannot have been influenced by anyone outside it.
+
+Where the design is known, it fixes the units. A matching group is then one unit even if two of its
+members happened never to meet. Otherwise a unit is the players who met, directly or through others.
+"""
 
 import numpy as np
 import pandas as pd
 
 from agents.kernels import Ints
+from coordlab.design import Design
 
 
-def unit_of_rows(decisions: pd.DataFrame) -> Ints:
-    """Each row's unit, from 0. An agent links the groups that it sits in, as a person does."""
+def unit_column(design: Design) -> str | None:
+    """The column that tells a session's units apart in this design.
+
+    It is None for groups that merge. Their units follow from who met, and chance has no say in it.
+    """
+    first, *later = design.each_block
+    if first.game.rematched or any(block.regroup for block in later):
+        return "matching_group" if design.matching_group else "session"
+    return None if any(block.merges for block in later) else "group"
+
+
+def unit_of_rows(decisions: pd.DataFrame, *together: Ints) -> Ints:
+    """Each row's unit, from 0. An agent links the groups that it sits in, as a person does.
+
+    Each array in `together` labels the rows. Rows of one session that share a label of 0 or more
+    are put in one unit, whether or not their players met.
+    """
     session = pd.factorize(decisions["session"])[0]
     person = pd.factorize(combined(session, pd.factorize(decisions["participant"])[0]))[0]
-    places = (decisions[key].to_numpy(np.int64) for key in ("block", "round", "group"))
-    meeting = pd.factorize(combined(session, *places))[0]
-    host = np.empty(meeting.max(initial=-1) + 1, np.int64)
-    host[meeting] = person  # any one member stands for a meeting
-    return _components(person, host[meeting])[person]
-
-
-def unit_means(groups: pd.DataFrame) -> pd.DataFrame:
-    """From `group_outcomes`: the `mean` over each unit's groups."""
-    keys = [key for key in ("treatment", "session", "unit") if key in groups]
-    return groups.groupby(keys, observed=True, sort=False, as_index=False)[["mean"]].mean()
+    places = [decisions[key].to_numpy(np.int64) for key in ("block", "round", "group")]
+    if "design" in decisions:  # each game of a session numbers its own rounds and groups
+        places.append(pd.factorize(decisions["design"])[0] + 1)
+    linked = [_one_member(person, combined(session, *places))]
+    for labels in together:
+        linked.append(
+            np.where(labels < 0, person, _one_member(person, combined(session, labels + 1)))
+        )
+    return _components(np.tile(person, len(linked)), np.concatenate(linked))[person]
 
 
 def combined(*codes: Ints) -> Ints:
-    """One number for each mix of the codes, which sorts as they do."""
+    """One number for each combination of the codes. The numbers sort as the codes do."""
     key = np.zeros(len(codes[0]), np.int64)
     for code in codes:
         key = key * (int(code.max(initial=0)) + 1) + code
     return key
 
 
+def _one_member(person: Ints, label: Ints) -> Ints:
+    """For each row, one of the people who share its label. All those rows get the same one."""
+    codes = pd.factorize(label)[0]
+    member = np.empty(codes.max(initial=-1) + 1, np.int64)
+    member[codes] = person
+    return member[codes]
+
+
 def _components(one: Ints, other: Ints) -> Ints:
-    """Each node's connected component, given the links. Importing scipy's takes far longer."""
-    root = np.arange(one.max(initial=-1) + 1)
-    while (apart := one != other).any():
-        low, high = np.minimum(one, other)[apart], np.maximum(one, other)[apart]
-        np.minimum.at(root, high, low)
-        while (root != root[root]).any():
-            root = root[root]
-        one, other = root[low], root[high]
-    return np.unique(root, return_inverse=True)[1]
+    """The connected component of each person, given the pairs of people who are linked."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    people = one.max(initial=-1) + 1
+    links = coo_array((np.ones(len(one), bool), (one, other)), shape=(people, people))
+    return connected_components(links, directed=False)[1].astype(np.int64)
+
+
+def unit_means(groups):  # TEMPORARY
+    from coordlab.analysis import outcomes
+
+    return outcomes.unit_means(groups)

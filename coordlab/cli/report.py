@@ -20,7 +20,8 @@ def report(
     out
         The folder to write to.
     block
-        The block whose outcomes are reported. By default all, or of a list the last that is paid.
+        The block of the main table. By default all paid blocks if they repeat one game, and
+        otherwise the last paid block.
     """
     reading = table.read(list(files))
 

@@ -22,6 +22,7 @@ def sweep(
     seed: int | None = None,
     set: Several = None,
     per: str = "cell",
+    window: int | None = None,
     inner_state: Flag = False,
     plot: Path | None = None,
     workers: int | None = None,
@@ -50,6 +51,8 @@ def sweep(
         Change a setting in every cell, as key=value.
     per
         What a row of the table stands for: cell, run or decision.
+    window
+        The number of late rounds that are measured; by default as in the report.
     inner_state
         Add the state behind each choice, such as the prediction.
     plot
@@ -59,7 +62,7 @@ def sweep(
     cluster
         An ipyparallel profile or connection file, whose engines do the work.
     calls
-        The file that keeps every call to a language model, and answers what it has been asked.
+        The file that stores every call to a language model. No stored question is asked again.
     max_calls
         The most new calls to a language model.
     """
@@ -67,6 +70,7 @@ def sweep(
     from rich.progress import Progress
 
     from coordlab.simulation.table_files import check_file
+    from coordlab.simulation.unused import UNUSED
     from coordlab.sweeps import sweep
 
     settings: dict[str, Any] = parse_settings(set or [])
@@ -80,7 +84,7 @@ def sweep(
         task = bar.add_task("Sweeping", total=None)
         summary = sweep(
             design, agent, vary=varied, runs=runs,
-            per=per.lower(), inner_state=inner_state, out=out, plot=plot,
+            per=per.lower(), window=window, inner_state=inner_state, out=out, plot=plot,
             workers=workers, cluster=cluster, force=force, calls=calls, max_calls=max_calls,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
             **settings,
@@ -88,6 +92,8 @@ def sweep(
     means = [name for name in summary if not str(name).endswith("_margin")]
     brief = summary[means].drop(columns=["cell", "runs", *({"seed"} - varied.keys())])
     print(brief.to_string(index=False, max_rows=_SHOWN_CELLS, float_format="{:.5g}".format))
+    for key in sorted(varied.keys() & UNUSED.keys()):
+        print(f"Only a language model can respond to {key}: {UNUSED[key]}.", file=sys.stderr)
     print(f"Wrote {out} and {plot}.", file=sys.stderr)
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game
 from coordlab.analysis import series
 from coordlab.analysis.rounds import Rounds, Values
+from coordlab.analysis.scope import Scope
 from coordlab.design import Design
 from coordlab.fitting.fit import Fit
 from coordlab.simulation import simulate
@@ -101,7 +102,7 @@ def _series(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     listed, tables = isinstance(design.blocks, tuple), []
     # Blocks that are listed may differ, so each has series of its own.
     for block in [each.number for each in design.each_block if each.paid] if listed else [None]:
-        rounds = Rounds(table, design, block)
+        rounds = Scope.of([design], block).rounds(table, design)
         if not len(rounds):
             continue
         costs = {cost: f" at cost {cost:g}" if "cost" in table else "" for cost in set(rounds.cost)}

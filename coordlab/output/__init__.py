@@ -1,1 +1,4 @@
-"""Writing results out: files, figures and self-contained pages."""
+"""Writes results: files, tables, figures and self-contained pages.
+
+Of this package, it may import only `errors`.
+"""

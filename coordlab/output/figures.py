@@ -1,22 +1,19 @@
-"""The one look that all figures share."""
+"""The style that all figures share, and their saving as PNG and PDF."""
 
 import io
-import string
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
-from fontTools import subset
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.rcsetup import cycler
 from matplotlib.transforms import ScaledTranslation
 
-from coordlab.output.files import replacing
+from coordlab.output.fonts import MAIN_FONT, fit_fonts
 
-# Okabe and Ito's palette, which stays distinct in colour-blind vision.
+# Okabe and Ito's palette, whose colours stay distinct for colour-blind readers.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
@@ -26,6 +23,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlesize": 10,
     "axes.titley": 1.0,  # matplotlib would otherwise measure every tick to place a title
+    "font.family": MAIN_FONT,
     "font.size": 9,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
@@ -33,13 +31,15 @@ _STYLE: Any = {
 }
 
 
-def styled() -> Any:
+@contextmanager
+def styled() -> Iterator[None]:
     """The shared style, as a context or a decorator. Draw and save figures inside it."""
-    return mpl.rc_context(_STYLE | {"font.family": _fonts()})
+    with mpl.rc_context(_STYLE):
+        yield
 
 
 class Margins(NamedTuple):
-    """In inches. These leave room for numbers, the axes' labels and a title."""
+    """In inches. These leave space for numbers, the axes' labels and a title."""
 
     left: float = 0.65
     right: float = 0.15
@@ -74,9 +74,10 @@ def new_figure(
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
-    """The figure as "png" or "pdf". It holds no date, so the same figure is the same bytes."""
+    """The figure as "png" or "pdf". No date is stored, so the same figure gives the same bytes."""
+    fit_fonts(figure)
     if engine := figure.get_layout_engine():
-        # With an engine in place, every save would lay the figure out and draw it twice.
+        # Lay the figure out once. Otherwise each save would do it again, and draw twice.
         engine.execute(figure)
         figure.set_layout_engine(None)
     image = io.BytesIO()
@@ -85,26 +86,3 @@ def rendered(figure: Figure, kind: str) -> bytes:
     else:
         figure.savefig(image, format=kind, pil_kwargs={"compress_level": 2})
     return image.getvalue()
-
-
-@cache
-def _fonts() -> list[str]:
-    """DejaVu Sans, behind a copy with only its Latin letters, kept in matplotlib's cache.
-
-    Each PDF embeds the letters that it uses, and cutting them from the whole font is slower than
-    drawing the figure.
-    """
-    path = Path(mpl.get_cachedir(), f"coordlab-latin-{mpl.__version__}.ttf")
-    if not path.is_file():
-        options = subset.Options(layout_features=[], hinting=False, notdef_outline=True)
-        options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
-        font = subset.load_font(Path(mpl.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), options)
-        cutter = subset.Subsetter(options)
-        cutter.populate(text=string.printable + "−×…")
-        cutter.subset(font)
-        with replacing(path) as scratch:
-            subset.save_font(font, scratch, options)
-    fontManager.ttflist.append(
-        FontEntry(fname=str(path), name="coordlab", weight=400, size="scalable")
-    )
-    return ["coordlab", "DejaVu Sans"]

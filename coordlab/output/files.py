@@ -1,4 +1,4 @@
-"""Writes files whole or not at all, and never over a user's own."""
+"""Writes files completely or not at all, and never overwrites a file that a user made."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, TypeVar
 from uuid import uuid4
 
 from coordlab.errors import InputError
@@ -16,17 +16,19 @@ from coordlab.errors import InputError
 # After a plus, many digits are a telephone number, which a spreadsheet would round.
 _SIGNED_NUMBER = re.compile(r"(-\d+|\+\d{1,6})([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
 
+Cell = TypeVar("Cell")
 Content = str | bytes | Path  # a path is a finished file, which is moved into place
 
 
 class Outputs:
     """What one command writes to a folder.
 
-    The command replaces or removes only what it wrote itself and nobody has edited since, which it
-    knows from a hidden record of checksums. `force` extends that to any file but an input.
+    The command replaces or removes a file only if it wrote that file itself and nobody has edited
+    it since. It knows this from a hidden record of checksums. With `force`, it replaces any file
+    except an input.
 
-    Make this before the work starts, with the `names` that are known by then: it refuses at once
-    what `write` would refuse.
+    Create this object before the work starts, with the `names` that are known by then. A problem
+    with those files is then reported at once, and not after the work.
     """
 
     def __init__(
@@ -94,7 +96,7 @@ class Outputs:
 
 
 class OutputFile(Outputs):
-    """One file under the same rule. Its record is its own, so that jobs can share a folder."""
+    """One file under the same rule. It has its own record, so that jobs can share a folder."""
 
     def __init__(
         self, command: str, path: Path, *, inputs: Iterable[str | Path] = (), force: bool = False
@@ -104,7 +106,7 @@ class OutputFile(Outputs):
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """For content too large to hold. It takes the file's name only if the block succeeds."""
+        """Open the file to write in pieces. It gets its name only if the `with` block succeeds."""
         with _scratch(self.folder) as scratch:
             growing = scratch / "growing"
             with growing.open("wb") as file:
@@ -156,8 +158,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def as_text(cell: Any) -> Any:
-    """A cell that a spreadsheet would take for a formula, behind the apostrophe that stops it."""
+def as_text(cell: Cell) -> Cell | str:
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         return cell if _SIGNED_NUMBER.fullmatch(cell) else "'" + cell
     return cell
@@ -173,8 +175,8 @@ def _check_folder(folder: Path) -> None:
 
 @contextmanager
 def _scratch(folder: Path) -> Iterator[Path]:
-    """Inside the folder, because a rename is atomic only within one disk."""
-    # Not tempfile's, whose files on Windows would stay closed to the lab's other users.
+    """A temporary folder inside `folder`, because a rename is atomic only within one disk."""
+    # On Windows, the lab's other users could not open files that `tempfile` had created.
     scratch = make_folder(folder / f".coordlab-{uuid4().hex[:8]}.part")
     try:
         yield scratch

@@ -1,4 +1,4 @@
-"""Tables as CSV and LaTeX. Text stays text in both."""
+"""Tables as CSV and LaTeX. A user's text never becomes a formula or a command."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,7 +11,7 @@ _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
-    | {"∞": r"$\infty$", "…": r"\ldots{}"}
+    | {"∞": r"$\infty$", "…": r"\ldots{}", "–": "--", "†": r"\dag{}", "“": "``", "”": "''"}
     | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}  # after a row's end, these would be options
 )
 _PARAGRAPH = 40  # a column with longer cells is wrapped
@@ -24,7 +24,7 @@ _SHRINK = (
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    """Ten significant digits, which leaves out the noise of summing in another order."""
+    """Numbers get ten significant digits, which hides rounding error from the order of a sum."""
     words = [str(name) for name, kind in table.dtypes.items() if not is_numeric_dtype(kind)]
     guarded = table.assign(**{name: table[name].astype(object).map(as_text) for name in words})
     return guarded.to_csv(index=False, float_format="%.10g", lineterminator="\n")

@@ -1,4 +1,7 @@
-"""From decisions to a page for a co-author, with every table and figure as a file."""
+"""The report: one page for a co-author, with every table and figure also as a file.
+
+This folder may import analysis, reading, output and the folders below them.
+"""
 
 from coordlab.report.writing import write_report
 

@@ -10,11 +10,11 @@ from coordlab.reading import Reading
 from coordlab.report.document import Document
 from coordlab.report.words import count
 
-_NAMED = 8  # sessions, for each reason
+_NAMED = 8  # the most sessions that are named for one reason
 
 
 def add_account(document: Document, reading: Reading) -> list[str]:
-    """Returns its gist, in lines for a terminal."""
+    """Add the section. Returns its summary, as lines for a terminal."""
     page, decisions = document.page, reading.decisions
     sessions = who_decided(decisions)
     total = sessions.drop(columns=["session", "seed", "design"]).sum()
@@ -24,35 +24,39 @@ def add_account(document: Document, reading: Reading) -> list[str]:
         f"{count(total['agents'], 'agent')}. People made {count(total['human_moves'], 'move')}, "
         f"agents made {total['agent_moves']:,}, and takeovers made {total['takeover_moves']:,}"
     ) + (f" for {absent}." if total["taken_over"] else ".")
-    # A report travels, and a full path says more about its author's computer than it need.
-    paths = reading.files["file"].unique()
+    # A report is passed on to others, who should not see the folders on its author's computer.
+    paths = sorted(reading.files["file"].unique())
     short = {path: Path(path).name for path in paths}
     if len(set(short.values())) < len(paths):
         short = {path: f"{name} ({place})" for place, (path, name) in enumerate(short.items(), 1)}
-    left_out = _left_out(reading.left_out.replace({"file": short}))
-    reasons = left_out.groupby("reason")["rows"].sum()
+    # Sorted, so that the order in which the files were given changes nothing.
+    files = reading.files.replace({"file": short}).sort_values("file")
+    left_out, notes = _left_out(reading.left_out.replace({"file": short})), sorted(reading.notes)
+    reasons = left_out[left_out["rows"] > 0].groupby("reason")["rows"].sum()
     omitted = [f"Left out {count(rows, 'row')}. {reason}." for reason, rows in reasons.items()]
 
     page.heading("What was read")
     page.text(" ".join([gist, *(omitted or ["No row was left out."])]))
-    if reading.notes:
-        page.bullets(reading.notes)
+    if notes:
+        page.bullets(notes)
     with page.folded("Files, sessions and learners"):
         if len(reading.files):
-            document.table("files", reading.files.replace({"file": short}), "The files.")
-        add = document.table if omitted else document.save
+            document.table("files", files, "The files.")
+        add = document.table if len(left_out) else document.save
         add("left_out", left_out, "Rows that were left out.")
         document.table("sessions", sessions, "Who decided in each session.")
         if len(agents := decisions.loc[decisions["source"] != HUMAN, ["agent", "source"]]):
-            learners = agents.groupby(["agent", "source"]).size().reset_index(name="moves")
+            learners = (
+                agents.astype(str).groupby(["agent", "source"]).size().reset_index(name="moves")
+            )
             document.table("learners", learners, "The learners that moved.")
-    return [gist, *omitted, *reading.notes]
+    return [gist, *omitted, *notes]
 
 
 def _left_out(rows: pd.DataFrame) -> pd.DataFrame:
     def some(names: pd.Series) -> str:
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-        return ", ".join(names.head(_NAMED)) + more
+        return ", ".join(sorted(names, key=lambda name: (len(name), name))[:_NAMED]) + more
 
-    reasons = rows.groupby(["file", "reason"], sort=False)
+    reasons = rows.groupby(["file", "reason"])
     return reasons.agg(sessions=("session", some), rows=("rows", "sum")).reset_index()

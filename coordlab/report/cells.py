@@ -1,7 +1,5 @@
 """Tables as people read them, on the page and in LaTeX."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
@@ -16,7 +14,7 @@ _INTERVAL = ("change", "difference", "low", "high", "se_units", "se_sessions")
 def written(table: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, list[str], str]:
     """The cells, the headings of the columns of numbers, and the caption.
 
-    Blank columns are dropped, and a test or basis that never varies goes into the caption.
+    Blank columns are dropped. A test or basis that is the same in all rows moves to the caption.
     """
     columns = {str(name): column for name, column in table.items()}
     interval = [columns[name].to_numpy(float) for name in _INTERVAL if name in columns]
@@ -44,7 +42,7 @@ def written(table: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, list[str],
 
 
 def means_with_errors(means: Floats, errors: Floats) -> list[str]:
-    """One outcome's, as "4.65 (0.40)"."""
+    """The means and standard errors of one outcome, each as "4.65 (0.40)"."""
     decimals = _decimals(np.append(means, errors) if (means % 1 == 0).all() else means)
     return [
         _fixed(mean, decimals) + ("" if np.isnan(se) else f" ({_fixed(se, decimals)})")
@@ -56,7 +54,7 @@ def p_value(p: float) -> str:
     return "" if np.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _number(name: str, value: Any, decimals: int) -> str:
+def _number(name: str, value: float, decimals: int) -> str:
     if name == "p" or name.startswith("p_"):
         return p_value(value)
     return f"{value:.15g}" if name in _LABELS and value == value else _fixed(value, decimals)

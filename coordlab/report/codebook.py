@@ -3,7 +3,7 @@
 from coordlab.analysis.series import PATTERNS
 from coordlab.play.columns import MEANINGS
 
-# Headings for the page and LaTeX, where a column's name would not do.
+# Headings for the page and LaTeX, where a column's name would be unclear.
 HEADINGS = {
     "se": "SE",
     "se_paper": "naive SE",
@@ -29,16 +29,20 @@ HEADINGS = {
     "payoff_agent": "agent's payoff",
 }
 
+OVER_UNITS = {"mean": "The mean of the units' means", "se": "Its standard error over units"}
+
 COLUMNS = MEANINGS | {
-    "session": "The session's number or code, with its seed or a count if two share it",
+    "session": "The session's number or code, with its seed or a count if it is not unique",
     "group": MEANINGS["group"] + "; 0 stands for all of a block's redrawn groups",
     "outcome": "The outcome's name, as plan --outcome takes it",
     "treatment": "The treatment; if the data name none, the design or the cost",
-    "units": "Independent units: sets of players who ever met",
-    "first": "The treatment that is subtracted",
-    "second": "The treatment that it is subtracted from",
-    "difference": "The second treatment's or later block's mean less the first's",
-    "test": "rank-sum, or signed-rank where the same units played both treatments",
+    "units": "Independent units: sets of players who could be matched only with each other",
+    "treatments": "The treatments whose units played with both values of the setting",
+    "first": "The treatment or setting whose mean is subtracted",
+    "second": "The treatment or setting from whose mean it is subtracted",
+    "difference": "The second mean less the first, or the later block's less the earlier one's",
+    "note": "A reason to read the test with care, such as scales that differ",
+    "test": "rank-sum between units, or signed-rank within units",
     "se_units": "The regression's standard error, clustered by unit",
     "p_units": "The regression's two-sided p, clustered by unit",
     "se_sessions": "The regression's standard error, clustered by session",
@@ -78,7 +82,7 @@ COLUMNS = MEANINGS | {
     "df": "The preferred test's degrees of freedom",
     "p": "The preferred test's two-sided p",
     "p_holm": "p after Holm's adjustment for the comparisons of one outcome",
-    "p_sessions": "Two-sided p with each session as one cluster, however few; blank with one",
+    "p_sessions": "Two-sided p with each session as one cluster; blank with one session",
     "basis": "Which groups the preferred test compared",
     "t_paper": "The paper's test on these data: every decision is taken as independent",
     "p_paper": "One-sided p of t_paper, on the observed side, as the paper gives it",
@@ -100,22 +104,22 @@ COLUMNS = MEANINGS | {
     "agreement": "Share of rounds in which all, or all but one, chose the same effort",
     "early_payoff": "The group's mean payoff over the first 4 rounds",
     "block_payoff": "The group's mean payoff over the block",
-    "kind": "person-person, person-agent, agent-agent, or interrupted (a seat changed hands)",
+    "kind": "person-person, person-agent, agent-agent, or interrupted (a seat's decider changed)",
     "learners": "The agents' learners",
     "person_seat": "The person's seat in a person-agent pair",
     "payoff_1": "Seat 1's payoff; for a pair, its mean over the last rounds",
     "payoff_2": "The same for seat 2",
     "coordination": "Share of rounds, or of pairs in a round, that met",
     "efficiency": "The pair's joint payoff, from 0 at the least possible to 1 at the most",
-    "fairness": "The wins of the seat that won less over those of the other; blank with no wins",
+    "fairness": "The wins of the seat that won less, divided by the other's; blank with no wins",
     "efficiency_se": "Standard error of efficiency, with pairs as units",
     "fairness_se": "Standard error of fairness, with pairs as units",
     "pattern": "alternating, settled, other_pattern or uncoordinated, by the report's rule",
-    "exact": "1 if the pair alternated or settled without one slip",
+    "exact": "1 if the pair alternated or settled without any exception",
     "pairs": "The number of pairs",
     **{name: f"Pairs classed as {name.replace('_', ' ')}" for name in PATTERNS},
-    "exactly_alternating": "Alternating pairs that made no slip",
-    "exactly_settled": "Settled pairs that made no slip",
+    "exactly_alternating": "Alternating pairs that never broke their pattern",
+    "exactly_settled": "Settled pairs that never broke their pattern",
     "payoff_person": "People's mean payoff over the last rounds",
     "payoff_agent": "Agents' mean payoff over the last rounds",
 }

@@ -2,40 +2,40 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agents.games import ORDER_STATISTIC
 from coordlab.analysis.deciders import deciders
-from coordlab.analysis.rounds import Mask, Rounds
+from coordlab.analysis.moves import Mask
+from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.treatments import treatment_means
+from coordlab.report.arms import Arm, Cast, groups_of
 from coordlab.report.cells import means_with_errors
+from coordlab.report.codebook import OVER_UNITS
+from coordlab.report.comparison import comparable, leading
 from coordlab.report.course_figures import Line, by_round
 from coordlab.report.document import Document
-from coordlab.report.parts import Part, comparable, slug
-from coordlab.report.study import label, leading
+from coordlab.report.naming import slug
 
-MOST_DECIDERS = 20  # in a part
+MOST_DECIDERS = 20  # in one arm
 _COLUMNS = ["outcome", "treatment", "cost", "decider", "units", "mean", "se"]
 
 
-def add_deciders(document: Document, parts: list[Part]) -> None:
-    """For each game in which there is more than one decider."""
+def add_deciders(document: Document, arms: list[Arm]) -> None:
+    """Add a figure and a table for each game that had more than one decider."""
     page = document.page
     tables: list[pd.DataFrame] = []
     taken: set[str] = set()
-    for family in comparable(parts):
-        whose = {part: [deciders(rows) for _, rows in part.tables] for part in family}
-        names = {name for each in whose.values() for table in each for name in table}
+    for family in comparable([arm for arm in arms if arm.all_rounds]):
+        whose = {arm: [deciders(each.moves.decisions) for each in arm.all_rounds] for arm in family}
+        names = {name for each in whose.values() for masks in each for name in masks}
         if len(names) < 2:
             continue
-        found = [(part, *each) for part in family for each in _of(part, whose[part]).items()]
-        if not found:
-            continue
         if not tables:
-            page.heading("People and agents side by side" if parts[0].has_people else "Each agent")
+            has_people = any(arm.cast != Cast.AGENTS for arm in arms)
+            page.heading("People and agents side by side" if has_people else "Each agent")
             page.text(
                 "Each row counts one decider's own moves. What a group makes together comes from "
                 "the groups in which that decider made every move. Moves that a learner made for "
@@ -43,33 +43,42 @@ def add_deciders(document: Document, parts: list[Part]) -> None:
                 "rows of their own. Deciders who met reacted to each other, so there is no test."
             )
         suffix = f"_{slug(family[0].label, taken)}" if tables else ""
-        # A learner may have played both beside people and in sessions of agents alone.
-        found.sort(key=lambda each: [part.label for part in family].index(each[0].label))
+        labels = list(dict.fromkeys(arm.label for arm in family))
         lines, rows = [], []
-        for part, name, designs in found:
-            decider = name if part.has_people == family[0].has_people else f"{name} (agents only)"
-            several = len({each.label for each in family}) > 1
-            lines.append(Line(f"{part.label}: {decider}" if several else decider, part, [designs]))
-            rows += [row | {"decider": decider} for row in _means(part, designs)]
+        # A learner may have played both beside people and in sessions of agents alone.
+        for arm in sorted(family, key=lambda arm: labels.index(arm.label)):
+            cast = "" if arm.cast == family[0].cast else arm.name.removeprefix(arm.label)
+            for name, designs in _own_rounds(arm, whose[arm]).items():
+                decider = name + cast
+                title = f"{arm.label}: {decider}" if len(labels) > 1 else decider
+                lines.append(Line(title, arm, [designs]))
+                rows += [means.assign(decider=decider) for means in _means(arm, designs)]
         figure, caption = by_round(lines, leading(family[0].measures))
-        averaged = " Costs are averaged." if any(len(part.costs) > 1 for part in family) else ""
+        averaged = " Costs are averaged." if any(len(arm.costs) > 1 for arm in family) else ""
         document.figure(f"deciders{suffix}_by_round", figure, caption + averaged)
-        tables.append(pd.DataFrame(rows, columns=_COLUMNS))
-        labels = {name: label(part, name) for part in family for name in part.measures}
+        tables.append(pd.concat(rows, ignore_index=True)[_COLUMNS])
+        measures = {name: (m, arm) for arm in reversed(family) for name, m in arm.measures.items()}
+        windows: dict[str, list[str]] = {}
+        for measure, arm in measures.values():
+            windows.setdefault(arm.scope.when(measure), []).append(measure.label.lower())
         note = "Means over independent units, with standard errors in brackets."
+        note += "".join(
+            f" {when.capitalize()}: {', '.join(each)}." for when, each in windows.items()
+        )
         if len(names) > MOST_DECIDERS:
             note += f" Only the {MOST_DECIDERS} deciders with most moves in a treatment are shown."
-        document.paper_table(f"deciders{suffix}", _side_by_side(tables[-1], labels), note)
+        headings = {name: measure.label for name, (measure, _) in measures.items()}
+        document.paper_table(f"deciders{suffix}", _side_by_side(tables[-1], headings), note)
     if tables:
-        meanings = {"mean": "The mean of the units' means", "se": "Its standard error over units"}
-        document.save("deciders", pd.concat(tables), "Outcomes by decider.", meanings, latex=False)
+        document.save(
+            "deciders", pd.concat(tables), "Outcomes by decider.", OVER_UNITS, latex=False
+        )
 
 
-def _of(part: Part, whose: list[dict[str, Mask]]) -> dict[str, list[Rounds]]:
-    """Each decider's view of the part, from its rows in each of the part's tables."""
+def _own_rounds(arm: Arm, whose: list[dict[str, Mask]]) -> dict[str, list[Rounds]]:
+    """For each decider, the arm's rounds with only that decider's moves counting."""
     found: dict[str, list[Rounds]] = {}
-    for (design, rows), masks in zip(part.tables, whose, strict=True):
-        rounds = Rounds(rows, design, part.block)
+    for rounds, masks in zip(arm.all_rounds, whose, strict=True):
         for name, mask in masks.items():
             if (own := rounds.counting(mask)).counts.any():
                 found.setdefault(name, []).append(own)
@@ -78,12 +87,12 @@ def _of(part: Part, whose: list[dict[str, Mask]]) -> dict[str, list[Rounds]]:
     return {name: designs for name, designs in found.items() if name in busiest}
 
 
-def _means(part: Part, designs: list[Rounds]) -> Iterator[dict[Any, Any]]:
-    for name, measure in part.measures.items():
-        groups = part.outcome(measure, designs)
-        for row in treatment_means(groups.assign(treatment=groups["cost"])).to_dict("records"):
-            cost = row["treatment"] if part.design.form == ORDER_STATISTIC else np.nan
-            yield row | {"outcome": name, "treatment": part.label, "cost": cost}
+def _means(arm: Arm, designs: list[Rounds]) -> Iterator[pd.DataFrame]:
+    for name, measure in arm.measures.items():
+        groups = groups_of(designs, measure).sort_values("cost", kind="stable")
+        if len(means := treatment_means(groups.assign(treatment=groups["cost"]))):
+            cost = means["treatment"] if arm.design.form == ORDER_STATISTIC else np.nan
+            yield means.assign(outcome=name, cost=cost, treatment=arm.label)
 
 
 def _side_by_side(table: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
@@ -94,7 +103,8 @@ def _side_by_side(table: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
     cells = rows[keys].first().rename(columns=str.capitalize)
     if "cost" in keys:
         cells["Cost"] = cells["Cost"].map("{:g}".format)
-    cells["Units"] = rows["units"].max().map("{:,}".format)
+    fewest, most = rows["units"].min().map("{:,}".format), rows["units"].max().map("{:,}".format)
+    cells["Units"] = most.where(fewest == most, fewest + "–" + most)
     for name, own in table.groupby("outcome", sort=False):
         own = own.drop_duplicates("row").set_index("row").reindex(cells.index)
         cells[labels[str(name)]] = means_with_errors(own["mean"].to_numpy(), own["se"].to_numpy())

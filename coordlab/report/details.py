@@ -1,40 +1,52 @@
-"""What the report says about one part by itself. Each form of game has a subclass."""
+"""What the report says about one arm by itself. Each family of game has a subclass."""
 
 import numpy as np
 
+from coordlab.analysis.scope import blocks_in_words
 from coordlab.loading.designs import PRESETS, load_design
+from coordlab.report.arms import Arm
 from coordlab.report.document import Document
-from coordlab.report.parts import Part, pooling_key
+from coordlab.report.pooling import play_settings
 from coordlab.report.words import count
 
 
 class Details:
     title: str  # of the game; {} stands for its statistic
-    rules: str  # what it pays
+    rules: str  # what the game pays
 
-    def __init__(self, document: Document, part: Part) -> None:
-        self.document, self.page, self.part = document, document.page, part
-        self.game, self.most_rounds = part.measured.game, part.measured.most_rounds
+    def __init__(self, document: Document, arm: Arm) -> None:
+        self.document, self.page, self.arm = document, document.page, arm
+        self.game, self.most_rounds = arm.block.game, arm.block.most_rounds
         self.findings: list[str] = []  # for the top of the page
         self.methods: list[str] = []
 
     def add(self) -> None:
-        """The part's sections. It is called only if the measured block was played."""
+        """Add the arm's sections. This is called only if the measured block was played."""
         raise NotImplementedError
+
+    @property
+    def blocks_note(self) -> str:
+        """For each caption: the blocks that it is about, if the design has several."""
+        design = self.arm.design
+        if len(design.each_block) == 1:
+            return ""
+        return f"{blocks_in_words(self.arm.scope.blocks(design)).capitalize()}."
 
     def is_preset(self) -> bool:
         """Whether this is the design of the paper from which the game comes."""
-        design = self.part.design
-        return design.game in PRESETS and pooling_key(design) == pooling_key(
+        design = self.arm.design
+        return design.game in PRESETS and play_settings(design) == play_settings(
             load_design(design.game)
         )
 
     def cut_short(self) -> list[str]:
+        rounds = self.game.rounds
         short = sum(
-            int(np.sum(each.largest_by_group(each.round) < self.game.rounds))
-            for each in self.part.rounds
+            int(np.sum(each.largest_by_group(each.round) < rounds)) for each in self.arm.rounds
         )
+        if not short:
+            return []
         return [
-            f"{count(short, 'group')} stopped before round {self.game.rounds} in {self.part.name}. "
-            "Late rounds are the last of the design, so such a group may have no late outcome."
-        ] if short else []  # fmt: skip
+            f"{count(short, 'group')} stopped before round {rounds} in {self.arm.name}. The late "
+            "rounds are the last ones of the design, so such a group may have no late outcome."
+        ]

@@ -1,4 +1,4 @@
-"""What keeps the report's figures legible however much data there is."""
+"""Helpers that keep the report's figures readable with any amount of data."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from agents.kernels import Ints
 from coordlab.output.figures import COLOURS, MARKERS
 
 WIDTH = 7.5  # inches
-MOST_ROWS = 600  # of a map, so that each keeps at least a pixel
+MOST_ROWS = 600  # in a figure with a row for each group, so that each row is at least a pixel high
 GREY = "#8a939c"
 # Black comes fifth, because the palette's green and pink are both grey in deuteranopia.
 LINES = [(COLOURS[place], MARKERS[place]) for place in (0, 1, 2, 3, 6, 5, 4)]
@@ -20,14 +20,14 @@ _LONGEST_LABEL = 60
 
 
 def line_style(place: int, rounds: int) -> dict[str, Any]:
-    """Marker shapes repeat what colours say, and dashes tell the colours' second use."""
+    """Each colour has its own marker. When the colours run out, they come again with dashes."""
     colour, marker = LINES[place % len(LINES)]
     dashes = "-" if place < len(LINES) else "--"
     return {"color": colour, "marker": marker, "ls": dashes, "ms": 4, "markevery": 1 + rounds // 35}
 
 
 def shortened(label: str) -> str:
-    """A user's name for a legend. Its end may be what tells it from the next."""
+    """Shorten a name for a legend. Its end is kept, since names often differ only there."""
     label, half = " ".join(label.split()), _LONGEST_LABEL // 2
     return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
@@ -54,7 +54,7 @@ def label_bands(axes: Axes, labels: pd.Series, colour: str) -> None:
         axes.axhline(start - 0.5, color=colour, linewidth=1)
 
 
-def group_name(session: Any, block: int, group: int) -> str:
+def group_name(session: str | int, block: int, group: int) -> str:
     """Short enough for a margin. Group 0 is all of a block's redrawn groups."""
     name = str(session).replace(" (seed ", "(")
     return f"{name if len(name) <= 12 else name[:11] + '…'}/{block}" + f"/{group}" * bool(group)

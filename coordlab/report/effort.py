@@ -1,36 +1,36 @@
-"""The sections on games of effort: the minimum effort game and its kin."""
+"""The sections on games of effort, in which the minimum, median or maximum effort pays."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from agents.games import ORDER_STATISTIC
 from coordlab import analysis
 from coordlab.analysis import published
-from coordlab.analysis.convergence import summarise_convergence
-from coordlab.analysis.effort import EARLY_ROUNDS
-from coordlab.analysis.hypotheses import CostOutcomes, judge
-from coordlab.analysis.measures import LATE_ROUNDS, end_rounds
+from coordlab.analysis.effort import summarise_convergence
+from coordlab.analysis.hypotheses import ByCost, judge, paper_outcomes
+from coordlab.analysis.measures import EARLY_ROUNDS, LATE_EFFORT, LATE_ROUNDS
 from coordlab.analysis.rounds import Rounds
-from coordlab.analysis.samples import GROUP, rounds_of
+from coordlab.analysis.samples import GROUP
+from coordlab.analysis.scope import rounds_in_words
 from coordlab.analysis.series import V_BOUND
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.play.columns import HUMAN
 from coordlab.report import effort_figures
+from coordlab.report.arms import Arm
 from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.parts import Part
 from coordlab.report.path_figures import draw_paths
 from coordlab.report.words import count
 
-_MEASURES = CostOutcomes._fields
-_GROUP_COLUMNS = ("late_effort", "convergence_round", "agreement", "early_payoff", "block_payoff")
+# The names that `published` gives to these outcomes.
+_PUBLISHED = {"late_effort": "effort", "early_payoff": "early_payoff", "block_payoff": "payoff"}
 _COMPARED = "each cost against the next: the preferred test, then the paper's naive one."
 _COST_TESTS = (
     "Between costs, the preferred test takes one number from each group and compares groups "
-    "within their block "
-    "and session, by least squares with a fixed effect for each block. With one group at each "
+    "within their block and session. It is least squares with a fixed effect for each block. "
+    "With one group at each "
     "cost in a block, that is the paired t test over blocks. It is two-sided. From "
     f"{MANY_SESSIONS} sessions on, its errors are clustered by session; “p by session” shows that "
     "version for fewer. Costs that seldom share a block are compared within sessions, with "
@@ -54,7 +54,7 @@ class _Sample(NamedTuple):
     suffix: str  # of its files
     label: str
     rounds: list[Rounds]
-    outcomes: CostOutcomes
+    outcomes: dict[str, ByCost]
 
     def caption(self, text: str) -> str:
         return f"{self.label}. {text}" if self.label else text
@@ -63,11 +63,13 @@ class _Sample(NamedTuple):
 class EffortDetails(Details):
     title = "{} effort"
 
-    def __init__(self, document: Document, part: Part) -> None:
-        super().__init__(document, part)
-        self.costs = len(part.costs)
-        self.redrawn = any(each.redrawn for each in part.rounds)
-        self.as_published = self.is_preset() and bool(set(part.costs) & set(published.COSTS))
+    def __init__(self, document: Document, arm: Arm) -> None:
+        super().__init__(document, arm)
+        self.costs = len(arm.costs)
+        self.redrawn = any(each.redrawn for each in arm.rounds)
+        self.as_published = self.is_preset() and bool(set(arm.costs) & set(published.COSTS))
+        self.late_effort = arm.scope.fitted(LATE_EFFORT)
+        self.late = rounds_in_words(self.late_effort, arm.block)
         self.samples = self._samples()
         self.rules = self._rules()
         self.methods = ["The analyses by cost follow Myung and Romero (2010)."]
@@ -84,7 +86,7 @@ class EffortDetails(Details):
         self._say_who_counts()
         self._verdicts()
         self.page.heading("Each group's path", 3)
-        self.document.figure("group_paths", *draw_paths(self.part.decisions, self.part.rounds))
+        self.document.figure("group_paths", *draw_paths(self.arm.rounds))
         self._effort()
         self._convergence()
         self._similarness()
@@ -93,11 +95,11 @@ class EffortDetails(Details):
             if self.costs > 1:
                 self._tables("trends", _trends, "Mean change from each cost to the next.")
             self._tables("groups", _groups, "The outcomes that the tests compare.")
-        for sample in self.samples:  # the two tables whose columns scripts rely on
-            effort = analysis.by_cost(sample.outcomes.effort)[["cost", "mean", "se"]]
+        for sample in self.samples:  # the two tables whose columns users' scripts rely on
+            effort = analysis.by_cost(sample.outcomes["late_effort"].groups)[["cost", "mean", "se"]]
             payoff = analysis.payoff_by_cost(sample.rounds)[["cost", "rounds", "mean", "se"]]
             save, suffix = self.document.save, sample.suffix
-            save(f"effort_by_cost{suffix}", effort, f"Effort in the last {LATE_ROUNDS} rounds.")
+            save(f"effort_by_cost{suffix}", effort, f"Effort in {self.late}.")
             save(f"payoff_by_cost{suffix}", payoff, "Payoff in the first rounds and the block.")
 
     def _rules(self) -> str:
@@ -105,7 +107,7 @@ class EffortDetails(Details):
         pay = f"{game.benefit:g} × the group's {name} − cost × own effort"
         pay += f" − {game.penalty:g} × (own effort − {name})²" if game.penalty else ""
         pay += f" + {game.constant:g}".replace("+ -", "− ") if game.constant else ""
-        costs = ", ".join(f"{cost:g}" for cost in self.part.costs or [game.cost])
+        costs = ", ".join(f"{cost:g}" for cost in self.arm.costs or [game.cost])
         return (
             f"Efforts are {'whole numbers' if game.levels else 'any number'} from {game.lowest:g} "
             f"to {game.highest:g}. A round pays {pay}, where the cost is "
@@ -113,18 +115,19 @@ class EffortDetails(Details):
         )
 
     def _samples(self) -> list[_Sample]:
-        rounds, human = self.part.rounds, self.part.decisions["source"] == HUMAN
-        if not rounds:
-            return []
-        mixed = human.any() and not human.all()
-        samples = [_Sample("", "All groups" if mixed else "", rounds, CostOutcomes.of(rounds))]
-        if mixed and len(clean := analysis.without_agents(self.part.decisions)):
-            rounds, label = (
-                rounds_of(clean, ORDER_STATISTIC, self.part.block),
-                "Groups without agents",
-            )
-            samples.append(_Sample("_without_agents", label, rounds, CostOutcomes.of(rounds)))
-        return samples
+        """All groups and, if agents played beside people, the groups without agents."""
+        rounds, last = self.arm.rounds, self.late_effort.window or LATE_ROUNDS
+        human = [each.moves.decisions["source"].eq(HUMAN).to_numpy(bool) for each in rounds]
+        people_alone = [each.counting(rows) for each, rows in zip(rounds, human, strict=True)]
+        found = {"": ("", rounds)} if rounds else {}
+        if any(map(np.any, human)) and not all(e.has_joint_outcome.all() for e in people_alone):
+            found[""] = "All groups", rounds
+            if clean := [kept for each in people_alone if len(kept := each.with_joint_outcome())]:
+                found["_without_agents"] = "Groups without agents", clean
+        return [
+            _Sample(suffix, label, own, paper_outcomes(own, last))
+            for suffix, (label, own) in found.items()
+        ]
 
     def _say_who_counts(self) -> None:
         if not self.samples[0].label:
@@ -134,8 +137,8 @@ class EffortDetails(Details):
             for sample in self.samples
         )
         self.page.notice(
-            f"Agents moved in {groups - sum(clean):,} of the {count(groups, 'group')}. Their moves "
-            "enter no statistic, but people reacted to them. "
+            f"Agents played in {groups - sum(clean):,} of the {count(groups, 'group')}. Their "
+            "moves enter no statistic, but people reacted to them. "
             + (
                 "So each result is given for all groups, and again for the groups without agents."
                 if clean
@@ -158,8 +161,9 @@ class EffortDetails(Details):
             )
 
     def _published(self, measure: str, tests: bool = False) -> pd.DataFrame | None:
-        if not self.as_published or measure not in published.MEANS:
+        if not self.as_published or measure not in _PUBLISHED:
             return None
+        measure = _PUBLISHED[measure]
         if tests:
             costs = {"cost": published.COSTS[:-1], "next_cost": published.COSTS[1:]}
             tested = {"t_published": published.T[measure], "p_published": published.P[measure]}
@@ -171,12 +175,11 @@ class EffortDetails(Details):
         return pd.DataFrame({"cost": published.COSTS} | figures)
 
     def _effort(self) -> None:
-        last = end_rounds("last", min(LATE_ROUNDS, self.most_rounds))
         self.page.heading("Late effort", 3)
-        titles = {"effort": f"Mean effort, {last}"}
+        titles = {"late_effort": f"Mean effort in {self.late}"}
         self._by_cost_figure("effort_by_cost", titles, (self.game.lowest, self.game.highest))
-        self._means("late_effort", "effort", f"Effort in the {last} of each block.")
-        self._comparisons("effort_tests", "effort", "Late effort")
+        self._means("late_effort", f"Effort in {self.late}.")
+        self._comparisons("effort_tests", "late_effort", f"Effort in {self.late}")
         if self.as_published:
             self.page.text(
                 "The paper's Table 2 is said to cover the last 5 rounds, but its means are "
@@ -188,7 +191,7 @@ class EffortDetails(Details):
                 "late_effort_rounds_5_to_15",
                 lambda sample: _beside(
                     analysis.effort_by_cost(sample.rounds, published.LATE_ROUNDS),
-                    self._published("effort"),
+                    self._published("late_effort"),
                 ),
                 "Effort in rounds 5 to 15.",
             )
@@ -196,7 +199,7 @@ class EffortDetails(Details):
             name, caption = f"effort_by_round{sample.suffix}", sample.caption("Effort by round.")
             table = analysis.effort_by_round(sample.rounds)
             self.document.save(name, table, caption)
-            if self._draws_costs and not self.document.has_figure(name):
+            if self._draws_costs and not self.document.has(f"{name}.png"):
                 game = self.game._replace(rounds=table["round"].max())
                 self.document.figure(name, effort_figures.by_round(table, game), caption)
 
@@ -205,21 +208,22 @@ class EffortDetails(Details):
         if self.redrawn:
             self.page.text("Groups were redrawn every round, so none had time to converge.")
             return
-        rounds = max(int(each.length.max()) for each in self.part.rounds)
+        rounds = max(int(each.length.max()) for each in self.arm.rounds)
         self.page.text(
-            f"A group converges in the first round from which the sample variance of its efforts "
-            f"stays at most {V_BOUND}, the last round aside. A group still apart in the round "
-            f"before the last is censored and counts as the last, which makes the mean a lower "
-            "bound." + ("" if self.game.levels else " Efforts are first put on a scale of 1 to 7.")
+            "A group converges in the first round from which the sample variance of its efforts "
+            f"stays at most {V_BOUND}. The last round is ignored. A group that has not converged "
+            "by the round before it is censored, and gets the number of the last round. The mean "
+            "is then a lower bound."
+            + ("" if self.game.levels else " Efforts are first put on a scale of 1 to 7.")
         )
-        titles = {"convergence": "Round of convergence"}
+        titles = {"convergence_round": "Round of convergence"}
         self._by_cost_figure("convergence_by_cost", titles, (1, rounds))
         for sample in self.samples:
-            groups = sample.outcomes.convergence
-            if missing := len(sample.outcomes.payoff) - len(groups):
+            groups = sample.outcomes["convergence_round"].groups
+            if missing := len(sample.outcomes["block_payoff"].groups) - len(groups):
                 omitted = f"Left out here: {count(missing, 'group')} that stopped early, or had"
                 self.page.notice(
-                    sample.caption(f"{omitted} a round with under two moves to count.")
+                    sample.caption(f"{omitted} a round with fewer than two moves that count.")
                 )
             if len(groups):
                 self.document.figure(
@@ -229,10 +233,10 @@ class EffortDetails(Details):
                 )
         self._tables(
             "convergence",
-            lambda sample: summarise_convergence(sample.outcomes.convergence),
+            lambda sample: summarise_convergence(sample.outcomes["convergence_round"].groups),
             "The round of convergence.",
         )
-        self._comparisons("convergence_tests", "convergence", "The round of convergence")
+        self._comparisons("convergence_tests", "convergence_round", "The round of convergence")
 
     def _similarness(self) -> None:
         self.page.heading("Similarness", 3)
@@ -257,7 +261,7 @@ class EffortDetails(Details):
         self._comparisons("agreement_tests", "agreement", "The share of rounds in agreement")
 
     def _payoff(self) -> None:
-        windows = {"payoff": "whole block"}
+        windows = {"block_payoff": "whole block"}
         if self.most_rounds > EARLY_ROUNDS:
             windows = {"early_payoff": f"first {EARLY_ROUNDS} rounds"} | windows
         self.page.heading("Payoff", 3)
@@ -265,14 +269,13 @@ class EffortDetails(Details):
             "payoff_by_cost", {key: f"Mean payoff, {window}" for key, window in windows.items()}
         )
         for measure, window in windows.items():
-            name = _GROUP_COLUMNS[_MEASURES.index(measure)]
-            self._means(name, measure, f"Payoff per round over the {window}.")
-            self._comparisons(f"{name}_tests", measure, f"Payoff over the {window}")
+            self._means(measure, f"Payoff per round over the {window}.")
+            self._comparisons(f"{measure}_tests", measure, f"Payoff over the {window}")
 
     @property
     def _draws_costs(self) -> bool:
-        """One of several parts with one cost has its means in the report's first figure."""
-        return self.costs > 1 or not self.part.folder
+        """If one of several arms has a single cost, the report's first figure shows its means."""
+        return self.costs > 1 or not self.arm.folder
 
     def _by_cost_figure(
         self, name: str, titles: dict[str, str], limits: tuple[float, float] | None = None
@@ -280,29 +283,28 @@ class EffortDetails(Details):
         panels = [
             effort_figures.Panel(
                 title,
-                {s.label or "These data": getattr(s.outcomes, measure) for s in self.samples},
+                {s.label or "These data": s.outcomes[measure].groups for s in self.samples},
                 self._published(measure),
             )
             for measure, title in titles.items()
         ]
-        if self._draws_costs and len(getattr(self.samples[0].outcomes, next(iter(titles)))):
+        if self._draws_costs and len(self.samples[0].outcomes[next(iter(titles))].groups):
             caption = (
-                "Means with 95% intervals, clustered by group; a bar without a cap runs off the "
-                "axis. Grey dots are groups."
+                "Means with 95% intervals, clustered by group. A bar without a cap continues "
+                "beyond the axis. Grey dots are groups."
             )
             self.document.figure(name, effort_figures.by_cost(panels, limits), caption)
 
-    def _means(self, name: str, measure: str, caption: str) -> None:
+    def _means(self, measure: str, caption: str) -> None:
         def means(sample: _Sample) -> pd.DataFrame:
-            table = analysis.by_cost(getattr(sample.outcomes, measure))
+            table = analysis.by_cost(sample.outcomes[measure].groups)
             return _beside(table, self._published(measure))
 
-        self._tables(name, means, caption)
+        self._tables(measure, means, caption)
 
     def _comparisons(self, name: str, measure: str, subject: str) -> None:
         def comparisons(sample: _Sample) -> pd.DataFrame:
-            table = analysis.compare_costs(getattr(sample.outcomes, measure))
-            return _beside(table, self._published(measure, tests=True))
+            return _beside(sample.outcomes[measure].steps, self._published(measure, tests=True))
 
         if self.costs > 1:
             self._tables(name, comparisons, f"{subject}, {_COMPARED}")
@@ -313,7 +315,7 @@ class EffortDetails(Details):
 
 
 def _trends(sample: _Sample) -> pd.DataFrame:
-    tests = dict(zip(_GROUP_COLUMNS, map(analysis.cost_trend, sample.outcomes), strict=True))
+    tests = {name: outcome.trend for name, outcome in sample.outcomes.items()}
     return pd.concat(tests, names=["measure"]).reset_index("measure")
 
 
@@ -324,9 +326,9 @@ def _groups(sample: _Sample) -> pd.DataFrame:
         """Where groups are redrawn, each matching group of a session has a group 0."""
         return groups.assign(nth=groups.groupby(keys).cumcount())
 
-    table = numbered(sample.outcomes.payoff[keys])
-    for name, groups in zip(_GROUP_COLUMNS, sample.outcomes, strict=True):
-        outcome = groups.drop(columns=["n", "variance"]).rename(columns={"mean": name})
+    table = numbered(sample.outcomes["block_payoff"].groups[keys])
+    for name, by_cost in sample.outcomes.items():
+        outcome = by_cost.groups.drop(columns=["n", "variance"]).rename(columns={"mean": name})
         table = table.merge(numbered(outcome), how="left", on=[*keys, "nth"])
     return table.drop(columns="nth").astype({"censored": "Int64"})
 

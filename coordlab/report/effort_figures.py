@@ -1,4 +1,4 @@
-"""Figures that compare costs. Marker shapes repeat what colours say."""
+"""Figures that compare costs. Each colour has its own marker, for colour-blind readers."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from scipy import special
 
 from agents.games import Game
 from coordlab import analysis
-from coordlab.analysis.convergence import SIMILARNESS
+from coordlab.analysis.effort import SIMILARNESS
 from coordlab.output.figures import COLOURS, MARKERS, Margins, new_figure
 from coordlab.report.drawing import GREY, LINES, WIDTH, evenly, line_style, round_axis
 
@@ -30,7 +30,7 @@ class Panel(NamedTuple):
 
 
 def by_cost(panels: list[Panel], limits: tuple[float, float] | None = None) -> Figure:
-    """The axis spans `limits`, or else the groups: an interval from two groups is far wider."""
+    """The axis spans `limits`, or else the groups' means. Intervals may be too wide to fit."""
     named = len(panels[0].samples) > 1 or panels[0].published is not None
     figure = new_figure(
         WIDTH,
@@ -44,8 +44,8 @@ def by_cost(panels: list[Panel], limits: tuple[float, float] | None = None) -> F
     means = [groups["mean"] for panel in panels for groups in panel.samples.values()]
     means += [panel.published["mean_published"] for panel in panels if panel.published is not None]
     low, high = limits or pd.concat(means).agg(["min", "max"])
-    room = (0.04 if limits else 0.1) * ((high - low) or abs(high) or 1)
-    figure.axes[0].set_ylim(low - room, high + room)
+    padding = (0.04 if limits else 0.1) * ((high - low) or abs(high) or 1)
+    figure.axes[0].set_ylim(low - padding, high + padding)
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if named:
         figure.legend(handles, labels, loc="lower center", ncols=3)
@@ -58,7 +58,7 @@ def _by_cost(axes: Axes, panel: Panel) -> None:
     for place, cost in enumerate(costs):
         means = np.sort(groups.loc[groups["cost"] == cost, "mean"])
         means = means[evenly(len(means), _MOST_DOTS)]
-        spread = np.arange(len(means)) * 0.618 % 1  # even, and the same every time
+        spread = np.arange(len(means)) * 0.618 % 1  # an even scatter that is the same in every run
         alpha = 0.8 if len(means) < 40 else 0.35
         axes.scatter(place - 0.32 + 0.2 * spread, means, s=12, color=GREY, alpha=alpha, lw=0)
     for number, (label, sample) in enumerate(panel.samples.items()):
@@ -80,10 +80,10 @@ def _by_cost(axes: Axes, panel: Panel) -> None:
 
 def by_round(table: pd.DataFrame, game: Game) -> Figure:
     figure = new_figure(WIDTH, 3, _BESIDE_LEGEND)
-    axes, room = figure.axes[0], 0.03 * (game.highest - game.lowest)
+    axes, padding = figure.axes[0], 0.03 * (game.highest - game.lowest)
     for rows, style in _lines(table, game.rounds):
         axes.plot(rows["round"], rows["mean"], **style)
-    axes.set(ylabel="Mean effort", ylim=(game.lowest - room, game.highest + room))
+    axes.set(ylabel="Mean effort", ylim=(game.lowest - padding, game.highest + padding))
     return _with_costs(figure, table)
 
 

@@ -7,19 +7,19 @@ from agents.games import payoff
 from coordlab.analysis import matrices
 from coordlab.analysis.series import pure_equilibria
 from coordlab.output.figures import new_figure
+from coordlab.report.arms import Arm
 from coordlab.report.details import Details
 from coordlab.report.document import Document
 from coordlab.report.drawing import MOST_LINES, WIDTH, line_style, round_axis
-from coordlab.report.parts import Part
 from coordlab.report.words import listed
 
 
 class MatrixDetails(Details):
     title = "Matrix game"
 
-    def __init__(self, document: Document, part: Part) -> None:
-        super().__init__(document, part)
-        self.words = dict(enumerate(part.measured.design.labels, 1))
+    def __init__(self, document: Document, arm: Arm) -> None:
+        super().__init__(document, arm)
+        self.words = dict(enumerate(arm.block.design.labels, 1))
         self.equilibria = pure_equilibria(self.game)
         self.rules = f"The actions, from 1, are {listed(self.words.values())}."
         cells = [self._cell(*cell) for cell in self.equilibria]
@@ -35,7 +35,7 @@ class MatrixDetails(Details):
             ]
 
     def add(self) -> None:
-        document, page, game, designs = self.document, self.page, self.game, self.part.rounds
+        document, page, game, designs = self.document, self.page, self.game, self.arm.rounds
         page.heading("Payoffs and pure equilibria", 3)
         page.text(self.findings[0])
         rows = [

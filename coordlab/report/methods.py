@@ -2,47 +2,45 @@
 
 from importlib.metadata import version
 
-from coordlab.analysis.measures import EXCLUSIONS
+from coordlab.analysis.rules import repeats_one_game
+from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.treatments import TEST
-from coordlab.inputs.spelling import spell
+from coordlab.report.arms import Arm
+from coordlab.report.block_tables import block_facts
+from coordlab.report.comparison import Comparison
 from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.parts import Part
-from coordlab.report.study import Study
 from coordlab.report.words import count
 
 _UNITS = (
-    "The independent unit is a set of players who ever met, directly or through others. A unit's "
-    "outcome is the mean over its groups. Efficiency is a group's mean payoff, from 0 at the least "
-    "that it could be to 1 at the most."
+    "The independent unit is a set of players who could be matched only with each other: a group "
+    "that stays together, a matching group or a whole session. For another laboratory's file, it "
+    "is the players who met, directly or through others. A unit's outcome is the mean over its "
+    "groups."
+)
+_EFFICIENCY = (
+    "Efficiency is a group's mean payoff, from 0 at the least that the rules allow to 1 at the "
+    "most."
 )
 _TALK = {
-    "intent": "Before choosing, all name an action.",
-    "leader": "Before choosing, seat 1 names an action.",
+    "intent": "Before choosing, everyone announces an action.",
+    "leader": "Before choosing, seat 1 announces an action.",
     "chat": "Before choosing, the group chats.",
 }
 
 
-def describe(part: Part, rules: str) -> str:
+def describe(arm: Arm, rules: str) -> str:
     """`rules` says what the measured block's game pays."""
-    block, design = part.measured, part.design
-    game, sessions = (
-        block.game,
-        {name for _, rows in part.tables for name in rows["session"].unique()},
-    )
+    block, design, game = arm.block, arm.design, arm.block.game
     who = "Pairs" if game.players == 2 else f"Groups of {game.players}"
     stay = "are redrawn after each of" if game.rematched else "stay together for"
-    said = [f"{count(len(sessions), 'session')}."]
-    if isinstance(design.blocks, tuple):
-        for each in design.each_block:
-            facts = [count(each.game.rounds, "round")]
-            facts += [] if each.paid else ["practice"]
-            facts += [] if each.regroup else ["groups merge" if each.merges else "the same groups"]
-            changed = (key for key in each.changed if key != "rounds")
-            facts += [f"{key} = {spell(getattr(each.design, key))}" for key in changed]
+    said, blocks = [f"{count(len(arm.session_names), 'session')}."], design.each_block
+    if not (repeats_one_game(design) and all(each.paid for each in blocks)):
+        for each in blocks:
+            facts = [count(each.game.rounds, "round"), *block_facts(each)]
             said.append(f"Block {each.number}: {', '.join(facts)}.")
-    if isinstance(design.blocks, tuple) or part.block:
-        said.append(f"What follows is about block {block.number}.")
+    if len(blocks) > 1:
+        said.append(f"What follows is about {blocks_in_words(arm.scope.blocks(design))}.")
     said.append(f"{who} {stay} a block's {count(game.rounds, 'round')}.")
     if design.continuation:
         said.append(f"Each further round follows with probability {design.continuation:g}.")
@@ -51,14 +49,19 @@ def describe(part: Part, rules: str) -> str:
     return " ".join(filter(None, said))
 
 
-def add_methods(document: Document, studies: list[Study], details: list[Details]) -> None:
+def add_methods(document: Document, comparisons: list[Comparison], details: list[Details]) -> None:
     page = document.page
     page.heading("Methods")
-    outcomes = (outcome for study in studies for outcome in study.outcomes.values())
-    meanings = dict.fromkeys(f"{outcome.label}: {outcome.meaning}." for outcome in outcomes)
-    compared = [TEST] if any(len(study.parts) > 1 for study in studies) else []
+    outcomes = (outcome for each in comparisons for outcome in each.outcomes.values())
+    meanings = dict.fromkeys(
+        f"{outcome.label}: {outcome.meaning}."
+        for outcome in outcomes
+        if outcome.meaning.lower() != outcome.label.lower()
+    )
+    exclusions = dict.fromkeys(each.scope.exclusions for each in comparisons)
+    compared = [TEST] if any(len(each.arms) > 1 for each in comparisons) else []
     own = dict.fromkeys(text for each in details for text in each.methods)
-    page.bullets([" ".join(meanings), _UNITS, EXCLUSIONS, *compared, *own])
+    page.bullets([" ".join([*meanings, _EFFICIENCY]), _UNITS, *exclusions, *compared, *own])
     page.text(
         f"Made by coordlab {version('coordlab')}. Beside this page, each table is a CSV and a "
         "LaTeX file, and each figure a PDF and a PNG."

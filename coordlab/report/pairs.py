@@ -2,32 +2,33 @@
 
 import pandas as pd
 
-from agents.games import BATTLE
 from coordlab import analysis
-from coordlab.analysis.measures import LAST_ROUNDS, end_rounds
-from coordlab.analysis.samples import GROUP, rounds_of
+from coordlab.analysis.measures import ALTERNATION, LAST_ROUNDS
+from coordlab.analysis.samples import GROUP
+from coordlab.analysis.scope import rounds_in_words
 from coordlab.analysis.series import COORDINATED, NEAR, PATTERNS, REGULAR
 from coordlab.report import pair_figures
+from coordlab.report.arms import Arm
 from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.parts import Part
 from coordlab.report.words import count
 
 
 class PairDetails(Details):
     title = "Battle of the sexes"
 
-    def __init__(self, document: Document, part: Part) -> None:
-        super().__init__(document, part)
+    def __init__(self, document: Document, arm: Arm) -> None:
+        super().__init__(document, arm)
         game = self.game
         self.rules = (
             f"Meeting at one's own favourite pays {game.high:g}, meeting at the other's "
             f"{game.low:g}, and missing {game.miss:g}."
         ) + ("" if game.levels else " Moves are any number from 0 to 1.")
         self.methods = ["The battle of the sexes analyses follow Andalman and Kemp (2004)."]
-        if part.rounds:
-            self.designs = rounds_of(part.decisions, BATTLE, part.block, everyone=True)
-            self.pairs = analysis.classify_pairs(self.designs)
+        self.measure = arm.scope.fitted(ALTERNATION)
+        if arm.rounds:
+            self.designs = [each.counting(True) for each in arm.all_rounds]
+            self.pairs = analysis.classify_pairs(self.designs, self.measure.window or LAST_ROUNDS)
             counts = pd.crosstab(self.pairs["kind"], self.pairs["pattern"])
             for kind, row in counts.iterrows():
                 each = (f"{row.get(name, 0):,} {name.replace('_', ' ')}" for name in PATTERNS)
@@ -37,7 +38,7 @@ class PairDetails(Details):
         document, page, rounds = self.document, self.page, analysis.pair_rounds(self.designs)
         page.text(
             "Pairs are kept apart by who moved: person-person, person-agent and agent-agent. A "
-            "pair in which a seat changed hands is interrupted, and counts with none of those. A "
+            "pair in which a seat's decider changed is “interrupted”, and is none of those. A "
             "seat wins a round when the pair meets at its favourite."
             + ("" if self.game.levels else f" Both moves must be within {NEAR} of that point.")
         )
@@ -66,18 +67,18 @@ class PairDetails(Details):
             document.table("coordination_by_round", table, caption)
 
     def _patterns(self, pairs: pd.DataFrame) -> None:
-        document, page, last = self.document, self.page, min(LAST_ROUNDS, self.most_rounds)
-        window = end_rounds("last", last)
+        document, page, last = self.document, self.page, self.measure.window or LAST_ROUNDS
+        window = rounds_in_words(self.measure, self.arm.block)
         page.heading("Patterns", 3)
         page.text(
-            f"Over the {window}, a pair is uncoordinated if it met in under "
+            f"Over {window}, a pair is uncoordinated if it met in under "
             f"{COORDINATED:.0%} of them. Otherwise it is settled if one seat had at least "
             f"{REGULAR:.0%} of the wins, and alternating if the winner changed in at least "
-            f"{REGULAR:.0%} of the cases where it met twice running. The rest follow another "
-            "pattern. “Exactly” counts the pairs that made no slip."
+            f"{REGULAR:.0%} of the cases where it met in two rounds in a row. The rest follow "
+            "another pattern. “Exactly” counts the pairs that never broke their pattern."
         )
         patterns = analysis.pair_patterns(pairs)
-        document.table("pair_patterns", patterns, "Pairs by pattern.")
+        document.table("pair_patterns", patterns, f"Pairs by their pattern in {window}.")
         if self.is_preset():
             page.text(
                 "This is Andalman and Kemp's design. They ran 8 pairs of people and give no count "
@@ -88,15 +89,15 @@ class PairDetails(Details):
         document.figure(
             "pair_payoffs",
             pair_figures.triangles(pairs, self.game),
-            f"Each pair's mean payoffs over the {window}, inside the feasible triangle. "
+            f"Each pair's mean payoffs over {window}, inside the feasible triangle. "
             "Its upper corners are the two equilibria. Larger marks stand for more pairs.",
         )
         page.text(
             "Efficiency is a pair's joint payoff, from 0 if it never meets to 1 if it always "
-            "does. Fairness is the wins of the seat that won less, over those of the other: 0 if "
+            "does. Fairness is the wins of the seat that won less, divided by the other's: 0 if "
             "one seat always wins, and 1 for an even split. Strict alternation over these rounds "
             f"scores {last // 2 / -(-last // 2):.2f}."
         )
-        document.table("pair_outcomes", analysis.pair_outcomes(pairs), f"The {window}.")
+        document.table("pair_outcomes", analysis.pair_outcomes(pairs), f"Means over {window}.")
         with page.folded("Each pair as a table"):
-            document.table("pairs", pairs, f"Each pair over the {window}.")
+            document.table("pairs", pairs, f"Each pair over {window}.")

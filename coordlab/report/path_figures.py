@@ -1,4 +1,4 @@
-"""Each group's path: a panel each while they fit, and then a row each."""
+"""Each group's efforts by round: a panel for each group or, with many groups, a row of colours."""
 
 import numpy as np
 import pandas as pd
@@ -28,19 +28,21 @@ _KEYS = ["session", "block", "cost", "group"]
 _WIDE, _TALL = 0.88, 0.66  # a panel's share of its cell
 
 
-def draw_paths(decisions: pd.DataFrame, designs: list[Rounds]) -> tuple[Figure, str]:
+def draw_paths(designs: list[Rounds]) -> tuple[Figure, str]:
     """The figure and its caption."""
     game = designs[0].game._replace(rounds=max(int(each.length.max()) for each in designs))
     name, note = game.statistic_name, ""
     if redrawn := any(each.redrawn for each in designs):
-        decisions = decisions.assign(group=0)
         note = f" Groups were redrawn every round, so each block shows their mean {name}."
-    few = len(decisions) <= _MOST_MOVES and decisions.groupby(_KEYS).ngroups <= MOST_PANELS
-    if few and game.rounds > 1:
-        return _panels(decisions, game), (
-            f"Each seat's effort (thin, and slightly offset) and the group's {name} (thick). "
-            f"Titles give session/block/group and the cost.{note}"
-        )
+    if game.rounds > 1 and sum(len(each.table_rows) for each in designs) <= _MOST_MOVES:
+        tables = [each.moves.decisions.iloc[each.table_rows] for each in designs]
+        decisions = pd.concat(tables, ignore_index=True)
+        decisions = decisions.assign(group=0) if redrawn else decisions
+        if decisions.groupby(_KEYS).ngroups <= MOST_PANELS:
+            return _panels(decisions, game), (
+                f"Each seat's effort (thin, and slightly offset) and the group's {name} (thick). "
+                f"Titles give session/block/group and the cost.{note}"
+            )
     paths = group_paths(designs)
     if redrawn:
         paths = paths.assign(group=0).groupby([*_KEYS, "round"], as_index=False).mean()
@@ -50,7 +52,7 @@ def draw_paths(decisions: pd.DataFrame, designs: list[Rounds]) -> tuple[Figure, 
 
 
 def _panels(decisions: pd.DataFrame, game: Game) -> Figure:
-    """All panels share one pair of axes, which draws many times faster than axes of their own."""
+    """The panels are drawn on one pair of axes, because 80 separate axes would take seconds."""
     moves = decisions.astype({"action": float, paying(game): float})
     moves = moves.assign(panel=moves.groupby(_KEYS).ngroup()).sort_values(["panel", "round"])
     panels = moves.drop_duplicates("panel")
@@ -65,7 +67,7 @@ def _panels(decisions: pd.DataFrame, game: Game) -> Figure:
         return np.column_stack([panel % columns + across * _WIDE, up * _TALL - panel // columns])
 
     def steps(table: pd.DataFrame, effort: pd.Series, line: list[str]) -> np.ndarray:
-        """A segment into each row from the round before, and a NaN that lifts the pen."""
+        """For each row, a line from the round before. A NaN separates it from the next line."""
         points = pd.DataFrame(place(table["panel"], table["round"], effort), table.index)
         before = points.groupby([table[key] for key in line]).shift()
         return np.stack([before, points, points * np.nan], axis=1)

@@ -1,6 +1,11 @@
-"""Counts and lists in running text."""
+"""Counts, lists and differences in running text."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from coordlab.output.page import number
 
 
 def count(number: int, one: str, several: str = "") -> str:
@@ -10,3 +15,17 @@ def count(number: int, one: str, several: str = "") -> str:
 def listed(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def p_in_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def higher_or_lower(test: Mapping[Hashable, Any], sides: str) -> str:
+    """A row of a table of tests, as "1.2 lower in b than in a (95% interval 0.4 to 2)"."""
+    sign = -1 if test["difference"] < 0 else 1
+    size = f"{number(abs(test['difference']))} {'higher' if sign > 0 else 'lower'} {sides}"
+    if pd.isna(test["low"]):
+        return size
+    low, high = sorted([sign * test["low"], sign * test["high"]])
+    return f"{size} (95% interval {number(low)} to {number(high)})"

@@ -1,5 +1,6 @@
-"""The report from top to bottom: findings, what was read, tests, and then each part."""
+"""The report from top to bottom: findings, what was read, tests, and then each arm in detail."""
 
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +13,21 @@ from coordlab.errors import InputError
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
 from coordlab.reading import Reading
-from coordlab.report import findings
+from coordlab.report import findings, treatment_tables
 from coordlab.report.account import add_account
+from coordlab.report.arms import Arm, Cast
+from coordlab.report.block_tables import BlockTables, add_block_tests
+from coordlab.report.comparison import Comparison, comparable
 from coordlab.report.deciders import add_deciders
 from coordlab.report.details import Details
 from coordlab.report.document import PAGE, Document
 from coordlab.report.effort import EffortDetails
 from coordlab.report.matrices import MatrixDetails
 from coordlab.report.methods import add_methods, describe
+from coordlab.report.naming import named, slug
 from coordlab.report.pairs import PairDetails
-from coordlab.report.parts import Part, comparable, slug, split
-from coordlab.report.study import Study
-from coordlab.report.words import listed
+from coordlab.report.pooling import arms_in
+from coordlab.report.words import count, listed
 
 _DETAILS: dict[int, type[Details]] = {
     ORDER_STATISTIC: EffortDetails,
@@ -42,7 +46,8 @@ def write_report(
 ) -> Report:
     """Write report.html and its files, from `read_decisions` or from a decisions table.
 
-    Outcomes are those of `block`; by default of all alike blocks, or of a list's last paid one.
+    The main outcomes are those of `block`. By default they cover all paid blocks if these repeat
+    one game, and otherwise the last paid block.
     """
     reading = (
         data if isinstance(data, Reading) else Reading.of(each_once(data.reset_index(drop=True)))
@@ -50,67 +55,92 @@ def write_report(
     if reading.decisions.empty:
         raise InputError("There are no decisions to report.")
     outputs = Outputs("report", out, [PAGE], inputs=reading.files["file"], force=force)
-    parts = split(reading.decisions, block)
-    games = dict.fromkeys(_game_title(part).lower() for part in parts)
-    document = Document(f"{listed(games).capitalize()}: results")
-    details = {part: _DETAILS[part.design.form](document, part) for part in parts}
-    studies = [
-        Study(alike)
-        for people in (True, False)
-        for alike in comparable([part for part in parts if part.has_people == people])
+    found = named(arms_in(reading.decisions, block))
+    comparisons = [
+        Comparison(alike)
+        for cast in Cast
+        for alike in comparable([arm for arm in found if arm.cast == cast])
     ]
+    arms = [arm for comparison in comparisons for arm in comparison.arms]
+    games = dict.fromkeys(_game_title(arm).lower() for arm in arms)
+    document = Document(f"{listed(games).capitalize()}: results")
+    details = {arm: _DETAILS[arm.design.form](document, arm) for arm in arms}
+    blocks = [BlockTables(comparison) for comparison in comparisons]
+    taken: set[str] = set()
+    suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
     with styled():
-        summary = _add_findings(document, studies, details)
+        summary = list(_who_played(arms))
+        for caution in summary:
+            document.page.notice(caution)
+        results = []
+        for tables, suffix in zip(blocks, suffixes, strict=True):
+            results += _add_findings(document, tables, details, suffix, len(comparisons) > 1)
+        treatment_tables.save_means(document, comparisons)
         document.page.contents()
-        summary += add_account(document, reading)
-        findings.add_tests(document, studies)
-        add_deciders(document, parts)
+        summary = results + summary + add_account(document, reading)
+        treatment_tables.add_tests(document, comparisons)
+        add_block_tests(document, blocks, suffixes)
+        add_deciders(document, arms)
         for each in details.values():
-            _add_details(document, each, alone=len(parts) == 1)
-    add_methods(document, studies, list(details.values()))
-    return Report(document.write(outputs), summary)
+            _add_details(document, each, alone=len(arms) == 1)
+    add_methods(document, comparisons, list(details.values()))
+    return Report(document.write(outputs), summary + document.page.font_notices)
+
+
+def _who_played(arms: list[Arm]) -> Iterator[str]:
+    few = {name for arm in arms if arm.cast == Cast.FEW_PEOPLE for name in arm.session_names}
+    if arms[0].cast == Cast.AGENTS:
+        yield (
+            "No person decided anything in the sessions of the main table. It is about agents."
+            if few
+            else "No person decided anything in these data. Every result is about agents."
+        )
+    if few and arms[0].cast != Cast.FEW_PEOPLE:
+        yield (
+            f"In {count(len(few), 'session')}, too few people came to fill one group, as in a "
+            "rehearsal. Such sessions are reported apart, and marked “few people”."
+        )
 
 
 def _add_findings(
-    document: Document, studies: list[Study], details: dict[Part, Details]
+    document: Document, blocks: BlockTables, details: dict[Arm, Details], suffix: str, titled: bool
 ) -> list[str]:
-    page, summary = document.page, []
-    taken: set[str] = set()
-    for study in studies:
-        own = [details[part] for part in study.parts]
-        said = findings.sentences(study) + (own[0].findings if len(own) == 1 else [])
-        cautions = [*findings.cautions(study), *(text for each in own for text in each.cut_short())]
-        if study is studies[0] and not study.parts[0].has_people:
-            cautions.append(
-                "No person decided anything in these data. Every result is about agents."
-            )
-        if len(studies) > 1:
-            page.heading(title := f"Results: {listed(part.name for part in study.parts)}")
-            summary.append(title)
-        page.bullets(said)
-        for caution in cautions:
-            page.notice(caution)
-        suffix = "" if study is studies[0] else f"_{slug(study.parts[0].name, taken)}"
-        findings.add_figure_and_table(document, study, suffix)
-        summary += said + cautions
-    findings.save_means(document, studies)
-    return summary
+    """Add one comparison's results. Returns them as lines for a terminal."""
+    page, comparison = document.page, blocks.comparison
+    own = [details[arm] for arm in comparison.arms]
+    titles = [f"Results: {listed(arm.name for arm in comparison.arms)}"] if titled else []
+    said = [*findings.sentences(comparison), *blocks.sentences()]
+    said += own[0].findings if len(own) == 1 else []
+    cautions = [
+        *findings.cautions(comparison),
+        *(text for each in own for text in each.cut_short()),
+    ]
+    for title in titles:
+        page.heading(title)
+    page.bullets(said)
+    for caution in cautions:
+        page.notice(caution)
+    if not comparison.rules_repeat:
+        blocks.add_table(document, suffix)
+    treatment_tables.add_figure_and_table(document, comparison, suffix)
+    return titles + said + cautions
 
 
 def _add_details(document: Document, details: Details, alone: bool) -> None:
-    part, title = details.part, _game_title(details.part)
-    document.page.heading(f"{title} in detail" if alone else f"{title}: {part.name}")
-    document.page.text(describe(part, details.rules))
-    if part.rounds:
-        document.folder = part.folder
-        with document.page.folded("Figures and tables") if part.folder else nullcontext():
+    arm, title = details.arm, _game_title(details.arm)
+    document.page.heading(f"{title} in detail" if alone else f"{title}: {arm.name}")
+    document.page.text(describe(arm, details.rules))
+    if arm.rounds:
+        with (
+            document.about(arm.folder, details.blocks_note),
+            document.page.folded("Figures and tables") if arm.folder else nullcontext(),
+        ):
             details.add()
-        document.folder = ""
 
 
-def _game_title(part: Part) -> str:
-    """A study's own kind of game goes by its name."""
-    design = part.design
+def _game_title(arm: Arm) -> str:
+    """A kind of game that a study defines itself goes by its own name."""
+    design = arm.design
     if design.game != design.app:
         return design.game.replace("_", " ").capitalize()
-    return _DETAILS[design.form].title.format(part.measured.game.statistic_name).capitalize()
+    return _DETAILS[design.form].title.format(arm.block.game.statistic_name).capitalize()

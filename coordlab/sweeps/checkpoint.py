@@ -1,4 +1,4 @@
-"""Keeps a sweep's finished parts beside its file, so that the same request resumes."""
+"""Keeps a sweep's finished batches beside its file, so that the same request can resume."""
 
 import inspect
 import shutil
@@ -17,20 +17,20 @@ from coordlab.sweeps.jobs import Job, JobResult, code_behind
 
 
 class Checkpoint:
-    """The folder's name stands for the request and the code, so other parts never get mixed in."""
+    """The folder is named after the request and the code, so it never mixes different sweeps."""
 
     def __init__(self, out: Path, cells: Sequence[Cell], options: object, drawn_seed: int) -> None:
         simulations = [cell.simulation for cell in cells]
-        request = fingerprint(list(map(_request, simulations)), _code(simulations), options)
+        request = fingerprint(list(map(_request, cells)), _code(simulations), options)
         self.folder = make_folder(out.with_name(f"{out.name}.{request[:10]}.parts"))
         self.seed = self._first_seed(drawn_seed)
 
     def has(self, job: Job) -> bool:
         return self._path(job, "measures").exists()
 
-    def save(self, job: Job, part: JobResult) -> None:
-        # The measures come last, and so vouch for the decisions.
-        for name, table in (("decisions", part.decisions), ("measures", part.measures)):
+    def save(self, job: Job, result: JobResult) -> None:
+        # The measures are written last. If they exist, the decisions are complete too.
+        for name, table in (("decisions", result.decisions), ("measures", result.measures)):
             if table is not None:
                 with whole_file(self._path(job, name)) as file:
                     table.to_parquet(file, index=False)
@@ -54,11 +54,12 @@ class Checkpoint:
         return int(path.read_text())
 
 
-def _request(simulation: Simulation) -> list[object]:
-    design = simulation.design.model_dump_json()
+def _request(cell: Cell) -> list[object]:
+    simulation = cell.simulation
+    designs = [design.model_dump_json() for design in (simulation.design, *cell.scope.designs)]
     learners = list(dict.fromkeys(simulation.learners))
     dealing = str([learners.index(learner) for learner in simulation.learners])
-    return [design, repr(learners), dealing, simulation.inner_state]
+    return [designs, repr(learners), dealing, simulation.inner_state]
 
 
 def _code(simulations: Sequence[Simulation]) -> list[object]:

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from coordlab.errors import InputError
 from coordlab.policies.workers import packed
@@ -17,11 +16,13 @@ PATIENCE = 60  # seconds without any engine
 try:
     import ipyparallel as ipp
 except ImportError:
-    raise InputError("A cluster needs more. Run: pip install ipyparallel") from None
+    raise InputError(
+        "A sweep on a cluster needs the package ipyparallel. Run: pip install ipyparallel"
+    ) from None
 
 
 @contextmanager
-def connected(cluster: Any) -> Iterator[Any]:
+def connected(cluster: str | Path | ipp.Client) -> Iterator[ipp.Client]:
     """A client for a profile's name or a connection file. A caller's own client stays open."""
     if isinstance(cluster, ipp.Client):
         yield cluster
@@ -42,11 +43,11 @@ def connected(cluster: Any) -> Iterator[Any]:
         client.close()
 
 
-def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[JobResult]:
-    """The parts in the jobs' order. The scheduler hands a dead engine's job to another."""
+def on_cluster(client: ipp.Client, jobs: Iterable[Job]) -> Iterator[JobResult]:
+    """The results in the order of the jobs. If an engine dies, another engine gets its job."""
     view = client.load_balanced_view()
     view.retries = RETRIES
-    running: deque[Any] = deque()
+    running: deque[ipp.AsyncResult] = deque()
     for job in jobs:
         whole = packed(job, job.simulation.classes)
         running.append(view.apply_async(_on_engine, whole, code_behind(job.simulation)))
@@ -57,7 +58,7 @@ def on_cluster(client: Any, jobs: Iterable[Job]) -> Iterator[JobResult]:
 
 
 def _on_engine(whole: bytes, code: str) -> JobResult | str:
-    """Returns the message of bad input, since the scheduler would retry an exception."""
+    """Bad input is returned as a message, because the scheduler would retry an exception."""
     job = pickle.loads(whole)
     if code_behind(job.simulation) != code:
         return (
@@ -70,7 +71,7 @@ def _on_engine(whole: bytes, code: str) -> JobResult | str:
         return str(error)
 
 
-def _result(client: Any, task: Any) -> JobResult:
+def _result(client: ipp.Client, task: ipp.AsyncResult) -> JobResult:
     try:
         while not task.wait(1):
             client.wait_for_engines(1, timeout=PATIENCE, interactive=False)

@@ -1,27 +1,31 @@
-"""Crosses settings and learner parameters into the cells of a sweep."""
+"""Makes a cell for each combination of the varied settings and learner parameters."""
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from agents import Learner
 from agents.custom import Custom
 from agents.registry import nearest
+from coordlab.analysis.scope import Scope
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.loading.designs import load_design, spell
-from coordlab.loading.learners import resolve_learner
+from coordlab.inputs.spelling import spell
+from coordlab.loading.designs import load_design
+from coordlab.loading.learners import LearnerSpec, resolve_learner
 from coordlab.simulation.request import Agents, listed, prepare
 from coordlab.simulation.runs import Simulation
+from coordlab.simulation.unused import has_stand_ins
 from coordlab.sweeps.values import MAX_CELLS, values_of
 
-_ALSO_SHAPE_PLAY = ("agent", "continuous", "seed", "treatment")
+_ALSO_SHAPE_PLAY = ("agent", "agent_seats", "agent_placement", "continuous", "seed", "treatment")
 
 
 class Cell(NamedTuple):
-    values: dict[str, Any]  # of the varied keys, as the table shows them
+    values: dict[str, int | float | str]  # of the varied keys, as the table shows them
     simulation: Simulation
+    scope: Scope  # the same for all treatments, as in a report
 
 
 def cross(design: Design, agents: Agents, vary: Mapping[str, Any], inner_state: bool) -> list[Cell]:
@@ -29,18 +33,24 @@ def cross(design: Design, agents: Agents, vary: Mapping[str, Any], inner_state: 
     axes = _axes(design, vary)
     if len(design.arms) > 1:  # treatments are never pooled in one cell
         axes.setdefault("treatment", list(design.arms))
-    if "agent" in axes and agents:
+    # Where agents play beside people, `agents` stand in for the people, and the setting `agent`
+    # fills the agents' own seats.
+    stand_ins = has_stand_ins(design) or "agent_seats" in axes
+    if "agent" in axes and agents and not stand_ins:
         raise InputError("agent is both given and varied. Keep one of the two.")
     if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
         raise InputError(
             f"This sweep has {count:,} cells, and the limit is {MAX_CELLS:,}. Try fewer values."
         )
-    _check_parameters(design, axes.get("agent", [agents]), axes)
+    line_ups = [agents] if stand_ins else axes.get("agent", [agents])
+    _check_parameters(
+        design, [s for each in line_ups for s in listed(each, design, stand_ins)], axes
+    )
     cells = []
     for values in itertools.product(*axes.values()):
         chosen = dict(zip(axes, values, strict=True))
         try:
-            cells.append(_cell(design, agents, chosen, inner_state))
+            cells.append(_cell(design, agents, chosen, stand_ins, inner_state))
         except InputError as error:
             where = ", ".join(f"{key}={_as_text(value)}" for key, value in chosen.items())
             raise InputError(f"At {where}: {error}") from None
@@ -77,8 +87,7 @@ def _keys_of(learner: Learner, design: Design) -> dict[str, str]:
     }
 
 
-def _check_parameters(design: Design, line_ups: list[Agents], axes: Mapping[str, Any]) -> None:
-    specs = [spec for line_up in line_ups for spec in listed(line_up, design)]
+def _check_parameters(design: Design, specs: list[LearnerSpec], axes: Iterable[str]) -> None:
     known = [*design.game_keys, *_ALSO_SHAPE_PLAY]
     known += [key for spec in specs for key in _keys_of(resolve_learner(spec, design), design)]
     for key in axes:
@@ -89,15 +98,23 @@ def _check_parameters(design: Design, line_ups: list[Agents], axes: Mapping[str,
             )
 
 
-def _cell(design: Design, agents: Agents, chosen: dict[str, Any], inner_state: bool) -> Cell:
+def _cell(
+    design: Design, agents: Agents, chosen: dict[str, Any], stand_ins: bool, inner_state: bool
+) -> Cell:
     settings = {key: chosen[key] for key in chosen if key in design.setting_keys and key != "agent"}
+    if stand_ins and "agent" in chosen:
+        settings["agent"] = "; ".join(map(_as_text, listed(chosen["agent"], design)))
+    elif "agent" in chosen:
+        agents = chosen["agent"]
+    treatments = load_design(design, **{k: v for k, v in settings.items() if k != "treatment"})
     design = load_design(design, **settings).arm()
-    shown = {key: getattr(design, key) for key in settings}
-    plain = [resolve_learner(spec, design) for spec in listed(chosen.get("agent", agents), design)]
-    shown["agent"] = "+".join(learner.label for learner in plain)
+    plain = [resolve_learner(spec, design) for spec in listed(agents, design, stand_ins)]
+    shown = {"agent": "+".join(learner.label for learner in plain)}
+    shown |= {key: getattr(design, key) for key in settings}
     learners = [_with_parameters(learner, chosen, design) for learner in plain]
     values = {key: _plain(shown.get(key, value)) for key, value in chosen.items()}
-    return Cell(values, prepare(design, learners, None, inner_state))
+    scope = Scope.of([design, *treatments.arms.values()])
+    return Cell(values, prepare(design, learners, None, inner_state), scope)
 
 
 def _with_parameters(learner: Learner, chosen: dict[str, Any], design: Design) -> Learner:
@@ -106,14 +123,14 @@ def _with_parameters(learner: Learner, chosen: dict[str, Any], design: Design) -
     }
     if isinstance(learner, Custom):
         return learner.with_options(changes)
-    # Going through the learner's name checks each value as if it had been typed there.
+    # The values are written into the learner's name, so that they are checked like typed ones.
     values = {name: getattr(learner, name) for name in learner.parameter_names()} | changes
     pairs = ",".join(f"{name}={spell(value)}" for name, value in values.items())
     return resolve_learner(f"{learner.name}:{pairs}", design) if changes else learner
 
 
-def _plain(value: Any) -> Any:
-    """A number where the value is one, and otherwise the value as typed."""
+def _plain(value: object) -> int | float | str:
+    """The value as a number if it is one, and otherwise as the text that a user would type."""
     text = _as_text(value)
     for number in (int, float):
         try:
@@ -123,7 +140,7 @@ def _plain(value: Any) -> Any:
     return text
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, list | tuple) and not any(isinstance(i, tuple | dict) for i in value):
         numbers = all(isinstance(item, int | float) for item in value)
         return ("|" if numbers else "+").join(map(_as_text, value))

@@ -1,4 +1,4 @@
-"""A sweep's plot: the first varied key along the bottom, and a line for each mix of the rest."""
+"""A sweep's plot: the first varied key along the bottom, and a line for each value of the rest."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coordlab.loading.designs import spell
+from coordlab.inputs.spelling import spell
 from coordlab.output.figures import COLOURS, MARKERS, new_figure, rendered, styled
 
 _EFFORT = {
@@ -20,12 +20,12 @@ _EFFORT = {
 _MATRIX = {
     "late_share_1": "Share of action 1 in late rounds",
     "late_payoff": "Payoff in late rounds",
-    "late_coordination": "Share of late rounds in agreement",
+    "late_coordination": "Share of late rounds in equilibrium",
 }
 _BATTLE = {
     "late_payoff": "Payoff in late rounds",
-    "late_coordination": "Share of late rounds in agreement",
-    "late_alternation": "Share of late rounds that take turns",
+    "late_coordination": "Share of late rounds in which pairs meet",
+    "late_alternation": "Share of pairs that take turns",
 }
 _DASHES = ("-", "--", ":")
 _MOST_NAMED = len(COLOURS) * len(_DASHES)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,13 +15,16 @@ from coordlab.errors import InputError
 from coordlab.loading.designs import load_design
 from coordlab.output.files import OutputFile
 from coordlab.policies.model_calls import CALLS_FILE, MAX_CALLS
-from coordlab.simulation.parts import on_threads, worker_count
+from coordlab.simulation.batches import on_threads, worker_count
 from coordlab.simulation.request import Agents, check_counts, check_fits_in_memory, with_models
 from coordlab.simulation.table_files import check_file, format_of, whole_file
 from coordlab.sweeps.checkpoint import Checkpoint
 from coordlab.sweeps.grid import Cell, cross
 from coordlab.sweeps.jobs import Job, JobResult, jobs_of, work
 from coordlab.sweeps.tables import LEVELS, Tables, joined
+
+if TYPE_CHECKING:
+    from ipyparallel import Client
 
 Progress = Callable[[int, int], None]
 Runner = Callable[[Iterable[Job]], Iterator[JobResult]]
@@ -34,11 +38,12 @@ def sweep(
     runs: int = 100,
     seed: int | None = None,
     per: str = "cell",
+    window: int | None = None,
     inner_state: bool = False,
     out: str | Path | None = None,
     plot: str | Path | None = None,
     workers: int | None = None,
-    cluster: Any = None,
+    cluster: "str | Path | Client | None" = None,
     progress: Progress | None = None,
     force: bool = False,
     calls: str | Path = CALLS_FILE,
@@ -48,13 +53,18 @@ def sweep(
     """Play `runs` sessions for every combination of the values in `vary`, and return one table.
 
     `vary` maps settings, learner parameters or "agent" to lists of values. The table has a row
-    `per` "cell", "run" or "decision". With `out`, it goes to that .csv or .parquet file in constant
-    memory, an interrupted call resumes, and the table by cell is returned. `plot` names a .png or
-    .pdf file. `cluster` is an ipyparallel client, profile or connection file. `progress` is told
-    how many parts are done, of how many.
+    `per` "cell", "run" or "decision". `window` is the number of late rounds, by default as in the
+    report. With `out`, the table is written to that .csv or .parquet file in constant memory, an
+    interrupted call resumes, and the table by cell is returned. `plot` names a .png or .pdf file.
+    `cluster` is an ipyparallel client, profile or connection file. `progress` is called with the
+    number of batches that are done, and the number of all batches.
     """
     if per not in LEVELS:
-        raise InputError(f"per = {per!r} will not do. Choose from: {', '.join(LEVELS)}.")
+        raise InputError(f"per = {per!r} is not allowed. Choose from: {', '.join(LEVELS)}.")
+    if window is not None and not (isinstance(window, Integral) and window >= 1):
+        raise InputError(
+            f"window = {window!r} is not allowed. Give a number of rounds, such as 10."
+        )
     out = None if out is None else check_file(out)
     plot = None if plot is None else check_file(plot, (".png", ".pdf"))
     settings |= {} if seed is None else {"seed": seed}
@@ -77,14 +87,14 @@ def sweep(
     ):
         cells = [cell._replace(simulation=own) for cell, own in zip(cells, ready, strict=True)]
         drawn = ready[0].seed
-        checkpoint = out and Checkpoint(out, cells, (int(runs), per == "decision"), drawn)
+        checkpoint = out and Checkpoint(out, cells, (int(runs), window, per == "decision"), drawn)
         if design.seed is None and "seed" not in keys:
             cells = _seeded(cells, checkpoint.seed if checkpoint else drawn)
-        jobs, tables = jobs_of(cells, runs, per == "decision"), Tables(cells)
+        jobs, tables = jobs_of(cells, runs, window, per == "decision"), Tables(cells, window)
         if checkpoint and table_file:
             _finish(checkpoint, jobs, run, progress)
-            parts = ((job, checkpoint.load(job)) for job in jobs)
-            _assemble(checkpoint, tables.rows(parts, per), table_file)
+            results = ((job, checkpoint.load(job)) for job in jobs)
+            _assemble(checkpoint, tables.rows(results, per), table_file)
             table = tables.summary()
         else:
             table = joined(tables.rows(_done(jobs, len(jobs), run, progress), per))
@@ -97,14 +107,16 @@ def sweep(
 
 
 @contextmanager
-def _runner(cells: Sequence[Cell], workers: int | None, cluster: Any) -> Iterator[Runner]:
+def _runner(
+    cells: Sequence[Cell], workers: int | None, cluster: "str | Path | Client | None"
+) -> Iterator[Runner]:
     if cluster is None:
         count = worker_count(workers, (cell.simulation for cell in cells))
         yield partial(on_threads, work, workers=count)
         return
     if any(cell.simulation.has_models for cell in cells):
         raise InputError(
-            "A language model's calls go out from this machine. Leave out the cluster."
+            "A sweep with a language model cannot run on a cluster. Leave out the cluster."
         )
     from coordlab.sweeps.cluster import connected, on_cluster
 
@@ -120,7 +132,7 @@ def _seeded(cells: Sequence[Cell], seed: int) -> list[Cell]:
 def _done(
     jobs: Sequence[Job], total: int, run: Runner, progress: Progress | None
 ) -> Iterator[tuple[Job, JobResult]]:
-    """Works through `jobs`, which are those of `total` that are still to do."""
+    """Run the `jobs` that are still to do, and report progress out of `total`."""
     report = progress or (lambda done, total: None)
     report(total - len(jobs), total)
     for done, pair in enumerate(zip(jobs, run(jobs), strict=True), total - len(jobs) + 1):
@@ -132,14 +144,14 @@ def _finish(
     checkpoint: Checkpoint, jobs: Sequence[Job], run: Runner, progress: Progress | None
 ) -> None:
     missing = [job for job in jobs if not checkpoint.has(job)]
-    for job, part in _done(missing, len(jobs), run, progress):
-        checkpoint.save(job, part)
+    for job, result in _done(missing, len(jobs), run, progress):
+        checkpoint.save(job, result)
 
 
 def _assemble(checkpoint: Checkpoint, rows: Iterable[pd.DataFrame], out: OutputFile) -> None:
-    """The file grows inside the checkpoint, so that even a killed process leaves no litter."""
-    form, growing = format_of(out.path), checkpoint.folder / out.path.name
+    """The file is built in the checkpoint's folder, so a killed process leaves no stray file."""
+    file_format, growing = format_of(out.path), checkpoint.folder / out.path.name
     with whole_file(growing) as file:
-        form.write(map(form.encode, rows), file)
+        file_format.write(map(file_format.encode, rows), file)
     out.write({out.path.name: growing})
     checkpoint.remove()

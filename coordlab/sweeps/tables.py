@@ -7,33 +7,31 @@ import pandas as pd
 
 from coordlab.play.columns import MEANINGS
 from coordlab.simulation.runs import Simulation
+from coordlab.sweeps.columns import Tally, columns_of
 from coordlab.sweeps.grid import Cell
 from coordlab.sweeps.jobs import Job, JobResult
-from coordlab.sweeps.measures import Tally, columns_of
 
 LEVELS = ("cell", "run", "decision")
 _WORDS = ("source", "agent", "design", "treatment")
 
 
 class Tables:
-    """Gives all parts the same columns and types, and tallies them as they pass."""
+    """Gives all batches the same columns and types, and adds each to its cell's means."""
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
+    def __init__(self, cells: Sequence[Cell], window: int | None) -> None:
         self._cells = cells
         self._tallies = [Tally() for _ in cells]
-        simulations = [cell.simulation for cell in cells]
-        self._measures = list(
-            dict.fromkeys(name for one in simulations for name in columns_of(one))
-        )
-        self._types = _common_types(simulations)
+        columns = (columns_of(cell.simulation, cell.scope, window) for cell in cells)
+        self._measures = list(dict.fromkeys(name for own in columns for name in own))
+        self._types = _common_types([cell.simulation for cell in cells])
 
-    def rows(self, parts: Iterable[tuple[Job, JobResult]], per: str) -> Iterator[pd.DataFrame]:
-        for job, part in parts:
-            self._tallies[job.cell].add(part.measures)
-            if part.decisions is not None:
-                yield self._labelled(job, self._decisions(part.decisions))
+    def rows(self, batches: Iterable[tuple[Job, JobResult]], per: str) -> Iterator[pd.DataFrame]:
+        for job, batch in batches:
+            self._tallies[job.cell].add(batch.measures)
+            if batch.decisions is not None:
+                yield self._labelled(job, self._decisions(batch.decisions))
             elif per == "run":
-                yield self._labelled(job, self._runs(job, part.measures))
+                yield self._labelled(job, self._runs(job, batch.measures))
         if per == "cell":
             yield self.summary()
 
@@ -65,7 +63,7 @@ class Tables:
 
 
 def _common_types(simulations: Sequence[Simulation]) -> dict[str, np.dtype]:
-    """Of every column that any cell has: the usual ones in their order, and then inner states."""
+    """The type of every column that any cell has. The usual columns come before inner states."""
     types: dict[str, np.dtype] = {}
     for simulation in simulations:
         for name, column in simulation.blank_columns(0).items():
@@ -73,9 +71,9 @@ def _common_types(simulations: Sequence[Simulation]) -> dict[str, np.dtype]:
     return {name: types[name] for name in (*MEANINGS, *types) if name in types}
 
 
-def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One table whose words stay categories, which take a fraction of the memory."""
-    tables = list(parts)
+def joined(batches: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One table. Columns of words stay categorical, which takes much less memory."""
+    tables = list(batches)
     for name in tables[0].select_dtypes("category"):
         words = list(dict.fromkeys(word for table in tables for word in table[name].cat.categories))
         for table in tables:

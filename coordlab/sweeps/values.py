@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
@@ -18,9 +17,9 @@ _NUMBER = r"\s*(-?\d*\.?\d+)\s*"
 _RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
 
 
-def values_of(key: str, given: Any) -> list[Any]:
+def values_of(key: str, given: object) -> list[object]:
     """A collection's items, or those of a text such as "2,3,4" or "0.1:0.9:0.2"."""
-    values = []
+    values: list[object] = []
     if isinstance(given, str):
         given = _line_ups(given) if key == "agent" else _listed(key, given)
     for value in given if isinstance(given, Iterable) else [given]:
@@ -45,13 +44,13 @@ def _listed(key: str, text: str) -> Iterable[str]:
 def _steps(key: str, first: Decimal, last: Decimal, step: Decimal) -> Iterable[str]:
     if step <= 0 or last < first:
         raise InputError(
-            f"{key}={first}:{last}:{step} is no range. Write first:last:step, rising, "
+            f"{key}={first}:{last}:{step} is not a range. Write first:last:step, rising, "
             "as in 0.1:0.9:0.2."
         )
     return (f"{(first + n * step).normalize():f}" for n in range(int((last - first) / step) + 1))
 
 
 def _line_ups(text: str) -> Iterable[list[str]]:
-    """Commas part learners, except before a parameter. A plus joins learners who play together."""
+    """Commas separate learners, except before a parameter. A plus seats learners together."""
     for line_up in filter(str.strip, re.split(r";|,(?!\s*\w+\s*=)", text)):
         yield [spec.strip() for spec in re.split(r"\+(?=\s*[A-Za-z_])", line_up)]

@@ -7,21 +7,28 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from agents.rounds import settle
 from coordlab import load_design, simulate
 from coordlab.analysis import series
-from coordlab.analysis.measures import by_round, group_outcomes, measures_for
+from coordlab.analysis.measures import measures_of
+from coordlab.analysis.outcomes import group_outcomes, round_means
+from coordlab.analysis.samples import samples_in, units_in
+from coordlab.analysis.scope import Scope
 from coordlab.analysis.units import unit_of_rows
 
 GROUP = ["session", "block", "group"]
 BLOCKS = [{"rounds": 2, "paid": False}, {"rounds": 6}, {"rounds": 7, "regroup": False}]
 
 
-def outcomes(table, name, **options):
-    return group_outcomes(table, name, **options).set_index(GROUP)["mean"].sort_index()
+def groups_in(table, name):
+    (sample,) = samples_in(table)
+    scope = Scope.of([sample.design])
+    return group_outcomes(scope.rounds(table, sample.design), scope.measure(sample.design, name))
+
+
+def outcomes(table, name):
+    return groups_in(table, name).set_index(GROUP)["mean"].sort_index()
 
 
 @pytest.mark.parametrize(
@@ -63,8 +70,10 @@ def test_agents_moves_enter_no_outcome():
     table.loc[left, "source"] = "takeover"
     expected = table[~left].groupby("group")["payoff"].mean()
     assert list(outcomes(table, "payoff")) == pytest.approx(list(expected))
-    assert list(group_outcomes(table, "late_minimum")["group"]) == [2]
-    assert by_round(table, "payoff").query("round == 3")["n"].sum() == 7
+    assert list(groups_in(table, "late_minimum")["group"]) == [2]
+    (sample,) = samples_in(table)
+    rounds = Scope.of([sample.design]).rounds(table, sample.design)
+    assert round_means([rounds], series.payoff).query("round == 3")["n"].item() == 7
 
 
 @pytest.mark.parametrize(
@@ -74,12 +83,14 @@ def test_agents_moves_enter_no_outcome():
         ("min_effort", {"blocks": 1}, 5),
         ("min_effort", {"blocks": [{}, {"regroup": False}]}, 5),
         ("stag_hunt", {}, 2),
+        ("stag_hunt", {"rounds": 1}, 2),
+        ("min_effort", {"participants": 8, "blocks": [{}, {"group_size": 8, "regroup": False}]}, 1),
     ],
 )
-def test_a_unit_is_the_people_who_ever_met(preset, settings, units):
+def test_the_design_fixes_the_units(preset, settings, units):
     table = simulate(preset, "random", runs=3, seed=1, **settings)
-    assert len(set(unit_of_rows(table))) == 3 * units
-    assert group_outcomes(table, "payoff")["unit"].nunique() == 3 * units
+    assert len(set(units_in(table))) == 3 * units
+    assert groups_in(table, "payoff")["unit"].nunique() == 3 * units
 
 
 @pytest.mark.parametrize(
@@ -117,7 +128,10 @@ def test_scripted_pairs(agents, expected):
 def test_a_matrix_has_shares_and_equilibria():
     assert series.pure_equilibria(load_design("chicken").rules) == [(1, 2), (2, 1)]
     table = simulate("stag_hunt", "constant:action=2", seed=1)
-    found = {name: outcomes(table, name).mean() for name in measures_for(load_design("stag_hunt"))}
+    found = {
+        name: outcomes(table, name).mean()
+        for name in measures_of(load_design("stag_hunt").each_block[0])
+    }
     efficiency = (40 - 17.5) / (45 - 17.5)
     assert found == pytest.approx(
         {"efficiency": efficiency, "coordination": 1, "share_1": 0, "share_2": 1, "payoff": 40}
@@ -132,21 +146,43 @@ def test_convergence_and_agreement_of_one_group():
     assert (outcomes(table, "convergence").item(), outcomes(table, "agreement").item()) == (4, 0.6)
 
 
-def test_treatments_and_designs_are_kept_apart():
-    arms = {"small": {"group_size": 2}, "large": {"messages": "intent"}}
-    table = simulate("min_effort", "random", runs=2, seed=1, blocks=1, treatments=arms)
-    counts = group_outcomes(table, "late_effort").groupby("treatment").size()
-    assert counts.to_dict() == {"small": 10, "large": 5}
-    assert list(pd.unique(group_outcomes(table, "truthfulness")["treatment"])) == ["large"]
+@pytest.mark.parametrize(
+    ("preset", "changes"),
+    [
+        ("van_huyck", {"group_size": 3}),
+        ("median_effort", {"group_size": 5, "highest": 3}),
+        ("median_effort", {"group_size": 3, "statistic": "maximum"}),
+        ("goeree_holt", {}),
+        ("chicken", {}),
+        ("battle_of_sexes", {}),
+    ],
+)
+def test_a_belief_is_right_if_it_would_earn_the_prize_even_where_there_is_none(preset, changes):
+    paid, unpaid = (
+        simulate(preset, "random", runs=3, seed=1, beliefs=True, belief_prize=prize, **changes)
+        for prize in (1, 0)
+    )
+    expected = paid["belief_payoff"].mean()
+    assert 0 < expected < 1
+    assert outcomes(unpaid, "belief_accuracy").mean() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("preset", ["van_huyck", "median_effort", "chicken", "battle_of_sexes"])
+def test_every_outcome_stays_within_its_limits(preset):
+    design = load_design(preset, messages="intent", beliefs=True)
+    table, block = simulate(design, "random", runs=5, seed=1), design.each_block[0]
+    for name, measure in measures_of(block).items():
+        assert outcomes(table, name).between(*measure.limits(block)).all(), name
 
 
 @settings(max_examples=30)
 @given(st.lists(st.permutations(range(8)), min_size=1, max_size=3))
-def test_units_are_scipys_connected_components(orders):
+def test_without_a_design_a_unit_is_the_people_who_met_directly_or_through_others(orders):
     people, pairs = np.ravel(orders), np.reshape(orders, (-1, 2))
     place = np.arange(len(people))
     table = pd.DataFrame({"participant": people, "round": place // 8, "group": place % 8 // 2})
-    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(8, 8))
-    theirs = connected_components(links, directed=False)[1][people]
+    met = np.eye(8)
+    met[pairs[:, 0], pairs[:, 1]] = met[pairs[:, 1], pairs[:, 0]] = 1
+    linked = np.linalg.matrix_power(met, 8)[people][:, people] > 0
     ours = unit_of_rows(table.assign(session=1, block=1))
-    assert (np.equal.outer(ours, ours) == np.equal.outer(theirs, theirs)).all()
+    assert (np.equal.outer(ours, ours) == linked).all()

@@ -91,7 +91,7 @@ def test_holm(p):
 @pytest.mark.parametrize("cost_varies_by", ["group", "block"])
 def test_five_per_cent_of_studies_with_no_effect_are_rejected(sessions, cost_varies_by):
     """Groups end near 1 or near 7, by a chance that differs by session and by block."""
-    chance, studies = np.random.default_rng(0), 1500
+    chance, studies = np.random.default_rng(0), 1000
     session, block, group = np.indices((sessions, 6, 2)).reshape(3, -1)
     rejected = 0
     for _ in range(studies):

@@ -1,4 +1,4 @@
-"""The tests between treatments, against scipy, statsmodels and a published study."""
+"""The tests between treatments, and their versions for arrays, against scipy and statsmodels."""
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from coordlab.analysis.rank_tests import rank_sum, signed_rank, smallest_p
-from coordlab.analysis.significance import holm, welch
-from coordlab.analysis.treatments import change_between, compare_treatments, treatment_means
+from coordlab.analysis import many_studies
+from coordlab.analysis.significance import cost_effect, rank_sum, signed_rank, smallest_p, welch
+from coordlab.analysis.treatments import compare_treatments, in_both_orders, treatment_means
 
 EXACT = stats.PermutationMethod(n_resamples=np.inf)
 ARM = st.lists(st.integers(1, 5), min_size=2, max_size=6)
@@ -22,6 +22,7 @@ ARM = st.lists(st.integers(1, 5), min_size=2, max_size=6)
 def test_the_rank_sum_test_permutes_mid_ranks_exactly(first, second):
     theirs = stats.mannwhitneyu(first, second, method=EXACT).pvalue
     assert rank_sum(first, second) == pytest.approx(theirs)
+    assert many_studies.rank_sum(first, second) == pytest.approx(theirs)
 
 
 @pytest.mark.parametrize(("n", "m"), [(10, 10), (11, 4), (30, 25)])
@@ -29,8 +30,10 @@ def test_larger_arms_agree_with_scipys_exact_test_where_nothing_ties(n, m):
     rng = np.random.default_rng(n)
     first, second = rng.normal(0, 1, n), rng.normal(0.5, 1, m)
     theirs = stats.mannwhitneyu(first, second, method="exact").pvalue
-    assert rank_sum(first, second) == pytest.approx(theirs, abs=1e-12 if n == m else 0.005)
-    assert rank_sum(first, second) == rank_sum(first[::-1], second)
+    assert rank_sum(first, second) == pytest.approx(theirs)
+    ours = many_studies.rank_sum(first, second)
+    assert ours == pytest.approx(theirs, abs=1e-12 if n == m else 0.005)
+    assert ours == many_studies.rank_sum(first[::-1], second)
 
 
 def test_stacked_studies_with_gaps_get_their_own_results():
@@ -38,12 +41,12 @@ def test_stacked_studies_with_gaps_get_their_own_results():
     first, second = np.where(
         rng.random((2, 12, 12)) < 0.2, np.nan, rng.integers(6, size=(2, 12, 12))
     )
-    ranked, effect = rank_sum(first, second), welch(first, second)
+    ranked, effect = many_studies.rank_sum(first, second), many_studies.welch(first, second)
     for study, (one, other) in enumerate(zip(first, second, strict=True)):
         one, other = one[~np.isnan(one)], other[~np.isnan(other)]
         theirs = stats.ttest_ind(other, one, equal_var=False)
         assert ranked[study] == rank_sum(one, other)
-        assert effect.p[study] == pytest.approx(theirs.pvalue)
+        assert [effect.p[study], welch(one, other).p] == pytest.approx([theirs.pvalue] * 2)
         assert (effect.estimate + effect.margin)[study] == pytest.approx(
             theirs.confidence_interval().high
         )
@@ -52,7 +55,7 @@ def test_stacked_studies_with_gaps_get_their_own_results():
 def test_rounding_error_breaks_no_tie_and_few_units_reach_no_5_percent():
     assert rank_sum([0.1 + 0.2] * 5, [0.3] * 5) == 1
     assert rank_sum([1, 2, 3], [4, 5, 6]) == pytest.approx(smallest_p(3, 3)) == 0.1
-    assert np.isnan(rank_sum([], [1, 2]))
+    assert np.isnan(many_studies.rank_sum([], [1, 2]))
 
 
 @settings(max_examples=25)
@@ -68,8 +71,12 @@ def test_the_signed_rank_test_of_many_pairs():
 
 def test_holm_adjusts_each_study_alone():
     p = np.random.default_rng(1).random((3, 4)) / 5
-    assert holm(p) == pytest.approx(np.array([multipletests(row, method="holm")[1] for row in p]))
-    assert holm([0.02, np.nan, 0.01]) == pytest.approx([0.02, np.nan, 0.02], nan_ok=True)
+    assert many_studies.holm(p) == pytest.approx(
+        np.array([multipletests(row, method="holm")[1] for row in p])
+    )
+    assert many_studies.holm([0.02, np.nan, 0.01]) == pytest.approx(
+        [0.02, np.nan, 0.02], nan_ok=True
+    )
 
 
 @pytest.fixture
@@ -104,9 +111,25 @@ def test_treatments_are_compared_on_units_and_by_clustered_regression(groups):
         assert ours == pytest.approx([theirs.bse.iloc[1], theirs.pvalues.iloc[1]])
 
 
-def test_a_change_within_units(groups):
-    change = change_between(groups, groups.assign(mean=groups["mean"] + 1))
-    assert change.iloc[2].tolist() == ["talk", 6, pytest.approx(1), 2 / 2**6]
+@pytest.mark.parametrize("sessions", [1, 3, 12])
+def test_many_studies_of_costs_get_the_results_of_single_studies(sessions):
+    rng = np.random.default_rng(sessions)
+    session, block, _ = np.indices((20, 3, 3)).reshape(3, -1)
+    outcome, step = rng.normal(size=len(session)), rng.integers(2, size=len(session)).astype(float)
+    studies = rng.integers(20, size=(15, sessions))
+    together = many_studies.cost_effects(outcome, step, session, block, studies)
+    for number, drawn in enumerate(studies):
+        rows = np.concatenate([np.flatnonzero(session == each) for each in drawn])
+        alone = cost_effect(outcome[rows], step[rows], np.arange(len(rows)) // 9, block[rows])
+        assert [each[number] for each in together[:3]] == pytest.approx(alone[:3], nan_ok=True)
+
+
+def test_an_effect_in_both_orders_is_free_of_experience():
+    effect, experience, noise = 1, 5, pd.Series([-0.1, 0, 0.1])
+    forward = pd.concat([noise, noise]) + effect + experience  # twice as many in this order
+    found = in_both_orders(forward, noise + effect - experience)
+    assert found.difference == pytest.approx(effect)
+    assert found.low < effect < found.high < 2
 
 
 def test_treatments_that_the_same_units_played_are_compared_within_them(groups):

@@ -1,4 +1,4 @@
-"""Every form of game, against recounts of the decisions table."""
+"""Every family of game, against recounts of the decisions table."""
 
 import re
 
@@ -105,4 +105,4 @@ def test_late_rounds_under_random_stopping_are_the_last_that_were_played(tmp_pat
     expected = late.groupby("session")["action"].mean().mean()
     means = pd.read_csv(tmp_path / "treatments.csv").set_index("outcome")["mean"]
     assert means["late_effort"] == pytest.approx(expected)
-    assert "mean effort in the last 5 rounds" in text_of(tmp_path)
+    assert "Late effort (the last 5 rounds)" in text_of(tmp_path)

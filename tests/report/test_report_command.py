@@ -77,7 +77,7 @@ def played(preset, **settings):
 SMALL = random_efforts(sessions=1, rounds=15)
 VARIATIONS = {
     "one cost": (lambda: random_efforts(costs=(500,)), "where the cost is 500"),
-    "one round": (lambda: random_efforts(rounds=1), "in the last round of each block"),
+    "one round": (lambda: random_efforts(rounds=1), "Effort in round 1. Blocks 1–2."),
     "cut short": (lambda: mixed(SMALL.query("block == 1 and round < 3")), "2 groups stopped"),
     "a lone person": (lambda: with_agents(SMALL, SMALL["participant"] > 1), "No group is free"),
     "two designs": (

@@ -24,7 +24,6 @@ TREATMENTS = {
 @pytest.fixture(scope="module")
 def study():
     sizes = {"participants": 12, "group_size": 3, "matching_group": 6}
-    # Under this seed no matching group is dealt the same groups twice, so each is one unit.
     table = simulate("van_huyck", "random", runs=9, seed=4, treatments=TREATMENTS, **sizes)
     return table.assign(source="human", agent="")
 
@@ -124,7 +123,12 @@ def test_the_papers_table_has_a_column_for_each_treatment_and_keeps_names_as_tex
     latex = (tmp_path / "out" / "treatments.tex").read_text("utf-8")
     head, first = [line.split(" & ") for line in latex.splitlines() if line.endswith(r"\\")][:2]
     assert head[1] == r"=50\% \& \$5\_"
-    assert (first[0], first[2], first[3]) == ("Late effort", "7.00 (0.00)", r"0.029 \\")
+    assert (first[0], *first[2:]) == (
+        "Late effort (rounds 6--10)",
+        "7.00 (0.00)",
+        "0.029",
+        r"4 / 4 \\",
+    )
     assert r"\input" not in latex
     assert "<b>" not in (tmp_path / "out" / "report.html").read_text("utf-8")
     assert saved_table(tmp_path / "out", "treatments")["treatment"][0].startswith("'=")

@@ -9,6 +9,7 @@ from scipy import stats
 
 import coordlab
 from coordlab.cli import main
+from coordlab.sweeps.columns import Tally
 from coordlab.sweeps.values import values_of
 
 VARY = {"costs": [0.2, 0.8], "group_size": [2, 3], "samples": [5, 10]}
@@ -25,7 +26,7 @@ def test_each_cell_is_the_simulation_that_it_names():
             "min_effort_continuous", f"pattern:samples={cell.samples}", inner_state=True,
             costs=cell.costs, group_size=cell.group_size, **SMALL,
         )  # fmt: skip
-        late = decisions.query("round > 20")
+        late = decisions.query("round > 25")
         points = late.groupby("session")["action"].mean()
         spread = late.groupby(["session", "round"])["action"].agg(np.ptp)
         interval = stats.ttest_1samp(points, 0).confidence_interval()
@@ -48,10 +49,34 @@ def test_a_cell_in_many_parts_adds_up_to_its_runs():
 
 def test_measures_of_scripted_pairs():
     line_ups = "alternate, constant:action=2, alternate+alternate:start=2"
-    table = coordlab.sweep("battle_of_sexes", vary={"agent": line_ups}, runs=1)
+    table = coordlab.sweep("battle_of_sexes", vary={"agent": line_ups}, runs=1, window=10)
     assert list(table["agent"]) == line_ups.split(", ")
     names = ["late_coordination", "late_alternation", "late_payoff_seat_1", "late_payoff_seat_2"]
     assert table[names].to_numpy().tolist() == [[1, 1, 1.5, 1.5], [1, 0, 2, 1], [0, 0, 0, 0]]
+
+
+def test_a_run_without_a_value_is_left_out_of_that_measure_alone():
+    tally, batches = Tally(), [[np.nan, np.nan], [1, np.nan, 2], [6, 3]]
+    for batch in batches:
+        tally.add(pd.DataFrame({"some": batch, "none": np.nan}))
+    row = tally.row()
+    interval = stats.ttest_1samp([1, 2, 6, 3], 0).confidence_interval()
+    assert (row["runs"], row["some"], row["some_margin"]) == pytest.approx(
+        (7, 3, interval.high - 3)
+    )
+    assert np.isnan(row["none"])
+
+
+def test_short_runs_under_random_stopping_leave_no_cell_empty():
+    request = {"vary": {"continuation": [0.5]}, "rounds": 1, "runs": 30, "seed": 1}
+    assert coordlab.sweep("battle_of_sexes", "random", **request).notna().all(axis=None)
+
+
+def test_agents_in_their_own_seats_are_varied_and_not_measured():
+    vary = {"agent": "constant:action=2, constant:action=3", "agent_seats": [0, 1]}
+    table = coordlab.sweep("van_huyck", "constant:action=5", vary=vary, runs=1, group_size=2)
+    assert list(table["late_action"]) == [5, 5, 5, 5]
+    assert list(table["late_minimum"]) == [5, 2, 5, 3]
 
 
 def test_treatments_are_cells_and_a_list_of_blocks_is_measured_in_its_last():
@@ -67,7 +92,7 @@ def test_treatments_are_cells_and_a_list_of_blocks_is_measured_in_its_last():
     }
     for key, rows in moves.query("block == 3").groupby(["treatment", "session"]):
         length = rows["round"].max()
-        late = rows[rows["round"] > length - np.ceil(length / 3)]
+        late = rows[rows["round"] > length - 10]
         assert runs.loc[key, "late_share_1"] == pytest.approx((late["action"] == 1).mean())
         assert runs.loc[key, "mean_payoff"] == pytest.approx(rows["payoff"].mean())
 
@@ -80,7 +105,7 @@ def test_treatments_are_cells_and_a_list_of_blocks_is_measured_in_its_last():
         ("median_effort", {"statistic": "median,maximum", "constant": "2"}, [2.1, 2.1]),
     ],
 )
-def test_every_form_of_game_is_swept_and_plotted(preset, vary, payoffs, tmp_path):
+def test_every_family_of_game_is_swept_and_plotted(preset, vary, payoffs, tmp_path):
     table = coordlab.sweep(preset, "constant:action=1", vary=vary, runs=2, plot=tmp_path / "a.png")
     assert list(table["late_payoff"]) == pytest.approx(payoffs)
 
@@ -203,7 +228,7 @@ def test_the_command_writes_a_table_and_a_plot(tmp_path, capsys):
         ("--vary participation_fee=1,2", "does not change this simulation"),
         ("--vary rounds=", "has no values"),
         ("--vary rounds=5,5.0", "same value twice"),
-        ("--vary rounds=9:1", "is no range"),
+        ("--vary rounds=9:1", "is not a range"),
         ("--vary costs=0,25", "ambiguous"),
         ("--vary group_size=2,3", "At group_size=3: participants = 20 cannot be split"),
         ("--vary samples=1,0", "At samples=0: agent: pattern: samples=0 is outside"),
@@ -214,6 +239,7 @@ def test_the_command_writes_a_table_and_a_plot(tmp_path, capsys):
         ("--vary agent=ewa,random", "both given and varied"),
         ("--vary rounds=1,2 --set runs=3", "Unknown setting"),
         ("--vary rounds=1,2 --per round", "Choose from: cell, run, decision"),
+        ("--vary rounds=1,2 --window 0", "window = 0 is not allowed"),
         ("--vary rounds=1,2 --plot a.gif", "ends in .png or .pdf"),
         ("--vary rounds=1,2 --cluster missing.json", "no connection file"),
     ],

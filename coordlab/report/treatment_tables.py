@@ -1,0 +1,136 @@
+"""The main figure and table, and the files of means and tests by treatment."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from coordlab.analysis.scope import blocks_in_words, span
+from coordlab.analysis.treatments import RANK_SUM
+from coordlab.report import course_figures
+from coordlab.report.arms import Arm, Cast
+from coordlab.report.cells import means_with_errors, p_value
+from coordlab.report.codebook import OVER_UNITS
+from coordlab.report.comparison import Comparison, Outcome
+from coordlab.report.document import Document
+
+_TESTS = ["outcome", "first", "second", "difference", "low", "high", "p", "p_holm"]
+_REGRESSION = ["test", "se_units", "p_units", "se_sessions", "p_sessions"]
+_MEANS = ["outcome", "treatment", "units", "mean", "se"]
+_MARK = "†"
+
+
+def add_figure_and_table(document: Document, comparison: Comparison, suffix: str) -> None:
+    if not comparison.outcomes:
+        return
+    # With a line for each cost, this is the figure that the arm's own section would draw.
+    by_cost = comparison.factor == "cost"
+    name = f"{comparison.arms[0].folder}effort" if by_cost else f"treatments{suffix}"
+    document.figure(f"{name}_by_round", *course_figures.of_treatments(comparison))
+    tested = comparison.columns[1:] if len(comparison.arms) > 1 else []
+    p_headings = [f"p, {name}" for name in tested] if len(tested) > 1 else ["p"] * len(tested)
+    rows = [_row(comparison, outcome, tested) for outcome in comparison.outcomes.values()]
+    cells = pd.DataFrame(rows, columns=["", *comparison.columns, *p_headings, "Units"])
+    document.paper_table(f"treatments{suffix}", cells, " ".join(_note(comparison, tested)))
+
+
+def save_means(document: Document, comparisons: list[Comparison]) -> None:
+    """The two tables whose columns users' scripts rely on."""
+    means = [
+        outcome.means.assign(outcome=name)
+        for comparison in comparisons
+        for name, outcome in comparison.outcomes.items()
+    ]
+    table = pd.concat(means)[_MEANS] if means else pd.DataFrame(columns=_MEANS)
+    document.save("treatments", table, "Each outcome by treatment.", OVER_UNITS, latex=False)
+    tests = _tests(comparisons)
+    # This file has no column for a note. Numbers that stand for different things are left to the
+    # table of regressions, which has one.
+    tests = tests[tests["same_meaning"].astype(bool)]
+    caption = ["Each pair of treatments, as the second less the first.", _windows(comparisons)]
+    caption += dict.fromkeys(tests["note"])
+    document.save("treatment_tests", tests[_TESTS], " ".join(filter(None, caption)))
+
+
+def add_tests(document: Document, comparisons: list[Comparison]) -> None:
+    if len(tests := _tests(comparisons)):
+        document.page.heading("Tests between treatments")
+        document.table(
+            "treatment_regressions",
+            tests[[*_TESTS, *_REGRESSION, "note"]],
+            "The second treatment less the first, with the preferred test. The columns by unit and "
+            "by session come from a regression of groups' outcomes, with errors clustered in those "
+            f"ways. They need two clusters in each treatment. {_windows(comparisons)}",
+        )
+
+
+def _tests(comparisons: list[Comparison]) -> pd.DataFrame:
+    tables = [
+        outcome.tests.assign(outcome=name)
+        for comparison in comparisons
+        for name, outcome in comparison.outcomes.items()
+        if outcome.tests is not None
+    ]
+    if not tables:
+        return pd.DataFrame(columns=[*_TESTS, "note", "same_meaning"])
+    return pd.concat(tables, ignore_index=True)
+
+
+def _windows(comparisons: list[Comparison]) -> str:
+    """A sentence for each window, with the names of the tested outcomes that cover it."""
+    names: dict[str, list[str]] = {}
+    for comparison in comparisons:
+        for name, outcome in comparison.outcomes.items():
+            if outcome.tests is not None:
+                names.setdefault(outcome.when, []).append(name)
+    return " ".join(f"{when.capitalize()}: {', '.join(each)}." for when, each in names.items())
+
+
+def _row(comparison: Comparison, outcome: Outcome, tested: list[str]) -> list[str]:
+    columns = comparison.columns
+    means = outcome.means.astype({"treatment": str}).set_index("treatment").reindex(columns)
+    tests = [] if outcome.tests is None else outcome.tests.to_dict("records")
+    mark = _MARK if outcome.scale_note else ""
+    p = {
+        test["second"]: p_value(test["p_holm"]) + _MARK * bool(test["note"])
+        for test in tests
+        if test["first"] == columns[0]
+    }
+    return [
+        f"{outcome.label} ({outcome.when}){mark}",
+        *means_with_errors(means["mean"].to_numpy(), means["se"].to_numpy()),
+        *(p.get(name, "") for name in tested),
+        " / ".join(f"{units:,.0f}" for units in means["units"].fillna(0)),
+    ]
+
+
+def _note(comparison: Comparison, tested: list[str]) -> Iterator[str]:
+    outcomes = comparison.outcomes.values()
+    if comparison.arms[0].cast == Cast.AGENTS:
+        yield "Agents made every move."
+    yield "Means over independent units, with standard errors in brackets."
+    yield "“Units” gives the number of units behind each mean."
+    places = {arm.name: _place_in_session(arm) for arm in comparison.arms}
+    if len(set(places.values())) == 1:
+        yield f"The outcomes are from {places[comparison.arms[0].name]}."
+    else:
+        yield from (f"The outcomes of {name} are from {place}." for name, place in places.items())
+    if any(len(arm.design.each_block) > 1 for arm in comparison.arms):
+        yield "The labels count rounds from the start of the block."
+    if tested:
+        kinds = {kind for each in outcomes if each.tests is not None for kind in each.tests["test"]}
+        test = f"p: two-sided Wilcoxon {' or '.join(sorted(kinds)) or RANK_SUM} test"
+        holm = f" against {comparison.columns[0]}, Holm-adjusted over all pairs of treatments"
+        yield f"{test}{holm if len(tested) > 1 else ''}."
+    if notes := dict.fromkeys(outcome.scale_note for outcome in outcomes if outcome.scale_note):
+        yield f"{_MARK} Here the rules alone can make the treatments differ."
+        yield from notes
+
+
+def _place_in_session(arm: Arm) -> str:
+    """The measured blocks and, unless blocks stop at random, their rounds in the session."""
+    measured, blocks = arm.scope.blocks(arm.design), arm.design.each_block
+    if arm.design.continuation:
+        return blocks_in_words(measured)
+    before = sum(block.game.rounds for block in blocks[: measured[0].number - 1])
+    last = sum(block.game.rounds for block in blocks[: measured[-1].number])
+    return f"{blocks_in_words(measured)} ({span('round', before + 1, last)} of the session)"
