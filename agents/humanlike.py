@@ -17,9 +17,6 @@ def has_own_variant(game: Game) -> bool:
     return game.form == BATTLE or (game.form == ORDER_STATISTIC and plain)
 
 
-has_own_form = has_own_variant  # until coordlab.design has switched
-
-
 @dataclass(frozen=True, kw_only=True)
 class Humanlike(Learner):
     """The variant for minimum effort, or the one for the battle of the sexes."""

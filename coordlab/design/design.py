@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from typing import Any, ClassVar, Self
 
 from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game, security_level
-from agents.humanlike import Humanlike, has_own_form
+from agents.humanlike import Humanlike, has_own_variant
 from agents.humanlike_general import HumanlikeGeneral
 from agents.rounds import PAYOFF_DECIMALS
 from coordlab.design.blocks import Block, blocks_of
@@ -82,8 +82,8 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
         name = name or self.treatment or next(iter(self.treatments))
         arm = self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
         # Treatments are only comparable if one learner stands in for people in all of them.
-        agent = self.in_one_form(arm.agent)
-        if agent != arm.in_one_form(arm.agent):
+        agent = self.in_one_variant(arm.agent)
+        if agent != arm.in_one_variant(arm.agent):
             return arm.with_changes({"agent": agent})
         return arm
 
@@ -100,10 +100,10 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
             self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
         ]
         games = {block.game for arm in arms or [self] for block in arm.each_block}
-        mixed = len(set(map(has_own_form, games))) > 1
+        mixed = len(set(map(has_own_variant, games))) > 1
         return HumanlikeGeneral.name if mixed else Humanlike.name
 
-    def in_one_form(self, agent: str) -> str:
+    def in_one_variant(self, agent: str) -> str:
         """`agent`, with the default's name in place of an empty name and of `humanlike`."""
         plain = rf"(?i)(^\s*|;\s+){Humanlike.name}(?=\s*(:|;|$))"
         return re.sub(plain, rf"\g<1>{self.default_agent}", agent or Humanlike.name)
@@ -167,10 +167,6 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
     def draws_seats(self) -> bool:
         """Whether seats within a group are drawn. If not, they go by participant number."""
         return self.each_block[0].draws_seats
-
-    @property
-    def room(self) -> Game:
-        return self.largest_game
 
     @property
     def largest_game(self) -> Game:

@@ -118,7 +118,8 @@ class LiveSession:
         ]
 
     def lobby_seconds_left(self) -> float:
-        return self.design.lobby_seconds + self.lobby_extra_seconds - self._lobby_waited
+        design = next((play.design for play in self.plays if not play.started), self.design)
+        return design.lobby_seconds + self.lobby_extra_seconds - self._lobby_waited
 
     def deadline(self, seat: Seat) -> float | None:
         """When the others stop waiting for this person, if a countdown is running."""

@@ -21,6 +21,7 @@ class Status(TypedDict):
     waiting: str | None
     ready: int | None  # the people in the lobby
     lines: NotRequired[int]  # in a chat
+    fee: NotRequired[str]  # on the pages that state it, which load again when it changes
 
 
 def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[Status]:
@@ -44,6 +45,8 @@ def _status(live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]
     }
     if seat.position.phase is Phase.CHAT:
         status["lines"] = seat.lines_heard
+    if seat.position.phase is Phase.BRIEFING or seat.activity is Activity.FINISHED:
+        status["fee"] = str(live.design.participation_fee.normalize())
     return status
 
 

@@ -244,7 +244,7 @@ def _as_recorded(design: Design) -> Design:
         "agent_seconds": design.agents_can_move,
         "agent_placement": design.agents_can_move,
         "agent": design.agents_can_move
-        and design.in_one_form(design.agent) != design.default_agent,
+        and design.in_one_variant(design.agent) != design.default_agent,
     }
     unused = {key: _default(key) for key in has_effect if not has_effect[key]}
     agent = "; ".join(map(_short_agent, kinds_in(design.agent)))

@@ -64,7 +64,7 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
     elif isinstance(spec, type):
         spec = Custom(cls=spec)
     elif isinstance(spec, str):
-        spec = design.in_one_form(spec)
+        spec = design.in_one_variant(spec)
     games = {block.design: block.game for arm in design.arms.values() for block in arm.each_block}
     try:
         first, *others = games.values()

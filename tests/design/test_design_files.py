@@ -83,7 +83,7 @@ def test_a_file_reads_the_same_however_it_was_typed(tmp_path, text):
         ("preset = min_effort", "straight quotes"),
         ('preset = "min_effort"\n[design]\nrounds = 3', r"Remove the line \[design\]"),
         ('preset = "min_effort"\nrounds = 3\nRounds = 4', "twice"),
-        ("#" * 200_000, "at most"),
+        ("#" * 200_000, "limit is 100,000"),
     ],
     ids=["no start", "no quotes", "section", "twice", "huge"],
 )

@@ -34,7 +34,7 @@ def test_after_the_lobbys_wait_unclaimed_seats_are_agents():
     room.wait(59)
     assert not room.play.started
     room.wait(1)
-    assert room.play.board.members(1, 0) == [1, 2]
+    assert sorted(room.play.board.members(1, 0)) == [1, 2]
     for _ in range(4):
         room.choose(1, 2)
     assert [room.sources(n) for n in (1, 3, 4)] == ["hhhh", "aaaa", "aaaa"]
@@ -78,7 +78,7 @@ def test_with_groups_redrawn_each_round_only_an_agents_own_group_is_flagged():
     board = room.play.board
     for period in range(6):
         flagged = [number for number in room.seats if board.agent_in_group(number, period)]
-        assert flagged == board.members(6, period)
+        assert flagged == sorted(board.members(6, period))
 
 
 @pytest.mark.parametrize("seconds", [10, 125, 480])

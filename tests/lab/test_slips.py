@@ -165,8 +165,7 @@ def test_the_next_games_lobby_gives_someone_who_was_slow_time_to_return(seconds,
     room = Room(participants=2, blocks=1, **ALONE)
     room.live = LiveSession.new({0: room.design, 1: room.design}, 2, lambda: room.now)
     room.arrive(1, 2)
-    room.choose(1)
-    room.wait(22)
+    room.live.time_out(room.seats[2])
     room.open_pages.clear()
     room.live.turn_page(room.seats[1], Position(99, 1, 1, Phase.LOBBY, Activity.WAITING))
     for _ in range(seconds):
