@@ -278,6 +278,7 @@ EXCLUSIONS = "Moves that an agent made enter no outcome."
 class _Earlier:
     def __init__(self, measure):
         self.new, self.series, self.end = measure, measure.series, measure.end
+        self.series_label, self.label, self.window = measure.meaning, measure.label, measure.window
 
     def rounds(self, most, window=None):
         return (width := self.new.over(window).window) and min(width, most)
