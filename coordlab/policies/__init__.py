@@ -1,1 +1,4 @@
-"""Who answers for a seat that has no person: a compiled learner at once, and any other later."""
+"""Policies answer for seats without a person: built-in learners, classes and language models.
+
+It may import `play` and what lies below it, and nothing of the texts, the simulator or oTree.
+"""

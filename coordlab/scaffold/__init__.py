@@ -1,4 +1,7 @@
-"""A study's folder: writing it, upgrading it, and knowing which of its files are private."""
+"""A study's folder: writing it, upgrading it, and knowing which of its files are private.
+
+It may import `texts`, `output` and what lies below them, and nothing of `lab`.
+"""
 
 from coordlab.scaffold.new import write_study
 

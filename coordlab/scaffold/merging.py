@@ -1,11 +1,47 @@
-"""Files in which a study's own entries go together with a new release's."""
+"""Combines a researcher's edits to a file with a new release's changes to it."""
 
 import io
 import re
 from collections.abc import Callable
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
 
 from babel.messages.pofile import read_po, write_po
 from packaging.utils import canonicalize_name
+
+
+class _Change(NamedTuple):
+    """The lines that take the place of the original's lines from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    lines: tuple[str, ...]
+
+
+def merged_lines(original: str, ours: str, theirs: str) -> str | None:
+    """The original with both sides' changes. None if both have changed the same place."""
+    lines = original.splitlines()
+    changes = sorted({*_changes(lines, ours.splitlines()), *_changes(lines, theirs.splitlines())})
+    if any(_conflict(first, second) for first, second in pairwise(changes)):
+        return None
+    for change in reversed(changes):
+        lines[change.start : change.stop] = change.lines
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _changes(before: list[str], after: list[str]) -> list[_Change]:
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return [
+        _Change(start, stop, tuple(after[first:last]))
+        for kind, start, stop, first, last in steps
+        if kind != "equal"
+    ]
+
+
+def _conflict(first: _Change, second: _Change) -> bool:
+    """Changes that touch count too, as in git: nothing says which should come first."""
+    return second.start <= first.stop
 
 
 def merged_ignores(ours: bytes, theirs: str) -> bytes:
@@ -13,12 +49,12 @@ def merged_ignores(ours: bytes, theirs: str) -> bytes:
 
 
 def merged_requirements(ours: bytes, theirs: str) -> bytes:
-    """Where both name a package, our pin holds."""
+    """If both files name a package, our version of it is kept."""
     return _with_own_lines(ours, theirs, _package)
 
 
 def merged_catalogue(ours: bytes, theirs: str, keep: Callable[[str], bool]) -> bytes:
-    """Our catalogue, with their translation of each text that is to `keep`."""
+    """Our catalogue, with their translation of each text for which `keep` is true."""
     catalogue, changed = read_po(ours.decode().splitlines()), False
     for entry in read_po(theirs.splitlines()):
         known = catalogue.get(entry.id, entry.context)

@@ -32,12 +32,13 @@ def write_study(folder: Path) -> None:
 
 
 def given_files() -> dict[str, bytes]:
-    """All that a study is given, and that an upgrade renews."""
+    """The files that `coordlab new` writes and `coordlab upgrade` renews."""
     files, (name, wheel) = study_files(), pack_wheel()
     pins = re.sub(rb"(?m)^-e \.(?=\r?$)", f"./vendor/{name}".encode(), files["requirements.txt"])
     return files | {
         "requirements.txt": pins,
         f"vendor/{name}": wheel,
-        # Heroku installs this Python. pyenv reads the file too, and stops at one that it lacks.
+        # Heroku installs this version. It is the running one, since pyenv also reads the file and
+        # fails if that version is not installed.
         ".python-version": b"%d.%d\n" % sys.version_info[:2],
     }

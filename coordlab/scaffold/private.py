@@ -1,4 +1,4 @@
-"""Which of a study's files stay out of git and of archives. Its .gitignore says, for both."""
+"""Which of a study's files are private. Its .gitignore keeps them out of git and `otree zip`."""
 
 import re
 import shutil
@@ -13,13 +13,13 @@ from coordlab.scaffold.sources import study_files
 
 
 def ignored(folder: Path) -> GitIgnoreSpec:
-    """Ours come first, so that they hold even if the study's file is lost or cut short."""
+    """The study's patterns, after our own, which apply even if its .gitignore is lost."""
     own = read_text(folder / ".gitignore") if (folder / ".gitignore").exists() else ""
     return GitIgnoreSpec.from_lines(f"{study_files()['.gitignore'].decode()}\n{own}".splitlines())
 
 
 def read_by_apps(folder: Path) -> list[str]:
-    """Ignored files that the code of the app beside them names, such as a table of stimuli."""
+    """Ignored files in an app's folder that the app's code names, such as a table of stimuli."""
     found: list[str] = []
     for app in sorted(module.parent for module in folder.glob("*/__init__.py")):
         code = "".join(read_text(module) for module in app.glob("*.py"))
@@ -37,17 +37,17 @@ def findings(folder: Path = Path()) -> Iterator[tuple[bool, str]]:
     if private := [name for name in tracked if patterns.match_file(name) and name not in needed]:
         yield True, (
             f"Git: it tracks {', '.join(private[:5])}, which can hold IDs or secrets. Remove each "
-            "with git rm --cached FILE, or name it in .gitignore as !/FILE if it holds none."
+            "with git rm --cached FILE. If a file holds none, add the line !/FILE to .gitignore."
         )  # fmt: skip
     for name in needed:
         if name not in tracked:
             yield True, (
-                f"Git: an app reads {name}, which git ignores and a server would lack. "
+                f"Git: an app reads {name}, but git ignores it, so a server would lack it. "
                 f"If it holds no IDs, add the line !/{name} to .gitignore."
             )  # fmt: skip
 
 
 def _tracked(folder: Path) -> list[str] | None:
-    """None outside a repository."""
+    """The files that git tracks, or None if the folder is not in a repository."""
     done = subprocess.run(["git", "ls-files", "-z"], cwd=folder, capture_output=True)
     return None if done.returncode else done.stdout.decode(errors="replace").split("\0")[:-1]

@@ -1,4 +1,7 @@
-"""A study's record of the files that coordlab gave it, by which edits and old studies are known."""
+"""coordlab.lock: the checksums of the files that coordlab wrote into a study.
+
+They show which files the researcher has edited, and whether the study needs an upgrade.
+"""
 
 import hashlib
 import json
@@ -42,7 +45,7 @@ def checksum(content: bytes) -> str:
 
 
 def read_record(folder: Path) -> Record | None:
-    """None where `coordlab new` did not make the folder, as in a checkout."""
+    """None if `coordlab new` did not make the folder, as with a clone of the repository."""
     if not (folder / RECORD).exists():
         first = _read(_FIRST_RECORD)
         return first if _was_given(folder, first) else None
@@ -56,7 +59,7 @@ def read_record(folder: Path) -> Record | None:
 
 
 def require_upgraded(folder: Path = Path()) -> None:
-    """A study's apps, scripts and catalogues work only with the package that they came from."""
+    """Refuse a study whose apps, scripts and catalogues are from another version of coordlab."""
     if (record := read_record(folder)) and record.sources != _sources():
         raise InputError(
             "This study was made by another version of coordlab. In its folder, run: "
@@ -82,7 +85,7 @@ def _read(path: Path) -> Record:
 
 
 def _was_given(folder: Path, record: Record) -> bool:
-    """Whether the folder asks for that release's wheel, or has one of its apps as it was given."""
+    """Whether requirements.txt names the record's wheel, or one of its apps is unedited."""
 
     def content(name: str) -> bytes:
         return (folder / name).read_bytes() if (folder / name).is_file() else b""

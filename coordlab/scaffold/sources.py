@@ -9,7 +9,7 @@ IN_WHEEL = "coordlab/study"
 
 
 def study_files() -> dict[str, bytes]:
-    """By their paths in a study. The list is the wheel's, in pyproject.toml."""
+    """By their paths in a study. pyproject.toml lists them, as files to put in the wheel."""
     if (ROOT / IN_WHEEL).is_dir():
         return files_in(ROOT / IN_WHEEL, ".")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
@@ -18,7 +18,7 @@ def study_files() -> dict[str, bytes]:
 
 
 def files_in(root: Path, *names: str) -> dict[str, bytes]:
-    """The named files, and those in the named folders, without what programs leave there."""
+    """The named files, and those in the named folders, except caches and compiled files."""
     paths = [path for name in names for path in (root / name, *sorted((root / name).rglob("*")))]
     files = {path.relative_to(root).as_posix(): path for path in paths if path.is_file()}
     return {

@@ -1,5 +1,6 @@
-"""Brings a study up to the installed coordlab, and loses nothing of the researcher's."""
+"""Brings a study up to the installed coordlab, without losing any of the researcher's work."""
 
+import ast
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from itertools import count
@@ -10,28 +11,33 @@ from coordlab.inputs.text_files import read_text
 from coordlab.output.files import change_together
 from coordlab.scaffold import merging
 from coordlab.scaffold.new import given_files
+from coordlab.scaffold.originals import OWN_TEMPLATES, originals
 from coordlab.scaffold.record import RECORD, Record, checksum, read_record
+from coordlab.texts.rendering import TEMPLATES
 
-# An ethics board has approved the wording, so it stays even where it is as it was given.
+# An ethics board may have approved the wording, so it is kept even if it was never edited.
 _WORDING = "wording/*"
 _SETTINGS = ("settings.py", "Procfile", "app.json", ".python-version")
 _CATALOGUES = "_locale/*.po"
+_MERGED = "Kept your edits in {}, together with the new changes. A backup is in {}."
 _LISTS = {".gitignore": merging.merged_ignores, "requirements.txt": merging.merged_requirements}
 
 
 def upgrade_study(folder: Path) -> list[str]:
-    """Returns what the researcher should know. All files change, or none."""
+    """Returns the notes for the researcher. If one file cannot be written, none is changed."""
     if not (record := read_record(folder)):
         raise InputError(f"There is no {RECORD} here. Run this in a folder from coordlab new.")
     given = given_files()
     _refuse_taken_folders(folder, given, record)
     numbered = (f"upgrade-{number}" for number in count(1))
     aside = next(name for name in numbered if not (folder / name).exists())
-    plan = _Plan(folder, record, aside)
+    plan = _Plan(folder, record, aside, originals(folder, record))
     for name in sorted({*record.files, *given}):
         plan.renew(name, given.get(name))
     if not plan.changes and record == Record.of(given):
         return ["The study is up to date."]
+    for copy in sorted((folder / OWN_TEMPLATES).glob("lab/*.html")):
+        plan.renew_template(copy.relative_to(folder).as_posix())
     done = [f"The study is upgraded. Files renewed: {plan.renewed}.", *plan.notes]
     if plan.notes:
         plan.changes[f"{aside}/notes.txt"] = "\n".join([*done, ""]).encode()
@@ -47,6 +53,7 @@ class _Plan:
     folder: Path
     record: Record
     aside: str  # the folder for the researcher's earlier files, and for ours that were not applied
+    originals: dict[str, bytes]
     changes: dict[str, bytes | None] = field(default_factory=dict)  # None removes a file
     notes: list[str] = field(default_factory=list)
     renewed: int = 0
@@ -57,24 +64,58 @@ class _Plan:
         theirs = path.read_bytes() if path.exists() else None
         old, new = (None if content is None else checksum(content) for content in (theirs, ours))
         edited, is_wording = old != given, fnmatch(name, _WORDING)
-        # A file that was deleted is given again, but a study may do without a survey.
+        # A deleted file is restored, except in the wording, since a study need not have a survey.
         if old == new or (new == given and (old or is_wording)):
             return
         if (is_wording and (given or old)) or (name in _SETTINGS and old and edited):
             if ours is not None and old:
-                self._put_aside("new", name, ours, "Kept your {}. This release's is {}.")
+                self._put_aside("new", name, ours, "Kept your {}. The new version of it is in {}.")
         elif ours is not None and theirs is not None and fnmatch(name, _CATALOGUES):
             wording = self._wording()
             merged = merging.merged_catalogue(
                 ours, read_text(path), keep=lambda text: edited or text in wording
             )
-            self._replace(name, merged, edited, "Kept your translations in {}. It was {}.")
+            self._replace(name, merged, edited, "Kept your translations in {}. A backup is in {}.")
         elif ours is not None and theirs is not None and edited and name in _LISTS:
             merged = _LISTS[name](ours, read_text(path))
-            self._replace(name, merged, edited, "Kept your own lines in {}. It was {}.")
+            self._replace(name, merged, edited, "Kept your own lines in {}. A backup is in {}.")
+        elif (
+            edited and ours is not None and theirs is not None and (both := self._both(name, ours))
+        ):
+            self._replace(name, both, edited, _MERGED)
         else:
-            note = "YOUR EDITS to {} no longer apply. Your file is {}; carry over what you need."
+            note = (
+                "YOUR EDITS to {} could not be kept. Your file is in {}. Copy your edits from it."
+            )
             self._replace(name, ours, edited and theirs is not None and not _is_wheel(name), note)
+
+    def renew_template(self, name: str) -> None:
+        """A reworded copy of one of our templates must still state the rules that are played."""
+        path = TEMPLATES / Path(name).relative_to(OWN_TEMPLATES)
+        if not path.exists():
+            return
+        ours = path.read_bytes()
+        theirs, original = (self.folder / name).read_bytes(), self.originals.get(name, b"")
+        if checksum(ours) in (checksum(theirs), checksum(original)):
+            return
+        if both := self._both(name, ours):
+            self._replace(name, both, True, _MERGED)
+        else:
+            note = (
+                "CHECK YOUR WORDING in {}. It is kept, but it may state rules that have changed. "
+                "Compare it with the new version in {}."
+            )
+            self._put_aside("new", name, ours, note)
+
+    def _both(self, name: str, ours: bytes) -> bytes | None:
+        """The new file with the researcher's edits, if they fit into it."""
+        if name not in self.originals:
+            return None
+        theirs = read_text(self.folder / name)
+        merged = merging.merged_lines(self.originals[name].decode(), ours.decode(), theirs)
+        if merged is None or (name.endswith(".py") and not _is_python(merged)):
+            return None
+        return merged.encode()
 
     def _replace(self, name: str, content: bytes | None, edited: bool, note: str) -> None:
         if edited:
@@ -88,13 +129,21 @@ class _Plan:
         self.notes.append(note.format(name, copy))
 
     def _wording(self) -> str:
-        """As the catalogues spell it. It stays, and so must its translations."""
+        """The wording, spaced as in the catalogues. It is kept, so its translations are too."""
         files = (path for path in self.folder.glob(_WORDING) if path.is_file())
         return " ".join(word for path in files for word in read_text(path).split())
 
 
+def _is_python(source: str) -> bool:
+    try:
+        ast.parse(source)
+    except SyntaxError:
+        return False
+    return True
+
+
 def _is_wheel(name: str) -> bool:
-    """Nobody edits one, and those of release 0.1.0 differ by their dates."""
+    """A wheel never counts as edited. In release 0.1.0, its checksum depended on the date."""
     return name.endswith(".whl")
 
 
@@ -103,8 +152,8 @@ def _refuse_taken_folders(folder: Path, given: dict[str, bytes], record: Record)
         path = folder / name
         if path.name == "__init__.py" and path.exists() and path.read_bytes() != given[name]:
             raise InputError(
-                f"This release has an app called {path.parent.name}, and so have you. Rename your "
-                "folder, in settings.py too, and run this again."
+                f"This release adds an app called {path.parent.name}, and your study already has "
+                "one. Rename your app's folder, change its name in settings.py, and run this again."
             )
 
 

@@ -3,13 +3,14 @@
 import pytest
 
 from coordlab.scaffold import sources
+from coordlab.texts.rendering import TEMPLATES
 from tests.support.commands import rows, run
 from tests.support.person import Person
 from tests.support.released import unpack_study
 from tests.support.server import Server
 
 RESEARCHERS_OWN = (
-    "settings.py", "wording/", "_templates/", "designs/", "games/", "risk/", "follower.py",
+    "settings.py", "wording/", "designs/", "games/", "risk/", "follower.py",
     "bonus.toml", "talk.toml", "entry.toml", "battle_of_sexes/Confidence.html",
 )  # fmt: skip
 
@@ -31,6 +32,25 @@ def test_the_researchers_files_stay_and_the_study_passes_its_check(upgraded, tmp
     assert "sentry-sdk==2.0" in (upgraded / "requirements.txt").read_text("utf-8")
     assert "Vorwärts" in (upgraded / "_locale/de/LC_MESSAGES/messages.po").read_text("utf-8")
     assert "PROBLEM" not in run(upgraded, "coordlab", "check").stdout
+
+
+def test_each_edit_to_a_file_of_ours_is_kept_or_else_saved_and_named(upgraded):
+    edits = {
+        "battle_of_sexes/__init__.py": "class Confidence(Page)",
+        "battle_of_sexes/tests.py": "battle_of_sexes.Confidence",
+        "matrix/rules.html": "My own opening.",
+    }
+    notes = (upgraded / "upgrade-1/notes.txt").read_text("utf-8")
+    for name, edit in edits.items():
+        holder = upgraded / "upgrade-1/yours" if f"YOUR EDITS to {name}" in notes else upgraded
+        assert edit in (holder / name).read_text("utf-8")
+
+
+def test_the_reworded_payment_rules_get_the_changes_since(upgraded):
+    reworded = (upgraded / "_templates/lab/terms.html").read_text("utf-8")
+    own_line = "<p>We pay in cash, in room 12.</p>\n"
+    assert own_line in reworded
+    assert reworded.replace(own_line, "") == (TEMPLATES / "lab/terms.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,12 @@ from zipfile import ZipFile
 
 import pytest
 from babel.messages.pofile import read_po
+from hypothesis import given
+from hypothesis import strategies as st
 
 from coordlab import InputError
 from coordlab.scaffold import new, record, sources, wheel
+from coordlab.scaffold.merging import merged_lines
 from coordlab.scaffold.upgrade import upgrade_study
 from tests.support.commands import rows, run
 from tests.support.released import unpack_study
@@ -134,6 +137,56 @@ def test_the_record_serves_a_later_release(own_study, monkeypatch):
     version = name.split("-")[1]
     metadata = ZipFile(own_study / name).read(f"coordlab-{version}.dist-info/METADATA")
     assert f"\nVersion: {version}\n".encode() in metadata
+
+
+@pytest.mark.parametrize(
+    ("our_line", "fits"), [("page_sequence = [", True), ("class Player(", False)]
+)
+def test_an_edit_is_kept_unless_the_release_changes_the_same_place(
+    own_study, monkeypatch, our_line, fits
+):
+    name, field = "matrix/__init__.py", "    age = models.IntegerField()\n"
+    original = sources.study_files()[name].decode()
+    (own_study / name).write_text(re.sub(r"class Player\(.*\n", rf"\g<0>{field}", original))
+    changed = re.sub(re.escape(our_line) + ".*", r"\g<0>  # changed", original)
+    later = sources.study_files() | {name: changed.encode()}
+    for module in (new, record, wheel):
+        monkeypatch.setattr(module, "study_files", lambda: later)
+
+    notes = " ".join(upgrade_study(own_study))
+    after = (own_study / name).read_text()
+    assert after.replace(field, "") == changed
+    assert (field in after, "YOUR EDITS" in notes) == (fits, not fits)
+    assert field in (own_study / "upgrade-1/yours" / name).read_text()
+
+
+def test_a_reworded_template_that_cannot_be_merged_is_kept_with_a_warning(old_study):
+    (old_study / "_templates/lab").mkdir(parents=True)
+    (old_study / "_templates/lab/terms.html").write_text("My terms")
+    assert "CHECK YOUR WORDING in _templates/lab/terms.html" in " ".join(upgrade_study(old_study))
+    assert (old_study / "_templates/lab/terms.html").read_text() == "My terms"
+    assert (old_study / "upgrade-1/new/_templates/lab/terms.html").exists()
+
+
+@st.composite
+def edited_lines(draw, side):
+    """Twelve different lines, of which some are replaced, deleted or followed by a new one."""
+    edits = draw(st.dictionaries(st.integers(0, 11), st.integers(0, 2), max_size=3))
+    ways = ([], [f"{side} {{}}"], ["{}", f"{side} after {{}}"])
+    lines = (
+        line.format(n) for n in range(12) for line in (ways[edits[n]] if n in edits else ["{}"])
+    )
+    return "".join(f"{line}\n" for line in lines)
+
+
+@given(ours=edited_lines("ours"), theirs=edited_lines("theirs"))
+def test_merging_agrees_with_git(tmp_path_factory, ours, theirs):
+    folder, original = tmp_path_factory.getbasetemp(), "".join(f"{n}\n" for n in range(12))
+    for name, text in {"ours": ours, "original": original, "theirs": theirs}.items():
+        (folder / f"{name}.txt").write_text(text)
+    files = "ours.txt", "original.txt", "theirs.txt"
+    by_git = run(folder, "git", "merge-file", "-p", *files, status=None)
+    assert merged_lines(original, ours, theirs) == (None if by_git.returncode else by_git.stdout)
 
 
 def test_an_app_of_ones_own_is_not_taken_for_a_new_one_of_ours(own_study):
