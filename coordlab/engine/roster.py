@@ -1,38 +1,64 @@
-"""Who gets a seat, and who came and got none. Only a person's own answer changes a seat."""
+"""Who gets a seat, and who came and got none.
 
+A label is oTree's `participant.label`: the name of a desk in a lab, or a recruitment site's ID.
+Opening a link never takes a seat, because mail and chat programs open links to make previews.
+"""
+
+import hashlib
+import re
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from coordlab.engine import attendance
 from coordlab.engine.seats import Seat
 
-# What the door can say, beside the attendance of someone who gets no seat.
+# Two answers of `Roster.greet`. The others are the attendance of someone who gets no seat.
 CONSENT, OTHER_BROWSER = "consent", "other browser"
 
-_MOST_SEATLESS = 5000
+# The attendance of someone who agreed to take part and then lost the seat. They are owed the fee.
+HAD_A_SEAT = (attendance.WITHDREW, attendance.LEFT)
+# The attendance of someone who was refused before they could answer the consent form.
+_REFUSED = (attendance.LATE, attendance.TURNED_AWAY, attendance.REPEAT)
+
+_MOST_SEATLESS = 5000  # so that a script cannot fill the database by opening links
+# An open consent form reports to the server, but only once a minute if its tab is hidden.
+_CONSENT_FORM_SECONDS = 90.0
+# People often give their Prolific ID as an e-mail address, or copy the punctuation after it.
+_PROLIFIC_ID = re.compile(r"([0-9a-f]{24})(@email\.prolific\.\w+)?\W*", re.IGNORECASE)
 
 
 def clean_label(typed: str) -> str:
     printable = "".join(c for c in unicodedata.normalize("NFKC", typed) if c.isprintable())
-    return " ".join(printable.split())
+    label = " ".join(printable.split())
+    return found[1] if (found := _PROLIFIC_ID.fullmatch(label)) else label
 
 
 def same_label(first: str, second: str) -> bool:
     return bool(first) and clean_label(first).casefold() == clean_label(second).casefold()
 
 
+def label_hash(label: str) -> str:
+    """Return a code by which a label can be recognised again, but from which it cannot be read."""
+    return hashlib.sha256(clean_label(label).casefold().encode()).hexdigest()
+
+
 @dataclass
 class Caller:
-    """Someone at the door."""
+    """Someone who has opened a start link."""
 
     label: str = ""
-    browser: str = ""
+    browser: str = ""  # a random code from their cookie
     link: int | None = None  # the seat whose own link they opened
-    attendance: str = ""  # once they are known to have no seat
+    attendance: str = ""  # set once they are known to have no seat
+    former_labels: tuple[str, ...] = ()  # as in `Seat`
+    erased: bool = False  # their label was erased, so a visit must not record it again
+    admitted: bool = False  # the experimenter lets them in, although they joined another session
+    fee_counted_earlier: bool = False  # as in `Seat`
 
-    def matches(self, label: str, browser: str) -> bool:
-        return same_label(self.label, label) if self.label else self.browser == browser != ""
+    def is_same_as(self, known: "Seat | Caller") -> bool:
+        """The label decides if the link carried one. Otherwise the browser does."""
+        return _has_label(known, self.label) if self.label else self.browser == known.browser != ""
 
 
 class Roster:
@@ -40,11 +66,14 @@ class Roster:
         self.seats = {seat.number: seat for seat in seats}
         self.seatless: list[Caller] = []
         self.closed = False
-        # A recruitment ID works in any browser. A desk's label is easily guessed, and must not.
+        # True where labels are recruitment IDs, which open their seat in any browser.
+        # A desk's label is easy to guess, so it opens its seat only in the browser that took it.
         self.labels_travel = labels_travel
-        # Seats whose old link and pages must stop working, and seats to wipe as well.
+        # At the next save, these seats get a new participant code, so their old links stop working.
         self.rekeyed: set[int] = set()
+        # These get a new code too, and their last holder's answers are deleted.
         self.vacated: set[int] = set()
+        self._consent_forms: list[tuple[Caller, float]] = []  # with when each last reported
 
     def stored(self) -> dict[str, Any]:
         return {
@@ -59,108 +88,196 @@ class Roster:
         roster.closed = stored["closed"]
         return roster
 
+    # Finding people.
+
     @property
     def people(self) -> list[Seat]:
         return [seat for seat in self.seats.values() if seat.came]
 
+    def seats_of(self, label: str) -> list[Seat]:
+        """Return the seats that have this label, or had it before it was replaced or erased."""
+        return [seat for seat in self.seats.values() if _has_label(seat, label)]
+
+    def callers_of(self, label: str) -> list[Caller]:
+        """Return those without a seat who have this label, or had it."""
+        return [caller for caller in self.seatless if _has_label(caller, label)]
+
+    def own_seat(self, caller: Caller) -> Seat | None:
+        if caller.link and self.seats[caller.link].came:
+            return self.seats[caller.link]
+        if caller.link and not caller.label:
+            return None  # one browser may open several seats' links, as in a rehearsal
+        # Another app may have given two people the same label. Their browsers tell them apart.
+        matching = filter(caller.is_same_as, self.people)
+        return min(matching, key=lambda seat: seat.browser != caller.browser, default=None)
+
+    def listed(self, caller: Caller) -> Caller | None:
+        """Return this caller's entry among those without a seat."""
+        return next((known for known in self.seatless if _is_entry_of(caller, known)), None)
+
+    def at_consent_form(self, now: float) -> list[Caller]:
+        """Return those who have the consent form open and have not answered it."""
+        forms = [] if self.closed else self._consent_forms
+        return [caller for caller, heard_at in forms if now - heard_at < _CONSENT_FORM_SECONDS]
+
+    # What callers do.
+
     def greet(self, caller: Caller, now: float, took_part: bool = False) -> Seat | str:
-        """The caller's own seat, or else what to tell them. A link's preview gets this far."""
-        if seat := self._own_seat(caller):
-            own_link = caller.link == seat.number or self.labels_travel
-            if not own_link and seat.browser not in ("", caller.browser):
+        """Return the caller's own seat, or else the name of the page that they should see."""
+        if seat := self.own_seat(caller):
+            any_browser = caller.link == seat.number or self.labels_travel
+            if not any_browser and seat.browser not in ("", caller.browser):
                 return OTHER_BROWSER
             return seat if seat.consented or seat.left else CONSENT
-        if not took_part and self._seat_for(caller, now):
+        known = self.listed(caller)
+        if known and known.attendance == attendance.WITHDREW and self.labels_travel:
+            return known.attendance  # the Stop page told them that they cannot come back
+        is_repeat = took_part and not (known and known.admitted)
+        if not is_repeat and self._seat_for(caller, now):
             return CONSENT
-        if (known := self._listed(caller)) and known.attendance not in _UNANSWERED:
+        if known and known.attendance not in _REFUSED:
             return known.attendance
         refusal = attendance.LATE if self.closed else attendance.TURNED_AWAY
-        refusal = attendance.REPEAT if took_part else refusal
+        refusal = attendance.REPEAT if is_repeat else refusal
         if caller.label or caller.link:
-            self._list(caller, refusal)
+            self.put_on_list(caller, refusal)
         return refusal
 
+    def hear_consent_form(self, caller: Caller, now: float) -> None:
+        """Note that this caller has the consent form open."""
+        self.close_consent_form(caller)
+        earlier = [form for form in self._consent_forms if now - form[1] < _CONSENT_FORM_SECONDS]
+        reader = replace(caller)
+        if caller.erased or any(known.erased for known in self.callers_of(caller.label)):
+            self.erase(reader)
+        self._consent_forms = [*earlier[-_MOST_SEATLESS:], (reader, now)]
+
+    def close_consent_form(self, caller: Caller) -> None:
+        self._consent_forms = [
+            (known, heard_at)
+            for known, heard_at in self._consent_forms
+            if not _is_entry_of(caller, known)
+        ]
+
     def admit(self, caller: Caller, now: float) -> Seat:
-        """Seat a caller who was greeted with the consent form, and has agreed."""
-        own = self._own_seat(caller)
+        """Give a seat to a caller who was shown the consent form, and has agreed."""
+        own = self.own_seat(caller)
         seat = own or self._seat_for(caller, now)
         assert seat is not None
         if seat.came and not own:
             seat = self.vacate(seat, seat.left or attendance.LEFT)
-        if known := self._listed(caller):
+        if known := self.listed(caller):
             self.seatless.remove(known)
+            seat.fee_counted_earlier = known.fee_counted_earlier
         if any(other.link == seat.number for other in self.seatless):
             self.rekeyed.add(seat.number)
+        if not own:
+            _take_label(seat, caller)
         seat.came = seat.consented = True
-        seat.browser, seat.label = caller.browser, caller.label or seat.label
+        seat.browser = caller.browser
         return seat
 
     def decline(self, caller: Caller) -> None:
-        if seat := self._own_seat(caller):
+        if seat := self.own_seat(caller):
             seat.left = attendance.DECLINED
+        elif (known := self.listed(caller)) and known.attendance in HAD_A_SEAT:
+            known.attendance = attendance.WITHDREW  # they keep the fee for having agreed before
         else:
-            self._list(caller, attendance.DECLINED)
+            self.put_on_list(caller, attendance.DECLINED)
 
-    def has_declined(self, caller: Caller) -> bool:
-        known = self._listed(caller)
-        return known is not None and known.attendance == attendance.DECLINED
+    # What the experimenter and other apps do.
+
+    def put_on_list(self, caller: Caller, reason: str) -> None:
+        """Record why the caller has no seat."""
+        if known := self.listed(caller):
+            known.attendance = reason
+        elif len(self.seatless) < _MOST_SEATLESS:
+            self.seatless.append(replace(caller, attendance=reason))
+            if caller.erased:
+                self.erase(self.seatless[-1])
 
     def vacate(self, seat: Seat, reason: str) -> Seat:
-        """Free a seat before the start. Its holder stays on the list."""
-        self.seatless.append(Caller(seat.label, seat.browser, attendance=reason))
-        self.seats[seat.number] = Seat(seat.number)
+        """Free a seat before the start. Its holder goes on the list of those without a seat."""
+        self.seatless.append(
+            Caller(
+                seat.label,
+                seat.browser,
+                attendance=reason,
+                former_labels=seat.former_labels,
+                erased=seat.erased,
+                fee_counted_earlier=seat.fee_counted_earlier,
+            )
+        )
+        self.seats[seat.number] = Seat(seat.number, label=seat.label if seat.label_assigned else "")
         self.vacated.add(seat.number)
         return self.seats[seat.number]
 
     def move(self, seat: Seat, label: str) -> None:
-        """Close the seat to its browser, and open it to the next that comes with the label."""
+        """Close the seat to its browser, and open it to the next one that comes with the label."""
+        if label and not same_label(label, seat.label):
+            seat.former_labels, seat.label_assigned = (), False
         seat.label, seat.browser = label, ""
-        self.seatless = [other for other in self.seatless if not _only_looked(other, label)]
+        self.seatless = [
+            other
+            for other in self.seatless
+            if not (_has_label(other, label) and other.attendance in _REFUSED)
+        ]
         self.rekeyed.add(seat.number)
+
+    def relabel(self, seat: Seat, label: str) -> None:
+        """Change a label as another app has asked. The person's start link goes on working."""
+        if seat.came:
+            _remember_label(seat)
+        seat.label, seat.label_assigned = label, False
+
+    def erase(self, person: Seat | Caller) -> None:
+        """Delete a label. Its hash stays, so that the person's link does not record it again."""
+        _remember_label(person)
+        person.label, person.erased = "", True
 
     def close(self) -> None:
         self.closed = True
         for seat in self.seats.values():
             seat.agent = not seat.came
 
-    def _own_seat(self, caller: Caller) -> Seat | None:
-        if caller.link and self.seats[caller.link].came:
-            return self.seats[caller.link]
-        if caller.link and not caller.label:
-            return None  # one browser may open several seats' links, as in a rehearsal
-        return next((s for s in self.people if caller.matches(s.label, s.browser)), None)
-
     def _seat_for(self, caller: Caller, now: float) -> Seat | None:
-        """A free seat, or else that of the person who has been gone longest."""
+        """Return a free seat, or else the seat of the person who has been gone longest."""
         if self.closed:
             return None
         seats = [self.seats[caller.link]] if caller.link else list(self.seats.values())
         if free := [seat for seat in seats if not seat.came and not seat.agent]:
-            return free[0]
+            # A seat that was assigned to another label is the last choice.
+            return min(free, key=lambda s: (not same_label(caller.label, s.label), bool(s.label)))
         given_up = [s for s in seats if s.person and not s.worked and _has_given_up(s, now)]
         return min(given_up, key=lambda seat: (not seat.left, seat.heard_at), default=None)
 
-    def _listed(self, caller: Caller) -> Caller | None:
-        def is_caller(known: Caller) -> bool:
-            if caller.link and not caller.label:
-                return known.link == caller.link
-            return caller.matches(known.label, known.browser)
 
-        return next(filter(is_caller, self.seatless), None)
-
-    def _list(self, caller: Caller, reason: str) -> None:
-        if known := self._listed(caller):
-            known.attendance = reason
-        elif len(self.seatless) < _MOST_SEATLESS:
-            self.seatless.append(Caller(caller.label, caller.browser, caller.link, reason))
+def _has_label(person: Seat | Caller, label: str) -> bool:
+    had_it = bool(label and person.former_labels) and label_hash(label) in person.former_labels
+    return had_it or same_label(label, person.label)
 
 
-_UNANSWERED = (attendance.LATE, attendance.TURNED_AWAY, attendance.REPEAT)
+def _remember_label(person: Seat | Caller) -> None:
+    if person.label and label_hash(person.label) not in person.former_labels:
+        person.former_labels = (*person.former_labels, label_hash(person.label))
+
+
+def _take_label(seat: Seat, caller: Caller) -> None:
+    """As in oTree, a label that an app assigned gives way to the link's, but not on a seat link."""
+    is_other = bool(caller.label) and not same_label(caller.label, seat.label)
+    seat.label_assigned = bool(seat.label) and (bool(caller.link) or not is_other)
+    if not seat.label_assigned:
+        seat.label = caller.label
+    elif is_other:
+        seat.former_labels = (label_hash(caller.label),)
+    seat.erased = False
+
+
+def _is_entry_of(caller: Caller, known: Caller) -> bool:
+    if caller.link and not caller.label:
+        return known.link == caller.link
+    return caller.is_same_as(known)
 
 
 def _has_given_up(seat: Seat, now: float) -> bool:
     return bool(seat.left) or seat.gone(now) or (seat.away and not seat.present(now))
-
-
-def _only_looked(caller: Caller, label: str) -> bool:
-    return same_label(label, caller.label) and caller.attendance in _UNANSWERED

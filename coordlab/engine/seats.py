@@ -1,4 +1,4 @@
-"""One place in a live session: who holds it, and whether they are there."""
+"""One seat in a live session: who holds it, and whether they are there."""
 
 import math
 from dataclasses import dataclass, field, fields
@@ -7,49 +7,67 @@ from typing import Any
 
 from coordlab.engine.positions import AT_THE_DOOR, Activity, Position
 
-# An open page answers the server every few seconds. After this silence, nobody is there.
+# An open page answers the server every few seconds. After this long a silence, nobody is there.
 SILENCE_SECONDS = 12.0
-# A page that has just closed may only be giving way to the next.
-_TURNING_SECONDS = 4.0
+# A page also closes when the browser loads the next one, so we wait this long before believing it.
+_PAGE_CHANGE_SECONDS = 4.0
 
 NEVER = -math.inf
 
-
-def _unstored(default: Any) -> Any:
-    return field(default=default, metadata={"stored": False})
+_UNSTORED = {"stored": False}
 
 
 @dataclass
 class Seat:
     number: int
     agent: bool = False  # by design, or because nobody had taken the seat by the start
-    came: bool = False  # somebody has taken it
+    came: bool = False  # somebody has taken the seat
     consented: bool = False
     bot: bool = False
-    browser: str = ""  # the only one in which its label opens it; empty for the next to try
-    worked: bool = False  # it holds answers from outside the briefing, so nobody can inherit it
+    # The code of the only browser in which the label opens the seat. If empty, any browser may.
+    browser: str = ""
+    # The holder has answered a page beyond the instructions and quiz, so nobody can take over.
+    worked: bool = False
     briefed: tuple[tuple[int, int], ...] = ()  # the games and blocks whose rules they have read
-    away: bool = False  # missed a deadline, and is not waited for until they return
+    away: bool = False  # they missed a deadline, and nobody waits for them until they return
     left: str = ""  # the attendance of someone who has stopped for good
     extra_seconds: int = 0  # what the experimenter has added to the next deadline
-    # Rounds of other apps, as "app.round", in which defaults were entered for the absent person.
-    defaulted: tuple[str, ...] = ()
-    met_defaults: bool = False  # defaults were entered for another member of their group
+    fee_counted_earlier: bool = False  # an earlier session owes them the fee, so this one does not
 
-    # oTree stores these two.
-    label: str = _unstored("")
-    position: Position = _unstored(AT_THE_DOOR)  # noqa: RUF009  (it is frozen)
+    label_assigned: bool = False  # an app gave the seat its label before anybody came
+    # Hashes of labels that were erased or replaced. A link with such a label still finds the seat.
+    former_labels: tuple[str, ...] = ()
+    erased: bool = False  # the experimenter has erased the label
 
-    # Times are not stored, so every deadline starts afresh after a restart.
-    opened_at: float | None = _unstored(None)  # when the current page first showed
-    due: float = _unstored(NEVER)  # when the time for the current page is up
-    timed_since: float | None = _unstored(None)  # None while nobody would notice that
-    heard_at: float = _unstored(NEVER)
-    closed_at: float | None = _unstored(None)  # None while a page is open, or may be
-    connected: bool = _unstored(False)
-    awaited_at: float = _unstored(NEVER)  # when someone who waits for them was last heard from
-    lines_heard: int = _unstored(0)  # rises when their chat has a new line
-    refused_choice: bool = _unstored(False)  # a choice came too late, and they are yet to be told
+    # In other apps, the computer enters oTree's default answers for someone who is absent.
+    # A round is written as "app.round".
+    defaulted: tuple[str, ...] = ()  # the rounds in which it did so for this seat
+    met_defaults: bool = False  # it did so for another member of this seat's group
+    met_defaults_in: tuple[str, ...] = ()  # in these rounds (release 0.2.0 did not record them)
+    regrouped: bool = False  # their group was changed after an app's first round, to avoid that
+
+    # These two are stored in oTree's Participant row.
+    label: str = field(default="", metadata=_UNSTORED)
+    position: Position = field(default=AT_THE_DOOR, metadata=_UNSTORED)
+
+    # Times are not stored, so every deadline starts again after a restart of the server.
+    # When the current page was first shown.
+    opened_at: float | None = field(default=None, metadata=_UNSTORED)
+    # When the time for the current page is up.
+    due: float = field(default=NEVER, metadata=_UNSTORED)
+    # When the countdown began. None while nobody is there to see it run out.
+    timed_since: float | None = field(default=None, metadata=_UNSTORED)
+    # When the holder's browser last answered.
+    heard_at: float = field(default=NEVER, metadata=_UNSTORED)
+    # When their last page closed. None while a page is open, or may be.
+    closed_at: float | None = field(default=None, metadata=_UNSTORED)
+    connected: bool = field(default=False, metadata=_UNSTORED)
+    # When the browser of someone who waits for this seat last answered.
+    awaited_at: float = field(default=NEVER, metadata=_UNSTORED)
+    # Rises with each new line in their chat.
+    lines_heard: int = field(default=0, metadata=_UNSTORED)
+    # A choice of theirs came too late, and they have not been told yet.
+    refused_choice: bool = field(default=False, metadata=_UNSTORED)
 
     def stored(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _STORED}
@@ -64,6 +82,11 @@ class Seat:
         return self.came and not self.away and not self.left
 
     @property
+    def absent(self) -> bool:
+        """Whether nobody will answer for this seat in other apps. A free seat may yet be taken."""
+        return not self.bot and not self.expected and (self.came or self.agent)
+
+    @property
     def activity(self) -> Activity:
         return Activity.FINISHED if self.left else self.position.activity
 
@@ -71,7 +94,7 @@ class Seat:
         self.heard_at, self.closed_at = now, None
 
     def hear_pages(self, now: float, heard_at: float | None) -> None:
-        """Note when one of the seat's open pages last answered, or that it has none."""
+        """Note when one of the seat's open pages last answered. None means that none is open."""
         if heard_at is not None:
             self.heard_at, self.closed_at = max(self.heard_at, heard_at), None
         elif self.connected:
@@ -83,9 +106,9 @@ class Seat:
 
     def gone(self, now: float) -> bool:
         """Whether their last page is known to be closed."""
-        return self.closed_at is not None and now - self.closed_at > _TURNING_SECONDS
+        return self.closed_at is not None and now - self.closed_at > _PAGE_CHANGE_SECONDS
 
 
 _STORED = [each.name for each in fields(Seat) if not each.metadata]
-# All that the database holds of a seat, as a tuple that is quick to make and to compare.
+# Everything that the database holds of a seat, as a tuple that is quick to make and to compare.
 snapshot = attrgetter(*_STORED, "label", "position.part")

@@ -1,6 +1,8 @@
 """A seat and a fee belong to a person who acted."""
 
 import re
+from html import unescape
+from urllib.parse import urljoin
 
 import requests
 
@@ -116,9 +118,7 @@ def test_an_id_plays_once_and_a_desk_plays_again(server):
         assert (("", "E-ONCE", "repeat", "0.00") in listed(second)) == bool(settings)
 
 
-def test_a_desk_opens_in_its_own_browser_until_it_is_moved_and_then_waits_for_the_next_cohort(
-    server,
-):
+def test_a_desk_opens_in_its_own_browser_until_it_is_moved(server):
     session = server.create("battle_of_sexes", 2, room="lab", rounds=1)
     ada, bob = seated(at_desk(server, label) for label in ("desk1", "desk2"))
     assert "in use on another computer" in Person(at_desk(server, "desk2"), ada.client).screen.text
@@ -131,8 +131,79 @@ def test_a_desk_opens_in_its_own_browser_until_it_is_moved_and_then_waits_for_th
         person.choose(2)
     ada.go_to("Earnings")
     assert bob.go_to("Survey") and "Rounds over, 1 yet" in session.get("/lab/{code}")
+    assert [person.open().name for person in (ada, bob)] == ["Earnings", "Survey"]
+
+
+def test_after_end_a_desk_gets_its_last_pages_and_the_next_cohort_waits(server):
+    session = server.create("battle_of_sexes", 2, room="lab")
+    ada, bob = seated(at_desk(server, label) for label in ("desk1", "desk2"))
     for person in (ada, bob):
-        assert "Waiting for your session" in person.open().text
+        person.choose(2)
+    session.command("end")
+    assert ada.go_to("Survey") and ada.open().name == "Survey"
+    for label in ("desk1", "desk3", ""):
+        assert "Waiting for your session" in Person(at_desk(server, label)).screen.text
+
+    session.command("move", seat=2, label="desk7")
+    bob = Person(at_desk(server, "desk7"))
+    amounts = [person.go_to("Earnings").element("amount") for person in (ada, bob)]
+    for person, amount in zip((ada, bob), amounts, strict=True):
+        waiting = person.open()
+        assert "Waiting for your session" in waiting.text and amount not in waiting.text
+        again = unescape(re.search(r'id="last-earnings".*href="([^"]+)', waiting.html)[1])
+        assert Person(urljoin(waiting.url, again), person.client).screen.element("amount") == amount
+        assert "Waiting for your session" in Person(urljoin(waiting.url, again)).screen.text
+
+    server.create("battle_of_sexes", 2, room="lab")
+    assert ada.open().name == "Consent"
+
+
+def test_a_link_without_an_id_asks_until_it_has_one(server):
+    session, pid = server.create("battle_of_sexes", 2, completion_url=DONE), "5f" * 12
+    person = Person(with_id(session, "{{%PROLIFIC_PID%}}"))
+    for typed in ("", "  ", "-", "{{%PROLIFIC_PID%}}"):
+        assert 'id="id-missing"' in person.submit(consent="yes", id=typed).html
+    assert session.states() == ["unclaimed"] * 2
+    assert person.submit(consent="yes", id=f"{pid}@email.prolific.com").name == "Instructions"
+    assert Person(with_id(session, f"{pid}.")).screen.name == person.open().name == "Instructions"
+    assert [row[1] for row in listed(session)] == [pid, ""]
+
+
+def test_an_id_that_lost_its_seat_earns_one_fee(server):
+    first, second = (server.create("battle_of_sexes", 2, completion_url=DONE) for _ in range(2))
+    person = Person(with_id(first, "g-lost"))
+    person.submit(consent="yes")
+    first.command("release", seat=1)
+    refused = Person(with_id(second, "g-lost")).submit(consent="yes")
+    assert refused.attribute("data-notice") == "repeat"
+    assert "You still receive $5.00" in person.submit(person.link, consent="no").text
+    owed = [row[3] for each in (first, second) for row in listed(each) if row[1] == "g-lost"]
+    assert owed == ["5.00", "0.00"]
+
+
+def test_a_notice_says_why_there_is_no_seat(server):
+    session = server.create("battle_of_sexes", 2, completion_url=DONE)
+    stopper = Person(with_id(session, "h-stops"))
+    stopper.submit(consent="yes")
+    stopper.stop()
+    session.command("release", seat=1)
+    assert "You have stopped taking part" in stopper.open().text
+    session.command("no-show", seat=2)
+    assert "no free seat for this link" in Person(session.links[1]).screen.text
+    session.command("end")
+    assert "this session is over" in Person(with_id(session, "h-late")).screen.text
+
+
+def test_a_mistyped_link_shows_a_plain_page(server):
+    session = server.create("battle_of_sexes", 2)
+    links = [session.shared_link, session.links[0], f"{server.url}/room/lab"]
+    mistyped = [link + end for link in links for end in (".", ")", "%20", "%00", "/x", "&a=1")]
+    mistyped += [link[:-1] for link in links] + [link.rpartition("/")[0] for link in links]
+    paths = ("Room/lab", "p/nobody", "p/nobody/a/B/1", "OutOfRangeNotification/x", "MTurkStart/x")
+    for link in mistyped + [f"{server.url}/{path}" for path in paths]:
+        answer = requests.get(link)
+        assert (answer.status_code, "This link does not work" in answer.text) == (404, True), link
+    assert "<html" not in server.rest("get_session/nothing").text
 
 
 def test_the_experimenter_releases_marks_and_erases(server):

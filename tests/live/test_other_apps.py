@@ -25,6 +25,10 @@ SESSION_CONFIGS += [
                    app_sequence=["pot", "battle_of_sexes"]),
     session_config("battle_of_sexes", name="pot_last", fragile=False, **PAIR,
                    app_sequence=["battle_of_sexes", "risk", "pot"]),
+    session_config("battle_of_sexes", name="trust", **PAIR,
+                   app_sequence=["battle_of_sexes", "trust"]),
+    session_config("battle_of_sexes", name="desks", **PAIR,
+                   app_sequence=["desks", "battle_of_sexes"]),
     session_config("battle_of_sexes", name="talk", **PAIR,
                    app_sequence=["battle_of_sexes", "talk"]),
     session_config("min_effort", name="all", participants=4, blocks=1, rounds=2,
@@ -36,6 +40,11 @@ SESSION_CONFIGS += [
                    designs={"battle_of_sexes": "short.toml"}),
     dict(name="plain", app_sequence=["battle_of_sexes"], num_demo_participants=2, rounds=1, mine=3),
     dict(name="alone", app_sequence=["risk"], num_demo_participants=1),
+]
+ROOMS += [
+    dict(name="listed", display_name="Listed", participant_label_file="labels.txt"),
+    dict(name="secure", display_name="Secure", participant_label_file="labels.txt",
+         use_secure_urls=True),
 ]
 """
 OWN_PAGES = """
@@ -68,7 +77,7 @@ page_sequence.insert(page_sequence.index(Decision), Guess)
 page_sequence.insert(page_sequence.index(Decision), Together)
 page_sequence[-1] = Tip
 """
-FORMS = {"Stake": {"stake": 2}, "Give": {"gift": 2}, "Guess": {"guess": 4}}
+FORMS = {"Stake": {"stake": 2}, "Give": {"gift": 2}, "Guess": {"guess": 4}, "Send": {"sent": 2}}
 QUICK = {"decision_seconds": 2, "reading_seconds": 4, "lobby_seconds": 2}
 
 
@@ -119,6 +128,19 @@ def play(people, end="Earnings"):
 def wide_export(session):
     url = f"{session.server.url}/api/export_wide?session_code={session.code}"
     return rows(requests.get(url, headers={"otree-rest-key": REST_KEY}).text)
+
+
+def app_export(session, app):
+    url = f"{session.server.url}/api/export_app?app={app}&session_code={session.code}"
+    return rows(requests.get(url, headers={"otree-rest-key": REST_KEY}).text)
+
+
+def groups_in(session, app):
+    """For each round, its groups as lists of seats, in the order of their places in the group."""
+    table = pd.DataFrame(app_export(session, app)).sort_values("player.id_in_group")
+    seats = table["participant.id_in_session"].astype(int)
+    groups = seats.groupby([table["subsession.round_number"], table["group.id_in_subsession"]])
+    return [sorted(round) for _, round in groups.agg(list).groupby(level=0)]
 
 
 def test_consent_comes_first_and_itemised_earnings_last(mixed):
@@ -181,6 +203,79 @@ def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, conf
     empty = wide_export(session)[3]
     assert empty["participant.defaults_entered"] == "pot.1 pot.2"
     assert float(empty["participant.payoff"]) == 0
+
+
+@pytest.mark.parametrize("config", ["pot_first", "pot_last"])
+def test_the_partners_of_no_shows_play_with_each_other(mixed, config):
+    session = mixed.create(config, 6, rounds=1, lobby_seconds=1, agent_seconds=0)
+    people = [Person(session.links[n]) for n in (0, 2, 4, 5)]
+    for person in people:
+        person.submit(consent="yes")
+    play(people)
+    assert [row["from_pot"] for row in session.export("payments")] == [
+        "24.00", "0.00", "24.00", "0.00", "24.00", "24.00",
+    ]  # fmt: skip
+    assert all([5, 6] in groups for groups in groups_in(session, "pot"))
+    assert not any("was absent" in person.screen.text for person in people)
+
+
+def test_a_new_role_holds_for_the_whole_app_and_comes_with_its_values(mixed):
+    session = mixed.create("trust", 6, rounds=1, agent_seconds=0)
+    people = seated(session.links[n] for n in (0, 2, 4, 5))
+    session.command("start")
+    play(people)
+    came = {1, 3, 5, 6}
+    rounds = groups_in(session, "trust")
+    assert all(len(came & set(group)) in (0, 2) for groups in rounds for group in groups)
+    assert len({frozenset(group[0] for group in groups) for groups in rounds}) == 1
+    assert all(5 in [group[0] for group in groups] for groups in rounds)
+    paid = [row["from_trust"] for row in session.export("payments") if row["fee"] != "0.00"]
+    assert sorted(paid) == ["18.00", "18.00", "6.00", "6.00"]
+
+
+def test_the_partners_of_leavers_go_on_together(mixed, new_tab):
+    session = mixed.create("pot_first", 4, rounds=1, agent_seconds=0)
+    ada, bob, cem, dan = play([Person(link) for link in session.links], "Shares")
+    play([ada, bob, cem, dan], "Give")
+    for person in (ada, cem):
+        assert person.submit(gift=2).name == "Share"
+    tabs = [new_tab(person.link) for person in (ada, cem)]
+    session.command("pause")  # so that both have left before anyone answers for them
+    for person in (bob, dan):
+        person.stop()
+    session.command("resume")
+    for tab in tabs:
+        tab.wait_for_url("**/Shares/*")
+    assert [row["from_pot"] for row in session.export("payments")] == ["24.00", "12.00"] * 2
+    assert groups_in(session, "pot")[0] == [[1, 2], [3, 4]]
+
+
+def test_labels_that_an_app_sets_work_as_in_plain_otree(mixed):
+    session = mixed.create("desks", 4, room="lab")
+    at_desk = f"{mixed.url}/room/lab?welcome_page_ok=1&participant_label="
+    people = [Person(at_desk + desk) for desk in ("a", "C")]
+    for person in people:
+        person.submit(consent="yes")
+    session.command("release", seat=2)
+    assert people[1].submit(at_desk + "C", consent="yes").name == "Student"
+    people[0].submit(student="s-123")
+    assert people[0].open().name == "Instructions"
+    session.command("start")
+    owed = [(row["id"], row["fee"]) for row in session.export("payments")]
+    assert owed == [("D", "0.00"), ("C", "5.00"), ("B", "0.00"), ("s-123", "5.00")]
+    assert [row["participant.label"] for row in wide_export(session)] == ["D", "C", "B", "s-123"]
+
+
+def test_a_rooms_label_file_is_checked_in_any_letter_case(mixed, new_tab):
+    for room, label in (("listed", "Desk3"), ("listed", "Desk1."), ("secure", "Desk1&hash=x")):
+        link = f"{mixed.url}/room/{room}?welcome_page_ok=1&participant_label={label}"
+        assert Person(link).screen.attribute("data-notice") == "unknown label"
+    tab = new_tab(f"{mixed.url}/room/listed?participant_label=desk2")
+    tab.click("button")
+    tab.get_by_text("Waiting for your session").wait_for()
+    session = mixed.create("plain", 2, room="listed")
+    tab.click('[value="yes"]')
+    until(lambda: session.export("payments")[0]["id"] == "Desk2")
 
 
 @pytest.mark.parametrize("stops", [True, False])

@@ -13,9 +13,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 
 from coordlab.lab.otree_compat.reach import Original, replace, require, wrap
+from coordlab.lab.web import navigation
 
 _REST_TYPES = {
     "vars": dict,
@@ -35,8 +36,18 @@ def install() -> None:
     wrap(AdminView, "post", _only_with_a_form)
     wrap(AdminView, "inner_dispatch", _known_room)
     wrap(AdvanceSession, "post", _with_a_mode)
+    otree.asgi.app.add_exception_handler(404, _not_found)
     error_page = ibis_loader.load("lab/Error.html").render({}, strict_mode=True)
     replace(otree.asgi, "HTML_500_PAGE", error_page)
+
+
+def _not_found(request: Request, error: HTTPException) -> Response:
+    """A participant with a mistyped link gets a page. Programs and experimenters get the reason."""
+    view = request.scope.get("endpoint")
+    is_admin_page = isinstance(view, type) and issubclass(view, AdminView)
+    if is_admin_page or request.url.path.startswith("/api/"):
+        return PlainTextResponse(error.detail, 404)
+    return navigation.no_such_seat()
 
 
 async def _rest(original: Original, view: Any) -> None:

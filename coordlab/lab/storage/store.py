@@ -1,15 +1,19 @@
-"""The sessions that the server holds in memory, which is never ahead of the database."""
+"""The sessions that the server holds in memory.
+
+When a transaction is rolled back, a session that it changed is dropped and read again. So memory
+never holds a change that the database has lost.
+"""
 
 from collections.abc import Callable
 
 from otree.database import db
-from otree.models import Session
+from otree.models import Participant, Session
 from starlette.exceptions import HTTPException
 
 from coordlab.lab.storage import formats, lookups
 from coordlab.lab.storage.stored import Stored, is_ours
 
-_IDLE_SECONDS = 600
+_IDLE_SECONDS = 600  # a session that is not being played is dropped after this long without use
 
 
 class Store:
@@ -17,10 +21,10 @@ class Store:
         self._clock = clock
         self._open: dict[str, Stored] = {}  # by session code
         self._uncommitted: set[str] = set()
-        self._lost: set[str] = set()  # sessions to open again
+        self._lost: set[str] = set()  # sessions that were dropped and must be read again
 
     def find(self, code: str) -> Stored | None:
-        """The session, kept in memory from now on. None if it has none of the games."""
+        """Return the session and keep it in memory. Return None if it has none of the games."""
         if code not in self._open:
             session = lookups.find(Session, code=code)
             if session is None or not is_ours(session):
@@ -37,12 +41,20 @@ class Store:
 
     def save(self, stored: Stored) -> None:
         already = stored.code in self._uncommitted
-        self._uncommitted.add(stored.code)  # first, since writing may fail half-way
+        self._uncommitted.add(stored.code)  # before writing, which may fail half-way
         if not stored.save() and not already:
             self._uncommitted.discard(stored.code)
 
+    def follow_label(self, participant: Participant, label: object) -> None:
+        """Copy a label that an app is setting to the seat, if its session is in memory."""
+        if stored := self._open.get(participant._session_code):
+            seat, text = stored.seat_of(participant), "" if label is None else str(label)
+            if text != seat.label:
+                self._uncommitted.add(stored.code)
+                stored.live.roster.relabel(seat, text)
+
     def active(self) -> dict[str, Stored | None]:
-        """What needs the clock, by code. A session that must be read again is None."""
+        """Return the sessions that the ticker must advance. None stands for one to read again."""
         for code, stored in list(self._open.items()):
             if self._clock() - stored.used_at > _IDLE_SECONDS and not stored.running:
                 del self._open[code]
@@ -50,7 +62,7 @@ class Store:
         return {code: self._open.get(code) for code in lost | self._open.keys()}
 
     def open_running(self) -> None:
-        """Take up the sessions that were being played, whether or not anyone comes back."""
+        """Go on with the sessions that were being played, even if nobody comes back to them."""
         for session in db.query(Session).all():
             if is_ours(session) and session._vars[formats.KEY]["running"]:
                 self._lost.add(session.code)
@@ -59,7 +71,7 @@ class Store:
         self._open.pop(code, None)
 
     def forget_all(self) -> None:
-        """The sessions are read again, so every running deadline starts afresh."""
+        """Drop every session. Each is read again, so its running deadlines start again."""
         self._lost.update(self._open)
         self._open.clear()
 

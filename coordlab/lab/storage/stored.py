@@ -1,9 +1,11 @@
-"""A `LiveSession` in step with oTree's tables.
+"""Reads a `LiveSession` from oTree's tables, and writes its changes back.
 
-Moves go into the games' Player rows and the rest into `session.vars`, in the transaction of the
-request that caused them, which oTree commits before it answers.
+Moves go into the games' Player rows, and everything else into `session.vars`. They are written in
+the transaction of the request that caused them, which oTree commits before it answers.
 """
 
+import math
+import time
 from collections.abc import Callable, Collection
 from decimal import Decimal
 from typing import Any
@@ -22,6 +24,7 @@ from coordlab.errors import InputError
 from coordlab.lab.storage import formats, lookups
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.layout import Layout
+from coordlab.lab.storage.regrouping import Regrouper
 from coordlab.loading.changes import revised
 
 
@@ -30,7 +33,7 @@ def is_ours(session: Session) -> bool:
 
 
 def payoff_unit(session: Session) -> float:
-    """The money that one unit of oTree's `payoff` stands for."""
+    """Return the money that one unit of oTree's `payoff` stands for."""
     return session.config["real_world_currency_per_point"] if settings.USE_POINTS else 1.0
 
 
@@ -55,9 +58,15 @@ class Stored:
         ]
         for game in self.games:
             game.read_moves()
-        # What `participant.payoff` holds of the games' money, by seat's number.
+        self._regroupers = [
+            Regrouper(self.live, self.layout, part, by_id)
+            for part, app in enumerate(self.layout.apps)
+            if Regrouper.is_needed(app)
+        ]
+        self._was_over = self.live.over
+        # How much of the games' money has been added to `participant.payoff`, by seat's number.
         self.credited = {number: self._credit(seat) for number, seat in self.live.seats.items()}
-        self._written: dict[int, Any] = {}  # each seat's last saved snapshot
+        self._written: dict[int, tuple[object, ...]] = {}  # each seat's last saved snapshot
         self.follow_config(session)
 
     @classmethod
@@ -98,15 +107,24 @@ class Stored:
         return self._saved["running"]
 
     @property
+    def seconds_since_over(self) -> float:
+        """The real time since `live.over` became true. Infinite if that was not recorded."""
+        return time.time() - self._saved.get("over_at", -math.inf)
+
+    @property
     def has_unsaved_moves(self) -> bool:
         return any(play.unsaved for play in self.live.plays)
 
     def save(self) -> bool:
-        """Write what has changed, and say whether anything had."""
+        """Write what has changed, and return whether anything had."""
+        regrouped = [regrouper.update() for regrouper in self._regroupers]
         live, before = self.live, self._saved
         after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
         after["running"] = any(play.started and not play.finished for play in live.plays)
         after["outline"] = self.layout.outline
+        was_over, self._was_over = self._was_over, live.over
+        if self._was_over and not was_over:
+            after["over_at"] = time.time()
         changed = self._changed_seats(before, after)
         for seat in live.seats.values():
             if (held := snapshot(seat)) != self._written.get(seat.number):
@@ -115,7 +133,7 @@ class Stored:
                 after["seats"][seat.number - 1] = seat.stored()
                 changed.add(seat.number)
         if after == before and not changed and not any(game.unsaved for game in self.games):
-            return False
+            return any(regrouped)
         if after["outline"] != before["outline"]:
             self._renumber_pages()
         for game, was, now in zip(self.games, before["plays"], after["plays"], strict=True):
@@ -139,7 +157,7 @@ class Stored:
             self.live.turn_page(seat, self.layout.position(index))
 
     def _renumber_pages(self) -> None:
-        """The study's pages have changed since the session was created."""
+        """Store each seat's new page number, after pages were added to the study or removed."""
         for seat in self.live.seats.values():
             participant = self.participant(seat)
             participant._index_in_pages = seat.position.index
@@ -163,11 +181,11 @@ class Stored:
                 del self.numbers[participant.code]
                 participant.code = random_chars_8()
                 self.numbers[participant.code] = number
-            # Only the change is added, so that what other pages have paid stays.
+            # Only the change is added, so that money from other apps and pages is kept.
             credit = self._credit(seat)
             if credit != self.credited[number]:
                 participant.payoff += credit - self.credited[number]
-            # oTree's monitor lists those whose status is blank.
+            # oTree's Monitor tab lists only those whose status is blank.
             participant.status = ledger.attendance_of(self.live, seat).replace(
                 attendance.IN_PROGRESS, ""
             )
@@ -181,6 +199,7 @@ class Stored:
         return Decimal(Currency(bonus / Decimal(str(self.payoff_unit)) if self.payoff_unit else 0))
 
     def _wipe(self, participant: Participant) -> None:
+        """Delete what the seat's last holder left, so that a newcomer starts on the first page."""
         participant.visited, participant._index_in_pages = False, 0
         participant.time_started_utc = participant._current_page_name = None
         participant.mturk_worker_id = participant.mturk_assignment_id = None

@@ -1,164 +1,162 @@
-"""The start links. oTree gives a seat to whatever fetches one; here a person first consents."""
+"""oTree's three start links: a seat's own, the session-wide link, and a room's.
 
-import secrets
-from typing import Any
+Each function returns None where oTree's own view should answer, as for a session without a game.
+"""
 
-from otree.database import db
+from collections.abc import Awaitable, Callable
+from functools import partial
+from html import escape
+
 from otree.models import Participant, Session
-from otree.models_concrete import ParticipantVarsFromREST
+from otree.models_concrete import RoomToSession
 from otree.room import ROOM_DICT, BaseRoom
-from otree.views import participant as links
-from sqlalchemy import func
-from starlette.datastructures import FormData
+from otree.templating import render
+from otree.views import participant as views
+from sqlalchemy import event
+from starlette.endpoints import HTTPEndpoint
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from coordlab.engine import attendance, ledger, roster
-from coordlab.engine.commands import LONGEST_LABEL
-from coordlab.engine.roster import Caller, clean_label, same_label
-from coordlab.engine.seats import Seat
+from coordlab.engine.positions import Activity
+from coordlab.engine.roster import HAD_A_SEAT, same_label
 from coordlab.lab.otree_compat.reach import Original, wrap
-from coordlab.lab.storage import formats, lookups
+from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, navigation
+from coordlab.lab.web.visit import Visit, enter
+from coordlab.texts.language import say
 
-_COOKIE, _COOKIE_SECONDS = "coordlab_browser", 90 * 24 * 3600
+# After the last round, a room's link leads a desk back to its own pages for this long.
+# The next cohort uses the same desks and browsers, so only time can tell it from the last.
+_RETURN_SECONDS = 15 * 60
 
 
 def install() -> None:
-    wrap(links.InitializeParticipant, "dispatch", _seat_link)
-    wrap(links.SessionWideLink, "dispatch", _session_link)
-    wrap(links.AssignVisitorToRoom, "dispatch", _room_link)
-    wrap(links, "validate_room_visitor", _in_any_letter_case)
-    wrap(BaseRoom, "get_session", _until_it_is_over)
+    wrap(views.InitializeParticipant, "dispatch", partial(_dispatch, _seat_link))
+    wrap(views.SessionWideLink, "dispatch", partial(_dispatch, _session_link))
+    wrap(views.AssignVisitorToRoom, "dispatch", partial(_dispatch, _room_link))
+    wrap(BaseRoom, "get_session", _session_until_over)
+    event.listen(
+        Participant.label, "set", lambda row, label, *_: lab.store.follow_label(row, label)
+    )
 
 
-async def _seat_link(original: Original, link: Any) -> None:
-    participant = lookups.find(Participant, code=link.scope["path_params"]["code"])
+async def _dispatch(
+    answer: Callable[[Request], Awaitable[Response | None]], original: Original, view: HTTPEndpoint
+) -> None:
+    if response := await answer(Request(view.scope, view.receive)):
+        await response(view.scope, view.receive, view.send)
+    else:
+        await original(view)
+
+
+async def _seat_link(request: Request) -> Response | None:
+    code = request.path_params["code"]
+    participant = lookups.find(Participant, code=code) if code.isalnum() else None
     if participant is None:
-        return await _send(link, navigation.no_such_seat())
+        return navigation.no_such_seat()
     if not (stored := navigation.stored_of(participant)):
-        return await original(link)
+        return None
     if participant._is_bot:
         seat = stored.seat_of(participant)
         seat.bot, seat.came = True, not seat.agent
-        return await _send(link, _enter(stored, seat))
-    return await _answer(link, stored, seat_link=participant.id_in_session)
+        return enter(stored, seat)
+    return (await Visit.read(stored, request, participant.id_in_session)).answer()
 
 
-async def _session_link(original: Original, link: Any) -> None:
-    session = lookups.find(Session, _anonymous_code=link.scope["path_params"]["anonymous_code"])
-    stored = _for_people(session)
-    await (_answer(link, stored) if stored else original(link))
+async def _session_link(request: Request) -> Response | None:
+    code = request.path_params["anonymous_code"]
+    session = lookups.find(Session, _anonymous_code=code) if code.isalnum() else None
+    if session is None:
+        return navigation.no_such_seat()
+    stored = _with_people(session)
+    return (await Visit.read(stored, request)).answer() if stored else None
 
 
-async def _room_link(original: Original, link: Any) -> None:
-    """oTree's welcome page, its check of the label and its waiting page all come first."""
-    room, query = ROOM_DICT.get(link.scope["path_params"]["room_name"]), _request(link).query_params
-    if room and query.get("welcome_page_ok") and not links.validate_room_visitor(room, query):
-        if stored := _for_people(room.get_session()):
-            return await _answer(link, stored, room=room.name)
-        link.scope["method"] = "GET"  # a consent form that outlived its session
-    return await original(link)
+async def _room_link(request: Request) -> Response | None:
+    """oTree's welcome page and its check of the label come before the consent form."""
+    if not (room := ROOM_DICT.get(request.path_params["room_name"])):
+        return navigation.no_such_seat()
+    entry = RoomToSession.objects_filter(room_name=room.name).first()
+    stored = entry and _with_people(entry.session)
+    if entry and not stored:
+        return None
+    query = dict(request.query_params)
+    if not query.get("welcome_page_ok"):
+        return await _check_welcome_form(room, request) if request.method == "POST" else None
+    if views.validate_room_visitor(room, _with_listed_label(room, query)):
+        return _unknown_label()
+    if (listed := _with_listed_label(room, query)) != query:
+        return RedirectResponse(f"?{request.url.include_query_params(**listed).query}", 302)
+    if not stored:
+        return _waiting_page(request)
+    visit = await Visit.read(stored, request, room=room.name)
+    return _after_the_end(visit) if stored.live.over else visit.answer()
 
 
-def _for_people(session: Session | None) -> Stored | None:
-    return lab.store.find(session.code) if session and not session.use_browser_bots else None
+def _with_people(session: Session) -> Stored | None:
+    return None if session.use_browser_bots else lab.store.find(session.code)
 
 
-def _in_any_letter_case(original: Original, room: Any, query: Any) -> dict[str, str]:
+def _with_listed_label(room: BaseRoom, query: dict[str, str]) -> dict[str, str]:
+    """Spell the label as the room's label file does, whatever its letter case in the link."""
     typed = str(query.get("participant_label", ""))
-    listed = room.get_participant_labels() if room.has_participant_labels else []
-    label = next((label for label in listed if same_label(typed, label)), typed)
-    return original(room, dict(query) | {"participant_label": label})
+    labels = room.get_participant_labels() if room.has_participant_labels else []
+    spellings = [label for label in labels if same_label(typed, label)]
+    return (
+        query | {"participant_label": spellings[0]} if spellings and typed not in labels else query
+    )
 
 
-def _until_it_is_over(original: Original, room: Any) -> Session | None:
-    """oTree would go on sending the next cohort to the last one's pages."""
+async def _check_welcome_form(room: BaseRoom, request: Request) -> Response:
+    """Answer the script of oTree's welcome page, which shows the message about `hash` as it is."""
+    try:
+        query = dict(request.query_params) | dict(await request.json())
+    except (TypeError, ValueError):
+        return Response("The body must be a JSON object.", 400)
+    errors = views.validate_room_visitor(room, _with_listed_label(room, query))
+    if "hash" in errors:
+        errors["hash"] = say("Please open the whole link that you were given for this label.")
+    return JSONResponse({"errors": errors} if errors else {"status": "ok"})
+
+
+def _unknown_label() -> Response:
+    return frame.page("Notice", {"notice": "unknown label"}, 404)
+
+
+def _after_the_end(visit: Visit) -> Response:
+    """Lead the session's own people to their last pages, and let the next cohort wait."""
+    stored, caller, roster = visit.stored, visit.caller, visit.stored.live.roster
+    seat = roster.own_seat(caller)
+    if roster.labels_travel:  # a recruitment ID is never passed on to the next cohort
+        owed_a_fee = (known := roster.listed(caller)) and known.attendance in HAD_A_SEAT
+        return visit.answer() if seat or owed_a_fee else _waiting_page(visit.request)
+    if seat and not seat.browser:  # the experimenter has just moved the seat
+        return visit.answer()
+    if not seat or seat.browser != caller.browser or stored.seconds_since_over > _RETURN_SECONDS:
+        return _waiting_page(visit.request)
+    still_here = [seat, *(other for other in roster.people if other.expected)]
+    if any(other.activity is not Activity.FINISHED for other in still_here):
+        return visit.answer()
+    # Everybody has reached their earnings, so this may be either cohort.
+    if "earnings" in visit.request.query_params:
+        return visit.answer()
+    return _waiting_page(visit.request, offers_earnings=True)
+
+
+def _waiting_page(request: Request, offers_earnings: bool = False) -> Response:
+    """Return oTree's own page, which also tells the Rooms tab that this desk is waiting."""
+    page = views.AssignVisitorToRoom(request.scope, request.receive, None).get(request)
+    if not offers_earnings:
+        return frame.uncached(page)
+    link = escape(f"?{request.url.include_query_params(earnings=1).query}")
+    offer = render("lab/last_earnings.html", {"link": link}).body
+    return frame.uncached(HTMLResponse(page.body.replace(b"</body>", offer + b"</body>")))
+
+
+def _session_until_over(original: Original, room: BaseRoom) -> Session | None:
+    """A room is free once its session is over. oTree would send the next cohort to that session."""
     session = original(room)
     stored = session and lab.store.find(session.code)
     return None if stored and stored.live.over else session
-
-
-def _request(link: Any) -> Request:
-    return Request(link.scope, link.receive)
-
-
-async def _send(link: Any, response: Response) -> None:
-    await response(link.scope, link.receive, link.send)
-
-
-async def _answer(link: Any, stored: Stored, seat_link: int | None = None, room: str = "") -> None:
-    request = _request(link)
-    form = await request.form() if request.method == "POST" else FormData()
-    # In a demo, one browser takes as many seats as it opens links.
-    known = form.get("ticket") if stored.demo else request.cookies.get(_COOKIE)
-    browser = str(known or secrets.token_urlsafe(16))[:64]
-    label = clean_label(request.query_params.get("participant_label") or str(form.get("id", "")))
-    caller = Caller(label[:LONGEST_LABEL], browser, seat_link)
-    response = _respond(stored, caller, str(form.get("consent", "")), room)
-    lab.store.save(stored)
-    if not stored.demo:
-        response.set_cookie(_COOKIE, browser, max_age=_COOKIE_SECONDS, httponly=True)
-    await _send(link, response)
-
-
-def _respond(stored: Stored, caller: Caller, consent: str, room: str) -> Response:
-    seats, now = stored.live.roster, lab.clock()
-    greeting = seats.greet(caller, now, _took_part_before(stored, caller.label))
-    if isinstance(greeting, Seat):
-        greeting.browser = greeting.browser or caller.browser
-        return _enter(stored, greeting)
-    if greeting == roster.CONSENT and consent == "yes":
-        return _take_seat(stored, seats.admit(caller, now), room)
-    if greeting == roster.CONSENT and consent == "no":
-        seats.decline(caller)
-    declined = seats.has_declined(caller)
-    outcome = Caller(attendance=attendance.DECLINED if declined else greeting)
-    variables = frame.session_vars(stored) | {
-        "notice": greeting,
-        "declined": declined,
-        "online": bool(stored.live.design.completion_url),
-        "fee_owed": ledger.seatless_account(stored.live, outcome).fee > 0,
-        "asks_for_id": bool(stored.live.design.completion_url) and not caller.label,
-        "ticket": caller.browser if stored.demo else "",
-    }
-    return frame.page("Consent" if greeting == roster.CONSENT else "Notice", variables)
-
-
-def _take_seat(stored: Stored, seat: Seat, room: str) -> Response:
-    lab.store.save(stored)  # wipes a seat that has changed hands
-    participant = stored.participant(seat)
-    stored.games[0].app.Player.objects_get(participant=participant, round_number=1).consent = True
-    for passed in ParticipantVarsFromREST.objects_filter(room_name=room).all():
-        if same_label(seat.label, passed.participant_label):
-            participant.vars.update(passed.vars)
-            db.delete(passed)
-    return _enter(stored, seat)
-
-
-def _enter(stored: Stored, seat: Seat) -> Response:
-    participant = stored.participant(seat)
-    participant.initialize(None)
-    if not seat.left:
-        stored.live.visit(seat)
-        navigation.go_on(stored, participant)
-    return navigation.to_current_page(participant)
-
-
-def _took_part_before(stored: Stored, label: str) -> bool:
-    """Desk labels recur, and recruitment IDs must not."""
-    if not label or stored.demo or not stored.live.design.completion_url:
-        return False
-    others = db.query(Session).filter(Session.id != stored.id, Session.is_demo.is_(False))
-    seated = others.join(Participant).filter(
-        func.lower(Participant.label) == func.lower(label),
-        Participant.visited,
-        Participant.status.notin_([attendance.LATE, attendance.DECLINED]),
-    )
-    return db.query(seated.exists()).scalar() or any(
-        same_label(label, caller["label"]) and caller["attendance"] == attendance.WITHDREW
-        for (variables,) in others.with_entities(Session._vars)
-        for caller in variables.get(formats.KEY, {}).get("seatless", ())
-    )

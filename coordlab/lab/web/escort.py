@@ -8,25 +8,23 @@ import logging
 from typing import Any
 
 from otree import settings
-from otree.api import WaitPage
+from otree.api import Page, WaitPage
 from otree.database import db
 from otree.models import Participant
 
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.seats import Seat
 from coordlab.lab.otree_compat.reach import Original, replace, require, wrap
+from coordlab.lab.storage import defaults
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import navigation
 
 logger = logging.getLogger("coordlab")
 
-# The column of oTree's wide export that says in which rounds nobody chose for a seat.
-_DEFAULTS_FIELD = "defaults_entered"
-
 
 def install() -> None:
-    replace(settings, "PARTICIPANT_FIELDS", [*settings.PARTICIPANT_FIELDS, _DEFAULTS_FIELD])
+    replace(settings, "PARTICIPANT_FIELDS", [*settings.PARTICIPANT_FIELDS, defaults.FIELD])
     require(WaitPage, "_group_or_subsession", "_is_displayed")
     require(Participant, "_get_page_instance", "_submit_current_page", "_get_current_player")
     wrap(WaitPage, "_get_participants_for_this_waitpage", _those_who_play)
@@ -73,7 +71,7 @@ def _release(stored: Stored, waiter: Participant, heard_at: float) -> None:
     missing = [member for member in members if member._index_in_pages < index]
     for seat in map(stored.seat_of, missing):
         seat.awaited_at = max(seat.awaited_at, heard_at)
-    if any(_may_come(stored.seat_of(member)) for member in missing):
+    if not all(stored.seat_of(member).absent for member in missing):
         return
     if page.group_by_arrival_time:
         if lab.clock() > stored.seat_of(waiter).due and not waiter._gbat_grouped:
@@ -83,10 +81,6 @@ def _release(stored: Stored, waiter: Participant, heard_at: float) -> None:
         _walk(stored, member, index, heard_at)
     if all(member._index_in_pages >= index for member in missing):
         page.get()
-
-
-def _may_come(seat: Seat) -> bool:
-    return seat.expected or not (seat.came or seat.agent)
 
 
 def _walk(stored: Stored, absent: Participant, target: int, heard_at: float) -> None:
@@ -101,8 +95,8 @@ def _walk(stored: Stored, absent: Participant, target: int, heard_at: float) -> 
         elif isinstance(page, WaitPage):
             _release(stored, absent, heard_at)
         elif page._is_displayed():
-            if page.has_form() or page.live_method:
-                _note_defaults(stored, page)
+            if round := mark_defaults(stored, absent):
+                seat.defaulted = tuple(dict.fromkeys((*seat.defaulted, round)))
             absent._submit_current_page()
         else:
             page._increment_index_in_pages()
@@ -110,13 +104,26 @@ def _walk(stored: Stored, absent: Participant, target: int, heard_at: float) -> 
             return
 
 
-def _note_defaults(stored: Stored, page: Any) -> None:
-    seat, round = stored.seat_of(page.participant), f"{page._lookup.app_name}.{page.round_number}"
-    if round not in seat.defaulted:
-        seat.defaulted = (*seat.defaulted, round)
-        page.participant.vars[_DEFAULTS_FIELD] = " ".join(seat.defaulted)
-    for other in page.player.get_others_in_group():
-        stored.seat_of(other.participant).met_defaults = True
+def mark_defaults(stored: Stored, participant: Participant) -> str:
+    """Record that the computer is about to answer the participant's page for them.
+
+    Returns the name of the round, or "" if the page asks for nothing.
+    """
+    page = participant._get_page_instance()
+    if not isinstance(page, Page) or not (page.has_form() or page.live_method):
+        return ""
+    if hasattr(page, "_phase") or not page._is_displayed():
+        return ""
+    round = defaults.round_name(page.player.get_folder_name(), page.round_number)
+    defaults.mark(participant, round)
+    # In an app without a wait page or a live page, one player's answers do not reach the others.
+    app = stored.layout.apps[stored.layout.position(participant._index_in_pages).part]
+    interacts = not app.is_game and (app.wait_pages or any(each.live_method for each in app.pages))
+    for other in page.player.get_others_in_group() if interacts else ():
+        seat = stored.seat_of(other.participant)
+        seat.met_defaults = True
+        seat.met_defaults_in = tuple(dict.fromkeys((*seat.met_defaults_in, round)))
+    return round
 
 
 def _skip_app(stored: Stored, participant: Participant) -> None:
@@ -134,10 +141,12 @@ def _watch_live_page(stored: Stored, seat: Seat) -> None:
     for other in others:
         if not other.present(lab.clock()):
             other.awaited_at = max(other.awaited_at, seat.heard_at)
-    if not all(map(_may_come, others)):
+    if any(other.absent for other in others):
         seat.awaited_at = seat.heard_at
         if seat.away:
             stored.live.visit(seat)
+            if participant._get_page_instance().has_form():
+                mark_defaults(stored, participant)
             participant._submit_current_page()
 
 
