@@ -7,7 +7,7 @@ from decimal import Decimal
 from coordlab.engine import attendance
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
-from coordlab.engine.roster import Caller
+from coordlab.engine.roster import HAD_A_SEAT, Caller
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
 from coordlab.play import money
@@ -59,7 +59,7 @@ def account(live: LiveSession, seat: Seat, side_money: Mapping[int, Decimal]) ->
     if (total := sum(earned.values())) < 0:  # a loss never eats into the fee
         earned[OTHER] = earned.get(OTHER, NOTHING) - total
     points = {play.part: game_points(play, seat) for play in live.plays}
-    fee = _fee(live)
+    fee = NOTHING if seat.fee_counted_earlier else _fee(live)
     reward = fee if live.design.completion_url else None
     return Account(attendance_of(live, seat), seat.label, seat.number, points, earned, fee, reward)
 
@@ -67,9 +67,9 @@ def account(live: LiveSession, seat: Seat, side_money: Mapping[int, Decimal]) ->
 def seatless_account(live: LiveSession, caller: Caller) -> Account:
     """Whoever consented is owed the fee. So is someone who came to a lab and declined."""
     online = bool(live.design.completion_url)
-    consented = caller.attendance in (attendance.WITHDREW, attendance.LEFT)
+    consented = caller.attendance in HAD_A_SEAT
     owed = consented or (caller.attendance == attendance.DECLINED and not online)
-    fee = _fee(live) if owed else NOTHING
+    fee = _fee(live) if owed and not caller.fee_counted_earlier else NOTHING
     return Account(caller.attendance, caller.label, fee=fee, reward=fee if online else None)
 
 

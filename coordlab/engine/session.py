@@ -145,6 +145,9 @@ class LiveSession:
             after_outcome = before.phase is Phase.OUTCOME and before.activity is Activity.DECIDING
             if not after_outcome and before.activity is not Activity.WAITING:
                 self._give_time(seat, design.decision_seconds)
+        elif page.activity is Activity.WAITING:
+            if before.activity not in ROUND_PAGES:  # time left over from reading is not kept
+                self._give_time(seat, design.decision_seconds)
         elif page.activity is Activity.READING:
             if before.activity is not Activity.READING:
                 self._give_time(seat, design.reading_seconds)

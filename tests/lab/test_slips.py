@@ -172,3 +172,14 @@ def test_the_next_games_lobby_gives_someone_who_was_slow_time_to_return(seconds,
         room.live.visit(room.seats[1])
         room.wait(1)
     assert room.live.plays[1].started == started
+
+
+def test_time_left_over_from_a_blocks_page_is_not_added_to_the_next_choice():
+    room = Room(participants=2, rounds=1, blocks=[{}, {"messages": "leader"}], **ALONE)
+    room.arrive(1, 2)
+    room.choose(1, 2)
+    sender, listener = room.play.board.members(1, 1)
+    room.load(listener, past=Phase.OUTCOME)
+    assert room.seats[listener].due - room.now <= 20
+    room.choose(sender, stage="message")
+    assert room.status(listener)["deadline"] == 20

@@ -113,6 +113,7 @@ def _earnings(stored: Stored, seat: Seat) -> Variables:
         "agents_can_move": any(play.design.agents_can_move for play in live.plays),
         "missed": 0 if stopped else sum(move.source == TAKEOVER for move in moves),
         "met_defaults": seat.met_defaults,
+        "regrouped": seat.regrouped,
         "stopped": stopped,
         "spare": seat.left == attendance.SPARE,
         "nobody_plays": bool(passed_over) and not passed_over[0].board.moves,
