@@ -38,9 +38,9 @@ def plan(
         One of the report's outcomes, such as late_effort, late_minimum, payoff, coordination or
         efficiency; by default the game's first.
     window
-        The rounds that the outcome covers: a block's first for payoff, and otherwise its last.
+        How many rounds the outcome covers: a block's first rounds for payoff, and else its last.
     block
-        The block that the outcome covers; in a list of blocks, by default the last paid one.
+        The block that the outcome covers; by default the same as in the report.
     costs
         Two of the design's costs to compare, as in 950,990; by default the two lowest.
     versus
@@ -48,7 +48,7 @@ def plan(
     effect
         Size the study for this true difference of each later treatment from the first.
     sessions
-        The size of study to budget for; by default what 80% power needs, or else about 10.
+        The number of sessions to budget for; by default what 80% power needs, or else about 10.
     agent
         The learner or parameter file that plays the people; by default humanlike. Give more, and
         the report shows how each changes the answer.
@@ -59,9 +59,9 @@ def plan(
     set
         Change a setting, as key=value.
     runs
-        How many sessions to simulate, for the studies to be drawn from.
+        How many sessions of each treatment to simulate. Studies are drawn from these.
     seed
-        The source of all chance; by default the design's, or 1.
+        The seed of all random draws; by default the design's, or 1.
     currency
         The code to print beside money; by default that of the study's settings.py.
     """

@@ -1,5 +1,6 @@
 """What a study of a given size is likely to show, and to cost."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from agents.kernels import Floats
+from coordlab.analysis.significance import Effect
 from coordlab.planning.people import Known
 from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import Power, draw_studies
+from coordlab.planning.power import draw_studies, observations
 
 LIKELY = (0.025, 0.975)
 _STUDIES = 2000
@@ -32,28 +34,51 @@ def expected_results(
     pilot: Pilot, groups: pd.DataFrame, sessions: int, known: Mapping[str, Known]
 ) -> pd.DataFrame:
     """Each treatment's mean, how groups differ, and where one study's mean is likely to fall."""
-    studies = draw_studies(pilot, _STUDIES, sessions)
-    rows = []
-    for treatment, part in _in_order(pilot, groups).groupby("treatment", sort=False):
-        outcome = part["mean"]
-        sums = _totals(pilot, part, outcome)[studies].sum(axis=1)
-        counts = _totals(pilot, part, np.ones(len(part)))[studies].sum(axis=1)
-        spread = likely(sums[counts > 0] / counts[counts > 0])
-        people = known[str(treatment)].mean if treatment in known else np.nan
-        rows.append((treatment, counts.mean(), outcome.mean(), outcome.std(), *spread, people))
-    columns = ["treatment", "groups", "mean", "sd", "low", "high", "people"]
-    return pd.DataFrame(rows, columns=columns)
+    studies, tested = draw_studies(pilot, _STUDIES, sessions), observations(pilot, groups)
+    each_design, rows = sessions / len(pilot.comparison.designs), []
+    for name, own_groups in _in_order(pilot, groups).groupby("treatment", sort=False):
+        own, treatment = tested[tested["treatment"] == name], str(name)
+        sums = _totals(pilot, own, own["mean"])[studies].sum(axis=1)
+        counts = _totals(pilot, own, np.ones(len(own)))[studies].sum(axis=1)
+        # Groups that were given people's larger spread can lie beyond the outcome's scale.
+        limits = pilot.outcome.limits(pilot.comparison.design_of(treatment))
+        low, high = np.clip(likely(sums[counts > 0] / counts[counts > 0]), *limits)
+        rows.append(
+            {
+                "treatment": treatment,
+                "groups": len(own_groups) / pilot.runs * each_design,
+                "mean": own["mean"].mean(),
+                "sd": own_groups["mean"].std(),
+                "low": low,
+                "high": high,
+                "people": known[treatment].mean if treatment in known else np.nan,
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def detectable(pilot: Pilot, people: pd.DataFrame, power: Power) -> pd.DataFrame:
-    """For each size of study: the least difference that it finds, its cost and its people."""
-    sessions = pilot.runs * len(pilot.comparison.designs)
-    cost, attending = people["amount"].sum() / sessions, len(people) / sessions
+def margin_of_mean(pilot: Pilot, units: pd.DataFrame, sessions: int) -> float:
+    """Half the 95% interval that a study of one treatment can expect for its mean.
+
+    It is NaN if the study is so small that the interval is wider than the outcome's scale.
+    """
+    count = len(units) / pilot.runs * sessions
+    low, high = pilot.outcome.limits(pilot.comparison.designs[0])
+    margin = Effect(0.0, units["mean"].std() / math.sqrt(count), count - 1).margin
+    return margin if count >= 2 and 0 < 2 * margin < high - low else math.nan
+
+
+def by_size(
+    pilot: Pilot, people: pd.DataFrame, name: str, figures: Mapping[int, float]
+) -> pd.DataFrame:
+    """A figure for each number of sessions, with what that study costs and how many come to it."""
+    simulated = pilot.runs * len(pilot.comparison.designs)
+    cost, attending = people["amount"].sum() / simulated, len(people) / simulated
     rows = [
-        (size, power.detectable(size), round(size * cost, 2), round(size * attending))
-        for size in power.sizes
+        (size, figure, round(size * cost, 2), round(size * attending))
+        for size, figure in sorted(figures.items())
     ]
-    return pd.DataFrame(rows, columns=["sessions", "difference", "cost", "people"])
+    return pd.DataFrame(rows, columns=["sessions", name, "cost", "people"])
 
 
 def expected_rounds(pilot: Pilot, rounds: pd.DataFrame) -> pd.DataFrame:

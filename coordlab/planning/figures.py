@@ -13,13 +13,15 @@ from coordlab.planning.power import WANTED
 
 
 def sizes(plan: Plan, currency: str) -> Figure:
-    """The least detectable difference by size of study and, for any target, the power."""
+    """By size of study: the least difference or the margin of error, and any target's power."""
     aimed = [each.second for each in plan.aimed]
     figure = new_figure(8 if aimed else 5.5, 3.4, ncols=2 if aimed else 1, sharex=True)
-    least, table = figure.axes[0], plan.detectable
-    least.plot(table["sessions"], table["difference"], marker="o", markersize=3)
+    least, single = figure.axes[0], plan.pilot.comparison.single
+    table = plan.precision if single else plan.detectable
+    least.plot(table["sessions"], table["margin" if single else "difference"], "o-", markersize=3)
     least.update_datalim([(size, 0) for size in table["sessions"]])  # even those too small to test
-    least.set(ylabel=f"least difference found with {WANTED:.0%} power")
+    found = f"least difference found with {WANTED:.0%} power"
+    least.set(ylabel="margin of error of the mean" if single else found)
     least.set_ylim(bottom=0)
     for axes in figure.axes:
         axes.set(xlabel="sessions", xscale="log")
@@ -62,7 +64,7 @@ def results(plan: Plan) -> Figure:
             means.plot(result["people"], row, "x", color="black")
     names = plan.by_round["treatment"].unique()
     means.set_yticks(range(len(names)), [fill(name, 20) for name in names])
-    means.set(xlabel=fill(outcome.meaning(designs), 45), ylim=(len(names) - 0.5, -0.5))
-    paths.set(xlabel="round", ylabel=fill(outcome.traced(designs[0]).series_label, 35))
+    means.set(xlabel=fill(outcome.meaning(designs[0]), 45), ylim=(len(names) - 0.5, -0.5))
+    paths.set(xlabel="round", ylabel=fill(outcome.plotted(designs[0]).meaning, 35))
     paths.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

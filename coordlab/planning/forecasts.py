@@ -4,22 +4,24 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from coordlab.analysis.significance import Effect
 from coordlab.fitting.trust import AgentsError
-from coordlab.planning.comparison import Comparison
 from coordlab.planning.people import Known
+from coordlab.planning.pilot import Pilot
 
 ASSUMED, PEOPLE, AGENTS = "assumed", "people", "agents"
 
 
 class Forecast(NamedTuple):
-    """Of the second treatment less the first. What is not known is NaN."""
+    """The second treatment minus the first. A figure that is not known is NaN."""
 
     first: str
     second: str
     agents: float
     margin: float  # the simulation's own error
-    low: float  # of the range that the agents' error on unseen studies allows
+    low: float  # of the range for people's difference, given the agents' error on unseen studies
     high: float
     people: float
     people_margin: float
@@ -36,17 +38,18 @@ class Forecast(NamedTuple):
 
 
 def forecasts(
-    comparison: Comparison,
+    pilot: Pilot,
     simulated: Sequence[Effect],
     error: AgentsError,
     known: Mapping[str, Known],
     assumed: float | None,
 ) -> list[Forecast]:
-    first, *later = comparison.treatments
+    first, *later = pilot.comparison.treatments
     found = []
-    for second, effect in zip(later, simulated, strict=True):
+    for second, effect, limits in zip(later, simulated, pilot.possible_differences, strict=True):
         half_width = math.hypot(error.of_a_difference, effect.margin)
-        low, high = effect.estimate - half_width, effect.estimate + half_width
+        ends = effect.estimate - half_width, effect.estimate + half_width
+        low, high = np.clip(ends, *limits).tolist()
         people, people_margin = _peoples_difference(known.get(first), known.get(second))
         if assumed is not None:
             planned = assumed, ASSUMED
@@ -62,7 +65,7 @@ def forecasts(
 
 
 def _peoples_difference(first: Known | None, second: Known | None) -> tuple[float, float]:
-    """With half its 95% interval. Two laboratories' figures would differ for other reasons too."""
+    """The difference, and half its 95% interval. Figures from two studies are not compared."""
     if first is None or second is None or first.source != second.source or first == second:
         return math.nan, math.nan
     error = math.hypot(*(side.sd / math.sqrt(side.groups) for side in (first, second)))

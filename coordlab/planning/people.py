@@ -82,10 +82,10 @@ _PRINTED = {
 
 
 def known_figures(comparison: Comparison, outcome: Outcome) -> dict[str, Known]:
-    """For each treatment whose game, outcome and window a published study had."""
+    """People's figures, for each treatment with the same game, outcome and window as a study."""
     found = {}
     for name, design, game in _treatments(comparison, outcome):
-        # What people bring from other rules, or from partners who are agents, no study shows.
+        # No study shows how people play after a change of rules, or beside agents.
         plain = not (design.rules_change or design.agent_seats or design.continuation)
         if plain and game.afresh and (known := _known(game, design, outcome)):
             found[name] = known
@@ -93,14 +93,17 @@ def known_figures(comparison: Comparison, outcome: Outcome) -> dict[str, Known]:
 
 
 def widened(groups: pd.DataFrame, least: Mapping[str, float]) -> tuple[pd.DataFrame, list[str]]:
-    """The groups, moved apart in each treatment that has less than the `least` sd; and those."""
+    """Spread out the groups of each treatment whose standard deviation is below `least`.
+
+    Returns the groups, and the treatments that were changed.
+    """
     if groups.empty:
         return groups, []
     outcome, changed, generator = groups["mean"].copy(), [], np.random.default_rng(1)
     for name, wanted in least.items():
         own = outcome[groups["treatment"] == name]
         if wanted > (sd := own.std()):
-            # Stretching keeps the shape, but much of it would turn a few strays into outliers.
+            # Stretching keeps the shape, but too much of it makes outliers. Noise adds the rest.
             stretch = min(wanted / sd, _MOST_STRETCH) if sd else 1
             rest = math.sqrt(max(wanted**2 - (stretch * sd) ** 2, 0))
             noise = generator.normal(0, rest, len(own))
@@ -111,7 +114,7 @@ def widened(groups: pd.DataFrame, least: Mapping[str, float]) -> tuple[pd.DataFr
 
 def _treatments(comparison: Comparison, outcome: Outcome) -> Iterator[tuple[str, Design, Game]]:
     for place, name in enumerate(comparison.treatments):
-        design = comparison.designs[place if comparison.between_sessions else 0]
+        design = comparison.design_of(name)
         block = outcome.block_of(design)
         if not comparison.between_sessions:
             yield name, design, block.game._replace(cost=comparison.costs[place])

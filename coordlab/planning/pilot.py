@@ -1,4 +1,4 @@
-"""A large pool of simulated sessions, boiled down to what power and budget are drawn from."""
+"""A large pool of simulated sessions, reduced to each group's outcome and each person's pay."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,9 +10,7 @@ import pandas as pd
 from agents import Learner
 from agents.custom import Custom
 from agents.kernels import Ints
-from coordlab.analysis.measures import course, of_groups
-from coordlab.analysis.rounds import Rounds
-from coordlab.design import Design
+from coordlab.analysis.outcomes import round_means
 from coordlab.errors import InputError
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, turnout
@@ -54,12 +52,19 @@ class Pilot:
 
     @property
     def compiled(self) -> bool:
-        """If not, a researcher's own class plays, which is slow and may not be safe on threads."""
+        """False if a researcher's own class plays, which is slow and may not be safe on threads."""
         return not any(
             isinstance(resolve_learner(spec, design), Custom)
             for design in self.comparison.designs
             for spec in (self.learner, *kinds_in(design.agent))
         )
+
+    @property
+    def possible_differences(self) -> list[tuple[float, float]]:
+        """For each later treatment, the limits that the outcome's scale sets to its difference."""
+        designs = map(self.comparison.design_of, self.comparison.treatments)
+        (first_low, first_high), *later = map(self.outcome.limits, designs)
+        return [(low - first_high, high - first_low) for low, high in later]
 
     def person(self, side: int = 0) -> Learner:
         return resolve_learner(self.learner, self.comparison.designs[side])
@@ -91,13 +96,9 @@ class Pilot:
         if not (decisions["source"] == HUMAN).any():
             return Pool(pd.DataFrame(), pd.DataFrame(), people)
         design, outcome = self.comparison.designs[side], self.outcome
-        rounds = Rounds(decisions, design, outcome.block, _everyone_meets_agents(design))
-        if not len(rounds):
-            return Pool(pd.DataFrame(), pd.DataFrame(), people)
-        groups = of_groups(rounds, outcome.measure(design), outcome.window)
-        if self.comparison.between_sessions:
-            groups["unit"] = rounds.unit[groups["entry"]]
-        by_round = course(rounds, outcome.traced(design).series(rounds))  # type: ignore[misc]
+        groups = outcome.of_groups(decisions, design)
+        rounds = outcome.scope.rounds(decisions, design)
+        by_round = round_means([rounds], outcome.plotted(design).series, by=("block", "cost"))
         return Pool(self._named(groups, side), self._named(by_round, side), people)
 
     def _named(self, table: pd.DataFrame, side: int) -> pd.DataFrame:
@@ -107,16 +108,10 @@ class Pilot:
         return table.assign(treatment=table["cost"].map(labels))
 
 
-def _everyone_meets_agents(design: Design) -> bool:
-    """Whether the design itself, and not an absence, puts an agent in every person's group."""
-    spread = design.agent_placement == "spread" and design.agent_seats >= design.groups
-    return spread or design.participants - design.agent_seats < design.rules.players
-
-
 class NoOutcomeError(InputError):
     def __init__(self, pilot: Pilot) -> None:
         super().__init__(
-            f"Too few groups of people yield the outcome {pilot.outcome.name} "
+            f"Too few groups of people have a value for the outcome {pilot.outcome.name} "
             f"({pilot.attendance}). It may need fixed groups, more rounds or more people in a "
             "group. Try another --outcome."
         )

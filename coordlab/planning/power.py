@@ -1,4 +1,4 @@
-"""Power, from many studies drawn out of a pilot's pool and put to the report's preferred test."""
+"""Power: the share of studies, drawn from a pilot's pool, that the report's test would find."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
-from coordlab.analysis.rank_tests import rank_sum
-from coordlab.analysis.significance import Effect, cost_effect, cost_effects, holm, welch
-from coordlab.analysis.units import unit_means
+from coordlab.analysis.many_studies import cost_effects, holm, rank_sum, welch
+from coordlab.analysis.outcomes import unit_means
+from coordlab.analysis.significance import Effect, cost_effect
 from coordlab.planning.pilot import NoOutcomeError, Pilot
 
 LEVEL, WANTED = 0.05, 0.8
 MANY_TREATMENTS = 6
 _NOISE = 1e-9
-_PRECISION = 1.03  # a search ends within this ratio
-# Where the test samples permutations, a share of studies needs fewer than one study's own p:
-# enough for this many to be expected in a tail at the strictest level.
+_PRECISION = 1.03  # a search stops when its two bounds are within this ratio
+# Where the test samples permutations, power needs fewer of them than a single study's p does. We
+# draw enough to expect this many in each tail, at the strictest level of Holm's adjustment.
 _IN_A_TAIL = 4
 
 # The true difference of each later treatment from the first. None leaves the agents' own.
@@ -27,13 +27,26 @@ Targets = tuple[float | None, ...]
 
 
 def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
-    """The pool's sessions, from 0, at each [study, session]. The designs take turns.
+    """The index of a session of the pool at each [study, session]. The treatments alternate.
 
     A larger study extends a smaller one, which keeps the curve of power smooth.
     """
     generator = np.random.default_rng([pilot.seed, 2])
     drawn = generator.integers(pilot.runs, size=(sessions, studies)).T
     return drawn + np.arange(sessions) % len(pilot.comparison.designs) * pilot.runs
+
+
+def observations(pilot: Pilot, groups: pd.DataFrame) -> pd.DataFrame:
+    """What the report averages and tests: units' means or, where costs are dealt, groups."""
+    if groups.empty or not set(pilot.comparison.treatments) <= set(groups["treatment"]):
+        raise NoOutcomeError(pilot)
+    return unit_means(groups) if pilot.comparison.between_sessions else groups
+
+
+def varies(rows: pd.DataFrame) -> bool:
+    """Without any noise, every difference would be found, which says nothing about people."""
+    spread = rows.groupby("treatment")["mean"].std().max()
+    return bool(spread > _NOISE * rows["mean"].abs().max())
 
 
 class CostStudies:
@@ -50,7 +63,7 @@ class CostStudies:
         true = self._true if targets[0] is None else targets[0]
         return np.array([np.mean(np.abs(true + self._errors) > self._margins)])
 
-    def detectable(self) -> float:
+    def rough_least(self) -> float:
         return _least_found(self._errors, self._margins)
 
 
@@ -70,11 +83,11 @@ class TreatmentStudies:
         self._test = partial(rank_sum, resamples=round(2 * _IN_A_TAIL / self._strictest))
 
     def p_holm(self, targets: Targets) -> Floats:
-        """As [study, pair]."""
+        """The adjusted p at each [study, pair of treatments]."""
         return self._adjusted(self._test, targets)
 
     def _adjusted(self, test: Callable[[Floats, Floats], Floats], targets: Targets) -> Floats:
-        """Of very many pairs, those without the first count as p = 1, which understates power."""
+        """With many treatments, pairs of later ones are not tested, which understates power."""
         arms, p = self._shifted(targets), np.ones((len(self._arms[0]), len(self._pairs)))
         for place, (i, j) in enumerate(self._pairs):
             if i == 0 or len(arms) <= MANY_TREATMENTS:
@@ -88,37 +101,11 @@ class TreatmentStudies:
         ceiling[[target is None for target in targets]] = 1
         return np.minimum(power, ceiling)
 
-    def detectable(self) -> float:
-        """For any treatment against the first, either way, at the strictest step of Holm's rule."""
-        level, (first, *later) = self._strictest, self._shifted((0.0,) * self._later)
-        least = 0.0
-        for arm in later:
-            effect = welch(first, arm)
-            least = np.maximum(least, _least_found(effect.estimate, effect.margin_at(level)))
-        if math.isnan(least):
-            return math.nan
-        for arm in later:
-            for side in (1, -1):
-                least = self._least_ranked(side * first, side * arm, least)
-        return least
-
-    def _least_ranked(self, first: Floats, second: Floats, low: float) -> float:
-        """The least rise of `second`, from `low` on, that the rank-sum test finds often enough."""
-
-        def found(shift: float) -> bool:
-            return bool(np.mean(self._test(first, second + shift) < self._strictest) >= WANTED)
-
-        if not low > 0 or found(low):
-            return low
-        if not found(abs(np.nanmax(first) - np.nanmin(second)) + 1):  # even with no overlap
-            return math.nan
-        high = 1.2 * low
-        while not found(high):
-            low, high = high, 1.5 * high
-        while high > low * _PRECISION:
-            middle = math.sqrt(low * high)
-            low, high = (low, middle) if found(middle) else (middle, high)
-        return high
+    def rough_least(self) -> float:
+        """The least difference by Welch's interval alone, at the strictest step of Holm's rule."""
+        first, *later = self._shifted((0.0,) * self._later)
+        effects = (welch(first, arm) for arm in later)
+        return np.max([_least_found(e.estimate, e.margin_at(self._strictest)) for e in effects])
 
     def _shifted(self, targets: Targets) -> list[Floats]:
         shifts = [
@@ -127,8 +114,42 @@ class TreatmentStudies:
         return [arm + shift for arm, shift in zip(self._arms, [0, *shifts], strict=True)]
 
 
+def least_difference(
+    studies: CostStudies | TreatmentStudies, targets: Targets, largest: float
+) -> float:
+    """The least true difference for which `studies.power` is enough, or NaN if `largest` is not.
+
+    It has the sign of a comparison's target. Without a target, it must hold for both signs.
+    """
+    signs = {tuple(math.copysign(1, target or sign) for target in targets) for sign in (1, -1)}
+
+    def found(size: float) -> bool:
+        shifts = (tuple(sign * size for sign in each) for each in signs)
+        return all(studies.power(shift).min() >= WANTED for shift in shifts)
+
+    if not (guess := studies.rough_least()) > 0:
+        return guess
+    # Find a difference that is found and one that is not, in steps that grow. Then bisect.
+    low, high, step = 0.0, math.inf, _PRECISION
+    trial = min(guess, largest)
+    while high > low * _PRECISION * (1 + _NOISE) and high > _NOISE * guess:
+        if found(trial):
+            high = trial
+        elif trial == largest:
+            return math.nan
+        else:
+            low = trial
+        trial = math.sqrt(low * high) if low else high / step
+        if high == math.inf:
+            trial = min(low * step, largest)
+        step *= step
+    # The search is not exact, so it could end just above a target that has enough power.
+    near = (abs(target) for target in targets if target and low < abs(target) < high)
+    return min(filter(found, near), default=high)
+
+
 def _least_found(errors: Floats, margins: Floats) -> float:
-    """The least true difference, either way, that takes `WANTED` of the intervals clear of zero."""
+    """The least difference, of either sign, for which `WANTED` of the intervals exclude zero."""
     enough = np.nan_to_num([margins - errors, margins + errors], nan=np.inf, posinf=np.inf)
     least = float(np.quantile(enough, WANTED, axis=1, method="inverted_cdf").max())
     return max(least, 0.0) if least < math.inf else math.nan
@@ -143,17 +164,11 @@ class Power:
         self.detectable = cache(self._detectable)
         self._sizes: set[int] = set()
         treatments = pilot.comparison.treatments
-        if groups.empty or not set(treatments) <= set(groups["treatment"]):
-            raise NoOutcomeError(pilot)
-        rows = groups[groups["treatment"].isin(treatments)]
-        if pilot.comparison.between_sessions:
-            rows = unit_means(rows)
-        rows = rows.sort_values("session", kind="stable")
+        rows = observations(pilot, groups)
+        rows = rows[rows["treatment"].isin(treatments)].sort_values("session", kind="stable")
         step = pd.Index(treatments).get_indexer(pd.Index(rows["treatment"]))
         session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
-        # Without noise any difference would seem to be found, which says nothing about people.
-        self.varies = bool(pd.Series(value).groupby(step).std().max() > _NOISE * abs(value).max())
-        self.mean_counts = np.bincount(step) / pilot.runs  # of each treatment, in one session
+        self.varies = varies(rows)
         # The agents' own differences, with the simulation's error.
         if pilot.comparison.between_sessions:
             self.simulated = [
@@ -178,18 +193,21 @@ class Power:
         arms = [self._units[drawn[:, arm::count]].reshape(len(drawn), -1) for arm in range(count)]
         return TreatmentStudies(arms, self._true)
 
-    def _detectable(self, sessions: int) -> float:
-        return self.studies(sessions).detectable() if self.varies else math.nan
+    def _detectable(self, sessions: int, targets: Targets) -> float:
+        if not self.varies:
+            return math.nan
+        largest = min(max(-low, high) for low, high in self._pilot.possible_differences)
+        return least_difference(self.studies(sessions), targets, largest)
 
     def _power(self, sessions: int, targets: Targets) -> Floats:
-        """Each comparison's share of studies that find it. One too small to test finds none."""
+        """For each comparison, the share of studies that find a difference."""
         self._sizes.add(sessions)
         return self.studies(sessions).power(targets)
 
     def needed(self, targets: Targets, which: int, sizes: Iterable[int]) -> int | None:
-        """The size from which a comparison's power stays at `WANTED`, if `sizes` get there.
+        """The smallest size from which a comparison's power stays at `WANTED`, or None.
 
-        Tests those beyond the sizes tested so far, and then bisects.
+        It tries those of `sizes` that are needed to reach it, and then bisects.
         """
 
         def power(sessions: int) -> float:
@@ -210,5 +228,5 @@ class Power:
 
     @property
     def sizes(self) -> list[int]:
-        """Those whose power has been asked for."""
+        """The sizes of study whose power has been computed."""
         return sorted(self._sizes)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from coordlab.analysis.measures import EXCLUSIONS
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.analysis.treatments import TEST
 from coordlab.design import Design
@@ -21,16 +20,8 @@ _SEATS_AND_MONEY = ("agent_seats", "points_per_unit", "participation_fee", "cash
 def preregistration(words: Wording) -> Page:
     plan = words.plan
     page = Page("Analysis plan")
-    if plan.pilot.comparison.made_up:
-        page.notice(
-            "Do not register this yet: the second treatment is coordlab's, not yours. Give your "
-            "own with --versus, or as treatments in the design file."
-        )
-    if plan.example:
-        page.notice(
-            "Do not register this yet: the sample size is only an example. Choose one from "
-            "report.html, and plan again with --sessions or --effect."
-        )
+    for reason in _reasons_to_wait(words):
+        page.notice(f"Do not register this yet: {reason}")
     page.heading("Design")
     page.text(_assignment(plan))
     page.table(_settings(plan), "The settings, as coordlab's design files name them.")
@@ -47,9 +38,28 @@ def preregistration(words: Wording) -> Page:
     return page
 
 
+def _reasons_to_wait(words: Wording) -> Iterator[str]:
+    plan = words.plan
+    if plan.pilot.comparison.copied:
+        yield (
+            "the second treatment is only a copy of the first. Give your own with --versus, or as "
+            "treatments in the design file."
+        )
+    if plan.too_small:
+        yield f"the study is too small to test. {words.too_small()}"
+    elif plan.example:
+        options = "--sessions" if plan.pilot.comparison.single else "--sessions or --effect"
+        yield (
+            "the sample size is only an example. Choose one from report.html, and plan again with "
+            f"{options}."
+        )
+
+
 def _assignment(plan: Plan) -> str:
     comparison = plan.pilot.comparison
     names = "; ".join(comparison.treatments)
+    if comparison.single:
+        return "There is one treatment, which every session plays."
     if comparison.between_sessions:
         return (
             f"There are {len(comparison.treatments)} treatments: {names}. Each session plays one "
@@ -80,7 +90,7 @@ def _settings(plan: Plan) -> pd.DataFrame:
                 ("", treatment, text, "") if place else (key, treatment, text, field.description)
             )
     table = pd.DataFrame(rows, columns=["setting", "treatment", "value", "meaning"])
-    return table if comparison.between_sessions else table.drop(columns="treatment")
+    return table if len(designs) > 1 else table.drop(columns="treatment")
 
 
 def _set_by_every_block(design: Design, key: str) -> bool:
@@ -89,7 +99,9 @@ def _set_by_every_block(design: Design, key: str) -> bool:
 
 def _outcome(plan: Plan) -> Iterator[str]:
     outcome, designs = plan.pilot.outcome, plan.pilot.comparison.designs
-    yield f"The primary outcome is {outcome.name}: each group's {outcome.meaning(designs)}."
+    yield f"The primary outcome is {outcome.name}: {outcome.meaning(designs[0])}."
+    if note := outcome.scope.scale_note(outcome.name):
+        yield note
     yield "Any other outcome that we report is exploratory."
 
 
@@ -111,13 +123,16 @@ def _unit(plan: Plan) -> Iterator[str]:
 
 def _test(plan: Plan) -> Iterator[str]:
     comparison = plan.pilot.comparison
+    if comparison.single:
+        yield "We test no difference. We report the mean of the units, with its standard error."
+        return
     if not comparison.between_sessions:
         yield (
             "We regress the groups' outcomes on which of the two costs they had, with a fixed "
             "effect for each block of each session, and test the difference two-sided at 5%. With "
             f"{MANY_SESSIONS} sessions or more, standard errors are clustered by session. If the "
-            "two costs seldom share a block, they are compared within sessions, or failing that "
-            "between them. This is one planned comparison, so its p is not adjusted."
+            "two costs seldom share a block, they are compared within sessions, or else "
+            "between sessions. This is one planned comparison, so its p is not adjusted."
         )
         return
     yield TEST
@@ -130,28 +145,32 @@ def _exclusions(plan: Plan) -> Iterator[str]:
     if any(not block.paid for design in designs for block in design.each_block):
         yield "So are practice rounds."
     if any(design.agents_can_move for design in designs):
-        yield EXCLUSIONS
+        yield plan.pilot.outcome.scope.exclusions
     if any(design.absent != "agent" for design in designs):
         yield "If a member's absence ends a group, the rounds that it did not play give no data."
     yield "Nobody is left out for what they chose."
 
 
 def _sample_size(words: Wording) -> Iterator[str]:
-    plan = words.plan
-    row = plan.detectable.set_index("sessions").to_dict("index")[plan.sessions]
+    plan, single = words.plan, words.plan.pilot.comparison.single
+    if plan.too_small:
+        yield "The sample size is yet to be chosen."
+        return
+    table = plan.precision if single else plan.detectable
+    row = table.set_index("sessions").to_dict("index")[plan.sessions]
     yield (
-        f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people, and "
-        "will not stop early or go on because of the results."
+        f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people. We "
+        "will not stop early or add sessions because of the results."
     )
     if not plan.varies:
-        yield "Its power is not known, since the simulated groups did not vary."
-    elif pd.isna(row["difference"]):
-        yield f"That is too few for the test to reach {POWER}, whatever the difference."
-    else:
+        yield "The simulated groups did not vary, so we cannot say how precise the study is."
+    elif not single:
         yield (
-            f"That gives at least {POWER} for a true difference of {number(row['difference'])}, "
-            "in either direction."
+            f"That gives at least {POWER} for a true difference of {number(row['difference'])} or "
+            f"more, {words.direction()}."
         )
+    elif pd.notna(row["margin"]):
+        yield f"We expect a 95% interval of ±{number(row['margin'])} around the mean."
     for forecast in plan.aimed:
         source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""
         power = plan.curves[forecast.second][plan.sessions]

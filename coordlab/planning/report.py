@@ -1,5 +1,7 @@
 """A plan as a page and tables."""
 
+from collections.abc import Iterator
+
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
@@ -9,10 +11,10 @@ from coordlab.planning import figures
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.power import MANY_TREATMENTS
 from coordlab.planning.preregistration import preregistration
-from coordlab.planning.wording import POWER, Wording, numbers, signed, target
+from coordlab.planning.wording import Wording, numbers, signed, target
 
 PAGE, PREREGISTRATION = "report.html", "preregistration.html"
-_TABLES = ("detectable", "forecast", "power", "expected", "budget", "scenarios")
+_TABLES = ("detectable", "precision", "forecast", "power", "expected", "budget", "scenarios")
 FILES = (PAGE, PREREGISTRATION, *(f"{name}.csv" for name in _TABLES))
 
 
@@ -23,7 +25,8 @@ def write(words: Wording, outputs: Outputs) -> None:
     for warning in words.warnings():
         page.notice(warning)
     _add_sizes(page, words)
-    page.heading("What difference to expect")
+    single = words.plan.pilot.comparison.single
+    page.heading("What to expect" if single else "What difference to expect")
     page.bullets(words.forecasts())
     _add_results(page, words)
     _add_budget(page, words)
@@ -36,15 +39,16 @@ def write(words: Wording, outputs: Outputs) -> None:
 
 def _add_sizes(page: Page, words: Wording) -> None:
     plan, table = words.plan, words.sizes()
-    page.heading("What each size of study can detect")
-    page.table(
-        table,
-        f"The least true difference found with {POWER}, and the payments to people. It does not "
-        "depend on the difference that the agents show. (detectable.csv)",
-        right=table.columns,
-    )
-    page.text(words.spread())
-    if not plan.varies:
+    if plan.pilot.comparison.single:
+        page.heading("How precise each size of study is")
+        caption = "The margin is half the width of the mean's 95% interval. (precision.csv)"
+    else:
+        page.heading("What each size of study can detect")
+        caption = "The cost is the payments to people. (detectable.csv)"
+    if len(table):
+        page.table(table, f"{words.sizes_title()}. {caption}", right=table.columns)
+    page.text(" ".join(words.notes_on_sizes()))
+    if table.empty or not plan.varies:
         return
     caption = f"The vertical line marks {words.sessions(plan.sessions)}."
     if targets := [target(each) for each in plan.aimed]:
@@ -58,10 +62,10 @@ def _add_results(page: Page, words: Wording) -> None:
     plan = words.plan
     page.figure(
         figures.results(plan),
-        "Left: the agents' mean in each treatment, with the range that chance alone gives it in a "
-        f"study of {words.sessions(plan.sessions)}"
-        + (", and a cross at people's mean. " if plan.known else ". ")
-        + "Right: the agents' course of play, in the same colours.",
+        "Left: the agents' mean in each treatment. The line shows where the mean of a study of "
+        f"{words.sessions(plan.sessions)} falls in 95% of cases, by chance alone. "
+        + ("A cross marks people's mean. " if plan.known else "")
+        + "Right: the agents' mean in each round, in the same colours.",
     )
     names = {
         "mean": "agents' mean",
@@ -70,7 +74,7 @@ def _add_results(page: Page, words: Wording) -> None:
     }
     table = plan.expected.dropna(axis=1, how="all").rename(columns=names)
     sources = "; ".join(dict.fromkeys(known.source for known in plan.known.values()))
-    caption = "Low and high bound that range. (expected.csv)"
+    caption = "Low and high are the ends of the line in the figure. (expected.csv)"
     page.table(table, f"People: {sources}. {caption}" if sources else caption, table.columns[1:])
 
 
@@ -80,8 +84,8 @@ def _add_budget(page: Page, words: Wording) -> None:
     page.heading("Budget")
     page.table(
         budget.assign(**{name: budget[name].map(words.money) for name in sums}),
-        f"For {words.size()}, with the fee. 95% of cases lie between low "
-        "and high, if people earn what the agents do. (budget.csv)",
+        f"For {words.size()}, including the participation fee. If people earn what the agents "
+        "do, 95% of cases lie between low and high. (budget.csv)",
         right=sums,
     )
 
@@ -90,46 +94,55 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     plan, rows = words.plan, words.plan.scenarios
     needed = rows["sessions_needed"].astype("string").fillna(f"over {plan.most}")
     table = rows[["learner", "attendance", "treatment"]].copy()
-    table["its difference"] = rows["difference"].map(signed)
-    table["least difference"] = numbers(rows["detectable"], "none")
+    if plan.pilot.comparison.single:
+        table["mean"] = rows["mean"]
+    else:
+        table["difference"] = rows["difference"].map(signed)
+        table["least difference"] = numbers(rows["detectable"], "none")
     table["power"] = rows["power"].map("{:.0%}".format, na_action="ignore")
     table["sessions needed"] = needed.where(rows["power"].notna())
     table["budget"] = rows["budget"].map(words.money)
     table = table.dropna(axis=1, how="all")
     caption = (
-        f"For {words.sessions(plan.sessions)}. The other learners' errors on people are not known, "
-        "so their differences forecast nothing: they show how much the answer depends on how "
-        "people learn. No row's groups are taken to vary less than the first's. "
+        f"For {words.sessions(plan.sessions)}. We do not know how well other learners predict "
+        "people, so their figures are not forecasts. They show how much the answer depends on how "
+        "people learn. "
     )
+    if not plan.pilot.comparison.single:
+        caption += "Groups are assumed to vary at least as much as in the first row. "
     if "power" in table:
         caption += "Power and sessions are for the difference planned for above. "
     page.heading("Other learners, no-shows and dropouts")
     page.table(table, f"{caption}(scenarios.csv)", right=table.columns[3:])
 
 
-def _method(plan: Plan) -> list[str]:
+def _method(plan: Plan) -> Iterator[str]:
     pilot = plan.pilot
-    lines = [
-        f"{plan.learner} played the people in {pilot.runs:,} sessions of each design, with seed "
-        f"{pilot.seed}. Attendance: {pilot.attendance}.",
+    each = " of each treatment" if len(pilot.comparison.designs) > 1 else ""
+    yield (
+        f"{plan.learner} played the people in {pilot.runs:,} sessions{each}, with seed "
+        f"{pilot.seed} and {pilot.attendance}. {PREREGISTRATION} gives the design and the analysis."
+    )
+    yield (
+        "Each person who came gets the fee, and money for the points from their own choices and "
+        "guesses. No-shows and agents get nothing. A platform's charges are not included."
+    )
+    if pilot.comparison.single:
+        return
+    yield (
         f"Power is the share of {STUDIES:,} studies, drawn from those sessions, in which the "
-        f"report's preferred test finds a difference at 5%. It is good to 3 points. "
-        f"{PREREGISTRATION} gives the designs, the test and the exclusions.",
-        "Those who came get the fee, and what the payment rule makes of their own moves and "
-        "beliefs. No-shows and agents get nothing. A platform's charges come on top.",
-    ]
+        "report's preferred test finds a difference at the 5% level. It is accurate to about 3 "
+        "percentage points."
+    )
     if len(pilot.comparison.designs) > MANY_TREATMENTS:
-        lines.append(
+        yield (
             "With this many treatments, Holm's rule is applied as if the later ones never differed "
             "from each other, so power may be a little higher than shown."
         )
     if plan.error.source:
-        lines.append(
-            f"The agents' error: {plan.error.source} The range holds 95% of cases if the two "
-            "treatments' errors are normal and independent."
+        yield (
+            f"The agents' error: {plan.error.source} The range for people's difference holds 95% "
+            "of cases if the two treatments' errors are normal and independent."
         )
     if not plan.aimed:
-        lines.append(
-            "power.csv takes the agents' difference at its word. Do not size a study by it."
-        )
-    return lines
+        yield "power.csv assumes that people differ as the agents do. Do not size a study by it."

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from coordlab.fitting.studies import CALIBRATED
@@ -12,8 +13,10 @@ from coordlab.planning.forecasts import AGENTS, ASSUMED, Forecast
 from coordlab.planning.planner import Plan
 from coordlab.planning.power import WANTED
 from coordlab.report.words import listed
+from coordlab.simulation.unused import CHAT, UNUSED, has_chat
 
 POWER = f"{WANTED:.0%} power"
+_RULES_OF_ABSENCE = {"absent", "lost_round_points"}  # a plan follows these, unlike a simulation
 _SHOWN_SIZES = (2, 3, 5, 10, 20, 50)  # sessions of each design
 
 
@@ -26,10 +29,9 @@ class Wording:
         return f"{amount:,.2f} {self.currency}".strip()
 
     def sessions(self, count: int) -> str:
-        comparison = self.plan.pilot.comparison
+        designs = len(self.plan.pilot.comparison.designs)
         text = f"{count} sessions" if count > 1 else "1 session"
-        each = count // len(comparison.designs)
-        return f"{text} ({each} of each treatment)" if comparison.between_sessions else text
+        return f"{text} ({count // designs} of each treatment)" if designs > 1 else text
 
     def size(self) -> str:
         return ("an example of " if self.plan.example else "") + self.sessions(self.plan.sessions)
@@ -37,79 +39,116 @@ class Wording:
     def outcome(self) -> str:
         pilot = self.plan.pilot
         first, *later = pilot.comparison.treatments
-        meaning = pilot.outcome.meaning(pilot.comparison.designs)
-        return f"Outcome: {meaning}; {listed(later)} against {first}."
+        text = f"The outcome is {pilot.outcome.meaning(pilot.comparison.designs[0])}."
+        return f"{text} The plan compares {listed(later)} with {first}." if later else text
+
+    def direction(self) -> str:
+        """Which differences the least detectable difference holds for."""
+        signs = {np.sign(each.target or 0) for each in self.plan.forecasts}
+        if signs in ({1}, {-1}):
+            side = "above" if signs == {1} else "below"
+            return f"{side} {self.plan.pilot.comparison.treatments[0]}"
+        return "in either direction" if signs == {0} else "in the direction planned for"
+
+    def sizes_title(self) -> str:
+        if self.plan.pilot.comparison.single:
+            return "The margin of error that a study can expect for its mean"
+        return f"The least true difference that a study finds with {POWER}, {self.direction()}"
 
     def sizes(self) -> pd.DataFrame:
-        """A few rows of the table of detectable differences, as text."""
-        plan = self.plan
-        lacking = "too few to test" if plan.varies else "not known"
+        """A few sizes of study, as text. Those that are too small to tell anything are left out."""
+        plan, single = self.plan, self.plan.pilot.comparison.single
+        rows = plan.precision if single else plan.detectable
         shown = [size * len(plan.pilot.comparison.designs) for size in _SHOWN_SIZES]
-        rows = plan.detectable[plan.detectable["sessions"].isin([*shown, plan.sessions])]
+        rows = rows[rows["sessions"].isin([*shown, plan.sessions, plan.fewest])]
+        rows = rows.dropna() if plan.varies else rows
+        name, column = ("margin", "margin") if single else ("least difference", "difference")
         return pd.DataFrame(
             {
                 "sessions": rows["sessions"],
                 "people": rows["people"].map("{:,}".format),
-                "least difference": numbers(rows["difference"], lacking),
+                name: numbers(rows[column], "not known"),
                 "cost": rows["cost"].map(self.money),
             }
         )
 
-    def spread(self) -> str:
-        plan, text = self.plan, "These figures rest on how much groups vary."
-        if not plan.widened:
-            return f"{text} That is taken from {plan.learner}, and people may vary more."
+    def too_small(self) -> str:
+        if self.plan.fewest:
+            return f"It takes at least {self.sessions(self.plan.fewest)} to detect any difference."
         return (
-            f"{text} For {listed(plan.widened)}, people are known to vary more than "
-            f"{plan.learner}, so their spread is used."
+            f"Even {self.sessions(self.plan.most)} could not detect any difference. Put more "
+            "matching groups in a session, or give more --runs to consider larger studies."
         )
 
+    def notes_on_sizes(self) -> Iterator[str]:
+        plan, text = self.plan, "These figures depend on how much groups vary."
+        if plan.varies and not plan.too_small and plan.detectable["difference"].isna().any():
+            yield self.too_small()
+        if plan.widened:
+            yield (
+                f"{text} In {listed(plan.widened)}, people are known to vary more than "
+                f"{plan.learner} does, so people's spread is used."
+            )
+        else:
+            yield f"{text} That is taken from {plan.learner}, and people may vary more."
+
     def forecasts(self, between: str = " ") -> Iterator[str]:
+        if self.plan.pilot.comparison.single:
+            yield between.join(self._mean())
         for forecast, needed in zip(self.plan.forecasts, self.plan.needed, strict=True):
             sentences = [*self._agents(forecast), *self._people(forecast)]
             yield between.join([*sentences, self._size(forecast, needed)])
 
+    def _mean(self) -> Iterator[str]:
+        (row,) = self.plan.expected.to_dict("records")
+        yield f"The agents' mean was {number(row['mean'])}."
+        yield (
+            f"By chance alone, the mean of {self.sessions(self.plan.sessions)} is likely to fall "
+            f"between {number(row['low'])} and {number(row['high'])}. People may play differently."
+        )
+        for known in self.plan.known.values():
+            yield f"In {known.source}, people's mean was {number(known.mean)}."
+
     def _agents(self, forecast: Forecast) -> Iterator[str]:
-        if self.plan.pilot.comparison.identical:
-            yield "Without a second treatment, there is no difference to forecast."
+        if self.plan.pilot.comparison.copied:
             return
-        first, second = forecast.first, forecast.second
-        yield f"The agents put {second} at {signed(forecast.agents)} from {first}."
+        side = "higher" if forecast.agents >= 0 else "lower"
+        yield (
+            f"Among the agents, the outcome was {number(abs(forecast.agents))} {side} under "
+            f"{forecast.second} than under {forecast.first}."
+        )
         if math.isnan(forecast.low):
-            yield (
-                f"How far {self.plan.learner} misses this outcome in a study that it has "
-                "not seen is not known."
-            )
+            yield f"We do not know how well {self.plan.learner} predicts this outcome for people."
             return
         yield (
-            "Given their error on unseen studies, people's difference may lie anywhere "
-            f"from {signed(forecast.low)} to {signed(forecast.high)}"
-            + (", which includes no difference." if forecast.includes_zero else ".")
+            "Given the agents' error on studies that they had not seen, people's difference may "
+            f"be anywhere from {signed(forecast.low)} to {signed(forecast.high)}"
+            + (", which includes zero." if forecast.includes_zero else ".")
         )
         if self.plan.error.outside:
-            yield "For a design this unlike those studies, the range may be wider still."
+            yield "This design is unlike those studies, so the error may be larger."
 
     def _people(self, forecast: Forecast) -> Iterator[str]:
         if not math.isnan(forecast.people):
             yield (
-                f"In {self.plan.known[forecast.first].source}, people differed by "
-                f"{signed(forecast.people)}, itself uncertain by ±{number(forecast.people_margin)}."
+                f"In {self.plan.known[forecast.first].source}, people's difference was "
+                f"{signed(forecast.people)}, with a margin of ±{number(forecast.people_margin)}."
             )
             if forecast.people_margin > abs(forecast.people):
-                yield "So the true difference may be smaller still, or none."
+                yield "So the true difference may be smaller than that, or zero."
 
     def _size(self, forecast: Forecast, needed: int | None) -> str:
         if not self.plan.varies:
-            return "No number of sessions follows from groups that do not vary."
+            return "The groups do not vary, so the plan cannot recommend a number of sessions."
         if not forecast.basis:
             return (
-                "So no number of sessions follows. Choose one by the least difference that would "
-                "matter to you, or give that as --effect."
+                "So the plan cannot recommend a number of sessions. Decide on the least difference "
+                "that would matter to you, and give it as --effect."
             )
         size = f"more than the {self.plan.most} sessions that were searched"
         if needed:
             cost = self.plan.detectable.set_index("sessions")["cost"][needed]
-            size = f"{self.sessions(needed)}, at {self.money(cost)}"
+            size = f"{self.sessions(needed)}, which cost {self.money(cost)}"
         return f"For {target(forecast)}, {POWER} needs {size}."
 
     def budget(self) -> Iterator[str]:
@@ -123,14 +162,21 @@ class Wording:
 
     def warnings(self) -> Iterator[str]:
         plan, comparison = self.plan, self.plan.pilot.comparison
-        if comparison.made_up:
-            second = (
-                "in which groups vary alike" if comparison.identical else comparison.treatments[1]
-            )
+        if comparison.single:
             yield (
-                f"This design has one treatment, so it is compared with a second, {second}. Choose "
-                "your own with --versus, or as treatments in the design file."
+                "This design has one treatment, so the plan describes it and compares nothing. For "
+                "a comparison, give --versus key=value, or write treatments in the design file."
             )
+        if comparison.copied:
+            yield (
+                "This design has one treatment. The plan assumes a second, whose groups vary and "
+                "earn as much. Give your own with --versus, or as treatments in the design file."
+            )
+        if plan.too_small:
+            yield f"A study of {self.sessions(plan.sessions)} is too small. {self.too_small()}"
+        if note := plan.pilot.outcome.scope.scale_note(plan.pilot.outcome.name):
+            yield note
+        yield from self._ignored_settings()
         if plan.pilot.person().label != CALIBRATED:
             yield (
                 f"The people are played by {plan.learner}, not by the calibrated {CALIBRATED}. The "
@@ -138,24 +184,41 @@ class Wording:
             )
         if plan.error.outside:
             yield (
-                f"This study lies outside what {CALIBRATED} was calibrated on, so the plan is a "
-                f"guess. {' '.join(plan.error.outside)}"
+                f"This design is unlike the studies that {CALIBRATED} was calibrated on, so the "
+                f"plan is uncertain. {' '.join(plan.error.outside)}"
             )
         compared = plan.expected[plan.expected["treatment"].isin(comparison.treatments)]
         if alike := list(compared["treatment"][compared["sd"] < 1e-9]):
-            verdict = "may be too small" if plan.varies else "cannot be told"
+            verdict = "may be too small" if plan.varies else "cannot be computed"
             yield (
-                f"In {listed(alike)}, all simulated groups come out alike. People's may not, "
-                f"so the least differences {verdict}. Try another --agent or --outcome."
+                f"In {listed(alike)}, all simulated groups have the same outcome. People's groups "
+                f"may differ, so the figures by size {verdict}. Try another --agent or --outcome."
+            )
+
+    def _ignored_settings(self) -> Iterator[str]:
+        designs = self.plan.pilot.comparison.designs
+        if any(map(has_chat, designs)):
+            yield f"{CHAT} So the agents show no effect of chat."
+        for key in sorted(UNUSED.keys() - _RULES_OF_ABSENCE):
+            if len({getattr(design, key) for design in designs}) > 1:
+                yield (
+                    f"The treatments differ in {key}. The agents show no effect of that, because "
+                    f"{UNUSED[key]}."
+                )
+        named = designs[0].agent
+        if named not in ("", self.plan.learner) and not any(one.agent_seats for one in designs):
+            yield (
+                f"The design's agent, {named}, does not play the people in this plan. If it "
+                "should, give it as --agent."
             )
 
     def for_terminal(self) -> str:
+        sizes = self.sizes()
         lines = [
             *self.warnings(),
             self.outcome(),
-            f"The least true difference that a study finds with {POWER}:",
-            self.sizes().to_string(index=False),
-            self.spread(),
+            *([f"{self.sizes_title()}:", sizes.to_string(index=False)] if len(sizes) else []),
+            *self.notes_on_sizes(),
             *self.forecasts("\n  "),
             *self.budget(),
         ]
@@ -168,7 +231,7 @@ def target(forecast: Forecast) -> str:
     if forecast.basis == ASSUMED:
         return f"the assumed difference of {value}"
     if forecast.basis == AGENTS:
-        return f"the end of the agents' range that is nearer to zero, {value}"
+        return f"the smallest difference in the agents' range, {value}"
     return f"people's difference of {value}"
 
 

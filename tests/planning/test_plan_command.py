@@ -3,6 +3,7 @@ import re
 
 import pandas as pd
 import pytest
+from scipy import stats
 
 from coordlab import load_design
 from coordlab.cli import main
@@ -33,20 +34,21 @@ def test_every_preset_has_a_plan_by_default(preset, tmp_path, capsys):
     assert not run(
         preset, "--out", tmp_path, "--runs", 30, "--agent", "random", "--agent", "random"
     )
-    power = pd.read_csv(tmp_path / "power.csv")
-    assert list(power) == ["sessions", "power"]
+    power, single = pd.read_csv(tmp_path / "power.csv"), preset != "min_effort"
+    assert list(power) == ["sessions", "power"] and power.empty == single
     assert power["sessions"].is_monotonic_increasing
     assert power["power"].between(0, 1).all()
     for name, middle in {"expected": "mean", "budget": "expected"}.items():
         table = pd.read_csv(tmp_path / f"{name}.csv")
         assert table[middle].between(table["low"], table["high"]).all()
-    least = pd.read_csv(tmp_path / "detectable.csv").dropna()["difference"]
+    least = pd.read_csv(tmp_path / ("precision.csv" if single else "detectable.csv")).dropna()
+    least = least.iloc[:, 1]
     assert least.iloc[0] > least.iloc[-1] > 0
 
     page, said = (tmp_path / "report.html").read_text("utf-8"), capsys.readouterr().out
     assert re.findall('src="([^,]*),', page) == ["data:image/png;base64"] * 2
     for text in (page, said):
-        assert ("This design has one treatment" in text) == (preset != "min_effort")
+        assert ("This design has one treatment" in text) == single
 
 
 def test_the_papers_design_is_sized_for_what_its_people_did(tmp_path, capsys, monkeypatch):
@@ -62,7 +64,7 @@ def test_the_papers_design_is_sized_for_what_its_people_did(tmp_path, capsys, mo
     assert (scenarios["learner"].nunique(), scenarios["attendance"].nunique()) == (3, 2)
     assert (scenarios["sessions_needed"].fillna(999) >= 64).all()
     said = capsys.readouterr().out
-    assert said.index("least true difference") < said.index(" EUR") < said.index("The agents put")
+    assert said.index("least true difference") < said.index(" EUR") < said.index("Among the agents")
     assert "Do not register" not in (tmp_path / "pilot/preregistration.html").read_text("utf-8")
 
 
@@ -113,7 +115,7 @@ def test_groups_that_do_not_vary_give_no_least_difference_and_no_size():
     )
     assert result.detectable["difference"].isna().all()
     assert result.scenarios[["sessions_needed", "power", "detectable"]].isna().all(axis=None)
-    assert "No number of sessions" in Wording(result, "").for_terminal()
+    assert "cannot recommend a number" in Wording(result, "").for_terminal()
 
 
 def test_a_design_file_gives_the_budget_worked_by_hand(tmp_path):
@@ -177,6 +179,65 @@ def test_a_check_whose_groups_hardly_vary_does_not_make_the_study_look_easy():
     assert check == pytest.approx(main, rel=0.25)
 
 
+def test_one_treatment_is_described_and_no_other_is_made_up(tmp_path, capsys):
+    agents = ["--agent", "random"] * 2
+    assert not run("van_huyck", "--out", tmp_path, "--runs", 400, "--sessions", 9, *agents)
+    tables = {path.stem: pd.read_csv(path) for path in tmp_path.glob("*.csv")}
+    assert [len(tables[name]) for name in ("expected", "forecast", "detectable")] == [1, 0, 0]
+    # A session is one group, whose outcome is the mean of 5 rounds of draws with variance 4.
+    sd = 2 / math.sqrt(5 * load_design("van_huyck").group_size)
+    margin = tables["precision"].set_index("sessions")["margin"][9]
+    assert margin == pytest.approx(stats.t.ppf(0.975, 8) * sd / 3, rel=0.1)
+    assert "The budget for 9 sessions is" in capsys.readouterr().out
+    assert "We will run 9 sessions, with" in (tmp_path / PLAN).read_text("utf-8")
+
+
+def test_an_effect_for_one_treatment_is_planned_against_a_copy():
+    result = planner.plan("van_huyck", ["random"] * 2, effect=0.5, runs=100)
+    assert result.pilot.comparison.copied and result.needed[0] >= 8
+    assert "assumes a second" in Wording(result, "").for_terminal()
+
+
+def test_no_figure_for_a_share_leaves_its_scale(monkeypatch):
+    monkeypatch.setattr(planner, "agents_error", lambda *_: AgentsError(1.08, "", []))
+    design = load_design("stag_hunt", participants=2, matching_group=2, rounds=1)
+    result = planner.plan(design, ["random"] * 2, versus={"rounds": 2}, window=1, runs=200)
+    least, (forecast,) = result.detectable["difference"], result.forecasts
+    assert least.max() <= 1 and least.isna().any()
+    assert (forecast.low, forecast.high) == (-1, 1)
+
+
+def test_a_study_too_small_to_test_is_not_suggested_or_registered(tmp_path, capsys):
+    design = tmp_path / "study.toml"
+    design.write_text(
+        'preset = "van_huyck"\n[treatments.a]\n[treatments.b]\nrounds = 9\n'
+        "[treatments.c]\nrounds = 8\n"
+    )
+    options = [design, "--out", tmp_path, "--runs", 100, *["--agent", "random"] * 2]
+    assert not run(*options)
+    # Holm's first step needs five units against five, and a session is one unit.
+    assert "budget for an example of 15 sessions" in capsys.readouterr().out
+    assert not run(*options, "--sessions", 6)
+    assert "is too small. It takes at least 15 sessions" in capsys.readouterr().out
+    page = (tmp_path / PLAN).read_text("utf-8")
+    assert "Do not register" in page and "We will run" not in page
+
+
+def test_a_design_written_in_two_ways_forecasts_no_difference():
+    treatments = {"counted": {"blocks": 3}, "listed": {"blocks": [{}, {}, {}]}}
+    design = load_design("min_effort", costs=500, participants=8, treatments=treatments)
+    (forecast,) = planner.plan(design, ["humanlike"] * 2, runs=300).forecasts
+    assert abs(forecast.agents) < 1.5 * forecast.margin
+
+
+def test_a_plan_names_what_the_agents_cannot_respond_to():
+    versus = {"messages": "chat", "points_per_unit": 5}
+    design = load_design("van_huyck", agent="ewa")
+    said = Wording(planner.plan(design, ["random"] * 2, versus=versus, runs=30), "").for_terminal()
+    assert "no effect of chat" in said and "differ in points_per_unit" in said
+    assert "ewa, does not play the people" in said
+
+
 def test_a_seed_fixes_the_plan():
     first, again, other = (
         planner.plan("min_effort", ["random"] * 2, runs=30, seed=seed).scenarios
@@ -197,8 +258,9 @@ def test_a_seed_fixes_the_plan():
         ("min_effort --costs 950,950", "two of the design's costs"),
         ("min_effort --costs 50,500 --versus rounds=5", "not both"),
         ("battle_of_sexes --costs 1,2", "no two costs"),
-        ("battle_of_sexes --sessions 5", "even"),
-        ("min_effort --versus seed=2", "no treatment"),
+        ("battle_of_sexes --versus high=3 --sessions 5", "even"),
+        ("stag_hunt --versus rounds=20 --effect 10", "between -1 and 1"),
+        ("min_effort --versus seed=2", "not a treatment"),
         ("min_effort --no-shows 10", "write 0.1"),
         ("min_effort --dropouts nan", "dropouts"),
         ("min_effort --effect inf", "effect"),

@@ -13,7 +13,7 @@ from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import comparison_for
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import Pilot
-from coordlab.planning.power import Power, TreatmentStudies, draw_studies
+from coordlab.planning.power import Power, TreatmentStudies, draw_studies, least_difference
 
 # Under `random`, late effort is the mean of 20 draws from 1 to 7, whose variance is 4.
 SD_OF_A_DIFFERENCE = np.sqrt(2 * 4 / 20)
@@ -89,7 +89,7 @@ def test_power_sessions_needed_and_detectable_difference_match_the_paired_t_test
         expected = theory.power(size, 5 * sessions, 0.05)
         assert power.at(sessions, (-0.35,))[0] == pytest.approx(expected, abs=0.04)
         least = theory.solve_power(nobs=5 * sessions, alpha=0.05, power=0.8) * SD_OF_A_DIFFERENCE
-        assert power.detectable(sessions) == pytest.approx(least, rel=0.06)
+        assert power.detectable(sessions, OWN) == pytest.approx(least, rel=0.06)
     needed = np.ceil(theory.solve_power(size, alpha=0.05, power=0.8) / 5)
     assert power.needed((-0.35,), 0, [1, 30]) == needed
 
@@ -102,12 +102,32 @@ def test_power_between_treatments_is_that_of_scipys_rank_sum_test():
     assert imposed == pytest.approx(found.mean(), abs=0.01)
 
 
-@pytest.mark.parametrize(("treatments", "pairs"), [(2, 1), (3, 3)])
+@pytest.mark.parametrize(("treatments", "pairs"), [(2, 1), (3, 2.5)])
 def test_the_least_difference_is_a_little_above_that_of_the_t_test(treatments, pairs):
+    # Holm's rule divides the level by 3 for one of two true differences, and by 2 for the other.
     arms = np.random.default_rng(2).normal(size=(treatments, 1000, 20))
-    least = TreatmentStudies(list(arms), [0] * (treatments - 1)).detectable()
+    studies = TreatmentStudies(list(arms), [0] * (treatments - 1))
+    least = least_difference(studies, OWN * (treatments - 1), largest=10)
     by_t = TTestIndPower().solve_power(nobs1=20, alpha=0.05 / pairs, power=0.8)
     assert 1 < least / by_t < 1.12
+
+
+@pytest.mark.parametrize("treatments", [2, 3])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_target_has_enough_power_just_if_it_reaches_the_least_difference(treatments, sign):
+    skewed = np.random.default_rng(4).exponential(size=(treatments, 200, 8))
+    studies, enough = TreatmentStudies(list(skewed), [0] * (treatments - 1)), []
+    for size in np.arange(1.3, 2.1, 0.08):
+        targets = (sign * size,) * (treatments - 1)
+        enough.append(studies.power(targets).min() >= 0.8)
+        assert enough[-1] == (least_difference(studies, targets, largest=10) <= size)
+    assert not enough[0] and enough[-1]
+
+
+def test_a_least_difference_beyond_the_outcomes_scale_is_none():
+    studies = TreatmentStudies(list(np.random.default_rng(5).normal(size=(2, 200, 6))), [0])
+    assert least_difference(studies, OWN, largest=10) > 1
+    assert np.isnan(least_difference(studies, OWN, largest=1))
 
 
 def test_ties_do_not_make_a_tiny_imposed_difference_look_easy_to_find():
@@ -122,4 +142,4 @@ def test_a_difference_out_of_reach_has_no_answer():
 def test_three_units_against_three_find_nothing():
     power = Power(*piloted(ALIKE, "ewa", 2000), 50)
     assert (power.at(6, (100,))[0], power.at(8, (100,))[0]) == (0, 1)
-    assert np.isnan(power.detectable(6))
+    assert np.isnan(power.detectable(6, OWN))

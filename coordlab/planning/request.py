@@ -1,0 +1,80 @@
+"""Checks what a user asks of a plan, and fills in the learners and the number of runs."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from agents.language_model import LanguageModel
+from coordlab.errors import InputError
+from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
+from coordlab.planning.comparison import Comparison
+from coordlab.planning.pilot import Pilot
+
+MAX_SESSIONS = 1000
+MAX_DECISIONS = 100_000_000
+_USUAL_DECISIONS = 4_500_000
+_FEWEST_RUNS, _MOST_RUNS = 200, 10_000
+_USUAL_LEARNERS = ("humanlike", "ewa", "hmm_em_max", "pattern", "fictitious", "evolutionary")
+
+
+def learners(
+    agents: LearnerSpec | Sequence[LearnerSpec] | None, comparison: Comparison
+) -> list[LearnerSpec]:
+    """The learners that were given. If fewer than two were, usual ones are added to make three."""
+    specs = [agents] if isinstance(agents, LearnerSpec) else list(agents or [])
+    for design in comparison.designs:
+        for spec in (*specs, *kinds_in(design.agent)):
+            if isinstance(resolve_learner(spec, design), LanguageModel):
+                raise InputError(
+                    "A plan plays thousands of sessions, which is too many for a language model. "
+                    "Name another learner, as in --agent humanlike or --set agent=humanlike."
+                )
+    if len(specs) > 1:
+        return specs
+    others = (name for name in _USUAL_LEARNERS if name not in specs and _plays(name, comparison))
+    return [*specs, *islice(others, 3 - len(specs))]
+
+
+def _plays(name: str, comparison: Comparison) -> bool:
+    try:
+        return all(resolve_learner(name, design) for design in comparison.designs)
+    except InputError:
+        return False
+
+
+def checked_runs(pilot: Pilot, runs: int | None) -> int:
+    rows = sum(design.participants * design.periods for design in pilot.comparison.designs)
+    if runs is None:
+        usual = _USUAL_DECISIONS if pilot.compiled else _USUAL_DECISIONS // 10
+        runs = min(max(usual // rows, _FEWEST_RUNS), _MOST_RUNS)
+    if runs < 30:
+        raise InputError(f"runs = {runs} is too few to draw studies from. Try 30 or more.")
+    if runs * rows > MAX_DECISIONS:
+        raise InputError(
+            f"{runs:,} runs of this design make {runs * rows:,} decisions, and the limit is "
+            f"{MAX_DECISIONS:,}. Give fewer --runs, or plan a smaller session."
+        )
+    return runs
+
+
+def most_sessions(pilot: Pilot) -> int:
+    """The largest study to consider. A larger one would repeat the pool's chance differences."""
+    designs = len(pilot.comparison.designs)
+    return min(max(pilot.runs // 10, 10), MAX_SESSIONS // designs) * designs
+
+
+def check(pilot: Pilot, sessions: int | None, effect: float | None) -> None:
+    designs, most = pilot.comparison.designs, most_sessions(pilot)
+    count = len(designs)
+    if any(design.agent_seats == design.participants for design in designs):
+        raise InputError("Every seat is an agent's, so there are no people to plan for.")
+    if sessions is not None and (not 1 <= sessions <= most or sessions % count):
+        shared = f", and divide evenly among the {count} treatments" if count > 1 else ""
+        more = " A larger study needs more --runs." if most < sessions <= MAX_SESSIONS else ""
+        raise InputError(f"sessions = {sessions} should be from {count} to {most}{shared}.{more}")
+    for low, high in pilot.possible_differences:
+        if effect is not None and not low <= effect <= high:
+            raise InputError(
+                f"effect = {effect:g} is not possible: a difference in {pilot.outcome.name} lies "
+                f"between {low:g} and {high:g}. Give it in the outcome's own unit, such as 0.1 for "
+                "ten percentage points of a share."
+            )
