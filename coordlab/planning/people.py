@@ -9,8 +9,7 @@ import pandas as pd
 
 from agents.games import Game, payoff_range
 from coordlab.analysis import published
-from coordlab.analysis.measures import LATE_ROUNDS, of_groups
-from coordlab.analysis.rounds import Rounds
+from coordlab.analysis.measures import LATE_ROUNDS, measures_of
 from coordlab.design import Design
 from coordlab.fitting.studies import AVOYAN_RAMOS, MYUNG_ROMERO, VAN_HUYCK, same_game
 from coordlab.loading.designs import load_design
@@ -127,26 +126,27 @@ def _known(game: Game, design: Design, outcome: Outcome) -> Known | None:
         same_points = payoff_range(game) == payoff_range(theirs)
         return same_game(game, theirs) and (outcome.name != "payoff" or same_points)
 
-    measure = outcome.measure(design)
-    rounds, usual = (
-        measure.rounds(game.rounds, window) or game.rounds for window in (outcome.window, None)
-    )
+    # A study's figure applies only if it was measured over the same rounds.
+    measures = outcome.measure(design), measures_of(outcome.block_of(design))[outcome.name]
+    rounds, usual = (min(each.window or game.rounds, game.rounds) for each in measures)
     for source, groups, studied, figures in _FROM_DATA:
         if outcome.name in figures and rounds == usual and alike(studied.rules):
             return Known(source, groups, *figures[outcome.name])
     for cost in published.COSTS:
         table = _PRINTED.get((outcome.name, rounds))
         if table and alike(MYUNG_ROMERO.design.rules._replace(cost=cost)):
-            return _printed(table, cost, Outcome(outcome.name, published.ROUNDS[table]))
+            return _printed(table, cost, outcome.name)
     return None
 
 
-def _printed(table: str, cost: float, outcome: Outcome) -> Known:
+def _printed(table: str, cost: float, name: str) -> Known:
     """The paper gives the spread of decisions. `humanlike` says how much is between groups."""
     design, place = MYUNG_ROMERO.design, published.COSTS.index(cost)
-    rounds, measure = Rounds(simulate(design, runs=_RUNS, seed=1), design), outcome.measure(design)
-    between = of_groups(rounds, measure, outcome.window).query("cost == @cost")["mean"].std()
-    rows = (measure.within(rounds, outcome.window) & (rounds.cost == cost)).repeat(rounds.sizes)
+    outcome = Outcome.named(name, published.ROUNDS[table], None, [design])
+    decisions = simulate(design, runs=_RUNS, seed=1)
+    between = outcome.of_groups(decisions, design).query("cost == @cost")["mean"].std()
+    rounds = outcome.scope.rounds(decisions, design)
+    rows = (outcome.measure(design).within(rounds) & (rounds.cost == cost)).repeat(rounds.sizes)
     single = rounds.column("payoff" if outcome.name == "payoff" else "action")[rows].std()
     window = ", in rounds 5 to 15" if table == "effort" else ""
     return Known(

@@ -10,7 +10,7 @@ import pandas as pd
 from agents import Learner
 from agents.custom import Custom
 from agents.kernels import Ints
-from coordlab.analysis.outcomes import round_means
+from coordlab.analysis.outcomes import group_outcomes, round_means
 from coordlab.errors import InputError
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, Turnout, turnout
@@ -96,9 +96,13 @@ class Pilot:
         if not (decisions["source"] == HUMAN).any():
             return Pool(pd.DataFrame(), pd.DataFrame(), people)
         design, outcome = self.comparison.designs[side], self.outcome
-        groups = outcome.of_groups(decisions, design)
         rounds = outcome.scope.rounds(decisions, design)
-        by_round = round_means([rounds], outcome.plotted(design).series, by=("block", "cost"))
+        if not len(rounds):
+            return Pool(pd.DataFrame(), pd.DataFrame(), people)
+        series = outcome.plotted(design).series
+        assert series
+        groups = group_outcomes(rounds, outcome.measure(design))
+        by_round = round_means([rounds], series, by=("cost",))
         return Pool(self._named(groups, side), self._named(by_round, side), people)
 
     def _named(self, table: pd.DataFrame, side: int) -> pd.DataFrame:

@@ -108,8 +108,9 @@ def _outcome(plan: Plan) -> Iterator[str]:
 def _unit(plan: Plan) -> Iterator[str]:
     if plan.pilot.comparison.between_sessions:
         yield (
-            "The unit is a set of people who ever met in a group, directly or through others. Its "
-            "value is the mean over its groups."
+            "The unit is a set of people who can be matched only with each other: a group that "
+            "stays together, or else a matching group or a session. Its value is the mean of its "
+            "groups."
         )
         counts = (f"{count:,.0f} in {name}" for name, count in plan.observations.items())
         yield f"We expect about these numbers of units: {'; '.join(counts)}."

@@ -230,6 +230,27 @@ def test_a_design_written_in_two_ways_forecasts_no_difference():
     assert abs(forecast.agents) < 1.5 * forecast.margin
 
 
+def test_a_plan_expects_the_means_that_the_report_finds_in_the_same_moves(tmp_path):
+    blocks = [{"rounds": 2}, {"rounds": 2, "regroup": False}]
+    design = load_design("van_huyck", participants=8, group_size=2, matching_group=4, blocks=blocks)
+    options = {"versus": {"benefit": 0.3}, "no_shows": 0.1, "dropouts": 0.1, "runs": 30}
+    outcomes = ["late_effort", "late_minimum"]
+    plans = [planner.plan(design, ["random"] * 2, outcome=name, **options) for name in outcomes]
+    pilot, export = plans[0].pilot, tmp_path / "decisions.csv"
+    tables = (
+        pilot.play(side, runs).decisions.assign(treatment=name)
+        for side, name in enumerate("ab")
+        for runs in pilot.batches(side)
+    )
+    pd.concat(tables).to_csv(export, index=False)
+    main(["report", str(export), "--out", str(tmp_path / "results")])
+    reported = pd.read_csv(tmp_path / "results" / "treatments.csv").set_index("outcome")
+    for name, plan in zip(outcomes, plans, strict=True):
+        assert plan.expected["mean"].tolist() == pytest.approx(list(reported["mean"][name]), 1e-5)
+        units = [count / (plan.sessions / 2) * 30 for count in plan.observations.values()]
+        assert units == pytest.approx(list(reported["units"][name]))
+
+
 def test_a_plan_names_what_the_agents_cannot_respond_to():
     versus = {"messages": "chat", "points_per_unit": 5}
     design = load_design("van_huyck", agent="ewa")

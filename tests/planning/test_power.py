@@ -7,7 +7,6 @@ from scipy import stats
 from statsmodels.stats.power import TTestIndPower, TTestPower
 
 from coordlab import analysis, load_design
-from coordlab.analysis.measures import group_outcomes
 from coordlab.analysis.treatments import compare_treatments
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import comparison_for
@@ -44,6 +43,14 @@ def exports(pilot, studies, sessions):
         yield pd.concat([one.assign(session=n) for n, one in enumerate(own)], ignore_index=True)
 
 
+def groups_by_treatment(pilot, decisions):
+    tables = []
+    for place, design in enumerate(pilot.comparison.designs):
+        own = pilot.outcome.of_groups(decisions[decisions["treatment"] == design.treatment], design)
+        tables.append(own.assign(treatment=design.treatment, unit=own["unit"] + 1000 * place))
+    return pd.concat(tables)
+
+
 @pytest.mark.parametrize("sessions", [1, 3, 12])
 @pytest.mark.parametrize(
     ("outcome", "measure"), [("late_effort", "late_effort"), ("payoff", "mean_payoff")]
@@ -64,7 +71,7 @@ def test_each_study_of_treatments_gets_the_p_that_the_report_would_give_it(outco
     pilot, groups = piloted(THREE, "ewa", 15, outcome, no_shows=0.05, dropouts=0.1)
     ours = Power(pilot, groups, studies=3).studies(12).p_holm((None, None))
     for own, decisions in zip(ours, exports(pilot, 3, 12), strict=True):
-        reported = compare_treatments(group_outcomes(decisions, outcome, with_agents=False))
+        reported = compare_treatments(groups_by_treatment(pilot, decisions))
         assert own == pytest.approx(reported["p_holm"].to_numpy())
 
 
