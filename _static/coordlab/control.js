@@ -15,23 +15,47 @@
     const html = response?.ok && (await response.text().catch(() => null));
     document.getElementById("stale").hidden = Boolean(html);
     if (html) overview.innerHTML = html;
+    // The fee and the time limits can change while this page is open.
+    for (const latest of overview.querySelectorAll("template[data-design]")) {
+      const list = document.querySelector(`ul[data-design="${latest.dataset.design}"]`);
+      if (list.innerHTML !== latest.innerHTML) list.innerHTML = latest.innerHTML;
+    }
     showControls();
+  }
+
+  // Returns the server's answer, or null after showing why the command was refused.
+  async function post(fields) {
+    const body = new URLSearchParams({ ...fields, csrftoken: document.querySelector("[name=csrftoken]").value });
+    const response = await fetch(overview.dataset.source, { method: "POST", body }).catch(() => null);
+    const accepted = Boolean(response?.ok) && !response.url.endsWith("/login");
+    refusal.hidden = accepted;
+    if (accepted) return response.text();
+    refusal.textContent = response?.status === 400 ? await response.text() : "That was not done. Reload this page.";
+    return null;
+  }
+
+  // The server words the question, so that it names the person whom the command would really affect.
+  async function command(button, fields) {
+    button.disabled = true; // a double click must not add the time twice
+    const question = await post({ ...fields, ask: "yes" });
+    const agreed = question !== null && (question === "" || confirm(question));
+    const done = agreed && (await post({ ...fields, confirmed: question })) !== null;
+    setTimeout(() => (button.disabled = false), done ? 1000 : 0);
+    refresh();
+    return done;
   }
 
   async function send(event) {
     event.preventDefault();
     const { target: form, submitter: button } = event;
-    if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
-    const body = new URLSearchParams(new FormData(form, button));
-    button.disabled = true; // a double click must not add the time twice
-    setTimeout(() => (button.disabled = false), 1000);
-    const response = await fetch(form.action, { method: "POST", body }).catch(() => null);
-    const done = response?.ok && !response.url.endsWith("/login");
-    refusal.hidden = done;
-    refusal.textContent = response?.status === 400 ? await response.text() : "That was not done. Reload this page.";
-    await refresh();
+    const done = await command(button, Object.fromEntries(new FormData(form, button)));
+    // A seat's number must not linger, or the next command could hit the wrong person.
+    if (done && form.elements.seat) form.reset();
   }
 
+  overview.addEventListener("click", ({ target }) => {
+    if (target.dataset.admit) command(target, { command: "admit", label: target.dataset.admit });
+  });
   for (const form of document.querySelectorAll(".lab-control form")) {
     form.addEventListener("submit", send);
     // Enter would press a form's first button, which need not be the one that was meant.

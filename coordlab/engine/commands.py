@@ -1,6 +1,6 @@
 """What the experimenter can do to a session from its Report tab."""
 
-from coordlab.engine import attendance
+from coordlab.engine import absence, attendance
 from coordlab.engine.positions import Activity
 from coordlab.engine.roster import clean_label, same_label
 from coordlab.engine.seats import Seat
@@ -12,19 +12,30 @@ LONGEST_LABEL = 100  # oTree's column
 
 
 def start(live: LiveSession) -> None:
-    """Admit nobody more, and begin the next game if anyone has reached it."""
+    """Let nobody else join, and start the next game if anyone has reached it."""
     now, play = live.clock(), next((play for play in live.plays if not play.started), None)
     if play is None or play.ended:
         return
     here = [seat for seat in live.roster.people if not seat.left and not seat.gone(now)]
     if not here:
-        raise InputError("Nobody is here, so there is nothing to start. To close it, press End.")
+        raise InputError(_why_nobody_can_start(live))
     if not any(seat.position.part == play.part for seat in here):
         live.close_door()
     elif live.starters(play):
         live.start(play)
     else:
-        raise InputError("Too few people are in the lobby to make a whole group.")
+        needed = play.design.seats_that_start_together
+        raise InputError(
+            f"Too few people are in the lobby: it has {len(live.in_lobby(play))}, and play starts "
+            f"only with a multiple of {needed} seats."
+        )
+
+
+def _why_nobody_can_start(live: LiveSession) -> str:
+    if readers := len(live.roster.at_consent_form(live.clock())):
+        who = "1 person is" if readers == 1 else f"{readers} people are"
+        return f"{who} at the consent form, but nobody is in a seat. Wait until they have agreed."
+    return "Nobody is here, so there is nothing to start. To close the session, press End."
 
 
 def extend(live: LiveSession, seconds: str) -> None:
@@ -49,12 +60,12 @@ def pause(live: LiveSession) -> None:
 
 
 def resume(live: LiveSession) -> None:
-    live.advance()  # so that the pause counts to its last moment
+    live.advance()  # adds the last moments of the pause to everyone's deadline
     live.paused = False
 
 
 def end(live: LiveSession) -> None:
-    """Play no further round. People go on to the pages after the games, with what they have."""
+    """Play no further round. People keep their earnings, and go on to the last pages."""
     resume(live)
     live.advance()
     live.close_door()
@@ -64,7 +75,7 @@ def end(live: LiveSession) -> None:
 
 def release(live: LiveSession, seat: Seat) -> None:
     """The person keeps what they have earned. Before the start, a newcomer can have the seat."""
-    _require_person(seat)
+    require_person(seat)
     if not live.roster.closed and not seat.worked:
         live.roster.vacate(seat, seat.left or attendance.LEFT)
     else:
@@ -72,9 +83,12 @@ def release(live: LiveSession, seat: Seat) -> None:
 
 
 def no_show(live: LiveSession, seat: Seat) -> None:
-    """Stop waiting for a seat, give it to an agent, and pay nobody for it."""
+    """Close a seat before the start, so that nobody waits for it and nobody is paid for it."""
     if live.roster.closed or seat.worked:
-        raise InputError(f"Seat {seat.number} is in play. To stop waiting for it, release it.")
+        raise InputError(
+            f"It is too late to mark seat {seat.number} as a no-show. "
+            "To stop waiting for its person, press Release."
+        )
     if seat.came:
         seat = live.roster.vacate(seat, attendance.NO_SHOW)
     seat.agent = True
@@ -82,19 +96,24 @@ def no_show(live: LiveSession, seat: Seat) -> None:
 
 def move(live: LiveSession, seat: Seat, label: str) -> None:
     """Let the person go on at the next computer that opens the link with this label."""
-    _require_person(seat)
-    label = clean_label(label) or seat.label
+    live.roster.move(seat, label_for_move(live, seat, label))
+    live.visit(seat)
+
+
+def label_for_move(live: LiveSession, seat: Seat, typed: str) -> str:
+    """Return the label that the seat would get. Refuse one that another person has."""
+    require_person(seat)
+    label = clean_label(typed) or seat.label
     if len(label) > LONGEST_LABEL:
         raise InputError(f"A label has at most {LONGEST_LABEL} characters.")
     for other in live.roster.people:
         if other is not seat and same_label(label, other.label):
             raise InputError(f"{label} is the label of seat {other.number}. Give a free one.")
-    live.roster.move(seat, label)
-    live.visit(seat)
+    return label
 
 
 def advance_slowest(live: LiveSession) -> None:
-    """Stop waiting for those who owe the earliest move. In the lobby, start the game."""
+    """Stop waiting for the people who are furthest behind. In the lobby, start the game."""
     for play in live.plays:
         if not play.started:
             return start(live)
@@ -105,20 +124,31 @@ def advance_slowest(live: LiveSession) -> None:
             live.time_out(seat)
         if owing:
             return None
+        if play.return_seconds_left:
+            return absence.stop_waiting_for_returns(play)
     return None
 
 
 def end_group(live: LiveSession, seat: Seat) -> None:
     """Stop waiting for those who hold up this seat's group."""
     play = live.play_for(seat)
-    mates = play.group_mates(seat) if play.group_of(seat) else []
-    holders = [mate for mate in mates if mate.came and play.asked(mate)]
-    if not holders:
-        raise InputError(f"Nobody is holding up the group of seat {seat.number}.")
-    for holder in holders:
+    holders = holding_up(live, seat)
+    if absence.return_seconds_left(play, seat) is not None:
+        absence.stop_waiting_for_returns(play)
+    for holder in holders:  # all at once, so that none is paid as if only the others were absent
         holder.away = True
     for holder in holders:
         live.time_out(holder)
+
+
+def holding_up(live: LiveSession, seat: Seat) -> list[Seat]:
+    """Return the people for whom this seat's group is waiting. Refuse if there are none."""
+    play = live.play_for(seat)
+    mates = play.group_mates(seat) if play.group_of(seat) else []
+    holders = [mate for mate in mates if mate.came and play.asked(mate)]
+    if not holders and absence.return_seconds_left(play, seat) is None:
+        raise InputError(f"Nobody is holding up the group of seat {seat.number}.")
+    return holders
 
 
 def take_over(live: LiveSession, seat: Seat) -> None:
@@ -130,6 +160,6 @@ def _seconds(live: LiveSession, typed: str) -> int:
     return load_design(live.design, decision_seconds=typed).decision_seconds
 
 
-def _require_person(seat: Seat) -> None:
+def require_person(seat: Seat) -> None:
     if not seat.person:
         raise InputError(f"Nobody holds seat {seat.number}.")

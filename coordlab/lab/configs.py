@@ -8,16 +8,20 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup
+
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab.setup.own_keys import split_settings
+from coordlab.loading.changes import plain_keys
 from coordlab.loading.designs import PRESETS, load_design, spell, stored
 
 # oTree asks for the number of participants itself, and the app fixes the game.
 _NOT_ON_THE_FORM = {"game", "continuous", "participants", "treatments"}
 _OTHER_TOML_FILES = {"pyproject", "ruff", "uv", "pylock", "poetry", "pixi", "mise"}
 
-Config = dict[str, Any]
+Config = dict[str, Any]  # as in oTree, a config may hold any value
+FormValue = bool | int | float | str
 
 
 def session_config(
@@ -26,15 +30,17 @@ def session_config(
     display_name: str = "",
     app_sequence: Sequence[str] = (),
     designs: Mapping[str, str | Path] | None = None,
-    **settings: Any,
+    **settings: object,
 ) -> Config:
-    """A config for a preset or design file, whose settings the "create session" page can change.
+    """Make an oTree session config from a preset or a design file.
 
-    `app_sequence` puts other apps around the game, and `designs` gives each further game its
-    design, by app. Keys that are no settings are passed on, as in any oTree config.
+    The "create session" page can change its settings. `app_sequence` puts other apps around the
+    game, and `designs` gives each further game its design, by app. A key that is not one of the
+    design's settings goes into the config unchanged, as in any oTree config.
     """
     ours, own = split_settings(settings)
     loaded = load_design(design, **ours)
+    _refuse_what_treatments_replace(loaded, plain_keys(ours))
     name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)
     form = {key: form_value(getattr(loaded, key)) for key in loaded.setting_keys}
     form = {key: value for key, value in form.items() if key not in _NOT_ON_THE_FORM}
@@ -42,7 +48,8 @@ def session_config(
         del form["treatment"]
     return {
         "name": name,
-        "display_name": escape(display_name or name),
+        # oTree escapes this name in its menu, unless it is Markup, and never on its other pages.
+        "display_name": Markup((display_name or name).replace("<", "&lt;")),
         "app_sequence": list(app_sequence) or [loaded.app],
         "num_demo_participants": loaded.arm().participants,
         "doc": _meanings(loaded, list(form)),
@@ -59,9 +66,9 @@ def design_files(folder: Path = Path()) -> list[Path]:
 
 
 def with_design_files(configs: list[Config]) -> list[Config]:
-    """`configs` and one for each design file. A file takes the place of the preset of its name.
+    """Add a config for each design file. A file that is named like a preset replaces that preset.
 
-    A faulty file is reported and left out, so that it cannot keep a running study from restarting.
+    A faulty file is reported and left out, so that a running study can still be restarted.
     """
     by_name = {config["name"]: config for config in configs}
     replaceable = {
@@ -83,18 +90,30 @@ def with_design_files(configs: list[Config]) -> list[Config]:
 
 
 class Configs(list[Config]):
-    """A study's session configs, with what is wrong with the design files that gave none."""
+    """A study's session configs, and the error message of each design file that was left out."""
 
     def __init__(self, configs: Iterable[Config], faults: list[str]) -> None:
         super().__init__(configs)
         self.faults = faults
 
 
-def form_value(value: Any) -> Any:
-    """oTree offers a field for numbers and text alone."""
+def form_value(value: object) -> FormValue:
+    """Return a setting as a number or as text, since oTree's form has no field for other types."""
     if isinstance(value, Decimal):
         return float(value)
     return value if isinstance(value, int | float | str) else spell(value, ", ")
+
+
+def _refuse_what_treatments_replace(design: Design, keys: Iterable[str]) -> None:
+    """Refuse a given setting that no treatment would play, even if the design has it too."""
+    for key in keys:
+        value = getattr(design, key)
+        tables = [design.treatments[name] for name in design.arms if name in design.treatments]
+        if tables and all(table.get(key, value) != value for table in tables):
+            raise InputError(
+                f"{key} = {spell(value, ', ')} would change nothing, because the treatment sets "
+                f"{key} itself. Write the change in the treatment's table."
+            )
 
 
 def _meanings(design: Design, keys: list[str]) -> str:

@@ -1,8 +1,8 @@
-"""Applies settings as users give them to a design, and refuses each value that will not do."""
+"""Applies settings as users give them to a design, and refuses each invalid value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, get_args, get_origin
+from typing import Literal, get_args, get_origin
 
 from pydantic import ValidationError
 
@@ -32,8 +32,8 @@ _EXAMPLES = {
 }
 
 
-def revised(base: Design, settings: Mapping[str, Any]) -> Design:
-    """`base` with some settings changed. Whether they fit together is for `check_design`."""
+def revised(base: Design, settings: Mapping[str, object]) -> Design:
+    """Return `base` with some settings changed. `check_design` tests whether they fit together."""
     settings = plain_keys(settings)
     tables = {key: settings.pop(key) for key in ("treatments", "treatment") if key in settings}
     if isinstance(tables.get("treatment"), Mapping):
@@ -47,7 +47,7 @@ def revised(base: Design, settings: Mapping[str, Any]) -> Design:
     return design.with_changes({"treatment": chosen})
 
 
-def plain_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+def plain_keys(settings: Mapping[str, object]) -> dict[str, object]:
     plain = {}
     for key, value in settings.items():
         name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
@@ -57,8 +57,8 @@ def plain_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
-def _checked(base: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings in the form in which a design holds them."""
+def _checked(base: Design, settings: Mapping[str, object]) -> dict[str, object]:
+    """Return the settings with the types that a design holds."""
     fields = type(base).model_fields
     for key, value in settings.items():
         if isinstance(value, Mapping) and key not in fields:
@@ -79,7 +79,7 @@ def _checked(base: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
     return values | ({"blocks": _blocks(valid, blocks)} if listed else {})
 
 
-def _tidied(base: Design, key: str, value: Any) -> Any:
+def _tidied(base: Design, key: str, value: object) -> object:
     field = type(base).model_fields[key]
     if isinstance(value, bool) and field.annotation is not bool:
         raise InputError(f"{key} = {spell(value)} will not do. Try {_example(base, key)}.")
@@ -96,12 +96,12 @@ def _refuse_key(design: Design, key: str) -> None:
         raise InputError(f"{key} belongs in a block. Write blocks = [{{}}, {{{key} = false}}].")
     if key in all_keys():
         own = ", ".join(design.payoff_keys)
-        raise InputError(f"{key} has no part in this game. Its payoffs use {own}.")
+        raise InputError(f"{key} does not apply to this game. Its payoffs use {own}.")
     raise InputError(f"Unknown setting {key!r}. {nearest(key, design.setting_keys)}")
 
 
-def _refusal(base: Design, settings: Mapping[str, Any], failure: ValidationError) -> InputError:
-    # Blame a setting that the user gave before one that followed from it.
+def _refusal(base: Design, settings: Mapping[str, object], failure: ValidationError) -> InputError:
+    # `participants` can follow from another setting. If so, report that other setting.
     problem = max(failure.errors(), key=lambda problem: problem["loc"][:1] != ("participants",))
     if problem["type"] == "value_error":
         return InputError(str(problem["ctx"]["error"]))
@@ -115,7 +115,7 @@ def _refusal(base: Design, settings: Mapping[str, Any], failure: ValidationError
 
 
 def _example(base: Design, key: str, given: str = "") -> str:
-    """A setting that works: the word nearest to the one given, or else the present value."""
+    """Suggest a valid value: the word nearest to the one given, or else the present value."""
     field, value = type(base).model_fields[key], getattr(base, key)
     if get_origin(field.annotation) is Literal:
         value = next(iter(get_close_matches(given.lower(), get_args(field.annotation))), value)
@@ -124,8 +124,9 @@ def _example(base: Design, key: str, given: str = "") -> str:
     return f"{key} = {inline_toml(value or next(iter(field.examples or ()), value))}"
 
 
-def _blocks(design: Design, tables: Any) -> tuple[Changes, ...]:
-    if not 0 < len(tables) <= MAX_BLOCKS or not all(isinstance(t, Mapping) for t in tables):
+def _blocks(design: Design, given: Collection[object]) -> tuple[Changes, ...]:
+    tables = [table for table in given if isinstance(table, Mapping)]
+    if not 0 < len(given) <= MAX_BLOCKS or len(tables) < len(given):
         raise InputError(
             f"blocks is a number, or a list of 1 to {MAX_BLOCKS:,} tables. "
             f"Try blocks = {_EXAMPLES['blocks']}."
@@ -140,13 +141,13 @@ def _blocks(design: Design, tables: Any) -> tuple[Changes, ...]:
     return tuple(blocks)
 
 
-def _switch(key: str, value: Any) -> bool:
+def _switch(key: str, value: object) -> bool:
     if (word := str(value).strip().lower()) not in _SWITCH_WORDS:
         raise InputError(f"{key} = {value} will not do. Try {key} = false.")
     return _SWITCH_WORDS[word]
 
 
-def _treatments(design: Design, given: Any) -> Changes:
+def _treatments(design: Design, given: object) -> Changes:
     tables = read_inline("treatments", given, _EXAMPLES["treatments"]) or {}
     if not isinstance(tables, Mapping) or not all(isinstance(t, Mapping) for t in tables.values()):
         raise InputError(

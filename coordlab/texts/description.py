@@ -1,7 +1,6 @@
 """A design in plain English, so that the experimenter sees what the settings were taken to mean."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from agents import Game
 from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, SHOW_ALL, SHOW_NOTHING, SHOW_STATISTIC
@@ -14,21 +13,21 @@ from coordlab.texts.outline import rules_may_change
 from coordlab.texts.tables import formula, landmarks
 
 _ABSENT = {
-    "agent": "The agent {learner} plays empty seats, and for people who are away.",
-    "wait": "Only whole groups start. A group waits for its members until you end it.",
-    "end_group": "Only whole groups start. A missed deadline ends the group's block.",
+    "agent": "The agent {learner} plays in empty seats, and for people who are away.",
+    "wait": "A group waits for its members until they choose or you stop the wait.",
+    "end_group": "If someone misses a deadline, their group's rounds end until the next draw.",
 }
 _MESSAGES = {
     "none": "There are no messages.",
     "intent": "Before choosing, everyone names an action to the group.",
-    "leader": "Before choosing, seat 1 names an action to the group.",
+    "leader": "Before choosing, the group's leader names an action to the group.",
     "chat": "Before choosing, the group chats for {chat_seconds} s.",
 }
 _NO_GUESSES = "There are no guesses."
 _FEEDBACK = {
     SHOW_ALL: "After each round, people see everyone's action.",
-    SHOW_STATISTIC: "After each round, people see the {statistic} alone.",
-    SHOW_NOTHING: "After a round, people see nothing, and their points only at the end.",
+    SHOW_STATISTIC: "After each round, people see only the {statistic}.",
+    SHOW_NOTHING: "After a round, people see no result. They learn their points at the end.",
 }
 _PAID = {
     "all": "All rounds are paid",
@@ -38,16 +37,17 @@ _PAID = {
 
 
 def describe(design: Design, currency: str = "") -> list[str]:
-    """Sentences of plain text, to be escaped for a page. The currency defaults to the study's."""
+    """Return sentences of plain text, not HTML. The currency defaults to the study's."""
     sentences = []
     with speaking("en"):
         for name, arm in design.arms.items():
             sentences += [f"The treatment is {name}."] if name else []
-            sentences += [*_session(arm), *_blocks(arm), *_clocks(arm), *_payment(arm, currency)]
+            sentences += [*_session(arm), *_blocks(arm), *_absence(arm), *_agents(arm)]
+            sentences += [*_clocks(arm), *_payment(arm, currency)]
     return sentences
 
 
-def _sentence(text: str, design: Design, /, **values: Any) -> str:
+def _sentence(text: str, design: Design, /, **values: object) -> str:
     return fill(text, lambda name: values[name] if name in values else getattr(design, name))
 
 
@@ -59,9 +59,12 @@ def _session(design: Design) -> Iterator[str]:
         people=people,
     )
     if design.matching_group:
-        yield _sentence("Seats only meet within matching groups of {matching_group}.", design)
+        yield _sentence("People meet only within matching groups of {matching_group}.", design)
     if design.roles == "fixed":
-        yield "People keep their seat number from group to group."
+        yield "People keep their role from group to group."
+    is_dealt = design.matching_group or design.roles == "fixed" or design.messages == "leader"
+    if people and is_dealt:
+        yield "Chance decides who gets which place, whatever the order in which people arrive."
     text = "Play lasts {least}{periods} {periods:round|rounds}, in {count} {count:block|blocks}."
     least = "at least " if design.continuation else ""
     yield _sentence(text, design, least=least, count=len(design.each_block))
@@ -72,13 +75,49 @@ def _session(design: Design) -> Iterator[str]:
             design,
             percent=100 * design.continuation,
         )
-    learner = design.agent or design.default_agent
-    yield _sentence(_ABSENT[design.absent], design, learner=learner)
+    if design.history:
+        yield "People see their earlier rounds of the block."
+
+
+def _absence(design: Design) -> Iterator[str]:
+    yield _sentence(_ABSENT[design.absent], design, learner=design.agent or design.default_agent)
+    if design.absent == "agent":
+        return
+    yield _sentence(
+        "Play starts with a multiple of {seats_that_start_together} seats. Anyone left over is "
+        "chosen at random, and does not play.",
+        design,
+    )
+    if len(design.each_block) > 1 or design.rules.rematched:
+        yield _sentence(
+            "Before groups are drawn again, an absent person has {decision_seconds} s to return. "
+            "If people must then sit out, they take turns.",
+            design,
+        )
+    points = "the most points that the person could have made sure of"
+    if design.lost_round_points is not None:
+        points = _sentence("{lost_round_points} {lost_round_points:point|points}", design)
+    yield f"A round that is lost through someone else's absence pays {points}."
+    if design.continuation:
+        yield _sentence(
+            "If the rest of a block is lost, the rounds that were left to chance count by their "
+            "average number, which is {expected_further_rounds}.",
+            design,
+        )
+
+
+def _agents(design: Design) -> Iterator[str]:
     if design.absent != "agent":
-        given = design.lost_round_points
-        points = "what a seat can make sure of" if given is None else f"{show(given)} in points"
-        yield f"A round that is lost to another's absence pays {points}."
+        learner = design.agent or design.default_agent
         yield f"The agents are {learner}." if design.agent_seats else "No agent ever moves."
+    if design.hides_agents and design.usual_agent_seconds:
+        yield _sentence(
+            "Beside people, an agent usually takes about {seconds} s to answer.",
+            design,
+            seconds=round(design.usual_agent_seconds, 2),
+        )
+    elif design.hides_agents:
+        yield "Agents answer at once, so people may be able to tell who is one."
     if seats_a_model(design):
         seats = range(design.participants - design.agent_seats + 1, design.participants + 1)
         specs = [spec for n in seats if is_model(spec := dealt_to(n, design.agent))]
@@ -88,12 +127,10 @@ def _session(design: Design) -> Iterator[str]:
             f"The agents' own seats make up to {calls:,} calls to a language model, "
             "besides retries and the moves of absent people."
         )
-    if design.history:
-        yield "People see their earlier rounds of the block."
 
 
 def _blocks(design: Design) -> Iterator[str]:
-    """Each later block has only what differs from the one before."""
+    """For each later block, say only what differs from the block before."""
     if not rules_may_change(design):
         yield from (_grouping(design.each_block[0]), *_rules(design.each_block[0], []))
         return
@@ -107,7 +144,7 @@ def _blocks(design: Design) -> Iterator[str]:
 
 
 def _rules(block: Block, before: list[str]) -> list[str]:
-    """The block's rules, but for those that are `before` too. What is never used goes unsaid."""
+    """Return the block's rules that are not in `before`. Unused features are not mentioned."""
     known = before or [_MESSAGES["none"], _NO_GUESSES]
     return [sentence for sentence in (*_game(block), *_stages(block)) if sentence not in known]
 
@@ -182,11 +219,15 @@ def _clocks(design: Design) -> Iterator[str]:
         design,
         decision=decision,
     )
+    if design.rules_change and design.absent != "wait":
+        yield _sentence("They have {new_rules_seconds} s to read a block's new rules.", design)
 
 
 def _payment(design: Design, currency: str) -> Iterator[str]:
     practice = not all(block.paid for block in design.each_block)
-    yield _PAID[design.pay] + (", practice aside." if practice else ".")
+    yield _PAID[design.pay] + (". Practice rounds are left out." if practice else ".")
+    if design.pay != "all":
+        yield "Someone who does not play to the end gets a separate draw."
     yield _sentence(
         "The fee is {fee}. {points_per_unit} {points_per_unit:point earns|points earn} {unit}, "
         "rounded up to a multiple of {cash}.",
@@ -196,14 +237,14 @@ def _payment(design: Design, currency: str) -> Iterator[str]:
         cash=Money(design.cash_unit, currency),
     )
     least, most = (Money(money.amount(design, points), currency) for points in _extremes(design))
-    played = "just the sure rounds" if design.continuation else "every round"
+    played = "only the rounds that are certain" if design.continuation else "every round"
     yield f"Someone who plays {played} is paid from {show(least)} to {show(most)}, with the fee."
     if design.completion_url:
         yield f"At the end, people are sent to {design.completion_url}"
 
 
 def _extremes(design: Design) -> tuple[float, float]:
-    """The fewest and the most points that can count."""
+    """Return the fewest and the most points that can count for money."""
     worst, best = [], []
     for block in (block for block in design.each_block if block.paid):
         rounds = 1 if design.pay == "random_round" else block.game.rounds

@@ -34,7 +34,7 @@ def test_van_huycks_table():
         ("min_effort", {"costs": "0,5"}, "ambiguous"),
         ("min_effort", {"costs": "nan"}, "costs = nan"),
         ("min_effort", {"feedback": "some"}, "'maximum' or 'none'"),
-        ("min_effort", {"high": 3}, "no part in this game"),
+        ("min_effort", {"high": 3}, "does not apply to this game"),
         ("min_effort", {"agent_seats": 21}, "agent_seats = 19 or fewer"),
         ("min_effort", {"completion_url": "javascript:go()"}, "https://"),
         ("battle_of_sexes", {"participants": 3}, "participants = 2 or 4"),
@@ -57,7 +57,7 @@ def test_any_value_gives_a_design_or_a_plain_error(preset, key, value):
     try:
         design = load_design(preset, **{key: value})
     except InputError as error:
-        assert re.search(r"Try |Write |Start from|no part|Remove", str(error))
+        assert re.search(r"Try |Write |Start from|does not apply|Remove", str(error))
     else:
         assert design.participants % design.group_size == 0
 

@@ -118,7 +118,7 @@ def test_a_refusal_names_a_value_that_works(preset, changes, message):
         ({"blocks": [{}, {"group_size": 3}]}, "block 2: participants = 20 cannot be split"),
         ({"blocks": [{"benfit": 3}]}, "block 1: Unknown setting 'benfit'. Did you mean benefit"),
         ({"blocks": [{"seed": 3}]}, "seed cannot be changed here"),
-        ({"blocks": [{"high": 3}]}, "high (has no part in|does not apply to) this game"),
+        ({"blocks": [{"high": 3}]}, "high does not apply to this game"),
         ({"blocks": [{"rounds": 7.5}]}, "block 1: rounds = 7.5 will not do"),
         ({"blocks": [{"paid": "maybe"}]}, "Try paid = false"),
         ({"blocks": [{"paid": False}]}, "Every block has paid = false"),

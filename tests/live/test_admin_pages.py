@@ -69,10 +69,10 @@ def test_the_create_form_takes_what_is_typed_or_refuses_it(own_study, new_tab):
         assert tab.input_value("[name='online.completion_url']") == "https://example.org/?cc='><b>"
         assert "Count the agents' seats too. This config is made for 20." in tab.inner_text("body")
         assert "0,5" in refusal("online", benefit="0,5")
-        assert "turns = '2.5' is not a whole number" in refusal("poll", turns="2.5")
-        assert "participation_fee = -5" in refusal("poll", participation_fee="-5")
+        assert "participation_fee = -5" in refusal("online", participation_fee="-5")
+        assert tab.get_attribute("[name='poll.turns']", "type") == "number"  # as in plain oTree
         assert refusal("poll").count(MARKUP) >= 2  # in the message, and in the traceback
-        assert not tab.locator("[name$=real_world_currency_per_point]").count()
+        assert not tab.locator("[name='online.real_world_currency_per_point']").count()
 
         create("online", rounds=" 7.0", completion_url="", participation_fee="2.50")
         tab.wait_for_url("**/SessionStartLinks/*")

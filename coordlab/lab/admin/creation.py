@@ -1,33 +1,47 @@
-"""From a session config, as changed on oTree's "create session" page, to its checked designs."""
+"""Turns a session config and the experimenter's changes into the session's checked designs."""
 
-import random
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
 from agents.language_model import LanguageModel
 from coordlab.design import MAX_SEED, Design
 from coordlab.design.checks import check_live
 from coordlab.errors import InputError
-from coordlab.lab.configs import form_value
+from coordlab.inputs.spelling import inline_toml
+from coordlab.inputs.toml_files import read_toml
+from coordlab.lab.admin import treatments
+from coordlab.lab.configs import Config, form_value
 from coordlab.lab.setup.own_keys import split_settings
-from coordlab.loading.designs import from_stored, load_design
+from coordlab.loading.changes import plain_keys
+from coordlab.loading.designs import PRESETS, from_stored, load_design
 from coordlab.loading.learners import bot_of, is_class, kinds_in, resolve_learner
 from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import persona_of
 from coordlab.policies.model_server import ModelServer
 from coordlab.policies.own_class import checked_label
 
-# What a further game always takes from the first, and what it takes unless it has its own.
-_SHARED = ("participants", "agent_seats", "participation_fee", "completion_url", "declined_url")
-_INHERITED = ("lobby_seconds", "reading_seconds", "decision_seconds", "cash_unit", "absent")
+_FIXED_BY_THE_CONFIG = {"preset", "design", "designs", "treatments"}
+# A session has one value of each of these, which comes from its first design.
+_OF_THE_SESSION = ("agent_seats", "participation_fee", "completion_url", "declined_url")
+# A further game takes these from the first design, unless it has its own.
+_INHERITED = (
+    "lobby_seconds", "reading_seconds", "decision_seconds", "block_seconds", "agent_seconds",
+    "cash_unit", "absent",
+)  # fmt: skip
 
 
-def config_design(config: Mapping[str, Any], first_game: str) -> Design:
-    """A config that `session_config` did not make starts from its first game's own design."""
+class SessionDesigns(NamedTuple):
+    by_app: dict[str, Design]  # the config's own design comes first
+    treatment: str  # as the design file names it
+    treatment_changes: str  # how the session differs from that treatment; empty if it does not
+
+
+def config_design(config: Config, first_game: str) -> Design:
+    """Return the config's design. A config written by hand starts from its first game's preset."""
     settings = split_settings(config)[0]
-    settings["participation_fee"] = Decimal(settings["participation_fee"])
+    settings["participation_fee"] = Decimal(config["participation_fee"])
     if "design" not in config:
         seats = {"participants": config["num_demo_participants"]}
         return load_design(config.get("preset", first_game), **settings | seats)
@@ -36,74 +50,100 @@ def config_design(config: Mapping[str, Any], first_game: str) -> Design:
 
 
 def live_designs(
-    config: Mapping[str, Any],
-    changes: Mapping[str, Any],
+    config: Config,
+    changes: Mapping[str, object],
     games: Mapping[str, str],
-    sessions_run: Counter[str],
+    earlier: treatments.EarlierSessions,
     currency_places: int = 2,
     meanwhile: Callable[[], object] = lambda: None,
-) -> dict[str, Design]:
-    """A new session's designs by app, the main one first, with seeds and learners in full.
+) -> SessionDesigns:
+    """Return a new session's designs, with their seeds drawn and their learners named in full.
 
-    `games` says which of coordlab's apps each game in the sequence is. `changes` are the
-    experimenter's, and `sessions_run` counts the config's earlier sessions by treatment.
-    `meanwhile` is called again and again while a researcher's class is being tried.
+    `games` maps each game in the app sequence to the coordlab app that it is, or is a copy of.
+    Every value in `changes` is used or refused. `meanwhile` is called repeatedly while a
+    researcher's own learner is being tested, so that the server can answer other requests.
     """
-    if refused := {"preset", "design", "designs"} & changes.keys():
-        raise InputError(f"{min(refused)} cannot be changed. Choose another session config.")
+    _refuse_fixed_keys(changes, games)
     further = dict(config.get("designs", {}))
     if stray := further.keys() - games.keys():
         raise InputError(f"designs names {min(stray)}, which is no coordlab app in app_sequence.")
-    study = config_design(config, next(iter(games.values())))
-    main = _arm(study, split_settings(changes)[0], sessions_run)
+    study, given = config_design(config, next(iter(games.values()))), split_settings(changes)[0]
+    if "treatment" in given:
+        study = load_design(study, treatment=given.pop("treatment"))
+    arm = treatments.choose(study, given, earlier)
+    main = load_design(arm, **_differences(arm, given))
     main_app = next((app for app in games if games[app] == main.app and app not in further), None)
     if main_app is None:
         raise InputError(f"The design is played in the app {main.app}. Put that in app_sequence.")
     seed = draw_seed() if main.seed is None else main.seed
     designs = {main_app: load_design(main, seed=seed)}
     for app in (app for app in games if app != main_app):
-        design = _further_design(further.get(app, games[app]), main, seed + len(designs))
+        design = _further_design(further.get(app, games[app]), main, given, seed + len(designs))
         if design.app != games[app]:
-            raise InputError(f"designs gives {app} a design for {design.app}. Give it its own.")
+            raise InputError(
+                f"designs gives {app} a design that is played in the app {design.app}. "
+                f"Give it a design for {games[app]}."
+            )
         designs[app] = design
-    return {app: _playable(design, currency_places, meanwhile) for app, design in designs.items()}
+    differences = treatments.differences(study, arm, main, given)
+    name = {"treatment": treatments.recorded_name(arm.treatment, differences)}
+    playable = {
+        app: _playable(design, currency_places, meanwhile).with_changes(name)
+        for app, design in designs.items()
+    }
+    return SessionDesigns(playable, arm.treatment, differences)
 
 
-def _differences(design: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that are not simply the design's own, as the form shows them."""
+def _refuse_fixed_keys(changes: Mapping[str, object], games: Collection[str]) -> None:
+    for key in changes:
+        if key in _FIXED_BY_THE_CONFIG:
+            raise InputError(f"{key} cannot be changed. Choose another session config.")
+        if key.partition(".")[0] in games:
+            raise InputError(
+                f"{key} cannot be given here. Settings without an app's name change the first "
+                "design. To change a further game, edit its design file."
+            )
+
+
+def _differences(design: Design, settings: Mapping[str, object]) -> dict[str, object]:
+    """Leave out the settings that the design already has."""
     own = {key: form_value(getattr(design, key)) for key in design.setting_keys}
     return {key: value for key, value in settings.items() if own.get(key) != form_value(value)}
 
 
-def _arm(study: Design, changes: dict[str, Any], sessions_run: Counter[str]) -> Design:
-    """The treatment that was asked for, or one of those run least, with the other changes."""
-    if "treatment" in changes:
-        study = load_design(study, treatment=changes.pop("treatment"))
-    fewest = min(sessions_run[name] for name in study.arms)
-    arm = study.arms[random.choice([name for name in study.arms if sessions_run[name] == fewest])]
-    # The form sends the study's own values too, which must not undo the treatment's.
-    seats = {key: changes.pop(key) for key in changes.keys() & {"participants"}}
-    return load_design(arm, **_differences(study, changes) | _differences(arm, seats))
-
-
-def _further_design(source: str, main: Design, seed: int) -> Design:
+def _further_design(source: str, main: Design, given: Collection[str], seed: int) -> Design:
+    """Return the design of a further game. `given` are the settings changed for this session."""
     try:
-        own = load_design(source)
-        if len(own.arms) > 1 and not main.treatment:
-            raise InputError(
-                "a session's treatment comes from its first design. Name the treatments there "
-                f"too, as in [treatments.{next(iter(own.arms))}]."
-            )
-        if own.treatments:
-            own = load_design(own, treatment=main.treatment or own.treatment).arm()
-        else:  # it is the same in every treatment, and its exports still say which
-            own = own.with_changes({"treatment": main.treatment})
+        own, written = _own_treatment(source, main.treatment)
+        for key in written.intersection(_OF_THE_SESSION).difference(given):
+            if getattr(own, key) != getattr(main, key):
+                raise InputError(
+                    f"{key} = {inline_toml(getattr(own, key))}, but the first design has "
+                    f"{inline_toml(getattr(main, key))}, and a session has only one {key}. "
+                    "Remove the line, or give both designs the same value."
+                )
         defaults = type(own).model_fields
-        inherited = [key for key in _INHERITED if getattr(own, key) == defaults[key].default]
-        settings = {key: getattr(main, key) for key in (*_SHARED, *inherited)}
+        unset = [key for key in _INHERITED if getattr(own, key) == defaults[key].default]
+        taken = {"participants", *_OF_THE_SESSION} | set(unset) - written
+        settings = {key: getattr(main, key) for key in sorted(taken)}
         return load_design(own, **settings, seed=seed % MAX_SEED if own.seed is None else own.seed)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _own_treatment(source: str, treatment: str) -> tuple[Design, set[str]]:
+    """Return a further game's design in this treatment, and the settings written in its file."""
+    own, path = load_design(source), Path(source)
+    written = set(plain_keys(read_toml(path)) if source not in PRESETS and path.is_file() else ())
+    if len(own.arms) > 1 and not treatment:
+        raise InputError(
+            "a session's treatment comes from its first design. Name the treatments there "
+            f"too, as in [treatments.{next(iter(own.arms))}]."
+        )
+    if not own.treatments:
+        return own, written
+    arm = load_design(own, treatment=treatment or own.treatment).arm()
+    return arm, written | own.treatments[arm.treatment].keys()
 
 
 def _playable(design: Design, currency_places: int, meanwhile: Callable[[], object]) -> Design:
@@ -111,7 +151,9 @@ def _playable(design: Design, currency_places: int, meanwhile: Callable[[], obje
     for key in ("cash_unit", "participation_fee"):
         if (amount := getattr(design, key)) % Decimal(10) ** -currency_places:
             whole = round(amount) or 1
-            raise InputError(f"{key} = {amount} is not money here. Try {key} = {whole}.")
+            raise InputError(
+                f"{key} = {amount} has more decimal places than this currency. Try {key} = {whole}."
+            )
     settings = {"agent": design.agent, "bot": bot_of(design)}
     specs = dict.fromkeys(spec for setting in settings.values() for spec in kinds_in(setting))
     labels = {spec: _label(spec, design, meanwhile) for spec in specs}
@@ -120,7 +162,7 @@ def _playable(design: Design, currency_places: int, meanwhile: Callable[[], obje
 
 
 def _label(spec: str, design: Design, meanwhile: Callable[[], object]) -> str:
-    """A learner's name with its parameters, if it can play."""
+    """Return a learner's name with all its parameters. Refuse a learner that cannot play."""
     if is_class(spec):
         return checked_label(spec, design, meanwhile)
     learner = resolve_learner(spec, design)

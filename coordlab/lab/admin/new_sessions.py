@@ -1,10 +1,10 @@
 """Checks a session config against its apps, and creates the session."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated
 
 import otree.session
 from otree import settings
@@ -19,9 +19,11 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, Val
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.lab.admin.creation import live_designs
+from coordlab.lab.admin.creation import SessionDesigns, live_designs
+from coordlab.lab.admin.treatments import EarlierSessions
+from coordlab.lab.configs import Config, form_value
 from coordlab.lab.otree_compat.reach import Original, wrap
-from coordlab.lab.storage import session_rows
+from coordlab.lab.storage import formats, session_rows
 from coordlab.lab.storage.layout import App, Layout
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
@@ -47,18 +49,24 @@ def install() -> None:
     wrap(otree.session, "create_session", _create_session)
 
 
-def checked_designs(
-    config: Mapping[str, Any], changes: Mapping[str, Any], sessions_run: Counter[str] | None = None
-) -> dict[int, Design]:
-    """The designs of a config's games by place in its sequence. Empty if it has no game."""
+def has_game(config: Config) -> bool:
+    return "design" in config or any(App.named(name).is_game for name in config["app_sequence"])
+
+
+def checked_designs(config: Config, changes: Mapping[str, object]) -> dict[str, Design]:
+    """Return the designs that a session of this config would play, by app."""
+    return _designs(config, changes, EarlierSessions()).by_app if has_game(config) else {}
+
+
+def _designs(
+    config: Config, changes: Mapping[str, object], earlier: EarlierSessions
+) -> SessionDesigns:
     apps = Layout(config["app_sequence"]).apps
     games = {app.name: get_constants(app.name).APP for app in apps if app.is_game}
     if not games:
-        if "design" in config:
-            raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
-        return {}
+        raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
     places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
-    designs = live_designs(config, changes, games, sessions_run or Counter(), places, turns.offer)
+    designs = live_designs(config, changes, games, earlier, places, turns.offer)
     rate = (dict(config) | dict(changes)).get(RATE, 1)
     if not settings.USE_POINTS and rate != 1 and len(apps) == len(games):
         raise InputError("real_world_currency_per_point is not used. Set points_per_unit instead.")
@@ -66,12 +74,12 @@ def checked_designs(
         if app.is_game:
             _check_game_app(app)
         else:
-            _check_other_app(app, next(iter(designs.values())))
-    return {config["app_sequence"].index(app): design for app, design in designs.items()}
+            _check_other_app(app, next(iter(designs.by_app.values())))
+    return designs
 
 
 def _check_game_app(app: App) -> None:
-    """What oTree would act on, and a game would pass over without a word."""
+    """Refuse the oTree features that a game's own pages would silently ignore."""
     if get_builtin_constant(app.name, "players_per_group"):
         raise InputError(f"{app.name}: leave PLAYERS_PER_GROUP at None, and set group_size.")
     for page, (name, cure) in product(app.pages, _NOT_ON_A_GAMES_PAGE.items()):
@@ -93,17 +101,20 @@ def _check_other_app(app: App, design: Design) -> None:
     if design.agent_seats and (settles or (size > 1 and app.wait_pages)):
         raise InputError(
             f"agent_seats = {design.agent_seats}, but {app.name} is played in groups, and agents "
-            "play coordlab's games alone. Try agent_seats = 0, or leave that app out."
+            "can play only coordlab's games. Try agent_seats = 0, or leave that app out."
         )
 
 
-def checked_money(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The fee and the exchange rate among the changes, as numbers. oTree would take anything."""
-    checked: dict[str, Any] = {}
+def checked_money(changes: Mapping[str, object]) -> dict[str, Decimal | float]:
+    """Return the fee and the exchange rate among the changes as numbers, or refuse them."""
+    checked: dict[str, Decimal | float] = {}
     if FEE in changes:
         fee = load_design("min_effort", participation_fee=changes[FEE]).participation_fee
         if fee != RealWorldCurrency(fee):
-            raise InputError(f"{FEE} = {fee} is not money here. Try {FEE} = {round(fee)}.")
+            raise InputError(
+                f"{FEE} = {fee} has more decimal places than this currency. "
+                f"Try {FEE} = {round(fee)}."
+            )
         checked[FEE] = fee
     if RATE in changes:
         try:
@@ -115,13 +126,13 @@ def checked_money(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class _Order(BaseModel):
-    """The arguments of oTree's `create_session`, which its REST API passes on as they come."""
+    """The arguments of oTree's `create_session`, which its REST API passes on unchecked."""
 
     model_config = ConfigDict(extra="forbid")
 
     session_config_name: str
     num_participants: PositiveInt | None = None
-    modified_session_config_fields: dict[str, Any] | None = None
+    modified_session_config_fields: dict[str, object] | None = None
     room_name: str | None = None
     label: str | None = ""
     is_demo: bool = False
@@ -129,8 +140,8 @@ class _Order(BaseModel):
     progress_message_fxn: Callable[[str], None] = lambda message: None
 
 
-def _create_session(original: Original, session_config_name: str, **options: Any) -> Session:
-    """It takes the place of oTree's, which is slow and leaves half a session behind on an error."""
+def _create_session(original: Original, session_config_name: str, **options: object) -> Session:
+    """Replaces oTree's function, which leaves half a session in the database after an error."""
     try:
         order = _read_order(session_config_name=session_config_name, **options)
         with turns.taking():
@@ -152,16 +163,16 @@ def _create_session(original: Original, session_config_name: str, **options: Any
 
 
 def _play_out(code: str) -> None:
-    """No page will ever set a session of agents alone going. The ticker waits for slow ones."""
+    """Play a session that has only agents. The ticker finishes it if some of them are slow."""
     with turns.taking():
         while not lab.advance(lab.store.opened(code)):
             turns.offer()
     db.commit()
 
 
-def _read_order(**arguments: Any) -> _Order:
+def _read_order(**arguments: object) -> _Order:
     try:
-        order = _Order(**arguments)
+        order = _Order.model_validate(arguments)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{first['loc'][0]} = {first['input']!r}: {first['msg']}.") from None
@@ -173,44 +184,57 @@ def _read_order(**arguments: Any) -> _Order:
 
 
 def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
-    """The new session's config, its number of seats, and its games' designs."""
+    """Return the new session's config, its number of seats, and its designs by place."""
     config = otree.session.SESSION_CONFIGS_DICT[order.session_config_name]
-    changes, seats = order.modified_session_config_fields or {}, order.num_participants
+    changes, seats = dict(order.modified_session_config_fields or {}), order.num_participants
     if fixed := changes.keys() & otree.session.NON_EDITABLE_FIELDS:
         raise InputError(f"{min(fixed)} cannot be changed. Choose another session config.")
-    changes, designs = changes | checked_money(changes), {}
-    if "design" in config or _has_game(config):
+    by_place = {}
+    if has_game(config):
+        changes |= checked_money(changes)
         seats_asked = {"participants": _seats(config, changes, seats)}
-        designs = checked_designs(config, changes | seats_asked, _sessions_run(config["name"]))
-        main = next(iter(designs.values()))
-        changes |= {"seed": str(main.seed), FEE: main.participation_fee}
-        changes |= {"treatment": main.treatment} if main.treatment else {}
-        seats = main.participants
+        designs = _designs(config, changes | seats_asked, _earlier_sessions(config["name"]))
+        by_place = {config["app_sequence"].index(app): each for app, each in designs.by_app.items()}
+        changes |= _as_played(config | changes, designs)
+        seats = next(iter(by_place.values())).participants
     seats = seats or max(config.get_lcm(), 2)
     if seats % config.get_lcm():
         raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
     changed = SessionConfig(config | changes)
     changed.clean()
-    return changed, seats, designs
+    return changed, seats, by_place
 
 
-def _seats(config: Mapping[str, Any], changes: Mapping[str, Any], given: int | None) -> Any:
+def _as_played(config: Config, designs: SessionDesigns) -> dict[str, object]:
+    """Return what `session.config` must hold so that oTree's exports and other apps are right."""
+    main = next(iter(designs.by_app.values()))
+    tables = config.get("design", {}).get("treatments", {})
+    keys = config.keys() & tables.get(designs.treatment, {}).keys()
+    played: dict[str, object] = {key: form_value(getattr(main, key)) for key in keys}
+    if designs.treatment:
+        played |= {"treatment": designs.treatment, "treatment_changes": designs.treatment_changes}
+    return played | {"seed": str(main.seed), FEE: main.participation_fee}
+
+
+def _seats(config: Config, changes: Mapping[str, object], given: int | None) -> object:
     asked = changes.get("participants")
     if given and asked is not None and str(asked) != str(given):
         raise InputError(
             f"participants = {asked}, but the session is to have {given}. "
-            "Leave participants out, and give the number of participants alone."
+            "Leave participants out, and give only the number of participants."
         )
-    return given or asked or config["num_demo_participants"]
+    return given or (config["num_demo_participants"] if asked is None else asked)
 
 
-def _sessions_run(config_name: str) -> Counter[str]:
-    """How many real sessions of a config there are, by treatment."""
-    configs = db.query(Session.config).filter_by(is_demo=False)
-    return Counter(
-        config.get("treatment", "") for (config,) in configs if config["name"] == config_name
-    )
-
-
-def _has_game(config: Mapping[str, Any]) -> bool:
-    return any(App.named(name).is_game for name in config["app_sequence"])
+def _earlier_sessions(config_name: str) -> EarlierSessions:
+    """Count the config's real sessions. One that was ended before it started is left out."""
+    earlier = EarlierSessions()
+    for config, variables in db.query(Session.config, Session._vars).filter_by(is_demo=False):
+        if config["name"] == config_name and formats.KEY in variables:
+            seats, first_game = variables[formats.KEY]["seats"], variables[formats.KEY]["plays"][0]
+            started = first_game["line_up"] is not None
+            if started or not first_game["ended"]:
+                opened = started or any(seat["came"] for seat in seats)
+                counts = earlier.run if opened else earlier.unopened
+                counts[first_game["design"].get("treatment", "")] += 1
+    return earlier

@@ -1,34 +1,41 @@
-"""What the experimenter's page shows of a session."""
+"""What the Report tab shows of a session."""
 
 from collections import Counter
 from html import escape
 from itertools import groupby
-from typing import Any
 
-from coordlab.engine import ledger
+from coordlab.engine import absence, attendance, ledger
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity, Phase
+from coordlab.engine.roster import Caller
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
 from coordlab.loading.learners import seats_a_model
 from coordlab.play.schedule import Group
 from coordlab.texts.description import describe
 from coordlab.texts.language import Money
+from coordlab.texts.outline import blocks_are_marked, shown_round
 
-_WIDTH, _HEIGHT, _MARGIN = 200, 56, 4
+Variables = dict[str, object]  # for a template
+
+_WIDTH, _HEIGHT, _MARGIN = 200, 56, 4  # of a group's plot
 
 
 def overview(
-    live: LiveSession, accounts: list[ledger.Account], apps: list[str], currency: str
-) -> dict[str, Any]:
-    """Variables for `lab/overview.html`."""
+    live: LiveSession,
+    accounts: list[ledger.Account],
+    apps: list[str],
+    links: dict[int, str],
+    currency: str,
+) -> Variables:
+    """Return the variables of `lab/overview.html`. `links` are the seats' own start links."""
     now, by_seat = live.clock(), {owed.seat: owed for owed in accounts}
-    seats = [_seat(live, seat, by_seat.get(n), apps, currency) for n, seat in live.seats.items()]
-    seatless = [
-        {"label": escape(o.label), "state": o.attendance, "owed": Money(o.amount, currency)}
-        for o in accounts
-        if o.seat is None
+    seats = [
+        _seat(live, seat, by_seat.get(number), apps, currency) | {"link": links[number]}
+        for number, seat in live.seats.items()
     ]
+    seatless = [_seatless(live, caller, currency) for caller in live.roster.seatless]
+    readers = live.roster.at_consent_form(now)
     next_play = next((play for play in live.plays if not play.started and not play.ended), None)
     counting_down = next_play and live.in_lobby(next_play) and not live.paused
     moves = [m for play in live.plays for seat in live.seats.values() for m in play.moves(seat)]
@@ -40,6 +47,13 @@ def overview(
         "paused": live.paused,
         "starts_in": _minutes(live.lobby_seconds_left()) if counting_down else "",
         "present": sum(seat.present(now) for seat in live.seats.values()),
+        "door_open": not live.roster.closed,
+        "at_consent_form": len(readers),
+        "consent_labels": escape(", ".join(sorted(filter(None, (r.label for r in readers))))),
+        "online": bool(live.design.completion_url),
+        "met_defaults": [
+            _met_defaults(s) for s in live.roster.people if s.person and s.met_defaults
+        ],
         "counts": list(Counter(row["state"] for row in seats).items()),
         "owed": Money(sum(owed.amount for owed in accounts), currency),
         "decision_seconds": None if live.design.absent == "wait" else live.design.decision_seconds,
@@ -48,6 +62,31 @@ def overview(
         "seatless": seatless,
         "games": [_game(play, apps[play.part], currency) for play in live.plays],
         "errors": [(escape(error), count) for error, count in errors.most_common(5)],
+    }
+
+
+def person_name(seat: Seat) -> str:
+    """Name a seat for the experimenter, as in "seat 5 (desk5)"."""
+    return f"seat {seat.number}" + (f" ({seat.label})" if seat.label else "")
+
+
+def _met_defaults(seat: Seat) -> str:
+    """Name a person whose group had an answer made up for it in another app, and the rounds."""
+    rounds: dict[str, list[str]] = {}
+    for app, _, number in (each.rpartition(".") for each in seat.met_defaults_in):
+        rounds.setdefault(app, []).append(number)
+    places = "; ".join(f"{app}, round {', '.join(numbers)}" for app, numbers in rounds.items())
+    name = person_name(seat)
+    return escape(name[0].upper() + name[1:] + (f": {places}" if places else ""))
+
+
+def _seatless(live: LiveSession, caller: Caller, currency: str) -> Variables:
+    is_repeat = caller.attendance == attendance.REPEAT and not live.roster.closed
+    return {
+        "label": escape(caller.label),
+        "state": "admitted" if is_repeat and caller.admitted else caller.attendance,
+        "can_admit": is_repeat and not caller.admitted and bool(caller.label),
+        "owed": Money(ledger.seatless_account(live, caller).amount, currency),
     }
 
 
@@ -65,7 +104,7 @@ def _stage(live: LiveSession) -> str:
 
 def _seat(
     live: LiveSession, seat: Seat, owed: ledger.Account | None, apps: list[str], currency: str
-) -> dict[str, Any]:
+) -> Variables:
     now, play, deadline = live.clock(), live.play_for(seat), live.deadline(seat)
     owed = owed or ledger.Account("")
     return {
@@ -74,11 +113,27 @@ def _seat(
         "state": _state(live, seat, apps),
         "came": seat.came,
         "connection": "yes" if seat.present(now) else "no",
-        "round": min(play.period(seat) + 1, len(play.periods)) if play.started else "",
+        "round": _round(play, seat),
         "time_left": "" if deadline is None else _minutes(deadline - now),
         "points": sum(owed.points.values()),
         "owed": Money(owed.amount, currency),
     }
+
+
+def _round(play: Play, seat: Seat) -> str:
+    """Return the round that the person's own page shows, numbered as it is for them."""
+    if not play.started or seat.number not in play.board.moves:
+        return ""
+    index = play.period(seat)
+    if play.done(seat):
+        index -= 1
+    if play.group_waits_for(seat) and seat.position.part == play.part:
+        index = min(index, seat.position.round_number - 1)  # they may be reading its outcome
+    if index < 0:
+        return ""
+    period, design = play.periods[index], play.design
+    number = shown_round(design, period.block.number, period.round)
+    return f"{number} in block {period.block.number}" if blocks_are_marked(design) else str(number)
 
 
 def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
@@ -98,6 +153,8 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
         return "reading"
     if not play.started:
         return "in the lobby" if seat.present(live.clock()) else "left the lobby"
+    if not play.group_of(seat) and absence.return_seconds_left(play, seat) is not None:
+        return "waiting for someone to return"
     if not play.asked(seat):
         return "chatting" if position.phase is Phase.CHAT else "waiting"
     people = [mate for mate in play.group_mates(seat) if play.group_waits_for(mate)]
@@ -114,7 +171,7 @@ def _minutes(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(max(0, round(seconds)), 60))
 
 
-def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
+def _game(play: Play, app: str, currency: str) -> Variables:
     return {
         "app": app,
         "exports": [
@@ -128,8 +185,8 @@ def _game(play: Play, app: str, currency: str) -> dict[str, Any]:
     }
 
 
-def _blocks(play: Play) -> list[dict[str, Any]]:
-    """Each group's progress in the blocks that have begun, the latest first."""
+def _blocks(play: Play) -> list[Variables]:
+    """Return each group's progress in the blocks that have begun, the latest block first."""
     reached, blocks = max(map(play.period, play.seats.values())), []
     for block, members in groupby(play.periods, lambda period: period.block.number):
         periods = [period.index for period in members]
@@ -139,8 +196,8 @@ def _blocks(play: Play) -> list[dict[str, Any]]:
     return blocks[::-1]
 
 
-def _group(play: Play, group: Group, periods: list[int]) -> dict[str, Any]:
-    """With groups redrawn each round, the plot follows the group of this number."""
+def _group(play: Play, group: Group, periods: list[int]) -> Variables:
+    """If groups are drawn again in each round, the plot follows whichever has this number."""
     board, game = play.board, group.game(group.members[0])
     lines: list[list[str]] = [[] for _ in range(game.players + 1)]
     for round, period in enumerate(periods):

@@ -1,8 +1,7 @@
 """The experimenter's routes. oTree's admin report can show a page but cannot take a command."""
 
 import hmac
-from collections.abc import Mapping
-from typing import Any
+from typing import TextIO
 
 import otree.session
 from otree import settings
@@ -15,13 +14,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from coordlab.engine import commands
-from coordlab.engine.seats import Seat
 from coordlab.errors import InputError
-from coordlab.lab.admin import erasure, exports
+from coordlab.lab.admin import exports, orders
 from coordlab.lab.admin.downloads import Download
 from coordlab.lab.admin.export_rows import write_csv
-from coordlab.lab.admin.overview import overview
+from coordlab.lab.admin.overview import Variables, overview
 from coordlab.lab.setup import credentials
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.state import lab
@@ -29,17 +26,14 @@ from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import earnings, pages
 from coordlab.texts.instructions import handout
 
-# Stands for the password in the links of the start-up message.
+# The links in the start-up message carry this key in place of the password.
 KEY = credentials.derived("links", [settings.SECRET_KEY])
 
 
-def overview_vars(stored: Stored) -> dict[str, Any]:
+def overview_vars(stored: Stored) -> Variables:
     apps = [app.name for app in stored.layout.apps]
-    variables = overview(stored.live, earnings.accounts(stored), apps, stored.currency)
-    codes = {number: code for code, number in stored.numbers.items()}
-    for seat in variables["seats"]:
-        seat["link"] = f"/InitializeParticipant/{codes[seat['number']]}"
-    return variables
+    links = {number: f"/InitializeParticipant/{code}" for code, number in stored.numbers.items()}
+    return overview(stored.live, earnings.accounts(stored), apps, links, stored.currency)
 
 
 class _LoggedIn(AdminView):
@@ -51,55 +45,28 @@ class Control(_LoggedIn):
         return render("lab/overview.html", overview_vars(lab.store.opened(code)))
 
     def post(self, request: Request, code: str) -> Response:
+        """With `ask`, return the command's question and do nothing else.
+
+        The page then sends that question back as `confirmed`. If the seat has changed hands in
+        the meantime, the question is a different one, and the command is refused.
+        """
         stored = lab.store.opened(code)
+        form = {name: str(value) for name, value in self.get_post_data().items()}
         try:
-            _carry_out(stored, self.get_post_data())
+            order = orders.read(stored, form)
+            if form.get("ask"):
+                return Response(order.question, media_type="text/plain")
+            if order.names_a_person and form.get("confirmed", order.question) != order.question:
+                raise InputError("The situation has just changed, so nothing was done. Try again.")
+            order.carry_out()
         except InputError as error:
             return Response(str(error), 400, media_type="text/plain")
         lab.advance(stored)
         return self.redirect("AdminReport", code=code)
 
 
-def _carry_out(stored: Stored, form: Mapping[str, Any]) -> None:
-    live, seconds, label = stored.live, str(form.get("seconds", "")), str(form.get("label", ""))
-    match form.get("command"):
-        case "start":
-            commands.start(live)
-        case "pause":
-            commands.pause(live)
-        case "resume":
-            commands.resume(live)
-        case "end":
-            commands.end(live)
-        case "extend":
-            commands.extend(live, seconds)
-        case "deadline":
-            commands.set_deadline(live, seconds)
-        case "release":
-            commands.release(live, _seat(stored, form))
-        case "end-group":
-            commands.end_group(live, _seat(stored, form))
-        case "no-show":
-            commands.no_show(live, _seat(stored, form))
-        case "move":
-            commands.move(live, _seat(stored, form), label)
-        case "erase" if form.get("seat"):
-            erasure.erase_seat(stored, _seat(stored, form))
-        case "erase":
-            erasure.erase_label(stored, label)
-        case _:
-            raise InputError("There is no such command.")
-
-
-def _seat(stored: Stored, form: Mapping[str, Any]) -> Seat:
-    seats = {str(number): seat for number, seat in stored.live.seats.items()}
-    if (number := str(form.get("seat", "")).strip().upper().removeprefix("P")) not in seats:
-        raise InputError(f"Give a seat's number, from 1 to {len(seats)}.")
-    return seats[number]
-
-
 def _game(stored: Stored, request: Request) -> GameRows:
-    """The game that `?app=` names, or else the first."""
+    """Return the game that `?app=` names, or else the first game."""
     games = {game.app.__name__: game for game in stored.games}
     if (name := request.query_params.get("app", next(iter(games)))) not in games:
         raise HTTPException(404, "The session has no such game.")
@@ -120,7 +87,7 @@ class Export(_LoggedIn):
             raise HTTPException(404)
         export, app = exports.EXPORTS[name], _game(lab.store.opened(code), request).app
 
-        def write(file: Any) -> None:
+        def write(file: TextIO) -> None:
             stored = Stored(Session.objects_get(code=code), lab.clock)
             (game,) = (game for game in stored.games if game.app is app)
             write_csv(file, exports.table(export, lambda: export(stored, game)))

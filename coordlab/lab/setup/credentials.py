@@ -20,7 +20,7 @@ class Secret(NamedTuple):
 
 
 def load(create: bool) -> dict[str, Secret]:
-    """Both secrets, by name. Without `create`, missing ones last for this process alone."""
+    """Return both secrets by name. A missing one is made, and is saved only with `create`."""
     found = {name: os.environ.get(name, "") for name in (PASSWORD, REST_KEY)}
     if all(found.values()):
         return {name: Secret(value, False) for name, value in found.items()}
@@ -34,7 +34,7 @@ def load(create: bool) -> dict[str, Secret]:
 
 
 def derived(purpose: str, values: Iterable[str]) -> str:
-    """A further secret that lasts as long as the two do."""
+    """Return a further secret, which changes only when `values` change."""
     return hashlib.sha256("\n".join([purpose, *values]).encode()).hexdigest()[:32]
 
 
@@ -46,6 +46,6 @@ def _read() -> dict[str, str]:
     if not all(isinstance(kept.get(name), str) and kept[name] for name in (PASSWORD, REST_KEY)):
         raise InputError(
             f'{SECRETS_FILE} needs the lines {PASSWORD}="..." and {REST_KEY}="...". '
-            "Mend it, or delete it to get new secrets."
+            "Correct it, or delete it to get new secrets."
         )
     return kept

@@ -1,17 +1,16 @@
-"""Tells a design's settings from the other keys of a session config."""
+"""Separates a design's settings from the other keys of a session config."""
 
 from collections.abc import Mapping
 from difflib import SequenceMatcher
-from typing import Any
 
 from coordlab.errors import InputError
 from coordlab.games import all_keys
 
-_NEARLY = 0.85
+_NEARLY = 0.85  # how similar a key must be to a setting's name, from 0 to 1
 
 
-def split_settings(config: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings, and the rest. A key that nearly spells a setting is taken for a slip."""
+def split_settings(config: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
+    """Return the settings and the other keys. Refuse a key that looks like a mistyped setting."""
     settings = all_keys()
     ours = {key: value for key, value in config.items() if key in settings}
     rest = {key: value for key, value in config.items() if key not in ours}
