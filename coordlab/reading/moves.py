@@ -155,6 +155,11 @@ def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
     """
     written = words(cells, column)
     refuse_any(cells, written.isin(BLANKS), lambda row: f"{column} is blank.")
+    refuse_any(
+        cells,
+        written.str.fullmatch(r"#\D.*[!?]"),
+        lambda row: f"{column} holds a spreadsheet's error, such as #REF!.",
+    )
     unique, codes = written.cat.categories, written.cat.codes.to_numpy()
     whole = unique.str.fullmatch("[0-9]{1,15}")
     if "design" in cells:

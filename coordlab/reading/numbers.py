@@ -67,6 +67,7 @@ def _floats(cells: pd.Series) -> pd.Series:
 
 def _bare(cells: pd.Series) -> pd.Series:
     """Without the currency sign and typographic minus of a cell's format."""
+    cells = cells.str.normalize("NFKC")  # an East Asian keyboard types wide digits
     return cells.str.replace("[$€£¥]", "", regex=True).str.replace("−", "-").str.strip()
 
 

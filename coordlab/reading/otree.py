@@ -6,6 +6,7 @@ import pandas as pd
 
 from agents.registry import nearest
 from coordlab.errors import InputError
+from coordlab.play.columns import ESSENTIAL
 from coordlab.reading.cells import header_name, require
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
 
@@ -40,6 +41,8 @@ _SOME_OF_OUR_APPS = {
     **{name: f"group.{name}" for name in ("cost", "minimum", "statistic", "matching_group")},
     **{name: f"subsession.{name}" for name in ("treatment", "paid")},
 }
+# Columns under our own names, which someone has added to another app's export.
+_ADDED_BY_HAND = (*ESSENTIAL, "agent", "cost")
 _PARTICIPANT_CODE = "participant.code"
 COLUMNS = {*_EVERY_APP.values(), *_USUALLY_THERE.values(), *_OUR_APPS.values(), _PARTICIPANT_CODE}
 
@@ -49,10 +52,11 @@ _UNDOTTED = re.compile(r"(player|group|subsession|participant|session_?config|se
 
 
 def is_export(table: pd.DataFrame) -> bool:
-    names = set(map(_dotted, table.columns))
-    has_people = bool(names & {_EVERY_APP["participant"], _PARTICIPANT_CODE})
-    dotted = bool({_EVERY_APP["participant"], _PARTICIPANT_CODE} & set(table.columns))
-    return dotted or (has_people and _EVERY_APP["round"] in names)
+    has_rounds = any(
+        _dotted(name) == _EVERY_APP["round"] or _WIDE_COLUMN.fullmatch(name)
+        for name in table.columns
+    )
+    return has_rounds or _EVERY_APP["participant"] in table
 
 
 def from_export(table: pd.DataFrame, columns: ColumnMap, app: str | None) -> pd.DataFrame:
@@ -84,6 +88,7 @@ def _from_one_app(table: pd.DataFrame, columns: ColumnMap) -> pd.DataFrame:
     needed = _EVERY_APP | {"action": "player.action"}
     if needed["participant"] not in table and _PARTICIPANT_CODE in table:
         needed["participant"] = _PARTICIPANT_CODE
+    needed |= {name: name for name in _ADDED_BY_HAND if name in table}
     fields = ", ".join(name[7:] for name in table.columns if name.startswith("player."))
     require_named(table, needed | mapped, columns, f"Its players' fields are {fields[:400]}.")
     usual = _USUALLY_THERE | {"treatment": _field(table, "treatment"), "payoff": "player.payoff"}

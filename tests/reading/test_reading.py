@@ -42,6 +42,7 @@ def left_out(reading):
         ({"seat": 9}, "seat 9 is impossible"),
         ({"seat": 2}, "duplicate move. Row 11"),
         ({"participant": 2}, "duplicate move. Row 11"),
+        ({"participant": "#REF!"}, "participant holds a spreadsheet's error"),
         ({"source": "robot"}, "source is 'robot'"),
         ({"session": "n/a"}, "session is blank"),
     ],

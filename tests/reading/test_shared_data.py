@@ -125,6 +125,13 @@ def test_an_export_without_a_column_that_is_not_needed(column, saved):
     assert_is_the_hunt(read_decisions(saved(EXPORT.drop(columns=column)), **HUNT))
 
 
+def test_an_export_with_columns_that_were_renamed_by_hand(saved):
+    ours = {"player.choice": "action", "group.id_in_subsession": "group", "session.code": "session"}
+    found = read_decisions(saved(EXPORT.rename(columns=ours)), "stag_hunt")
+    assert_is_the_hunt(found)
+    assert set(found.decisions["session"]) == {"k3v9x2ab"}
+
+
 def test_the_advice_is_about_the_column_that_is_missing(refusal):
     message = refusal(EXPORT.drop(columns="group.id_in_subsession"), **HUNT)
     assert "--column group=NAME" in message and "--column action" not in message
