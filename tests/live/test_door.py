@@ -175,7 +175,9 @@ def test_an_id_that_lost_its_seat_earns_one_fee(server):
     person.submit(consent="yes")
     first.command("release", seat=1)
     refused = Person(with_id(second, "g-lost")).submit(consent="yes")
-    assert refused.attribute("data-notice") == "repeat"
+    assert refused.attribute("data-notice") == "repeat" and "own-session" not in refused.html
+    own_browser = Person(with_id(second, "g-lost"), person.client).screen
+    assert first.shared_link.removeprefix(server.url) in own_browser.html
     assert "You still receive $5.00" in person.submit(person.link, consent="no").text
     owed = [row[3] for each in (first, second) for row in listed(each) if row[1] == "g-lost"]
     assert owed == ["5.00", "0.00"]

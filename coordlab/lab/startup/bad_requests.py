@@ -1,21 +1,23 @@
-"""Answers to malformed requests, to which oTree gives a 500, and the page for a real failure."""
+"""Answers a mistyped link with a plain page, and a malformed request with its reason.
+
+oTree would show a raw error for the first, and fail with status 500 on the second.
+"""
 
 from contextlib import suppress
-from typing import Any
 
-import otree.asgi
+from otree.asgi import app
 from otree.room import ROOM_DICT
 from otree.session import CreateSessionInvalidArgs
-from otree.templating import ibis_loader
-from otree.views.admin import AdvanceSession
+from otree.templating import render
 from otree.views.cbv import AdminView, BaseRESTView, validate_rest_key
+from otree.views.rest import RESTSessions
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Match, Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coordlab.lab.otree_compat.reach import Original, replace, require, wrap
 from coordlab.lab.web import navigation
 
 _REST_TYPES = {
@@ -28,74 +30,104 @@ _REST_TYPES = {
 
 
 def install() -> None:
-    require(BaseRESTView, "inner_dispatch")
-    require(AdminView, "_is_unauthorized")
-    wrap(BaseRESTView, "dispatch", _rest)
-    wrap(Request, "form", _form_of_texts)
-    wrap(Request, "json", _json_object)
-    wrap(AdminView, "post", _only_with_a_form)
-    wrap(AdminView, "inner_dispatch", _known_room)
-    wrap(AdvanceSession, "post", _with_a_mode)
-    otree.asgi.app.add_exception_handler(404, _not_found)
-    error_page = ibis_loader.load("lab/Error.html").render({}, strict_mode=True)
-    replace(otree.asgi, "HTML_500_PAGE", error_page)
+    # Adding a handler builds Starlette's stack of middleware again, so the handlers come first.
+    app.add_exception_handler(404, _not_found)
+    app.add_exception_handler(500, _server_error)
+    app.add_exception_handler(CreateSessionInvalidArgs, _refused_session)
+    app.middleware_stack = RequestCheck(app.middleware_stack)
+    app.router.routes.insert(0, Route("/api/sessions", _create_session, methods=["POST"]))
 
 
-def _not_found(request: Request, error: HTTPException) -> Response:
-    """A participant with a mistyped link gets a page. Programs and experimenters get the reason."""
-    view = request.scope.get("endpoint")
-    is_admin_page = isinstance(view, type) and issubclass(view, AdminView)
-    if is_admin_page or request.url.path.startswith("/api/"):
+class RequestCheck:
+    """Middleware that refuses a request on which oTree's view would fail."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        request = Request(scope, receive)
+        unread = [{"type": "http.request", "body": await request.body()}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await (await _refusal(request) or self.app)(scope, receive_again, send)
+
+
+async def _refusal(request: Request) -> Response | None:
+    is_study_page = request.url.path.startswith("/p/")
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        try:
+            form = await request.form()
+        except Exception:  # the parser has no error class of its own
+            return PlainTextResponse("The form cannot be read.", 400)
+        if not is_study_page and not all(isinstance(value, str) for _, value in form.multi_items()):
+            return PlainTextResponse("This form does not take a file.", 400)
+    if is_study_page:
+        return None
+    view, path = _view_for(request)
+    if request.url.path == "/api/sessions" or _is_a(view, BaseRESTView):
+        return validate_rest_key(request) or await _rest_refusal(request)
+    if not _is_a(view, AdminView):
+        return None
+    if "room_name" in path and path["room_name"] not in ROOM_DICT:
+        return PlainTextResponse("There is no such room.", 404)
+    if request.method == "POST" and view.post is AdminView.post and view.form_class is None:
+        return PlainTextResponse("This page has no form.", 405)
+    return None
+
+
+async def _rest_refusal(request: Request) -> Response | None:
+    payload: object = None
+    with suppress(ValueError):
+        payload = await request.json() if await request.body() else {}
+    if not isinstance(payload, dict):
+        return PlainTextResponse("The body must be a JSON object.", 400)
+    for key, kind in _REST_TYPES.items():
+        if not isinstance(payload.get(key) or kind(), kind):
+            return PlainTextResponse(f"{key} must be a {kind.__name__}.", 400)
+    return None
+
+
+def _view_for(request: Request) -> tuple[type[AdminView], dict[str, str]]:
+    """Return the view that will get the request, if any, and the variable parts of its path."""
+    for route in app.router.routes:
+        match, found = route.matches(request.scope)
+        if match is Match.FULL:
+            return found["endpoint"], found["path_params"]
+    return object, {}
+
+
+def _is_a(view: object, kind: type) -> bool:
+    return isinstance(view, type) and issubclass(view, kind)
+
+
+async def _create_session(request: Request) -> Response:
+    """Run oTree's REST view in a thread, so that people in other sessions can go on meanwhile."""
+    if refusal := validate_rest_key(request):
+        return refusal
+    order = await request.json() if await request.body() else {}
+    if "session_config_name" not in order:
+        raise HTTPException(400, "Give session_config_name.")
+    view = RESTSessions(request.scope, request.receive, None)
+    view.request = request
+    return await run_in_threadpool(lambda: view.post(**order))
+
+
+async def _not_found(request: Request, error: HTTPException) -> Response:
+    """Participants get a page in the study's language. Experimenters get oTree's reason."""
+    if _is_a(request.scope.get("endpoint"), AdminView) or request.url.path.startswith("/api/"):
         return PlainTextResponse(error.detail, 404)
     return navigation.no_such_seat()
 
 
-async def _rest(original: Original, view: Any) -> None:
-    """The key is checked before the body is read. In a thread, a long job can take turns."""
-    request = view.request = Request(view.scope, view.receive)
-    if not (response := validate_rest_key(request)):
-        view._payload = await request.json() if await request.body() else {}
-        for key, kind in _REST_TYPES.items():
-            if not isinstance(view._payload.get(key) or kind(), kind):
-                raise HTTPException(400, f"{key} must be a {kind.__name__}.")
-        try:
-            response = await run_in_threadpool(view.inner_dispatch, request)
-        except CreateSessionInvalidArgs as refusal:
-            raise HTTPException(400, str(refusal)) from None
-    await response(view.scope, view.receive, view.send)
+async def _refused_session(request: Request, error: CreateSessionInvalidArgs) -> Response:
+    return PlainTextResponse(str(error), 400)
 
 
-async def _json_object(original: Original, request: Request) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(payload := await original(request), dict):
-            return payload
-    raise HTTPException(400, "The body must be a JSON object.")
-
-
-async def _form_of_texts(original: Original, request: Request) -> FormData:
-    """No page takes a file."""
-    with suppress(Exception):  # the parsers have no error of their own
-        form = await original(request)
-        if all(isinstance(value, str) for _, value in form.multi_items()):
-            return form
-    raise HTTPException(400, "The form cannot be read.")
-
-
-def _only_with_a_form(original: Original, view: Any, *request: Any, **path: str) -> Response:
-    if view.form_class is None:
-        raise HTTPException(405)
-    return original(view, *request, **path)
-
-
-def _known_room(original: Original, view: Any, request: Request) -> Any:
-    room = request.path_params.get("room_name")
-    if room and room not in ROOM_DICT and not view._is_unauthorized():
-        raise HTTPException(404, "There is no such room.")
-    return original(view, request)
-
-
-def _with_a_mode(original: Original, view: Any, request: Request, code: str) -> Response:
-    form = view.get_post_data()
-    if "advancemode" not in form and not form.get("selected_participant"):
-        raise HTTPException(400, "Give advancemode or selected_participant.")
-    return original(view, request, code)
+async def _server_error(request: Request, error: Exception) -> Response:
+    response = render("lab/Error.html", {})
+    response.status_code = 500
+    return response

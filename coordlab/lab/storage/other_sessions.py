@@ -16,7 +16,7 @@ from coordlab.engine.seats import Seat
 from coordlab.errors import InputError
 from coordlab.lab.storage import formats
 from coordlab.lab.storage.state import lab
-from coordlab.lab.storage.stored import Stored
+from coordlab.lab.storage.stored import Stored, is_ours
 from coordlab.play.columns import HUMAN
 
 
@@ -24,7 +24,7 @@ from coordlab.play.columns import HUMAN
 class Record:
     """An ID's seat in another session, or its entry on that session's list of the seatless."""
 
-    session_code: str
+    session: Session
     person: Seat | Caller
 
     @property
@@ -39,8 +39,8 @@ def records(stored: Stored, label: str) -> list[Record]:
     if not label or stored.demo or not stored.live.design.completion_url:
         return []
     return [
-        Record(code, person)
-        for code, roster in _other_rosters(stored, label)
+        Record(session, person)
+        for session, roster in _other_rosters(stored, label)
         for person in (*roster.seats_of(label), *roster.callers_of(label))
     ]
 
@@ -66,7 +66,7 @@ def admit(stored: Stored, label: str) -> None:
 
 def _fee_if_never_played(record: Record, label: str) -> bool:
     """Return whether that session owes them a fee. Refuse someone who played or still can."""
-    live, code = lab.store.opened(record.session_code).live, record.session_code
+    live, code = lab.store.opened(record.session.code).live, record.session.code
     if isinstance(record.person, Caller):
         return ledger.seatless_account(live, record.person).fee > 0
     seat = live.seats[record.person.number]
@@ -79,14 +79,13 @@ def _fee_if_never_played(record: Record, label: str) -> bool:
     return ledger.account(live, seat, {}).fee > 0
 
 
-def _other_rosters(stored: Stored, label: str) -> Iterator[tuple[str, Roster]]:
+def _other_rosters(stored: Stored, label: str) -> Iterator[tuple[Session, Roster]]:
     """Yield each other session's roster, in which only the seats with this label have theirs."""
     others = db.query(Session).filter(Session.id != stored.id, Session.is_demo.is_(False))
     labelled = others.join(Participant).filter(func.lower(Participant.label) == func.lower(label))
-    seats = labelled.with_entities(Session.code, Participant.id_in_session).all()
-    for code, variables in others.with_entities(Session.code, Session._vars).all():
-        if formats.KEY in variables:
-            roster = Roster.restore(variables[formats.KEY], labels_travel=True)
-            for number in (number for its_code, number in seats if its_code == code):
-                roster.seats[number].label = label
-            yield code, roster
+    seats = labelled.with_entities(Session.id, Participant.id_in_session).all()
+    for session in filter(is_ours, others.all()):
+        roster = Roster.restore(session._vars[formats.KEY], labels_travel=True)
+        for number in (number for key, number in seats if key == session.id):
+            roster.seats[number].label = label
+        yield session, roster

@@ -1,9 +1,8 @@
-"""The money of a whole session, and oTree's own places for it."""
+"""Adds up what each person earned in all of a session's apps, and makes oTree show that sum."""
 
 from collections import defaultdict
 from decimal import Decimal
 from html import escape
-from typing import Any
 
 import otree.views.admin
 from otree.common import get_models_module
@@ -11,10 +10,12 @@ from otree.currency import RealWorldCurrency
 from otree.database import db
 from otree.models import BasePlayer, Participant
 from otree.templating import render
+from starlette.responses import Response
 
 from coordlab.engine import ledger
 from coordlab.engine.seats import Seat
 from coordlab.lab.otree_compat.reach import Original, replace, wrap
+from coordlab.lab.storage import defaults
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.texts.language import Money
@@ -41,7 +42,7 @@ def account(stored: Stored, seat: Seat) -> ledger.Account:
 
 
 def side_money(stored: Stored, numbers: list[int]) -> dict[int, dict[int, Decimal]]:
-    """What oTree's payoffs hold beside the games' own money: by seat, then by app's place."""
+    """Return the money that did not come from the games' points, by seat and then by part."""
     by_id = {stored.participant_ids[number]: number for number in numbers}
     payoffs: dict[int, dict[int, Decimal]] = {n: defaultdict(Decimal) for n in numbers}
     for part, app in enumerate(stored.layout.apps):
@@ -58,7 +59,7 @@ def side_money(stored: Stored, numbers: list[int]) -> dict[int, dict[int, Decima
 
 
 def _as_money(payoffs: dict[int, Decimal], unit: float) -> dict[int, Decimal]:
-    """The running total is rounded, so that the parts add up to what oTree makes of the whole."""
+    """Convert each part's payoff. Rounding the running total makes the sum agree with oTree's."""
     money, total = dict[int, Decimal](), Decimal(0)
     for part, payoff in payoffs.items():
         total += payoff
@@ -68,28 +69,31 @@ def _as_money(payoffs: dict[int, Decimal], unit: float) -> dict[int, Decimal]:
     return money
 
 
-def _earns(player: Any) -> bool:
+def _earns(player: BasePlayer) -> bool:
     """As in the games, a round played for an empty seat or an absent person pays nothing."""
     if not (stored := lab.store.find(player.participant._session_code)):
         return True
-    seat, round = stored.seat_of(player.participant), player.round_number
-    return (seat.came or seat.bot) and f"{player.get_folder_name()}.{round}" not in seat.defaulted
+    seat = stored.seat_of(player.participant)
+    round = defaults.round_name(player.get_folder_name(), player.round_number)
+    return (seat.came or seat.bot) and round not in seat.defaulted
 
 
-def _amount(original: Original, participant: Participant) -> Any:
+def _amount(original: Original, participant: Participant) -> RealWorldCurrency:
     if stored := lab.store.find(participant._session_code):
         return RealWorldCurrency(account(stored, stored.seat_of(participant)).amount)
     return original(participant)
 
 
-def _bonus(original: Original, participant: Participant) -> Any:
+def _bonus(original: Original, participant: Participant) -> RealWorldCurrency:
     if stored := lab.store.find(participant._session_code):
         return RealWorldCurrency(account(stored, stored.seat_of(participant)).bonus)
     return original(participant)
 
 
-def _payments_page(original: Original, page: Any, context: dict[str, Any]) -> Any:
-    """oTree's own would count empty seats, and miss those who are owed the fee without a seat."""
+def _payments_page(
+    original: Original, page: otree.views.admin.SessionPayments, context: dict[str, object]
+) -> Response:
+    """oTree's own page pays the fee to empty seats, and omits people who have lost their seat."""
     if not (stored := lab.store.find(page.session.code)):
         return original(page, context)
     codes, everyone = {n: code for code, n in stored.numbers.items()}, accounts(stored)

@@ -1,14 +1,14 @@
-"""Takes seats that have no browser through other apps, so that nobody waits for them without end.
+"""Moves absent seats through a study's other apps, so that nobody waits for them without end.
 
-Such a seat stays where it is until a person waits for nobody else. It then skips the apps that
-have no wait page, and its pages in the others time out, as under oTree's "advance slowest".
+An absent seat stays where it is until a participant is waiting for absent seats only. It then skips
+the apps that have no wait page. In the others its pages time out, as under "Advance slowest".
 """
 
 import logging
-from typing import Any
+from collections.abc import Iterable
 
 from otree import settings
-from otree.api import Page, WaitPage
+from otree.api import BaseGroup, BaseSubsession, Page, WaitPage
 from otree.database import db
 from otree.models import Participant
 
@@ -31,32 +31,34 @@ def install() -> None:
 
 
 def release_waiters(stored: Stored) -> None:
-    """Do what can be done for each person who is held up on a page of the study's own."""
+    """Help on each person who waits for absent seats on a wait page or live page of the study."""
     for seat in stored.live.roster.people:
         if seat.bot or seat.left or not seat.present(lab.clock()):
             continue
         if seat.activity is Activity.OTHER_WAIT and not _released(stored, seat):
             return
-        if seat.position.phase is Phase.OUTSIDE and _page_class(stored, seat).live_method:
+        if seat.position.phase is Phase.OUTSIDE and _is_on_live_page(stored, seat):
             _watch_live_page(stored, seat)
 
 
-def _page_class(stored: Stored, seat: Seat) -> Any:
+def _is_on_live_page(stored: Stored, seat: Seat) -> bool:
     if seat.activity is not Activity.OTHER_PAGE or not seat.position.index:
-        return WaitPage
+        return False
     pages, first = stored.layout.apps[seat.position.part].pages, stored.layout.first_index
-    return pages[(seat.position.index - first[seat.position.part]) % len(pages)]
+    return bool(pages[(seat.position.index - first[seat.position.part]) % len(pages)].live_method)
 
 
 def _released(stored: Stored, seat: Seat) -> bool:
-    """False if the app failed on an absent seat's defaults. The person then skips the rest."""
+    """Return False if the app fails on default answers. The person then skips the rest of it."""
     try:
         _release(stored, stored.participant(seat), seat.heard_at)
         lab.store.save(stored)
         db.commit()
     except Exception:
         name = stored.layout.apps[seat.position.part].name
-        logger.exception("%s failed with a seat absent. P%d skips the rest.", name, seat.number)
+        logger.exception(
+            "%s failed with a seat absent. P%d skips the rest of it.", name, seat.number
+        )
         db.rollback()
         lab.store.forget(stored.code)
         stored = lab.store.opened(stored.code)
@@ -66,6 +68,7 @@ def _released(stored: Stored, seat: Seat) -> bool:
 
 
 def _release(stored: Stored, waiter: Participant, heard_at: float) -> None:
+    """Bring the absent members to this wait page, unless a person is still to come."""
     page, index = waiter._get_page_instance(), waiter._index_in_pages
     members = list(page._get_participants_for_this_waitpage(page._group_or_subsession))
     missing = [member for member in members if member._index_in_pages < index]
@@ -84,6 +87,7 @@ def _release(stored: Stored, waiter: Participant, heard_at: float) -> None:
 
 
 def _walk(stored: Stored, absent: Participant, target: int, heard_at: float) -> None:
+    """Move an absent seat on until it reaches the page with the index `target`, or has to wait."""
     absent.initialize(None)
     seat = stored.seat_of(absent)
     seat.worked = True
@@ -134,7 +138,7 @@ def _skip_app(stored: Stored, participant: Participant) -> None:
 
 
 def _watch_live_page(stored: Stored, seat: Seat) -> None:
-    """A live page may wait for a partner's message. With a partner absent, it gets a countdown."""
+    """A live page may wait for a partner's message, so it gets a countdown if one is absent."""
     participant = stored.participant(seat)
     players = participant._get_current_player().get_others_in_group()
     others = [stored.seat_of(player.participant) for player in players]
@@ -150,7 +154,9 @@ def _watch_live_page(stored: Stored, seat: Seat) -> None:
             participant._submit_current_page()
 
 
-def _those_who_play(original: Original, page: Any, group_or_subsession: Any) -> Any:
+def _those_who_play(
+    original: Original, page: WaitPage, group_or_subsession: BaseGroup | BaseSubsession
+) -> Iterable[Participant]:
     """A wait page that a study adds to a game does not wait for seats in which an agent moves."""
     members = original(page, group_or_subsession)
     stored = lab.store.find(page.participant._session_code)

@@ -5,6 +5,7 @@ oTree gives a seat to any program that fetches a link. Here only a person who ag
 
 import secrets
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from otree.database import db
 from otree.models_concrete import ParticipantVarsFromREST
@@ -81,7 +82,7 @@ class Visit:
             greeting.browser = greeting.browser or caller.browser
             return enter(self.stored, greeting)
         if greeting != CONSENT:
-            return self._notice(greeting)
+            return self._notice(greeting, records)
         match self.form.get("consent"):
             case "yes" if not self._needs_id():
                 return self._take_seat(roster.admit(caller, now))
@@ -91,7 +92,7 @@ class Visit:
                 if isinstance(greeting, Seat):
                     return enter(self.stored, greeting)
                 if greeting != CONSENT:
-                    return self._notice(greeting)
+                    return self._notice(greeting, records)
         return self._consent_form()
 
     def _needs_id(self) -> bool:
@@ -118,15 +119,24 @@ class Visit:
         }
         return frame.page("Consent", self._variables(known) | variables)
 
-    def _notice(self, notice: str) -> Response:
+    def _notice(self, notice: str, records: list[other_sessions.Record]) -> Response:
         live = self.stored.live
         known = live.roster.listed(self.caller) or Caller(attendance=notice)
         variables = {
             "notice": notice,
             "over": all(play.finished for play in live.plays),
             "seat_link": bool(self.caller.link),
+            "own_session": self._link_to_own_session(records),
         }
         return frame.page("Notice", self._variables(known) | variables)
+
+    def _link_to_own_session(self, records: list[other_sessions.Record]) -> str:
+        """A room's link may lead to a new session by now. Only their own browser is shown this."""
+        query = urlencode({"participant_label": self.caller.label})
+        for record in records:
+            if record.joined and record.person.browser == self.caller.browser:
+                return f"/join/{record.session._anonymous_code}?{query}"
+        return ""
 
     def _variables(self, known: Caller) -> dict[str, object]:
         live = self.stored.live
