@@ -1,11 +1,10 @@
-"""The agents of a live session: who answers for a seat, how long they may take, and who if not."""
+"""The agents of a live session. If one fails or takes too long, the default agent answers."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib import import_module
 from typing import Any
 
 from agents import LearnerError
@@ -17,30 +16,31 @@ from coordlab.policies.language_model import ModelPolicy, Prompt
 from coordlab.policies.model_calls import CallLog
 from coordlab.policies.model_server import ModelServer
 from coordlab.policies.own_class import ClassPolicy, Memory
-from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question
+from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question, Said
 from coordlab.texts.prompts import prompt
+from coordlab.texts.study import current_study
 from coordlab.texts.tables import on_grid
 
-_GRACE_SECONDS = 0.5  # for a policy that keeps its own deadline to say why it missed it
+_GRACE_SECONDS = 0.5  # after the deadline, so that a policy has time to say why it missed it
 _LONGEST_ERROR = 1000
 
 
 @dataclass(frozen=True)
 class Answer:
     value: Any  # an action, or a line of chat
-    error: str = ""  # why the default agent gave it
+    error: str = ""  # if not empty, why the default agent had to answer
 
 
 @dataclass
 class _Asked:
-    answer: Future[Any]
+    answer: Future[Said]
     given_up_at: float
     awaited: bool = False
 
 
 class StandIns:
     def __init__(self, board: Board, among_people: bool, app: Callable[[], str]) -> None:
-        """`app` names the one whose texts a language model reads."""
+        """`app` gives the name of the app whose pages a language model reads."""
         self._app = app
         self._board, self._among_people = board, among_people
         self._policies: dict[tuple[int, str], Policy] = {}  # by participant and learner
@@ -53,7 +53,7 @@ class StandIns:
     def answer(
         self, design: Design, number: int, learner: str, stage: str, turn: int = 0
     ) -> Answer | None:
-        """None while the learner is thinking. `design` has the time limit as it now stands."""
+        """None while the learner is thinking. `design` has the present time limit."""
         key = number, self._board.period(number), stage, turn
         if key not in self._asked:
             deadline = time.monotonic() + design.decision_seconds
@@ -81,7 +81,7 @@ class StandIns:
         return self._policy(number, learner).chat_turns
 
     def wait(self) -> bool:
-        """Block until the answers are in, and say whether any question was new."""
+        """Wait for the answers to new questions. Returns whether there were any."""
         new = [asked for asked in self._asked.values() if not asked.awaited]
         for asked in new:
             wait([asked.answer], max(asked.given_up_at - time.monotonic(), 0))
@@ -94,11 +94,11 @@ class StandIns:
         """Drop the questions of seats whose round is over."""
         self._asked = {key: asked for key, asked in self._asked.items() if key[0] not in numbers}
 
-    def _ask(self, number: int, learner: str, question: Question) -> Future[Any]:
+    def _ask(self, number: int, learner: str, question: Question) -> Future[Said]:
         try:
             return self._policy(number, learner).ask(question)
-        except ValueError as error:  # a learner that can no longer be made
-            failed: Future[Any] = Future()
+        except ValueError as error:  # for example, its file has been deleted
+            failed: Future[Said] = Future()
             failed.set_exception(LearnerError(str(error)))
             return failed
 
@@ -117,10 +117,10 @@ class StandIns:
         return self._policies.setdefault(key, policy)
 
     def _prompt(self, question: Question) -> Prompt:
-        return prompt(import_module(self._app()).Texts, question)
+        return prompt(current_study().module(f"{self._app()}.texts").Texts, question)
 
-    def _as_given(self, number: int, stage: str, answer: Any) -> Any:
-        if stage == CHAT:
+    def _as_given(self, number: int, stage: str, answer: Said) -> Any:
+        if isinstance(answer, str):
             return answer
         # Among people, a number that no slider can set would give an agent away.
         game = self._board.game(number, self._board.period(number))
@@ -129,5 +129,5 @@ class StandIns:
 
 @cache
 def _model_server() -> ModelServer:
-    """One for all sessions, since it limits the calls that run side by side."""
+    """One for all sessions, since it limits how many calls run at the same time."""
     return ModelServer()

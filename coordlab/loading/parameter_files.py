@@ -4,7 +4,6 @@ The web server reads these, so nothing here may import pandas, scipy or numba.
 """
 
 from pathlib import Path
-from typing import Any
 
 from agents import Learner, learner_for
 from agents.humanlike_effort import HumanlikeEffort
@@ -12,8 +11,7 @@ from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.inputs.toml_files import read_toml
 
-# A release that adds a parameter, or changes what one means, raises this
-# and converts older files.
+# Raise this, and convert older files, when a parameter is added or changes its meaning.
 FORMAT = 2
 # A file of format 1 gets the defaults for these, which act only where there are messages.
 _ADDED_IN_2: dict[type, set[str]] = {HumanlikeEffort: {"boasting", "trust"}}
@@ -41,14 +39,14 @@ def read_learner(path: Path, design: Design) -> Learner:
     version, name, parameters = _entries(path, design.game)
     settings = ",".join(f"{key}={value}" for key, value in parameters.items())
     learner = learner_for(f"{name}:{settings}", design.rules)
-    # Filling in defaults would let a file that was cut short pass for another learner.
+    # Filling in defaults would turn a truncated file into a different learner, with no warning.
     later = _ADDED_IN_2.get(type(learner), set()) if version == 1 else set()
     if lacking := set(learner.parameter_names()) - later - set(map(str.lower, parameters)):
         raise InputError(f"The lines for {', '.join(sorted(lacking))} are missing.")
     return learner
 
 
-def _entries(path: Path, game: str) -> tuple[int, str, dict[str, Any]]:
+def _entries(path: Path, game: str) -> tuple[int, str, dict[str, float]]:
     content = {key.lower(): value for key, value in _content(path).items()}
     version = content.get("format")
     if type(version) is not int or version < 1:
@@ -63,18 +61,18 @@ def _entries(path: Path, game: str) -> tuple[int, str, dict[str, Any]]:
     if stray := content.keys() - set(_KEYS):
         raise InputError(f"{min(stray)} is unknown here. Parameters go below [parameters].")
     name, parameters = content.get("learner"), content.get("parameters")
-    # A plain name only: a file that was passed round must not name code to import.
+    # Only a built-in learner: a file from a colleague must not make us import code.
     if not (isinstance(name, str) and name.strip().isidentifier() and isinstance(parameters, dict)):
         raise InputError('It needs a line such as learner = "ewa", and then [parameters].')
     if str(content.get("game")).strip().lower() != game:
         raise InputError(f"It is for {content.get('game', 'no game')}, and the game is {game}.")
     for key, value in parameters.items():
         if not (key.isidentifier() and isinstance(value, int | float)):
-            raise InputError(f"{key} = {value!r} will not do. Write a number, true or false.")
+            raise InputError(f"{key} = {value!r} is not allowed. Write a number, true or false.")
     return version, name, parameters
 
 
-def _content(path: Path) -> dict[str, Any]:
+def _content(path: Path) -> dict[str, object]:
     if not path.is_file():
         raise InputError(f"There is no such parameter file, looking from {Path.cwd()}.")
     return read_toml(path)

@@ -1,4 +1,4 @@
-"""The record of every call to a language model, from which no question is asked twice."""
+"""The record of every call to a language model. An answered question is never asked again."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from coordlab.errors import InputError
 
-CALLS_FILE, MAX_CALLS = "llm_calls.jsonl", 2000  # a simulation's, unless it says otherwise
+CALLS_FILE, MAX_CALLS = "llm_calls.jsonl", 2000  # the defaults for a simulation
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ModelCall:
     stage: str
     turn: int
     agent: str
-    question: str  # a digest of the above, which attempts share
+    question: str  # a checksum, which is the same for all attempts at one question
     attempt: int
     prompt: str  # the messages, as JSON
     reply: str = ""
@@ -38,14 +38,14 @@ class ModelCall:
 
 
 class CallLog:
-    """A live session's. Its store writes what is `unsaved`."""
+    """The calls of a live session. Those in `unsaved` are yet to be written to the database."""
 
     def __init__(self) -> None:
         self.answers: dict[str, str] = {}  # by question
         self.unsaved: deque[ModelCall] = deque()
 
     def question(self, place: object, prompt: str) -> str:
-        """After a restart a chat may hold more lines, and it is the same question still."""
+        """The prompt is ignored: after a restart, the same question may show more chat lines."""
         return _digest(place)
 
     def keep(self, call: ModelCall) -> None:
@@ -58,7 +58,7 @@ class CallLog:
 
 
 class CallFile(CallLog):
-    """A simulation's: a line of JSON for each call, only ever added to."""
+    """The calls of simulations, in a file that gains one line of JSON for each."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class CallFile(CallLog):
             self._read()
 
     def question(self, place: object, prompt: str) -> str:
-        """Changed rules, wording or history make another question."""
+        """If the rules, the wording or the history have changed, it is a new question."""
         return _digest([place, prompt])
 
     def _store(self, call: ModelCall) -> None:
@@ -91,7 +91,7 @@ class CallFile(CallLog):
                     # A process that is killed may leave the start of a line.
                     if line.strip() and not _FIRST_BYTES.startswith(line.strip()[:11]):
                         raise InputError(
-                            f"Line {number} of {self.path} is no call to a language model. "
+                            f"Line {number} of {self.path} is not a call to a language model. "
                             "Name another file for the calls."
                         ) from None
 

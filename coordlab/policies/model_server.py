@@ -162,12 +162,13 @@ class ModelServer:
 
         for name in ("httpx", "httpx2", "openai"):  # they would log each request's address
             logging.getLogger(name).setLevel(logging.WARNING)
-        hooks = {"request": [self._before_each_try], "response": [_note_status]}
         return openai.OpenAI(
             base_url=self._url,
             api_key=self._key or "none",
             max_retries=_RETRIES,
-            http_client=openai.DefaultHttpxClient(event_hooks=hooks),
+            http_client=openai.DefaultHttpxClient(
+                event_hooks={"request": [self._before_each_try], "response": [_note_status]}
+            ),
         )
 
     def _before_each_try(self, http_request: Any) -> None:

@@ -131,6 +131,6 @@ class Run:
             asked.result()
         for number, answer in answers.items():
             if stage == CHAT:
-                self._board.say(number, answer.result(), once=True)
+                self._board.say(number, str(answer.result()), once=True)
             else:
                 setattr(self._board.moves[number][period], stage, float(answer.result()))

@@ -1,8 +1,9 @@
-"""A participant's page as text, for a reader that has no screen."""
+"""A participant's page as plain text, for a language model."""
 
 from html.parser import HTMLParser
 
 _UNREAD = ("button", "details", "footer", "head", "script", "template")
+_CONTROLS = {"numbers", "slider"}  # the classes of the buttons and the slider for an answer
 _LINES = ("p", "li", "tr", "h1", "h2", "div", "figcaption", "legend", "table")
 _EMPTY = ("br", "img", "input", "link", "meta")
 
@@ -14,18 +15,18 @@ def plain_text(html: str) -> str:
 
 
 class _Reader(HTMLParser):
-    """Converters on offer ignore `rowspan`, which puts a payoff table's headings one column out."""
+    """HTML-to-text libraries ignore `rowspan`, and so shift a payoff table's headings."""
 
     def __init__(self) -> None:
         super().__init__()
         self.lines = [""]
-        self._open: list[bool] = []  # whether each open element is one to pass over
+        self._open: list[bool] = []  # for each open element, whether its text is left out
         self._spanned = 0  # cells that reach into the next row
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
         if tag not in _EMPTY:
-            is_control = given.get("class") in ("numbers", "numbers words", "slider")
+            is_control = not _CONTROLS.isdisjoint((given.get("class") or "").split())
             self._open.append(tag in _UNREAD or "hidden" in given or is_control)
         if any(self._open):
             return

@@ -81,7 +81,7 @@ def _opening(kind: type[GameTexts], design: Design) -> str:
 
 
 def _history(kind: type[GameTexts], design: Design, question: Question) -> Iterator[str]:
-    """The rules of each new block, each table that is new, and each round's talk and outcome."""
+    """Each round's talk and result, after any new block's rules and any new payoff table."""
     block, table, played = 1, "", list[Played]()
     before = None  # the texts of the round before
     for seen in (*question.past, question.now):

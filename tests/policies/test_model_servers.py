@@ -14,12 +14,14 @@ from hypothesis import strategies as st
 
 import coordlab
 from agents.language_model import LanguageModel
+from coordlab.engine.stand_ins import _model_server
 from coordlab.policies.model_requests import Request
 from coordlab.policies.model_server import ModelServer, ServerError
 from coordlab.policies.prompt_length import PromptLengths
 from coordlab.simulation.model_trial import try_models
 from coordlab.texts.study import Study
 from tests.support.model_server import SILENCE, Error, asks_for, legal_answer, prompt_of
+from tests.support.room import Room
 
 MODEL = "llm:model=tiny"
 PAIR = {"participants": 2, "group_size": 2, "blocks": 1, "rounds": 2, "seed": 1}
@@ -193,6 +195,23 @@ def test_no_move_counts_once_the_server_drops_the_start_of_the_prompt(model, rea
 
     design = coordlab.load_design("min_effort", agent=MODEL, **PAIR | {"rounds": 60})
     assert "too long" in try_models([design], Study())[MODEL]
+
+
+def test_a_live_seat_goes_to_the_default_agent_once_its_prompts_are_cut(model):
+    context = 10_000
+
+    def count_tokens(request):
+        return min(tokens_in(prompt_of(request)), context)
+
+    model.count_tokens = count_tokens
+    _model_server.cache_clear()  # another test's stand-in had another address
+    session = Room(participants=2, blocks=1, rounds=3, agent_seats=1, agent=MODEL)
+    session.arrive(1)
+    context = max(map(count_tokens, model.requests)) + 5
+    session.choose(1, 1, 1)
+    moves = session.play.board.moves[2]
+    assert [move.agent for move in moves] == [MODEL, "humanlike", "humanlike"]
+    assert "too long" in moves[1].agent_error
 
 
 def test_a_server_that_reads_everything_is_seldom_tested_and_never_refused(model):

@@ -1,26 +1,27 @@
-"""What a session's slow agents have said and hold in mind, kept in two tables of our own."""
+"""Two tables of our own: the calls to language models, and the state of researchers' classes."""
 
 import json
 import pickle
 from collections.abc import Iterator
 from dataclasses import asdict, fields
-from typing import Any
 
 from otree.database import AnyModel, db
 from sqlalchemy import Column, Float, ForeignKey, Integer, LargeBinary, Table, Text, func, select
+from sqlalchemy.engine import ResultProxy
+from sqlalchemy.sql import Delete, Select, Update
 
 from coordlab.engine.play import Play
 from coordlab.policies.model_calls import ModelCall
 from coordlab.texts.prompts import quoted
 
 
-def _table(name: str, *columns: Any) -> Any:
+def _table(name: str, *columns: Column) -> Table:
     session = ForeignKey("otree_session.id", ondelete="CASCADE")
     shared = Column("id", Integer, primary_key=True), Column("session_id", session, index=True)
     return Table(name, AnyModel.metadata, *shared, Column("part", Integer), *columns)
 
 
-_SQL_TYPES: dict[Any, Any] = {str: Text, float: Float, float | None: Float}
+_SQL_TYPES: dict[object, type] = {str: Text, float: Float, float | None: Float}
 _CALL_FIELDS = [field for field in fields(ModelCall) if field.name not in ("session", "seed")]
 _CALLS = _table(
     "coordlab_model_call", *(Column(f.name, _SQL_TYPES.get(f.type, Integer)) for f in _CALL_FIELDS)
@@ -50,7 +51,7 @@ class AgentRows:
         return bool(self._play.stand_ins.calls.unsaved or self._play.stand_ins.unsaved_memories)
 
     def save(self) -> None:
-        """Other threads add to both collections meanwhile."""
+        """Items are taken out one by one, because other threads may be adding more."""
         calls, memories = self._play.stand_ins.calls.unsaved, self._play.stand_ins.unsaved_memories
         while calls:
             call = asdict(calls.popleft())
@@ -64,7 +65,7 @@ class AgentRows:
             row = {"participant": number, "agent": agent, "memory": pickle.dumps(memory)}
             db._db.execute(_MEMORIES.insert(), row | self._ours)
 
-    def calls(self) -> Iterator[dict[str, Any]]:
+    def calls(self) -> Iterator[dict[str, object]]:
         last = 0
         while True:
             later = select([_CALLS]).where(_CALLS.c.id > last).order_by(_CALLS.c.id)
@@ -82,7 +83,7 @@ class AgentRows:
             erased = func.replace(_CALLS.c.prompt, line, blank)
             self._run(_CALLS.update().values(prompt=erased), _CALLS)
 
-    def _run(self, statement: Any, table: Any) -> Any:
+    def _run(self, statement: Select | Update | Delete, table: Table) -> ResultProxy:
         for name, value in self._ours.items():
             statement = statement.where(table.c[name] == value)
         return db._db.execute(statement)
