@@ -58,7 +58,7 @@ def test_a_model_reads_what_a_person_would_and_no_more(model):
     instructions, pages = (m["content"] for m in model.requests[-1]["messages"])
     first = played[(played["participant"] == 1) & (played["round"] == 1)].iloc[0]
     assert "You play in a group of 3" in instructions and "may be a language model" in instructions
-    assert "| | 7 | 6 | 5 | 4 | 3 | 2 | 1 |\n| 7 | 1.3 | 1.1 |" in pages
+    assert "| | 1 | 2 | 3 | 4 | 5 | 6 | 7 |\n| 1 | 0.7 |" in pages
     outcome = pages[pages.index("# Result of round 1") : pages.index("# Round 2")]
     assert [line.split("|")[2].strip() for line in outcome.strip().splitlines()[1:]] == [
         f"{value:g}" for value in (first["action"], first["minimum"], first["payoff"])
