@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from agents.kernels import Floats
+from agents.kernels import Floats, Ints
 from coordlab.analysis.measures import Measure
 from coordlab.analysis.rounds import Rounds, Values, pooled
 from coordlab.analysis.series import SeatMean, Series
@@ -36,12 +36,21 @@ def unit_means(groups: pd.DataFrame) -> pd.DataFrame:
     return groups.groupby(keys, observed=True, sort=False, as_index=False)[["mean"]].mean()
 
 
+def unit_outcomes(rounds: Rounds, measure: Measure, *apart: Ints) -> tuple[Ints, Values]:
+    """`unit_means` as arrays: the first entry of each unit, and the mean of its groups.
+
+    A unit gets a separate mean for each value of the arrays in `apart`, such as each block.
+    """
+    entries = rounds.first_entries
+    key = combined(rounds.unit[entries], *(labels[entries] for labels in apart))
+    _, first, unit = np.unique(key, return_index=True, return_inverse=True)
+    return entries[first], pooled(_counted_once(measure.by_group(rounds)), unit)
+
+
 def session_outcomes(rounds: Rounds, measure: Measure) -> Floats:
     """The mean of each session's `unit_means`, in the order of sessions, or NaN if it has none."""
-    entries = rounds.first_entries
-    _, first, unit = np.unique(rounds.unit[entries], return_index=True, return_inverse=True)
-    units = pooled(_counted_once(measure.by_group(rounds)), unit)
-    mean, count = pooled(_counted_once(units), rounds.session[entries[first]])
+    entries, units = unit_outcomes(rounds, measure)
+    mean, count = pooled(_counted_once(units), rounds.session[entries])
     return np.where(count > 0, mean, np.nan)
 
 

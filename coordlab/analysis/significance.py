@@ -43,23 +43,26 @@ def smallest_p(first: int, second: int) -> float:
 
 def signed_rank(differences: ArrayLike) -> float:
     """The two-sided p of Wilcoxon's signed-rank test. Differences of zero are left out."""
-    from scipy import stats
-
     changes = _rounded(differences)
     changes = np.sort(changes[changes != 0])
     if len(changes) < 2:
         return 1.0 if np.size(differences) else math.nan
-    return _signed_rank(tuple(np.sign(changes) * stats.rankdata(np.abs(changes))))
+    # The test needs only the signs and the order of the sizes. With few units and many blocks, the
+    # same pattern comes up again and again.
+    order = np.unique(np.abs(changes), return_inverse=True)[1] + 1
+    return _signed_rank(tuple(np.sign(changes) * order))
 
 
-@lru_cache(maxsize=4096)  # with few units and many blocks, the same ranks come up again and again
-def _signed_rank(ranks: tuple[float, ...]) -> float:
+@lru_cache(maxsize=4096)
+def _signed_rank(changes: tuple[float, ...]) -> float:
     from scipy import stats
 
-    if len(ranks) > EXACT_TIED_PAIRS:
-        return float(stats.wilcoxon(ranks).pvalue)
+    if len(changes) > EXACT_TIED_PAIRS:
+        return float(stats.wilcoxon(changes).pvalue)
+    # This gives the p of `stats.wilcoxon`, which would rank tied values again for each permutation.
+    ranks = np.sign(changes) * stats.rankdata(np.abs(changes))
     every_sign = stats.permutation_test(
-        (np.array(ranks),), np.sum, permutation_type="samples", n_resamples=2**EXACT_TIED_PAIRS
+        (ranks,), np.sum, permutation_type="samples", n_resamples=2**EXACT_TIED_PAIRS
     )
     return float(every_sign.pvalue)
 
@@ -83,9 +86,11 @@ def welch(first: ArrayLike, second: ArrayLike) -> Effect:
     return Effect(estimate, se, df, "between treatments")
 
 
-def paired(differences: pd.Series) -> Effect:
+def paired(differences: Floats) -> Effect:
     """The mean of differences within units, with the standard error of the paired t test."""
-    return Effect(differences.mean(), differences.sem(), len(differences) - 1, "within units")
+    count = len(differences)
+    se = differences.std(ddof=1) / math.sqrt(count) if count > 1 else math.nan
+    return Effect(differences.mean(), se, count - 1, "within units")
 
 
 def clustered(outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike) -> Effect:

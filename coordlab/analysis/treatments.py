@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agents.kernels import Floats
 from coordlab.analysis.effects import Effect
 from coordlab.analysis.outcomes import unit_means
 from coordlab.analysis.significance import (
@@ -47,19 +48,19 @@ class Difference(NamedTuple):
         return cls(estimate, estimate - margin, estimate + margin, p, least, test)
 
 
-def between_units(first: pd.Series, second: pd.Series) -> Difference:
+def between_units(first: Floats, second: Floats) -> Difference:
     """The second less the first, where each unit has a value in only one of the two."""
     least = smallest_p(len(first), len(second))
     return Difference.of(welch(first, second), rank_sum(first, second), least, RANK_SUM)
 
 
-def within_units(changes: pd.Series) -> Difference:
+def within_units(changes: Floats) -> Difference:
     """The mean of the units' own changes."""
     least = min(2 * 0.5 ** len(changes), 1)
     return Difference.of(paired(changes), signed_rank(changes), least, SIGNED_RANK)
 
 
-def in_both_orders(forward: pd.Series, backward: pd.Series) -> Difference:
+def in_both_orders(forward: Floats, backward: Floats) -> Difference:
     """The effect of a change that some units met in one order, and others in the reverse order.
 
     Both arguments hold each unit's outcome at the second value less that at the first. Experience
@@ -84,10 +85,10 @@ def compare_treatments(groups: pd.DataFrame) -> pd.DataFrame:
     """
     units, rows = _units(groups), []
     for first, second in combinations(units, 2):
-        changes = (units[second] - units[first]).dropna()
-        found = (
-            within_units(changes) if len(changes) else between_units(units[first], units[second])
-        )
+        if len(changes := (units[second] - units[first]).dropna()):
+            found = within_units(changes.to_numpy())
+        else:
+            found = between_units(units[first].to_numpy(), units[second].to_numpy())
         both = groups[groups["treatment"].isin([first, second])]
         by_unit, by_session = (
             clustered(both["mean"], both["treatment"] == second, both[cluster])

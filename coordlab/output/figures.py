@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.transforms import ScaledTranslation
 
-from coordlab.output.fonts import MAIN_FONT, fit_fonts
+from coordlab.output.fonts import USUAL_FONTS, fit_fonts
 
 # Okabe and Ito's palette, whose colours stay distinct for colour-blind readers.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -23,7 +23,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlesize": 10,
     "axes.titley": 1.0,  # matplotlib would otherwise measure every tick to place a title
-    "font.family": MAIN_FONT,
+    "font.family": USUAL_FONTS,
     "font.size": 9,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3

@@ -11,7 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-MAIN_FONT = "DejaVu Sans"
+# DejaVu Sans comes with matplotlib. Its Latin letters are also here as a small font of their own,
+# because embedding the whole font takes four times as long as drawing a figure.
+USUAL_FONTS = ["Coordlab Latin", "DejaVu Sans"]
+font_manager.fontManager.addfont(Path(__file__).with_name("font") / "latin.ttf")
 
 
 def fit_fonts(figure: Figure) -> list[str]:
@@ -24,7 +27,7 @@ def fit_fonts(figure: Figure) -> list[str]:
     for text in figure.findobj(Text):
         if unusual := _unusual(text.get_text()):
             fonts = dict.fromkeys(filter(None, map(_family_with, unusual)))
-            text.set_fontfamily([MAIN_FONT, *fonts])
+            text.set_fontfamily([*USUAL_FONTS, *fonts])
             if not all(map(_family_with, unusual)):
                 changed[text.get_text()] = _drawable(text.get_text())
                 text.set_text(changed[text.get_text()])
@@ -39,7 +42,7 @@ def fit_fonts(figure: Figure) -> list[str]:
 def _unusual(text: str) -> list[str]:
     if text.isascii():
         return []
-    main = font_manager.get_font(font_manager.findfont(MAIN_FONT))
+    main = font_manager.get_font(font_manager.findfont(USUAL_FONTS[-1]))
     return [char for char in text if not char.isspace() and not main.get_char_index(ord(char))]
 
 

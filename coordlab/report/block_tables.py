@@ -30,10 +30,11 @@ class BlockTables:
         if comparison.rules_repeat:
             return
         main = comparison.measures[comparison.leading[0]]
-        for outcomes in comparison.by_block[:_MOST_SENTENCES]:
-            means = outcomes.units.get(main.name, pd.DataFrame()).mean()
+        of_main = self.means[self.means["outcome"] == main.name]
+        for outcomes in comparison.by_block if len(comparison.arms) <= _MOST_SENTENCES else ():
+            means = of_main[of_main["treatment"] == outcomes.arm.name].set_index("block")["mean"]
             paid = [block.number for block in outcomes.paid if block.number in means]
-            if 1 < len(paid) <= _MOST_BLOCKS and len(comparison.arms) <= _MOST_SENTENCES:
+            if 1 < len(paid) <= _MOST_BLOCKS:
                 subject = main.label
                 if len(comparison.arms) > 1:
                     subject = f"In {outcomes.arm.name}, {main.label.lower()}"

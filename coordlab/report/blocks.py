@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
+from agents.kernels import Floats
 from coordlab.analysis.measures import Measure, measures_of
+from coordlab.analysis.outcomes import unit_outcomes
+from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.rules import block_settings, paid_blocks, repeats_one_game
 from coordlab.analysis.scope import scale_note
 from coordlab.analysis.treatments import in_both_orders, within_units
 from coordlab.design import Block
 from coordlab.inputs.spelling import spell
-from coordlab.report.arms import Arm, groups_of
+from coordlab.report.arms import Arm
 
 # A block's settings apart from its length, as pairs of key and value.
 Rules = tuple[tuple[str, Hashable], ...]
@@ -34,50 +38,49 @@ class BlockOutcomes:
         alike: dict[Hashable, list[Block]] = defaultdict(list)
         for block in self.blocks.values() if len(self.blocks) > 1 else ():
             alike[tuple(block_settings(block).items())].append(block)
-        tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
+        self.units = np.unique(np.concatenate([sessions.units for sessions in arm.sessions]))
+        # For each outcome, its mean at each [unit, block], or NaN.
+        self.means: dict[str, Floats] = {}
         for blocks in alike.values():
             measures = {n: m for n, m in measures_of(blocks[0]).items() if n in (wanted or [n])}
             self.measures |= {block.number: measures for block in blocks}
-            if rounds := arm.rounds_in(blocks):
-                for name, measure in measures.items():
-                    tables[name].append(groups_of(rounds, measure))
-        groups = {name: pd.concat(each, ignore_index=True) for name, each in tables.items()}
-        # For each outcome, a table with a row for each unit and a column for each block.
-        self.units = {
-            name: table.groupby(["unit", "block"])["mean"].mean().unstack()
-            for name, table in groups.items()
-        }
-        self._sessions = {name: table[["unit", "session"]] for name, table in groups.items()}
+            for rounds in arm.rounds_in(blocks):
+                for measure in measures.values():
+                    self._add(rounds, measure)
 
-    def mean_over(self, name: str, blocks: list[int]) -> pd.Series:
-        """Each unit's mean outcome over some blocks."""
-        table = self.units.get(name, pd.DataFrame())
-        if len(blocks) == 1 and blocks[0] in table:
-            return table[blocks[0]]
-        return table.reindex(columns=blocks).mean(axis=1)
+    def _add(self, rounds: Rounds, measure: Measure) -> None:
+        shape = len(self.units), len(self.blocks) + 1  # blocks count from 1
+        means = self.means.setdefault(measure.name, np.full(shape, np.nan))
+        entries, values = unit_outcomes(rounds, measure, rounds.block)
+        entries, known = entries[values.weight > 0], values.mean[values.weight > 0]
+        means[np.searchsorted(self.units, rounds.unit[entries]), rounds.block[entries]] = known
 
-    def changes(self, name: str, earlier: int, later: int) -> pd.Series:
-        """The later outcome less the earlier one, for each unit that has both."""
-        return (self.mean_over(name, [later]) - self.mean_over(name, [earlier])).dropna()
+    def changes(self, name: str, earlier: list[int], later: list[int]) -> Floats:
+        """Each unit's mean over the `later` blocks less that over the `earlier` ones, or NaN."""
+        means = self.means.get(name, np.full((0, len(self.blocks) + 1), np.nan))
+        return _row_means(means[:, later]) - _row_means(means[:, earlier])
 
     def changes_as_groups(self, name: str, earlier: int, later: int) -> pd.DataFrame:
         """`changes` as a table of group outcomes, with one row for each unit."""
-        units = self._sessions[name].drop_duplicates("unit")
-        return units.assign(mean=units["unit"].map(self.changes(name, earlier, later))).dropna()
+        changes = pd.Series(self.changes(name, [earlier], [later]), self.units)
+        units = pd.concat(
+            pd.DataFrame({"session": each.decisions["session"].array, "unit": each.units})
+            for each in self.arm.sessions
+        ).drop_duplicates("unit")
+        return units.assign(mean=units["unit"].map(changes)).dropna()
 
     def scale_note(self, name: str, *numbers: int) -> str:
         return scale_note([(self.measures[n][name], self.blocks[n]) for n in numbers])
 
 
 def block_means(by_arm: list[BlockOutcomes]) -> pd.DataFrame:
-    tables = [
-        pd.DataFrame({"units": units.count(), "mean": units.mean(), "se": units.sem()})
-        .reset_index()
-        .assign(outcome=name, treatment=outcomes.arm.name)
-        for outcomes in by_arm
-        for name, units in outcomes.units.items()
-        if not units.empty
-    ]
+    tables = []
+    for outcomes in by_arm:
+        for name, means in outcomes.means.items():
+            units = pd.DataFrame(means).rename_axis(columns="block")
+            table = pd.DataFrame({"units": units.count(), "mean": units.mean(), "se": units.sem()})
+            if len(table := table[table["units"] > 0]):
+                tables.append(table.reset_index().assign(outcome=name, treatment=outcomes.arm.name))
     return pd.concat(tables, ignore_index=True)[_MEANS] if tables else pd.DataFrame(columns=_MEANS)
 
 
@@ -85,12 +88,12 @@ def block_changes(by_arm: list[BlockOutcomes]) -> pd.DataFrame:
     """From each paid block to the next. If one game is repeated, from the first to the last."""
     rows = []
     for outcomes in by_arm:
-        numbers, names = [block.number for block in outcomes.paid], list(outcomes.units)
+        numbers, names = [block.number for block in outcomes.paid], list(outcomes.means)
         if len(numbers) > 1 and repeats_one_game(outcomes.arm.design):
             numbers, names = [numbers[0], numbers[-1]], names[:1]
         for earlier, later in pairwise(numbers):
             for name in names:
-                if len(changes := outcomes.changes(name, earlier, later)):
+                if len(changes := _known(outcomes.changes(name, [earlier], [later]))):
                     found, note = within_units(changes), outcomes.scale_note(name, earlier, later)
                     place = name, outcomes.arm.name, earlier, later
                     rows.append((*place, len(changes), found.difference, found.p, note))
@@ -125,15 +128,15 @@ def _effects(
         arm: (own[first], own[second]) for arm, own in arms.items() if {first, second} <= own.keys()
     }
     sides = [_in_words(first, second), _in_words(second, first)]
-    for name in dict.fromkeys(name for arm in both for name in arm.units):
-        orders: dict[bool, list[pd.Series]] = defaultdict(list)
+    for name in dict.fromkeys(name for arm in both for name in arm.means):
+        orders: dict[bool, list[Floats]] = defaultdict(list)
         treatments, scale = [], ""
         for arm, (one, other) in both.items():
-            if len(changes := (arm.mean_over(name, other) - arm.mean_over(name, one)).dropna()):
+            if len(changes := _known(arm.changes(name, one, other))):
                 orders[one[0] < other[0]].append(changes)
                 treatments.append(arm.arm.name)
                 scale = scale or arm.scale_note(name, one[0], other[0])
-        by_order = {order: pd.concat(each) for order, each in orders.items()}
+        by_order = {order: np.concatenate(each) for order, each in orders.items()}
         if len(by_order) == 2:
             found, note = in_both_orders(by_order[True], by_order[False]), scale
         elif by_order:
@@ -142,6 +145,16 @@ def _effects(
             continue
         units = sum(map(len, by_order.values()))
         yield name, "; ".join(treatments), *sides, units, *found[:4], found.test, note
+
+
+def _row_means(values: Floats) -> Floats:
+    """The mean of each row's known values, or NaN."""
+    counts = (~np.isnan(values)).sum(axis=1)
+    return np.nansum(values, axis=1) / np.where(counts, counts, np.nan)
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
 
 
 def _rules(block: Block) -> Rules:

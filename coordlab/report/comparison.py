@@ -70,7 +70,7 @@ class Comparison:
             earlier = [
                 block for block in paid_blocks(arm.design) if block.number < arm.block.number
             ]
-            if earlier and measure.name in outcomes.units:
+            if earlier and measure.name in outcomes.means:
                 numbers = earlier[-1].number, arm.block.number
                 changes = outcomes.changes_as_groups(measure.name, *numbers)
                 tables.append(changes.assign(treatment=arm.name))

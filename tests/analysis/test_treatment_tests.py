@@ -125,8 +125,8 @@ def test_many_studies_of_costs_get_the_results_of_single_studies(sessions):
 
 
 def test_an_effect_in_both_orders_is_free_of_experience():
-    effect, experience, noise = 1, 5, pd.Series([-0.1, 0, 0.1])
-    forward = pd.concat([noise, noise]) + effect + experience  # twice as many in this order
+    effect, experience, noise = 1, 5, np.array([-0.1, 0, 0.1])
+    forward = np.tile(noise, 2) + effect + experience  # twice as many in this order
     found = in_both_orders(forward, noise + effect - experience)
     assert found.difference == pytest.approx(effect)
     assert found.low < effect < found.high < 2
