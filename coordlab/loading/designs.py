@@ -57,7 +57,7 @@ def parse_settings(pairs: list[str]) -> dict[str, str]:
     """`["rounds=20"]` as `{"rounds": "20"}`."""
     settings = {}
     for pair in pairs:
-        key, equals, value = (part.strip() for part in pair.partition("="))
+        key, equals, value = (word.strip() for word in pair.partition("="))
         if not equals or key.lower() in settings:
             raise InputError(f"Cannot read {pair!r}. Give each setting once, as in rounds=20.")
         settings[key.lower()] = value

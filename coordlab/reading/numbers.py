@@ -15,10 +15,7 @@ _SPACES = " \u00a0\u202f'’"
 def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Series:
     """A column of `read_table` as floats. Blank cells, where allowed, become NaN."""
     codes, written = pd.factorize(table[column])
-    cells = pd.Series(written, dtype=str)
-    if _all_plain(cells):
-        return pd.Series(_floats(cells).to_numpy()[codes], table.index, name=column)
-    cells = _bare(cells)
+    cells = _bare(pd.Series(written, dtype=str))
     blank = is_blank(cells)
 
     def refuse_first(bad: pd.Series, cause: str) -> None:
@@ -43,7 +40,7 @@ def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Seri
             )
     mark = marks[0] if marks else "."
     plain = cells.str.replace(f"[{_OTHER_MARK[mark]}{_SPACES}]", "", regex=True)
-    values = _floats(plain.str.replace(mark, ".").mask(blank))
+    values = plain.str.replace(mark, ".").mask(blank).astype("float64[pyarrow]").astype(float)
     refuse_first(values.abs() > 1e15, "which is too large.")
     return pd.Series(values.to_numpy()[codes], table.index, name=column)
 
@@ -51,18 +48,6 @@ def numbers(table: pd.DataFrame, column: str, blank_ok: bool = False) -> pd.Seri
 def is_number(text: str) -> bool:
     """Whether a text looks like a number in any locale."""
     return bool(re.fullmatch(rf"[-+−$€£¥.,{_SPACES}]*\d[\d.,$€£¥{_SPACES}]*(e[-+]?\d+)?", text))
-
-
-def _all_plain(cells: pd.Series) -> bool:
-    """Whether all are numbers as programs write them, with no point that may mark thousands."""
-    if not cells.str.fullmatch(r"-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?").all():
-        return False
-    pointed = cells[cells.str.contains(".", regex=False)].head(100)
-    return pointed.empty or not _fits(pointed, ",").all()
-
-
-def _floats(cells: pd.Series) -> pd.Series:
-    return cells.astype("float64[pyarrow]").astype(float)
 
 
 def _bare(cells: pd.Series) -> pd.Series:

@@ -117,9 +117,9 @@ class DecisionsFile:
             return _named_design(moves, text, moves["row"].iloc[0])
         treatment = moves["treatment"].iloc[0]
         design = design_for(moves, self._stated_arm(treatment), settings)
-        basis = "the options and its sizes" if stated else "its columns and payoffs"
-        which = f"treatment {treatment}" if treatment else "it"
-        self._note(f"names no design. By {basis} {which} is: {short_name(design)}.")
+        basis = "your options and its sizes" if stated else "its columns and payoffs"
+        which = f" of treatment {treatment}" if treatment else ""
+        self._note(f"names no design. From {basis}, the design{which} is: {short_name(design)}.")
         return design
 
     def _design_of_cells(self, cells: pd.DataFrame) -> Design | None:
