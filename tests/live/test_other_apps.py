@@ -173,8 +173,7 @@ def test_consent_comes_first_and_itemised_earnings_last(mixed):
 def test_a_further_game_without_treatments_bears_the_first_ones(mixed):
     session = mixed.create("arms_first", 4, treatment="high")
     play(seated(session.links))
-    url = f"{mixed.url}/api/export_app?app=battle_of_sexes&session_code={session.code}"
-    table = rows(requests.get(url, headers={"otree-rest-key": REST_KEY}).text)
+    table = app_export(session, "battle_of_sexes")
     assert {row["subsession.treatment"] for row in table if row["player.source"]} == {"high"}
 
 
@@ -183,11 +182,12 @@ def test_plain_configs_work_with_or_without_a_game(mixed):
     created = mixed.request_session("alone", 1).json()
     person = Person(created["session_wide_url"])
     assert person.submit(stake=1).name == "Stake" and 'id="seat"' not in person.screen.html
+    assert "player.defaults_entered" not in app_export(mixed.session(created["code"]), "risk")[0]
 
 
 @pytest.mark.parametrize("config", ["pot_first", "pot_last"])
 def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, config):
-    session = mixed.create(config, 4, **QUICK | {"decision_seconds": 60, "reading_seconds": 60})
+    session = mixed.create(config, 4, lobby_seconds=2, agent_seconds=0)
     people = play([Person(link) for link in session.links[:3]])
     assert ["member of your group was absent" in p.screen.text for p in people] == [
         False,
@@ -203,6 +203,11 @@ def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, conf
     empty = wide_export(session)[3]
     assert empty["participant.defaults_entered"] == "pot.1 pot.2"
     assert float(empty["participant.payoff"]) == 0
+    marks = [
+        (row["player.defaults_entered"], row["group.defaults_entered"])
+        for row in app_export(session, "pot")
+    ]
+    assert marks == [("0", "0"), ("0", "0"), ("0", "1"), ("1", "1")] * 2
 
 
 @pytest.mark.parametrize("config", ["pot_first", "pot_last"])
@@ -234,7 +239,7 @@ def test_a_new_role_holds_for_the_whole_app_and_comes_with_its_values(mixed):
 
 
 def test_the_partners_of_leavers_go_on_together(mixed, new_tab):
-    session = mixed.create("pot_first", 4, rounds=1, agent_seconds=0)
+    session = mixed.create("pot_first", 4, rounds=1, agent_seconds=0, lobby_seconds=1)
     ada, bob, cem, dan = play([Person(link) for link in session.links], "Shares")
     play([ada, bob, cem, dan], "Give")
     for person in (ada, cem):
@@ -248,6 +253,7 @@ def test_the_partners_of_leavers_go_on_together(mixed, new_tab):
         tab.wait_for_url("**/Shares/*")
     assert [row["from_pot"] for row in session.export("payments")] == ["24.00", "12.00"] * 2
     assert groups_in(session, "pot")[0] == [[1, 2], [3, 4]]
+    assert all("members of your group were changed" in p.screen.text for p in play([ada, cem]))
 
 
 def test_labels_that_an_app_sets_work_as_in_plain_otree(mixed):
@@ -291,7 +297,7 @@ def test_nobody_waits_for_a_leaver_who_keeps_what_they_earned(mixed, stops):
 
 
 def test_an_app_that_fails_on_an_absent_seats_defaults_is_skipped(mixed):
-    session = mixed.create("pot_last", 2, fragile=True, lobby_seconds=1)
+    session = mixed.create("pot_last", 2, fragile=True, lobby_seconds=1, agent_seconds=0)
     assert play([Person(session.links[0])])
     assert "pot failed with a seat absent" in mixed.log
 

@@ -20,6 +20,7 @@ from sqlalchemy.orm import joinedload
 
 from coordlab.engine import ledger
 from coordlab.lab.otree_compat.reach import Original, require, wrap
+from coordlab.lab.storage import defaults
 from coordlab.lab.storage.session_rows import complete_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored, is_ours
@@ -74,13 +75,15 @@ def _export_app(
     original: Original, app: str, file: TextIO, session_code: str | None = None
 ) -> None:
     header = [*_names("participant", Participant), *_round_names(app), *_names("session", Session)]
-    write_csv(file, [header])
-    for session in _sessions(session_code, app):
+    sessions = _sessions(session_code, app)
+    marks = defaults.can_be_in(app, sessions)
+    write_csv(file, [header + defaults.COLUMNS if marks else header])
+    for session in sessions:
         payoffs, column = _exact_payoffs(session), header.index("participant.payoff")
         rows = get_rows_for_csv(app, session.code)[1:]
         for row in rows:
             row[column] = payoffs.get(row[header.index("participant.id_in_session")], row[column])
-        write_csv(file, rows)
+        write_csv(file, defaults.marked(session, app, header, rows) if marks else rows)
 
 
 def _export_custom(

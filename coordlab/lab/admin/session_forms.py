@@ -15,11 +15,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from coordlab.errors import InputError
-from coordlab.lab.admin import create_page, monitor
+from coordlab.lab.admin import create_page, monitor, payments_page
 from coordlab.lab.admin.new_sessions import FEE, RATE, checked_money
 from coordlab.lab.admin.no_caching import NoCachingWhileLoggedIn
 from coordlab.lab.storage import session_rows
 from coordlab.lab.storage.state import lab
+from coordlab.lab.web import door
 
 
 class SessionEditProperties(admin.SessionEditProperties):
@@ -71,6 +72,8 @@ VIEWS = [
     monitor.AdvanceSession,
     SessionEditProperties,
     DeleteSessions,
+    payments_page.SessionPayments,
+    *door.VIEWS,
 ]
 
 

@@ -1,10 +1,9 @@
-"""oTree's three start links: a seat's own, the session-wide link, and a room's.
+"""Our versions of oTree's three start links: a seat's own, the session-wide link, and a room's.
 
-Each function returns None where oTree's own view should answer, as for a session without a game.
+oTree's own views still answer for bots, and for a session without a game.
 """
 
 from collections.abc import Awaitable, Callable
-from functools import partial
 from html import escape
 
 from otree.models import Participant, Session
@@ -24,7 +23,7 @@ from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, navigation
-from coordlab.lab.web.visit import Visit, enter
+from coordlab.lab.web.visit import Visit
 from coordlab.texts.language import say
 
 # After the last round, a room's link leads a desk back to its own pages for this long.
@@ -33,22 +32,37 @@ _RETURN_SECONDS = 15 * 60
 
 
 def install() -> None:
-    wrap(views.InitializeParticipant, "dispatch", partial(_dispatch, _seat_link))
-    wrap(views.SessionWideLink, "dispatch", partial(_dispatch, _session_link))
-    wrap(views.AssignVisitorToRoom, "dispatch", partial(_dispatch, _room_link))
     wrap(BaseRoom, "get_session", _session_until_over)
-    event.listen(
-        Participant.label, "set", lambda row, label, *_: lab.store.follow_label(row, label)
-    )
+    event.listen(Participant.label, "set", _follow_label)
+    event.listen(Participant.visited, "set", _seat_bot)
+
+
+class SeatLink(views.InitializeParticipant):
+    async def dispatch(self) -> None:
+        await _dispatch(self, _seat_link)
+
+
+class SessionLink(views.SessionWideLink):
+    async def dispatch(self) -> None:
+        await _dispatch(self, _session_link)
+
+
+class RoomLink(views.AssignVisitorToRoom):
+    async def dispatch(self) -> None:
+        await _dispatch(self, _room_link)
+
+
+VIEWS = [SeatLink, SessionLink, RoomLink]
 
 
 async def _dispatch(
-    answer: Callable[[Request], Awaitable[Response | None]], original: Original, view: HTTPEndpoint
+    view: HTTPEndpoint, answer: Callable[[Request], Awaitable[Response | None]]
 ) -> None:
+    """If `answer` returns None, oTree's own view answers."""
     if response := await answer(Request(view.scope, view.receive)):
         await response(view.scope, view.receive, view.send)
     else:
-        await original(view)
+        await HTTPEndpoint.dispatch(view)
 
 
 async def _seat_link(request: Request) -> Response | None:
@@ -56,12 +70,8 @@ async def _seat_link(request: Request) -> Response | None:
     participant = lookups.find(Participant, code=code) if code.isalnum() else None
     if participant is None:
         return navigation.no_such_seat()
-    if not (stored := navigation.stored_of(participant)):
+    if participant._is_bot or not (stored := navigation.stored_of(participant)):
         return None
-    if participant._is_bot:
-        seat = stored.seat_of(participant)
-        seat.bot, seat.came = True, not seat.agent
-        return enter(stored, seat)
     return (await Visit.read(stored, request, participant.id_in_session)).answer()
 
 
@@ -160,3 +170,14 @@ def _session_until_over(original: Original, room: BaseRoom) -> Session | None:
     session = original(room)
     stored = session and lab.store.find(session.code)
     return None if stored and stored.live.over else session
+
+
+def _follow_label(participant: Participant, label: object, *_: object) -> None:
+    lab.store.follow_label(participant, label)
+
+
+def _seat_bot(participant: Participant, visited: bool, *_: object) -> None:
+    """A bot needs no consent form. It takes its seat as soon as oTree has let it in."""
+    if visited and participant._is_bot and (stored := navigation.stored_of(participant)):
+        seat = stored.seat_of(participant)
+        seat.bot, seat.came = True, not seat.agent

@@ -2,15 +2,11 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from html import escape
 
-import otree.views.admin
 from otree.common import get_models_module
 from otree.currency import RealWorldCurrency
 from otree.database import db
 from otree.models import BasePlayer, Participant
-from otree.templating import render
-from starlette.responses import Response
 
 from coordlab.engine import ledger
 from coordlab.engine.seats import Seat
@@ -18,13 +14,11 @@ from coordlab.lab.otree_compat.reach import Original, replace, wrap
 from coordlab.lab.storage import defaults
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.texts.language import Money
 
 
 def install() -> None:
     wrap(Participant, "payoff_plus_participation_fee", _amount)
     wrap(Participant, "payoff_in_real_world_currency", _bonus)
-    wrap(otree.views.admin.SessionPayments, "render_to_response", _payments_page)
     payoff = BasePlayer.payoff
     replace(
         BasePlayer,
@@ -88,35 +82,3 @@ def _bonus(original: Original, participant: Participant) -> RealWorldCurrency:
     if stored := lab.store.find(participant._session_code):
         return RealWorldCurrency(account(stored, stored.seat_of(participant)).bonus)
     return original(participant)
-
-
-def _payments_page(
-    original: Original, page: otree.views.admin.SessionPayments, context: dict[str, object]
-) -> Response:
-    """oTree's own page pays the fee to empty seats, and omits people who have lost their seat."""
-    if not (stored := lab.store.find(page.session.code)):
-        return original(page, context)
-    codes, everyone = {n: code for code, n in stored.numbers.items()}, accounts(stored)
-    paid = [owed.amount for owed in everyone if owed.amount]
-
-    def money(amount: Decimal | float) -> Money:
-        return Money(round(Decimal(amount), 2), stored.currency)
-
-    rows = [
-        {
-            "code": codes.get(owed.seat or 0, ""),
-            "label": escape(owed.label),
-            "attendance": owed.attendance,
-            "bonus": money(owed.bonus),
-            "amount": money(owed.amount),
-        }
-        for owed in everyone
-    ]
-    variables = {
-        "rows": rows,
-        "fee": money(stored.live.design.participation_fee),
-        "total": money(sum(paid)),
-        "mean": money(sum(paid) / max(len(paid), 1)),
-        "paid": len(paid),
-    }
-    return render("lab/Payments.html", context | variables)

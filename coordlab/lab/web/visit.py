@@ -80,7 +80,7 @@ class Visit:
         roster.close_consent_form(caller)
         if isinstance(greeting, Seat):
             greeting.browser = greeting.browser or caller.browser
-            return enter(self.stored, greeting)
+            return _enter(self.stored, greeting)
         if greeting != CONSENT:
             return self._notice(greeting, records)
         match self.form.get("consent"):
@@ -90,7 +90,7 @@ class Visit:
                 roster.decline(caller)
                 greeting = roster.greet(caller, now)
                 if isinstance(greeting, Seat):
-                    return enter(self.stored, greeting)
+                    return _enter(self.stored, greeting)
                 if greeting != CONSENT:
                     return self._notice(greeting, records)
         return self._consent_form()
@@ -159,10 +159,10 @@ class Visit:
             if same_label(seat.label, passed.participant_label):
                 participant.vars.update(passed.vars)
                 db.delete(passed)
-        return enter(stored, seat)
+        return _enter(stored, seat)
 
 
-def enter(stored: Stored, seat: Seat) -> Response:
+def _enter(stored: Stored, seat: Seat) -> Response:
     """Send the seat's holder to the page that they should be on."""
     participant = stored.participant(seat)
     participant.initialize(None)
