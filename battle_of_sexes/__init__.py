@@ -1,7 +1,8 @@
 from otree.api import BaseConstants, models
 
 from coordlab.lab import api as lab
-from coordlab.lab.api import exports, pages, seat_view
+from coordlab.lab.api import pages, seat_view
+from coordlab.lab.app_exports import *  # noqa: F403  (decisions, payments, survey and others)
 
 from .texts import Texts
 
@@ -71,10 +72,3 @@ page_sequence = [
 ]
 
 vars_for_admin_report = lab.admin_report
-custom_export = exports.for_otree(exports.decisions)
-custom_export_payments = exports.for_otree(exports.payments)
-custom_export_survey = exports.for_otree(exports.survey)
-custom_export_fields = exports.for_otree(exports.fields)
-custom_export_chat = exports.for_otree(exports.chat)
-custom_export_absences = exports.for_otree(exports.absences)
-custom_export_llm_calls = exports.for_otree(exports.llm_calls)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from coordlab.design import CEILING
-from coordlab.lab.admin import exports
 from coordlab.lab.admin.routes import overview_vars
 from coordlab.lab.startup.patches import install
 from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession
@@ -20,7 +19,6 @@ __all__ = [
     "LabPlayer",
     "LabSubsession",
     "admin_report",
-    "exports",
     "install",
     "pages",
     "seat_view",

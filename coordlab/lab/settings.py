@@ -4,7 +4,7 @@ import os
 import sys
 
 from coordlab.errors import InputError
-from coordlab.lab.setup import credentials
+from coordlab.lab.setup import credentials, sockets
 from coordlab.scaffold.record import require_upgraded
 from coordlab.texts.catalogues import compile_catalogues
 
@@ -23,6 +23,9 @@ _command = sys.argv[1] if len(sys.argv) > 1 else ""
 # devserver would hold the database in memory until a clean exit, and ignore DATABASE_URL.
 if _command == "devserver_inner":
     os.environ.pop("OTREE_IN_MEMORY", None)
+
+if "server" in _command:
+    sockets.raise_limit()
 
 try:
     require_upgraded()

@@ -90,3 +90,19 @@ def test_the_released_database_is_backed_up_once(own_study):
     assert "bring the sessions to the current format" in create_session(database)
     assert "migrated" not in create_session(database)
     assert len(list(own_study.glob("backup*"))) == 1
+
+
+def test_altering_a_table_keeps_the_rows_that_link_to_it(own_study, database):
+    write_poll(own_study, AGE, "Name = models.StringField()", more=BIDS)
+    create_session(database)
+    database.sql("INSERT INTO poll_bid (id, player_id) VALUES (1, 1)")
+    write_poll(own_study, NAME, more=f"{BIDS}\n    group = models.Link(Group)")
+    assert "poll_bid.group_id" in create_session(database)
+    assert database.sql("SELECT id, player_id, group_id FROM poll_bid") == [(1, 1, None)]
+    assert "migrated" not in create_session(database)
+    if not database.url:
+        links = database.sql("PRAGMA foreign_key_list(poll_bid)")
+        assert {(link[2], link[6]) for link in links} == {
+            ("poll_player", "CASCADE"),
+            ("poll_group", "CASCADE"),
+        }

@@ -106,12 +106,13 @@ def _migrate() -> None:
     with session_scope():
         plan = Plan.read()  # again, since the last server may have been writing until now
         backup = database.back_up() if database.on_sqlite() and plan.sessions else None
-        if database.on_sqlite():
-            db._db.execute("BEGIN")  # Python's driver begins none for changes to tables
-        for step in plan.tables.steps:
-            step()
-        for key in plan.old_sessions:
-            _convert(db.query(Session).get(key))
+        rows = db.query(Session)
+        with schema.one_transaction(rows.session.connection()):
+            for step in plan.tables.steps:
+                step()
+            for key in plan.old_sessions:
+                _convert(rows.get(key))
+            rows.session.flush()
     if plan.sessions:
         kept = f" It is kept as it was in {backup}." if backup else ""
         print(f"The database was migrated to {plan.summary}.{kept}", flush=True)

@@ -1,16 +1,23 @@
-"""How the database's tables differ from the apps' models, and the steps that make them fit."""
+"""How the database's tables differ from the apps' models, and the steps that make them fit.
 
-import re
-from collections.abc import Callable
+Alembic finds the differences and alters the tables. This module decides which changes are safe:
+nothing is dropped, and a column never changes its type.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any
 
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.operations import BatchOperations, Operations
 from otree.database import AnyModel, BaseCurrencyType, DecimalFieldType
-from sqlalchemy import Index, Text, inspect, select, type_coerce
-
-Connection = Any
+from sqlalchemy import Column, Index, Text, select, type_coerce
+from sqlalchemy.engine import Connection
+from sqlalchemy.types import TypeEngine
 
 
 @dataclass
@@ -31,44 +38,68 @@ def index_foreign_keys() -> None:
 
 
 def compare(connection: Connection) -> Differences:
-    inspector, found = inspect(connection), Differences()
-    stored_tables = inspector.get_table_names()
-    for table in AnyModel.metadata.sorted_tables:
-        if table.name not in stored_tables:
-            found.added.append(table.name)
-            found.steps.append(partial(table.create, connection))
-            continue
-        _compare_columns(connection, table, inspector.get_columns(table.name), found)
-        indexes = {tuple(index["column_names"]) for index in inspector.get_indexes(table.name)}
-        for index in table.indexes:
-            if tuple(index.columns.keys()) not in indexes:
+    found, tables = Differences(), AnyModel.metadata.tables
+    context = MigrationContext.configure(connection, opts={"compare_type": _type_differs})
+    changes = compare_metadata(context, AnyModel.metadata)
+    respelt = _respelt_columns(changes) if connection.dialect.name == "sqlite" else set()
+    # Alembic gives the changes to one column as a list, and any other change alone.
+    for change in (each for item in changes for each in (item if type(item) is list else [item])):
+        match change:
+            case ("add_table", table):
+                found.added.append(table.name)
+                found.steps.append(partial(tables[table.name].create, connection))
+            case ("add_index", index) if index.table.name not in found.added:
                 found.steps.append(partial(index.create, connection))
+            case ("add_column", _, table, column) if (table, column.name.lower()) not in respelt:
+                found.added.append(f"{table}.{column.name}")
+                found.steps.append(partial(_add, connection, tables[table].c[column.name]))
+            case ("remove_column", _, table, column) if (table, column.name.lower()) not in respelt:
+                found.gone.append(f"{table}.{column.name}")
+                if not column.nullable:  # new rows have no value for it
+                    found.steps.append(
+                        partial(_alter, connection, table, column.name, nullable=True)
+                    )
+            case ("modify_type", _, table, name, _, stored_type, new_type):
+                if _holds_same_values(connection, tables[table].c[name], stored_type):
+                    found.steps.append(partial(_alter, connection, table, name, type_=new_type))
+                else:
+                    found.retyped.append(f"{table}.{name}")
     return found
 
 
-def _compare_columns(
-    connection: Connection, table: Any, columns: list[dict[str, Any]], found: Differences
-) -> None:
+@contextmanager
+def one_transaction(connection: Connection) -> Iterator[None]:
+    """Make the steps within it, and any other writing, take effect together or not at all."""
     on_sqlite = connection.dialect.name == "sqlite"
-    key = str.lower if on_sqlite else str  # SQLite's names ignore case
-    unmatched = {key(column["name"]): column for column in columns}
-    for column in table.columns:
-        stored, name = unmatched.pop(key(column.name), None), f"{table.name}.{column.name}"
-        if stored is None:
-            found.added.append(name)
-            found.steps.append(partial(_add, connection, column))
-        elif not _same_type(connection, column, stored["type"]):
-            found.retyped.append(name)
-        elif not on_sqlite and _length(column.type) > _length(stored["type"]):
-            longer = f"TYPE {column.type.compile(connection.dialect)}"
-            found.steps.append(partial(_alter, connection, table, column.name, longer))
-    for stored in unmatched.values():
-        found.gone.append(f"{table.name}.{stored['name']}")
-        if not stored["nullable"]:
-            found.steps.append(partial(_allow_blanks, connection, table, stored["name"]))
+    if on_sqlite:
+        # SQLite alters a column by copying its table and dropping the original. With foreign keys
+        # on, that drop would delete the rows that link to the table.
+        connection.execute("PRAGMA foreign_keys = OFF")
+        connection.execute("BEGIN")  # Python's driver begins none for changes to tables
+    yield
+    if on_sqlite:
+        connection.connection.commit()  # the next line has no effect within a transaction
+        connection.execute("PRAGMA foreign_keys = ON")
 
 
-def _same_type(connection: Connection, column: Any, stored: Any) -> bool:
+def _respelt_columns(changes: list[tuple]) -> set[tuple[str, str]]:
+    """The fields whose name has only changed its letter case, which SQLite ignores."""
+    added, removed = (
+        {(change[2], change[3].name.lower()) for change in changes if change[0] == kind}
+        for kind in ("add_column", "remove_column")
+    )
+    return added & removed
+
+
+def _type_differs(
+    context: MigrationContext, _: Column, column: Column, stored: TypeEngine, new: TypeEngine
+) -> bool:
+    """Whether the values are of another kind, or Postgres would refuse the longer ones."""
+    too_short = context.dialect.name != "sqlite" and _length(new) > _length(stored)
+    return too_short or not _holds_same_values(context.connection, column, stored)
+
+
+def _holds_same_values(connection: Connection, column: Column, stored: TypeEngine) -> bool:
     if stored.python_type is not getattr(column.type, "impl", column.type).python_type:
         return False
     if isinstance(column.type, (BaseCurrencyType, DecimalFieldType)):
@@ -82,36 +113,27 @@ def _same_type(connection: Connection, column: Any, stored: Any) -> bool:
     return True
 
 
-def _length(column_type: Any) -> float:
+def _length(column_type: TypeEngine) -> float:
     return getattr(column_type, "length", None) or float("inf")
 
 
-def _add(connection: Connection, column: Any) -> None:
+@contextmanager
+def _altering(connection: Connection, table: str) -> Iterator[BatchOperations]:
+    with Operations(MigrationContext.configure(connection)).batch_alter_table(table) as batch:
+        yield batch
+
+
+def _add(connection: Connection, column: Column) -> None:
     """Stored rows get the field's `initial`, as they would have when their session was created."""
-    quote = connection.dialect.identifier_preparer.quote
-    definition = f"{quote(column.name)} {column.type.compile(connection.dialect)}"
-    for link in column.foreign_keys:
-        definition += f" REFERENCES {quote(link.column.table.name)} (id) ON DELETE CASCADE"
-    connection.execute(f"ALTER TABLE {quote(column.table.name)} ADD COLUMN {definition}")
+    with _altering(connection, column.table.name) as table:
+        table.add_column(Column(column.name, column.type))
+        for link in column.foreign_keys:
+            name, target = f"{column.table.name}_{column.name}_fkey", link.column.table.name
+            table.create_foreign_key(name, target, [column.name], ["id"], ondelete="CASCADE")
     if column.default is not None and column.default.is_scalar:
         connection.execute(column.table.update().values({column: column.default.arg}))
 
 
-def _alter(connection: Connection, table: Any, column: str, change: str) -> None:
-    quote = connection.dialect.identifier_preparer.quote
-    connection.execute(f"ALTER TABLE {quote(table.name)} ALTER COLUMN {quote(column)} {change}")
-
-
-def _allow_blanks(connection: Connection, table: Any, column: str) -> None:
-    """New rows have no value for a field that is gone."""
-    if connection.dialect.name != "sqlite":
-        _alter(connection, table, column, "DROP NOT NULL")
-        return
-    # SQLite cannot alter a column, and prescribes editing the table's definition instead.
-    definition = connection.scalar("SELECT sql FROM sqlite_master WHERE name = ?", table.name)
-    definition = re.sub(rf'(\t"?{column}"? \S+) NOT NULL', r"\1", definition)
-    version = connection.scalar("PRAGMA schema_version")
-    connection.execute("PRAGMA writable_schema = ON")
-    connection.execute("UPDATE sqlite_master SET sql = ? WHERE name = ?", definition, table.name)
-    connection.execute(f"PRAGMA schema_version = {version + 1}")
-    connection.execute("PRAGMA writable_schema = OFF")
+def _alter(connection: Connection, table: str, column: str, **changes: Any) -> None:
+    with _altering(connection, table) as batch:
+        batch.alter_column(column, **changes)
