@@ -3,11 +3,12 @@
     python benchmarks/simulator_speed.py
 
 Ours is timed through `coordlab.simulate`, table included. Every workload is run once in each turn,
-in CPU time, and its best turn counts. The exit status is 1 if a ratio misses its target.
+in CPU time, and its median turn counts. The exit status is 1 if a ratio misses its target.
 """
 
 import itertools
 import logging
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -97,17 +98,18 @@ def main() -> None:
         ("ewa, stag hunt", ours(coordlab.load_design("stag_hunt"), "ewa", 2000), None, 0),
         ("a plain Python class", ours(four, Follower, 20), None, 0),
     ]
-    best = {work: 0.0 for race in races for work in race[1:3] if work}
+    turns: dict[Work, list[float]] = {work: [] for race in races for work in race[1:3] if work}
     with threadpool_limits(1):
-        for _, work in itertools.product(range(TURNS), best):
-            best[work] = max(best[work], speed(work))
+        for _, work in itertools.product(range(TURNS), turns):
+            turns[work].append(speed(work))
+    usual = {work: statistics.median(speeds) for work, speeds in turns.items()}
     print(f"{'decisions a second':32}{'ours':>12}{'peer':>10}{'ratio':>8}{'target':>8}")
     missed = False
     for name, our_work, their_work, target in races:
-        line = f"{name:32}{best[our_work]:12,.0f}"
+        line = f"{name:32}{usual[our_work]:12,.0f}"
         if their_work:
-            ratio = best[our_work] / best[their_work]
-            line += f"{best[their_work]:10,.0f}{ratio:8,.1f}{target:8,}"
+            ratio = usual[our_work] / usual[their_work]
+            line += f"{usual[their_work]:10,.0f}{ratio:8,.1f}{target:8,}"
             missed |= ratio < target
         print(line)
     sys.exit(int(missed))

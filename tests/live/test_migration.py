@@ -37,11 +37,11 @@ def test_fields_come_and_go_but_keep_their_type(own_study, database):
 
     write_poll(own_study, "name = models.LongStringField()", MOOD, more=BIDS)
     said = check(database)
-    assert "add poll_player.mood, poll_bid" in said and "poll_player.age" in said
+    assert "add poll_bid, poll_player.mood" in said and "poll_player.age" in said
     assert database.sql("SELECT * FROM poll_player ORDER BY id") == before
     assert not list(own_study.glob("backup*"))
 
-    assert "migrated to add poll_player.mood, poll_bid" in create_session(database)
+    assert "migrated to add poll_bid, poll_player.mood" in create_session(database)
     players = database.sql("SELECT age, name, CAST(mood AS float) FROM poll_player ORDER BY id")
     assert players == [(30, "Zoë", 4)] * 6 + [(None, None, 4)] * 6
     assert database.sql("SELECT player_id FROM poll_bid") == []
