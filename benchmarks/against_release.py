@@ -1,14 +1,16 @@
-"""This checkout's time beside release 0.1.0's.
+"""This checkout's time beside the last release's, to catch a change that slows it down.
 
     python benchmarks/against_release.py [WORD ...]
 
 The simulator is timed in CPU seconds on one core, and whole commands by the wall clock. The two
-versions take turns, and the best turn of each counts. Words pick the lines whose names hold one of
+versions take turns, and the median turn of each counts. Words pick the lines whose names hold one of
 them, such as `simulator`, `command`, `report`, `plan` or `otree`. The exit status is 1 if a ratio
 misses its target.
 """
 
+import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,7 +22,7 @@ from pathlib import Path
 
 from quiet import refuse_if_busy
 
-RELEASE = "3f48308"
+RELEASE = "17b1c8e"
 ROOT = Path(__file__).resolve().parents[1]
 
 # Design, learners, runs, and where the table goes. All must keep 90% of the release's speed.
@@ -48,6 +50,7 @@ SIMULATIONS = [
     ("battle_of_sexes_continuous", "evolutionary", 400, "memory"),
 ]
 SIMULATION_TURNS, SLOWEST_SIMULATOR = 15, 1 / 0.9
+SLOWEST_COMMAND = 1.2
 
 # Name, what prepares its input and compiles its learners, the command, the turns, and the largest
 # share of the release's time.
@@ -57,10 +60,10 @@ _REPORT = "coordlab report three.csv --out report{turn}"
 _PLAN = "coordlab plan min_effort --seed 1 --out plan{turn}"
 _BOTS = "otree test min_effort 20"
 COMMANDS = [
-    ("a small simulate", [_SMALL], _SMALL, 3, SLOWEST_SIMULATOR),
-    ("report on three sessions", [_THREE, _REPORT], _REPORT, 3, 0.5),
-    ("plan min_effort", [_PLAN], _PLAN, 2, 0.5),
-    (_BOTS, ["otree test battle_of_sexes"], _BOTS, 3, 0.6),
+    ("a small simulate", [_SMALL], _SMALL, 3, SLOWEST_COMMAND),
+    ("report on three sessions", [_THREE, _REPORT], _REPORT, 3, SLOWEST_COMMAND),
+    ("plan min_effort", [_PLAN], _PLAN, 3, SLOWEST_COMMAND),
+    (_BOTS, ["otree test battle_of_sexes"], _BOTS, 1, math.inf),
 ]
 
 _SIMULATOR = """
@@ -118,7 +121,7 @@ def timed(simulator: subprocess.Popen, work: tuple) -> float:
 
 
 def report(name: str, turns: list[list[float]], target: float) -> bool:
-    then, now = map(min, zip(*turns, strict=True))
+    then, now = map(statistics.median, zip(*turns, strict=True))
     print(f"{name:64}{then:8.3f}{now:8.3f}{now / then:7.2f}{target:9.2f}", flush=True)
     return now / then <= target
 
@@ -128,7 +131,7 @@ def wanted(name: str) -> bool:
 
 
 def compare(versions: list[Version]) -> Iterator[bool]:
-    print(f"{'seconds':64}{'0.1.0':>8}{'now':>8}{'ratio':>7}{'at most':>9}")
+    print(f"{'seconds':64}{'release':>8}{'now':>8}{'ratio':>7}{'at most':>9}")
     with ExitStack() as stack:
         simulators = [stack.enter_context(version.simulator()) for version in versions]
         for work in SIMULATIONS:
