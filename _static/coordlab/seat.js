@@ -4,7 +4,7 @@
   const NOT_YOUR_SEAT = 4404;
   const byId = (id) => document.getElementById(id);
   const title = document.title;
-  let seat, step, socket, endsAt, heardAt, latest;
+  let seat, step, fee, socket, endsAt, heardAt, latest;
   let failures = 0;
 
   const isGuest = () => "guest" in seat.dataset;
@@ -23,6 +23,9 @@
   function show(status) {
     // Asking for a page takes the seat back, so an absent person's page must never do it alone.
     if (status.step > step && !status.away) return reload();
+    // A page that names the fee is loaded again when the fee changes, unless answers would be lost.
+    const hasAnswers = document.querySelector("#form input:not([type=hidden])");
+    if (status.step === step && status.fee !== fee && !status.away && !hasAnswers) return reload();
     endsAt = status.deadline === null ? null : performance.now() + 1000 * status.deadline;
     byId("paused").hidden = !status.paused;
     document.body.classList.toggle("away", status.away === "playing");
@@ -72,7 +75,7 @@
     signalTurn();
     if (!seat) return;
     const status = JSON.parse(seat.dataset.status);
-    step = status.step;
+    ({ step, fee } = status);
     show(latest?.step > step ? latest : status);
   }
 

@@ -1,4 +1,4 @@
-"""Whole sessions in which everything goes wrong that can, as a seed decides."""
+"""Whole sessions in which people leave, networks fail and the server is killed, by a seed."""
 
 import asyncio
 import json
@@ -141,7 +141,7 @@ def export_despite_kills(session, name):
 
 
 async def disturb(session, network, chance, counts):
-    """Export in mid-play, and cut the whole room off. No person's round is played meanwhile."""
+    """Export during play, and cut everyone's network. No person's round may be played meanwhile."""
     await asyncio.sleep(chance.uniform(3, 12))
     await asyncio.to_thread(export_despite_kills, session, chance.choice(["payments", "survey"]))
     counts["exports in mid-play"] += 1
@@ -162,7 +162,7 @@ async def disturb(session, network, chance, counts):
             played = [row for row in after if row not in before and row["source"] != "agent"]
             played = [row for row in played if row["participant"] not in gone]
             assert not played, played
-        counts["whole-room outages"] += 1
+        counts["outages for everyone"] += 1
 
 
 async def _play(server, sessions, chance, counts):
@@ -197,7 +197,7 @@ def survive(server, seed, sessions=4, kills=2, full_size=False):
         asyncio.wait_for(_play(server, created, chance, counts), 1800 if full_size else 300)
     )
     for session, design, diaries in created:
-        if not session.finished():  # it rightly waits for those who left with nobody waiting
+        if not session.finished():  # it waits for people who left while nobody needed them
             session.command("end")
             counts["ended by the experimenter"] += 1
         counts.update(f"moves: {row['source']}" for row in audit(session, design, diaries))

@@ -1,14 +1,16 @@
-"""A participant without a browser: plain requests, with what each page offers and no more."""
+"""A participant without a browser, who sends plain requests and only what each page offers."""
 
 import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from html import unescape
 from urllib.parse import urljoin
 
 import requests
 
+from tests.support.page_text import plain
 from tests.support.server import until
 
 
@@ -32,9 +34,9 @@ class Screen:
     def round(self):
         return int(re.search(r"<h1>\D*(\d+)", self.html)[1])
 
-    @property
+    @cached_property
     def text(self):
-        return " ".join(unescape(re.sub(r"<[^>]*>", " ", self.html)).split())
+        return plain(self.html)
 
     def attribute(self, name):
         return unescape(re.search(rf'{name}="([^"]*)"', self.html)[1])
@@ -52,7 +54,7 @@ class Screen:
         return offered or [self.attribute("min"), self.attribute("max")]
 
     def usual_form(self):
-        """What gets past this page. The quiz gives its answers away after two attempts."""
+        """A form that this page accepts. The quiz shows its answers after two attempts."""
         if self.name == "Quiz":
             hints = re.findall(r'id="note_(\d)">[^<]*?([−\d][\d.,]*)\.</p>', self.html)
             given = {f"quiz_{n}": "-777" for n in range(1, 9)}
@@ -88,7 +90,7 @@ class Person:
         return self.submit(urljoin(self.screen.url, f"{path}/stop"), stop="yes")
 
     def go_to(self, name):
-        """Do the usual until this page shows."""
+        """Send the usual form on each page until the page with this name shows."""
 
         def arrived():
             tries = Counter()

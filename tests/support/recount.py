@@ -1,7 +1,6 @@
 """Checks a finished session against what its people saw, with arithmetic of its own."""
 
 import math
-import re
 from collections import defaultdict
 from fractions import Fraction
 
@@ -9,12 +8,13 @@ from agents import rounds
 from coordlab import load_design
 from coordlab.loading.learners import new_agent
 from coordlab.play.schedule import Schedule
+from tests.support.page_text import number, table_rows
 
 FEE = 5
 
 
 def points(row, preset):
-    """By the papers' formulas."""
+    """The points of one decision, by the formula in the game's paper."""
     own, others = int(row["action"]), [int(other["action"]) for other in row["others"]]
     if preset == "min_effort":
         return 1000 * min(own, *others) - Fraction(row["cost"]) * own + 5950
@@ -30,16 +30,12 @@ def guess_points(row, settings):
 
 def otree_payments(session):
     """The totals on oTree's own Payments page, by label or else by participant's code."""
-    found = {}
-    for row in session.get("/SessionPayments/{code}").split("<tr"):
-        cells = [re.sub("<[^>]*>", "", cell) for cell in re.findall(r"<td>(.*?)</td>", row)]
-        if len(cells) == 5:
-            found[cells[1] or cells[0]] = Fraction(cells[-1].strip("$").replace(",", ""))
-    return found
+    _, *rows = table_rows(session.get("/SessionPayments/{code}"))
+    return {cells[1] or cells[0]: number(cells[-1]) for cells in rows if len(cells) == 5}
 
 
 def audit(session, settings, diaries):
-    """Returns the decisions table, if all is well."""
+    """Check every payoff, answer and payment of a session, and return its decisions."""
     preset = settings["preset"]
     design = load_design(preset, **{key: settings[key] for key in settings.keys() - {"preset"}})
     table, groups, own_rows = session.export("decisions"), defaultdict(list), defaultdict(list)
@@ -75,7 +71,7 @@ def audit(session, settings, diaries):
         earned += 11 * sum(row["reason"] == "lost" and row["paid"] == "1" for row in lost)
         unit = Fraction(str(settings["cash_unit"]))
         owed = math.ceil(earned / unit / settings["points_per_unit"]) * unit
-        # A kill can swallow the answer to a consent or a refusal that was recorded.
+        # The server may have recorded a consent or a refusal, and been killed before it answered.
         acted = (
             diary.consented
             or diary.declined
@@ -84,14 +80,14 @@ def audit(session, settings, diaries):
         owed += FEE if acted else 0
         assert Fraction(paid["amount"]) == shown_by_otree.get(diary.label, 0) == owed, (paid, diary)
         if diary.earnings:
-            shown = Fraction(diary.earnings.strip("$"))
+            shown = number(diary.earnings)
             # Someone who stops may have a last choice that is yet to be paid.
             assert shown <= owed if paid["attendance"] == "withdrew" else shown == owed
     said = [row["text"] for row in session.export("chat")]
     assert len(said) == len(set(said)) and {line for d in diaries for line in d.said} <= set(said)
     if design.absent == "agent":
-        for number, rows in own_rows.items():
-            _check_agent(design, int(number), rows)
+        for participant, rows in own_rows.items():
+            _check_agent(design, int(participant), rows)
     return table
 
 
@@ -107,15 +103,15 @@ def _check_answers(rows, lost, diary):
             assert row["source"] == "takeover" and question not in diary.acknowledged, diary
 
 
-def _check_agent(design, number, rows):
-    """An agent that never met a crash makes the same moves."""
-    agent = new_agent(design.agent, design, design.seed, number)
+def _check_agent(design, participant, rows):
+    """A new agent, replayed without any crash, makes the moves that were recorded."""
+    agent = new_agent(design.agent, design, design.seed, participant)
     for row, period in zip(rows, Schedule(design, design.seed).periods, strict=False):
         place = {key: int(row[key]) for key in ("seat", "block", "round")}
         game = period.block.game._replace(cost=float(row.get("cost", 0)), **place)
         messages = [float(r["message"]) if r.get("message") else None for r in row["members"]]
         heard = rounds.heard(game, messages)
         if row["source"] != "human":
-            assert agent.choose(game, heard) == float(row["action"]), (number, row["period"])
+            assert agent.choose(game, heard) == float(row["action"]), (participant, row["period"])
         actions = [float(member["action"]) for member in row["members"]]
         agent.learn(game, float(row["action"]), rounds.feedback(game, actions), heard)

@@ -13,7 +13,7 @@ OUTAGE = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, aiohttp.WSS
 
 
 class Network:
-    """A room's connection, which can fail for everyone in it at once."""
+    """A lab's network, which can fail for everyone at once."""
 
     def __init__(self):
         self.up, self.down, self.in_use = asyncio.Event(), asyncio.Event(), 0
@@ -96,6 +96,6 @@ class Visitor:
 
 
 def http_client():
-    """One browser, with a connection for each request: none is used after its server has died."""
+    """One browser. Each request has a new connection, so none leads to a server that was killed."""
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.CookieJar(unsafe=True))

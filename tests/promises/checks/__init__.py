@@ -1,0 +1,13 @@
+"""The promises, with a file for each kind. They import nothing of the product.
+
+A promise is a function of a session's `Record`. For each case that it looks at, it yields whether
+the promise was kept and a few words that say which case it was.
+"""
+
+from tests.promises.checks import amounts, limits, secrets, slips, statements, tables
+
+PROMISES = {
+    f"{kind.__name__.rpartition('.')[2]}: {promise.__name__.replace('_', ' ')}": promise
+    for kind in (tables, limits, amounts, slips, secrets, statements)
+    for promise in kind.PROMISES
+}

@@ -1,0 +1,176 @@
+"""Draws a small design from a seed. Between them, the seeds use every feature of a live session."""
+
+import json
+import random
+
+ARMS = ("arm_quince", "arm_medlar")
+ACTION_LABELS = ["Hunt", "Gather", "Stay out"]
+
+
+def draw_design(seed):
+    """The settings of a design file. If it has treatments, the first of `ARMS` is played."""
+    chance = random.Random(f"design {seed}")
+    # Games and absence rules go by turns, so that a few seeds cover all pairs of them.
+    design, draw_payoffs = _GAMES[seed % len(_GAMES)](chance)
+    design |= draw_payoffs() | _talk_and_feedback(chance, design) | _seats(chance, design)
+    design |= _absence(
+        chance, design, ("end_group", "agent", "end_group", "agent", "wait")[seed % 5]
+    )
+    design |= _rounds(chance, design, draw_payoffs)
+    design |= _money(chance, design) | _clocks(chance) | {"seed": chance.randrange(10**8, 10**9)}
+    if chance.random() < 0.3:
+        played = {"participation_fee": design["participation_fee"] + 1}
+        design |= {
+            "treatment": ARMS[0],
+            "treatments": {ARMS[0]: played, ARMS[1]: {"history": True}},
+        }
+    return design
+
+
+def block_settings(design):
+    """The settings that hold in each block."""
+    blocks = design["blocks"]
+    return [design | changes for changes in ([{}] * blocks if isinstance(blocks, int) else blocks)]
+
+
+def as_toml(design):
+    return "".join(f"{key} = {_toml_value(value)}\n" for key, value in design.items())
+
+
+def _toml_value(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml_value(v)}" for key, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml_value, value)) + "]"
+    return json.dumps(value)
+
+
+def _effort_game(chance):
+    statistic = chance.choice(["minimum", "minimum", "median", "maximum"])
+    lowest = chance.choice([0, 1, 1])
+    game = {
+        "game": "min_effort",
+        "statistic": statistic,
+        "group_size": 3 if statistic == "median" else chance.choice([2, 2, 3]),
+        "continuous": chance.random() < 0.2,
+        "lowest": lowest,
+        "highest": lowest + chance.choice([1, 4, 4, 6]),
+        "penalty": chance.choice([0, 0, 2]),
+    }
+
+    def draw_payoffs():
+        return {
+            "benefit": chance.choice([20, 30, 45]),
+            "costs": chance.sample([2, 5.5, 11, 19], chance.choice([1, 2, 3])),
+            "constant": chance.choice([-10, 40, 75]),
+        }
+
+    return game, draw_payoffs
+
+
+def _battle(chance):
+    continuous = chance.random() < 0.25
+
+    def draw_payoffs():
+        if continuous:
+            return {"b": chance.choice([0.2, 0.5, 0.8])}
+        return {
+            "high": chance.randint(30, 60),
+            "low": chance.randint(10, 29),
+            "miss": chance.randint(-5, 5),
+        }
+
+    return {"game": "battle_of_sexes", "group_size": 2, "continuous": continuous}, draw_payoffs
+
+
+def _matrix(chance):
+    size = chance.choice([2, 3])
+    tables = ["payoffs", "payoffs_2"][: chance.choice([1, 2])]
+
+    def draw_table():
+        return [chance.sample(range(-9, 90), size) for _ in range(size)]
+
+    game = {"game": "matrix", "group_size": 2, "actions": ACTION_LABELS[:size]}
+    return game, lambda: {name: draw_table() for name in tables}
+
+
+_GAMES = (_effort_game, _battle, _effort_game, _matrix)
+
+
+def _talk_and_feedback(chance, design):
+    return {
+        "messages": chance.choice(["none", "none", "none", "intent", "leader", "chat"]),
+        "beliefs": chance.random() < 0.3,
+        "feedback": chance.choice(["all", design.get("statistic", "all"), "none"]),
+    }
+
+
+def _seats(chance, design):
+    size = design["group_size"]
+    groups = chance.choice([1, 2, 2, 3, 3, 4] if size == 2 else [1, 2, 2])
+    seats = {
+        "participants": groups * size,
+        "matching": chance.choice(["block", "block", "block", "round", "round"]),
+        "roles": chance.choice(["random", "random", "fixed"]),
+        "history": chance.random() < 0.3,
+    }
+    if groups % 2 == 0 and chance.random() < (0.8 if groups == 4 else 0.25):
+        seats["matching_group"] = groups * size // 2
+    return seats
+
+
+def _absence(chance, design, absent):
+    settings = {"absent": absent}
+    if chance.random() < (0.6 if absent == "agent" else 0.15):
+        settings["agent_seats"] = chance.randint(1, design["participants"] // 2)
+        settings["agent_placement"] = chance.choice(["pack", "spread"])
+    # A page lists only some of a slider's numbers, too few to work out the default from.
+    if absent != "agent" and (design.get("continuous") or chance.random() < 0.3):
+        settings["lost_round_points"] = chance.choice([0, 13, 27.5])
+    return settings
+
+
+def _rounds(chance, design, draw_payoffs):
+    settings = {"rounds": chance.choice([2, 2, 3]), "blocks": chance.choice([1, 2, 2, 3])}
+    if chance.random() < 0.3:
+        settings |= {"continuation": chance.choice([0.4, 0.6]), "rounds": chance.choice([1, 2])}
+    size, pool = design["group_size"], design.get("matching_group", design["participants"])
+    partners = design["matching"] == "block"
+    may_merge = design.get("statistic") in ("minimum", "maximum") and design["roles"] != "fixed"
+    merges = partners and may_merge and pool % (2 * size) == 0 and chance.random() < 0.7
+    if not merges and (settings["blocks"] == 1 or chance.random() < 0.35):
+        return settings
+    blocks = [{"paid": False, "rounds": chance.choice([1, 2])} if chance.random() < 0.4 else {}]
+    for _ in range(max(settings["blocks"] - 1, 1)):
+        block = draw_payoffs() if chance.random() < 0.5 else {}
+        if chance.random() < 0.3:
+            block |= _talk_and_feedback(chance, design)
+        blocks.append(block | ({"regroup": False} if partners and chance.random() < 0.5 else {}))
+    if merges:
+        blocks[-1] |= {"regroup": False, "group_size": 2 * size}
+    return settings | {"blocks": blocks}
+
+
+def _money(chance, design):
+    rules = ["all", "random_block"] + ([] if "continuation" in design else ["random_round"] * 2)
+    small_points = design["game"] == "battle_of_sexes" and design["continuous"]
+    return {
+        "pay": chance.choice(rules),
+        "points_per_unit": 1 if small_points else chance.choice([1, 7, 40]),
+        "cash_unit": chance.choice([0.01, 0.1, 0.5]),
+        "participation_fee": chance.choice([0, 2.5, 5]),
+    }
+
+
+def _clocks(chance):
+    clocks = {
+        "decision_seconds": chance.choice([8, 10, 14]),
+        "chat_seconds": chance.choice([4, 7]),
+        "reading_seconds": 45,
+        "lobby_seconds": 25,
+    }
+    if chance.random() < 0.7:
+        clocks["block_seconds"] = chance.choice([18, 24])
+    if chance.random() < 0.4:
+        clocks["agent_seconds"] = chance.choice([0, 3])
+    return clocks

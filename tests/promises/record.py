@@ -1,0 +1,124 @@
+"""All that the promises are checked against: what each browser received, and the exports."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from tests.promises.terms import Terms
+from tests.support.server import Session
+
+
+@dataclass
+class Diary:
+    number: int
+    habit: str
+    visits: list
+    slips: list
+
+    def on(self, *names):
+        return [visit for visit in self.visits if visit.page.name in names]
+
+    @cached_property
+    def terms(self):
+        """None for someone who never saw the instructions."""
+        return next((Terms(visit.page.text) for visit in self.on("Instructions")), None)
+
+    def in_round(self, name, place):
+        return [visit for visit in self.on(name) if self.terms.place_of(visit.page) == place]
+
+    def first_opened(self, visit):
+        """When the person first saw this page, which they may have opened again since."""
+        return next(each.opened_at for each in self.visits if each.page.url == visit.page.url)
+
+    @property
+    def earnings(self):
+        """The last page that they saw, when they came to be paid."""
+        return self.visits[-1].page
+
+    @property
+    def stopped_at(self):
+        return next((v.closed_at for v in self.visits if v.sent == {"stop": "yes"}), None)
+
+
+class Row(dict):
+    """A row of an export."""
+
+    @property
+    def place(self):
+        return int(self["block"]), int(self["round"])
+
+    @property
+    def number(self):
+        return int(self["participant"] or 0)
+
+    @property
+    def action(self):
+        return Fraction(self["action"])
+
+    @property
+    def how(self):
+        """One of human, agent, takeover, absent and lost."""
+        return self.get("reason") or self["source"]
+
+
+@dataclass
+class Record:
+    design: dict  # only to say what must stay hidden: all other terms are read from the pages
+    session: Session
+    diaries: list
+    commands: list  # the experimenter's, each with its time
+    exports: dict
+    twin: "Record | None" = None
+
+    @cached_property
+    def decisions(self):
+        return list(map(Row, self.exports["decisions"]))
+
+    @cached_property
+    def absences(self):
+        return list(map(Row, self.exports["absences"]))
+
+    @property
+    def readers(self):
+        """The people who saw the instructions."""
+        return [diary for diary in self.diaries if diary.terms]
+
+    def payment(self, diary):
+        return next(row for row in map(Row, self.exports["payments"]) if row.number == diary.number)
+
+    def rounds_of(self, number):
+        """A participant's rounds in order, played or not."""
+        own = (row for row in self.decisions + self.absences if row.number == number)
+        return sorted(own, key=lambda row: row.place)
+
+    def own_moves(self, diary):
+        return [row for row in self.rounds_of(diary.number) if row.how == "human"]
+
+    def others(self, row):
+        """The rows of the other members of this row's group."""
+        return [other for other in self._groups[row.place, row["group"]] if other is not row]
+
+    def times_of(self, *commands):
+        return [at for at, command in self.commands if command in commands]
+
+    def running(self, start, end):
+        """The seconds between two moments in which the session was not paused."""
+        return sum(not self.is_paused(second) for second in range(start, end))
+
+    def is_paused(self, second):
+        given = [command for at, command in self.commands if at <= second and command != "step in"]
+        return given[-1:] == ["pause"]
+
+    def is_undisturbed(self, start, end):
+        """Whether the experimenter did nothing between two moments."""
+        return not self.is_paused(start) and not any(
+            start - 1 <= at <= end for at, _ in self.commands
+        )
+
+    @cached_property
+    def _groups(self):
+        groups = defaultdict(list)
+        for row in self.decisions + self.absences:
+            groups[row.place, row["group"]].append(row)
+        return groups
