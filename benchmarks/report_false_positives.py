@@ -6,10 +6,10 @@ from cyclopts import App
 
 import coordlab
 from coordlab.analysis import cost_effect
-from coordlab.analysis.hypotheses import LEVEL, CostOutcomes
-from coordlab.analysis.measures import group_outcomes
-from coordlab.analysis.rank_tests import rank_sum
-from coordlab.analysis.significance import clustered, paper_test
+from coordlab.analysis.hypotheses import paper_outcomes
+from coordlab.analysis.outcomes import group_outcomes
+from coordlab.analysis.scope import Scope
+from coordlab.analysis.significance import LEVEL, clustered, paper_test, rank_sum
 
 UNITS = (4, 8, 30)
 # A preset, its changes, and an outcome. The last two have many ties.
@@ -36,23 +36,26 @@ def treatments(studies: int = 4000) -> None:
         design = coordlab.load_design(preset, **changes)
         runs = -(-2 * max(UNITS) * studies // design.groups)
         decisions = coordlab.simulate(design, "humanlike", runs=runs, seed=1)
-        means, cells = group_outcomes(decisions, outcome)["mean"].to_numpy(), []
+        scope = Scope.of([design])
+        groups = group_outcomes(scope.rounds(decisions, design), scope.measure(design, outcome))
+        means, cells = groups["mean"].to_numpy(), []
         for size in UNITS:
             dealt, units = means[: 2 * size * studies].reshape(studies, -1), np.arange(2 * size)
-            by_rank = rank_sum(dealt[:, :size], dealt[:, size:])
+            by_rank = [rank_sum(study[:size], study[size:]) for study in dealt]
             by_regression = [clustered(study, units >= size, units).p for study in dealt]
             rates = 100 * np.mean(np.array([by_rank, by_regression]) < LEVEL, axis=1)
             cells.append("{:.1f} ({:.1f}) |".format(*rates))
         print(f"| {outcome} |", *cells, flush=True)
 
 
-def twin_outcomes(seed: int) -> CostOutcomes:
+def twin_outcomes(seed: int) -> dict[str, pd.DataFrame]:
     decisions = coordlab.simulate(
         "min_effort", "humanlike", runs=SESSIONS_AT_ONCE, seed=seed, costs=(50, *TWINS, 950, 990)
     )
     twins = decisions[decisions["cost"].isin(TWINS)]
     numbers = twins["session"] + seed * SESSIONS_AT_ONCE
-    return CostOutcomes.of(twins.assign(session=numbers, payoff=twins["payoff"].round()))
+    outcomes = paper_outcomes(twins.assign(session=numbers, payoff=twins["payoff"].round()))
+    return {name: outcome.groups for name, outcome in outcomes.items()}
 
 
 def rejections(study: np.recarray) -> tuple[bool, bool]:
@@ -79,8 +82,8 @@ def costs(sessions: int = 9000) -> None:
     print("Per cent of studies rejected at 5%: preferred test (paper's test)")
     print("| Sessions in a study |", *(f"{size} |" for size in STUDY_SIZES))
     print("| Studies |", *(f"{sessions // size:,} |" for size in STUDY_SIZES))
-    for name, tables in zip(CostOutcomes._fields, zip(*batches, strict=True), strict=True):
-        groups, cells = pd.concat(tables).to_records(index=False), []
+    for name in batches[0]:
+        groups, cells = pd.concat(batch[name] for batch in batches).to_records(index=False), []
         for size in STUDY_SIZES:
             count = sessions // size
             studies = np.split(groups[: count * size * GROUPS_IN_A_SESSION], count)

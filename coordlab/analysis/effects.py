@@ -1,6 +1,6 @@
 """An estimated difference with its standard error, and the small steps that the tests share."""
 
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,28 +10,28 @@ from agents.kernels import Floats, Ints
 
 NOISE = 1e-12  # as a share of the largest value: anything smaller is rounding error
 
-Number = TypeVar("Number", float, Floats)
+Number = Any  # a float for one study, and an array for many studies at once
 
 
-class Effect(NamedTuple, Generic[Number]):
+class Effect(NamedTuple):
     """A difference in the outcome, or an array of them. NaN means that no test is possible."""
 
-    estimate: Number = np.nan  # type: ignore[assignment]
-    se: Number = np.nan  # type: ignore[assignment]
-    df: Number = np.nan  # type: ignore[assignment]
+    estimate: Number = np.nan
+    se: Number = np.nan
+    df: Number = np.nan
     basis: str = "too few groups"
 
     @property
     def t(self) -> Number:
         with np.errstate(divide="ignore", invalid="ignore"):
             t = np.divide(self.estimate, self.se)
-        return np.where((self.estimate == 0) & (self.se == 0), 0.0, t)[()]  # type: ignore[return-value]
+        return np.where((self.estimate == 0) & (self.se == 0), 0.0, t)[()]
 
     @property
     def p(self) -> Number:
         """Two-sided. If all differences are equal, t is infinite, and this is the sign test's p."""
         t = self.t
-        return np.where(np.isinf(t), 0.5**self.df, 2 * special.stdtr(self.df, -abs(t)))[()]  # type: ignore[return-value]
+        return np.where(np.isinf(t), 0.5**self.df, 2 * special.stdtr(self.df, -abs(t)))[()]
 
     @property
     def margin(self) -> Number:
@@ -58,4 +58,4 @@ def varies(x: Floats, strata: Ints) -> NDArray[np.bool_]:
 
 def without_noise(value: Number, noise: float | Floats) -> Number:
     """Zero in place of rounding error, which must not pass for a difference or for variation."""
-    return np.where(abs(value) <= noise, 0.0, value)[()]  # type: ignore[return-value]
+    return np.where(abs(value) <= noise, 0.0, value)[()]

@@ -60,7 +60,9 @@ def cost_effects(
         1 - 1 / np.bincount(blocks)[blocks],
     )
     sums = [np.bincount(session, term * varied, count) for term in (x * x, x * y, y * y, freedom)]
-    estimate, se, df, _ = _within_blocks(np.array(sums)[:, studies], NOISE * np.abs(outcome).max())
+    estimate, se, df, _ = _within_blocks(
+        np.array(sums, float)[:, studies], NOISE * np.abs(outcome).max()
+    )
 
     # The few studies in which costs seldom share a block need one of the other tests.
     sizes, mixed = np.bincount(session, minlength=count), np.bincount(session, varied, count)

@@ -108,7 +108,7 @@ def _kinds(rounds: Rounds) -> pd.Categorical:
     by_people = np.array(moves) / np.bincount(pair)
     mixed = (by_people % 1 > 0).any(axis=0)
     for seat in _SEATS:  # a second learner in a seat moved for a model that failed to answer
-        learner = pd.factorize(rounds.cells("agent", seat=seat))[0]
+        learner = rounds.cells("agent", seat=seat).factorize()[0]
         if not rounds.redrawn:
             mixed |= np.bincount(pair, learner != learner[rounds.first_entries][pair]) > 0
     kind = np.where(mixed, KINDS.index("interrupted"), 2 - by_people.sum(axis=0))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pandas.api.extensions import ExtensionArray
 
 from agents.kernels import Floats, Ints
-from coordlab.analysis.moves import AgentsAllowed, Mask, Moves
+from coordlab.analysis.moves import Mask, Moves
 from coordlab.analysis.rules import is_redrawn
 from coordlab.analysis.units import combined
 from coordlab.design import Block
@@ -33,24 +33,14 @@ class Rounds:
     one for each seat of each entry. Both are in the order of session, block, round and group.
     """
 
-    def __init__(
-        self, moves: Moves, blocks: Sequence[Block], only: Mask | bool = True, planned: bool = False
-    ) -> None:
+    def __init__(self, moves: Moves, blocks: Sequence[Block], only: Mask | bool = True) -> None:
         """`only` picks some of the entries of `moves`."""
-        if isinstance(moves, pd.DataFrame):  # TEMPORARY: the earlier signature
-            design, block = blocks, None if only is True else only
-            allowed = AgentsAllowed.PLANNED if planned else AgentsAllowed.NONE
-            moves, blocks, only = (
-                Moves(moves, design, allowed),
-                measured_blocks(design, block),
-                True,
-            )
         self.moves, self.blocks = moves, tuple(blocks)
         self.game, self.redrawn = blocks[0].game, is_redrawn(blocks[0])
         chosen = np.isin(moves.block, [block.number for block in blocks]) & only
-        self._entries, self._rows = (
-            (_ALL, _ALL) if chosen.all() else (chosen, chosen.repeat(moves.sizes))
-        )
+        # A slice copies nothing, which matters for a large table in which all is measured.
+        self._entries: Mask | slice = _ALL if chosen.all() else chosen
+        self._rows: Mask | slice = _ALL if chosen.all() else chosen.repeat(moves.sizes)
         self.session, self.block, self.round, self.group, self.sizes = (
             by_entry[self._entries]
             for by_entry in (moves.session, moves.block, moves.round, moves.group, moves.sizes)
@@ -86,7 +76,7 @@ class Rounds:
         """One seat's value in a column, for some entries. The column keeps its type."""
         return self.moves.decisions[name].array[self.table_rows[self.starts[entries] + seat - 1]]
 
-    def places(self, entries: Entries = _ALL, **columns: object) -> pd.DataFrame:
+    def places(self, entries: Entries = _ALL, /, **columns: object) -> pd.DataFrame:
         """The session, block and group of some entries, and more `columns` about them.
 
         Groups that are redrawn in every round all get the number 0.
@@ -190,9 +180,3 @@ def _largest(values: Ints, codes: Ints) -> Ints:
     largest = np.zeros(codes.max(initial=-1) + 1, values.dtype)
     np.maximum.at(largest, codes, values)
     return largest
-
-
-def measured_blocks(design, block=None):  # TEMPORARY
-    from coordlab.analysis.scope import Scope
-
-    return Scope.of([design], block).blocks(design)

@@ -60,16 +60,18 @@ def units_in(decisions: pd.DataFrame) -> Ints:
     return unit_of_rows(decisions, labels)
 
 
-def rounds_of(decisions: Decisions, form: int, everyone: bool = False) -> list[Rounds]:
+def rounds_of(decisions: Decisions, family: int, everyone: bool = False) -> list[Rounds]:
     """The measured rounds of each design in one family of game.
 
     People's moves count if there are any. With `everyone`, all moves count.
     """
     if isinstance(decisions, list):
         return decisions
-    ours = [sample for sample in samples_in(decisions) if sample.design.form == form]
+    ours = [sample for sample in samples_in(decisions) if sample.design.form == family]
     if not ours:
-        raise InputError(f"This analysis is for {APPS[form]}, and the table has no such decisions.")
+        raise InputError(
+            f"This analysis is for {APPS[family]}, and the table has no such decisions."
+        )
     each_once(decisions[np.any([sample.rows for sample in ours], axis=0)])
     human, units = (decisions["source"] == HUMAN).to_numpy(bool), units_in(decisions)
     if not everyone:

@@ -5,9 +5,9 @@ convergence, need a group's whole course and give one value for each group.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,8 @@ REGULAR = 0.9  # least share of changes of winner (alternating), or of wins by o
 # Any game.
 
 
-class SeatMean(NamedTuple):
+@dataclass(frozen=True)
+class SeatMean:
     """A series that is the mean of one value for each seat."""
 
     of_seats: Callable[[Rounds], Floats]
@@ -195,7 +196,7 @@ def convergence(rounds: Rounds, window: Mask | bool = True, v: float = V_BOUND) 
     apart = rounds.largest_by_group(np.where(seen & (spread > v + TIE), rounds.round, 0))
     count = np.bincount(rounds.lasting, seen)
     whole = (count == rounds.largest_by_group(rounds.length) - 1) & (count > 0)
-    return Values(apart + 1.0, whole * float(not rounds.redrawn))
+    return Values(apart.astype(float) + 1, whole * float(not rounds.redrawn))
 
 
 # Pairs.

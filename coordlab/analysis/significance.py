@@ -69,10 +69,6 @@ def _signed_rank(changes: tuple[float, ...]) -> float:
 
 def welch(first: ArrayLike, second: ArrayLike) -> Effect:
     """The second mean less the first, with Welch's standard error and degrees of freedom."""
-    if np.ndim(first) > 1:  # TEMPORARY
-        from coordlab.analysis import many_studies
-
-        return many_studies.welch(first, second)
     from statsmodels.stats.weightstats import CompareMeans
 
     one, other = np.asarray(first, float), np.asarray(second, float)
@@ -107,10 +103,6 @@ def clustered(outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike) -> Eff
 
 def holm(p: ArrayLike) -> Floats:
     """Holm's adjustment for one family of tests. NaN is a test that was not made."""
-    if np.ndim(p) > 1:  # TEMPORARY
-        from coordlab.analysis import many_studies
-
-        return many_studies.holm(p)
     from statsmodels.stats.multitest import multipletests
 
     adjusted = np.array(p, float)
@@ -227,9 +219,3 @@ def _codes(labels: ArrayLike) -> Ints:
 
 def _crossed(outer: Ints, inner: Ints) -> Ints:
     return _codes(outer * (inner.max() + 1) + inner)
-
-
-def cost_effects(*arrays):  # TEMPORARY
-    from coordlab.analysis import many_studies
-
-    return many_studies.cost_effects(*arrays)

@@ -103,4 +103,4 @@ def _units(groups: pd.DataFrame) -> dict[str, pd.Series]:
     """Each treatment's unit means. The order is that of the categories, or else of the rows."""
     ordered = isinstance(groups["treatment"].dtype, pd.CategoricalDtype)
     means = unit_means(groups.drop(columns="session")).set_index("unit")
-    return dict(iter(means.groupby("treatment", observed=True, sort=ordered)["mean"]))  # type: ignore[arg-type]
+    return dict(iter(means.groupby("treatment", observed=True, sort=ordered)["mean"]))

@@ -65,9 +65,3 @@ def _components(one: Ints, other: Ints) -> Ints:
     people = one.max(initial=-1) + 1
     links = coo_array((np.ones(len(one), bool), (one, other)), shape=(people, people))
     return connected_components(links, directed=False)[1].astype(np.int64)
-
-
-def unit_means(groups):  # TEMPORARY
-    from coordlab.analysis import outcomes
-
-    return outcomes.unit_means(groups)

@@ -24,7 +24,7 @@ def replicate(
     recorded
         People's moves in the battle of the sexes, for the EM learner to play against.
     seed
-        The source of all chance.
+        The seed of all random draws.
     """
     from rich.console import Console
     from rich.progress import track
@@ -46,7 +46,7 @@ def replicate(
     )
     notes = []
     if reading:
-        left_out = reading.left_out.groupby("reason")["rows"].sum()
+        left_out = reading.left_out.query("rows > 0").groupby("reason")["rows"].sum()
         notes = reading.notes + [f"{why} ({rows} rows left out)." for why, rows in left_out.items()]
     report.write(replication, outputs, notes)
     print(*report.tally(replication.claims), f"See {out / 'report.html'}.", sep="\n")

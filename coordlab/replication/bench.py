@@ -1,20 +1,26 @@
 """The simulator as the studies use it: one seed, and results as arrays of [run, round, seat]."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
+from coordlab.analysis.measures import LATE_EFFORT, Measure, coordination
+from coordlab.analysis.outcomes import session_outcomes
+from coordlab.analysis.rounds import Rounds
+from coordlab.analysis.scope import Scope
+from coordlab.analysis.series import CLOSE
+from coordlab.loading.designs import from_signature
 from coordlab.replication.estimates import Flags
 from coordlab.simulation import simulate
 
 RUNS = 300  # of each of Myung and Romero's simulations
 LEARNERS = ("fictitious", "evolutionary", "pattern")
 LAST = 10  # the closing rounds, from which convergence is judged
-CLOSE = 0.05  # actions this near count as the same
-CONFIDENT = 5000
+CONFIDENT = 5000  # the paper's bound on the confidence of a learner that has converged
 
 
 @dataclass(frozen=True)
@@ -25,12 +31,20 @@ class Runs:
         runs, rounds = (self.decisions[name].iloc[-1] for name in ("session", "round"))
         return self.decisions[column].to_numpy().reshape(runs, rounds, -1)
 
-    def convergence_point(self) -> Floats:
-        return self["action"][:, -LAST:].mean(axis=(1, 2))
+    @cached_property
+    def rounds(self) -> Rounds:
+        design = from_signature(str(self.decisions["design"].iloc[0]))
+        return Scope.of([design]).rounds(self.decisions, design)
 
-    def agreement(self) -> Floats:
-        """The share of closing rounds in which all choices are close."""
-        return (np.ptp(self["action"][:, -LAST:], axis=2) <= CLOSE).mean(axis=1)
+    def outcome(self, measure: Measure, last: int = LAST) -> Floats:
+        """One of the report's measures in each run, over the closing rounds."""
+        return session_outcomes(self.rounds, measure.over(last))
+
+    def convergence_point(self) -> Floats:
+        return self.outcome(LATE_EFFORT)
+
+    def coordination(self, last: int = LAST) -> Floats:
+        return self.outcome(coordination(self.rounds.game), last)
 
     def converged_in_strategies(self) -> Ints:
         """The round from which nobody's choice moves far again."""
@@ -44,7 +58,7 @@ class Runs:
 
 @dataclass(frozen=True)
 class Bench:
-    """All simulations share the seed, so run 1 of one treatment pairs with run 1 of another."""
+    """All simulations share the seed, so runs with the same number can be compared as pairs."""
 
     seed: int
 
@@ -54,6 +68,6 @@ class Bench:
 
 
 def holds_from(flags: Flags) -> Ints:
-    """The round from which each run's flags all hold; one past the end if the last does not."""
+    """The round from which all of a run's flags are true, or the last round plus 1."""
     unbroken = np.logical_and.accumulate(flags[:, ::-1], axis=1).sum(axis=1)
     return flags.shape[1] + 1 - unbroken

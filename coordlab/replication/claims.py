@@ -13,8 +13,8 @@ REPLICATED, PARTLY, NOT_REPLICATED, NOT_TESTED = VERDICTS = (
     "replicated", "partly", "not replicated", "not tested",
 )  # fmt: skip
 
-# What a claim is: the paper's own as it states it, a probe of ours beyond the paper's settings, or
-# a figure that one of our constants was chosen to match.
+# A claim is the paper's own statement, or our probe of settings that the paper did not try, or a
+# figure that one of our constants was chosen to match.
 STATED, PROBE, FIT = "stated", "probe", "fit"
 KINDS = {
     STATED: "The papers' claims as stated",
@@ -28,7 +28,7 @@ RULE = (
     "noisy as ours, plus half of the last digit printed. It is partly replicated if ours misses "
     "that but lies within a tenth of the paper's figure.",
     "A direction (> 0, < 0) is replicated if our whole 95% interval lies on the paper's side, and "
-    "partly if only the estimate does. Where a paper gives only words, the bound is ours: 0 for "
+    "partly if only the estimate does. Where a paper gives only words, we chose the bound: 0 for "
     "'sometimes', 0.25 for 'often', 0.5 for 'most' and 0.9 for 'follows'.",
     "Any other claim is not replicated, or not tested if its input is missing.",
 )

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from agents.kernels import Floats
 from coordlab.analysis import published
+from coordlab.analysis.measures import LATE_EFFORT
 from coordlab.replication.bench import RUNS, Bench, Runs
 from coordlab.replication.claims import PROBE, Claim, Findings
 from coordlab.replication.estimates import joint_intervals, largest, mean, slope
@@ -37,7 +38,7 @@ def simulated(
 
 
 def laboratory(bench: Bench, **options: Any) -> Iterator[Runs]:
-    """The laboratory design at each cost. Nothing carries over, so one group stands for any."""
+    """The laboratory design at each cost. Learners start afresh in each block, so one will do."""
     for cost in LAB_COSTS:
         yield bench.play(
             "min_effort", "pattern", runs=SEARCH_RUNS, costs=cost, participants=4, blocks=1,
@@ -57,7 +58,7 @@ def payoff_by_horizon(runs: Runs) -> Floats:
 
 
 def rises(payoffs: Floats) -> Floats:
-    """What each cost pays over the one below it, as [run, step, horizon - 1]."""
+    """The payoff at each cost less that at the cost below, as [run, step, horizon - 1]."""
     return np.diff(payoffs, axis=1)
 
 
@@ -123,8 +124,8 @@ def search(bench: Bench) -> Findings:
             rises(by_cost(payoff_by_horizon, laboratory(bench, feedback="all"))),
         ),
     }
-    late = by_cost(lambda runs: runs["action"][:, -published.LATE_ROUNDS :].mean(axis=(1, 2)), lab)
-    unanimous = by_cost(lambda runs: (np.ptp(runs["action"], axis=2) == 0).mean(axis=1), lab)
+    late = by_cost(lambda runs: runs.outcome(LATE_EFFORT, published.LATE_ROUNDS), lab)
+    unanimous = by_cost(lambda runs: runs.coordination(runs.rounds.game.rounds), lab)
     top = rises(lab_payoffs)[:, -1]
     claims = [
         Claim(
@@ -162,7 +163,7 @@ def search(bench: Bench) -> Findings:
         ),
     ]
     ours = [late, lab_payoffs[..., SHORT - 1], lab_payoffs[..., -1]]
-    compared: dict[str, Any] = {"cost": LAB_COSTS}
+    compared: dict[str, object] = {"cost": LAB_COSTS}
     for (measure, people), sample in zip(_PEOPLE.items(), ours, strict=True):
         compared |= {f"{measure}: pattern": sample.mean(axis=0), f"{measure}: people": people}
     tables = {
@@ -176,8 +177,8 @@ def search(bench: Bench) -> Findings:
     return Findings([replace(claim, kind=PROBE) for claim in claims], tables)
 
 
-def clear_rises(design: str, costs: Sequence[float], steps: Floats) -> Iterator[tuple[Any, ...]]:
-    """Each unbroken stretch of horizons over which the next cost surely pays more."""
+def clear_rises(design: str, costs: Sequence[float], steps: Floats) -> Iterator[tuple[object, ...]]:
+    """Each unbroken stretch of horizons over which the next cost pays significantly more."""
     means, low, _ = joint_intervals(steps)
     for step, (lower, higher) in enumerate(pairwise(costs)):
         for (span,) in ndimage.find_objects(ndimage.label(low[step] > 0)[0]):

@@ -41,7 +41,7 @@ def study(bench: Bench) -> Findings:
             mean((gap[:, 9] - gap[:, 0]) - (gap[:, 19] - gap[:, 9])),
         ),
     ]
-    # Runs of the same number open alike, so each cost shows sessions of its own.
+    # Runs with the same number start with the same moves, so the two costs show different runs.
     tables = [_table(COSTS[0], low, low[:_SHOWN]), _table(COSTS[1], high, high[-_SHOWN:])]
     return Findings(claims, {"goeree_holt": pd.concat(tables)})
 

@@ -18,7 +18,7 @@ def study(bench: Bench) -> Findings:
     for learner in LEARNERS:
         played = [bench.play("min_effort_continuous", learner, group_size=size) for size in SIZES]
         points = np.stack([runs.convergence_point() for runs in played], axis=1)
-        agreement = np.stack([runs.agreement() for runs in played], axis=1)
+        agreement = np.stack([runs.coordination() for runs in played], axis=1)
         claims += _claims(learner, points, agreement)
         pairs[learner] = points[:, 0]
         for size, point, agreed in zip(SIZES, points.T, agreement.T, strict=True):

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from agents.kernels import Floats
-from coordlab.replication.bench import Bench, Runs
+from coordlab.replication.bench import Bench
 from coordlab.replication.claims import PROBE, STATED, Claim, Findings
 from coordlab.replication.estimates import mean
 from coordlab.replication.self_play import LAST, LEARNERS, PAPERS_MATCHES, ROUNDS
@@ -19,20 +18,13 @@ OPPONENTS = {
 _NEARLY_ALWAYS = "> 0.9"
 
 
-def _met(runs: Runs) -> Floats:
-    closing = runs["action"][:, -LAST:]
-    return (closing[..., 0] == closing[..., 1]).mean(axis=1)
-
-
 def alternator(bench: Bench) -> Findings:
     met = {
         (learner, memory): mean(
-            _met(
-                bench.play(
-                    "battle_of_sexes", f"{learner}:memory={memory}", "alternate",
-                    runs=PAPERS_MATCHES, rounds=ROUNDS,
-                )
-            )
+            bench.play(
+                "battle_of_sexes", f"{learner}:memory={memory}", "alternate",
+                runs=PAPERS_MATCHES, rounds=ROUNDS,
+            ).coordination(LAST)
         )
         for learner in LEARNERS
         for memory in MEMORIES
@@ -60,7 +52,7 @@ def stage_strategies(bench: Bench) -> Findings:
         for name, opponent in OPPONENTS.items():
             runs = bench.play("battle_of_sexes", learner, opponent, rounds=ROUNDS)
             rewards[learner, name] = runs["payoff"][:, -LAST:, 0].mean()
-            met[learner, name] = _met(runs)
+            met[learner, name] = runs.coordination(LAST)
     patient = bench.play(
         "battle_of_sexes", "hmm_em_max:memory=100", OPPONENTS["1 with chance .8"],
         runs=PAPERS_MATCHES, rounds=100 + LAST,

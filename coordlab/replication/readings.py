@@ -1,4 +1,4 @@
-"""How far the headline results move when an unclear passage is read another way."""
+"""How the main results change when an unclear passage of a paper is read in another way."""
 
 import pandas as pd
 
@@ -46,7 +46,7 @@ def _points(bench: Bench, learner: str) -> dict[str, float]:
         for name, size in {"pairs": 2, "fours": 4}.items()
     }
     points = {name: runs.convergence_point().mean() for name, runs in played.items()}
-    return points | {"agreement": played["fours"].agreement().mean()}
+    return points | {"agreement": played["fours"].coordination().mean()}
 
 
 def pattern(bench: Bench, reading: str) -> Findings:

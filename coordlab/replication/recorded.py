@@ -94,7 +94,7 @@ def replay(records: Records, seed: int, model_seat: int | None) -> tuple[Floats,
 def _outcomes(games: Sequence[Records], seed: int, seat: int, model: bool) -> pd.DataFrame:
     """How each game ends for the player in `seat`."""
     replays = [replay(records, seed, seat if model else None) for records in games]
-    actions, earned = (np.concatenate(parts) for parts in zip(*replays, strict=True))
+    actions, earned = (np.concatenate(arrays) for arrays in zip(*replays, strict=True))
     own, partner = earned[..., seat - 1].mean(axis=1), earned[..., 2 - seat].mean(axis=1)
     return pd.DataFrame(
         {

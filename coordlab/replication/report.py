@@ -28,7 +28,7 @@ _SECTIONS = {
         "battle_endings": "How 300 runs of 100 rounds end, judged on the last 10. The first four "
         "counts go by the half of the range that each action is in. The last three use the "
         "paper's two kinds of convergence: no choice moves by 0.05, or all confidence is above "
-        "5,000. The paper takes confidence alone for a pattern, but that also catches pairs who "
+        "5,000. The paper counts confidence alone as a pattern, but that includes pairs who "
         "drift or keep missing each other.",
         "battle_examples": "The first run of each kind.",
     },
@@ -49,17 +49,17 @@ _SECTIONS = {
         "jittered. Alternation lies at (1.5, 1.5).",
         "self_play": "Shares of 1,000 matches that meet in all of the last 20 rounds, with the "
         "winner changing every round (alternates) or never (settles).",
-        "openings": "The commonest first four moves. An opening that every match shares is the "
-        "usual road to alternation, but says nothing of which matches get there.",
-        "priors": "Bayesian self-play when the prior favours alternation: the weight is the beta "
-        "prior's count for a state to switch, and to play its own move, against 1.",
+        "openings": "The commonest first four moves. If every match opens in the same way, the "
+        "opening cannot tell which matches will alternate.",
+        "priors": "Bayesian self-play when the prior favours alternation. The weight is the beta "
+        "prior's count for switching state, and for a state's own move. The other counts are 1.",
     },
     "Andalman and Kemp: other opponents": {
         "alternator": "The share of the last 20 of 50 rounds in which a learner meets a determined "
         "alternator, in 100 matches. The two EM learners' lines coincide.",
         "opponents": "Seat 1's mean reward against scripts, in the last 20 of 50 rounds.",
         "recorded_games": "Fig. 3. Mean rewards in the last 15 rounds, jittered, from each seat of "
-        "each recorded pair. On the right the model takes that seat; the recording cannot answer.",
+        "each recorded pair. On the right the model takes that seat; the recording cannot react.",
         "recorded": "The same games. To give in is to meet at the partner's favourite in all of "
         "the last 15 rounds.",
     },

@@ -126,7 +126,7 @@ def _openings(learner: str, runs: Runs, alternated: Flags) -> pd.DataFrame:
 
 
 def priors(bench: Bench) -> Findings:
-    """Bayesian self-play, as the prior leans to states that switch and each keep to one move."""
+    """Bayesian self-play, with priors that favour switching between two states of one move each."""
     shares = {
         (learner, weight): share(
             alternates(

@@ -29,12 +29,12 @@ Pending = list[Future[Findings]]
 class Replication:
     seed: int
     claims_by_paper: dict[str, pd.DataFrame]
-    tables: dict[str, pd.DataFrame]  # what lies behind the figures
+    tables: dict[str, pd.DataFrame]  # the numbers behind the figures
     recorded_note: str
 
     @property
     def claims(self) -> pd.DataFrame:
-        """All claims, each behind its paper's authors."""
+        """All claims. Each one's text starts with its paper's authors."""
         tables = [
             table.assign(claim=f"{paper}, " + table["claim"])
             for paper, table in self.claims_by_paper.items()
@@ -72,19 +72,19 @@ def replicate(
         ],
     }
     claims: dict[str, list[Claim]] = {paper: [] for paper in papers}
-    parts = defaultdict(list)
+    tables = defaultdict(list)
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         pending = {pool.submit(study, bench): paper for paper in papers for study in papers[paper]}
         for future in progress(list(pending)):
             claims[pending[future]] += future.result().claims
             for name, table in future.result().tables.items():
-                parts[name].append(table)
+                tables[name].append(table)
     finally:
         pool.shutdown(cancel_futures=True)
     return Replication(
         seed,
         {paper: claims_table(claims[paper]) for paper in papers},
-        {name: pd.concat(part, ignore_index=True) for name, part in parts.items()},
+        {name: pd.concat(pieces, ignore_index=True) for name, pieces in tables.items()},
         recorded.note(recorded_play, games),
     )

@@ -105,7 +105,7 @@ class Comparison:
             same_meaning=[bases[first] == bases[second] for first, second in pairs],
         )
 
-    def _columns_of(self, groups: pd.DataFrame, arm: Arm) -> str | pd.Categorical:
+    def _columns_of(self, groups: pd.DataFrame, arm: Arm) -> "str | pd.Categorical[str]":
         if self.factor == "treatment":
             return arm.name
         levels = np.searchsorted(arm.costs, groups["cost"])

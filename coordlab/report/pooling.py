@@ -49,7 +49,7 @@ def arms_in(decisions: pd.DataFrame, block: int | None) -> list[Arm]:
             "Give fewer files, or check which column is the treatment."
         )
     treatments = decisions.get("treatment", pd.Series()).array
-    in_order = treatments.categories if isinstance(treatments, pd.Categorical) else []
+    in_order = list(treatments.categories if isinstance(treatments, pd.Categorical) else ())
     order = {str(name): place for place, name in enumerate(in_order)}
     arms.sort(key=lambda arm: (arm.cast, order.get(arm.treatment, -1), *_place(arm)))
     return _with_agents_pairs(arms)

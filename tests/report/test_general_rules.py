@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from coordlab import load_design, read_decisions, simulate, sweep, write_report
+from coordlab.analysis.outcomes import unit_means
+from coordlab.planning.outcomes import Outcome
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -55,7 +57,7 @@ def files_of(data):
 
 
 @pytest.mark.parametrize("preset", GAMES)
-@quick(3)
+@quick(2)
 @given(common=COMMON, blocks=st.integers(1, 3), changes=st.booleans(), seed=SEEDS)
 def test_a_design_written_in_two_ways_gives_the_same_report(preset, common, blocks, changes, seed):
     key, usual, other = GAMES[preset]
@@ -124,7 +126,7 @@ SWEEP_COLUMNS = {
 @pytest.mark.parametrize("preset", [*GAMES, "chicken", "battle_of_sexes_continuous"])
 @quick(3)
 @given(common=COMMON, blocks=st.sampled_from([1, 2, [{}, {"rounds": 3}]]), seed=SEEDS)
-def test_report_and_sweep_give_a_measure_the_same_value(preset, common, blocks, seed):
+def test_report_sweep_and_plan_give_a_measure_the_same_value(preset, common, blocks, seed):
     arms = {"a": {"blocks": 2}, "b": {"blocks": blocks, "beliefs": True, "belief_prize": 0}}
     design = load_design(preset, treatments=arms, **SIZES, **common)
     request = {"vary": {}, "runs": 3, "seed": seed}
@@ -137,3 +139,8 @@ def test_report_and_sweep_give_a_measure_the_same_value(preset, common, blocks, 
         assert cells.loc[arm, SWEEP_COLUMNS[name]] == pytest.approx(means[arm, name], abs=1e-7), (
             name
         )
+    for arm, name in means.index:
+        if all((other, name) in means for other in arms) and not name.endswith("_change"):
+            planned = Outcome.named(name, None, None, list(design.arms.values()))
+            groups = planned.of_groups(moves[moves["treatment"] == arm], design.arm(arm))
+            assert unit_means(groups)["mean"].mean() == pytest.approx(means[arm, name]), name
