@@ -4,11 +4,10 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from html import escape
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup  # type: ignore[import-untyped]
 
 from coordlab.design import Design
 from coordlab.errors import InputError
@@ -52,7 +51,6 @@ def session_config(
         "display_name": Markup((display_name or name).replace("<", "&lt;")),
         "app_sequence": list(app_sequence) or [loaded.app],
         "num_demo_participants": loaded.arm().participants,
-        "doc": _meanings(loaded, list(form)),
         "design": stored(loaded),
         **({"designs": {app: str(source) for app, source in designs.items()}} if designs else {}),
         **form,
@@ -114,10 +112,3 @@ def _refuse_what_treatments_replace(design: Design, keys: Iterable[str]) -> None
                 f"{key} = {spell(value, ', ')} would change nothing, because the treatment sets "
                 f"{key} itself. Write the change in the treatment's table."
             )
-
-
-def _meanings(design: Design, keys: list[str]) -> str:
-    rows = (
-        f"<b>{key}</b>: {escape(type(design).model_fields[key].description or '')}" for key in keys
-    )
-    return "<br>".join(rows)

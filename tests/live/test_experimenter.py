@@ -49,7 +49,7 @@ class Subsession(BaseSubsession):
     pass
 
 class Group(BaseGroup):
-    pass
+    motto = models.StringField(blank=True)
 
 class Player(BasePlayer):
     story = models.StringField()
@@ -58,6 +58,7 @@ class Player(BasePlayer):
     shown = models.LongStringField(initial="left then right")
     copy = models.StringField()
     log = models.LongStringField()
+    draft = models.LongStringField()
     asked = models.IntegerField(initial=0)
 
 class Line(ExtraModel):
@@ -78,9 +79,21 @@ class Ask(Page):
         player.participant.vars["story"] = player.story
         player.log = json.dumps({"who": label, "score": 3})
         player.session.vars.setdefault("came", {})[label] = 1
+        Ask.live_method(player, f"I am {player.story}")
         Line.create(sender=player, text=f"Hello from {player.story}")
 
-page_sequence = [Ask]
+    @staticmethod
+    def live_method(player, data):
+        player.draft = data
+
+class Motto(Page):
+    form_model, form_fields = "group", ["motto"]
+
+    @staticmethod
+    def is_displayed(player):
+        return player.id_in_group == 1
+
+page_sequence = [Ask, Motto]
 """
 ASK = """{{ block content }}{{ formfield 'story' }}<input type="hidden" name="clicks">
 <button name="side" value="go left">Left</button>{{ endblock }}"""
@@ -92,6 +105,7 @@ def lab(tmp_path_factory):
     write_study(study)
     (study / "intake").mkdir()
     files = {"arms.toml": ARMS, "second.toml": SECOND}
+    files["intake/Motto.html"] = "{{ block content }}{{ formfields }}{{ endblock }}"
     for name, text in (files | {"intake/__init__.py": INTAKE, "intake/Ask.html": ASK}).items():
         (study / name).write_text(text)
     with (study / "settings.py").open("a") as settings:
@@ -120,7 +134,11 @@ def labels(session):
 def fill_in(session, label, story):
     person = Person(labelled(session, label))
     person.go_to("Ask")
-    person.client.post(person.screen.url, {"story": story, "side": "go left", "clicks": "[1, 2]"})
+    after = person.client.post(
+        person.screen.url, {"story": story, "side": "go left", "clicks": "[1, 2]"}
+    )
+    if "/Motto/" in after.url:
+        person.client.post(after.url, {"motto": f"Team {story}"})
     return person
 
 
@@ -143,7 +161,7 @@ def test_the_create_page_shows_the_arm_and_uses_what_is_typed(lab, admin_tab):
         return tab.locator("#create-session-error:visible").inner_text()
 
     assert refusal("0").startswith("Give a valid number of participants")
-    assert messages.input_value() == ""
+    assert messages.input_value() == "" and "100 rounds" not in tab.inner_text("#config-drawn")
     messages.fill("leader")
     assert "Choose the treatment too" in refusal("2")
     messages.fill("")
@@ -241,7 +259,9 @@ def test_erase_removes_the_id_and_free_text_everywhere_and_nothing_else(lab):
     own, other = Database(lab.folder).sql(query)
 
     question = session.post("/lab/{code}", command="erase", label="ada-77", ask="yes").text
-    assert later.code in question and "emptied: intake.copy, intake.story, intake.text." in question
+    assert later.code in question and plain.code in question
+    emptied = re.search(r"emptied: (.*)\.", question)[1].replace("intake.", "")
+    assert emptied == "copy, draft, motto, story, text"
     session.command("erase", label="ada-77")
     ada.open()
     Person(labelled(later, "ada-77"))

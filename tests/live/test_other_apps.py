@@ -200,6 +200,8 @@ def test_nobody_waits_for_a_no_show_and_the_empty_seat_earns_nothing(mixed, conf
         "20.00",
         "0.00",
     ]
+    named = re.findall(r"<li>The person in (.*?)</li>", session.get("/lab/{code}"))
+    assert named == ["seat 3 was in a group with such a seat in pot, rounds 1, 2."]
     empty = wide_export(session)[3]
     assert empty["participant.defaults_entered"] == "pot.1 pot.2"
     assert float(empty["participant.payoff"]) == 0

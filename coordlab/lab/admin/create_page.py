@@ -17,11 +17,12 @@ from otree.session import SESSION_CONFIGS_DICT, SessionConfig
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.games import all_keys
+from coordlab.games import all_keys, kind_named
 from coordlab.lab.admin import treatments
 from coordlab.lab.admin.creation import config_design
 from coordlab.lab.admin.new_sessions import RATE, has_game
 from coordlab.lab.configs import FormValue, form_value
+from coordlab.lab.storage.layout import App
 
 Shown = str | bool | None  # a text field, a checkbox, or a value that the draw will decide
 
@@ -70,7 +71,14 @@ class GameConfig(SessionConfig):
         else:
             text = escape(str(value or ""))
             field = f'<input type="text" {named} value="{text}" class="form-control">'
-        return f'<tr><td><label for="{name}"><b>{escape(key)}</b></label></td><td>{field}</td></tr>'
+        label = f'<label for="{name}"><b>{escape(key)}</b></label>'
+        meaning = f'<div class="form-text mt-0">{escape(self._meaning(key))}</div>'
+        return f'<tr><td class="w-50">{label}{meaning}</td><td>{field}</td></tr>'
+
+    def app_sequence_display(self) -> list[dict[str, str]]:
+        """oTree would show a game's ceiling of 100 rounds as if they were all played."""
+        rows = zip(self["app_sequence"], super().app_sequence_display(), strict=True)
+        return [row | {"name": app} if App.named(app).is_game else row for app, row in rows]
 
     def typed_changes(self, form: Mapping[str, object]) -> dict[str, FormValue]:
         """Return the fields that differ from what the form showed for the selected treatment."""
@@ -84,6 +92,10 @@ class GameConfig(SessionConfig):
             elif typed is not None and str(typed) != (shown or ""):
                 changes[key] = self._of_configured_type(key, str(typed))
         return changes
+
+    def _meaning(self, key: str) -> str:
+        kind = kind_named(self["design"]["game"]) if "design" in self else Design
+        return (key in kind.model_fields and kind.model_fields[key].description) or ""
 
     def _treatment_menu(self, study: Design, named: str) -> str:
         labels = {_DRAWN: "One of those run least so far"} | {n: n for n in study.treatments}

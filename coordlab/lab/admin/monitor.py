@@ -4,7 +4,6 @@ from contextlib import suppress
 from html import escape
 
 import otree.export
-from otree.channels.utils import channel_layer, session_monitor_group_name
 from otree.models import Participant
 from otree.views import admin
 from starlette.exceptions import HTTPException
@@ -15,26 +14,18 @@ from coordlab.engine import commands
 from coordlab.engine.positions import Activity
 from coordlab.engine.seats import Seat
 from coordlab.errors import InputError
-from coordlab.lab.otree_compat.reach import Original, require, wrap
+from coordlab.lab.otree_compat.reach import Original, wrap
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import escort
 
 
 def install() -> None:
-    require(channel_layer, "_subs")
     wrap(otree.export, "get_rows_for_monitor", _labels_as_text)
-    wrap(Participant, "_update_monitor_table", _only_if_watched)
 
 
 def _labels_as_text(original: Original, participants: list[Participant]) -> list[dict[str, object]]:
     return [row | {"label": escape(row["label"] or "")} for row in original(participants)]
-
-
-def _only_if_watched(original: Original, participant: Participant) -> None:
-    """oTree would start an event loop for each page, to tell a monitor that nobody has open."""
-    if channel_layer._subs.get(session_monitor_group_name(participant._session_code)):
-        original(participant)
 
 
 class AdvanceSession(admin.AdvanceSession):

@@ -1,6 +1,7 @@
 """What the Report tab shows of a session."""
 
 from collections import Counter
+from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
@@ -35,6 +36,7 @@ def overview(
         for number, seat in live.seats.items()
     ]
     seatless = [_seatless(live, caller, currency) for caller in live.roster.seatless]
+    people = [seat for seat in live.seats.values() if seat.person]
     readers = live.roster.at_consent_form(now)
     next_play = next((play for play in live.plays if not play.started and not play.ended), None)
     counting_down = next_play and live.in_lobby(next_play) and not live.paused
@@ -51,9 +53,7 @@ def overview(
         "at_consent_form": len(readers),
         "consent_labels": escape(", ".join(sorted(filter(None, (r.label for r in readers))))),
         "online": bool(live.design.completion_url),
-        "met_defaults": [
-            _met_defaults(s) for s in live.roster.people if s.person and s.met_defaults
-        ],
+        "met_defaults": [line for seat in people for line in _touched_by_defaults(seat)],
         "counts": list(Counter(row["state"] for row in seats).items()),
         "owed": Money(sum(owed.amount for owed in accounts), currency),
         "decision_seconds": None if live.design.absent == "wait" else live.design.decision_seconds,
@@ -70,14 +70,25 @@ def person_name(seat: Seat) -> str:
     return f"seat {seat.number}" + (f" ({seat.label})" if seat.label else "")
 
 
-def _met_defaults(seat: Seat) -> str:
-    """Name a person whose group had an answer made up for it in another app, and the rounds."""
-    rounds: dict[str, list[str]] = {}
-    for app, _, number in (each.rpartition(".") for each in seat.met_defaults_in):
-        rounds.setdefault(app, []).append(number)
-    places = "; ".join(f"{app}, round {', '.join(numbers)}" for app, numbers in rounds.items())
-    name = person_name(seat)
-    return escape(name[0].upper() + name[1:] + (f": {places}" if places else ""))
+def _touched_by_defaults(seat: Seat) -> Iterator[str]:
+    """Say where an answer that the computer entered in another app may have changed their pay."""
+    name = escape(person_name(seat))
+    if seat.met_defaults:
+        where = f" in {_rounds(seat.met_defaults_in)}" if seat.met_defaults_in else ""
+        yield f"The person in {name} was in a group with such a seat{where}."
+    if seat.defaulted:
+        yield f"The person in {name} was away, and earned nothing in {_rounds(seat.defaulted)}."
+
+
+def _rounds(names: tuple[str, ...]) -> str:
+    """Spell ("pot.1", "pot.2") as "pot, rounds 1, 2"."""
+    numbers: dict[str, list[str]] = {}
+    for app, _, number in (name.rpartition(".") for name in names):
+        numbers.setdefault(app, []).append(number)
+    return " and ".join(
+        f"{app}, {'round' if len(own) == 1 else 'rounds'} {', '.join(own)}"
+        for app, own in numbers.items()
+    )
 
 
 def _seatless(live: LiveSession, caller: Caller, currency: str) -> Variables:
@@ -181,6 +192,7 @@ def _game(play: Play, app: str, currency: str) -> Variables:
             *([] if play.agents_stand_in else ["absences"]),
         ],
         "description": [escape(sentence) for sentence in describe(play.design, currency)],
+        "has_statistic": "statistic" in play.design.payoff_keys,
         "blocks": _blocks(play) if play.started else [],
     }
 
@@ -199,6 +211,7 @@ def _blocks(play: Play) -> list[Variables]:
 def _group(play: Play, group: Group, periods: list[int]) -> Variables:
     """If groups are drawn again in each round, the plot follows whichever has this number."""
     board, game = play.board, group.game(group.members[0])
+    unit = "round" if len(periods) == 1 else "rounds"
     lines: list[list[str]] = [[] for _ in range(game.players + 1)]
     for round, period in enumerate(periods):
         first = next((g.members[0] for g in board.groups(period) if g.number == group.number), 0)
@@ -216,7 +229,7 @@ def _group(play: Play, group: Group, periods: list[int]) -> Variables:
         "number": group.number,
         "members": "" if game.rematched else ", ".join(map(str, group.members)),
         "cost": f"{group.cost:g}" if group.cost else "",
-        "progress": f"{len(lines[0])} of {len(periods)}",
+        "progress": f"{len(lines[0])} of {len(periods)} {unit}",
         "lines": [" ".join(line) for line in lines[:-1]],
         "statistic": " ".join(lines[-1]),
     }

@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from coordlab.errors import InputError
-from coordlab.lab.admin import exports, orders
+from coordlab.lab.admin import exports, logins, orders
 from coordlab.lab.admin.downloads import Download
 from coordlab.lab.admin.export_rows import write_csv
 from coordlab.lab.admin.overview import Variables, overview
@@ -32,12 +32,17 @@ KEY = credentials.derived("links", [settings.SECRET_KEY])
 
 def overview_vars(stored: Stored) -> Variables:
     apps = [app.name for app in stored.layout.apps]
-    links = {number: f"/InitializeParticipant/{code}" for code, number in stored.numbers.items()}
+    links = {number: _seat_link(code) for code, number in stored.numbers.items()}
     return overview(stored.live, earnings.accounts(stored), apps, links, stored.currency)
 
 
+def _seat_link(participant_code: str) -> str:
+    return f"/InitializeParticipant/{participant_code}"
+
+
 class _LoggedIn(AdminView):
-    _requires_login = True
+    def intercept_dispatch(self, **path: str) -> Response | None:
+        return None if logins.is_in(self.request.session) else self.redirect("Login")
 
 
 class Control(_LoggedIn):
@@ -111,7 +116,7 @@ async def try_game(request: Request) -> Response:
     if not _has_key(request) or name not in otree.session.SESSION_CONFIGS_DICT:
         return RedirectResponse("/login", 302)
     session = otree.session.create_session(name, is_demo=True)
-    return RedirectResponse(session.get_participants()[0]._start_url(), 302)
+    return RedirectResponse(_seat_link(session.get_participants()[0].code), 302)
 
 
 ROUTES = [

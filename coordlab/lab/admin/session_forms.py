@@ -5,7 +5,7 @@ Each is a subclass that takes over the address of oTree's own view.
 
 from html import escape
 
-import wtforms
+import wtforms  # type: ignore[import-untyped]
 from otree import settings
 from otree.channels import consumers
 from otree.models import Session
