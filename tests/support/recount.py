@@ -30,8 +30,9 @@ def guess_points(row, settings):
 
 def otree_payments(session):
     """The totals on oTree's own Payments page, by label or else by participant's code."""
-    _, *rows = table_rows(session.get("/SessionPayments/{code}"))
-    return {cells[1] or cells[0]: number(cells[-1]) for cells in rows if len(cells) == 5}
+    rows = table_rows(session.get("/SessionPayments/{code}"))
+    _headings, *people = (cells for cells in rows if len(cells) == 5)
+    return {cells[1] or cells[0]: number(cells[-1]) for cells in people}
 
 
 def audit(session, settings, diaries):
@@ -49,7 +50,9 @@ def audit(session, settings, diaries):
             row["members"], row["others"] = members, [r for r in members if r is not row]
             assert Fraction(row["payoff"]) == points(row, preset)
     if design.pay == "random_round":
-        assert len({row["period"] for row in table if row["paid"] == "1"}) <= 1
+        # Whoever did not play to the end has a draw of their own.
+        for rows in own_rows.values():
+            assert sum(row["paid"] == "1" for row in rows) <= 1, rows
     if not design.agents_can_move:
         assert {row["source"] for row in table} <= {"human"}
 
