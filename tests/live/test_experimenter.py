@@ -317,3 +317,13 @@ def test_the_round_column_shows_the_round_on_the_persons_page(lab):
     assert person.submit(**person.screen.usual_form()).round == int(shown())
     session.command("end")
     assert shown() == "1"
+
+
+@pytest.mark.parametrize("page", ["Consent", "Instructions", "Earnings"])
+def test_an_open_page_shows_a_changed_fee(lab, new_tab, page):
+    session = lab.create("battle_of_sexes", 2, agent_seats=1, rounds=1)
+    Person(session.links[0]).go_to(page)
+    tab = new_tab(session.links[0])
+    assert "$5.00" in tab.inner_text("body")
+    session.post("/SessionEditProperties/{code}", participation_fee="8.25")
+    tab.wait_for_selector("text=$8.25")
