@@ -1,11 +1,13 @@
 """Who comes to a simulated session and who leaves it, and what the live rules make of that."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.kernels import Floats
+from agents.kernels import Floats, Ints
+from coordlab.analysis.moves import Mask
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.play.board import ABSENT, LOST, Board, Move
@@ -44,17 +46,23 @@ class Attendance:
 
 
 class Turnout(NamedTuple):
-    """One session's groups, and who answers for each seat in each round, before any choice."""
+    """What follows from who comes to a session and who leaves it, whatever they choose.
 
-    board: Board  # its moves have a source and no action
-    stays: dict[int, int]  # for each person who came, the number of rounds before they leave
+    A place counts through a round's groups and their seats, from 0. The people who came are the
+    first participants.
+    """
 
-    def finishes(self, person: int) -> bool:
-        return person in self.board.moves and self.stays[person] == len(self.board.periods)
+    run: int  # the run whose seed gave the lengths, costs and groups
+    seating: Ints  # [period, place]: the participant there, counted from 0
+    unplayed: Mask  # [period, place]: true if the place is empty or its group has ended
+    stays: Ints  # [person]: the number of rounds before they leave
+    finished: Mask  # [person]
+    paid: Mask  # [person, period]: whether the points of their seat are theirs, and count for money
+    compensation: Floats  # [person]: their paid points for rounds that they lost
 
 
 def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
-    """Seat a session as live play does. The people who came have the first seats."""
+    """Go through a session by the live rules. `shares` is a result of `Attendance.draw`."""
     schedule, everyone = Schedule(design, seed, run), range(1, design.participants + 1)
     stays = {n: int(share * len(schedule.periods)) for n, share in enumerate(shares, 1)}
     if design.absent == "agent":
@@ -66,10 +74,25 @@ def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
     for seats in board.matching_groups:
         while (period := board.period(seats[0])) < len(board.periods):
             _go_through(board, board.stretch(period), seats, stays)
-    for person in stays.keys() & board.moves.keys():
-        if board.moves[person][-1].source != HUMAN:
+
+    stayed, periods = np.array(list(stays.values()), np.int64), len(board.periods)
+    paid, compensation = np.zeros((len(stays), periods), bool), np.zeros(len(stays))
+    for person in stays.keys() & starters:  # the others are sent home with the fee
+        own = np.array([move.source == HUMAN for move in board.moves[person]])
+        if not own[-1]:
             board.pay_draws.draw_apart(person)
-    return Turnout(board, stays)
+        paid[person - 1] = own & board.pay_draws.paid(person)
+        compensation[person - 1] = board.paid_points(person)  # played rounds have 0 points so far
+    finished = np.isin(list(stays), starters) & (stayed == periods)
+    return Turnout(run, *_places(board), stayed, finished, paid, compensation)
+
+
+@lru_cache(maxsize=2048)
+def drawn_turnout(design: Design, seed: int, run: int, attendance: Attendance) -> Turnout:
+    """It is kept, because the pilots of a plan's other learners need the same one."""
+    return turnout(
+        design, seed, run, attendance.draw(design, np.random.default_rng([seed, 1, run]))
+    )
 
 
 def _go_through(board: Board, stretch: range, seats: list[int], stays: dict[int, int]) -> None:
@@ -95,3 +118,23 @@ def _source(stay: int | None, period: int) -> str:
     if stay is None:
         return AGENT
     return HUMAN if period < stay else TAKEOVER
+
+
+def _places(board: Board) -> tuple[Ints, Mask]:
+    """A turnout's `seating` and `unplayed`.
+
+    The simulator needs a place for everyone, so those without a group fill the empty places.
+    """
+    everyone = range(board.design.participants)
+    seating, unplayed = [], []
+    for period in board.periods:
+        row, idle = [-1] * len(everyone), [True] * len(everyone)
+        for group in board.groups(period.index):
+            size = len(group.members)
+            own = slice((group.number - 1) * size, group.number * size)
+            row[own] = [number - 1 for number in group.members]
+            idle[own] = [not board.moves[group.members[0]][period.index].played] * size
+        others = iter(sorted(set(everyone) - set(row)))
+        seating.append([next(others) if who < 0 else who for who in row])
+        unplayed.append(idle)
+    return np.array(seating), np.array(unplayed)

@@ -62,4 +62,4 @@ class Outcome:
 
     def meaning(self, design: Design) -> str:
         measure = self.measure(design)
-        return f"{measure.meaning} in {self.scope.when(measure)}"
+        return f"{measure.meaning} ({self.scope.when(measure)})"

@@ -1,7 +1,6 @@
 """A large pool of simulated sessions, reduced to each group's outcome and each person's pay."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from agents.kernels import Ints
 from coordlab.analysis.outcomes import group_outcomes, round_means
 from coordlab.errors import InputError
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
-from coordlab.planning.attendance import Attendance, Turnout, turnout
+from coordlab.planning.attendance import Attendance, drawn_turnout
 from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.sessions import Played, play_turnouts, play_with_everyone
@@ -42,6 +41,7 @@ class Pilot:
     attendance: Attendance
     seed: int
     runs: int  # of each design
+    turnouts: int = MOST_TURNOUTS
 
     def pool(self) -> Pool:
         designs = self.comparison.designs
@@ -70,25 +70,17 @@ class Pilot:
         return resolve_learner(self.learner, self.comparison.designs[side])
 
     def batches(self, side: int) -> list[Ints]:
-        """The run numbers of one design, in batches. Runs that share a turnout share a batch."""
-        design, numbers = self.comparison.designs[side], np.arange(self.runs)
-        kinds = self.runs if self.attendance.full else min(self.runs, MOST_TURNOUTS)
+        """The run numbers of one design, in batches."""
+        design = self.comparison.designs[side]
         count = -(-self.runs * design.participants * design.periods // _ROWS_IN_A_BATCH)
-        batch = numbers % kinds * min(count, kinds) // kinds
-        return [side * self.runs + numbers[batch == each] + 1 for each in np.unique(batch)]
+        return np.array_split(side * self.runs + np.arange(self.runs) + 1, min(count, self.runs))
 
     def play(self, side: int, runs: Ints) -> Played:
         design, person = self.comparison.designs[side], self.person(side)
         if self.attendance.full:
             return play_with_everyone(design, person, self.seed, runs)
-
-        @cache
-        def drawn(run: int) -> Turnout:
-            shares = self.attendance.draw(design, np.random.default_rng([self.seed, 1, run]))
-            return turnout(design, self.seed, run, shares)
-
-        first = side * self.runs + 1
-        turnouts = [drawn(first + (run - first) % MOST_TURNOUTS) for run in runs.tolist()]
+        numbers = side * MOST_TURNOUTS + (runs - 1) % self.runs % self.turnouts + 1
+        turnouts = [drawn_turnout(design, self.seed, n, self.attendance) for n in numbers.tolist()]
         return play_turnouts(design, person, self.seed, runs, turnouts)
 
     def _measure(self, side: int, runs: Ints) -> Pool:

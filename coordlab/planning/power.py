@@ -117,7 +117,7 @@ class TreatmentStudies:
 def least_difference(
     studies: CostStudies | TreatmentStudies, targets: Targets, largest: float
 ) -> float:
-    """The least true difference for which `studies.power` is enough, or NaN if `largest` is not.
+    """The least true difference for which `studies.power` is enough, or NaN from `largest` on.
 
     It has the sign of a comparison's target. Without a target, it must hold for both signs.
     """
@@ -145,7 +145,7 @@ def least_difference(
         step *= step
     # The search is not exact, so it could end just above a target that has enough power.
     near = (abs(target) for target in targets if target and low < abs(target) < high)
-    return min(filter(found, near), default=high)
+    return min(filter(found, near), default=high if high < largest else math.nan)
 
 
 def _least_found(errors: Floats, margins: Floats) -> float:

@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from agents import Learner
 from agents.kernels import Floats, Ints
 from agents.sessions import Sessions, Takeover, play
+from coordlab.analysis.moves import Mask
 from coordlab.design import Design
 from coordlab.loading.learners import dealt_to, kinds_in, resolve_learner
 from coordlab.planning.attendance import Turnout
 from coordlab.play import money
-from coordlab.play.board import Board
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.simulation import prepare
 from coordlab.simulation.runs import learner_errors_explained
 from coordlab.simulation.seating import seat_keys
 
 _SOURCES = pd.Index([HUMAN, TAKEOVER, AGENT])
+_HUMAN, _TAKEOVER, _AGENT = range(len(_SOURCES))
 
 
 class Played(NamedTuple):
@@ -33,7 +33,7 @@ def play_with_everyone(design: Design, person: Learner, seed: int, runs: Ints) -
     people = design.participants - design.agent_seats
     table = prepare(design, person, seed).decisions(runs)
     who = table["participant"].to_numpy() - 1
-    table["source"] = pd.Categorical.from_codes(2 * (who >= people), _SOURCES)
+    table["source"] = pd.Categorical.from_codes(np.where(who < people, _HUMAN, _AGENT), _SOURCES)
     seat = np.searchsorted(runs, table["session"]) * design.participants + who
     earned = np.bincount(seat, _points(table) * np.asarray(table.get("paid", 1)))
     points = earned.reshape(len(runs), -1)[:, :people].astype(float).reshape(-1)
@@ -45,13 +45,14 @@ def play_turnouts(
 ) -> Played:
     """Sessions with no-shows and leavers. Each run has a turnout, and runs may share one."""
     simulation = prepare(design, person, seed)
-    # A run takes its lengths and costs from its turnout's board, and its choices from its number.
-    scheduled = np.array([each.board.run for each in turnouts])
+    # A run takes its lengths and costs from its turnout, and its choices from its own number.
+    scheduled = np.array([each.run for each in turnouts])
     sessions = simulation.sessions(scheduled)._replace(keys=seat_keys(design, seed, runs))
-    sessions, unplayed = _seated(sessions, [each.board for each in turnouts])
-    stays = np.zeros(sessions.keys.shape, np.int64)
+    unplayed = np.concatenate([each.unplayed.reshape(-1) for each in turnouts])
+    sessions = _seated(sessions, turnouts, unplayed)
+    stays = np.zeros(sessions.keys.shape, np.int64)  # an agent moves for a no-show from the start
     for row, each in zip(stays, turnouts, strict=True):
-        row[: len(each.stays)] = list(each.stays.values())
+        row[: len(each.stays)] = each.stays
     takeover = None
     if design.absent == "agent" and (agents := _agents(design)) != simulation.learners:
         takeover = Takeover(agents, stays)
@@ -62,18 +63,17 @@ def play_turnouts(
     run, who = np.arange(len(runs)).repeat(lengths), table["participant"].to_numpy() - 1
     period = (np.arange(len(table)) - (lengths.cumsum() - lengths)[run]) // design.participants
     came = np.array([len(each.stays) for each in turnouts])
-    source = np.where(who >= came[run], 2, period >= stays[run, who])
+    source = np.select([who >= came[run], period >= stays[run, who]], [_AGENT, _TAKEOVER], _HUMAN)
     table = table.assign(session=runs[run], source=pd.Categorical.from_codes(source, _SOURCES))
 
     by_round = np.zeros((*stays.shape, period.max() + 1))
     by_round[run, who, period] = _points(table)
     points = [
-        _paid_points(each.board, number, own[number - 1].tolist())
+        each.compensation + (own[: len(each.stays), : len(each.seating)] * each.paid).sum(axis=1)
         for each, own in zip(turnouts, by_round, strict=True)
-        for number in each.stays
     ]
-    finished = np.array([each.finishes(n) for each in turnouts for n in each.stays], bool)
-    people = _payments(design, runs.repeat(came), np.array(points), finished)
+    finished = np.concatenate([each.finished for each in turnouts])
+    people = _payments(design, runs.repeat(came), np.concatenate(points), finished)
     return Played(table[~unplayed].drop(columns="paid", errors="ignore"), people)
 
 
@@ -83,50 +83,18 @@ def _agents(design: Design) -> tuple[Learner, ...]:
     return tuple(kinds[dealt_to(n, design.agent)] for n in range(1, design.participants + 1))
 
 
-def _seated(sessions: Sessions, boards: Sequence[Board]) -> tuple[Sessions, NDArray[np.bool_]]:
-    """Give each run its board's groups. Also returns which rows are not played."""
-    places = {board: _places(board) for board in set(boards)}
-    unplayed = np.concatenate([places[board][1].reshape(-1) for board in boards])
-    starts, blocks = np.zeros(len(boards), np.int64), []
+def _seated(sessions: Sessions, turnouts: Sequence[Turnout], unplayed: Mask) -> Sessions:
+    """Give each run the groups of its turnout."""
+    starts, blocks = np.zeros(len(turnouts), np.int64), []
     for block in sessions.blocks:
         seating = block.seating.copy()
-        for run, board in enumerate(boards):
+        for run, each in enumerate(turnouts):
             draws = block.lengths[run] if block.game.rematched else 1
-            seating[run, :draws] = places[board][0][starts[run] : starts[run] + draws]
+            seating[run, :draws] = each.seating[starts[run] : starts[run] + draws]
         blocks.append(block._replace(seating=seating, unplayed=unplayed))
         starts += block.lengths
     sessions.moves.actions[:] = sessions.largest_game.lowest  # unplayed rows need a legal action
-    return sessions._replace(blocks=blocks), unplayed
-
-
-def _places(board: Board) -> tuple[Ints, NDArray[np.bool_]]:
-    """At each [period, place]: the participant, counted from 0, and whether they do not play.
-
-    The simulator needs a place for everyone, so those without a group fill the empty places.
-    """
-    everyone = range(board.design.participants)
-    seating, unplayed = [], []
-    for period in board.periods:
-        row, idle = [-1] * len(everyone), [True] * len(everyone)
-        for group in board.groups(period.index):
-            size = len(group.members)
-            own = slice((group.number - 1) * size, group.number * size)
-            row[own] = [number - 1 for number in group.members]
-            idle[own] = [not board.moves[group.members[0]][period.index].played] * size
-        others = iter(sorted(set(everyone) - set(row)))
-        seating.append([next(others) if who < 0 else who for who in row])
-        unplayed.append(idle)
-    return np.array(seating), np.array(unplayed)
-
-
-def _paid_points(board: Board, person: int, points: list[float]) -> float:
-    """Enter a person's points in the rounds that were played, and let the board add them up."""
-    if person not in board.moves:  # they were sent home with the fee
-        return 0.0
-    for move, earned in zip(board.moves[person], points, strict=False):
-        if move.played:
-            move.points = earned
-    return board.paid_points(person)
+    return sessions._replace(blocks=blocks)
 
 
 def _points(table: pd.DataFrame) -> Floats:
@@ -135,7 +103,7 @@ def _points(table: pd.DataFrame) -> Floats:
 
 
 def _payments(
-    design: Design, sessions: Ints, points: Floats, finished: NDArray[np.bool_] | bool
+    design: Design, sessions: Ints, points: Floats, finished: Mask | bool
 ) -> pd.DataFrame:
     distinct, codes = np.unique(points.round(6), return_inverse=True)
     amounts = np.array([float(money.amount(design, each)) for each in distinct.tolist()])

@@ -39,7 +39,7 @@ class Wording:
     def outcome(self) -> str:
         pilot = self.plan.pilot
         first, *later = pilot.comparison.treatments
-        text = f"The outcome is {pilot.outcome.meaning(pilot.comparison.designs[0])}."
+        text = f"Outcome: {pilot.outcome.meaning(pilot.comparison.designs[0])}."
         return f"{text} The plan compares {listed(later)} with {first}." if later else text
 
     def direction(self) -> str:
@@ -142,8 +142,8 @@ class Wording:
             return "The groups do not vary, so the plan cannot recommend a number of sessions."
         if not forecast.basis:
             return (
-                "So the plan cannot recommend a number of sessions. Decide on the least difference "
-                "that would matter to you, and give it as --effect."
+                "The plan has no reliable difference from which to recommend a number of sessions. "
+                "Decide on the least difference that would matter to you, and give it as --effect."
             )
         size = f"more than the {self.plan.most} sessions that were searched"
         if needed:
@@ -169,8 +169,9 @@ class Wording:
             )
         if comparison.copied:
             yield (
-                "This design has one treatment. The plan assumes a second, whose groups vary and "
-                "earn as much. Give your own with --versus, or as treatments in the design file."
+                "No second treatment differs from this design. The plan assumes a second whose "
+                "groups vary and earn as much. Give your own with --versus, or as treatments in "
+                "the design file."
             )
         if plan.too_small:
             yield f"A study of {self.sessions(plan.sessions)} is too small. {self.too_small()}"

@@ -203,7 +203,7 @@ def test_no_figure_for_a_share_leaves_its_scale(monkeypatch):
     design = load_design("stag_hunt", participants=2, matching_group=2, rounds=1)
     result = planner.plan(design, ["random"] * 2, versus={"rounds": 2}, window=1, runs=200)
     least, (forecast,) = result.detectable["difference"], result.forecasts
-    assert least.max() <= 1 and least.isna().any()
+    assert least.max() < 1 and least.isna().any()
     assert (forecast.low, forecast.high) == (-1, 1)
 
 
