@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import constants, stats
 
 from agents.kernels import Floats, Ints
 from coordlab.analysis.moves import Mask
@@ -39,9 +40,13 @@ class Attendance:
             return "full attendance"
         return f"{100 * self.no_shows:g}% no-shows, {100 * self.dropouts:g}% dropouts"
 
-    def draw(self, design: Design, generator: np.random.Generator) -> Floats:
+    def draw(self, design: Design, seed: int, run: int) -> Floats:
         """For each person who comes to one session, the share of its rounds that they stay for."""
-        came = generator.binomial(design.participants - design.agent_seats, 1 - self.no_shows)
+        # Multiples of the golden ratio fill the range from 0 to 1 evenly. So even a hundred
+        # sessions have each number of no-shows about as often as they should.
+        booked, quantile = design.participants - design.agent_seats, run * constants.golden % 1
+        came = int(stats.binom.ppf(quantile, booked, 1 - self.no_shows))
+        generator = np.random.default_rng([seed, 1, run])
         return np.where(generator.random(came) < self.dropouts, generator.random(came), 1.0)
 
 
@@ -90,9 +95,7 @@ def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
 @lru_cache(maxsize=2048)
 def drawn_turnout(design: Design, seed: int, run: int, attendance: Attendance) -> Turnout:
     """It is kept, because the pilots of a plan's other learners need the same one."""
-    return turnout(
-        design, seed, run, attendance.draw(design, np.random.default_rng([seed, 1, run]))
-    )
+    return turnout(design, seed, run, attendance.draw(design, seed, run))
 
 
 def _go_through(board: Board, stretch: range, seats: list[int], stays: dict[int, int]) -> None:

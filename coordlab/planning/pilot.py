@@ -20,9 +20,10 @@ from coordlab.play.columns import HUMAN
 from coordlab.simulation.batches import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
-# The live rules seat a session far more slowly than learners play it. So only this many sessions
-# get their own no-shows, leavers and groups. Later sessions repeat those, with new choices.
-MOST_TURNOUTS = 400
+# The live rules seat a session far more slowly than learners play it. So only some sessions get
+# their own no-shows, leavers and groups. Later sessions repeat those, with new choices.
+_FEWEST_TURNOUTS, _MOST_TURNOUTS = 100, 400
+_ROUNDS_TO_SEAT = 5_000  # for each treatment, counting each matching group's rounds
 
 
 class Pool(NamedTuple):
@@ -41,7 +42,6 @@ class Pilot:
     attendance: Attendance
     seed: int
     runs: int  # of each design
-    turnouts: int = MOST_TURNOUTS
 
     def pool(self) -> Pool:
         designs = self.comparison.designs
@@ -79,7 +79,10 @@ class Pilot:
         design, person = self.comparison.designs[side], self.person(side)
         if self.attendance.full:
             return play_with_everyone(design, person, self.seed, runs)
-        numbers = side * MOST_TURNOUTS + (runs - 1) % self.runs % self.turnouts + 1
+        matching_groups = design.participants // (design.matching_group or design.participants)
+        rounds = design.periods * matching_groups
+        count = min(max(_ROUNDS_TO_SEAT // rounds, _FEWEST_TURNOUTS), _MOST_TURNOUTS)
+        numbers = side * _MOST_TURNOUTS + (runs - 1) % self.runs % count + 1
         turnouts = [drawn_turnout(design, self.seed, n, self.attendance) for n in numbers.tolist()]
         return play_turnouts(design, person, self.seed, runs, turnouts)
 

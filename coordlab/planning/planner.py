@@ -237,9 +237,7 @@ def _example(pilot: Pilot, power: Power, targets: Targets) -> int:
 
 
 def _variants(pilot: Pilot, learners: list[LearnerSpec]) -> list[Pilot]:
-    rough = replace(
-        pilot, runs=math.ceil(pilot.runs / _ROUGHER), turnouts=pilot.turnouts // _ROUGHER
-    )
+    rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
     losses = _USUAL_LOSSES if pilot.attendance.full else Attendance()
     others = [replace(rough, learner=learner) for learner in learners]
     return [*others, replace(rough, attendance=losses)]

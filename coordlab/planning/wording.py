@@ -46,8 +46,8 @@ class Wording:
         """Which differences the least detectable difference holds for."""
         signs = {np.sign(each.target or 0) for each in self.plan.forecasts}
         if signs in ({1}, {-1}):
-            side = "above" if signs == {1} else "below"
-            return f"{side} {self.plan.pilot.comparison.treatments[0]}"
+            side = "higher" if signs == {1} else "lower"
+            return f"if the outcome is {side} than under {self.plan.pilot.comparison.treatments[0]}"
         return "in either direction" if signs == {0} else "in the direction planned for"
 
     def sizes_title(self) -> str:
@@ -74,10 +74,11 @@ class Wording:
 
     def too_small(self) -> str:
         if self.plan.fewest:
-            return f"It takes at least {self.sessions(self.plan.fewest)} to detect any difference."
+            fewest = self.sessions(self.plan.fewest)
+            return f"It takes at least {fewest} to reach {POWER} for any possible difference."
         return (
-            f"Even {self.sessions(self.plan.most)} could not detect any difference. Put more "
-            "matching groups in a session, or give more --runs to consider larger studies."
+            f"Even {self.sessions(self.plan.most)} cannot reach {POWER} for any possible "
+            "difference. Put more matching groups in a session, or give more --runs."
         )
 
     def notes_on_sizes(self) -> Iterator[str]:

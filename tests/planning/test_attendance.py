@@ -145,8 +145,10 @@ def test_a_session_to_which_too_few_come_costs_only_their_fees():
 
 @pytest.mark.parametrize(("no_shows", "dropouts", "agent_seats"), [(0.1, 0.5, 0), (0.7, 0, 6)])
 def test_people_stay_away_and_leave_at_the_given_rates(no_shows, dropouts, agent_seats):
-    design, generator = load_design("min_effort", agent_seats=agent_seats), np.random.default_rng(1)
-    drawn = [Attendance(no_shows, dropouts).draw(design, generator) for _ in range(1000)]
+    design = load_design("min_effort", agent_seats=agent_seats)
+    drawn = [Attendance(no_shows, dropouts).draw(design, 1, run) for run in range(1, 101)]
+    variance = (20 - agent_seats) * no_shows * (1 - no_shows)
+    assert np.var(list(map(len, drawn))) == pytest.approx(variance, rel=0.15)
     shares = np.concatenate(drawn)
-    assert len(shares) / 1000 / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.02)
-    assert (shares < 1).mean() == pytest.approx(dropouts, abs=0.02)
+    assert len(shares) / 100 / (20 - agent_seats) == pytest.approx(1 - no_shows, abs=0.005)
+    assert (shares < 1).mean() == pytest.approx(dropouts, abs=0.03)
