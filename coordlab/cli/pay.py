@@ -32,5 +32,6 @@ def pay(*files: Path, out: Path, force: Force = False) -> None:
         print(notice, file=sys.stderr)
     for session, people in payments.groupby("session", sort=False):
         paid = int((people["amount"] > 0).sum())
-        print(f"Session {session}: {people['amount'].sum()} to {paid} people.")
+        who = "1 person" if paid == 1 else f"{paid} people"
+        print(f"Session {session}: {people['amount'].sum()} to {who}.")
     print("Wrote", ", ".join(str(out / name) for name in written))

@@ -151,7 +151,8 @@ def _once_each(payments: pd.DataFrame) -> pd.DataFrame:
 def _cautions(payments: pd.DataFrame) -> list[str]:
     cautions = []
     if playing := int((payments["attendance"] == "in progress").sum()):
-        cautions.append(f"{playing} people had not finished, so their amounts may still grow.")
+        who = "1 person" if playing == 1 else f"{playing} people"
+        cautions.append(f"{who} had not finished, so their pay may still grow.")
     # A desk's label is used in every session, but a recruitment ID should be paid only once.
     ids = payments["id"][payments["amount"] > 0].str.lower()
     if recurring := ", ".join(ids[ids.duplicated() & is_prolific_id(ids)].unique()):

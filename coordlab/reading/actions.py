@@ -55,19 +55,18 @@ class ActionReader:
     def read(self, cells: pd.DataFrame, column: str) -> pd.Series:
         """Only `action` must be given in every row."""
         values = np.full(len(cells), np.nan)
-        keys = [
-            words(cells, name).cat.codes.to_numpy() for name in ("design", "treatment", "block")
-        ]
-        places = pd.Series(np.arange(len(cells))).groupby(keys, sort=False)
-        for rows in places.indices.values():
-            values[rows] = self._by_word(cells.iloc[rows], column)
+        for rows in _rows_by(cells, "design", "treatment"):
+            arm = cells.iloc[rows]
+            design = self.design_of(arm)
+            labels_change = design and len({own.design.labels for own in design.each_block}) > 1
+            for some in _rows_by(arm, "block") if labels_change else [np.arange(len(arm))]:
+                values[rows[some]] = self._by_word(arm.iloc[some], column, design)
         plain = np.isnan(values)
         values[plain] = numbers(cells[plain], column, blank_ok=column != "action")
         return pd.Series(values, cells.index)
 
-    def _by_word(self, cells: pd.DataFrame, column: str) -> pd.Series:
+    def _by_word(self, cells: pd.DataFrame, column: str, design: Design | None) -> pd.Series:
         """The action for each cell that is recoded or is a word. The other cells are left empty."""
-        design = self.design_of(cells)
         labels = _labels(design, cells["block"].iloc[0] if "block" in cells else "")
         written = self._values_or_stata_labels(cells, column, labels)
         keys = {text: _key(text) for text in written.unique()}
@@ -103,6 +102,12 @@ class ActionReader:
         return cells[column]
 
 
+def _rows_by(cells: pd.DataFrame, *columns: str) -> list[np.ndarray]:
+    """The positions of each set of rows that agree in the columns."""
+    keys = [words(cells, name).cat.codes.to_numpy() for name in columns]
+    return [np.asarray(rows) for rows in cells.groupby(keys).indices.values()]
+
+
 def _key(text: str) -> str:
     """One spelling for 1, 1.0 and TRUE, and for a word in any letter case."""
     word = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
@@ -126,7 +131,8 @@ def _labels(design: Design | None, block: str) -> Meanings:
 
 def _are_actions(keys: Iterable[str], design: Design) -> bool:
     values = pd.to_numeric(pd.Series(list(keys), dtype=object), errors="coerce").dropna()
-    return any(allows(block.game, values).all() for block in design.each_block)
+    ranges = {(own.game.lowest, own.game.highest): own.game for own in design.each_block}
+    return bool(np.any([allows(game, values) for game in ranges.values()], axis=0).all())
 
 
 def _action(ours: str, labels: Mapping[str, float]) -> float:

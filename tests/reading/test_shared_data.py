@@ -101,6 +101,14 @@ def test_labels_are_those_of_each_treatment(saved):
     assert list(found["action"]) == ACTIONS * 2
 
 
+def test_labels_are_those_of_each_block(saved):
+    blocks = [{"actions": ["Red", "Blue"]}, {"actions": ["Blue", "Red"]}]
+    tables = [coded(*own["actions"]).assign(block=n) for n, own in enumerate(blocks, 1)]
+    design = load_design("stag_hunt", blocks=blocks, rounds=2)
+    found = read_decisions(saved(pd.concat(tables)), design, HUNT["columns"]).decisions
+    assert list(found["action"]) == ACTIONS * 2
+
+
 def test_recoding_another_labs_file_leaves_our_own_alone(saved):
     ours = random_efforts(sessions=1)
     options = HUNT | {"recode": {0: 1, 1: 2}}
