@@ -3,9 +3,9 @@
     python benchmarks/against_release.py [WORD ...]
 
 The simulator is timed in CPU seconds on one core, and whole commands by the wall clock. The two
-versions take turns, and the median turn of each counts. Words pick the lines whose names hold one of
-them, such as `simulator`, `command`, `report`, `plan` or `otree`. The exit status is 1 if a ratio
-misses its target.
+versions take turns, and the median turn of each counts. Words pick the lines whose names hold
+one of them, such as `simulator`, `command`, `report`, `plan` or `otree`. The exit status is 1 if a
+ratio misses its target.
 """
 
 import math
