@@ -183,6 +183,30 @@ def test_an_id_that_lost_its_seat_earns_one_fee(server):
     assert owed == ["5.00", "0.00"]
 
 
+def test_an_erased_id_stays_erased_when_its_links_are_opened_again(server):
+    first, second = (server.create("battle_of_sexes", 2, completion_url=DONE) for _ in range(2))
+    Person(with_id(first, "i-erased")).submit(consent="yes")
+    first.command("erase", label="i-erased")
+    assert Person(with_id(first, "i-erased")).screen.name == "Instructions"
+    assert Person(with_id(second, "i-erased")).screen.attribute("data-notice") == "repeat"
+    for session in (first, second):
+        assert "i-erased" not in session.get("/lab/{code}") + str(listed(session))
+
+
+def test_an_open_consent_form_is_counted_and_gives_way_when_the_session_ends(server, new_tab):
+    session = server.create("battle_of_sexes", 2)
+    stays, leaves = (new_tab(session.shared_link) for _ in range(2))
+
+    def counted():
+        return re.search(r'id="at-consent-form">(\d+)', session.get("/lab/{code}"))[1]
+
+    assert counted() == "2"
+    leaves.goto("about:blank")
+    until(lambda: counted() == "1")
+    session.command("end")
+    stays.get_by_text("this session is over").wait_for()
+
+
 def test_a_notice_says_why_there_is_no_seat(server):
     session = server.create("battle_of_sexes", 2, completion_url=DONE)
     stopper = Person(with_id(session, "h-stops"))

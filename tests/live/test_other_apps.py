@@ -78,6 +78,8 @@ page_sequence.insert(page_sequence.index(Decision), Together)
 page_sequence[-1] = Tip
 """
 FORMS = {"Stake": {"stake": 2}, "Give": {"gift": 2}, "Guess": {"guess": 4}, "Send": {"sent": 2}}
+# This seed draws the person for the role that earns 2 points when both choose 2.
+AGAINST_AGENT = {"agent_seats": 1, "agent": "constant:action=2", "seed": 1}
 QUICK = {"decision_seconds": 2, "reading_seconds": 4, "lobby_seconds": 2}
 
 
@@ -144,7 +146,7 @@ def groups_in(session, app):
 
 
 def test_consent_comes_first_and_itemised_earnings_last(mixed):
-    session = mixed.create("around", 2, agent_seats=1, agent="constant:action=2")
+    session = mixed.create("around", 2, **AGAINST_AGENT)
     person = Person(session.links[0])
     assert [person.screen.name, person.submit(consent="yes").name] == ["Consent", "Stake"]
     play([person], "Decision")
@@ -432,7 +434,7 @@ def test_points_are_converted_and_a_session_keeps_its_currency(own_study):
     add_apps(own_study, "USE_POINTS = True\n")
     with Server(own_study) as server:
         rate = {"real_world_currency_per_point": 0.025}
-        session = server.create("around", 2, agent_seats=1, agent="constant:action=2", **rate)
+        session = server.create("around", 2, **AGAINST_AGENT, **rate)
         (person,) = play([Person(session.links[0])], "Decision")
         for _ in range(2):
             person.choose(2)

@@ -1,7 +1,6 @@
 """Marks the rounds of other apps in which the computer, and no person, gave the answers."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from otree.models import Participant, Session
 
@@ -28,14 +27,16 @@ def can_be_in(app: str, sessions: Iterable[Session]) -> bool:
     return not App.named(app).is_game and any(formats.KEY in each._vars for each in sessions)
 
 
-def marked(session: Session, app: str, header: list[str], rows: list[list[Any]]) -> list[list[Any]]:
+def marked(
+    session: Session, app: str, header: list[str], rows: list[list[str | float]]
+) -> list[list[str | float]]:
     """Return one session's rows of oTree's export of an app, each with the cells of `COLUMNS`."""
     if formats.KEY not in session._vars:
         return [[*row, "", ""] for row in rows]
     rounds = {p.id_in_session: p._vars.get(FIELD, "").split() for p in session.get_participants()}
     names = "participant.id_in_session", "subsession.round_number", "group.id_in_subsession"
     seat, round, group = map(header.index, names)
-    own = [round_name(app, row[round]) in rounds[row[seat]] for row in rows]
+    own = [round_name(app, int(row[round])) in rounds[row[seat]] for row in rows]
     groups = {(row[round], row[group]) for row, is_own in zip(rows, own, strict=True) if is_own}
     return [
         [*row, int(is_own), int((row[round], row[group]) in groups)]

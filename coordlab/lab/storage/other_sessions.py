@@ -38,11 +38,11 @@ class Record:
 def records(stored: Stored, label: str) -> list[Record]:
     if not label or stored.demo or not stored.live.design.completion_url:
         return []
-    return [
-        Record(session, person)
-        for session, roster in _other_rosters(stored, label)
-        for person in (*roster.seats_of(label), *roster.callers_of(label))
-    ]
+    found = []
+    for session, roster in _other_rosters(stored, label):
+        found += [Record(session, seat) for seat in roster.seats_of(label)]
+        found += [Record(session, caller) for caller in roster.callers_of(label)]
+    return found
 
 
 def admit(stored: Stored, label: str) -> None:

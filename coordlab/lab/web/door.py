@@ -142,8 +142,9 @@ def _after_the_end(visit: Visit) -> Response:
     if roster.labels_travel:  # a recruitment ID is never passed on to the next cohort
         owed_a_fee = (known := roster.listed(caller)) and known.attendance in HAD_A_SEAT
         return visit.answer() if seat or owed_a_fee else _waiting_page(visit.request)
-    if seat and not seat.browser:  # the experimenter has just moved the seat
-        return visit.answer()
+    if seat and not seat.browser:  # the experimenter has moved the seat, which counts as a visit
+        is_recent = min(stored.seconds_since_over, lab.clock() - seat.heard_at) < _RETURN_SECONDS
+        return visit.answer() if is_recent else _waiting_page(visit.request)
     if not seat or seat.browser != caller.browser or stored.seconds_since_over > _RETURN_SECONDS:
         return _waiting_page(visit.request)
     still_here = [seat, *(other for other in roster.people if other.expected)]
