@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Any
 
-from otree.api import Submission, SubmissionMustFail, WaitPage, expect
+from otree.api import Bot, Page, Submission, SubmissionMustFail, WaitPage, expect
 
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
@@ -16,7 +15,9 @@ from coordlab.texts import instructions
 from coordlab.texts.numbers import unmistakable
 
 
-def play_round(bot: Any, app: ModuleType, forms: dict[type, Any] | None = None) -> Iterator[Any]:
+def play_round(
+    bot: Bot, app: ModuleType, forms: dict[type[Page], dict[str, object]] | None = None
+) -> Iterator[object]:
     """`forms` holds what to submit on the study's own pages and fields, by page."""
     view = seat_view(bot.player)
     if view.seat.agent or not view.in_use:

@@ -4,6 +4,7 @@ import os
 import sys
 
 from coordlab.errors import InputError
+from coordlab.lab.otree_compat import checksums
 from coordlab.lab.setup import credentials, sockets
 from coordlab.scaffold.record import require_upgraded
 from coordlab.texts.catalogues import compile_catalogues
@@ -26,6 +27,9 @@ if _command == "devserver_inner":
 
 if "server" in _command:
     sockets.raise_limit()
+
+if _changes := list(checksums.changed()):
+    sys.exit(checksums.refusal(_changes))
 
 try:
     require_upgraded()

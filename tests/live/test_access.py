@@ -25,9 +25,8 @@ PUBLIC_SOCKETS = {
 LIST_ROUTES = """
 import json, otree.main
 otree.main.setup()
-from coordlab.lab.startup import server
-server.install(False)
-print(json.dumps([(type(route).__name__, route.path) for route in server.app.router.routes]))
+from coordlab.lab.startup.application import application
+print(json.dumps([(type(route).__name__, route.path) for route in application(False).routes]))
 """
 
 

@@ -17,9 +17,8 @@ MARKUP = "<b>bold</b>"
 LIST_ROUTES = """
 import json, otree.main
 otree.main.setup()
-from coordlab.lab.startup import server
-server.install(False)
-print(json.dumps([r.path for r in server.app.router.routes if type(r).__name__ == "Route"]))
+from coordlab.lab.startup.application import application
+print(json.dumps([r.path for r in application(False).routes if type(r).__name__ == "Route"]))
 """
 
 

@@ -139,7 +139,8 @@ def test_people_play_on_during_long_jobs_which_leave_nothing_half_done(own_study
         meanwhile("creation", lambda: server.request_session("poll", 4, note="wait"), play)
         server.restart()
         assert counts() == stored
-        assert [row["action"] for row in game.export("decisions")[::2]] == ["1"]
+        moves = game.export("decisions")
+        assert [row["action"] for row in moves if row["source"] == "human"] == ["1"]
 
         assert asyncio.run(ask_socket(poll, "/delete_sessions", [poll.code, game.code])) == "ok"
         assert counts() == [0] * 4

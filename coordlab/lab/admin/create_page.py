@@ -23,6 +23,7 @@ from coordlab.lab.admin.creation import config_design
 from coordlab.lab.admin.new_sessions import RATE, has_game
 from coordlab.lab.configs import FormValue, form_value
 from coordlab.lab.storage.layout import App
+from coordlab.lab.storage.turns import InTurns
 
 Shown = str | bool | None  # a text field, a checkbox, or a value that the draw will decide
 
@@ -138,7 +139,7 @@ def _shown(value: object) -> Shown:
     return str(Decimal(value) if isinstance(value, Decimal) else value)  # without a currency sign
 
 
-class CreateSession(consumers.WSCreateSession):
+class CreateSession(InTurns, consumers.WSCreateSession):
     """The socket that receives the form."""
 
     changes: dict[str, FormValue] | None = None  # None for a config without a game
@@ -175,7 +176,7 @@ class CreateSession(consumers.WSCreateSession):
         await super().send_response_to_browser(_without_needless_traceback(event))
 
 
-class CreateDemoSession(consumers.WSCreateDemoSession):
+class CreateDemoSession(InTurns, consumers.WSCreateDemoSession):
     async def send_response_to_browser(self, event: dict[str, str]) -> None:
         await super().send_response_to_browser(_without_needless_traceback(event))
 

@@ -1,4 +1,7 @@
-"""Exports that hold up nobody: each is written in a thread, from a snapshot, after the lock."""
+"""Exports that make no participant wait.
+
+Each is written in a thread, from a snapshot of the database, after the request has left the lock.
+"""
 
 import asyncio
 import datetime
@@ -7,44 +10,43 @@ import json
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from types import SimpleNamespace
-from typing import Any
+from typing import TextIO, TypeVar
 
 import otree.export
-import otree.views.export
 from otree import settings
 from otree.channels.consumers import WSExportData
-from otree.common2 import write_page_completion_buffer
 from otree.database import db
-from otree.middleware import CommitTransactionMiddleware
 from otree.models import Session
+from otree.views import export as views
 from otree.views.admin import SessionDataAjax
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from coordlab.lab.admin import logins
-from coordlab.lab.otree_compat.reach import Original, replace, wrap
 from coordlab.lab.storage import database
+from coordlab.lab.web.transactions import AFTER_THE_LOCK
 
-_KEY = "coordlab.download"
+Sent = TypeVar("Sent")
+
 _CHUNK_CHARACTERS = 65_536
 _STALLED_SECONDS = 120
-_threads = ThreadPoolExecutor(2)  # apart from those that serve pages
+_threads = ThreadPoolExecutor(2)  # separate from the threads that serve pages
 
 
 class Download(Response):
     """A response whose text `write` puts in a file. It must load the rows it needs by itself."""
 
-    def __init__(self, write: Callable[[Any], None], media_type: str, **headers: str) -> None:
+    def __init__(self, write: Callable[[TextIO], None], media_type: str, **headers: str) -> None:
         super().__init__()
         self.write = write
         self.fields = {"content-type": media_type, "cache-control": "no-store"} | headers
 
     @classmethod
-    def csv(cls, write: Callable[[Any], None], stem: str, for_excel: bool) -> "Download":
-        def marked(file: Any) -> None:
+    def csv(cls, write: Callable[[TextIO], None], stem: str, for_excel: bool) -> "Download":
+        def marked(file: TextIO) -> None:
             file.write(otree.export.BOM if for_excel else "")
             write(file)
 
@@ -52,12 +54,12 @@ class Download(Response):
         return cls(marked, "text/csv; charset=utf-8", **{"content-disposition": attachment})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """oTree's lock is still held, and is let go once any response has begun."""
-        scope[_KEY] = self
+        """The request still holds the lock here, so the real response is sent later."""
+        scope[AFTER_THE_LOCK] = self.deliver
         await super().__call__(scope, receive, send)
 
     async def deliver(self, send: Send) -> None:
-        """A failure on the way breaks the connection, so that no part passes for the whole."""
+        """A failure breaks the connection, so that nobody takes half a file for a whole one."""
         fields = [(name.encode(), value.encode()) for name, value in self.fields.items()]
         unsent = [{"type": "http.response.start", "status": 200, "headers": fields}]
 
@@ -74,76 +76,101 @@ class Download(Response):
 class _Chunks(io.StringIO):
     def __init__(self, send: Callable[[str], None]) -> None:
         super().__init__(newline="")
-        self._send = send
+        self._pass_on = send
 
     def write(self, text: str) -> int:
         super().write(text)
         if self.tell() >= _CHUNK_CHARACTERS:
-            self._send(self.getvalue())
+            self._pass_on(self.getvalue())
             self.seek(0)
             self.truncate()
         return len(text)
 
 
-def install() -> None:
-    wrap(CommitTransactionMiddleware, "__call__", _deliver_after_the_lock)
-    wrap(otree.views.export.ExportMixin, "process_export", _export)
-    wrap(otree.views.export.BaseExport, "get", _with_key_or_login)
-    # The times that are still in memory must go to the database itself, and not to a snapshot.
-    replace(otree.export, "write_page_completion_buffer", lambda: None)
-    wrap(SessionDataAjax, "get", _data_tab)
-    wrap(WSExportData, "on_receive", _export_by_socket)
+class _Streamed(views.ExportMixin):
+    """The first base class for each of oTree's views that export a CSV file."""
+
+    def process_export(self, request: Request) -> Response:
+        query = request.query_params
+        if code := query.get("session_code"):
+            db.get_or_404(Session, code=code)
+        write = partial(self.write_to_buf, session_code=code, query_params=query)
+        return Download.csv(write, self.file_name_stem(), query.get("format") == "csv_bom")
+
+    def get(self, request: Request) -> Response:
+        """Accept a login as well as the REST key, because the Data page's links lead here."""
+        if logins.is_in(request.session):
+            return self.process_export(request)
+        return super().get(request)
 
 
-async def _deliver_after_the_lock(
-    original: Original, middleware: Any, scope: Scope, receive: Receive, send: Send
-) -> None:
-    async def unless_download(message: Message) -> None:
-        if _KEY not in scope:
-            await send(message)
-
-    await original(middleware, scope, receive, unless_download)
-    if _KEY in scope:
-        await scope[_KEY].deliver(send)
+class WideExport(_Streamed, views.ExportWide):
+    pass
 
 
-def _export(original: Original, view: Any, request: Request) -> Response:
-    query, views = request.query_params, otree.views.export
-    if code := query.get("session_code"):
-        db.get_or_404(Session, code=code)
-    if isinstance(view, (views.ExportApp, views.ExportAppCustom)):
-        view.app_name = query.get("app")
-        if view.app_name not in settings.OTREE_APPS:
-            raise HTTPException(404, f"app is one of {', '.join(settings.OTREE_APPS)}.")
-    if isinstance(view, views.ExportAppCustom):
-        view.function_name = query.get("function_name", "custom_export")
-        if view.function_name not in otree.export.get_custom_export_functions(view.app_name):
-            raise HTTPException(404, f"{view.app_name} has no such function_name.")
-    if isinstance(view, (views.ExportPageTimes, views.ExportPageTimesLogin)):
-        write_page_completion_buffer()
-    write = partial(view.write_to_buf, session_code=code, query_params=query)
-    return Download.csv(write, view.file_name_stem(), query.get("format") == "csv_bom")
+class WideExportForLogin(_Streamed, views.ExportWideLogin):
+    pass
 
 
-def _with_key_or_login(original: Original, view: Any, request: Request) -> Response:
-    """The Data page's links lead here. Its socket would hold a whole file in one message."""
-    return (
-        view.process_export(request) if logins.is_in(request.session) else original(view, request)
-    )
+class ChatExport(_Streamed, views.ExportChat):
+    pass
 
 
-def _data_tab(original: Original, view: Any, request: Request, code: str) -> Response:
-    def write(file: Any) -> None:
-        json.dump(list(otree.export.get_rows_for_data_tab(Session.objects_get(code=code))), file)
-
-    return Download(write, "application/json")
+class ChatExportForLogin(_Streamed, views.ExportChatLogin):
+    pass
 
 
-async def _export_by_socket(original: Original, consumer: Any, socket: Any, asked: Any) -> None:
-    """For scripts that export as oTree's own Data page does."""
-    send = _from_thread(consumer.send_json)
-    in_thread = SimpleNamespace(send_json=lambda answer: asyncio.to_thread(send, answer))
-    await _on_snapshot(lambda: asyncio.run(WSExportData.post_receive_json(in_thread, asked)))
+class AppExport(_Streamed, views.ExportApp):
+    def process_export(self, request: Request) -> Response:
+        self.app_name = _app_name(request)
+        return super().process_export(request)
+
+
+class CustomExport(_Streamed, views.ExportAppCustom):
+    def process_export(self, request: Request) -> Response:
+        self.app_name = _app_name(request)
+        self.function_name = request.query_params.get("function_name", "custom_export")
+        if self.function_name not in otree.export.get_custom_export_functions(self.app_name):
+            raise HTTPException(404, f"{self.app_name} has no such function_name.")
+        return super().process_export(request)
+
+
+class DataTab(SessionDataAjax):
+    def get(self, request: Request, code: str) -> Response:
+        def write(file: TextIO) -> None:
+            rows = otree.export.get_rows_for_data_tab(Session.objects_get(code=code))
+            json.dump(list(rows), file)
+
+        return Download(write, "application/json")
+
+
+class ExportSocket(WSExportData):
+    """For scripts that ask for an export over a websocket."""
+
+    async def on_receive(self, websocket: WebSocket, asked: dict[str, object]) -> None:
+        self.send_from_thread = _from_thread(websocket.send_json)
+        await _on_snapshot(lambda: asyncio.run(self.post_receive_json(asked)))
+
+    async def send_json(self, answer: dict[str, object]) -> None:
+        self.send_from_thread(answer)
+
+
+VIEWS = [
+    WideExport,
+    WideExportForLogin,
+    ChatExport,
+    ChatExportForLogin,
+    AppExport,
+    CustomExport,
+    DataTab,
+    ExportSocket,
+]
+
+
+def _app_name(request: Request) -> str:
+    if (name := request.query_params.get("app", "")) not in settings.OTREE_APPS:
+        raise HTTPException(404, f"app must be one of {', '.join(settings.OTREE_APPS)}.")
+    return name
 
 
 async def _on_snapshot(job: Callable[[], None]) -> None:
@@ -154,6 +181,6 @@ async def _on_snapshot(job: Callable[[], None]) -> None:
     await asyncio.get_running_loop().run_in_executor(_threads, run)
 
 
-def _from_thread(send: Callable[[Any], Coroutine[Any, Any, None]]) -> Callable[[Any], None]:
+def _from_thread(send: Callable[[Sent], Coroutine[None, None, None]]) -> Callable[[Sent], None]:
     loop = asyncio.get_running_loop()
     return lambda what: asyncio.run_coroutine_threadsafe(send(what), loop).result(_STALLED_SECONDS)

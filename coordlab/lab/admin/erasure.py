@@ -13,6 +13,7 @@ from coordlab.engine.roster import Caller, Roster, label_hash, same_label
 from coordlab.engine.seats import Seat
 from coordlab.lab.admin import text_fields
 from coordlab.lab.admin.redaction import Redactor
+from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats
 from coordlab.lab.storage.session_rows import complete_sessions
 from coordlab.lab.storage.state import lab
@@ -84,7 +85,9 @@ class Erasure:
         others = complete_sessions().filter(Session.id != stored.id) if self._lasting else ()
         for session in others:
             participants, callers = _labelled(session, self._lasting), list[Caller]()
-            if formats.KEY in session._vars and (participants or self._is_on_roster(session)):
+            if formats.KEY in stored_vars(session) and (
+                participants or self._is_on_roster(session)
+            ):
                 other = lab.store.opened(session.code)
                 ids = [i for i in self._lasting if _is_online(other) or _PERSONAL.fullmatch(i)]
                 seats = {seat.number: seat for i in ids for seat in other.live.roster.seats_of(i)}
@@ -95,7 +98,7 @@ class Erasure:
 
     def _is_on_roster(self, session: Session) -> bool:
         """Look without loading the whole session, which takes long."""
-        roster = Roster.restore(session._vars[formats.KEY], labels_travel=True)
+        roster = Roster.restore(stored_vars(session)[formats.KEY], labels_travel=True)
         return any(roster.seats_of(label) or roster.callers_of(label) for label in self._lasting)
 
     def _erase_own_rows(self, participant: Participant) -> set[str]:

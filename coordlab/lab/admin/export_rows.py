@@ -6,12 +6,13 @@ from collections import UserList, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, TextIO
+from typing import TextIO
 
 import otree.export
 from otree import settings
+from otree.api import BasePlayer
 from otree.common import get_models_module
-from otree.database import db
+from otree.database import AnyModel, db
 from otree.export import get_fields_for_csv, get_rows_for_csv, sanitize_for_csv
 from otree.models import Participant, Session
 from otree.session import SessionConfig
@@ -19,49 +20,55 @@ from sqlalchemy import func
 from sqlalchemy.orm import joinedload
 
 from coordlab.engine import ledger
-from coordlab.lab.otree_compat.reach import Original, require, wrap
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.rows import allow_blank_fields, apps_in_export_order, stored_vars
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import defaults
 from coordlab.lab.storage.session_rows import complete_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored, is_ours
 from coordlab.output.files import as_text
 
-Rows = Iterator[list[Any]]
+Rows = Iterator[list[object]]
 
 
-class Players(UserList[Any]):
+class Players(UserList[BasePlayer]):
     """The list that a `custom_export` gets. Going through it loads one session at a time."""
 
-    def __init__(self, players: Any = None, model: Any = None, sessions: Iterable[Session] = ()):
+    def __init__(
+        self,
+        players: Iterable[BasePlayer] | None = None,
+        model: type[BasePlayer] = BasePlayer,
+        sessions: Iterable[Session] = (),
+    ):
         self.model, self.sessions = model, list(sessions)
         if players is not None:
             self.data = list(players)
 
     @cached_property
-    def data(self) -> list[Any]:  # type: ignore[override]
+    def data(self) -> list[BasePlayer]:  # type: ignore[override]
         return list(self._load())
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[BasePlayer]:
         return iter(self.data) if "data" in vars(self) else self._load()
 
-    def _load(self) -> Iterator[Any]:
+    def _load(self) -> Iterator[BasePlayer]:
         model = self.model
         parents = [joinedload(key) for key in (model.participant, model.group, model.subsession)]
         for session in self.sessions:
             for player in model.objects_filter(session=session).order_by(model.id).options(parents):
-                player._is_frozen = False  # so that a blank field can be read
+                allow_blank_fields(player)
                 yield player
 
 
 def install() -> None:
-    require(otree.export, "_get_best_app_order")
-    wrap(otree.export, "export_wide", _export_wide)
-    wrap(otree.export, "export_app", _export_app)
-    wrap(otree.export, "custom_export_app", _export_custom)
-    wrap(otree.export, "export_chat", _export_chat)
+    wrap(Patch.WIDE_EXPORT, _export_wide)
+    wrap(Patch.APP_EXPORT, _export_app)
+    wrap(Patch.CUSTOM_EXPORT, _export_custom)
+    wrap(Patch.CHAT_EXPORT, _export_chat)
 
 
-def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
+def write_csv(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
     """oTree would let a spreadsheet run what a participant typed."""
     csv.writer(file).writerows([as_text(sanitize_for_csv(cell)) for cell in row] for row in rows)
 
@@ -110,7 +117,7 @@ def _sessions(code: str | None, app: str = "") -> list[Session]:
     return [session for session in sessions if not app or app in session.config["app_sequence"]]
 
 
-def _names(prefix: str, model: Any) -> list[str]:
+def _names(prefix: str, model: type[AnyModel]) -> list[str]:
     return [f"{prefix}.{field}" for field in get_fields_for_csv(model)]
 
 
@@ -125,12 +132,14 @@ def _wide(sessions: list[Session]) -> Rows:
     keys = list(dict.fromkeys(["name", *editable]))
     rounds = {
         app: db.query(func.max(get_models_module(app).Subsession.round_number)).scalar() or 0
-        for app in otree.export._get_best_app_order(sessions)
+        for app in apps_in_export_order(sessions)
         if app in settings.OTREE_APPS
     }
+    # The column of rounds with default answers appears only if a session has one of our games.
+    fields = [*settings.PARTICIPANT_FIELDS, *[defaults.FIELD] * any(map(is_ours, sessions))]
     names = {app: _round_names(app) for app in rounds}
     yield [
-        *(f"participant.{name}" for name in (*own, *settings.PARTICIPANT_FIELDS)),
+        *(f"participant.{name}" for name in (*own, *fields)),
         *(f"session.{name}" for name in shared),
         *(f"session.config.{key}" for key in keys),
         *(f"session.{name}" for name in settings.SESSION_FIELDS),
@@ -144,13 +153,13 @@ def _wide(sessions: list[Session]) -> Rows:
     for session in sessions:
         of_session = [getattr(session, name) for name in shared]
         of_session += [session.config.get(key) for key in keys]
-        of_session += [session._vars.get(name) for name in settings.SESSION_FIELDS]
+        of_session += [stored_vars(session).get(name) for name in settings.SESSION_FIELDS]
         played = {app: _cells_by_seat(app, session) for app in rounds}
         payoffs = _exact_payoffs(session)
         for participant in session.get_participants():
             number, row = participant.id_in_session, [getattr(participant, name) for name in own]
             row[own.index("payoff")] = payoffs.get(number, participant.payoff)
-            row += [participant._vars.get(name) for name in settings.PARTICIPANT_FIELDS]
+            row += [stored_vars(participant).get(name) for name in fields]
             row += of_session
             for app in rounds:
                 cells = played[app][number]
@@ -158,18 +167,18 @@ def _wide(sessions: list[Session]) -> Rows:
             yield row
 
 
-def _cells_by_seat(app: str, session: Session) -> dict[int, list[Any]]:
+def _cells_by_seat(app: str, session: Session) -> dict[int, list[object]]:
     """Each seat's Player, Group and Subsession fields, round after round."""
     header, *rows = get_rows_for_csv(app, session.code)
     seat, names = header.index("participant.id_in_session"), _round_names(app)
-    first, cells = header.index(names[0]), defaultdict[int, list[Any]](list)
+    first, cells = header.index(names[0]), defaultdict[int, list[object]](list)
     for row in rows:
         cells[row[seat]] += row[first : first + len(names)]
     return cells
 
 
 def _exact_payoffs(session: Session) -> dict[int, float]:
-    """By seat. Under USE_POINTS, `participant.payoff` holds the games' money as whole points."""
+    """Each seat's payoff. Under USE_POINTS, `participant.payoff` is rounded to whole points."""
     if not (settings.USE_POINTS and is_ours(session)):
         return {}
     stored, exact = Stored(session, lab.clock), {}

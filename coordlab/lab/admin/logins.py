@@ -1,87 +1,108 @@
-"""Logins that the server can end. oTree's cookie is the same for all, and outlives a logout."""
+"""Logins that end at logout. A copy of oTree's own cookie would stay valid after that."""
 
 import secrets
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import itsdangerous  # type: ignore[import-untyped]
-import starlette.middleware.sessions
-from otree.channels.consumers import _OTreeAsyncJsonWebsocketConsumer
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
-from otree.database import db, engine
-from otree.patch import ExceptionMiddleware
-from otree.views.admin import Logout
+from otree.database import engine
+from otree.views import admin
 from sqlalchemy import Column, MetaData, String, Table
+from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import Request
-from starlette.types import Message, Receive, Scope, Send
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Match, WebSocketRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from coordlab.lab.otree_compat.reach import Original, replace, wrap
+from coordlab.lab.otree_compat.rows import transaction
+from coordlab.lab.otree_compat.views import COOKIE_SECRET, requires_login
 
 _TOKEN = "login"
-# In the database, so that the experimenter stays logged in through a restart.
+# Tokens are in the database, so that the experimenter stays logged in through a restart.
 _TABLE = Table("coordlab_login", MetaData(), Column("token", String, primary_key=True))
 
 
-def install() -> None:
-    _TABLE.create(engine, checkfirst=True)
-    tokens = {token for (token,) in engine.execute(_TABLE.select()).fetchall()}
-    # It is the layer just inside the one that reads and writes the cookie.
-    wrap(ExceptionMiddleware, "__call__", partial(_follow_logins, tokens))
-    wrap(_OTreeAsyncJsonWebsocketConsumer, "dispatch", partial(_only_while_logged_in, tokens))
-    wrap(Logout, "get", _log_anyone_out)
-    # Another program's cookie named "session" on this host would give a 500 on every page.
-    replace(starlette.middleware.sessions, "BadTimeSignature", itsdangerous.BadSignature)
-
-
-def is_in(cookie: Mapping[str, Any]) -> bool:
+def is_in(cookie: Mapping[str, object]) -> bool:
     return cookie.get(AUTH_COOKIE_NAME) == AUTH_COOKIE_VALUE
 
 
-async def _follow_logins(
-    tokens: set[str], original: Original, layer: Any, scope: Scope, receive: Receive, send: Send
-) -> None:
-    cookie = scope.get("session", {})
-    if cookie.get(_TOKEN) not in tokens:
-        cookie.pop(AUTH_COOKIE_NAME, None)
-    was_in = is_in(cookie)
+class Cookies(SessionMiddleware):
+    """Ignores another program's cookie of the same name, on which Starlette would fail."""
 
-    async def noting_changes(message: Message) -> None:
-        if message["type"] == "http.response.start" and is_in(cookie) != was_in:
-            if was_in:
-                tokens.discard(token := cookie.pop(_TOKEN))
-                db._db.execute(_TABLE.delete().where(_TABLE.c.token == token))
-            else:
-                cookie[_TOKEN] = token = secrets.token_urlsafe()
-                db._db.execute(_TABLE.insert(), {"token": token})
-                tokens.add(token)
-        await send(message)
-
-    await original(layer, scope, receive, noting_changes)
+    def __init__(self, app: ASGIApp) -> None:
+        super().__init__(app, COOKIE_SECRET)
+        self.signer = _Signer(COOKIE_SECRET)
 
 
-async def _only_while_logged_in(tokens: set[str], original: Original, consumer: Any) -> None:
-    """oTree closes a stranger's socket, but still acts on messages that have already arrived."""
-    cookie, receive, send = consumer.scope["session"], consumer.receive, consumer.send
-    if not consumer._requires_login:
-        return await original(consumer)
-    if not is_in(cookie):
-        return await WebSocket(consumer.scope, receive, send).close(1008)
+class _Signer(itsdangerous.TimestampSigner):
+    def unsign(self, value: bytes, max_age: int) -> bytes:
+        try:
+            return super().unsign(value, max_age)
+        except itsdangerous.BadSignature as error:
+            raise itsdangerous.BadTimeSignature(str(error)) from None  # Starlette expects only this
 
-    async def receive_until_logout() -> Message:
-        message = await receive()
-        return message if cookie[_TOKEN] in tokens else {"type": "websocket.disconnect"}
 
-    async def send_until_logout(message: Message) -> None:
-        if cookie[_TOKEN] in tokens:
+class Logins:
+    """Middleware that gives each login a token, and accepts only tokens that are still valid."""
+
+    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute]) -> None:
+        _TABLE.create(engine, checkfirst=True)
+        self.app = app
+        self._tokens = {token for (token,) in engine.execute(_TABLE.select()).fetchall()}
+        self._admin_sockets = [
+            route
+            for route in routes
+            if isinstance(route, WebSocketRoute) and requires_login(route.endpoint)
+        ]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        cookie = scope.get("session", {})
+        if cookie.get(_TOKEN) not in self._tokens:
+            cookie.pop(AUTH_COOKIE_NAME, None)
+        if scope["type"] == "http":
+            await self._follow_request(scope, receive, send)
+        elif any(route.matches(scope)[0] is Match.FULL for route in self._admin_sockets):
+            await self._guard_socket(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+    async def _follow_request(self, scope: Scope, receive: Receive, send: Send) -> None:
+        cookie = scope["session"]
+        was_in = is_in(cookie)
+
+        async def noting_changes(message: Message) -> None:
+            if message["type"] == "http.response.start" and is_in(cookie) != was_in:
+                if was_in:
+                    self._tokens.discard(token := cookie.pop(_TOKEN))
+                    transaction().execute(_TABLE.delete().where(_TABLE.c.token == token))
+                else:
+                    cookie[_TOKEN] = token = secrets.token_urlsafe()
+                    transaction().execute(_TABLE.insert(), {"token": token})
+                    self._tokens.add(token)
             await send(message)
 
-    consumer.receive, consumer.send = receive_until_logout, send_until_logout
-    return await original(consumer)
+        await self.app(scope, receive, noting_changes)
+
+    async def _guard_socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """oTree closes a stranger's socket, but still acts on messages that it has received."""
+        if not is_in(scope["session"]):
+            return await WebSocket(scope, receive, send).close(1008)
+        token = scope["session"][_TOKEN]
+
+        async def receive_until_logout() -> Message:
+            message = await receive()
+            return message if token in self._tokens else {"type": "websocket.disconnect"}
+
+        async def send_until_logout(message: Message) -> None:
+            if token in self._tokens:
+                await send(message)
+
+        return await self.app(scope, receive_until_logout, send_until_logout)
 
 
-def _log_anyone_out(original: Original, view: Any, request: Request) -> Any:
-    """oTree's page fails for someone who is not logged in."""
-    request.session.setdefault(AUTH_COOKIE_NAME, "")
-    return original(view, request)
+class Logout(admin.Logout):
+    def get(self, request: Request) -> Response:
+        """oTree's page fails for someone who is not logged in."""
+        request.session.setdefault(AUTH_COOKIE_NAME, "")
+        return super().get(request)

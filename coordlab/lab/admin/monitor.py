@@ -3,7 +3,6 @@
 from contextlib import suppress
 from html import escape
 
-import otree.export
 from otree.models import Participant
 from otree.views import admin
 from starlette.exceptions import HTTPException
@@ -14,14 +13,15 @@ from coordlab.engine import commands
 from coordlab.engine.positions import Activity
 from coordlab.engine.seats import Seat
 from coordlab.errors import InputError
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import escort
 
 
 def install() -> None:
-    wrap(otree.export, "get_rows_for_monitor", _labels_as_text)
+    wrap(Patch.MONITOR_ROWS, _labels_as_text)
 
 
 def _labels_as_text(original: Original, participants: list[Participant]) -> list[dict[str, object]]:

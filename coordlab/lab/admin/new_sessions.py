@@ -16,18 +16,21 @@ from otree.models import Session
 from otree.room import ROOM_DICT
 from otree.session import SessionConfig
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
+from starlette.datastructures import URL
+from starlette.requests import Request
 
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab.admin.creation import SessionDesigns, live_designs
 from coordlab.lab.admin.treatments import EarlierSessions
 from coordlab.lab.configs import Config, form_value
-from coordlab.lab.otree_compat.reach import Original, wrap
-from coordlab.lab.storage import formats, session_rows
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.rows import SESSION_VARS
+from coordlab.lab.otree_compat.table import Patch
+from coordlab.lab.storage import formats, session_rows, turns
 from coordlab.lab.storage.layout import App, Layout
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.lab.storage.turns import turns
 from coordlab.loading.designs import load_design
 
 FEE, RATE = "participation_fee", "real_world_currency_per_point"
@@ -46,7 +49,8 @@ _NOT_ON_A_GAMES_PAGE = {
 
 
 def install() -> None:
-    wrap(otree.session, "create_session", _create_session)
+    wrap(Patch.CREATE_SESSION, _create_session)
+    wrap(Patch.START_LINKS, _links_for_people_only)
 
 
 def has_game(config: Config) -> bool:
@@ -144,8 +148,7 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     """Replaces oTree's function, which leaves half a session in the database after an error."""
     try:
         order = _read_order(session_config_name=session_config_name, **options)
-        with turns.taking():
-            config, seats, designs = _checked(order)
+        config, seats, designs = _checked(order)
     except InputError as error:
         if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
             sys.exit(str(error))
@@ -162,11 +165,17 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     return session
 
 
+def _links_for_people_only(original: Original, session: Session, request: Request) -> list[URL]:
+    links = original(session, request)
+    if not (stored := lab.store.find(session.code)):
+        return links
+    return links[: len(links) - stored.live.design.agent_seats]
+
+
 def _play_out(code: str) -> None:
     """Play a session that has only agents. The ticker finishes it if some of them are slow."""
-    with turns.taking():
-        while not lab.advance(lab.store.opened(code)):
-            turns.offer()
+    while not lab.advance(lab.store.opened(code)):
+        turns.offer()
     db.commit()
 
 
@@ -229,7 +238,7 @@ def _seats(config: Config, changes: Mapping[str, object], given: int | None) -> 
 def _earlier_sessions(config_name: str) -> EarlierSessions:
     """Count the config's real sessions. One that was ended before it started is left out."""
     earlier = EarlierSessions()
-    for config, variables in db.query(Session.config, Session._vars).filter_by(is_demo=False):
+    for config, variables in db.query(Session.config, SESSION_VARS).filter_by(is_demo=False):
         if config["name"] == config_name and formats.KEY in variables:
             seats, first_game = variables[formats.KEY]["seats"], variables[formats.KEY]["plays"][0]
             started = first_game["line_up"] is not None

@@ -17,10 +17,9 @@ from starlette.responses import Response
 from coordlab.errors import InputError
 from coordlab.lab.admin import create_page, monitor, payments_page
 from coordlab.lab.admin.new_sessions import FEE, RATE, checked_money
-from coordlab.lab.admin.no_caching import NoCachingWhileLoggedIn
 from coordlab.lab.storage import session_rows
 from coordlab.lab.storage.state import lab
-from coordlab.lab.web import door
+from coordlab.lab.storage.turns import InTurns
 
 
 class SessionEditProperties(admin.SessionEditProperties):
@@ -58,7 +57,7 @@ class SessionEditProperties(admin.SessionEditProperties):
         return response
 
 
-class DeleteSessions(consumers.WSDeleteSessions):
+class DeleteSessions(InTurns, consumers.WSDeleteSessions):
     """Deletes a few rows at a time, so that running sessions do not freeze meanwhile."""
 
     async def post_receive_json(self, codes: list[str]) -> None:
@@ -73,16 +72,4 @@ VIEWS = [
     SessionEditProperties,
     DeleteSessions,
     payments_page.SessionPayments,
-    *door.VIEWS,
 ]
-
-
-def install() -> None:
-    from otree.asgi import app
-
-    create_page.use_game_configs()
-    ours = {view.__base__: view for view in VIEWS}
-    for place, route in enumerate(app.router.routes):
-        if view := ours.get(getattr(route, "endpoint", None)):
-            app.router.routes[place] = type(route)(route.path, view, name=route.name)
-    app.middleware_stack = NoCachingWhileLoggedIn(app.middleware_stack)

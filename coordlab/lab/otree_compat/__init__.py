@@ -1,4 +1,5 @@
-"""Every change to oTree, and every use of its private names.
+"""Every change to oTree, Starlette and uvicorn, and every use of their private names.
 
-It may import oTree, and nothing else of `coordlab.lab`.
+`table.py` lists all that coordlab depends on. Start there when oTree has a new release.
+This folder may import those three libraries, and nothing else of `coordlab.lab`.
 """

@@ -1,37 +1,38 @@
-"""`otree zip` would pack payments, exports and old databases, and delete .python-version.
+"""Keeps payments, exports and old databases out of the archive that `otree zip` makes.
 
 That command loads neither settings nor apps, so coordlab.pth installs this as Python starts.
 """
 
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from tarfile import TarInfo
 
-import otree.cli.zip
-
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 
 
 @cache
 def install() -> None:
-    wrap(otree.cli.zip, "zip_project", _without_private_files)
+    settings = Path("settings.py")
+    if settings.exists() and b"coordlab" in settings.read_bytes():
+        os.environ["OTREE_NO_RUNTIME_TXT"] = "1"  # otherwise oTree deletes .python-version
+        wrap(Patch.ZIP_FILTER, _unless_private)
 
 
-def _without_private_files(original: Original, folder: Path) -> None:
+def _unless_private(original: Original, member: TarInfo) -> TarInfo | None:
+    name = member.name + "/" * member.isdir()
+    if (kept := original(member)) and _private_names()(name):
+        print(f"Left out, as .gitignore says: {name}")
+        return None
+    return kept
+
+
+@cache
+def _private_names() -> Callable[[str], bool]:
+    # While Python starts, the libraries that this needs may not be on its path yet.
     from coordlab.scaffold import private
 
-    settings = folder / "settings.py"
-    if settings.exists() and b"coordlab" in settings.read_bytes():
-        os.environ["OTREE_NO_RUNTIME_TXT"] = "1"  # oTree's switch for leaving .python-version alone
-        patterns, needed = private.ignored(folder), private.read_by_apps(folder)
-
-        def unless_private(original: Original, member: TarInfo) -> TarInfo | None:
-            name = member.name + "/" * member.isdir()
-            if (kept := original(member)) and patterns.match_file(name) and name not in needed:
-                print(f"Left out, as .gitignore says: {name}")
-                return None
-            return kept
-
-        wrap(otree.cli.zip, "filter_func", unless_private)
-    original(folder)
+    patterns, needed = private.ignored(Path.cwd()), private.read_by_apps(Path.cwd())
+    return lambda name: patterns.match_file(name) and name not in needed

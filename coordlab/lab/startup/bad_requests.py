@@ -5,17 +5,14 @@ oTree would show a raw error for the first, and fail with status 500 on the seco
 
 from contextlib import suppress
 
-from otree.asgi import app
 from otree.room import ROOM_DICT
 from otree.session import CreateSessionInvalidArgs
 from otree.templating import render
 from otree.views.cbv import AdminView, BaseRESTView, validate_rest_key
-from otree.views.rest import RESTSessions
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Match, Route
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from coordlab.lab.web import navigation
@@ -27,15 +24,6 @@ _REST_TYPES = {
     "participant_vars": list,
     "session_vars": list,
 }
-
-
-def install() -> None:
-    # Adding a handler builds Starlette's stack of middleware again, so the handlers come first.
-    app.add_exception_handler(404, _not_found)
-    app.add_exception_handler(500, _server_error)
-    app.add_exception_handler(CreateSessionInvalidArgs, _refused_session)
-    app.middleware_stack = RequestCheck(app.middleware_stack)
-    app.router.routes.insert(0, Route("/api/sessions", _create_session, methods=["POST"]))
 
 
 class RequestCheck:
@@ -68,7 +56,7 @@ async def _refusal(request: Request) -> Response | None:
     if is_study_page:
         return None
     view, path = _view_for(request)
-    if request.url.path == "/api/sessions" or _is_a(view, BaseRESTView):
+    if _is_a(view, BaseRESTView):
         return validate_rest_key(request) or await _rest_refusal(request)
     if not _is_a(view, AdminView):
         return None
@@ -93,7 +81,7 @@ async def _rest_refusal(request: Request) -> Response | None:
 
 def _view_for(request: Request) -> tuple[type[AdminView], dict[str, str]]:
     """Return the view that will get the request, if any, and the variable parts of its path."""
-    for route in app.router.routes:
+    for route in request.app.routes:
         match, found = route.matches(request.scope)
         if match is Match.FULL:
             return found["endpoint"], found["path_params"]
@@ -102,18 +90,6 @@ def _view_for(request: Request) -> tuple[type[AdminView], dict[str, str]]:
 
 def _is_a(view: object, kind: type) -> bool:
     return isinstance(view, type) and issubclass(view, kind)
-
-
-async def _create_session(request: Request) -> Response:
-    """Run oTree's REST view in a thread, so that people in other sessions can go on meanwhile."""
-    if refusal := validate_rest_key(request):
-        return refusal
-    order = await request.json() if await request.body() else {}
-    if "session_config_name" not in order:
-        raise HTTPException(400, "Give session_config_name.")
-    view = RESTSessions(request.scope, request.receive, None)
-    view.request = request
-    return await run_in_threadpool(lambda: view.post(**order))
 
 
 async def _not_found(request: Request, error: HTTPException) -> Response:
@@ -127,7 +103,10 @@ async def _refused_session(request: Request, error: CreateSessionInvalidArgs) ->
     return PlainTextResponse(str(error), 400)
 
 
-async def _server_error(request: Request, error: Exception) -> Response:
+async def server_error(request: Request, error: Exception) -> Response:
     response = render("lab/Error.html", {})
     response.status_code = 500
     return response
+
+
+HANDLERS = {404: _not_found, CreateSessionInvalidArgs: _refused_session}

@@ -1,17 +1,20 @@
-"""Changes to oTree's templates, and to how it reads a study's own."""
+"""Corrects oTree's admin templates as they are read, and reads a study's own in any encoding."""
 
-from functools import cache, partial
+import sys
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import otree
-from otree import settings
-from otree.templating import context, filters, ibis_loader, nodes
+from otree.templating.loader import FileLoader
 from otree.templating.template import Template
 
 from coordlab.inputs.text_files import read_text
-from coordlab.lab.otree_compat.reach import Original, TargetGone, replace, wrap
-from coordlab.texts import language, rendering
+from coordlab.lab.otree_compat.checksums import refusal
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
+from coordlab.texts import rendering
+from coordlab.texts.study import Study, serve
 
 OTREE_TEMPLATES = Path(otree.__file__).with_name("templates")
 
@@ -38,9 +41,9 @@ FIXES = [
         (
             "otree/ExportIndex.html",
             f'href="javascript:void(0)" class="download-link" id="{link}"',
-            f'href="{{{{ row.{form}_url }}}}" id="{link}"',
+            f'href="{{{{ row.{kind}_url }}}}" id="{link}"',
         )
-        for form, link in (
+        for kind, link in (
             ("csv", "wide-csv"),
             ("excel", "wide-excel"),
             ("csv", "app-{{ row.app_name }}"),
@@ -56,17 +59,17 @@ FIXES = [
 def install() -> None:
     for name, old, _ in FIXES:
         if not (OTREE_TEMPLATES / name).exists() or old not in _source(OTREE_TEMPLATES / name):
-            raise TargetGone(f"the text {old} in oTree's {name}")
-    wrap(ibis_loader, "load_from_disk", _load)
-    replace(ibis_loader, "dirs", (*ibis_loader.dirs, rendering.TEMPLATES))
-    nodes.register("say")(_SayNode)
-    context.builtins["language"] = settings.LANGUAGE_CODE
-    filters.register("show")(language.show)
+            sys.exit(refusal([f"The template {name} does not have the text {old}"]))
+    wrap(Patch.READ_TEMPLATE, _load)
+    serve(study := Study(import_module))
+    rendering.prepare(study)
 
 
-def _load(original: Original, name: str, template_type: str) -> tuple[Template, Path]:
+def _load(
+    original: Original, loader: FileLoader, name: str, template_type: str
+) -> tuple[Template, Path]:
     """oTree would take every file for UTF-8, and print its byte-order mark."""
-    path = ibis_loader.search_template(name)
+    path = loader.search_template(name)
     text = _source(path)
     for template, old, new in FIXES:
         if template == name:
@@ -76,13 +79,3 @@ def _load(original: Original, name: str, template_type: str) -> tuple[Template, 
 
 def _source(path: Path) -> str:
     return read_text(path).replace("\r\n", "\n")
-
-
-class _SayNode(nodes.Node):
-    """`{{ say Groups of {group_size}. }}` is oTree's `trans` with blanks, which that lacks."""
-
-    def process_token(self, token: Any) -> None:
-        self.text = " ".join(token.text.split()[1:])
-
-    def wrender(self, variables: Any) -> str:
-        return language.translate(self.text, partial(variables.resolve, token=self.token))

@@ -5,12 +5,13 @@ import pickle
 from collections.abc import Iterator
 from dataclasses import asdict, fields
 
-from otree.database import AnyModel, db
+from otree.database import AnyModel
 from sqlalchemy import Column, Float, ForeignKey, Integer, LargeBinary, Table, Text, func, select
 from sqlalchemy.engine import ResultProxy
 from sqlalchemy.sql import Delete, Select, Update
 
 from coordlab.engine.play import Play
+from coordlab.lab.otree_compat.rows import transaction
 from coordlab.policies.model_calls import ModelCall
 from coordlab.texts.prompts import quoted
 
@@ -55,7 +56,7 @@ class AgentRows:
         calls, memories = self._play.stand_ins.calls.unsaved, self._play.stand_ins.unsaved_memories
         while calls:
             call = asdict(calls.popleft())
-            db._db.execute(
+            transaction().execute(
                 _CALLS.insert(), {f.name: call[f.name] for f in _CALL_FIELDS} | self._ours
             )
         while memories:
@@ -63,7 +64,7 @@ class AgentRows:
             old = (_MEMORIES.c.participant == number) & (_MEMORIES.c.agent == agent)
             self._run(_MEMORIES.delete().where(old), _MEMORIES)
             row = {"participant": number, "agent": agent, "memory": pickle.dumps(memory)}
-            db._db.execute(_MEMORIES.insert(), row | self._ours)
+            transaction().execute(_MEMORIES.insert(), row | self._ours)
 
     def calls(self) -> Iterator[dict[str, object]]:
         last = 0
@@ -86,4 +87,4 @@ class AgentRows:
     def _run(self, statement: Select | Update | Delete, table: Table) -> ResultProxy:
         for name, value in self._ours.items():
             statement = statement.where(table.c[name] == value)
-        return db._db.execute(statement)
+        return transaction().execute(statement)

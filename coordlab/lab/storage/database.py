@@ -1,4 +1,4 @@
-"""Keeping hold of the database, and copying it. oTree does neither."""
+"""Locks the database against a second server, copies it, and reconnects to it."""
 
 import os
 import shutil
@@ -7,14 +7,19 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from otree.database import DB_FILE, db, engine
+from otree.database import DB_FILE, engine
 from sqlalchemy import create_engine, event, orm
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.pool import NullPool
 
-from coordlab.lab.otree_compat.reach import replace
+from coordlab.lab.otree_compat.rows import use_transaction
 from coordlab.lab.storage.state import lab
+
+if TYPE_CHECKING:  # it is not installed on every system
+    import psycopg2.extensions
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
 _LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
@@ -40,7 +45,7 @@ def problems() -> list[str]:
 def claim() -> bool:
     """Become the database's only server. A second would take over seats that the first is serving.
 
-    Either lock ends with the process, however that ends.
+    The lock is released when the process ends, even if it is killed.
     """
     if not lab.database_lock:
         lab.database_lock = _lock_sqlite() if on_sqlite() else _lock_postgres()
@@ -60,7 +65,7 @@ def back_up() -> Path:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Within it, this thread reads the database as it is now, and holds up no other's writing."""
+    """Let this thread read the database as it is at this moment, while others go on writing."""
     if on_sqlite():
         # A reader of the file itself would block every commit. A nameless copy deletes itself.
         source = create_engine("sqlite://", creator=lambda: _copy_sqlite(""), poolclass=NullPool)
@@ -68,7 +73,7 @@ def snapshot() -> Iterator[None]:
         source = create_engine(engine.url, isolation_level="REPEATABLE READ", poolclass=NullPool)
     # Reading `participant.vars` counts as a change, and a flush of that would lock the row.
     with source.connect() as connection, closing(orm.Session(connection, autoflush=False)) as rows:
-        replace(db, "_db", rows)
+        use_transaction(rows)
         yield
 
 
@@ -98,14 +103,34 @@ def _lock_postgres() -> bool:
 
 
 @event.listens_for(engine, "handle_error")
-def _reconnect_next_time(failure: Any) -> None:
+def _reconnect_next_time(failure: ExceptionContext) -> None:
     """oTree's one connection would stay dead after Postgres has restarted."""
     if failure.is_disconnect and not on_sqlite():
         lab.store.forget_all()
-        replace(engine, "pool", engine.pool.recreate())
+        engine.dispose()
 
 
 @event.listens_for(engine, "connect")
-def _claim_again(connection: Any, _: Any) -> None:
+def _claim_again(connection: "psycopg2.extensions.connection", _: object) -> None:
     if lab.database_lock and not on_sqlite():
         connection.cursor().execute(_LOCK)
+
+
+@event.listens_for(engine, "do_executemany")
+def _send_in_batches(
+    cursor: "psycopg2.extensions.cursor",
+    statement: str,
+    rows: list[dict[str, object]],
+    context: DefaultExecutionContext,
+) -> bool:
+    """Starting a session writes thousands of rows. Postgres's driver would send each by itself.
+
+    A batch does not count its rows, which SQLAlchemy needs when it saves changed models. So an
+    update is batched only if it has the option `in_batches`.
+    """
+    if on_sqlite() or not (context.isinsert or context.execution_options.get("in_batches")):
+        return False
+    from psycopg2.extras import execute_batch
+
+    execute_batch(cursor, statement, rows)
+    return True

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from otree.models import Participant, Session
 
+from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats
 from coordlab.lab.storage.layout import App
 
@@ -24,16 +25,18 @@ def mark(participant: Participant, round: str) -> None:
 
 def can_be_in(app: str, sessions: Iterable[Session]) -> bool:
     """Whether the app's export needs the columns. A game's own export has `source` instead."""
-    return not App.named(app).is_game and any(formats.KEY in each._vars for each in sessions)
+    return not App.named(app).is_game and any(formats.KEY in stored_vars(each) for each in sessions)
 
 
 def marked(
     session: Session, app: str, header: list[str], rows: list[list[str | float]]
 ) -> list[list[str | float]]:
     """Return one session's rows of oTree's export of an app, each with the cells of `COLUMNS`."""
-    if formats.KEY not in session._vars:
+    if formats.KEY not in stored_vars(session):
         return [[*row, "", ""] for row in rows]
-    rounds = {p.id_in_session: p._vars.get(FIELD, "").split() for p in session.get_participants()}
+    rounds = {
+        p.id_in_session: stored_vars(p).get(FIELD, "").split() for p in session.get_participants()
+    }
     names = "participant.id_in_session", "subsession.round_number", "group.id_in_subsession"
     seat, round, group = map(header.index, names)
     own = [round_name(app, int(row[round])) in rounds[row[seat]] for row in rows]

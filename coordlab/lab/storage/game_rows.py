@@ -15,6 +15,7 @@ from sqlalchemy import bindparam
 from sqlalchemy.orm.util import identity_key
 
 from coordlab.engine.play import Play
+from coordlab.lab.otree_compat.rows import transaction
 from coordlab.lab.storage.agent_rows import AgentRows
 from coordlab.loading.designs import signature
 from coordlab.play.board import Move
@@ -156,7 +157,7 @@ class GameRows:
             for period, number in sorted(members.keys() - self._group_ids(periods).keys())
         ]
         if new:
-            db._db.execute(self.app.Group.__table__.insert(), new)
+            transaction().execute(self.app.Group.__table__.insert(), new)
         group_ids = self._group_ids(periods)
         places = {
             self._player_ids[number, key[0]]: {"group_id": group_ids[key], "id_in_group": seat}
@@ -189,11 +190,13 @@ def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:
     """A row that the request has loaded reads these fields again when they are used."""
     if not rows:
         return
-    connection = db._db.connection().execution_options(compiled_cache=_COMPILED)
+    connection = (
+        transaction().connection().execution_options(compiled_cache=_COMPILED, in_batches=True)
+    )
     connection.execute(_by_id(model), [values | {"row": key} for key, values in rows.items()])
     for key, values in rows.items():
-        if loaded := db._db.identity_map.get(identity_key(model, key)):
-            db._db.expire(loaded, [*values, *(["group"] if "group_id" in values else [])])
+        if loaded := transaction().identity_map.get(identity_key(model, key)):
+            transaction().expire(loaded, [*values, *(["group"] if "group_id" in values else [])])
 
 
 @cache

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
 
-from otree.api import WaitPage
+from otree.api import Page, WaitPage
 from otree.common import get_builtin_constant, get_pages_module
 
 from coordlab.engine.positions import AT_THE_DOOR, Activity, Phase, Position
@@ -30,7 +29,7 @@ _PHASE_AFTER = {
 class App:
     name: str
     rounds: int
-    pages: list[Any]
+    pages: list[type[Page | WaitPage]]
 
     @classmethod
     def named(cls, name: str) -> "App":
@@ -42,7 +41,7 @@ class App:
         return any(hasattr(page, "_phase") for page in self.pages)
 
     @property
-    def wait_pages(self) -> list[Any]:
+    def wait_pages(self) -> list[type[WaitPage]]:
         return [page for page in self.pages if issubclass(page, WaitPage)]
 
     def kinds(self) -> list[tuple[Phase, Activity]]:
@@ -61,7 +60,7 @@ class Layout:
     def __init__(self, app_sequence: Sequence[str]) -> None:
         self.apps = [App.named(name) for name in app_sequence]
         self._kinds = [app.kinds() for app in self.apps]
-        # Of each app, and then of the earnings page that follows them all.
+        # The index of each app's first page, and then that of the earnings page.
         self.first_index = list(accumulate((a.rounds * len(a.pages) for a in self.apps), initial=1))
 
     @property
@@ -82,7 +81,7 @@ class Layout:
         return Position(index, part, round + 1, *self._kinds[part][place])
 
     def renumbered(self, index: int, old: Outline) -> int:
-        """The page that had this index under an older outline, or the next that still exists."""
+        """Return the new index of a page after the study has changed, or that of the next page."""
         if index == 0:
             return 0
         before = index - 1

@@ -1,4 +1,4 @@
-"""Brings the database up to date with the code, as any command starts. oTree only adds tables.
+"""Brings the database up to date with the code, whenever one of oTree's commands starts.
 
 Nothing stored is ever dropped. The migration is one transaction, after a backup on SQLite.
 """
@@ -6,17 +6,19 @@ Nothing stored is ever dropped. The migration is one transaction, after a backup
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from otree import settings
-from otree.database import DB_FILE, IN_MEMORY, AnyModel, db, session_scope
+from otree.database import DB_FILE, IN_MEMORY, db, session_scope
 from otree.main import COMMAND_ALIASES
 from otree.models import Session
+from sqlalchemy.engine import Engine
 
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.rows import SESSION_VARS, transaction
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import database, formats, schema
 
-# They load the apps but read no session. `resetdb` must work on a database that does not fit.
+# These commands read no session. `resetdb` must work on a database that does not fit.
 _COMMANDS_WITHOUT_DATA = {
     "browser_bots", "check", "prodserver2of2", "resetdb", "startapp", "startapp_trials",
     "timeoutsubprocess",
@@ -26,12 +28,12 @@ _COMMANDS_WITHOUT_DATA = {
 @dataclass
 class Plan:
     tables: schema.Differences
-    sessions: dict[int, int]  # the format of each, by id; one without a game has today's
+    sessions: dict[int, int]  # each session's format, by id; without a game, the current one
 
     @classmethod
     def read(cls) -> "Plan":
-        tables = schema.compare(db._db.connection())
-        rows = [] if Session.__tablename__ in tables.added else db.query(Session.id, Session._vars)
+        tables = schema.compare(transaction().connection())
+        rows = [] if Session.__tablename__ in tables.added else db.query(Session.id, SESSION_VARS)
         today = {"format": formats.FORMAT}
         return cls(tables, {key: kept.get(formats.KEY, today)["format"] for key, kept in rows})
 
@@ -58,13 +60,13 @@ class Plan:
 
     @property
     def summary(self) -> str:
-        parts = [f"add {_some(self.tables.added)}"] * bool(self.tables.added)
-        parts += ["bring the sessions to the current format"] * bool(self.old_sessions)
-        return " and ".join(parts) or "update indexes and limits"
+        steps = [f"add {_some(self.tables.added)}"] * bool(self.tables.added)
+        steps += ["bring the sessions to the current format"] * bool(self.old_sessions)
+        return " and ".join(steps) or "update indexes and limits"
 
 
 def install() -> None:
-    wrap(AnyModel.metadata, "create_all", _migrate_instead)
+    wrap(Patch.CREATE_TABLES, _migrate_instead)
 
 
 def findings() -> Iterator[tuple[bool, str]]:
@@ -77,10 +79,10 @@ def findings() -> Iterator[tuple[bool, str]]:
         backup = f"back up {DB_FILE}, then " if database.on_sqlite() else ""
         yield False, f"the next start will {backup}{plan.summary}"
     if plan.tables.gone:
-        yield False, f"kept, but in no export, as the code has lost it: {_some(plan.tables.gone)}"
+        yield False, f"kept, but not exported, since no app has it: {_some(plan.tables.gone)}"
 
 
-def _migrate_instead(create_all: Original, bind: Any) -> None:
+def _migrate_instead(create_all: Original, bind: Engine) -> None:
     schema.index_foreign_keys()
     command = COMMAND_ALIASES.get(name := "".join(sys.argv[1:2]), name)
     if IN_MEMORY or bind is not database.engine:  # `otree test`, and the end of `resetdb`

@@ -1,7 +1,9 @@
 """The fields that every game records. The server fills them in, for people and agents alike."""
 
 from otree.api import BaseGroup, BasePlayer, BaseSubsession, models
+from sqlalchemy import event, orm
 
+from coordlab.lab.otree_compat.rows import restore_form_options
 from coordlab.lab.storage.lookups import QuickToFind
 
 
@@ -41,3 +43,11 @@ class LabPlayer(QuickToFind, BasePlayer):
     quiz_attempts = models.IntegerField()
     # In the last round played, as JSON.
     survey = models.LongStringField()
+
+
+def _complete_inherited_fields(mapper: orm.Mapper, model: type) -> None:
+    restore_form_options(mapper.local_table)
+
+
+for shared in (LabSubsession, LabGroup, LabPlayer):
+    event.listen(shared, "instrument_class", _complete_inherited_fields, propagate=True)

@@ -14,6 +14,7 @@ from coordlab.engine import attendance, ledger
 from coordlab.engine.roster import HAD_A_SEAT, Caller, Roster, clean_label
 from coordlab.engine.seats import Seat
 from coordlab.errors import InputError
+from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored, is_ours
@@ -85,7 +86,7 @@ def _other_rosters(stored: Stored, label: str) -> Iterator[tuple[Session, Roster
     labelled = others.join(Participant).filter(func.lower(Participant.label) == func.lower(label))
     seats = labelled.with_entities(Session.id, Participant.id_in_session).all()
     for session in filter(is_ours, others.all()):
-        roster = Roster.restore(session._vars[formats.KEY], labels_travel=True)
+        roster = Roster.restore(stored_vars(session)[formats.KEY], labels_travel=True)
         for number in (number for key, number in seats if key == session.id):
             roster.seats[number].label = label
         yield session, roster

@@ -17,6 +17,7 @@ from otree.export import get_fields_for_csv
 from coordlab.engine.exchanges import best_exchange
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
+from coordlab.lab.otree_compat.rows import ROLE
 from coordlab.lab.storage import defaults
 from coordlab.lab.storage.layout import App, Layout
 
@@ -137,7 +138,7 @@ class Regrouper:
         if have_begun and first > 1:
             for player in (*person.group.get_players(), *absent.group.get_players()):
                 self._seat(player).regrouped = True
-        names = ["group", "group_id", "id_in_group", "_role"]
+        names = ["group", "group_id", "id_in_group", ROLE]
         # What `creating_session` wrote in a Player row, such as a buyer's value, suits the place.
         names += [] if have_begun else _values(person)
         pairs = list(zip(person.in_rounds(first, last), absent.in_rounds(first, last), strict=True))

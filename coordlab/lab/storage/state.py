@@ -1,4 +1,4 @@
-"""All that the server process holds between requests."""
+"""What the server keeps in memory between requests."""
 
 import asyncio
 import math
@@ -29,7 +29,7 @@ class Lab:
 
     @contextmanager
     def reading_form(self, arrived_at: float) -> Iterator[None]:
-        """No deadline later than a form's arrival is enforced until it has been read."""
+        """While a form waits to be read, no deadline after its arrival is enforced."""
         self._unread_forms.append(arrived_at)
         try:
             yield
@@ -47,7 +47,7 @@ class Lab:
         return done
 
     def follow(self, stored: Stored, seat: Seat) -> None:
-        """For one seat's request. Other groups and the deadlines are left to the ticker."""
+        """Advance only this seat's group. The ticker sees to other groups and to deadlines."""
         if self.ticking:
             stored.live.follow(seat, _SLICE_SECONDS)
             self.store.save(stored)

@@ -10,6 +10,8 @@ from otree.database import db
 from otree.models import Participant, Session
 from starlette.exceptions import HTTPException
 
+from coordlab.lab.otree_compat.participants import session_code
+from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats, lookups
 from coordlab.lab.storage.stored import Stored, is_ours
 
@@ -47,7 +49,7 @@ class Store:
 
     def follow_label(self, participant: Participant, label: object) -> None:
         """Copy a label that an app is setting to the seat, if its session is in memory."""
-        if stored := self._open.get(participant._session_code):
+        if stored := self._open.get(session_code(participant)):
             seat, text = stored.seat_of(participant), "" if label is None else str(label)
             if text != seat.label:
                 self._uncommitted.add(stored.code)
@@ -64,7 +66,7 @@ class Store:
     def open_running(self) -> None:
         """Go on with the sessions that were being played, even if nobody comes back to them."""
         for session in db.query(Session).all():
-            if is_ours(session) and session._vars[formats.KEY]["running"]:
+            if is_ours(session) and stored_vars(session)[formats.KEY]["running"]:
                 self._lost.add(session.code)
 
     def forget(self, code: str) -> None:

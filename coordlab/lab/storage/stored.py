@@ -21,6 +21,13 @@ from coordlab.engine import attendance, ledger
 from coordlab.engine.seats import Seat, snapshot
 from coordlab.engine.session import LiveSession
 from coordlab.errors import InputError
+from coordlab.lab.otree_compat.participants import (
+    PAGE_INDEX,
+    return_to_start,
+    set_last_page_index,
+    set_page_index,
+)
+from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats, lookups
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.layout import Layout
@@ -29,7 +36,7 @@ from coordlab.loading.changes import revised
 
 
 def is_ours(session: Session) -> bool:
-    return formats.KEY in session._vars
+    return formats.KEY in stored_vars(session)
 
 
 def payoff_unit(session: Session) -> float:
@@ -42,7 +49,7 @@ class Stored:
         """Read a session. Nothing is written until `save`."""
         self.code, self.id, self.demo = session.code, session.id, session.is_demo
         self.layout = Layout(session.config["app_sequence"])
-        self._saved = session._vars[formats.KEY]
+        self._saved = stored_vars(session)[formats.KEY]
         self.currency: str = self._saved["currency"]
         self.payoff_unit: float = self._saved["payoff_unit"]
         self.live = LiveSession.restore(self._saved, clock)
@@ -146,8 +153,13 @@ class Stored:
         return True
 
     def _read_participants(self) -> None:
-        columns = "id", "id_in_session", "code", "label", "_index_in_pages"
-        rows = db.query(*(getattr(Participant, name) for name in columns))
+        rows = db.query(
+            Participant.id,
+            Participant.id_in_session,
+            Participant.code,
+            Participant.label,
+            PAGE_INDEX,
+        )
         renumber = self._saved["outline"] != self.layout.outline
         for key, number, code, label, index in rows.filter_by(session_id=self.id):
             self.participant_ids[number], self.numbers[code] = key, number
@@ -160,8 +172,8 @@ class Stored:
         """Store each seat's new page number, after pages were added to the study or removed."""
         for seat in self.live.seats.values():
             participant = self.participant(seat)
-            participant._index_in_pages = seat.position.index
-            participant._max_page_index = self.layout.last_index
+            set_page_index(participant, seat.position.index)
+            set_last_page_index(participant, self.layout.last_index)
 
     def _changed_seats(self, before: dict[str, Any], after: dict[str, Any]) -> set[int]:
         live = self.live
@@ -200,8 +212,7 @@ class Stored:
 
     def _wipe(self, participant: Participant) -> None:
         """Delete what the seat's last holder left, so that a newcomer starts on the first page."""
-        participant.visited, participant._index_in_pages = False, 0
-        participant.time_started_utc = participant._current_page_name = None
+        return_to_start(participant)
         participant.mturk_worker_id = participant.mturk_assignment_id = None
         for game in self.games:
             first = game.app.Player.objects_get(participant=participant, round_number=1)

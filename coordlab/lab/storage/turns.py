@@ -1,70 +1,79 @@
-"""Lets a long job take turns with participants' requests at oTree's global lock."""
+"""Lets a long job, such as creating a large session, take turns with participants' requests.
+
+All requests share one database connection, so each holds oTree's lock from start to end. A job runs
+outside any request's lock. It takes the lock for one short turn at a time, and a turn can end only
+when a transaction does.
+"""
 
 import asyncio
-import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Awaitable
+from contextlib import nullcontext
+from typing import TypeVar
 
-import otree.middleware
-from otree.channels import consumers
-from otree.database import db
+from otree.database import DBSession, db
 from otree.middleware import lock2
-from sqlalchemy import event
+from sqlalchemy import event, orm
+from starlette.endpoints import WebSocketEndpoint
+from starlette.websockets import WebSocket
 
-from coordlab.lab.otree_compat.reach import replace
+Result = TypeVar("Result")
 
 _TURN_SECONDS = 0.05
 
 
-class Turns:
+class _Turn:
     def __init__(self) -> None:
-        self._loop: asyncio.AbstractEventLoop | None = None  # None outside a server
-        self._began = 0.0
+        self.began = time.monotonic()
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.next_has_begun = threading.Event()
 
-    def start(self) -> None:
-        self._loop = asyncio.get_running_loop()
-
-    @contextmanager
-    def taking(self) -> Iterator[None]:
-        """For a thread whose request holds the lock. Whoever waits for it goes at each commit."""
-        rows, self._began = db._db, time.monotonic()
-        listener = (rows, "after_transaction_end", self._give_way)
-        event.listen(*listener)
-        try:
-            yield
-        finally:
-            event.remove(*listener)
-
-    def offer(self) -> None:
-        """Commit the job's work so far, if its turn is over."""
-        if self._is_over():
-            db.commit()
-
-    def _is_over(self) -> bool:
+    @property
+    def is_over(self) -> bool:
+        """Only a thread can pause. The main thread must go on, because it runs the server."""
         in_thread = threading.current_thread() is not threading.main_thread()
-        return bool(self._loop) and in_thread and time.monotonic() - self._began > _TURN_SECONDS
+        return in_thread and time.monotonic() - self.began > _TURN_SECONDS
 
-    def _give_way(self, rows: Any, transaction: Any) -> None:
-        if self._loop and transaction.parent is None and self._is_over():
-            asyncio.run_coroutine_threadsafe(_queue_again(), self._loop).result()
-            self._began = time.monotonic()
-
-
-turns = Turns()
+    def wait_for_next(self) -> None:
+        self.ended.get_loop().call_soon_threadsafe(self.ended.set_result, None)
+        self.next_has_begun.wait()
 
 
-def install() -> None:
-    # All requests share one database connection. One that ran outside the lock, as oTree's exports
-    # and creation of sessions do, could roll back a participant's decision.
-    replace(otree.middleware, "PATHS_WITHOUT_LOCK", set())
-    replace(consumers.BaseCreateSession, "lock", lock2)
-    # At each query, a page would wait Python's usual 5 ms for the thread of an export.
-    sys.setswitchinterval(0.0005)
+_current: _Turn | None = None  # set while a job holds the lock
 
 
-async def _queue_again() -> None:
-    lock2.release()
-    await lock2.acquire()
+async def run(job: Awaitable[Result]) -> Result:
+    """Run a job that does its slow work in a thread. The caller must not hold oTree's lock."""
+    global _current
+    task, last = None, None
+    while task is None or not task.done():
+        async with lock2:
+            _current = turn = _Turn()
+            if last:
+                last.next_has_begun.set()
+            task = task or asyncio.ensure_future(job)
+            await asyncio.wait({task, turn.ended}, return_when=asyncio.FIRST_COMPLETED)
+            _current, last = None, turn
+    return task.result()
+
+
+def offer() -> None:
+    """Commit the job's work so far if its turn is over, so that others can go on."""
+    if _current and _current.is_over:
+        db.commit()
+
+
+@event.listens_for(DBSession, "after_transaction_end")
+def _pause_if_due(rows: orm.Session, transaction: orm.session.SessionTransaction) -> None:
+    if _current and transaction.parent is None and _current.is_over:
+        _current.wait_for_next()
+
+
+class InTurns(WebSocketEndpoint):
+    """The first base class for one of oTree's sockets, if each of its messages starts a job."""
+
+    lock = nullcontext()
+
+    async def on_receive(self, websocket: WebSocket, data: object) -> None:
+        await run(super().on_receive(websocket, data))

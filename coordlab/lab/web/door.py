@@ -5,6 +5,7 @@ oTree's own views still answer for bots, and for a session without a game.
 
 from collections.abc import Awaitable, Callable
 from html import escape
+from urllib.parse import parse_qsl, urlencode
 
 from otree.models import Participant, Session
 from otree.models_concrete import RoomToSession
@@ -15,10 +16,14 @@ from sqlalchemy import event
 from starlette.endpoints import HTTPEndpoint
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.types import Scope
 
 from coordlab.engine.positions import Activity
-from coordlab.engine.roster import HAD_A_SEAT, same_label
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.engine.roster import HAD_A_SEAT, clean_label, same_label
+from coordlab.lab.otree_compat.participants import is_bot
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.rows import LINK_CODE
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
@@ -29,10 +34,11 @@ from coordlab.texts.language import say
 # After the last round, a room's link leads a desk back to its own pages for this long.
 # The next cohort uses the same desks and browsers, so only time can tell it from the last.
 _RETURN_SECONDS = 15 * 60
+_LABELS = ("participant_label", "prolific_pid")
 
 
 def install() -> None:
-    wrap(BaseRoom, "get_session", _session_until_over)
+    wrap(Patch.ROOM_SESSION, _session_until_over)
     event.listen(Participant.label, "set", _follow_label)
     event.listen(Participant.visited, "set", _seat_bot)
 
@@ -49,6 +55,8 @@ class SessionLink(views.SessionWideLink):
 
 class RoomLink(views.AssignVisitorToRoom):
     async def dispatch(self) -> None:
+        if not _has_plain_session(self.scope["path_params"]["room_name"]):
+            self.scope = _with_one_label(self.scope)  # oTree's welcome page needs the label too
         await _dispatch(self, _room_link)
 
 
@@ -59,10 +67,27 @@ async def _dispatch(
     view: HTTPEndpoint, answer: Callable[[Request], Awaitable[Response | None]]
 ) -> None:
     """If `answer` returns None, oTree's own view answers."""
-    if response := await answer(Request(view.scope, view.receive)):
+    if response := await answer(Request(_with_one_label(view.scope), view.receive)):
         await response(view.scope, view.receive, view.send)
     else:
         await HTTPEndpoint.dispatch(view)
+
+
+def _with_one_label(scope: Scope) -> Scope:
+    """Return a copy of the request in which `participant_label` has the link's cleaned label."""
+    query = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
+    labels = [clean_label(text) for name in _LABELS for key, text in query if key.lower() == name]
+    if not labels:
+        return scope
+    # A recruitment site's placeholder that was never filled in is nobody's ID.
+    label = next((label for label in labels if label and "{{" not in label), "")
+    rest = [(key, text) for key, text in query if key.lower() not in _LABELS]
+    return {**scope, "query_string": urlencode([*rest, ("participant_label", label)]).encode()}
+
+
+def _has_plain_session(room_name: str) -> bool:
+    entry = RoomToSession.objects_filter(room_name=room_name).first()
+    return bool(entry) and not _with_people(entry.session)
 
 
 async def _seat_link(request: Request) -> Response | None:
@@ -70,14 +95,14 @@ async def _seat_link(request: Request) -> Response | None:
     participant = lookups.find(Participant, code=code) if code.isalnum() else None
     if participant is None:
         return navigation.no_such_seat()
-    if participant._is_bot or not (stored := navigation.stored_of(participant)):
+    if is_bot(participant) or not (stored := navigation.stored_of(participant)):
         return None
     return (await Visit.read(stored, request, participant.id_in_session)).answer()
 
 
 async def _session_link(request: Request) -> Response | None:
     code = request.path_params["anonymous_code"]
-    session = lookups.find(Session, _anonymous_code=code) if code.isalnum() else None
+    session = lookups.find(Session, **{LINK_CODE: code}) if code.isalnum() else None
     if session is None:
         return navigation.no_such_seat()
     stored = _with_people(session)
@@ -179,6 +204,6 @@ def _follow_label(participant: Participant, label: object, *_: object) -> None:
 
 def _seat_bot(participant: Participant, visited: bool, *_: object) -> None:
     """A bot needs no consent form. It takes its seat as soon as oTree has let it in."""
-    if visited and participant._is_bot and (stored := navigation.stored_of(participant)):
+    if visited and is_bot(participant) and (stored := navigation.stored_of(participant)):
         seat = stored.seat_of(participant)
         seat.bot, seat.came = True, not seat.agent

@@ -10,19 +10,21 @@ from otree.models import BasePlayer, Participant
 
 from coordlab.engine import ledger
 from coordlab.engine.seats import Seat
-from coordlab.lab.otree_compat.reach import Original, replace, wrap
+from coordlab.lab.otree_compat.participants import session_code
+from coordlab.lab.otree_compat.patching import Original, replace, wrap
+from coordlab.lab.otree_compat.rows import payoff_column
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import defaults
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 
 
 def install() -> None:
-    wrap(Participant, "payoff_plus_participation_fee", _amount)
-    wrap(Participant, "payoff_in_real_world_currency", _bonus)
+    wrap(Patch.TOTAL_PAYMENT, _amount)
+    wrap(Patch.BONUS, _bonus)
     payoff = BasePlayer.payoff
     replace(
-        BasePlayer,
-        "payoff",
+        Patch.PLAYER_PAYOFF,
         payoff.setter(lambda player, value: payoff.fset(player, value if _earns(player) else 0)),
     )
 
@@ -41,8 +43,10 @@ def side_money(stored: Stored, numbers: list[int]) -> dict[int, dict[int, Decima
     payoffs: dict[int, dict[int, Decimal]] = {n: defaultdict(Decimal) for n in numbers}
     for part, app in enumerate(stored.layout.apps):
         player = get_models_module(app.name).Player
-        rows = db.query(player.participant_id, player._payoff)
-        for key, payoff in rows.filter(player.participant_id.in_(by_id), player._payoff != 0):
+        rows = db.query(player.participant_id, payoff_column(player))
+        for key, payoff in rows.filter(
+            player.participant_id.in_(by_id), payoff_column(player) != 0
+        ):
             payoffs[by_id[key]][part] += Decimal(payoff)
     for key, total in db.query(Participant.id, Participant.payoff).filter(
         Participant.id.in_(by_id)
@@ -65,7 +69,7 @@ def _as_money(payoffs: dict[int, Decimal], unit: float) -> dict[int, Decimal]:
 
 def _earns(player: BasePlayer) -> bool:
     """As in the games, a round played for an empty seat or an absent person pays nothing."""
-    if not (stored := lab.store.find(player.participant._session_code)):
+    if not (stored := lab.store.find(session_code(player.participant))):
         return True
     seat = stored.seat_of(player.participant)
     round = defaults.round_name(player.get_folder_name(), player.round_number)
@@ -73,12 +77,12 @@ def _earns(player: BasePlayer) -> bool:
 
 
 def _amount(original: Original, participant: Participant) -> RealWorldCurrency:
-    if stored := lab.store.find(participant._session_code):
+    if stored := lab.store.find(session_code(participant)):
         return RealWorldCurrency(account(stored, stored.seat_of(participant)).amount)
     return original(participant)
 
 
 def _bonus(original: Original, participant: Participant) -> RealWorldCurrency:
-    if stored := lab.store.find(participant._session_code):
+    if stored := lab.store.find(session_code(participant)):
         return RealWorldCurrency(account(stored, stored.seat_of(participant)).bonus)
     return original(participant)

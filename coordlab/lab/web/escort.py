@@ -7,14 +7,23 @@ the apps that have no wait page. In the others its pages time out, as under "Adv
 import logging
 from collections.abc import Iterable
 
-from otree import settings
 from otree.api import BaseGroup, BaseSubsession, Page, WaitPage
 from otree.database import db
 from otree.models import Participant
 
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.seats import Seat
-from coordlab.lab.otree_compat.reach import Original, replace, require, wrap
+from coordlab.lab.otree_compat.pages import awaited_by, index_of, is_displayed, skip
+from coordlab.lab.otree_compat.participants import (
+    current_page,
+    current_player,
+    has_group_by_arrival,
+    page_index,
+    session_code,
+    submit_as_timeout,
+)
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import defaults
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
@@ -24,10 +33,7 @@ logger = logging.getLogger("coordlab")
 
 
 def install() -> None:
-    replace(settings, "PARTICIPANT_FIELDS", [*settings.PARTICIPANT_FIELDS, defaults.FIELD])
-    require(WaitPage, "_group_or_subsession", "_is_displayed")
-    require(Participant, "_get_page_instance", "_submit_current_page", "_get_current_player")
-    wrap(WaitPage, "_get_participants_for_this_waitpage", _those_who_play)
+    wrap(Patch.WAIT_PAGE_MEMBERS, _those_who_play)
 
 
 def release_waiters(stored: Stored) -> None:
@@ -69,20 +75,20 @@ def _released(stored: Stored, seat: Seat) -> bool:
 
 def _release(stored: Stored, waiter: Participant, heard_at: float) -> None:
     """Bring the absent members to this wait page, unless a person is still to come."""
-    page, index = waiter._get_page_instance(), waiter._index_in_pages
-    members = list(page._get_participants_for_this_waitpage(page._group_or_subsession))
-    missing = [member for member in members if member._index_in_pages < index]
+    page, index = current_page(waiter), page_index(waiter)
+    members = awaited_by(page)
+    missing = [member for member in members if page_index(member) < index]
     for seat in map(stored.seat_of, missing):
         seat.awaited_at = max(seat.awaited_at, heard_at)
     if not all(stored.seat_of(member).absent for member in missing):
         return
     if page.group_by_arrival_time:
-        if lab.clock() > stored.seat_of(waiter).due and not waiter._gbat_grouped:
+        if lab.clock() > stored.seat_of(waiter).due and not has_group_by_arrival(waiter):
             _skip_app(stored, waiter)
         return
     for member in missing:
         _walk(stored, member, index, heard_at)
-    if all(member._index_in_pages >= index for member in missing):
+    if all(page_index(member) >= index for member in missing):
         page.get()
 
 
@@ -91,20 +97,20 @@ def _walk(stored: Stored, absent: Participant, target: int, heard_at: float) -> 
     absent.initialize(None)
     seat = stored.seat_of(absent)
     seat.worked = True
-    while (index := absent._index_in_pages) < target:
+    while (index := page_index(absent)) < target:
         app = stored.layout.apps[stored.layout.position(index).part]
-        page = absent._get_page_instance()
+        page = current_page(absent)
         if app.is_game or not app.wait_pages or getattr(page, "group_by_arrival_time", False):
             _skip_app(stored, absent)
         elif isinstance(page, WaitPage):
             _release(stored, absent, heard_at)
-        elif page._is_displayed():
+        elif is_displayed(page):
             if round := mark_defaults(stored, absent):
                 seat.defaulted = tuple(dict.fromkeys((*seat.defaulted, round)))
-            absent._submit_current_page()
+            submit_as_timeout(absent)
         else:
-            page._increment_index_in_pages()
-        if absent._index_in_pages == index:
+            skip(page)
+        if page_index(absent) == index:
             return
 
 
@@ -113,15 +119,15 @@ def mark_defaults(stored: Stored, participant: Participant) -> str:
 
     Returns the name of the round, or "" if the page asks for nothing.
     """
-    page = participant._get_page_instance()
+    page = current_page(participant)
     if not isinstance(page, Page) or not (page.has_form() or page.live_method):
         return ""
-    if hasattr(page, "_phase") or not page._is_displayed():
+    if hasattr(page, "_phase") or not is_displayed(page):
         return ""
     round = defaults.round_name(page.player.get_folder_name(), page.round_number)
     defaults.mark(participant, round)
     # In an app without a wait page or a live page, one player's answers do not reach the others.
-    app = stored.layout.apps[stored.layout.position(participant._index_in_pages).part]
+    app = stored.layout.apps[stored.layout.position(page_index(participant)).part]
     interacts = not app.is_game and (app.wait_pages or any(each.live_method for each in app.pages))
     for other in page.player.get_others_in_group() if interacts else ():
         seat = stored.seat_of(other.participant)
@@ -131,7 +137,7 @@ def mark_defaults(stored: Stored, participant: Participant) -> str:
 
 
 def _skip_app(stored: Stored, participant: Participant) -> None:
-    part = stored.layout.position(participant._index_in_pages).part
+    part = stored.layout.position(page_index(participant)).part
     participant.is_on_wait_page = False
     navigation.go_to(stored, participant, stored.layout.first_index[part + 1])
     navigation.go_on(stored, participant)
@@ -140,7 +146,7 @@ def _skip_app(stored: Stored, participant: Participant) -> None:
 def _watch_live_page(stored: Stored, seat: Seat) -> None:
     """A live page may wait for a partner's message, so it gets a countdown if one is absent."""
     participant = stored.participant(seat)
-    players = participant._get_current_player().get_others_in_group()
+    players = current_player(participant).get_others_in_group()
     others = [stored.seat_of(player.participant) for player in players]
     for other in others:
         if not other.present(lab.clock()):
@@ -149,9 +155,9 @@ def _watch_live_page(stored: Stored, seat: Seat) -> None:
         seat.awaited_at = seat.heard_at
         if seat.away:
             stored.live.visit(seat)
-            if participant._get_page_instance().has_form():
+            if current_page(participant).has_form():
                 mark_defaults(stored, participant)
-            participant._submit_current_page()
+            submit_as_timeout(participant)
 
 
 def _those_who_play(
@@ -159,8 +165,8 @@ def _those_who_play(
 ) -> Iterable[Participant]:
     """A wait page that a study adds to a game does not wait for seats in which an agent moves."""
     members = original(page, group_or_subsession)
-    stored = lab.store.find(page.participant._session_code)
-    play = stored and stored.live.play_at(stored.layout.position(page._index_in_pages).part)
+    stored = lab.store.find(session_code(page.participant))
+    play = stored and stored.live.play_at(stored.layout.position(index_of(page)).part)
     if not stored or not play:
         return members
     return [

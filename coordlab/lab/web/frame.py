@@ -2,7 +2,6 @@
 
 import json
 from html import escape
-from typing import Any
 
 from otree.models import Participant
 from otree.templating import render
@@ -12,11 +11,12 @@ from starlette.responses import HTMLResponse, Response
 from coordlab.engine.positions import Activity
 from coordlab.engine.status import statuses
 from coordlab.lab.storage.stored import Stored
+from coordlab.texts.game_texts import Variables
 from coordlab.texts.instructions import facts
 
 
-def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
-    """What a text may name as a {blank}. `part` picks a game other than the first."""
+def session_vars(stored: Stored, part: int | None = None) -> Variables:
+    """The values that a text can use as a {blank}. `part` picks a game other than the first."""
     play = stored.live.plays[0] if part is None else stored.live.play_at(part)
     assert play is not None
     # Consent is asked once, for all of the session's games.
@@ -25,7 +25,7 @@ def session_vars(stored: Stored, part: int | None = None) -> dict[str, Any]:
     return facts(play.design, stored.currency) | of_any
 
 
-def seat_vars(stored: Stored, participant: Participant) -> dict[str, Any]:
+def seat_vars(stored: Stored, participant: Participant) -> Variables:
     """Variables for `lab/seat.html`."""
     seat = stored.seat_of(participant)
     return {
@@ -50,7 +50,7 @@ def with_strip(response: Response, stored: Stored, participant: Participant) -> 
     return response
 
 
-def page(template: str, variables: dict[str, Any], status_code: int = 200) -> Response:
+def page(template: str, variables: Variables, status_code: int = 200) -> Response:
     """One of the pages that belong to no app."""
     response = render(f"lab/{template}.html", {"form": MockForm()} | variables)
     response.status_code = status_code

@@ -1,18 +1,27 @@
-"""What happens to a request before oTree takes its global lock for it."""
+"""The outermost middleware. It does all that can be done before a request takes oTree's lock."""
 
+import math
 from contextlib import nullcontext
 from functools import partial
-from urllib.parse import parse_qsl, urlencode
 
 from otree.common2 import static_files_app
+from otree.database import session_scope
+from otree.middleware import lock2
+from otree.models import Participant
+from otree.views.cbv import validate_rest_key
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coordlab.engine.roster import clean_label
+from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import ARRIVED_AT, lab
+from coordlab.lab.web import navigation
+from coordlab.lab.web.paging import GamePage
 
-MAX_BODY_BYTES = 1_000_000
-_LABELS = ("participant_label", "prolific_pid")
+_SMALL_FORM_BYTES = 1_000_000
+_LARGE_FORM_BYTES = 100_000_000  # for a study's own fields, such as a drawing or a recording
+_CACHED = ("/static/coordlab/", "/static/otree/", "/static/bootstrap5/")
 
 
 class Front:
@@ -29,7 +38,7 @@ class Front:
         elif scope["path"].rstrip("/") == "/SaveDB" and not self._from_reloader(scope):
             await PlainTextResponse("Forbidden", 403)(scope, receive, send)
         else:
-            await self._once_arrived(_with_one_label(scope), receive, send)
+            await self._once_arrived(scope, receive, send)
             lab.woken.set()
 
     def _from_reloader(self, scope: Scope) -> bool:
@@ -37,10 +46,10 @@ class Front:
         return self.is_devserver and scope["client"][0] == "127.0.0.1"
 
     async def _static(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Styles and scripts need no database, and need not be fetched again for each page."""
+        """Files need no database. Browsers may keep ours and oTree's, but not the study's own."""
 
         async def send_cacheable(message: Message) -> None:
-            if message["type"] == "http.response.start":
+            if message["type"] == "http.response.start" and scope["path"].startswith(_CACHED):
                 lifetime = b"no-cache" if self.is_devserver else b"max-age=600"
                 message["headers"] = [*message["headers"], (b"cache-control", lifetime)]
             await send(message)
@@ -51,14 +60,18 @@ class Front:
     async def _once_arrived(self, scope: Scope, receive: Receive, send: Send) -> None:
         """oTree reads a form under its lock, so one stalled upload would stop every session."""
         body, message = bytearray(), {"more_body": True}
+        limit: float | None = None  # looked up only for a large form
         while message.get("more_body"):
             message = dict(await receive())
             if message["type"] == "http.disconnect":
                 return
             body += message.get("body", b"")  # type: ignore[arg-type]
-            if len(body) > MAX_BODY_BYTES:
-                await PlainTextResponse("The form is too large.", 413)(scope, receive, send)
-                return
+            if len(body) > _SMALL_FORM_BYTES:
+                limit = limit or await _size_limit(scope)
+                if len(body) > limit:
+                    refusal = f"The form is too large. The limit is {limit / 1e6:.0f} MB."
+                    await PlainTextResponse(refusal, 413)(scope, receive, send)
+                    return
         unread = [{"type": "http.request", "body": bytes(body)}]
 
         async def receive_again() -> Message:
@@ -79,13 +92,25 @@ async def _message_or_goodbye(receive: Receive) -> Message:
         return {"type": "websocket.disconnect", "code": 1006}
 
 
-def _with_one_label(scope: Scope) -> Scope:
-    """oTree keeps `participant_label` alone of a link's parameters, and takes it as it is typed."""
-    query = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
-    labels = [clean_label(text) for name in _LABELS for key, text in query if key.lower() == name]
-    if labels:
-        # A recruitment site's placeholder that was never filled in is nobody's ID.
-        label = next((label for label in labels if label and "{{" not in label), "")
-        rest = [(key, text) for key, text in query if key.lower() not in _LABELS]
-        scope["query_string"] = urlencode([*rest, ("participant_label", label)]).encode()
-    return scope
+async def _size_limit(scope: Scope) -> float:
+    """A large form is taken only from a participant on a page that may need it, or with the key."""
+    if scope["path"].startswith("/api/") and not validate_rest_key(Request(scope)):
+        return math.inf
+    matches = (route.matches(scope) for route in scope["app"].routes)
+    found = next((found for match, found in matches if match is Match.FULL), {})
+    if not (code := found.get("path_params", {}).get("participant_code")):
+        return _SMALL_FORM_BYTES
+    async with lock2:
+        with session_scope():
+            if not (participant := lookups.find(Participant, code=code)):
+                return _SMALL_FORM_BYTES
+            if not navigation.stored_of(participant):
+                return math.inf  # as in plain oTree
+    page = found["endpoint"]
+    return _SMALL_FORM_BYTES if _has_only_our_fields(page) else _LARGE_FORM_BYTES
+
+
+def _has_only_our_fields(page: type) -> bool:
+    if not issubclass(page, GamePage) or hasattr(page, "get_form_fields"):
+        return False
+    return set(page.form_fields) <= {"message", "belief", "action"}

@@ -5,41 +5,48 @@ form for a page that is no longer displayed. Here the games' pages are skipped f
 """
 
 from itertools import count
-from typing import Any
 
-from otree.api import Page, WaitPage
 from otree.models import Participant
-from otree.views.abstract import FormPageOrInGameWaitPage as AnyPage
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from coordlab.engine.positions import Activity, Phase
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.otree_compat.pages import AnyPage, seconds_left
+from coordlab.lab.otree_compat.participants import (
+    current_url,
+    page_index,
+    session_code,
+    set_page_index,
+    start_url,
+)
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, next_page
 
-# The header by which oTree's timeout worker is told from a person's browser.
+# oTree's timeout worker sends this header, so that we can tell it from a person's browser.
 TIMEOUT_WORKER = "x-otree-timeout-worker"
-_TIMEOUT_SLACK = 10
+_TIMEOUT_SLACK = 10  # extra seconds after a page's own timeout, in which oTree submits it
 
 
 def install() -> None:
-    wrap(AnyPage, "dispatch", _dispatch)
-    wrap(AnyPage, "_increment_index_in_pages", _increment)
-    wrap(AnyPage, "get_context_data", _context)
-    wrap(Participant, "_url_i_should_be_on", _current_url)
-    for kind in (Page, WaitPage):
-        wrap(kind, "inner_dispatch", _respond)
+    wrap(Patch.PAGE_REQUEST, _dispatch)
+    wrap(Patch.PAGE_RESPONSE, _respond)
+    wrap(Patch.WAIT_PAGE_RESPONSE, _respond)
+    wrap(Patch.NEXT_PAGE, _increment)
+    wrap(Patch.PAGE_VARIABLES, _context)
+    wrap(Patch.CURRENT_URL, _url_with_consent_and_earnings)
 
 
 def stored_of(participant: Participant) -> Stored | None:
-    return lab.store.find(participant._session_code)
+    return lab.store.find(session_code(participant))
 
 
 def go_to(stored: Stored, participant: Participant, index: int) -> None:
-    seat, participant._index_in_pages = stored.seat_of(participant), index
+    set_page_index(participant, index)
+    seat = stored.seat_of(participant)
     if seat.position.index != index:
         stored.live.turn_page(seat, stored.layout.position(index))
 
@@ -48,7 +55,7 @@ def go_on(stored: Stored, participant: Participant) -> None:
     """Move to the first page from here that is open. Arriving there may itself end a wait."""
     live, seat = stored.live, stored.seat_of(participant)
     while True:
-        pages = map(stored.layout.position, count(participant._index_in_pages))
+        pages = map(stored.layout.position, count(page_index(participant)))
         go_to(stored, participant, next(page for page in pages if live.is_open(seat, page)).index)
         lab.follow(stored, seat)
         if live.is_open(seat, seat.position):
@@ -56,31 +63,31 @@ def go_on(stored: Stored, participant: Participant) -> None:
 
 
 def to_current_page(participant: Participant) -> Response:
-    return RedirectResponse(participant._url_i_should_be_on(), 302)
+    return RedirectResponse(current_url(participant), 302)
 
 
 def no_such_seat() -> Response:
     return frame.page("Notice", {"notice": "no seat", "declined_url": "", "online": False}, 404)
 
 
-def _current_url(original: Original, participant: Participant) -> str:
+def _url_with_consent_and_earnings(original: Original, participant: Participant) -> str:
     if stored := stored_of(participant):
         seat = stored.seat_of(participant)
         if not (seat.consented or seat.bot or (seat.came and seat.left)):
-            return participant._start_url()
+            return start_url(participant)
         if seat.activity is Activity.FINISHED and not seat.bot:
             return f"/p/{participant.code}/study/Earnings/{stored.layout.last_index + 1}"
     return original(participant)
 
 
-async def _dispatch(original: Original, page: Any) -> None:
+async def _dispatch(original: Original, page: AnyPage) -> None:
     request = Request(page.scope, page.receive)
     participant = lookups.find(Participant, code=request.path_params["participant_code"])
     if participant is None:
         return await no_such_seat()(page.scope, page.receive, page.send)
     if stored := stored_of(participant):
         _arrive(stored, participant, request, type(page))
-        if request.url.path != participant._url_i_should_be_on():
+        if request.url.path != current_url(participant):
             if request.method == "POST" and hasattr(page, "_note_late_form"):
                 page._note_late_form(stored, participant, request, await request.form())
             seat = stored.seat_of(participant)
@@ -95,22 +102,21 @@ def _arrive(stored: Stored, participant: Participant, request: Request, page: ty
         return
     if TIMEOUT_WORKER not in request.headers:
         live.visit(seat)
-    go_to(stored, participant, participant._index_in_pages)
+    go_to(stored, participant, page_index(participant))
     # A study's own page keeps its answers even when the round has gone on without them.
     takes_form = request.method == "POST" and not hasattr(page, "_phase")
     if not (live.is_open(seat, seat.position) or takes_form):
         go_on(stored, participant)
 
 
-def _respond(original: Original, page: Any, request: Request) -> Response:
+def _respond(original: Original, page: AnyPage, request: Request) -> Response:
     if not (stored := stored_of(page.participant)):
         return original(page, request)
     seat = stored.seat_of(page.participant)
     if request.method == "POST" and seat.position.phase is not Phase.BRIEFING:
         seat.worked |= not stored.live.roster.closed  # after which no seat changes hands
     response = original(page, request)
-    seconds = getattr(page, "_remaining_timeout_seconds", None)
-    if isinstance(seconds, int | float):  # a page that has a timeout of its own gets all of it
+    if (seconds := seconds_left(page)) is not None:  # a page with its own timeout gets all of it
         seat.due = max(seat.due, lab.clock() + seconds + _TIMEOUT_SLACK)
     if stored is stored_of(page.participant):  # unless a rollback has made it stale
         lab.store.save(stored)
@@ -121,20 +127,20 @@ def _respond(original: Original, page: Any, request: Request) -> Response:
     return frame.uncached(response)
 
 
-def _increment(original: Original, page: Any) -> None:
+def _increment(original: Original, page: AnyPage) -> None:
     participant = page.participant
     if not (stored := stored_of(participant)):
         return original(page)
-    in_game = stored.live.play_at(stored.layout.position(participant._index_in_pages).part)
+    in_game = stored.live.play_at(stored.layout.position(page_index(participant)).part)
     if in_game and not hasattr(page, "app_after_this_page"):
-        participant._index_in_pages += 1
+        set_page_index(participant, page_index(participant) + 1)
     else:
         original(page)
     return go_on(stored, participant)
 
 
-def _context(original: Original, page: Any, **context: Any) -> dict[str, Any]:
-    """A game's pages, the study's own among them, can use its facts and `lab/Base.html`."""
+def _context(original: Original, page: AnyPage, **context: object) -> dict[str, object]:
+    """Give every page in a game's app the design's values, which `lab/Base.html` also needs."""
     if stored := stored_of(page.participant):
         part = stored.seat_of(page.participant).position.part
         if stored.live.play_at(part):

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from coordlab.engine.positions import Activity, Phase
 from coordlab.lab.storage.models import LabPlayer
 from coordlab.lab.web import chat_lines
+from coordlab.lab.web.navigation import to_current_page
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage
 from coordlab.play.board import LOST
 from coordlab.texts import instructions, review, screens, survey
@@ -159,11 +160,7 @@ class Chat(GamePage):
         }
 
     def post(self) -> Response:
-        return (
-            super().post()
-            if self._view.seat.bot
-            else self._redirect_to_page_the_user_should_be_on()
-        )
+        return super().post() if self._view.seat.bot else to_current_page(self.participant)
 
 
 class Belief(_Stage):

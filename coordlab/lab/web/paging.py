@@ -1,15 +1,16 @@
-"""The kinds of page that a game is made of, as oTree has Page and WaitPage.
+"""The base classes of a game's pages, which take the place of oTree's Page and WaitPage.
 
-Each does its job in oTree's private methods. That leaves `is_displayed`, `form_fields`,
-`vars_for_template`, `error_message` and `before_next_page` to the study, with their usual meanings.
+They work in methods that an oTree app does not define. So a study can use `is_displayed`,
+`form_fields`, `vars_for_template`, `error_message` and `before_next_page` as in any oTree app.
 """
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from functools import partial
+from types import ModuleType
+from typing import ClassVar
 
 import otree.bots.browser
 from otree import constants
-from otree.api import Page
+from otree.api import BaseGroup, BasePlayer, Page
 from otree.common import get_models_module
 from otree.models import Participant
 from starlette.datastructures import FormData
@@ -19,25 +20,45 @@ from starlette.responses import Response
 from coordlab.engine import absence
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.view import SeatView
-from coordlab.lab.otree_compat.reach import require
+from coordlab.lab.otree_compat.pages import app_name, posted_form, set_posted_form
+from coordlab.lab.otree_compat.participants import session_code
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage.lookups import Lazy
+from coordlab.lab.storage.models import LabPlayer
 from coordlab.lab.storage.state import ARRIVED_AT, lab
 from coordlab.lab.storage.stored import Stored
+from coordlab.lab.web.navigation import to_current_page
 from coordlab.play.columns import HUMAN
 from coordlab.texts import screens
+from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.numbers import readings, typed_action
 
 
 def install() -> None:
-    overridden = "call_user_defined", "post", "post_handle_form", "browser_bot_stuff"
-    require(Page, *overridden, "get_context_data", "_form_data")
-    require(Page, "_redirect_to_page_the_user_should_be_on", "group", "subsession", "session")
-    require(otree.bots.browser.BotWorker(), "queued_post_data")
+    wrap(Patch.FORM_CLASS, partial(_form_class, {}))
 
 
-def seat_view(player: Any) -> SeatView:
+def _form_class(
+    built: dict[tuple[object, ...], type],
+    original: Original,
+    model: type,
+    obj: BasePlayer | BaseGroup,
+    only: list[str],
+) -> type:
+    """Build a game's form once, unless a function such as `guess_max` makes it vary."""
+    app = obj.get_user_defined_target()
+    varies = any(hasattr(app, f"{name}_{of}") for name in only for of in ("choices", "min", "max"))
+    if varies or not isinstance(obj, LabPlayer):
+        return original(model, obj, only)
+    if (model, *only) not in built:
+        built[model, *only] = original(model, obj, only)
+    return built[model, *only]
+
+
+def seat_view(player: LabPlayer) -> SeatView:
     """What this player's seat may know in this round of its game."""
-    stored = lab.store.opened(player.participant._session_code)
+    stored = lab.store.opened(session_code(player.participant))
     (game,) = (game for game in stored.games if isinstance(player, game.app.Player))
     return SeatView(game.play, stored.seat_of(player.participant), player.round_number)
 
@@ -60,25 +81,25 @@ class GamePage(Page):
         return seat_view(self.player)
 
     @property
-    def _app(self) -> Any:
-        return get_models_module(self._lookup.app_name)
+    def _app(self) -> ModuleType:
+        return get_models_module(app_name(self))
 
     @property
     def _currency(self) -> str:
-        return lab.store.opened(self.participant._session_code).currency
+        return lab.store.opened(session_code(self.participant)).currency
 
     @property
-    def _texts(self) -> Any:
-        """The seat's round in its app's words."""
+    def _texts(self) -> GameTexts:
+        """The app's texts for this seat and round."""
         view = self._view
         return self._app.Texts(view.design, view.game, view.group)
 
     @property
-    def _posted(self) -> Mapping[str, Any]:
-        return self._form_data or {}
+    def _posted(self) -> FormData:
+        return posted_form(self)
 
-    def _variables(self) -> dict[str, Any]:
-        """For the template, beside those of `vars_for_template`."""
+    def _variables(self) -> Variables:
+        """Variables for the template, in addition to those of `vars_for_template`."""
         return {}
 
     def _refusal(self) -> str:
@@ -88,41 +109,41 @@ class GamePage(Page):
     def _accept(self) -> None:
         """Act on the form, or on `timeout_happened`."""
 
-    def error_message(player: Any, values: dict[str, Any]) -> str:
+    def error_message(player: LabPlayer, values: dict[str, object]) -> str:
         """oTree checks a page without fields only if it has this."""
         return ""
 
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
+    def get_context_data(self, **context: object) -> dict[str, object]:
         return super().get_context_data(**context | self._variables())
 
     def post(self) -> Response:
         # oTree's own back button would let a form move the participant to an earlier page.
         if constants.back_button in self._posted:
-            return self._redirect_to_page_the_user_should_be_on()
+            return to_current_page(self.participant)
         if self.participant.is_browser_bot:  # oTree looks up their answers later than we need them
             queued = otree.bots.browser.browser_bot_worker.queued_post_data[self.participant.code]
-            self._form_data = FormData({key: str(v) for key, v in queued.post_data.items()})
+            set_posted_form(self, FormData({key: str(v) for key, v in queued.post_data.items()}))
         return super().post()
 
-    def call_user_defined(self, method_name: str, *args: Any, **kwargs: Any) -> Any:
+    def call_user_defined(self, method_name: str, *args: object, **kwargs: object) -> object:
         if method_name == "error_message":
             return self._refusal() or super().call_user_defined(method_name, *args)
         if method_name == "before_next_page":
             self._accept()
-            lab.store.save(lab.store.opened(self.participant._session_code))
+            lab.store.save(lab.store.opened(session_code(self.participant)))
         return super().call_user_defined(method_name, *args, **kwargs)
 
 
 class GameWaitPage(GamePage):
-    """Shows for as long as its phase lasts. oTree's wait pages need every member's browser."""
+    """Is shown while its phase lasts. oTree's wait pages would need a browser for every agent."""
 
     _activity = Activity.WAITING
     template_name = "lab/Waiting.html"
 
     def post(self) -> Response:
-        return self._redirect_to_page_the_user_should_be_on()
+        return to_current_page(self.participant)
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self) -> Variables:
         view = self._view
         title = screens.frame(self._texts, [])["title"] if view.group else ""
         return {"started": view.play.started, "title": title, "missed": view.missed(rounds_ago=0)}
@@ -133,15 +154,15 @@ class GameWaitPage(GamePage):
 
 
 class AnswerPage(GamePage):
-    """Takes the field that its stage names as the seat's message, belief or action."""
+    """Asks for the seat's message, belief or action. `_stage` is the name of that field."""
 
     _activity = Activity.DECIDING
     _stage: ClassVar[str]
     form_model = "player"
 
     def post_handle_form(self, post_data: FormData) -> Response | None:
-        # oTree's own reading and refusals follow the browser's language. A stand-in value gets an
-        # unreadable answer past them, to `_refusal`.
+        # We read the number ourselves. If it cannot be read, oTree gets 0 in its place, so that
+        # the message comes from `_refusal`, in the study's language.
         answer = typed_action(self._view.game, post_data.get(self._stage))
         others = [(key, value) for key, value in post_data.multi_items() if key != self._stage]
         return super().post_handle_form(FormData([*others, (self._stage, repr(answer or 0.0))]))
@@ -159,7 +180,7 @@ class AnswerPage(GamePage):
     def _note_late_form(
         cls, stored: Stored, participant: Participant, request: Request, form: FormData
     ) -> None:
-        """An answer came for a round that has gone on. Unless it only repeats one, say so."""
+        """Tell a person that their answer came too late, unless they only sent it twice."""
         seat, index = stored.seat_of(participant), request.path_params["page_index"]
         if not index.isdecimal() or len(index) > 9:
             return

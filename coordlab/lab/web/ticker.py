@@ -1,22 +1,22 @@
-"""The server's pulse: it enforces deadlines, knows whose page is open, and tells pages of changes.
+"""Runs several times a second, to enforce deadlines and to tell the open pages of changes.
 
 oTree's timeouts need a worker that devserver lacks, and each of its live messages costs several
-queries under the global lock. So pages hold one socket that carries nothing but their own status.
+queries under the global lock. So each page has one socket of ours, for its own status only.
 """
 
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from otree.database import db, session_scope
 from otree.middleware import lock2
-from otree.models import Participant
 from starlette.websockets import WebSocket
 
-from coordlab.engine.status import statuses
+from coordlab.engine.status import Status, statuses
+from coordlab.lab.otree_compat.participants import SESSION_CODE
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import escort
@@ -37,11 +37,11 @@ class _Listener:
     participant: str
     session: str = ""
     answered_at: float | None = None  # a client that never answers counts while it is connected
-    sent: dict[str, Any] | None = None
+    sent: Status | None = None
     sent_at: float = 0.0
 
-    def is_news(self, message: dict[str, Any], now: float, every: float) -> bool:
-        """Whether the page could not have worked this out from the last message."""
+    def is_news(self, message: Status, now: float, every: float) -> bool:
+        """Whether to send this message. The page counts a deadline down by itself."""
         if self.sent is None or now - self.sent_at >= every:
             return True
         was, left = self.sent["deadline"], message["deadline"]
@@ -51,7 +51,7 @@ class _Listener:
         return drift > 1 or message | {"deadline": was} != self.sent
 
 
-_News = list[tuple[_Listener, dict[str, Any] | None]]  # None closes the socket
+_News = list[tuple[_Listener, Status | None]]  # None closes the socket
 
 
 class Ticker:
@@ -78,7 +78,7 @@ class Ticker:
             self._listeners.discard(listener)
             lab.woken.set()
 
-    def _spawn(self, work: Any) -> None:
+    def _spawn(self, work: Awaitable[None]) -> None:
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -116,7 +116,7 @@ class Ticker:
         for code, listeners in by_session.items():
             try:
                 with session_scope():
-                    # Looking a session up keeps it in memory, which only an open page should.
+                    # Looking a session up keeps it in memory, so do that only for an open page.
                     stored = (not listeners and active.get(code)) or lab.store.find(code)
                     news += _tick_session(stored, listeners, escorting)
             except Exception:
@@ -132,7 +132,7 @@ def _session_of(participant: str, active: dict[str, Stored | None]) -> str:
     if not participant.isalnum():
         return ""
     with session_scope():
-        return db.query(Participant._session_code).filter_by(code=participant).scalar() or ""
+        return db.query(SESSION_CODE).filter_by(code=participant).scalar() or ""
 
 
 def _tick_session(stored: Stored | None, listeners: list[_Listener], escorting: bool) -> _News:
@@ -161,7 +161,7 @@ def _tick_session(stored: Stored | None, listeners: list[_Listener], escorting: 
     return news
 
 
-async def _send(listener: _Listener, message: dict[str, Any] | None) -> None:
+async def _send(listener: _Listener, message: Status | None) -> None:
     socket = listener.socket
     with suppress(Exception):  # the page has just gone
         await (socket.send_json(message) if message else socket.close(_NOT_YOUR_SEAT))

@@ -17,6 +17,7 @@ from coordlab.engine import attendance, ledger
 from coordlab.engine.commands import LONGEST_LABEL
 from coordlab.engine.roster import CONSENT, Caller, clean_label, same_label
 from coordlab.engine.seats import Seat
+from coordlab.lab.otree_compat.rows import link_code
 from coordlab.lab.storage import other_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
@@ -135,7 +136,7 @@ class Visit:
         query = urlencode({"participant_label": self.caller.label})
         for record in records:
             if record.joined and record.person.browser == self.caller.browser:
-                return f"/join/{record.session._anonymous_code}?{query}"
+                return f"/join/{link_code(record.session)}?{query}"
         return ""
 
     def _variables(self, known: Caller) -> dict[str, object]:

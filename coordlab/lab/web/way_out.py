@@ -1,7 +1,6 @@
 """The two pages by which people leave a session: the Stop page and their earnings."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from otree.models import Participant
 from otree.views.participant import OutOfRangeNotification
@@ -13,7 +12,9 @@ from coordlab.engine import attendance, ledger
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
 from coordlab.engine.seats import Seat
-from coordlab.lab.otree_compat.reach import Original, wrap
+from coordlab.lab.otree_compat.participants import current_url
+from coordlab.lab.otree_compat.patching import Original, wrap
+from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
@@ -26,16 +27,18 @@ from coordlab.texts.rendering import render
 
 
 def install() -> None:
-    wrap(OutOfRangeNotification, "get", _after_the_last_page)
+    wrap(Patch.AFTER_LAST_PAGE, _after_the_last_page)
 
 
-def _after_the_last_page(original: Original, view: Any, request: Request) -> Response:
+def _after_the_last_page(
+    original: Original, view: OutOfRangeNotification, request: Request
+) -> Response:
     """Bots end here, where oTree notes that they have finished."""
     response = original(view, request)
     participant = lookups.find(Participant, code=request.path_params["code"])
     if not (stored := navigation.stored_of(participant)):
         return response
-    if request.url.path == participant._url_i_should_be_on():
+    if request.url.path == current_url(participant):
         return _earnings_page(stored, participant)
     return navigation.to_current_page(participant)
 
@@ -47,12 +50,12 @@ async def other_page(request: Request) -> Response:
         return navigation.no_such_seat()
     if stored := navigation.stored_of(participant):
         seat = stored.seat_of(participant)
-        if request.url.path == participant._url_i_should_be_on():
+        if request.url.path == current_url(participant):
             return _earnings_page(stored, participant)
         stopping = request.path_params["page"] == "stop"
         if stopping and seat.consented and seat.activity is not Activity.FINISHED:
             if request.method != "POST":
-                back = {"back_url": participant._url_i_should_be_on(), "stop_url": ""}
+                back = {"back_url": current_url(participant), "stop_url": ""}
                 terms = _terms_of_stopping(stored, seat)
                 return frame.page("Stop", _variables(stored, participant) | back | terms)
             stored.live.withdraw(seat)
