@@ -81,7 +81,7 @@ def _breaches(
 
 
 def _rounds(design: Design, decisions: pd.DataFrame, participant: int) -> list[_Round]:
-    """What one participant saw and did, in the groups that a live session would form."""
+    """What one participant saw and did, in the groups that a live session would draw."""
     schedule = Schedule(design, _SEED, _RUN)
     seating, rounds = schedule.seating(), []
     rows = decisions.set_index(["block", "round", "participant"]).to_dict("index")

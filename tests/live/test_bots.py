@@ -48,7 +48,7 @@ SMALL = {
         ALONE | {"rounds": 3, "messages": "leader", "pay": "random_round", "agent": "ewa"},
     ),
     "median_effort": (
-        None,
+        "fictitious",  # the bot beside the agents' seats, where `simulate` would seat humanlike
         {
             "group_size": 5,
             "rounds": 2,
