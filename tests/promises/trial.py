@@ -29,11 +29,13 @@ def serving(folder, seeds, programs=OWN_PROGRAMS, without=()):
         if f"twin_{seed}" in files:
             answers = twin.other_answers(record)
             record.twin = play(server, f"twin_{seed}", seed, designs[seed], answers)
-        assert "Traceback" not in server.log, server.log
         return record
 
     with SteppedServer(folder, files, programs) as server:
-        yield server, play_seed
+        try:
+            yield server, play_seed
+        finally:
+            assert "Traceback" not in server.log, server.log
 
 
 def verdicts(record):
