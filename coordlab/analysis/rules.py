@@ -6,7 +6,11 @@ and never look at `design.blocks` itself.
 
 from collections.abc import Hashable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from agents.games import SHOW_ALL
+from agents.kernels import Ints
 from coordlab.design import BLOCK_KEYS, Block, Design
 
 Settings = dict[str, Hashable]
@@ -49,3 +53,13 @@ def seats_agents_with_everyone(design: Design) -> bool:
     return (
         people > 0 and design.agent_seats > 0 and (in_every_group or people < design.rules.players)
     )
+
+
+def has_too_few_people(people: Ints, design: Design) -> NDArray[np.bool_]:
+    """Whether each session is set apart, as a rehearsal is, given how many people moved in it.
+
+    That is so if less than half of the expected people came, and they cannot fill one group even
+    with the design's own agents.
+    """
+    expected = design.participants - design.agent_seats
+    return (2 * people < expected) & (people + design.agent_seats < design.rules.players)

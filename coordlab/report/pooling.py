@@ -14,7 +14,13 @@ import numpy as np
 import pandas as pd
 
 from agents.games import BATTLE
-from coordlab.analysis.rules import Settings, block_settings, paid_blocks, repeats_one_game
+from coordlab.analysis.rules import (
+    Settings,
+    block_settings,
+    has_too_few_people,
+    paid_blocks,
+    repeats_one_game,
+)
 from coordlab.analysis.samples import Sample, samples_in, units_in
 from coordlab.analysis.scope import Scope
 from coordlab.design import BLOCK_KEYS, Design
@@ -115,12 +121,9 @@ def _sessions_in(decisions: pd.DataFrame) -> Iterator[Sessions]:
 
 def _casts(seats: pd.DataFrame, sample: Sample) -> np.ndarray:
     """The cast of each row's session."""
-    design = sample.design
     person = seats["participant"].where(seats["source"] == HUMAN)
     people = person.groupby(seats["session"]).transform("nunique").to_numpy()
-    expected = 0 if sample.unrecorded else design.participants - design.agent_seats
-    # With agents' seats in the design, a few people are enough for a group.
-    few = (2 * people < expected) & (people + design.agent_seats < design.rules.players)
+    few = has_too_few_people(people, sample.design) & (not sample.unrecorded)
     return np.select([people == 0, few], [Cast.AGENTS, Cast.FEW_PEOPLE], Cast.PEOPLE)
 
 

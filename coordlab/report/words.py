@@ -25,6 +25,7 @@ def higher_or_lower(test: Mapping[Hashable, Any], sides: str) -> str:
     """A row of a table of tests, as "1.2 lower in b than in a (95% interval 0.4 to 2)"."""
     sign = -1 if test["difference"] < 0 else 1
     size = f"{number(abs(test['difference']))} {'higher' if sign > 0 else 'lower'} {sides}"
+    size = size if test["difference"] else f"no higher {sides}"
     if pd.isna(test["low"]):
         return size
     low, high = sorted([sign * test["low"], sign * test["high"]])
