@@ -134,9 +134,9 @@ def test_writing_ten_times_the_runs_takes_no_more_memory(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--runs 0", "runs = 0 will not do"),
+        ("--runs 0", "runs = 0 is not allowed"),
         ("--runs 99999999999999999999", "limit is 10,000,000,000 decisions"),
-        ("--workers 0", "workers = 0 will not do"),
+        ("--workers 0", "workers = 0 is not allowed"),
         ("--seed -1", "seed = -1 will not do"),
         ("--out a.xlsx", "ends in .csv or .parquet"),
         ("--out .", "is a folder"),
