@@ -23,7 +23,7 @@ def merged_lines(original: str, ours: str, theirs: str) -> str | None:
     """The original with both sides' changes. None if both have changed the same place."""
     lines = original.splitlines()
     changes = sorted({*_changes(lines, ours.splitlines()), *_changes(lines, theirs.splitlines())})
-    if any(_conflict(first, second) for first, second in pairwise(changes)):
+    if any(_conflict(first, second, len(lines)) for first, second in pairwise(changes)):
         return None
     for change in reversed(changes):
         lines[change.start : change.stop] = change.lines
@@ -39,9 +39,13 @@ def _changes(before: list[str], after: list[str]) -> list[_Change]:
     ]
 
 
-def _conflict(first: _Change, second: _Change) -> bool:
-    """Changes that touch count too, as in git: nothing says which should come first."""
-    return second.start <= first.stop
+def _conflict(first: _Change, second: _Change, end: int) -> bool:
+    """Changes that touch count too, as in git: nothing says which should come first.
+
+    Unlike git, we keep lines that were appended to a file whose last lines the other side deleted.
+    """
+    appended_after_deletion = second.start == end and not first.lines
+    return second.start <= first.stop and not appended_after_deletion
 
 
 def merged_ignores(ours: bytes, theirs: str) -> bytes:

@@ -101,8 +101,23 @@ def test_a_database_of_0_2_0_gives_the_same_exports_and_plays_on(own_study, data
             session = Session(server, plan["code"], [], "")
             assert 'id="owed"' in session.get("/AdminReport/{code}")
             released.play_to_the_end(people_at(server, plan["playing"]))
+        # In its later rounds, sitting out goes by turns. 0.2.0 left out the same person each time.
+        leaver = Session(server, frozen["sessions"]["leaver"]["code"], [], "")
         for name, text in frozen["played_on"].items():
-            assert_same(export(server, name), rows(text), name, apart_from=["seconds"])
+            now, then = (
+                [row for row in table if row["session"] != leaver.code]
+                for table in (export(server, name), rows(text))
+            )
+            assert_same(now, then, name, apart_from=["seconds"])
+        for name in ("decisions", "absences"):
+            (stored,) = (
+                t for key, t in frozen["stored"].items() if name in key and leaver.code in t
+            )
+            earlier = [row for row in rows(stored) if row["session"] == leaver.code]
+            places = {(row["round"], row["participant"]) for row in earlier}
+            kept = [r for r in leaver.export(name) if (r["round"], r["participant"]) in places]
+            assert_same(kept, [{key: row[key] for key in kept[0]} for row in earlier], name)
+        assert leaver.finished()
         assert "Traceback" not in server.log
 
 

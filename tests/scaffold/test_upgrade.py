@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 from babel.messages.pofile import read_po
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from coordlab import InputError
@@ -181,6 +181,7 @@ def edited_lines(draw, side):
 
 @given(ours=edited_lines("ours"), theirs=edited_lines("theirs"))
 def test_merging_agrees_with_git(tmp_path_factory, ours, theirs):
+    assume("after 11" not in ours + theirs)  # see the test of appended lines
     folder, original = tmp_path_factory.getbasetemp(), "".join(f"{n}\n" for n in range(12))
     for name, text in {"ours": ours, "original": original, "theirs": theirs}.items():
         (folder / f"{name}.txt").write_text(text)
@@ -219,3 +220,7 @@ def test_a_checkout_is_no_study_to_upgrade():
     record.require_upgraded(sources.ROOT)
     with pytest.raises(InputError, match="folder from coordlab new"):
         upgrade_study(sources.ROOT)
+
+
+def test_lines_added_after_lines_that_the_release_deleted_are_kept():
+    assert merged_lines("a\nb\n", "a\n", "a\nb\nmine\n") == "a\nmine\n"

@@ -27,6 +27,7 @@ from coordlab.lab.configs import Config, form_value
 from coordlab.lab.otree_compat.patching import Original, wrap
 from coordlab.lab.otree_compat.rows import SESSION_VARS
 from coordlab.lab.otree_compat.table import Patch
+from coordlab.lab.setup import sockets
 from coordlab.lab.storage import formats, session_rows, turns
 from coordlab.lab.storage.layout import App, Layout
 from coordlab.lab.storage.state import lab
@@ -205,7 +206,10 @@ def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
         designs = _designs(config, changes | seats_asked, _earlier_sessions(config["name"]))
         by_place = {config["app_sequence"].index(app): each for app, each in designs.by_app.items()}
         changes |= _as_played(config | changes, designs)
-        seats = next(iter(by_place.values())).participants
+        first = next(iter(by_place.values()))
+        seats = first.participants
+        if sys.argv[1:2] not in (["test"], ["bots"]):  # whose bots need no connections
+            sockets.make_space_for(seats - first.agent_seats)
     seats = seats or max(config.get_lcm(), 2)
     if seats % config.get_lcm():
         raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
