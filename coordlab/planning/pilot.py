@@ -10,6 +10,8 @@ from agents import Learner
 from agents.custom import Custom
 from agents.kernels import Ints
 from coordlab.analysis.outcomes import group_outcomes, round_means
+from coordlab.analysis.rules import has_too_few_people
+from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, drawn_turnout
@@ -88,11 +90,10 @@ class Pilot:
 
     def _measure(self, side: int, runs: Ints) -> Pool:
         decisions, people = self.play(side, runs)
-        if not (decisions["source"] == HUMAN).any():
-            return Pool(pd.DataFrame(), pd.DataFrame(), people)
         design, outcome = self.comparison.designs[side], self.outcome
-        rounds = outcome.scope.rounds(decisions, design)
-        if not len(rounds):
+        if not self.attendance.full:
+            decisions = _with_enough_people(decisions, design)
+        if decisions.empty or not len(rounds := outcome.scope.rounds(decisions, design)):
             return Pool(pd.DataFrame(), pd.DataFrame(), people)
         series = outcome.plotted(design).series
         assert series
@@ -105,6 +106,13 @@ class Pilot:
             return table.assign(treatment=self.comparison.treatments[side])
         labels = {cost: cost_label(cost) for cost in table["cost"].unique()}
         return table.assign(treatment=table["cost"].map(labels))
+
+
+def _with_enough_people(decisions: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Leave out the sessions that the report would set apart."""
+    moved = decisions[decisions["source"] == HUMAN].groupby("session")["participant"].nunique()
+    kept = moved.index[~has_too_few_people(moved.to_numpy(np.int64), design)]
+    return decisions[decisions["session"].isin(kept)]
 
 
 class NoOutcomeError(InputError):

@@ -147,6 +147,10 @@ def _exclusions(plan: Plan) -> Iterator[str]:
         yield "So are practice rounds."
     if any(design.agents_can_move for design in designs):
         yield plan.pilot.outcome.scope.exclusions
+    yield (
+        "A session is left out if fewer than half of the expected people play in it, and they are "
+        "too few to fill one group."
+    )
     if any(design.absent != "agent" for design in designs):
         yield "If a member's absence ends a group, the rounds that it did not play give no data."
     yield "Nobody is left out for what they chose."

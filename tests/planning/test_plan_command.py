@@ -251,6 +251,13 @@ def test_a_plan_expects_the_means_that_the_report_finds_in_the_same_moves(tmp_pa
         assert units == pytest.approx(list(reported["units"][name]))
 
 
+def test_a_session_that_the_report_would_set_apart_gives_no_outcome():
+    # With 80% no-shows, four or more of eight people come to 5.6% of sessions.
+    design = load_design("van_huyck", participants=8, group_size=4)
+    result = planner.plan(design, ["random"] * 2, no_shows=0.8, sessions=10, runs=400)
+    assert result.observations["this design"] / 10 == pytest.approx(0.07, abs=0.02)
+
+
 def test_a_plan_names_what_the_agents_cannot_respond_to():
     versus = {"messages": "chat", "points_per_unit": 5}
     design = load_design("van_huyck", agent="ewa")
