@@ -2,6 +2,7 @@
 
 python -m benchmarks.load full       # 100 people through all 75 rounds
 python -m benchmarks.load largest    # the most people that hold, beside a stock app
+python -m benchmarks.load cost       # the server's CPU time for a round, beside a stock app
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import random
 import re
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import count
 from urllib.parse import urljoin
@@ -37,6 +39,7 @@ class Result:
     round_lengths: list[float] = field(default_factory=list)
     errors: int = 0
     megabytes: float = 0.0
+    cpu_per_round: float = 0.0  # the server's seconds for one person, in the middle rounds
     stolen: float = 0.0  # CPU seconds that a virtual machine's host gave to others
 
     def percentile(self, share: int, rounds: range = range(1, 76)) -> float:
@@ -116,10 +119,22 @@ def measure(study: str, database: str, people: int, rounds: int) -> Result:
         async with aiohttp.ClientSession(connector=connections, cookie_jar=cookies) as browser:
             await take_part(visitor(browser, link), rounds, chance, result)
 
+    async def time_rounds(process: psutil.Process) -> None:
+        while len(result.round_lengths) < people:
+            await asyncio.sleep(0.1)
+        began, decisions = sum(process.cpu_times()[:2]), len(result.round_lengths)
+        while True:
+            await asyncio.sleep(0.1)
+            if (more := len(result.round_lengths) - decisions) <= people * (rounds - 3):
+                result.cpu_per_round = (sum(process.cpu_times()[:2]) - began) / max(more, 1)
+
     async def everyone(links: list[str]) -> list[BaseException | None]:
         visits = [arrive_and_play(seat, link) for seat, link in enumerate(links)]
         limited = [asyncio.wait_for(visit, 200 + 20 * rounds) for visit in visits]
-        return await asyncio.gather(*limited, return_exceptions=True)
+        timing = asyncio.ensure_future(time_rounds(server.process))
+        outcomes = await asyncio.gather(*limited, return_exceptions=True)
+        timing.cancel()
+        return outcomes
 
     with fresh_server(study, database) as server:
         stolen = psutil.cpu_times().steal
@@ -140,13 +155,24 @@ def full(people: int = 100, rounds: int = 75, database: str = "postgres") -> Non
 
 
 @app.command
-def largest(first: int = 60, step: int = 20, database: str = "postgres") -> None:
-    for study in ("coordlab", "stock"):
-        for people in count(first, step):
+def largest(first: int = 200, stock: int = 60, step: int = 20, database: str = "postgres") -> None:
+    """Add people until the load does not hold. The stock app starts with `stock` people."""
+    for study, fewest in (("coordlab", first), ("stock", stock)):
+        for people in count(fewest, step):
             result = measure(study, database, people, rounds=5)
             print(f"{study}, {people} people: {result}", flush=True)
             if not result.holds():
                 break
+
+
+@app.command
+def cost(people: int = 60, rounds: int = 7, database: str = "postgres") -> None:
+    """Run both servers at the same time, so that other work on the machine slows them alike."""
+    with ThreadPoolExecutor() as threads:
+        runs = [threads.submit(measure, s, database, people, rounds) for s in ("coordlab", "stock")]
+    ours, stock = (1000 * run.result().cpu_per_round for run in runs)
+    print(f"CPU time for one person's round: {ours:.0f} ms, and {stock:.0f} ms in the stock app.")
+    print(f"Ratio: {stock / ours:.1f}. Errors: {sum(run.result().errors for run in runs)}.")
 
 
 if __name__ == "__main__":

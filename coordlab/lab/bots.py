@@ -35,9 +35,9 @@ def play_round(
         form = (forms or {}).get(page, {})
         check_html = first_of_block or bool(form) or not issubclass(page, GamePage)
         if issubclass(page, pages.Quiz):
-            questions = enumerate(instructions.quiz(app.Texts, view.design), 1)
-            right = form | {f"quiz_{n}": question.answer for n, question in questions}
-            yield SubmissionMustFail(page, right | {"quiz_1": right["quiz_1"] + 1})
+            questions = instructions.quiz(app.Texts, view.design)
+            right = form | {f"quiz_{n}": each.answer for n, each in enumerate(questions, 1)}
+            yield SubmissionMustFail(page, right | {"quiz_1": questions[0].answer + 1})
             yield Submission(page, right)
         elif issubclass(page, AnswerPage):
             if view.round_number == 1:

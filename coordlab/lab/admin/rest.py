@@ -23,9 +23,10 @@ class Sessions(rest.RESTSessions):
     async def dispatch(self) -> None:
         self.request = request = Request(self.scope, self.receive)
         if request.method != "POST":
-            return await super().dispatch()
-        response = validate_rest_key(request) or await self._create()
-        return await response(self.scope, self.receive, self.send)
+            await super().dispatch()
+        else:
+            response = validate_rest_key(request) or await self._create()
+            await response(self.scope, self.receive, self.send)
 
     async def _create(self) -> Response:
         order = await self.request.json() if await self.request.body() else {}

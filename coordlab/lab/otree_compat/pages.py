@@ -1,10 +1,12 @@
 """Public names for the private attributes and methods of oTree's pages."""
 
+from typing import TypeAlias
+
 from otree.api import Page, WaitPage
 from otree.models import Participant
 from starlette.datastructures import FormData
 
-AnyPage = Page | WaitPage
+AnyPage: TypeAlias = Page | WaitPage
 
 
 def app_name(page: AnyPage) -> str:

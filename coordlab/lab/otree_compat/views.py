@@ -17,7 +17,7 @@ def with_views(routes: Iterable[BaseRoute], views: Iterable[type]) -> list[BaseR
     unplaced, result = {view.__bases__[-1]: view for view in views}, list[BaseRoute]()
     for route in routes:
         if isinstance(route, Route | WebSocketRoute) and route.endpoint in unplaced:
-            route = type(route)(route.path, unplaced.pop(route.endpoint), name=route.name)  # type: ignore[call-overload]
+            route = type(route)(route.path, unplaced.pop(route.endpoint), name=route.name)
         result.append(route)
     assert not unplaced, f"oTree has no address for {list(unplaced)}."
     return result

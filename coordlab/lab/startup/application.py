@@ -9,7 +9,7 @@ from otree.errorpage import OTreeServerErrorMiddleware
 from otree.patch import ExceptionMiddleware
 from otree.session import SESSION_CONFIGS_DICT
 from starlette.applications import Starlette
-from starlette.routing import WebSocketRoute
+from starlette.routing import Router, WebSocketRoute
 from starlette.types import ASGIApp
 
 from coordlab.lab.admin import create_page, downloads, logins, rest, session_forms
@@ -30,6 +30,8 @@ VIEWS = [*door.VIEWS, *session_forms.VIEWS, *downloads.VIEWS, *rest.VIEWS, login
 
 
 class _Application(Starlette):
+    router: Router
+
     def __init__(self, is_devserver: bool) -> None:
         self.is_devserver, ticker = is_devserver, Ticker()
         routes = with_views(otree.asgi.app.routes, VIEWS)

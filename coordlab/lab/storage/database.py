@@ -19,7 +19,7 @@ from coordlab.lab.otree_compat.rows import use_transaction
 from coordlab.lab.storage.state import lab
 
 if TYPE_CHECKING:  # it is not installed on every system
-    import psycopg2.extensions
+    import psycopg2.extensions  # type: ignore[import-untyped]
 
 _WAIT_SECONDS = 15  # for a server that is just shutting down
 _LOCK = f"SELECT pg_try_advisory_lock({0x636F6F7264})"
@@ -130,7 +130,7 @@ def _send_in_batches(
     """
     if on_sqlite() or not (context.isinsert or context.execution_options.get("in_batches")):
         return False
-    from psycopg2.extras import execute_batch
+    from psycopg2.extras import execute_batch  # type: ignore[import-untyped]
 
     execute_batch(cursor, statement, rows)
     return True

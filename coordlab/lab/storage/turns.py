@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Awaitable
 from contextlib import nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from otree.database import DBSession, db
 from otree.middleware import lock2
@@ -46,14 +46,16 @@ _current: _Turn | None = None  # set while a job holds the lock
 async def run(job: Awaitable[Result]) -> Result:
     """Run a job that does its slow work in a thread. The caller must not hold oTree's lock."""
     global _current
-    task, last = None, None
+    task: asyncio.Future[Result] | None = None
+    last: _Turn | None = None
     while task is None or not task.done():
         async with lock2:
             _current = turn = _Turn()
             if last:
                 last.next_has_begun.set()
             task = task or asyncio.ensure_future(job)
-            await asyncio.wait({task, turn.ended}, return_when=asyncio.FIRST_COMPLETED)
+            either: set[asyncio.Future[Any]] = {task, turn.ended}
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             _current, last = None, turn
     return task.result()
 

@@ -54,6 +54,8 @@ class SessionLink(views.SessionWideLink):
 
 
 class RoomLink(views.AssignVisitorToRoom):
+    scope: Scope
+
     async def dispatch(self) -> None:
         if not _has_plain_session(self.scope["path_params"]["room_name"]):
             self.scope = _with_one_label(self.scope)  # oTree's welcome page needs the label too

@@ -97,7 +97,7 @@ async def _size_limit(scope: Scope) -> float:
     if scope["path"].startswith("/api/") and not validate_rest_key(Request(scope)):
         return math.inf
     matches = (route.matches(scope) for route in scope["app"].routes)
-    found = next((found for match, found in matches if match is Match.FULL), {})
+    found: Scope = next((found for match, found in matches if match is Match.FULL), {})
     if not (code := found.get("path_params", {}).get("participant_code")):
         return _SMALL_FORM_BYTES
     async with lock2:
