@@ -35,6 +35,7 @@ def serving(folder, seeds, programs=OWN_PROGRAMS, without=()):
         try:
             yield server, play_seed
         finally:
+            server.let_pass(1)  # a request's error is logged after it has been answered
             assert "Traceback" not in server.log, server.log
 
 

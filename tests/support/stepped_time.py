@@ -8,6 +8,7 @@ import os
 import selectors
 import socket
 import sys
+import threading
 import time
 
 STEP = 0.25  # seconds that pass at once, whenever the server has nothing left to do
@@ -22,6 +23,8 @@ class _SteppingSelector(selectors.DefaultSelector):
 
     def select(self, timeout=None):
         global _passed
+        if threading.current_thread() is not threading.main_thread():
+            return super().select(timeout)  # oTree runs short loops of its own in other threads
         if self.control is None:
             self.control = socket.socket(type=socket.SOCK_DGRAM)
             self.control.bind(("127.0.0.1", int(os.environ["STEPPED_TIME_PORT"])))
