@@ -98,7 +98,17 @@ class Wording:
             yield between.join(self._mean())
         for forecast, needed in zip(self.plan.forecasts, self.plan.needed, strict=True):
             sentences = [*self._agents(forecast), *self._people(forecast)]
-            yield between.join([*sentences, self._size(forecast, needed)])
+            if forecast in self.plan.aimed:
+                sentences.append(self._size(forecast, needed))
+            if sentences:
+                yield between.join(sentences)
+        if self.plan.forecasts and not self.plan.varies:
+            yield "The groups do not vary, so the plan cannot recommend a number of sessions."
+        elif unsized := [each.second for each in self.plan.forecasts if not each.basis]:
+            yield (
+                f"For {listed(unsized)}, no difference is known well enough to recommend a number "
+                "of sessions. Give the least difference that would matter to you as --effect."
+            )
 
     def _mean(self) -> Iterator[str]:
         (row,) = self.plan.expected.to_dict("records")
@@ -139,13 +149,6 @@ class Wording:
                 yield "So the true difference may be smaller than that, or zero."
 
     def _size(self, forecast: Forecast, needed: int | None) -> str:
-        if not self.plan.varies:
-            return "The groups do not vary, so the plan cannot recommend a number of sessions."
-        if not forecast.basis:
-            return (
-                "The plan has no reliable difference from which to recommend a number of sessions. "
-                "Decide on the least difference that would matter to you, and give it as --effect."
-            )
         size = f"more than the {self.plan.most} sessions that were searched"
         if needed:
             cost = self.plan.detectable.set_index("sessions")["cost"][needed]
