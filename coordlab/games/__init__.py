@@ -3,6 +3,8 @@
 A kind is a subclass of `Design`. Its fields are its settings, and `lower` turns them into one of
 the families of game in `agents.forms`. A study adds its own as games/NAME.py, with
 `@register` on the class.
+
+This folder may import `design`, `inputs` and `agents`.
 """
 
 import sys

@@ -1,1 +1,4 @@
-"""What the oTree apps share: seats, takeover, payment, export and safe settings."""
+"""All that needs oTree. A study imports the modules at this level; the folders do the work.
+
+It may import `scaffold`, `engine` and what lies below them.
+"""

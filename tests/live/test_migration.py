@@ -96,7 +96,11 @@ def test_altering_a_table_keeps_the_rows_that_link_to_it(own_study, database):
     write_poll(own_study, AGE, "Name = models.StringField()", more=BIDS)
     create_session(database)
     database.sql("INSERT INTO poll_bid (id, player_id) VALUES (1, 1)")
-    write_poll(own_study, NAME, more=f"{BIDS}\n    group = models.Link(Group)")
+    # As release 0.2.0 added a link.
+    link = "subsession_id INTEGER REFERENCES poll_subsession (id) ON DELETE CASCADE"
+    database.sql(f"ALTER TABLE poll_bid ADD COLUMN {link}")
+    links = "group = models.Link(Group)\n    subsession = models.Link(Subsession)"
+    write_poll(own_study, NAME, more=f"{BIDS}\n    {links}")
     assert "poll_bid.group_id" in create_session(database)
     assert database.sql("SELECT id, player_id, group_id FROM poll_bid") == [(1, 1, None)]
     assert "migrated" not in create_session(database)
@@ -105,4 +109,5 @@ def test_altering_a_table_keeps_the_rows_that_link_to_it(own_study, database):
         assert {(link[2], link[6]) for link in links} == {
             ("poll_player", "CASCADE"),
             ("poll_group", "CASCADE"),
+            ("poll_subsession", "CASCADE"),
         }

@@ -15,7 +15,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.operations import BatchOperations, Operations
 from otree.database import AnyModel, BaseCurrencyType, DecimalFieldType
-from sqlalchemy import Column, Index, Text, select, type_coerce
+from sqlalchemy import Column, ForeignKey, Index, Text, inspect, select, type_coerce
 from sqlalchemy.engine import Connection
 from sqlalchemy.types import TypeEngine
 
@@ -119,7 +119,16 @@ def _length(column_type: TypeEngine) -> float:
 
 @contextmanager
 def _altering(connection: Connection, table: str) -> Iterator[BatchOperations]:
-    with Operations(MigrationContext.configure(connection)).batch_alter_table(table) as batch:
+    """A copy of the table gets its links from the model, as SQLAlchemy can misread stored ones."""
+    stored = {column["name"] for column in inspect(connection).get_columns(table)}
+    links = tuple(
+        Column(column.name, column.type, ForeignKey(link.target_fullname, ondelete=link.ondelete))
+        for column in AnyModel.metadata.tables[table].columns
+        for link in column.foreign_keys
+        if column.name in stored
+    )
+    operations = Operations(MigrationContext.configure(connection))
+    with operations.batch_alter_table(table, reflect_args=links) as batch:
         yield batch
 
 
