@@ -55,6 +55,11 @@ class Measure:
     is_behaviour: bool = True  # as against earnings, which the rules can change by themselves
 
     @property
+    def noun(self) -> str:
+        """The label inside a sentence. The name of an action keeps its capitals."""
+        return self.label[0].lower() + self.label[1:]
+
+    @property
     def takes_window(self) -> bool:
         return self.end != ALL
 

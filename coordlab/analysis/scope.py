@@ -99,7 +99,7 @@ def scale_note(found: Sequence[tuple[Measure, Block]]) -> str:
     if len({measure.scale(block) for measure, block in found}) < 2:
         return ""
     measure = found[0][0]
-    return f"The scales of {measure.label.lower()} differ, because {measure.why_scales_differ}."
+    return f"The scales of {measure.noun} differ, because {measure.why_scales_differ}."
 
 
 def rounds_in_words(measure: Measure, block: Block) -> str:

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 from coordlab.cli.options import Force
@@ -27,5 +28,7 @@ def report(
 
     from coordlab.report import write_report
 
+    # statsmodels collects garbage at each Holm adjustment. This spares it the loaded libraries.
+    gc.freeze()
     path, summary = write_report(reading, out, block=block, force=force)
     print(*summary, f"Wrote {path}", sep="\n")

@@ -37,13 +37,13 @@ class BlockTables:
             if 1 < len(paid) <= _MOST_BLOCKS:
                 subject = main.label
                 if len(comparison.arms) > 1:
-                    subject = f"In {outcomes.arm.name}, {main.label.lower()}"
+                    subject = f"In {outcomes.arm.name}, {main.noun}"
                 yield f"{subject} was {listed(f'{number(means[n])} in block {n}' for n in paid)}."
         effects = self.effects[self.effects["outcome"] == main.name]
         for effect in effects.to_dict("records") if len(effects) <= _MOST_SENTENCES else ():
             size = higher_or_lower(effect, f"with {effect['second']} than with {effect['first']}")
             yield (
-                f"Within units, {main.label.lower()} was {size}. This rests on "
+                f"Within units, {main.noun} was {size}. This rests on "
                 f"{count(effect['units'], 'unit')} ({effect['test']} {p_in_words(effect['p'])}). "
                 f"{effect['note']}"
             ).strip()

@@ -75,7 +75,7 @@ class Comparison:
                 changes = outcomes.changes_as_groups(measure.name, *numbers)
                 tables.append(changes.assign(treatment=arm.name))
                 whens.append("block {} to {}".format(*numbers))
-        title, when = measure.label.lower(), " or ".join(dict.fromkeys(whens))
+        title, when = measure.noun, " or ".join(dict.fromkeys(whens))
         meaning = f"{title} less that of the paid block before"
         self._add(measure.name + CHANGE, f"Change in {title}", meaning, when, tables)
 

@@ -60,7 +60,7 @@ def add_deciders(document: Document, arms: list[Arm]) -> None:
         measures = {name: (m, arm) for arm in reversed(family) for name, m in arm.measures.items()}
         windows: dict[str, list[str]] = {}
         for measure, arm in measures.values():
-            windows.setdefault(arm.scope.when(measure), []).append(measure.label.lower())
+            windows.setdefault(arm.scope.when(measure), []).append(measure.noun)
         note = "Means over independent units, with standard errors in brackets."
         note += "".join(
             f" {when.capitalize()}: {', '.join(each)}." for when, each in windows.items()

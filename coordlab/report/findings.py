@@ -9,7 +9,7 @@ from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.significance import LEVEL
 from coordlab.analysis.treatments import RANK_SUM
 from coordlab.output.page import number
-from coordlab.report.arms import Arm
+from coordlab.report.arms import Arm, Cast
 from coordlab.report.comparison import Comparison, Outcome
 from coordlab.report.pooling import pooled_differences
 from coordlab.report.words import count, higher_or_lower, listed, p_in_words
@@ -23,7 +23,9 @@ def sentences(comparison: Comparison) -> list[str]:
     leading = [outcomes[name] for name in comparison.leading if name in outcomes]
     said = [" ".join([_levels(comparison, each), *_differences(each)]) for each in leading]
     others = [
-        outcome.label.lower() + (" (on different scales)" if clear["note"].any() else "")
+        outcome.label[0].lower()
+        + outcome.label[1:]
+        + (" (on different scales)" if clear["note"].any() else "")
         for name, outcome in outcomes.items()
         if name not in comparison.leading and outcome.tests is not None
         if len(clear := outcome.tests[outcome.tests["p_holm"] < LEVEL])
@@ -49,6 +51,9 @@ def cautions(comparison: Comparison) -> Iterator[str]:
                 f"{arm.name} has no outcomes: nothing was played in block {arm.block.number}. "
                 "Name another with --block."
             )
+    moves = (each for arm in comparison.arms if arm.cast == Cast.AGENTS for each in arm.moves)
+    if not all(each.counts.all() for each in moves):
+        yield "Only the seats that are meant for people are measured, and not the agent_seats."
     yield from _blocks_left_out(comparison)
     yield from _groups_left_out(comparison)
     tests = [each.tests for each in comparison.outcomes.values() if each.tests is not None]

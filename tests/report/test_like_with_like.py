@@ -222,3 +222,10 @@ def test_another_labs_treatments_that_follow_each_other_are_both_measured(saved,
     test = pd.read_csv(tmp_path / "out" / "treatment_regressions.csv").iloc[0]
     late = table[(table["round"] - 1) % 6 > 0].groupby("treatment")["action"].mean()
     assert (test["test"], test["difference"]) == ("signed-rank", pytest.approx(late.diff()["b"]))
+
+
+def test_a_simulation_with_agents_seats_measures_only_the_seats_for_people(report, tmp_path):
+    seats = {"agent_seats": 2, "agent_placement": "spread", "agent": "constant:action=1"}
+    means = report(simulate("van_huyck", "constant:action=5", seed=1, **SMALL, **seats))["mean"]
+    assert (means["late_effort"].item(), means["late_minimum"].item()) == (5, 1)
+    assert "Only the seats that are meant for people are measured" in text_of(tmp_path)
