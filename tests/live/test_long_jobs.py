@@ -91,7 +91,9 @@ def test_sessions_and_exports_are_the_same_as_otrees_own(own_study):
     restore(Database(own_study))
     write_poll(own_study, "age = models.IntegerField(initial=30)")
     with (own_study / "settings.py").open("a") as settings:
-        settings.write('PARTICIPANT_FIELDS = ["wealth"]\nSESSION_FIELDS = ["urn"]\n')
+        settings.write(
+            'PARTICIPANT_FIELDS = ["wealth", "defaults_entered"]\nSESSION_FIELDS = ["urn"]\n'
+        )
     run(own_study, "python", "-c", AS_OTREE_DOES)
 
 

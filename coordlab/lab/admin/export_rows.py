@@ -136,7 +136,8 @@ def _wide(sessions: list[Session]) -> Rows:
         if app in settings.OTREE_APPS
     }
     # The column of rounds with default answers appears only if a session has one of our games.
-    fields = [*settings.PARTICIPANT_FIELDS, *[defaults.FIELD] * any(map(is_ours, sessions))]
+    ours = [defaults.FIELD] if any(map(is_ours, sessions)) else []
+    fields = list(dict.fromkeys([*settings.PARTICIPANT_FIELDS, *ours]))
     names = {app: _round_names(app) for app in rounds}
     yield [
         *(f"participant.{name}" for name in (*own, *fields)),

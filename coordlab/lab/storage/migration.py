@@ -3,6 +3,7 @@
 Nothing stored is ever dropped. The migration is one transaction, after a backup on SQLite.
 """
 
+import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -66,6 +67,7 @@ class Plan:
 
 
 def install() -> None:
+    logging.getLogger("alembic").setLevel(logging.WARNING)  # it would print a line for each step
     wrap(Patch.CREATE_TABLES, _migrate_instead)
 
 
