@@ -21,6 +21,18 @@ def is_open(play: Play, seat: Seat, page: Position) -> bool:
     return _after_the_round(play, seat, page.phase, period)
 
 
+def survey_is_open(plays: list[Play], seat: Seat, page: Position) -> bool:
+    """The survey follows the last game, for everyone who took part in any of the games."""
+    last = plays[-1]
+    at_the_end = page.round_number == len(last.periods) and last.done(seat)
+    return at_the_end and not seat.agent and any(_took_part(play, seat) for play in plays)
+
+
+def _took_part(play: Play, seat: Seat) -> bool:
+    settled = play.moves(seat)[: play.period(seat)]
+    return any(move.source not in (TAKEOVER, ABSENT) for move in settled)
+
+
 def _in_the_round(play: Play, seat: Seat, phase: Phase) -> bool:
     if play.group_of(seat) is None:
         return phase in (Phase.INTRO, Phase.LOBBY)
@@ -55,8 +67,7 @@ def _after_the_round(play: Play, seat: Seat, phase: Phase, period: int) -> bool:
     later = moves[period + 1 :]
     latest = period < len(settled) and all(move.source in (LOST, ABSENT) for move in later)
     chose = latest and settled[period].played and settled[period].source != TAKEOVER
-    took_part = any(move.source not in (TAKEOVER, ABSENT) for move in settled)
-    closing = period == len(play.periods) - 1 and play.done(seat) and took_part
+    closing = period == len(play.periods) - 1 and play.done(seat) and _took_part(play, seat)
     match phase:
         case Phase.AFTER_CHOICE | Phase.OUTCOME:
             return chose
@@ -65,4 +76,4 @@ def _after_the_round(play: Play, seat: Seat, phase: Phase, period: int) -> bool:
         case Phase.INTERRUPTION:
             return period == len(settled) - 1 and not settled[period].played
         case _:
-            return phase is Phase.SURVEY and closing
+            return False

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from coordlab.design import Design
 from coordlab.engine import absence, attendance, chat_clocks, countdowns, stepping
-from coordlab.engine.open_pages import is_open
+from coordlab.engine.open_pages import is_open, survey_is_open
 from coordlab.engine.play import Play
 from coordlab.engine.positions import (
     AT_THE_DOOR,
@@ -89,8 +89,8 @@ class LiveSession:
 
     def is_open(self, seat: Seat, page: Position) -> bool:
         play = self.play_at(page.part)
-        if page.phase is Phase.SURVEY and play is not self.plays[-1]:
-            return False
+        if page.phase is Phase.SURVEY:
+            return play is self.plays[-1] and survey_is_open(self.plays, seat, page)
         return play is None or is_open(play, seat, page)
 
     @property
@@ -184,7 +184,9 @@ class LiveSession:
         now, starters = self.clock(), self.starters(play)
         seats = [self.seats[number] for number in starters]
         for seat in self.roster.people:
-            if seat.number not in starters and not play.has_quit(seat):
+            # Whoever had a place in an earlier game skips only this one.
+            had_a_place = any(earlier.moves(seat) for earlier in self.plays)
+            if seat.number not in starters and not play.has_quit(seat) and not had_a_place:
                 seat.left = attendance.SPARE
         agents = [seat.number for seat in seats if not play.group_waits_for(seat) or seat.gone(now)]
         play.start(agents, starters)

@@ -88,6 +88,10 @@ def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float 
     if any(play.group_of(mate) != group for mate in mates):
         return "others", None
     owing = [mate for mate in mates if play.asked(mate) and play.group_waits_for(mate)]
-    deadlines = [deadline for mate in owing if (deadline := live.deadline(mate)) is not None]
     reason = "choice" if all(map(play.is_ready, owing)) else "reader"
+    # A member who has further pages to go will get more time on each of them.
+    last_page = Phase.CHOICE if seat.position.phase is Phase.SETTLING else Phase.MESSAGE
+    if any(mate.position.phase is not last_page for mate in owing):
+        return reason, None
+    deadlines = [deadline for mate in owing if (deadline := live.deadline(mate)) is not None]
     return reason, _seconds_to(live, max(deadlines, default=None))

@@ -183,3 +183,13 @@ def test_time_left_over_from_a_blocks_page_is_not_added_to_the_next_choice():
     assert room.seats[listener].due - room.now <= 20
     room.choose(sender, stage="message")
     assert room.status(listener)["deadline"] == 20
+
+
+def test_a_longest_wait_is_shown_only_once_it_is_known():
+    room = Room(participants=2, beliefs=True, **ALONE)
+    room.arrive(1, 2)
+    room.choose(1, stage="belief")
+    room.choose(1)
+    assert room.status(1)["deadline"] is None
+    room.choose(2, stage="belief")
+    assert room.status(1)["deadline"] == 20

@@ -304,6 +304,7 @@ def test_someone_who_never_played_can_be_admitted_to_another_session(lab):
     assert 'data-admit="unlucky"' in second.get("/lab/{code}")
     second.command("admit", label="unlucky")
     assert person.open().name == "Consent" and "data-admit" not in second.get("/lab/{code}")
+    assert "for coming" not in person.go_to("Instructions").text
 
 
 def test_the_round_column_shows_the_round_on_the_persons_page(lab):

@@ -101,3 +101,11 @@ def test_people_are_told_when_too_few_came_for_a_matching_group(server):
     person = Person(session.links[0])
     assert "Only whole sets of 8 participants start" in person.go_to("Instructions").text
     assert "Too few people were ready" in person.go_to("Earnings").text
+
+
+def test_someone_whose_partner_stops_is_not_told_that_they_were_late(server):
+    stayer, leaver = seated(server.create("min_effort", 2, **ALONE).links)
+    stayer.go_to("Decision")
+    leaver.stop()
+    page = stayer.submit(action=3)
+    assert page.name == "RoundsLost" and "came too late" not in page.text

@@ -4,6 +4,7 @@ Alembic finds the differences and alters the tables. This module decides which c
 nothing is dropped, and a column never changes its type.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +19,9 @@ from otree.database import AnyModel, BaseCurrencyType, DecimalFieldType
 from sqlalchemy import Column, ForeignKey, Index, Text, inspect, select, type_coerce
 from sqlalchemy.engine import Connection
 from sqlalchemy.types import TypeEngine
+
+# Alembic would print a line for each table and index of a new study.
+logging.getLogger("alembic").setLevel(logging.WARNING)
 
 
 @dataclass

@@ -29,6 +29,7 @@ from coordlab.lab.storage.models import LabPlayer
 from coordlab.lab.storage.state import ARRIVED_AT, lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web.navigation import to_current_page
+from coordlab.play.board import LOST
 from coordlab.play.columns import HUMAN
 from coordlab.texts import screens
 from coordlab.texts.game_texts import GameTexts, Variables
@@ -188,4 +189,5 @@ class AnswerPage(GamePage):
         play = stored.live.play_at(page.part)
         for move in play.moves(seat)[page.round_number - 1 :][:1] if play else ():
             repeats = getattr(move, cls._stage) in readings(form.get(cls._stage))
-            seat.refused_choice = not repeats or move.source != HUMAN
+            # A round that was lost to another member's absence has a page that says so.
+            seat.refused_choice = move.source != LOST and (not repeats or move.source != HUMAN)

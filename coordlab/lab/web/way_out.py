@@ -119,6 +119,7 @@ def _earnings(stored: Stored, seat: Seat) -> Variables:
         "regrouped": seat.regrouped,
         "stopped": stopped,
         "spare": seat.left == attendance.SPARE,
+        "skipped_parts": [] if seat.left else [play.part + 1 for play in passed_over],
         "nobody_plays": bool(passed_over) and not passed_over[0].board.moves,
         "open_round": any(play.awaits_result(seat) for play in live.plays),
         "completion_url": live.design.completion_url if seat.consented else "",
