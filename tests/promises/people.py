@@ -93,6 +93,8 @@ class Person:
         if self._is_passed_over(visit):
             slip.ran_out_at = self._clock()
             yield from self._wait(self._chance.choice([0, 2, 4, 4, 25]))
+        elif self.browser.visit.page.name == "RoundsLost":
+            slip.ran_out_at = self._clock()
         if self.browser.visit is visit:
             if visit.page.field and self._chance.random() < 0.5:
                 self.browser.submit(self._form(visit.page))
