@@ -51,7 +51,7 @@ def play_round(
 
 
 def _answer(play: Play, seat: Seat, stage: str) -> float:
-    """Slow bots that face the same stage are asked together, so that they think side by side."""
+    """Ask all slow bots at this stage at once, so that they work at the same time."""
     others = play.seats.values() if is_slow(play.learner_of(seat)) else ()
     for other in others:
         if other.bot and other is not seat and play.asked(other) == stage:

@@ -43,8 +43,8 @@ ADMIN_USERNAME = "admin"
 ADMIN_PASSWORD = SECRETS[credentials.PASSWORD].value
 SECRET_KEY = credentials.derived("cookies", (secret.value for secret in SECRETS.values()))
 AUTH_LEVEL = "STUDY"  # DEMO opens a real session's data to anyone who knows its code
-DEBUG = False  # the debug panel would show participants what their feedback hides
+DEBUG = False  # the debug panel would show participants values that the design hides from them
 
-# The games score points of their own, and add what those earn to `participant.payoff`.
+# The games score points of their own, and add the money for them to `participant.payoff`.
 USE_POINTS = False
 SESSION_CONFIG_DEFAULTS = {"real_world_currency_per_point": 1.0, "participation_fee": 0.0}

@@ -36,7 +36,7 @@ FIXES = [
         "append('<pre>' + data.traceback + '</pre>')",
         "append($('<pre>').text(data.traceback))",
     ),
-    # Plain links stream a file. The page's script would ask for it in one message.
+    # A link sends a file piece by piece. The page's script would hold all of it in memory.
     *(
         (
             "otree/ExportIndex.html",
@@ -68,7 +68,7 @@ def install() -> None:
 def _load(
     original: Original, loader: FileLoader, name: str, template_type: str
 ) -> tuple[Template, Path]:
-    """oTree would take every file for UTF-8, and print its byte-order mark."""
+    """oTree would read every file as UTF-8, and show a byte-order mark on the page."""
     path = loader.search_template(name)
     text = _source(path)
     for template, old, new in FIXES:

@@ -67,11 +67,11 @@ def back_up() -> Path:
 def snapshot() -> Iterator[None]:
     """Let this thread read the database as it is at this moment, while others go on writing."""
     if on_sqlite():
-        # A reader of the file itself would block every commit. A nameless copy deletes itself.
+        # Reading the file itself would block every commit. A copy without a name is temporary.
         source = create_engine("sqlite://", creator=lambda: _copy_sqlite(""), poolclass=NullPool)
     else:
         source = create_engine(engine.url, isolation_level="REPEATABLE READ", poolclass=NullPool)
-    # Reading `participant.vars` counts as a change, and a flush of that would lock the row.
+    # Reading `participant.vars` counts as a change, and saving that change would lock the row.
     with source.connect() as connection, closing(orm.Session(connection, autoflush=False)) as rows:
         use_transaction(rows)
         yield

@@ -57,7 +57,7 @@ def creating(progress: Callable[[str], None], **columns: object) -> Iterator[Ses
 def delete(condition: ClauseElement) -> None:
     """Delete the sessions that meet the condition."""
     codes = dict(db.query(Session.id, Session.code).filter(condition))
-    # Without its vars, a session is not taken up again by the clock or by an open page.
+    # Without its vars, the session is not loaded again by the ticker or for an open page.
     emptied: dict[object, object] = {Session.archived: None, SESSION_VARS: {}}
     db.query(Session).filter(Session.id.in_(codes)).update(emptied, synchronize_session=False)
     RoomToSession.objects_filter(RoomToSession.session_id.in_(codes)).delete(False)

@@ -15,7 +15,7 @@ from coordlab.lab.storage.stored import Stored
 
 ARRIVED_AT = "coordlab.arrived_at"  # a request's time of arrival, in its scope
 
-_SLICE_SECONDS = 0.05  # agents' work is cut into slices, so that it never holds up a person
+_SLICE_SECONDS = 0.05  # agents work this long at a time, so that no person has to wait
 
 
 class Lab:

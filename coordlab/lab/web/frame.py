@@ -1,4 +1,4 @@
-"""What surrounds every participant's page: the seat's status strip, and the design's facts."""
+"""What surrounds every participant's page: the bar with Stop, and the design's values."""
 
 import json
 from html import escape
@@ -40,7 +40,7 @@ def seat_vars(stored: Stored, participant: Participant) -> Variables:
 
 
 def with_strip(response: Response, stored: Stored, participant: Participant) -> Response:
-    """Put the strip on a page that is laid out by oTree's own templates."""
+    """Add the bar with the countdown and Stop to a page that uses oTree's own templates."""
     if not isinstance(response, HTMLResponse) or b'id="seat"' in response.body:
         return response
     strip = render("lab/seat.html", seat_vars(stored, participant) | {"guest": True}).body

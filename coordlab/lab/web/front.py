@@ -42,7 +42,7 @@ class Front:
             lab.woken.set()
 
     def _from_reloader(self, scope: Scope) -> bool:
-        """devserver asks itself for its process number there, with no login."""
+        """Before a restart, devserver asks /SaveDB for the server's process ID, without a login."""
         return self.is_devserver and scope["client"][0] == "127.0.0.1"
 
     async def _static(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -93,7 +93,7 @@ async def _message_or_goodbye(receive: Receive) -> Message:
 
 
 async def _size_limit(scope: Scope) -> float:
-    """A large form is taken only from a participant on a page that may need it, or with the key."""
+    """A large body needs the REST key, or a participant's page with the study's own fields."""
     if scope["path"].startswith("/api/") and not validate_rest_key(Request(scope)):
         return math.inf
     matches = (route.matches(scope) for route in scope["app"].routes)

@@ -115,16 +115,17 @@ def _respond(original: Original, page: AnyPage, request: Request) -> Response:
         return original(page, request)
     seat = stored.seat_of(page.participant)
     if request.method == "POST" and seat.position.phase is not Phase.BRIEFING:
-        seat.worked |= not stored.live.roster.closed  # after which no seat changes hands
+        # This matters only until the roster closes, since no seat gets a new holder after that.
+        seat.worked |= not stored.live.roster.closed
     response = original(page, request)
     if (seconds := seconds_left(page)) is not None:  # a page with its own timeout gets all of it
         seat.due = max(seat.due, lab.clock() + seconds + _TIMEOUT_SLACK)
-    if stored is stored_of(page.participant):  # unless a rollback has made it stale
+    if stored is stored_of(page.participant):  # after a rollback, our copy is out of date
         lab.store.save(stored)
     if response.status_code == 302:
         return next_page.in_place_of(frame.uncached(response), request, seat)
     response = frame.with_strip(response, stored, page.participant)
-    seat.refused_choice = False  # the strip has told them
+    seat.refused_choice = False  # the page now says that their answer came too late
     return frame.uncached(response)
 
 

@@ -111,7 +111,7 @@ class GamePage(Page):
         """Act on the form, or on `timeout_happened`."""
 
     def error_message(player: LabPlayer, values: dict[str, object]) -> str:
-        """oTree checks a page without fields only if it has this."""
+        """oTree validates a page that has no fields only if the page has this method."""
         return ""
 
     def get_context_data(self, **context: object) -> dict[str, object]:

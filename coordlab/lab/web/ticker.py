@@ -36,7 +36,7 @@ class _Listener:
     socket: WebSocket
     participant: str
     session: str = ""
-    answered_at: float | None = None  # a client that never answers counts while it is connected
+    answered_at: float | None = None  # until its first answer, being connected is enough
     sent: Status | None = None
     sent_at: float = 0.0
 
