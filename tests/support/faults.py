@@ -125,7 +125,7 @@ async def answer_stage(visitor, diary, chance, screen):
     if (
         twice != "at once"
         and "came too late" not in answers[0].text
-        and answers[0].name != "NoSeat"
+        and answers[0].name not in ("NoSeat", "RoundsLost")
     ):
         diary.acknowledged.add(question)
     diary.counts["double submits"] += twice != "no"

@@ -25,7 +25,6 @@ from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, next_page
-from coordlab.texts.language import Money
 
 # oTree's timeout worker sends this header, so that we can tell it from a person's browser.
 TIMEOUT_WORKER = "x-otree-timeout-worker"
@@ -144,10 +143,8 @@ def _increment(original: Original, page: AnyPage) -> None:
 def _context(original: Original, page: AnyPage, **context: object) -> dict[str, object]:
     """Give every page in a game's app the design's values, which `lab/Base.html` also needs."""
     if stored := stored_of(page.participant):
-        seat = stored.seat_of(page.participant)
-        if stored.live.play_at(part := seat.position.part):
+        part = stored.seat_of(page.participant).position.part
+        if stored.live.play_at(part):
             known = frame.session_vars(stored, part) | frame.seat_vars(stored, page.participant)
-            if seat.fee_counted_earlier:  # so that the instructions promise no second fee
-                known["participation_fee"] = Money(0, stored.currency)
             context = known | {"round_number": page.round_number} | context
     return original(page, **context)

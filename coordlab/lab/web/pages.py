@@ -1,6 +1,7 @@
 """The pages that every game has. An app's own pages add its texts and tables to them."""
 
 import json
+from decimal import Decimal
 from html import escape
 
 from starlette.responses import Response
@@ -42,7 +43,10 @@ class Instructions(GamePage):
     template_name = "lab/Instructions.html"
 
     def _variables(self) -> Variables:
-        return instructions.first_rules(self._app.Texts, self._view.design, self._currency)
+        design = self._view.design
+        if self._view.seat.fee_counted_earlier:  # so that no second fee is promised
+            design = design.model_copy(update={"participation_fee": Decimal(0)})
+        return instructions.first_rules(self._app.Texts, design, self._currency)
 
 
 class Quiz(Instructions):
