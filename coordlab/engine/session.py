@@ -294,6 +294,9 @@ class LiveSession:
             # Without agents to stand in, a slip in an earlier app would cost this whole game.
             may_return = not play.agents_stand_in and seat.position.part < play.part
             in_time = self._lobby_waited < play.design.decision_seconds
-            return may_return and in_time and not seat.left
+            if not may_return or seat.left:
+                return False
+            # If nobody could start without them, an open page is worth the lobby's whole time.
+            return in_time or (seat.present(self.clock()) and not self.starters(play))
         open_to_newcomers = not self.roster.closed and not seat.worked
         return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
