@@ -117,7 +117,8 @@ def _leeway(game: Game) -> float:
 @lru_cache(maxsize=1024)
 def joint_payoff_range(game: Game) -> tuple[float, float]:
     """The lowest and highest mean payoff that a group can have."""
-    size, coarse = game.players, np.linspace(game.lowest, game.highest, 21)
+    # Only a penalty can put the best actions between the ends of the range.
+    size, coarse = game.players, np.linspace(game.lowest, game.highest, 201 if game.penalty else 21)
     actions = game.actions if 0 < game.levels <= len(coarse) else coarse.tolist()
     if game.form != games.ORDER_STATISTIC:
         means = [

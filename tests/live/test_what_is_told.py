@@ -109,3 +109,23 @@ def test_someone_whose_partner_stops_is_not_told_that_they_were_late(server):
     leaver.stop()
     page = stayer.submit(action=3)
     assert page.name == "RoundsLost" and "came too late" not in page.text
+
+
+def test_an_end_during_practice_names_no_draw(server):
+    settings = {"blocks": "[{paid = false}, {}]", "pay": "random_round", "agent_seats": 1}
+    session = server.create("battle_of_sexes", 2, **settings)
+    person = Person(session.links[0])
+    person.choose(1)
+    session.command("end")
+    earnings = person.go_to("Earnings").text
+    assert "only practice rounds" in earnings and "was drawn" not in earnings
+
+
+def test_a_leaver_is_not_told_of_agents_while_their_group_plays_on(server):
+    session = server.create("battle_of_sexes", 2, **PAIR)
+    stayer, leaver = seated(session.links)
+    stayer.choose(1)
+    leaver.choose(1)
+    assert "an agent was among" not in leaver.stop().text
+    session.command("end")
+    assert "an agent was among the others in your group: 0 of 1" in leaver.reload().text

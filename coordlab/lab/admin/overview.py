@@ -12,6 +12,7 @@ from coordlab.engine.roster import Caller
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
 from coordlab.loading.learners import seats_a_model
+from coordlab.play.columns import HUMAN
 from coordlab.play.schedule import Group
 from coordlab.texts.description import describe
 from coordlab.texts.language import Money
@@ -140,6 +141,9 @@ def _round(play: Play, seat: Seat) -> str:
         index -= 1
     if play.group_waits_for(seat) and seat.position.part == play.part:
         index = min(index, seat.position.round_number - 1)  # they may be reading its outcome
+    if seat.left:  # the last round that they played, however far an agent has played since
+        own = (n for n, move in enumerate(play.moves(seat)) if move.source == HUMAN)
+        index = max(own, default=-1)
     if index < 0:
         return ""
     period, design = play.periods[index], play.design

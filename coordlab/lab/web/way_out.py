@@ -88,7 +88,9 @@ def _terms_of_stopping(stored: Stored, seat: Seat) -> Variables:
 def _earnings(stored: Stored, seat: Seat) -> Variables:
     live, account = stored.live, earnings.account(stored, seat)
     moves = [move for play in live.plays for move in play.moves(seat)]
-    company = [agent for play in live.plays for agent in _agents_in_own_rounds(play, seat)]
+    # While a leaver's group plays on, its members must not learn whether one of them is an agent.
+    finished = [play for play in live.plays if play.done(seat)]
+    company = [agent for play in finished for agent in _agents_in_own_rounds(play, seat)]
     parts = [
         {
             "number": part + 1,
@@ -141,5 +143,7 @@ def _review(stored: Stored, play: Play, seat: Seat, stopped: bool, several_parts
     points = review.at_the_end(game.app.Texts, play.board, seat.number, stopped)
     if not points["rows"]:
         return ""
+    began_paid_rounds = any(period.block.paid for period in play.periods[: play.period(seat)])
+    points["ended_in_practice"] = play.ended and not began_paid_rounds and not points["own_draw"]
     points["part"] = play.part + 1 if several_parts else None
     return render("lab/review.html", frame.session_vars(stored, play.part) | {"review": points})
