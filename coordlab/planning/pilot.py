@@ -111,7 +111,7 @@ class Pilot:
 def _with_enough_people(decisions: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Leave out the sessions that the report would set apart."""
     moved = decisions[decisions["source"] == HUMAN].groupby("session")["participant"].nunique()
-    kept = moved.index[~has_too_few_people(moved.to_numpy(np.int64), design)]
+    kept = moved.index[~has_too_few_people(np.asarray(moved, np.int64), design)]
     return decisions[decisions["session"].isin(kept)]
 
 
