@@ -72,6 +72,8 @@ def the_last_page_says_how_play_ended(record):
         yield diary.earnings.name in ("Earnings", "NoSeat"), case
         if re.search("groups are complete without you|Play has started without you", text):
             began = any(each.on("Decision", "Message", "Chat", "Belief") for each in record.diaries)
+            # End may come in the very second of the start, before anyone has seen a round's page.
+            began |= any(row["attendance"] == "did not play" for row in record.exports["payments"])
             yield played or began, f"{case}: nobody played"
         if "Too few people were ready" in text:
             yield not played, case
