@@ -11,7 +11,7 @@ from coordlab.engine.session import LiveSession
 from coordlab.play.board import LOST, Board
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Schedule
-from tests.support.room import Room
+from tests.support.offline_session import OfflineSession
 
 
 def is_uniform(draws, outcomes):
@@ -56,10 +56,10 @@ def test_fixed_roles_are_kept_when_they_are_drawn():
 def test_a_session_of_people_is_seated_by_chance():
     seats = set()
     for seed in range(8):
-        room = Room("battle_of_sexes", seed=seed)
-        room.arrive(1, 2)
-        room.restart()
-        seats.add(room.play.board.game(1, 0).seat)
+        session = OfflineSession("battle_of_sexes", seed=seed)
+        session.arrive(1, 2)
+        session.restart()
+        seats.add(session.play.board.game(1, 0).seat)
     assert seats == {1, 2}
 
 
@@ -97,18 +97,20 @@ def test_points_for_a_lost_block_do_not_depend_on_its_random_length():
 
 def beside(partner, seed=5, **changes):
     """Seat 1, and a partner who is a person or has been replaced by an agent."""
-    room = Room(participants=2, blocks=1, rounds=30, agent_seconds=None, seed=seed, **changes)
-    room.arrive(1, 2)
+    session = OfflineSession(
+        participants=2, blocks=1, rounds=30, agent_seconds=None, seed=seed, **changes
+    )
+    session.arrive(1, 2)
     if partner == "agent":
-        room.live.withdraw(room.seats[2])
-    return room
+        session.live.withdraw(session.seats[2])
+    return session
 
 
-def seconds_until_the_wait_ends(room):
-    began = room.now
-    while room.status(1)["waiting"] == "choice":
-        room.wait(1)
-    return room.now - began
+def seconds_until_the_wait_ends(session):
+    began = session.now
+    while session.status(1)["waiting"] == "choice":
+        session.wait(1)
+    return session.now - began
 
 
 def test_the_waiting_page_is_told_the_same_beside_a_person_and_an_agent():
@@ -121,25 +123,25 @@ def test_the_waiting_page_is_told_the_same_beside_a_person_and_an_agent():
 
 def test_an_agent_takes_a_varied_time_that_follows_from_the_seed():
     def waits(seed):
-        room = beside("agent", seed)
-        return [room.choose(1) or seconds_until_the_wait_ends(room) for _ in range(20)]
+        session = beside("agent", seed)
+        return [session.choose(1) or seconds_until_the_wait_ends(session) for _ in range(20)]
 
     assert waits(1) == waits(1) != waits(2)
     assert 3 <= sorted(waits(1))[10] <= 6 and len(set(waits(1))) > 3
 
 
 def test_an_agent_takes_its_time_over_a_message_too():
-    room = beside("agent", messages="intent")
-    room.choose(1, stage="message")
-    assert room.seats[1].position.phase is Phase.TALK_WAIT
-    assert 0 < seconds_until_the_wait_ends(room) < 120
+    session = beside("agent", messages="intent")
+    session.choose(1, stage="message")
+    assert session.seats[1].position.phase is Phase.TALK_WAIT
+    assert 0 < seconds_until_the_wait_ends(session) < 120
 
 
 def test_someone_who_knows_that_all_others_are_agents_never_waits():
-    room = Room(participants=2, agent_seats=1, agent_seconds=None)
-    room.arrive(1)
-    room.choose(1)
-    assert room.seats[1].position.phase is Phase.OUTCOME
+    session = OfflineSession(participants=2, agent_seats=1, agent_seconds=None)
+    session.arrive(1)
+    session.choose(1)
+    assert session.seats[1].position.phase is Phase.OUTCOME
 
 
 def test_the_games_of_one_session_have_the_same_matching_groups():

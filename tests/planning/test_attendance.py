@@ -11,7 +11,7 @@ from coordlab.loading.learners import new_agent, resolve_learner
 from coordlab.planning import planner
 from coordlab.planning.attendance import Attendance, turnout
 from coordlab.planning.sessions import play_turnouts, play_with_everyone
-from tests.support.room import Room
+from tests.support.offline_session import OfflineSession
 
 PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]
 KEPT = [{"rounds": 2}, {"rounds": 2, "regroup": False}, {"group_size": 4, "regroup": False}]
@@ -19,30 +19,32 @@ PERSON = "fictitious"  # its choices show which rounds it has learnt from
 COLUMNS = ["block", "round", "group", "seat", "participant", "source", "action", "payoff"]
 
 
-def played_live(room, came, stays, person=PERSON):
+def played_live(session, came, stays, person=PERSON):
     """The first `came` people come, and leave after `stays` rounds. Returns rows and amounts."""
     people = range(1, came + 1)
-    room.arrive(*people)
-    if not room.play.started:
-        commands.start(room.live)
-    play, board = room.play, room.play.board
-    minds = {n: new_agent(person, room.design, room.design.seed, n) for n in people}
+    session.arrive(*people)
+    if not session.play.started:
+        commands.start(session.live)
+    play, board = session.play, session.play.board
+    minds = {n: new_agent(person, session.design, session.design.seed, n) for n in people}
     for period in play.periods:
-        staying = [n for n in people if period.index < stays.get(n, 99) and not room.seats[n].left]
+        staying = [
+            n for n in people if period.index < stays.get(n, 99) and not session.seats[n].left
+        ]
         for number in set(people) - set(staying):
-            if not room.seats[number].left:
-                room.live.withdraw(room.seats[number])
+            if not session.seats[number].left:
+                session.live.withdraw(session.seats[number])
         for number in staying:
-            play.brief(room.seats[number], period.block.number)
-        room.wait(0)
+            play.brief(session.seats[number], period.block.number)
+        session.wait(0)
         for stage in period.stages:
             for number in staying:
-                seat = room.seats[number]
+                seat = session.seats[number]
                 if play.period(seat) == period.index and play.asked(seat) == stage:
                     minds[number].replay(seen.turn for seen in board.past(number))
                     seen = board.seen(number, period.index)
                     answer = minds[number].answer(stage, seen.game, seen.heard)
-                    room.choose(number, stage=stage, action=answer)
+                    session.choose(number, stage=stage, action=answer)
     rows = [
         (period.block.number, period.round, group.number, seat, n, m.source, m.action, m.points)
         for period in play.periods
@@ -50,13 +52,13 @@ def played_live(room, came, stays, person=PERSON):
         for seat, n in enumerate(group.members, 1)
         if (m := board.move(n, period.index)) and m.played
     ]
-    return rows, [float(room.account(number).amount) for number in people]
+    return rows, [float(session.account(number).amount) for number in people]
 
 
 def assert_as_live(changes, came, stays):
-    room = Room(**{"participants": 6, "points_per_unit": 1000} | changes)
-    design, (rows, amounts) = room.design, played_live(room, came, stays)
-    periods, runs = len(room.play.periods), np.array([1])
+    session = OfflineSession(**{"participants": 6, "points_per_unit": 1000} | changes)
+    design, (rows, amounts) = session.design, played_live(session, came, stays)
+    periods, runs = len(session.play.periods), np.array([1])
     shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
     person, seated = resolve_learner(PERSON, design), turnout(design, design.seed, 1, shares)
     ours = play_turnouts(design, person, design.seed, runs, [seated])
@@ -110,8 +112,10 @@ def test_leavers_end_groups_as_in_a_live_session(changes, came, stays):
 @pytest.mark.parametrize("pay", ["all", "random_round", "random_block"])
 def test_with_full_attendance_people_are_paid_as_in_a_live_session(pay):
     agents = {"agent_seats": 1, "agent": "constant:action=2"}
-    room = Room(blocks=PRACTICE, costs=500, beliefs=True, pay=pay, points_per_unit=100, **agents)
-    design, (_, amounts) = room.design, played_live(room, 3, {}, "constant:action=2")
+    session = OfflineSession(
+        blocks=PRACTICE, costs=500, beliefs=True, pay=pay, points_per_unit=100, **agents
+    )
+    design, (_, amounts) = session.design, played_live(session, 3, {}, "constant:action=2")
     person = resolve_learner("constant:action=2", design)
     ours = play_with_everyone(design, person, design.seed, np.array([1]))
     assert ours.people["amount"].tolist() == amounts

@@ -21,7 +21,7 @@ from coordlab.policies.prompt_length import PromptLengths
 from coordlab.simulation.model_trial import try_models
 from coordlab.texts.study import Study
 from tests.support.model_server import SILENCE, Error, asks_for, legal_answer, prompt_of
-from tests.support.room import Room
+from tests.support.offline_session import OfflineSession
 
 MODEL = "llm:model=tiny"
 PAIR = {"participants": 2, "group_size": 2, "blocks": 1, "rounds": 2, "seed": 1}
@@ -205,7 +205,7 @@ def test_a_live_seat_goes_to_the_default_agent_once_its_prompts_are_cut(model):
 
     model.count_tokens = count_tokens
     _model_server.cache_clear()  # another test's stand-in had another address
-    session = Room(participants=2, blocks=1, rounds=3, agent_seats=1, agent=MODEL)
+    session = OfflineSession(participants=2, blocks=1, rounds=3, agent_seats=1, agent=MODEL)
     session.arrive(1)
     context = max(map(count_tokens, model.requests)) + 5
     session.choose(1, 1, 1)

@@ -6,7 +6,7 @@ import pytest
 
 import coordlab
 from tests.policies.unruly import Unruly
-from tests.support.room import Room
+from tests.support.offline_session import OfflineSession
 
 NAME = "tests.policies.unruly:Unruly"
 
@@ -27,11 +27,11 @@ def asked():
 
 def seat(options, seconds=60):
     agent = f"{NAME}:{options}"
-    room = Room(
+    session = OfflineSession(
         participants=2, blocks=1, rounds=4, agent_seats=1, agent=agent, decision_seconds=seconds
     )
-    room.arrive(1)
-    return room, agent
+    session.arrive(1)
+    return session, agent
 
 
 @pytest.mark.parametrize(
@@ -45,9 +45,9 @@ def seat(options, seconds=60):
     ],
 )
 def test_a_failure_costs_one_move(options, cause, lost_round):
-    room, agent = seat(options)
-    room.choose(1, 1, 1, 1)
-    moves = room.play.board.moves[2]
+    session, agent = seat(options)
+    session.choose(1, 1, 1, 1)
+    moves = session.play.board.moves[2]
     assert [move.agent for move in moves] == [
         "humanlike" if round == lost_round else agent for round in (1, 2, 3, 4)
     ]
@@ -56,11 +56,11 @@ def test_a_failure_costs_one_move(options, cause, lost_round):
 
 
 def test_a_restart_asks_nothing_again():
-    room, _ = seat("at=0")
-    room.choose(1, 1)
-    room.restart()
-    room.choose(1, 1)
-    assert [move.action for move in room.play.board.moves[2]] == [1, 2, 3, 4]
+    session, _ = seat("at=0")
+    session.choose(1, 1)
+    session.restart()
+    session.choose(1, 1)
+    assert [move.action for move in session.play.board.moves[2]] == [1, 2, 3, 4]
     assert asked()[0] == [1, 2, 3, 4]
 
 

@@ -23,7 +23,7 @@ PAGES = [
 ]
 
 
-class Room:
+class OfflineSession:
     def __init__(self, preset="min_effort", **changes):
         usual = {"participants": 4, "group_size": 2, "blocks": 2, "rounds": 2, "seed": 5}
         self.now, self.open_pages, self.cut_off = 1.0, set(), set()
