@@ -34,6 +34,7 @@ SESSION_KEYS = MONEY_KEYS + CLOCK_KEYS + AGENT_KEYS
 
 _OPTIONAL_PLAY_KEYS = ("continuous", *OPTION_KEYS)
 _WITHOUT_SESSION_KEYS, _WITH_SESSION_KEYS = "format=2", "format=3"
+_NUMERIC_PARAMETER = re.compile(r"(?<==)-?\d*\.?\d+(e-?\d+)?(?=,|$)")  # 0.50 is recorded as 0.5
 _LONGEST_AGENT = 40  # characters of one learner's name and parameters in a signature
 
 _FOLDER = Path(__file__).with_name("presets")
@@ -258,6 +259,7 @@ def _short_agent(spec: str) -> str:
     """A learner's name and parameters, with a checksum in place of a long list of parameters."""
     if is_file_name(spec):
         return PureWindowsPath(spec).name  # the folders may hold the researcher's name
+    spec = _NUMERIC_PARAMETER.sub(lambda number: f"{float(number[0]):.15g}", spec)
     name, colon, parameters = spec.partition(":")
     if len(spec) <= _LONGEST_AGENT or not colon:
         return spec

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import tomllib
-from collections import Counter
 from dataclasses import MISSING, asdict
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from hypothesis import strategies as st
 import coordlab
 from agents import LEARNERS
 from coordlab.lab.admin.creation import live_designs
+from coordlab.lab.admin.treatments import EarlierSessions
 from coordlab.lab.configs import session_config
 from coordlab.loading.learners import is_file_name, resolve_learner
 from coordlab.loading.parameter_files import file_text
@@ -77,7 +77,7 @@ def test_a_learner_survives_its_file_and_then_its_label_alone(tmp_path_factory, 
         (GOOD.replace('"ewa"', '"os:system"'), 'learner = "ewa"'),
         (GOOD.replace('"ewa"', '"eva"'), "Did you mean ewa"),
         (GOOD.replace("min_effort", "battle_of_sexes"), "is for battle_of_sexes"),
-        (GOOD + "#" * 100_000, "at most"),
+        (GOOD + "#" * 100_000, "limit is"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
@@ -99,7 +99,8 @@ def test_a_live_session_outlives_its_file(tmp_path):
     path = tmp_path / "agent.toml"
     path.write_text(GOOD)
     config = session_config("min_effort", participants=8, agent=str(path))
-    (design,) = live_designs(config, {}, {"min_effort": "min_effort"}, Counter()).values()
+    designs = live_designs(config, {}, {"min_effort": "min_effort"}, EarlierSessions())
+    (design,) = designs.by_app.values()
     path.unlink()
     assert resolve_learner(design.agent, design).delta == 0.783
 

@@ -138,12 +138,12 @@ def test_a_chat_has_limits_stays_in_its_group_and_survives_a_kill(own_study):
         ada.go_to("Chat")
         assert "at most 300" in chat(ada, "x" * 301)["refusal"]
         for _ in range(2):
-            assert chat(ada, "once")["html"].count("once") == 1
+            assert chat(ada, "aloha")["html"].count("aloha") == 1
         refusals = [chat(ada, f"line {number}", number)["refusal"] for number in range(2, 30)]
         assert any("too quickly" in refusal for refusal in refusals)
         assert ada.submit().name == "Chat"
         server.restart()
-        assert sum("once" in person.open().text for person in people) == 2
+        assert sum("aloha" in person.open().text for person in people) == 2
         session.command("end")
         assert "is over" in chat(ada, "late", 99)["refusal"]
 

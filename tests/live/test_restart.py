@@ -43,7 +43,8 @@ def test_the_server_outlives_its_connection_to_postgres(own_study, new_postgres_
             cursor.execute("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")
             assert cursor.fetchone() == (1,)
         person.choose(2)
-        assert [row["action"] for row in session.export("decisions")[::2]] == ["1", "2"]
+        own = [row for row in session.export("decisions") if row["source"] == "human"]
+        assert [row["action"] for row in own] == ["1", "2"]
 
 
 def test_a_changed_page_sequence_is_no_harm(own_study):

@@ -30,7 +30,7 @@ def test_seventeen_of_twenty_come(server):
 
 def test_advance_slowest_is_a_takeover_and_every_page_agrees_on_the_pay(server, tmp_path):
     settings = {"blocks": 1, "rounds": 3, "costs": "500", "points_per_unit": 7000}
-    session = server.create("min_effort", 4, agent="constant:action=6", **settings)
+    session = server.create("min_effort", 4, agent="constant:action=6", agent_seconds=0, **settings)
     ada, bob = seated(f"{link}?participant_label=id{n}" for n, link in enumerate(session.links[:2]))
     session.command("start")
     ada.choose(7)

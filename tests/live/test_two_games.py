@@ -12,6 +12,7 @@ group_size = 2
 blocks = 1
 rounds = 2
 absent = "end_group"
+seed = 1
 """
 CONFIG = """
 SESSION_CONFIGS += [

@@ -14,7 +14,8 @@ MODEL = "llm:model=tiny"
 
 def prompt(model):
     coordlab.simulate("stag_hunt", MODEL, participants=2, matching_group=2, rounds=1, seed=1)
-    return prompt_of(model.requests[-1])
+    # The quiz is asked at the same time, so its request may come last.
+    return next(text for text in map(prompt_of, model.requests[::-1]) if "# Quiz" not in text)
 
 
 def append(path, text):

@@ -34,6 +34,9 @@ def until(condition, seconds=PATIENCE):
 
 
 class Server:
+    # The seed draws people's seats, so a test without one would pass or fail by chance.
+    usual_settings = {"seed": 1}
+
     def __init__(self, folder, command="devserver", variables=SECRETS):
         self.folder, self.port, self.variables = folder, free_port(), variables
         self.url = f"http://127.0.0.1:{self.port}"
@@ -107,6 +110,7 @@ class Server:
         )
 
     def create(self, config, participants, room=None, **settings):
+        settings = self.usual_settings | settings
         created = self.request_session(config, participants, room, **settings)
         assert created.ok, created.text
         return self.session(created.json()["code"])

@@ -17,6 +17,8 @@ OWN_PROGRAMS = Path(sys.executable).parent
 
 
 class SteppedServer(Server):
+    usual_settings = {}  # its designs have seeds of their own
+
     def __init__(self, folder, designs=None, programs=OWN_PROGRAMS):
         """Make a study in `folder`, with these design files, by the coordlab in `programs`."""
         path = f"{programs}{os.pathsep}{os.environ['PATH']}"

@@ -27,8 +27,8 @@ def _play_from_format_2(old: dict[str, Any]) -> dict[str, Any]:
     play = {key: value for key, value in old.items() if key != "ended_after"}
     ended = old["ended_after"] is not None
     play |= {"ended": ended, "own_pay_draws": {}, "session_seed": None}
-    if old["line_up"]:  # its people have read instructions that speak of no delay for agents
-        play["design"] = old["design"] | {"agent_seconds": 0}
+    # Its people may have read instructions that speak of no delay for agents.
+    play["design"] = old["design"] | {"agent_seconds": 0}
     if ended and old["line_up"] and (drawn := _draw_after_end(old["design"], old["ended_after"])):
         _, starters = old["line_up"]
         play["own_pay_draws"] = dict.fromkeys(starters, drawn)
