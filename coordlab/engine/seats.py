@@ -17,7 +17,7 @@ NEVER = -math.inf
 _UNSTORED = {"stored": False}
 
 
-@dataclass
+@dataclass(slots=True)
 class Seat:
     number: int
     agent: bool = False  # by design, or because nobody had taken the seat by the start

@@ -96,9 +96,11 @@ class LiveSession:
     @property
     def over(self) -> bool:
         """Whether the people who stayed have nothing left but the survey and their earnings."""
-        last, stayers = self.plays[-1], [seat for seat in self.roster.people if seat.expected]
-        played = last.finished or (bool(stayers) and all(map(last.done, stayers)))
-        return played and not any(
+        last = self.plays[-1]
+        if any(seat.expected and not last.done(seat) for seat in self.seats.values()):
+            return False
+        stayers = [seat for seat in self.roster.people if seat.expected]
+        return (bool(stayers) or last.finished) and not any(
             seat.position.part > last.part and seat.activity is not Activity.FINISHED
             for seat in stayers
         )

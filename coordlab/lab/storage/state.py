@@ -50,7 +50,7 @@ class Lab:
         """Advance only this seat's group. The ticker sees to other groups and to deadlines."""
         if self.ticking:
             stored.live.follow(seat, _SLICE_SECONDS)
-            self.store.save(stored)
+            self.store.save(stored, by=seat)
         else:
             self.advance(stored)
 

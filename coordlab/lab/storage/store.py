@@ -10,6 +10,7 @@ from otree.database import db
 from otree.models import Participant, Session
 from starlette.exceptions import HTTPException
 
+from coordlab.engine.seats import Seat
 from coordlab.lab.otree_compat.participants import session_code
 from coordlab.lab.otree_compat.rows import stored_vars
 from coordlab.lab.storage import formats, lookups
@@ -41,10 +42,10 @@ class Store:
             return stored
         raise HTTPException(404, "There is no such session of a coordlab game.")
 
-    def save(self, stored: Stored) -> None:
+    def save(self, stored: Stored, by: Seat | None = None) -> None:
         already = stored.code in self._uncommitted
         self._uncommitted.add(stored.code)  # before writing, which may fail half-way
-        if not stored.save() and not already:
+        if not stored.save(by) and not already:
             self._uncommitted.discard(stored.code)
 
     def follow_label(self, participant: Participant, label: object) -> None:

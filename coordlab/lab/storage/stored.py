@@ -122,8 +122,12 @@ class Stored:
     def has_unsaved_moves(self) -> bool:
         return any(play.unsaved for play in self.live.plays)
 
-    def save(self) -> bool:
-        """Write what has changed, and return whether anything had."""
+    def save(self, by: Seat | None = None) -> bool:
+        """Write what has changed, and return whether anything had.
+
+        Give `by` after a step of one seat's own. Unless that step changed the session itself, as
+        a start does, the other seats are then not compared with what was last written.
+        """
         regrouped = [regrouper.update() for regrouper in self._regroupers]
         live, before = self.live, self._saved
         after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
@@ -133,7 +137,8 @@ class Stored:
         if self._was_over and not was_over:
             after["over_at"] = time.time()
         changed = self._changed_seats(before, after)
-        for seat in live.seats.values():
+        alone = after == before and not any(regrouped)
+        for seat in [by] if by and alone else live.seats.values():
             if (held := snapshot(seat)) != self._written.get(seat.number):
                 self._written[seat.number] = held
                 after["seats"] = list(after["seats"])

@@ -131,7 +131,7 @@ class GamePage(Page):
             return self._refusal() or super().call_user_defined(method_name, *args)
         if method_name == "before_next_page":
             self._accept()
-            lab.store.save(lab.store.opened(session_code(self.participant)))
+            lab.store.save(lab.store.opened(session_code(self.participant)), by=self._view.seat)
         return super().call_user_defined(method_name, *args, **kwargs)
 
 
