@@ -48,7 +48,8 @@ def draw_groups(play: Play, now: float) -> Iterator[list[Seat]]:
 def run_return_clocks(play: Play, now: float, elapsed: float) -> None:
     """Let time pass for each draw that waits for someone's return, while others are connected."""
     for index in play.return_seconds_left:
-        waiting = filter(play.group_waits_for, matching_groups_to_draw(play)[index])
+        seats = (play.seats[number] for number in play.board.matching_groups[index])
+        waiting = filter(play.group_waits_for, seats)
         if any(now - seat.heard_at < SILENCE_SECONDS for seat in waiting):
             play.return_seconds_left[index] -= elapsed
 
