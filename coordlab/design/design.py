@@ -24,6 +24,7 @@ from coordlab.design.settings import (
     Rounds,
     Talk,
     Treatments,
+    Words,
 )
 
 APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matrix"}
@@ -38,7 +39,7 @@ OPTION_KEYS = (
 
 
 # pydantic lists the last base's fields first, and the "create session" page keeps that order.
-class Design(Links, Payment, Clocks, Agents, Treatments, Talk, Rounds):
+class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     """Build one with `coordlab.load_design`, which checks it.
 
     The fields are as typed. The properties describe what is played: one treatment, block by block.

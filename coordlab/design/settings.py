@@ -77,6 +77,14 @@ class Talk(_Settings):
     )
 
 
+class Words(_Settings):
+    """What participants read."""
+
+    wording: str = setting(
+        "", "The folder in wording/ with this design's own texts", pattern=r"^[\w-]{0,60}$"
+    )
+
+
 class Treatments(_Settings):
     """The variants of a design, and the seed from which chance decides."""
 
