@@ -14,7 +14,7 @@ def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
     design, game = texts.design, texts.game
     count: Variables = {
         "round_number": shown_round(design, game.block, game.round),
-        "periods": shown_total(design, game.block),
+        "periods": shown_total(design, game),
     }
     if count["periods"]:
         title = say("Round {round_number} of {periods}", **count)
