@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from coordlab.design.design import Design
 
 # What a block may change, besides a game's own settings.
-BLOCK_KEYS = ("rounds", "group_size", "feedback", "messages", "beliefs")
+BLOCK_KEYS = ("rounds", "group_size", "matching", "feedback", "messages", "beliefs")
 BLOCK_SWITCHES = ("regroup", "paid")
 
 
@@ -35,7 +35,8 @@ class Block:
     regroup: bool
     paid: bool
     most_rounds: int
-    changed: tuple[str, ...]  # the settings that differ from the block before
+    shuffled: bool  # whether its position is drawn for each matching group
+    changed: tuple[str, ...]  # the settings that differ from a block that may come just before it
     draws_seats: bool
     first_draw: int  # groups are drawn once for each block, or for each round that it may have
     fresh_start: int  # the number of the latest block with `regroup`, which may be this one
@@ -43,6 +44,11 @@ class Block:
     @property
     def costs(self) -> tuple[float, ...]:
         return self.design.dealt_costs
+
+    @property
+    def perfect_strangers(self) -> bool:
+        """Whether nobody meets the same partner twice, in this block and others of its kind."""
+        return self.design.matching == "perfect_stranger"
 
     @property
     def merges(self) -> bool:
@@ -69,6 +75,7 @@ def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
         changes = {key: table[key] for key in table if key not in BLOCK_SWITCHES}
         if resolved and not table.get("regroup", True):
             changes.setdefault("group_size", resolved[-1][0].group_size)
+            changes.setdefault("matching", resolved[-1][0].matching)
         resolved.append((design.with_changes(changes, blocks=1), table))
     return resolved
 
@@ -80,7 +87,8 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
     lowered = [own.lower() for own, _ in resolved]
     prize = _usual_prize(lowered[0]) if design.belief_prize is None else design.belief_prize
     asymmetric = any(game.form == MATRIX and not game.symmetric for game in lowered)
-    rematched = design.matching == "round"
+    paid = [table.get("paid", True) for _, table in resolved]
+    shuffles = design.block_order == "random" and sum(paid) > 1
     sure = sum(own.rounds for own, _ in resolved)
     spare = max(CEILING - sure, 0) if design.continuation else 0
     led = any(own.messages == "leader" for own, _ in resolved)
@@ -89,9 +97,16 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
     blocks: list[Block] = []
     first_draw = 0
     for number, ((own, table), game) in enumerate(zip(resolved, lowered, strict=True), 1):
-        before = resolved[max(number - 2, 0)][0]
-        keys = (*BLOCK_KEYS, *own.payoff_keys)
-        changed = tuple(key for key in keys if getattr(own, key) != getattr(before, key))
+        shuffled, rematched = shuffles and paid[number - 1], own.matching != "block"
+        # In a random order, a block may follow the last practice block or any other paid block.
+        before = (
+            resolved[max(paid.count(False) - 1, 0) :] if shuffled else resolved[: number - 1][-1:]
+        )
+        changed = tuple(
+            key
+            for key in (*BLOCK_KEYS, *own.payoff_keys)
+            if any(getattr(own, key) != getattr(other, key) for other, _ in before)
+        )
         regroup = number == 1 or table.get("regroup", True)
         game = game._replace(
             players=own.group_size,
@@ -103,7 +118,7 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
             beliefs=own.beliefs,
             belief_prize=prize if own.beliefs else 0.0,
             afresh=regroup,
-            changed=bool(set(changed) - {"rounds", "messages", "beliefs"}),
+            changed=bool(set(changed) - {"rounds", "matching", "messages", "beliefs"}),
             block=number,
         )
         block = Block(
@@ -111,8 +126,9 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
             design=own.with_changes({"belief_prize": prize}) if own.beliefs else own,
             game=game,
             regroup=regroup,
-            paid=table.get("paid", True),
+            paid=paid[number - 1],
             most_rounds=own.rounds + spare,
+            shuffled=shuffled,
             changed=changed,
             draws_seats=draws_seats,
             first_draw=first_draw,

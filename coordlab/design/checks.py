@@ -64,6 +64,8 @@ def _check_arm(design: Design) -> None:
         raise InputError("Every block has paid = false. Try paid = true in the last one.")
     if design.continuation:
         _check_stopping(design)
+    if design.perfect_stranger_rounds:
+        _check_perfect_strangers(design)
 
 
 def _check_game(design: Design) -> None:
@@ -90,6 +92,11 @@ def _check_game(design: Design) -> None:
 
 def _check_seats(design: Design) -> None:
     seats, size, pool = design.participants, design.group_size, design.matching_group
+    if design.matching == "perfect_stranger" and size != 2:
+        raise InputError(
+            f"matching = perfect_stranger draws pairs, but group_size = {size}. "
+            'Try group_size = 2, or matching = "round".'
+        )
     if seats % size:
         raise InputError(
             f"participants = {seats} cannot be split into groups of group_size = {size}. "
@@ -111,6 +118,21 @@ def _multiples_near(number: int, unit: int) -> str:
 
 def _check_step(before: Block, block: Block) -> None:
     old, new = before.game, block.game
+    if before.shuffled and not block.paid:
+        raise InputError(
+            "paid = false makes this a practice block, but under block_order = random all "
+            "practice comes before the paid blocks. Try listing this block first."
+        )
+    if block.shuffled and not block.regroup:
+        raise InputError(
+            "regroup = false continues the block before, but under block_order = random any "
+            'block may come before this one. Try regroup = true, or block_order = "listed".'
+        )
+    if not block.regroup and old.rematched and not new.rematched:
+        raise InputError(
+            "regroup = false keeps the groups of the block before, but that block has new groups "
+            "in every round. Try regroup = true."
+        )
     if block.design.roles == "fixed" and new.players != old.players:
         raise InputError(
             f"group_size = {new.players} after {old.players} leaves people no seat to keep, as "
@@ -131,6 +153,35 @@ def _check_step(before: Block, block: Block) -> None:
 def _merged_size(design: Design, size: int) -> int:
     pool = design.matching_group or design.participants
     return next((n for n in range(2 * size, pool + 1, size) if pool % n == 0), size)
+
+
+def _check_perfect_strangers(design: Design) -> None:
+    """There must be a new partner for every round that can be played."""
+    key = "matching_group" if design.matching_group else "participants"
+    seats, needed = getattr(design, key), design.seats_for_perfect_strangers
+    if seats >= needed:
+        return
+    fixed = design.roles == "fixed"
+    partners = seats // 2 if fixed else seats - 1
+    blocks = sum(block.perfect_strangers for block in design.each_block)
+    rounds = f"{design.perfect_stranger_rounds} rounds"
+    if blocks > 1:
+        rounds += f" in {blocks} blocks"
+    unit = math.lcm(*(block.game.players for block in design.each_block))
+    enough = math.ceil(needed / unit) * unit
+    cures = [f"{key} = {enough}"]
+    if design.matching_group and design.participants % enough:
+        cures[0] += f" with participants = {math.ceil(design.participants / enough) * enough}"
+    if design.continuation:
+        rounds = f"up to {rounds} under continuation = {design.continuation:g}"
+        cures.append('matching = "round"')
+    elif partners >= blocks:
+        cures.append(f"rounds = {partners // blocks}" + (" in each block" if blocks > 1 else ""))
+    raise InputError(
+        f"matching = perfect_stranger needs a new partner for each of {rounds}, but with "
+        f"{key} = {seats}{' and roles = fixed' if fixed else ''} each person can meet only "
+        f"{partners}. Try {', or '.join(cures)}."
+    )
 
 
 def _check_stopping(design: Design) -> None:

@@ -34,7 +34,7 @@ APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matri
 BASIC_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
 OPTION_KEYS = (
     "continuation", "matching_group", "roles", "history", "messages", "beliefs", "belief_prize",
-    "pay", "absent", "lost_round_points",
+    "pay", "absent", "lost_round_points", "block_order",
 )  # fmt: skip
 
 
@@ -148,6 +148,26 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         return any(block.has_new_rules for block in self.each_block)
 
     @property
+    def shuffles_blocks(self) -> bool:
+        """Whether each matching group plays the blocks in an order of its own."""
+        return any(block.shuffled for block in self.each_block)
+
+    @property
+    def perfect_stranger_rounds(self) -> int:
+        """The most rounds that a session can have under `matching = "perfect_stranger"`."""
+        sure = sum(block.game.rounds for block in self.each_block if block.perfect_strangers)
+        return sure + self.most_periods - self.periods if sure else 0
+
+    @property
+    def seats_for_perfect_strangers(self) -> int:
+        """The smallest matching group in which everyone has a new partner in all those rounds."""
+        rounds = self.perfect_stranger_rounds
+        if not rounds:
+            return 0
+        # With fixed roles, only the half that has the other role are possible partners.
+        return 2 * rounds if self.arm().roles == "fixed" else rounds + 2 - rounds % 2
+
+    @property
     def agents_can_move(self) -> bool:
         arm = self.arm()
         return arm.absent == "agent" or arm.agent_seats > 0
@@ -180,6 +200,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
             rounds=longest + self.most_periods - self.periods,
             players=max(game.players for game in games),
             levels=max(game.levels for game in games),
+            roles=max(game.roles for game in games),
             feedback=min(game.feedback for game in games),  # the one that shows most
         )
 

@@ -49,7 +49,12 @@ class Rounds(_Settings):
     continuation: float = setting(
         0.0, "Probability of each further round after a block's rounds", ge=0, lt=1
     )
-    matching: Literal["block", "round"] = setting("block", "When groups are drawn again")
+    block_order: Literal["listed", "random"] = setting(
+        "listed", "The order of the paid blocks: listed, or random for each matching group"
+    )
+    matching: Literal["block", "round", "perfect_stranger"] = setting(
+        "block", "New groups for each block, for each round, or perfect_stranger: no pair twice"
+    )
     matching_group: int | None = setting(
         None, "Seats that are only matched among themselves; if empty, all", ge=2, le=1000
     )

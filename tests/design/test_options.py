@@ -212,7 +212,7 @@ def test_the_options_that_a_signature_leaves_out_keep_their_meaning():
     assert {key: coordlab.Design.model_fields[key].default for key in OPTION_KEYS} == {
         "continuation": 0, "matching_group": None, "roles": "random", "history": False,
         "messages": "none", "beliefs": False, "belief_prize": None, "pay": "all",
-        "absent": "agent", "lost_round_points": None,
+        "absent": "agent", "lost_round_points": None, "block_order": "listed",
     }  # fmt: skip
 
 

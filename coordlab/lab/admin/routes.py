@@ -23,7 +23,7 @@ from coordlab.lab.setup import credentials
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.lab.web import earnings, pages
+from coordlab.lab.web import briefing, earnings
 from coordlab.texts.instructions import handout
 
 # The links in the start-up message carry this key in place of the password.
@@ -82,7 +82,7 @@ class Handout(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
         game = _game(stored, request)
-        survey = pages.worded_survey()
+        survey = briefing.worded_survey()
         return HTMLResponse(handout(game.app.Texts, game.play.design, survey, stored.currency))
 
 
