@@ -1,42 +1,23 @@
 """What surrounds every participant's page: the bar with Stop, and the design's values."""
 
-import json
-from html import escape
-
 from otree.models import Participant
 from otree.templating import render
 from otree.views.abstract import MockForm
 from starlette.responses import HTMLResponse, Response
 
-from coordlab.engine.positions import Activity
-from coordlab.engine.status import statuses
 from coordlab.lab.storage.stored import Stored
+from coordlab.pages.frame import seat_variables, session_variables
 from coordlab.texts.game_texts import Variables
-from coordlab.texts.instructions import facts
 
 
 def session_vars(stored: Stored, part: int | None = None) -> Variables:
-    """The values that a text can use as a {blank}. `part` picks a game other than the first."""
-    play = stored.live.plays[0] if part is None else stored.live.play_at(part)
-    assert play is not None
-    # Consent is asked once, for all of the session's games.
-    games = [facts(each.design) for each in stored.live.plays] if part is None else []
-    of_any = {key: True for key in ("language_model", "model_reads_chat") for g in games if g[key]}
-    return facts(play.design, stored.currency) | of_any
+    return session_variables(stored.live, stored.currency, part)
 
 
 def seat_vars(stored: Stored, participant: Participant) -> Variables:
-    """Variables for `lab/seat.html`."""
     seat = stored.seat_of(participant)
-    return {
-        "socket": f"/seat/{participant.code}",
-        "status": escape(json.dumps(statuses(stored.live, [seat])[0])),
-        "stop_url": "" if seat.activity is Activity.FINISHED else f"/p/{participant.code}/stop",
-        "guest": False,
-        "stand_ins": stored.live.play_for(seat).agents_stand_in,
-        "refused_choice": seat.refused_choice,
-        "last_page": seat.position.index == stored.layout.last_index,
-    }
+    last_page = seat.position.index == stored.layout.last_index
+    return seat_variables(stored.live, seat, participant.code, last_page)
 
 
 def with_strip(response: Response, stored: Stored, participant: Participant) -> Response:

@@ -13,7 +13,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
-from coordlab.engine import attendance, ledger
+from coordlab.engine import attendance
 from coordlab.engine.commands import LONGEST_LABEL
 from coordlab.engine.roster import CONSENT, Caller, clean_label, same_label
 from coordlab.engine.seats import Seat
@@ -22,6 +22,7 @@ from coordlab.lab.storage import other_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, navigation
+from coordlab.pages import arriving
 
 _COOKIE, _COOKIE_SECONDS = "coordlab_browser", 90 * 24 * 3600
 
@@ -64,12 +65,10 @@ class Visit:
         if self.form["consent_form"] == "open" and not roster.own_seat(caller):
             caller.erased = "erased" in self.form
             roster.hear_consent_form(caller, lab.clock())
-        is_out_of_date = roster.closed or self.form.get("fee") != self._fee
+        is_out_of_date = roster.closed or self.form.get("fee") != arriving.fee_shown(
+            self.stored.live
+        )
         return Response(status_code=205 if is_out_of_date else 204)
-
-    @property
-    def _fee(self) -> str:
-        return f"{self.stored.live.design.participation_fee:.2f}"
 
     def _page(self) -> Response:
         roster, caller, now = self.stored.live.roster, self.caller, lab.clock()
@@ -113,23 +112,22 @@ class Visit:
             "asks_for_id": self._needs_id(),
             "id_missing": self.form.get("consent") == "yes",
             "typed_id": _typed_id(self.form),
-            "fee_counted_earlier": known.fee_counted_earlier,
             "ticket": caller.browser if self.stored.demo else "",
-            "fee_shown": self._fee,
             "erased": caller.erased,
         }
-        return frame.page("Consent", self._variables(known) | variables)
+        return frame.page(
+            "Consent", arriving.consent(live, self.stored.currency, known) | variables
+        )
 
     def _notice(self, notice: str, records: list[other_sessions.Record]) -> Response:
         live = self.stored.live
         known = live.roster.listed(self.caller) or Caller(attendance=notice)
         variables = {
-            "notice": notice,
-            "over": all(play.finished for play in live.plays),
             "seat_link": bool(self.caller.link),
             "own_session": self._link_to_own_session(records),
         }
-        return frame.page("Notice", self._variables(known) | variables)
+        general = arriving.notice(live, self.stored.currency, known, notice)
+        return frame.page("Notice", general | variables)
 
     def _link_to_own_session(self, records: list[other_sessions.Record]) -> str:
         """A room's link may lead to a new session by now. Only their own browser is shown this."""
@@ -138,15 +136,6 @@ class Visit:
             if record.joined and record.person.browser == self.caller.browser:
                 return f"/join/{link_code(record.session)}?{query}"
         return ""
-
-    def _variables(self, known: Caller) -> dict[str, object]:
-        live = self.stored.live
-        return frame.session_vars(self.stored) | {
-            # Consent is asked once, so it must be true of every game in the session.
-            "agents_can_move": any(play.design.agents_can_move for play in live.plays),
-            "online": bool(live.design.completion_url),
-            "fee_owed": ledger.seatless_account(live, known).fee > 0,
-        }
 
     def _take_seat(self, seat: Seat) -> Response:
         stored = self.stored
