@@ -1,11 +1,14 @@
 """oTree's translation catalogues in `_locale`: finding the texts, and compiling the catalogues."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
+from babel.messages.extract import extract
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po, write_po
 
@@ -13,9 +16,11 @@ from coordlab.errors import InputError
 from coordlab.inputs.text_files import read_text
 from coordlab.output.files import replacing
 from coordlab.texts.survey import SURVEY_FILE, read_survey
+from coordlab.texts.wording_files import WordingError
 
 LOCALES = Path("_locale")
 _OWN_TEXTS = [Path(__file__).parents[1] / folder for folder in ("texts", "engine", "lab")]
+_SOURCES = ("*.html", "*.md", "*.py")
 _SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
 _BLANK = re.compile(r"\{(\w+)(?::[^{}]*)?\}")
 
@@ -35,6 +40,26 @@ def catalogue_path(language: str) -> Path:
     return LOCALES / language / "LC_MESSAGES" / "messages.po"
 
 
+def paths_for(language: str) -> list[Path]:
+    """What a regional catalogue such as pt_BR lacks comes from the general one, pt."""
+    return list(map(catalogue_path, dict.fromkeys((language.partition("_")[0], language))))
+
+
+def translations(catalogues: Mapping[str, str]) -> dict[str, str]:
+    """The entries of these catalogues' texts, which are given by their paths. Later ones win."""
+    return {key: text for item in catalogues.items() for key, text in _entries(*item).items()}
+
+
+@lru_cache(8)
+def _entries(path: str, text: str) -> dict[str, str]:
+    return {
+        entry.id: entry.string
+        for entry in _parsed(path, text)
+        if isinstance(entry.id, str) and isinstance(entry.string, str)
+        if entry.id and entry.string and not entry.fuzzy and not entry.context
+    }
+
+
 def compile_catalogues() -> None:
     """Bring each .mo file up to date, so that editing a .po file is all that a translator does."""
     for source in LOCALES.glob("*/LC_MESSAGES/messages.po"):
@@ -45,21 +70,32 @@ def compile_catalogues() -> None:
                 write_mo(file, catalogue)
 
 
-def page_texts() -> list[str]:
-    """Every text that the study in the working folder shows to participants, but its survey."""
-    found: list[str] = []
-    modules = sorted(Path().glob("*/__init__.py"))
+def page_texts(study: Path = Path()) -> list[str]:
+    """Every text that a study shows to participants, but its survey."""
+    modules = sorted(study.glob("*/__init__.py"))
     apps = [module.parent for module in modules if any(module.parent.glob("*.html"))]
-    for folder in [*_OWN_TEXTS, *apps, Path("wording"), Path("_templates")]:
-        for path in sorted(folder.rglob("*.html")):
-            found += [" ".join(text.split()) for text in _SAY.findall(read_text(path))]
-        for path in sorted(folder.rglob("*.py")):
-            found += [str(call[1]) for call in extract_from_file("python", path, {"say": None})]
-    return list(dict.fromkeys(found))
+    folders = [*_OWN_TEXTS, *apps, study / "wording", study / "_templates"]
+    paths = (path for each in folders for kind in _SOURCES for path in sorted(each.rglob(kind)))
+    return list(dict.fromkeys(text for path in paths for text in texts_in(path)))
+
+
+def texts_in(path: Path) -> list[str]:
+    """The texts that a template or a Python file marks with `say`."""
+    return _texts_in(path.read_bytes(), path.resolve())
+
+
+@lru_cache(1024)
+def _texts_in(content: bytes, path: Path) -> list[str]:
+    if path.suffix != ".py":
+        return [" ".join(text.split()) for text in _SAY.findall(read_text(path))]
+    calls = extract("python", BytesIO(content), {"say": None}) if b"say(" in content else ()
+    return [str(call[1]) for call in calls]
 
 
 def texts() -> list[str]:
-    survey = [text for asked in read_survey(SURVEY_FILE) for text in (asked.text, *asked.choices)]
+    surveys = sorted(SURVEY_FILE.parent.rglob(SURVEY_FILE.name))
+    questions = [asked for path in surveys for asked in read_survey(path)]
+    survey = [text for asked in questions for text in (asked.text, *asked.choices)]
     return list(dict.fromkeys(page_texts() + survey))
 
 
@@ -86,14 +122,19 @@ def update_catalogue(language: str) -> Path:
 
 
 def read_catalogue(path: Path) -> Catalog:
+    return _parsed(path.as_posix(), read_text(path))
+
+
+def _parsed(path: str, text: str) -> Catalog:
     try:
-        catalogue = read_po(read_text(path).splitlines(), abort_invalid=True)
+        catalogue = read_po(text.splitlines(), abort_invalid=True)
     except PoFileError as error:
-        raise InputError(f"{path} is not a translation catalogue: {error}") from None
+        problem = f"This is not a translation catalogue: {error}"
+        raise WordingError(path, error.lineno + 1, problem) from None
     catalogue.charset = "utf-8"  # whatever the header says, for writing it again
     for entry in catalogue:
         wanted, given = set(_BLANK.findall(str(entry.id))), set(_BLANK.findall(str(entry.string)))
         if entry.id and entry.string and wanted != given:
             blanks = " ".join(f"{{{name}}}" for name in sorted(wanted)) or "none"
-            raise InputError(f"{path}, line {entry.lineno}: the blanks must be {blanks}.")
+            raise WordingError(path, entry.lineno or 0, f"the blanks must be {blanks}.")
     return catalogue

@@ -8,8 +8,8 @@ from coordlab.design import Block, Design
 from coordlab.loading.learners import seats_a_model
 from coordlab.texts.description import describe
 from coordlab.texts.game_texts import GameTexts, Variables
-from coordlab.texts.language import Money, say
-from coordlab.texts.outline import blocks_are_marked, rules_may_change
+from coordlab.texts.language import Money
+from coordlab.texts.outline import announces, block_facts, rules_may_change
 from coordlab.texts.quiz import QuizQuestion, on_the_rules
 from coordlab.texts.rendering import render
 
@@ -45,11 +45,6 @@ def quiz(texts: type[GameTexts], design: Design) -> list[QuizQuestion]:
     return [*texts.example(design, design.each_block[0]).quiz(), *on_the_rules(design)]
 
 
-def announces(design: Design, block: Block) -> bool:
-    """Whether `lab/NewRules.html` comes before the block."""
-    return block.number > 1 and blocks_are_marked(design)
-
-
 def new_rules(
     texts: type[GameTexts],
     design: Design,
@@ -68,8 +63,7 @@ def new_rules(
     return {
         **facts(design, currency),
         **own_settings,
-        **_blocks(design, block),
-        **_groups(design, block),
+        **block_facts(design, block, own.game if own else None),
         **example.rules(),
         "feedback_shown": block.design.feedback != "none",
         "leeway": BELIEF_TOLERANCE * (block.game.highest - block.game.lowest),
@@ -112,51 +106,3 @@ def handout(
         "survey": survey,
     }
     return render("lab/Handout.html", variables)
-
-
-def _blocks(design: Design, block: Block) -> Variables:
-    table = say("the payoff table") if len(set(block.costs)) == 1 else say("the payoff tables")
-    news = {
-        table: set(design.payoff_keys + block.design.payoff_keys),
-        say("the size of your group"): {"group_size"},
-        say("what you see after a round"): {"feedback"},
-        say("messages"): {"messages"},
-        say("guesses"): {"beliefs"},
-    }
-    return {
-        "block_number": block.number,
-        "opening": block.number == 1,
-        "may_change": rules_may_change(design),
-        "marked": blocks_are_marked(design),
-        "outline": [(each.number, each.game.rounds, each.paid) for each in design.each_block],
-        "practice": not block.paid,
-        "any_practice": not all(each.paid for each in design.each_block),
-        "changed": block.changed,
-        "news": ", ".join(name for name, keys in news.items() if keys.intersection(block.changed)),
-        "chance": 100 * design.continuation,
-        "ceiling": design.most_periods,
-    }
-
-
-def _groups(design: Design, block: Block) -> Variables:
-    size, pool = block.game.players, design.matching_group or design.participants
-    size_before = design.each_block[max(block.number - 2, 0)].game.players
-    several_rounds = design.most_periods > 1
-    if block.merges:
-        grouping = "merged"
-    elif size == pool:
-        grouping = "whole"
-    elif block.game.rematched and several_rounds:
-        grouping = "each round"
-    else:
-        grouping = "drawn" if block.regroup else "kept"
-    redrawn = block.game.rematched and several_rounds and design.participants > size
-    return {
-        "grouping": grouping,
-        "groups": design.participants // size,
-        "pool": pool,
-        "other_members": size - 1,
-        "joined": size // size_before - 1,
-        "keeps_role": design.roles == "fixed" or not redrawn,
-        "tables": len(set(block.costs)),
-    }

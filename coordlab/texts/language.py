@@ -7,16 +7,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from typing import Any, Self
 
 from babel import Locale
 from babel.numbers import format_currency, format_decimal
 
 from coordlab.texts.study import current_study
+from coordlab.texts.wording import current_record, current_wording
 
 # {rounds} prints a value, and {rounds:round|rounds} the word that agrees with it.
-_BLANK = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+BLANK = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many")
 
 _spoken = ContextVar("language", default="")
@@ -44,15 +45,25 @@ def speaking(code: str) -> Iterator[None]:
 
 
 def say(text: str, /, **values: object) -> str:
-    """`text` from the catalogue, as HTML with its {blanks} filled. Templates have `{{ say }}`."""
+    """`text` in the present wording, as HTML with its {blanks} filled. Templates have it too."""
     return translate(text, values.__getitem__)
 
 
 def translate(text: str, value_of: Callable[[str], Any]) -> str:
-    return fill(from_catalogue(text), value_of, escape)
+    wording = current_wording()
+    if _code() == wording.language:
+        shown = wording.sentence(text)
+    else:
+        shown = wording.rewording.sentence(text, from_catalogue(text))
+    if used := current_record():
+        used.sentences.setdefault(text, unescape(shown))
+    return fill(shown, value_of, escape)
 
 
 def from_catalogue(text: str) -> str:
+    wording = current_wording()
+    if _code() == wording.language:
+        return wording.translations.get(text, text)
     return current_study().translations(_code()).get(text, text)
 
 
@@ -61,7 +72,7 @@ def fill(text: str, value_of: Callable[[str], Any], quote: Callable[[str], str] 
         value = value_of(blank[1])
         return quote(show(value)) if blank[2] is None else _agreeing(blank[2].split("|"), value)
 
-    return _BLANK.sub(filled, text)
+    return BLANK.sub(filled, text)
 
 
 def show(value: object) -> str:
@@ -97,4 +108,4 @@ def _agreeing(words: list[str], count: float) -> str:
 
 
 def _code() -> str:
-    return _spoken.get() or current_study().language
+    return _spoken.get() or current_wording().language

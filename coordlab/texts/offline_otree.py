@@ -49,15 +49,15 @@ class _Loader:
     def __init__(self, study: Path, modules: PrivateModules) -> None:
         self.dirs = (study, study / "_templates", _OTREE / "templates")
         self._modules = modules
-        self._templates: dict[str, Template] = {}
+        self.cache: dict[str, Template] = {}
 
-    def load(self, name: str) -> Template:
-        if name not in self._templates:
+    def load(self, name: str, template_type: str | None = None) -> Template:
+        if name not in self.cache:
             path = next((folder / name for folder in self.dirs if (folder / name).is_file()), None)
             if path is None:
                 errors = self._modules.load("otree.templating.errors")
                 raise errors.TemplateLoadError(f"There is no template {name}.")
             source = read_text(path).replace("\r\n", "\n")
             template = self._modules.load("otree.templating.template").Template(source, name)
-            self._templates[name] = template
-        return self._templates[name]
+            self.cache[name] = template
+        return self.cache[name]

@@ -3,16 +3,17 @@
 import re
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 from weakref import WeakSet
 
 from coordlab.texts import language
-from coordlab.texts.study import Study, current_study
+from coordlab.texts.study import TEMPLATES, Study, current_study
+from coordlab.texts.wording import current_wording
+from coordlab.texts.wording_templates import WordedTemplates
 
-TEMPLATES = Path(__file__).with_name("templates")
 # The variables by which the server tells a page about its seat and its connection.
 _ABOUT_THE_SEAT = (
     "socket", "status", "stop_url", "guest", "last_page", "stand_ins", "missed_last_round",
@@ -58,7 +59,20 @@ def prepare(study: Study) -> None:
     nodes.register("say")(Say)
     study.module("otree.templating.filters").register("show")(language.show)
     for_all_templates = study.module("otree.templating.context").builtins
-    for_all_templates["language"] = study.module("otree.settings").LANGUAGE_CODE
+    for_all_templates["language"] = _Language(study).code  # the engine calls a method by itself
     loader = study.module("otree.templating").ibis_loader
     loader.dirs = (*loader.dirs, TEMPLATES)
+    loader.load = WordedTemplates(study).load
     _prepared.add(study)
+
+
+@dataclass(frozen=True)
+class _Language:
+    study: Study
+
+    def code(self) -> str:
+        """As LANGUAGE_CODE spells it. A session keeps the language that it was created in."""
+        kept = current_wording().language
+        if kept == self.study.language:
+            return self.study.module("otree.settings").LANGUAGE_CODE
+        return kept.lower().replace("_", "-")

@@ -10,12 +10,14 @@ from pathlib import Path
 from types import ModuleType
 
 from coordlab.errors import InputError
+from coordlab.inputs.text_files import read_text
 from coordlab.texts import catalogues
 from coordlab.texts.offline_otree import offline_otree
 
 # The files that a new study gets. A wheel has them in coordlab/study, and a checkout at its top.
 _PACKAGE = Path(__file__).parents[1]
-_NEW_STUDY = _PACKAGE / "study" if (_PACKAGE / "study").is_dir() else _PACKAGE.parent
+NEW_STUDY = _PACKAGE / "study" if (_PACKAGE / "study").is_dir() else _PACKAGE.parent
+TEMPLATES = Path(__file__).with_name("templates")
 _NEW_SETTINGS: dict[str, object] = {
     "LANGUAGE_CODE": "en",
     "SESSION_CONFIGS": [],
@@ -31,7 +33,7 @@ class Study:
 
     def __init__(self, import_module: Callable[[str], ModuleType] | None = None) -> None:
         """A server gives the real `import_module`, since it has oTree and the apps running."""
-        self.folder = Path.cwd() if Path("settings.py").exists() else _NEW_STUDY
+        self.folder = Path.cwd() if Path("settings.py").exists() else NEW_STUDY
         self._import_module = import_module
         self._loading = threading.RLock()
         self._translations: dict[str, dict[str, str]] = {}  # by language
@@ -54,25 +56,17 @@ class Study:
         return self.module("otree.settings").REAL_WORLD_CURRENCY_CODE
 
     def translations(self, language: str) -> dict[str, str]:
-        """What a regional catalogue such as pt_BR lacks comes from the general one, pt."""
         if language not in self._translations:
-            codes = (language.partition("_")[0], language)
-            paths = (self.folder / catalogues.catalogue_path(code) for code in dict.fromkeys(codes))
-            self._translations[language] = {
-                entry.id: entry.string
-                for path in paths
-                if path.exists()
-                for entry in catalogues.read_catalogue(path)
-                if isinstance(entry.id, str) and isinstance(entry.string, str)
-                if entry.id and entry.string and not entry.fuzzy and not entry.context
-            }
+            paths = (self.folder / path for path in catalogues.paths_for(language))
+            texts = {str(path): read_text(path) for path in paths if path.exists()}
+            self._translations[language] = catalogues.translations(texts)
         return self._translations[language]
 
     def _translate(self, text: str) -> str:
         return self.translations(self.language).get(text, text)
 
     def _settings(self) -> dict[str, object]:
-        if self.folder == _NEW_STUDY and self.folder != Path.cwd():
+        if self.folder == NEW_STUDY and self.folder != Path.cwd():
             return _NEW_SETTINGS
         try:
             return runpy.run_path(str(self.folder / "settings.py"))

@@ -1,15 +1,17 @@
-"""The closing survey, whose questions a study keeps in `wording/survey.toml`."""
+"""The closing survey, whose questions a wording has in its `survey.toml`."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from coordlab.errors import InputError
-from coordlab.inputs.toml_files import read_toml
+from coordlab.inputs.text_files import read_text
+from coordlab.texts.wording_files import TomlFile
 
 SURVEY_FILE = Path("wording/survey.toml")
 LONGEST_ANSWER = 2000
+_HOW = 'A question is a line [name], a line text = "...", and perhaps choices = ["...", "..."].'
 
 
 class Question(BaseModel):
@@ -23,21 +25,21 @@ class Question(BaseModel):
 
 
 def read_survey(path: Path) -> list[Question]:
-    if not path.exists():
-        return []
-    try:
-        tables = read_toml(path)
-        return [Question.model_validate({"name": name} | table) for name, table in tables.items()]
-    except ValidationError as error:
-        problem = f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
-    except InputError as error:
-        problem = str(error).removesuffix(".")
-    except TypeError:
-        problem = "a line stands before the first [name]"
-    raise InputError(
-        f'{path}: {problem}. A question is a line [name], a line text = "...", and perhaps a line '
-        'choices = ["...", "..."].'
-    )
+    text = re.sub("\r\n?", "\n", read_text(path)) if path.exists() else ""
+    return survey_in(TomlFile(path.as_posix(), text))
+
+
+def survey_in(file: TomlFile) -> list[Question]:
+    questions = []
+    for name, table in file.tables.items():
+        if not isinstance(table, dict):
+            raise file.error((name,), f"This line stands before the first [name]. {_HOW}")
+        try:
+            questions.append(Question.model_validate({"name": name} | table))
+        except ValidationError as error:
+            key, problem = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+            raise file.error((name, key), f"{key}: {problem}. {_HOW}") from None
+    return questions
 
 
 def answers(questions: list[Question], form: Mapping[str, object]) -> dict[str, str]:

@@ -36,5 +36,5 @@ def test_a_survey_keeps_offered_choices_and_text_of_bounded_length(study):
 @pytest.mark.parametrize("text", ["[age]\ntxt = 'Age?'", "text = 'Age?'", "[age]\ntext = Age?"])
 def test_a_faulty_survey_says_what_a_question_looks_like(tmp_path, text):
     Path(tmp_path, "survey.toml").write_text(text)
-    with pytest.raises(InputError, match=r"survey\.toml.*A question is"):
+    with pytest.raises(InputError, match=r'survey\.toml, line [12]: .*text = "\.\.\."'):
         read_survey(tmp_path / "survey.toml")
