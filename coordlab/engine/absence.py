@@ -20,7 +20,10 @@ def go_without(play: Play, seat: Seat) -> None:
         if not seat.agent:
             move.source, move.agent = TAKEOVER, learner
         return
-    key, periods = play.group_of(seat), play.board.stretch(play.period(seat))
+    key, periods = (
+        play.group_of(seat),
+        play.board.schedule_of(seat.number).stretch(play.period(seat)),
+    )
     assert key is not None
     for mate in play.group_mates(seat):
         absent = mate is seat or (mate.came and not play.group_waits_for(mate))
@@ -73,7 +76,7 @@ def _may_still_return(play: Play, seat: Seat, now: float) -> bool:
     """
     if not seat.away or play.has_quit(seat):
         return False
-    starts_block = play.periods[play.period(seat)].round == 1
+    starts_block = play.now(seat).round == 1
     return seat.number not in play.missed_last_draw or (starts_block and seat.present(now))
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.play import Play
 from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
 from coordlab.engine.watching import gathered, watched_at
 from coordlab.loading.learners import is_model
+from coordlab.play.seating import GroupKey
 
 
 def run_chats(play: Play, now: float, elapsed: float) -> Iterator[list[Seat]]:

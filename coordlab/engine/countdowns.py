@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from coordlab.design import Design
-from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.play import Play
 from coordlab.engine.positions import OTHER_PAGES, ROUND_PAGES, Activity, Phase
 from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
 from coordlab.engine.watching import watched_at
+from coordlab.play.seating import GroupKey
 
 if TYPE_CHECKING:
     from coordlab.engine.session import LiveSession

@@ -93,7 +93,7 @@ def attendance_of(live: LiveSession, seat: Seat) -> str:
     own = sum(
         move.source == HUMAN and move.played for play in live.plays for move in play.moves(seat)
     )
-    if own == sum(len(play.periods) for play in live.plays):
+    if own == sum(len(play.periods_of(seat)) for play in live.plays):
         return attendance.COMPLETE
     return attendance.PARTIAL if own else attendance.DID_NOT_PLAY
 

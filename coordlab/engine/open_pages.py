@@ -10,7 +10,7 @@ from coordlab.texts.instructions import announces
 
 def is_open(play: Play, seat: Seat, page: Position) -> bool:
     period = page.round_number - 1
-    if seat.agent or period >= len(play.periods):
+    if seat.agent or period >= len(play.periods_of(seat)):
         return False
     if page.phase is Phase.BRIEFING:
         return period == 0 and not play.is_ready(seat) and not play.done(seat)
@@ -24,7 +24,7 @@ def is_open(play: Play, seat: Seat, page: Position) -> bool:
 def survey_is_open(plays: list[Play], seat: Seat, page: Position) -> bool:
     """The survey follows the last game, for everyone who took part in any of the games."""
     last = plays[-1]
-    at_the_end = page.round_number == len(last.periods) and last.done(seat)
+    at_the_end = page.round_number == len(last.periods_of(seat)) and last.done(seat)
     return at_the_end and not seat.agent and any(_took_part(play, seat) for play in plays)
 
 
@@ -40,11 +40,10 @@ def _in_the_round(play: Play, seat: Seat, phase: Phase) -> bool:
         move = play.current_move(seat)
         chose = move is not None and move.source != TAKEOVER
         return phase is Phase.SETTLING or (phase is Phase.AFTER_CHOICE and chose)
-    period = play.periods[play.period(seat)]
+    period = play.now(seat)
     match phase:
         case Phase.NEW_RULES:
-            known = (play.part, period.block.number) in seat.briefed
-            return not known and announces(play.design, period.block)
+            return not play.knows_rules(seat) and announces(play.design, period.block)
         case Phase.MESSAGE:
             return play.asked(seat) == "message"
         case Phase.TALK_WAIT:
@@ -67,7 +66,8 @@ def _after_the_round(play: Play, seat: Seat, phase: Phase, period: int) -> bool:
     later = moves[period + 1 :]
     latest = period < len(settled) and all(move.source in (LOST, ABSENT) for move in later)
     chose = latest and settled[period].played and settled[period].source != TAKEOVER
-    closing = period == len(play.periods) - 1 and play.done(seat) and _took_part(play, seat)
+    is_last = period == len(play.periods_of(seat)) - 1
+    closing = is_last and play.done(seat) and _took_part(play, seat)
     match phase:
         case Phase.AFTER_CHOICE | Phase.OUTCOME:
             return chose

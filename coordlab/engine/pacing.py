@@ -2,8 +2,9 @@
 
 import random
 
-from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
+from coordlab.play.seating import GroupKey
 
 _SPREAD = 0.5  # the standard deviation of the logarithm of an agent's time
 _FIRST_ROUND_FACTOR = 2  # people are slower while a block is new to them
@@ -33,7 +34,7 @@ def _seconds(play: Play, seat: Seat, period: int, stage: str) -> float:
     """The agent's time for one page. Like people's times, it is skewed towards long ones."""
     design = play.design
     usual = design.usual_agent_seconds
-    if play.periods[period].round == 1:
+    if play.periods_of(seat)[period].round == 1:
         usual *= _FIRST_ROUND_FACTOR
     chance = random.Random(f"pace {play.seed} {seat.number} {period} {stage}")
     return min(

@@ -14,11 +14,13 @@ from coordlab.loading.designs import from_stored, stored
 from coordlab.loading.learners import dealt_to
 from coordlab.play.board import Board, Move
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
-from coordlab.play.schedule import Schedule
-
-GroupKey = tuple[int, int]  # a period, and a group's number in it
+from coordlab.play.schedule import Period, Schedule
+from coordlab.play.seating import GroupKey
 
 _TALK_PHASES = (Phase.TALK_WAIT, Phase.CHAT)
+# In `Seat.briefed`, block 1 stands for the quiz. This stands for the page that announces block 1,
+# which a random order of blocks needs too.
+_FIRST_BLOCK_ANNOUNCED = 0
 
 
 class Play:
@@ -37,6 +39,7 @@ class Play:
         self.schedule = Schedule(design, design.seed, session_seed=session_seed)
         self._session_seed = session_seed
         self.periods, self.app = self.schedule.periods, design.app
+        self.length = len(self.schedule.periods)  # the oTree rounds that the session uses
         # The seats that were placed as agents, and all that play. It is None before the start.
         self.line_up: tuple[list[int], list[int]] | None = None
         # Where no agent stands in: each draw's period, its matching group, and who sat out.
@@ -80,7 +83,8 @@ class Play:
             play.start(*values["line_up"])
             board = play.board
             for period, index, left_out in play.draws:
-                board.draw(board.stretch(period), board.matching_groups[index], left_out)
+                members = board.matching_groups[index]
+                board.draw(board.schedule_of(members[0]).stretch(period), members, left_out)
             board.unsaved_groups.clear()
             board.pay_draws.own = dict(values["own_pay_draws"])
         return play
@@ -102,21 +106,29 @@ class Play:
     def moves(self, seat: Seat) -> list[Move]:
         return self.board.moves.get(seat.number, []) if self.started else []
 
+    def periods_of(self, seat: Seat) -> tuple[Period, ...]:
+        """Those of the seat's matching group or, while it has none, of the first."""
+        has_place = self.started and seat.number in self.board.moves
+        return self.board.periods_of(seat.number) if has_place else self.schedule.periods
+
+    def now(self, seat: Seat) -> Period:
+        """The period that the seat plays next."""
+        return self.periods_of(seat)[self.period(seat)]
+
     def period(self, seat: Seat) -> int:
         """The seat's first period that is not settled."""
         return self.board.period(seat.number) if self.moves(seat) else 0
 
     def done(self, seat: Seat) -> bool:
         is_spare = self.started and seat.number not in self.board.moves
-        return self.ended or is_spare or self.period(seat) == len(self.periods)
+        return self.ended or is_spare or self.period(seat) == len(self.periods_of(seat))
 
     def group_of(self, seat: Seat) -> GroupKey | None:
         """The group that the seat plays its next round in, once that is drawn."""
         if self.ended or not self.started or seat.number not in self.board.moves:
             return None
-        period = self.board.period(seat.number)
-        group = self.board.group(seat.number, period)
-        return (period, group.number) if group else None
+        group = self.board.group(seat.number, self.board.period(seat.number))
+        return group.key if group else None
 
     def group_mates(self, seat: Seat) -> list[Seat]:
         """The members of the seat's group, itself included."""
@@ -135,6 +147,14 @@ class Play:
     def is_ready(self, seat: Seat) -> bool:
         """Whether the person has passed this game's quiz."""
         return (self.part, 1) in seat.briefed
+
+    def knows_rules(self, seat: Seat) -> bool:
+        """Whether the person has read the page that announces the block that they play next."""
+        return (self.part, self._announcement(seat)) in seat.briefed
+
+    def _announcement(self, seat: Seat) -> int:
+        number = self.now(seat).block.number
+        return _FIRST_BLOCK_ANNOUNCED if number == 1 else number
 
     def has_quit(self, seat: Seat) -> bool:
         """Whether nobody will come back to this seat for this game."""
@@ -161,7 +181,7 @@ class Play:
         if not self.is_yet_to_choose(seat):
             return None
         move = self.current_move(seat) or Move("")
-        for stage in self.periods[self.period(seat)].stages:
+        for stage in self.now(seat).stages:
             if stage in ("message", "chat") and not self.talk_is_over(seat):
                 return stage if self._holds_up_talk(seat, stage) else None
             if stage in ("belief", "action") and getattr(move, stage) is None:
@@ -173,7 +193,7 @@ class Play:
 
     def talk_is_over(self, seat: Seat) -> bool:
         period, key = self.period(seat), self.group_of(seat)
-        if "chat" in self.periods[period].stages:
+        if "chat" in self.now(seat).stages:
             left = self.chat_seconds_left.get(key) if key else None
             return left is not None and (left <= 0 or seat.bot)  # bots wait for no clock
         speakers = (mate for mate in self.group_mates(seat) if self.speaks(mate, period))
@@ -201,7 +221,7 @@ class Play:
         self.board = Board(self.design, self.schedule, agents, starters, shuffled)
         self.stand_ins = StandIns(self.board, among_people, lambda: self.app)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
-            self.board.draw(range(len(self.periods)), starters)
+            self.board.draw_all()
 
     def end(self) -> None:
         """Play no further round. Whoever may have seen their earnings keeps their pay draw."""
@@ -213,6 +233,10 @@ class Play:
     def brief(self, seat: Seat, block: int) -> None:
         """Note that the person knows a block's rules. For the first, they have passed the quiz."""
         seat.briefed, seat.extra_seconds = (*seat.briefed, (self.part, block)), 0
+
+    def note_rules_read(self, seat: Seat) -> None:
+        """The person has read the page that announces the block that they play next."""
+        self.brief(seat, self._announcement(seat))
 
     def answer(self, seat: Seat, stage: str, value: float, seconds: float | None = None) -> None:
         """Record a person's answer. Bots use the same pages, and their rows say so."""

@@ -154,7 +154,7 @@ class LiveSession:
             if before.activity is not Activity.READING:
                 self._give_time(seat, design.reading_seconds)
         elif page.phase is Phase.NEW_RULES:
-            block = self.play_for(seat).periods[page.round_number - 1].block
+            block = self.play_for(seat).periods_of(seat)[page.round_number - 1].block
             seconds = design.new_rules_seconds if block.has_new_rules else design.decision_seconds
             self._give_time(seat, seconds)
         elif page.activity in OTHER_PAGES:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from coordlab.engine import absence, pacing
 from coordlab.engine.chat_clocks import models_hold_up_chat
-from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.play import Play
 from coordlab.engine.seats import SILENCE_SECONDS, Seat
 from coordlab.engine.stand_ins import Answer
 from coordlab.engine.watching import gathered, watched_at
 from coordlab.loading.learners import dealt_to, is_slow
 from coordlab.play.columns import AGENT
+from coordlab.play.seating import GroupKey
 
 logger = logging.getLogger("coordlab")
 
@@ -53,7 +54,7 @@ def _groups_due(play: Play, now: float, groups: dict[GroupKey, list[Seat]]) -> l
     """
     urgent, idle = [], {}
     for key, seats in groups.items():
-        if len(seats) < play.periods[key[0]].block.game.players:
+        if len(seats) < play.now(seats[0]).block.game.players:
             continue
         if any(play.group_waits_for(seat) or play.current_move(seat) for seat in seats):
             urgent.append(seats)
@@ -79,7 +80,7 @@ def _step(play: Play, seats: list[Seat], now: float) -> bool:
                 return True
     if models_hold_up_chat(play, key, seats):
         return False
-    stages, talked = play.periods[key[0]].stages, play.talk_is_over(seats[0])
+    stages, talked = play.now(seats[0]).stages, play.talk_is_over(seats[0])
     pacing.note_stage(play, key, "choice" if talked else "talk", now)
     for seat in seats:
         if seat.agent and is_slow(play.learner_of(seat)):

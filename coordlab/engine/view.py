@@ -8,6 +8,7 @@ from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
 from coordlab.play.board import Move
 from coordlab.play.columns import TAKEOVER
+from coordlab.play.schedule import Period
 from coordlab.texts.game_texts import Played
 
 
@@ -22,21 +23,25 @@ class SeatView:
         return self.play.design
 
     @property
+    def periods(self) -> tuple[Period, ...]:
+        return self.play.periods_of(self.seat)
+
+    @property
     def period(self) -> int:
         return self.round_number - 1
 
     @property
     def in_use(self) -> bool:
         """Whether the session has this round. An app has more than most designs need."""
-        return self.round_number <= len(self.play.periods)
+        return self.round_number <= len(self.periods)
 
     @property
     def is_last_round(self) -> bool:
-        return self.round_number == len(self.play.periods)
+        return self.round_number == len(self.periods)
 
     @property
     def block(self) -> Block:
-        return self.play.periods[self.period].block
+        return self.periods[self.period].block
 
     @property
     def game(self) -> Game:
@@ -68,7 +73,7 @@ class SeatView:
     @property
     def past(self) -> list[Played]:
         """The rounds of this block that the seat has played, up to this one."""
-        block = range(self.round_number - self.play.periods[self.period].round, self.round_number)
+        block = range(self.round_number - self.periods[self.period].round, self.round_number)
         return list(map(Played.of, self.play.board.past(self.seat.number, block)))
 
     def missed(self, rounds_ago: int) -> bool:

@@ -1,7 +1,8 @@
 """Who depends on each group. A group's clocks run only while one of those people is connected."""
 
-from coordlab.engine.play import GroupKey, Play
+from coordlab.engine.play import Play
 from coordlab.engine.seats import NEVER, Seat
+from coordlab.play.seating import GroupKey
 
 
 def gathered(play: Play, around: Seat | None = None) -> dict[GroupKey, list[Seat]]:

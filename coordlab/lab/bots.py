@@ -26,7 +26,7 @@ def play_round(
         # An earlier app's bot has left a page unsent. This makes oTree fail, and name that page.
         yield Submission(app.page_sequence[0])
     # The games' own pages have the same fields in every round of a block.
-    first_of_block = view.play.periods[view.round_number - 1].round == 1
+    first_of_block = view.periods[view.period].round == 1
     for page in app.page_sequence:
         position = view.seat.position
         here = (position.part, position.round_number) == (view.play.part, view.round_number)

@@ -69,7 +69,9 @@ def earnings(
         "nobody_plays": bool(passed_over) and not passed_over[0].board.moves,
         "open_round": any(play.awaits_result(seat) for play in live.plays),
         "completion_url": live.design.completion_url if seat.consented else "",
-        "ended_early": any(p.ended and p.period(seat) < len(p.periods) for p in live.plays),
+        "ended_early": any(
+            p.ended and p.period(seat) < len(p.periods_of(seat)) for p in live.plays
+        ),
     }
 
 
@@ -97,7 +99,9 @@ def _review(
     points = review.at_the_end(texts, play.board, seat.number, _has_stopped(seat))
     if not points["rows"]:
         return ""
-    began_paid_rounds = any(period.block.paid for period in play.periods[: play.period(seat)])
+    began_paid_rounds = any(
+        period.block.paid for period in play.periods_of(seat)[: play.period(seat)]
+    )
     points["ended_in_practice"] = play.ended and not began_paid_rounds and not points["own_draw"]
     points["part"] = play.part + 1 if several_parts else None
     return render(

@@ -5,9 +5,9 @@ Participants count from 1. Periods count through all blocks from 0.
 
 import random
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import takewhile
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ from coordlab.play import money
 from coordlab.play.chat import Line, clean_line
 from coordlab.play.columns import AGENT, TAKEOVER
 from coordlab.play.pay_draws import PayDraws
-from coordlab.play.schedule import Group, Schedule
+from coordlab.play.schedule import Period, Schedule
+from coordlab.play.seating import Group, GroupKey, MatchingGroup, Seating
 
 # The source of a round that a seat did not play: through another's absence, or through its own.
 LOST, ABSENT = "lost", "absent"
@@ -83,31 +84,46 @@ class Board:
 
         `shuffled` draws matching groups and roles, which otherwise go by participant number.
         """
-        self.design, self.periods = design, schedule.periods
-        self.seed, self.run = schedule.seed, schedule.run
-        self.pay_draws = PayDraws(schedule)
-        self._seating = schedule.seating(agents, starters, shuffled)
-        self.matching_groups = self._seating.matching_groups
+        self.design, self.seed, self.run = design, schedule.seed, schedule.run
+        self.periods = schedule.periods  # of the first matching group: use `periods_of`
+        pools = Seating(schedule, agents, starters, shuffled).matching_groups
+        self.matching_groups = [pool.members for pool in pools]
+        self._pools = {number: pool for pool in pools for number in pool.members}
+        self.pay_draws = PayDraws({number: self.schedule_of(number) for number in starters})
         self.moves: dict[int, list[Move]] = {number: [] for number in starters}
-        self._groups: list[dict[int, Group]] = [{} for _ in self.periods]  # by participant
+        self._groups: dict[int, dict[int, Group]] = defaultdict(dict)  # by period and participant
+        self._met: dict[int, set[frozenset[int]]] = defaultdict(set)  # by matching group
         self.unsaved_groups: list[tuple[int, list[Group], list[int]]] = []  # with those left out
-        self.chats: dict[tuple[int, int], list[Line]] = {}  # by period and group
+        self.chats: dict[GroupKey, list[Line]] = {}
         self.unsaved_lines: list[tuple[int, int, Line]] = []
         self._seen: dict[tuple[int, int], Seen] = {}  # of settled rounds
 
+    def schedule_of(self, number: int) -> Schedule:
+        """That of the participant's matching group."""
+        return self._pools[number].schedule
+
+    def periods_of(self, number: int) -> tuple[Period, ...]:
+        return self._pools[number].schedule.periods
+
     def stretch(self, first: int) -> range:
-        """From a period up to the next at which groups are drawn or a block begins."""
-        later = takewhile(lambda p: p.round > 1 and not p.regrouped, self.periods[first + 1 :])
-        return range(first, first + 1 + len(list(later)))
+        """Of the first matching group: use `schedule_of(number).stretch`."""
+        return self.schedule_of(self.matching_groups[0][0]).stretch(first)
+
+    def draw_all(self) -> None:
+        """Draw the groups of every period, for a session in which nobody is ever missing."""
+        for seats in self.matching_groups:
+            self.draw(range(len(self.periods_of(seats[0]))), seats)
 
     def draw(self, periods: range, seats: list[int], missing: Collection[int] = ()) -> list[int]:
-        """Group whole matching groups for some periods. Returns the seats that sit them out."""
-        in_play, left_out = [number for number in seats if number not in missing], []
+        """Group the seats of one matching group for some periods. Returns those that sit out."""
+        pool, in_play, left_out = self._pools[seats[0]], set(seats).difference(missing), []
         rounds_lost = {n: sum(move.source == LOST for move in self.moves[n]) for n in in_play}
+        met = self._met[pool.number]
         for period in periods:
-            before = [group for group in self._groups_before(period) if group.members[0] in seats]
-            groups = self._seating.groups(period, in_play, before, rounds_lost)
+            before = self._groups_before(pool, period)
+            groups = pool.groups(period, in_play, before, rounds_lost, met)
             self._groups[period] |= {n: group for group in groups for n in group.members}
+            met |= {frozenset(g.members) for g in groups if g.period.block.perfect_strangers}
             left_out = [number for number in seats if number not in self._groups[period]]
             self.unsaved_groups.append((period, groups, left_out))
         return left_out
@@ -118,36 +134,39 @@ class Board:
         If too few are there for any group, the rest of the block is lost.
         Returns the seats that sit out.
         """
-        periods = self.stretch(first)
+        schedule = self.schedule_of(seats[0])
+        periods = schedule.stretch(first)
         left_out = self.draw(periods, seats, missing)
         if too_few := len(left_out) == len(seats):
-            last = next(period.index for period in self.periods[first:] if period.last)
+            last = next(period.index for period in schedule.periods[first:] if period.last)
             self.draw(range(periods.stop, last + 1), seats, missing=seats)
             periods = range(first, last + 1)
         for number in left_out:
             self.sit_out(number, periods, ABSENT if number in missing else LOST, too_few)
         return left_out
 
-    def _groups_before(self, period: int) -> list[Group]:
+    def _groups_before(self, pool: MatchingGroup, period: int) -> list[Group]:
         """At a block's start, those last drawn: a group that missed a block can play the next."""
         if not period:
             return []
-        starts_block = self.periods[period].round == 1
-        return self.groups(self._drawn_at(period - 1) if starts_block else period - 1)
+        starts_block = pool.schedule.periods[period].round == 1
+        before = pool.schedule.drawn_at(period - 1) if starts_block else period - 1
+        return self.groups(before, pool.members)
 
-    def _drawn_at(self, period: int) -> int:
-        """The period in which this period's groups were drawn or merged."""
-        while period and not self.periods[period].regrouped:
-            period -= 1
-        return period
+    def groups(self, period: int, among: Collection[int] | None = None) -> list[Group]:
+        """The period's groups, of the whole session or of some participants."""
+        seated = self._groups[period]
+        by_key = {seated[n].key: seated[n] for n in among or seated if n in seated}
+        return [by_key[key] for key in sorted(by_key)]
 
-    def groups(self, period: int) -> list[Group]:
-        by_number = {group.number: group for group in self._groups[period].values()}
-        return [by_number[number] for number in sorted(by_number)]
+    def groups_as_listed(self) -> list[Group]:
+        """All that have been drawn, in the order of the decisions table."""
+        groups = (group for period in list(self._groups) for group in self.groups(period))
+        return sorted(groups, key=lambda g: (g.period.block.number, g.period.round, g.number))
 
     def group(self, number: int, period: int) -> Group | None:
         """None before the draw, and for a seat that sits out."""
-        return self._groups[period].get(number) if period < len(self.periods) else None
+        return self._groups[period].get(number)
 
     def members(self, number: int, period: int) -> list[int]:
         return list(self._groups[period][number].members)
@@ -176,12 +195,12 @@ class Board:
         if known := self._seen.get((number, period)):
             return known
         group, move = self._groups[period][number], self.move(number, period)
-        game, chats = group.game(number), "chat" in self.periods[period].stages
+        game, chats = group.game(number), "chat" in group.period.stages
         seen = Seen(
             game,
             group.number,
             move.message if move else None,
-            tuple(self.heard(number, period)) if "message" in self.periods[period].stages else (),
+            tuple(self.heard(number, period)) if "message" in group.period.stages else (),
             self.label(number, period) if chats else "",
             tuple((line.label, line.text) for line in self.lines(number, period)),
         )
@@ -201,14 +220,14 @@ class Board:
         return tuple(self.seen(number, p) for p in played if periods is None or p in periods)
 
     def lines(self, number: int, period: int) -> list[Line]:
-        return self.chats.get((period, self._groups[period][number].number), [])
+        return self.chats.get(self._groups[period][number].key, [])
 
     def label(self, number: int, period: int) -> str:
         """A member's name in the chat. It lasts as long as the group, and is drawn at random."""
-        members, formed = self.members(number, period), self._drawn_at(period)
+        members, formed = self.members(number, period), self.schedule_of(number).drawn_at(period)
         order = random.Random(f"chat {self.seed} {formed} {members}").sample(members, len(members))
         # Nobody is called A where A is an action.
-        actions = {label.upper() for label in self.periods[period].block.design.labels}
+        actions = {label.upper() for label in self.periods_of(number)[period].block.design.labels}
         letters = [letter for letter in ascii_uppercase if letter not in actions]
         laps, letter = divmod(order.index(number), len(letters))
         return letters[letter] + (str(laps + 1) if laps else "")
@@ -216,7 +235,7 @@ class Board:
     def say(self, number: int, text: str, once: bool = False) -> None:
         """Add a line to the seat's current chat. With `once`, a repeated line is dropped."""
         period = self.period(number)
-        key = period, self._groups[period][number].number
+        key = self._groups[period][number].key
         line = Line(number, self.label(number, period), clean_line(text), time.time())
         repeated = once and any(old[:3] == line[:3] for old in self.lines(number, period))
         if line.text and not repeated:
@@ -252,14 +271,15 @@ class Board:
 
         `too_few` says that a block of strangers has ended because no group could be formed.
         """
-        block_is_lost = too_few or not self.periods[periods.start].block.game.rematched
+        own = self.periods_of(number)
+        block_is_lost = too_few or not own[periods.start].block.game.rematched
         for period in periods:
             if self.move(number, period) is None:
                 self.moves[number].append(Move(source))
             move = self.moves[number][period]
             move.source, move.points = source, 0.0
             if source == LOST:
-                count = self._counts_as(period, periods.start) if block_is_lost else 1
+                count = self._counts_as(own[period], own[periods.start]) if block_is_lost else 1
                 points = count * self.lost_round_points(number, period)
                 move.points = round(points, rounds.PAYOFF_DECIMALS)
 
@@ -269,21 +289,21 @@ class Board:
         game = group.game(number) if group else self._game_without_group(number, period)
         return self.design.points_for_lost_round(game)
 
-    def _counts_as(self, period: int, first_lost: int) -> float:
+    def _counts_as(self, now: Period, first_lost: Period) -> float:
         """How many rounds are paid for this one, when a block is lost from `first_lost` on.
 
         Paying the rounds that were drawn would give a random length away while others still play.
         So the last sure round stands for the expected number of further ones, which pay nothing.
         """
-        now = self.periods[period]
-        last_sure = max(now.block.game.rounds, self.periods[first_lost].round)
+        last_sure = max(now.block.game.rounds, first_lost.round)
         if now.round == last_sure:
             return 1 + self.design.expected_further_rounds
         return 1 if now.round < last_sure else 0
 
     def agent_in_group(self, number: int, period: int) -> bool:
         """Whether an agent has moved in this group since it was formed, this period included."""
-        formed = period if self.game(number, period).rematched else self.periods[period].since
+        now = self.periods_of(number)[period]
+        formed = period if now.block.game.rematched else now.since
         return any(
             move.source in (AGENT, TAKEOVER)
             for member in self.members(number, period)
@@ -299,7 +319,7 @@ class Board:
 
         If the block has no such table, the seat gets the table with the lowest cost.
         """
-        block = self.periods[period].block
+        block = self.periods_of(number)[period].block
         earlier = (self.group(number, before) for before in range(period, -1, -1))
         last = next(filter(None, earlier), None)
         if last is None:

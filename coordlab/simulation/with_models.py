@@ -95,28 +95,29 @@ class Run:
     def play(self) -> Iterator[None]:
         """It yields after asking each stage's questions, and takes the answers when it goes on."""
         board, everyone = self._board, list(self._policies)
-        board.draw(range(len(board.periods)), everyone)
-        for period in board.periods:
+        board.draw_all()
+        for period in range(len(board.periods_of(1))):
             for number in everyone:
                 board.moves[number].append(Move(AGENT))
-            for stage in period.stages:
+            for stage in (CHAT, "message", "belief", "action"):
                 turns = max(p.chat_turns for p in self._policies.values()) if stage == CHAT else 1
                 for turn in range(turns):
-                    answers = self._ask(period.index, stage, turn)
+                    answers = self._ask(period, stage, turn)
                     yield
-                    self._take(period.index, stage, answers)
-            for group in board.groups(period.index):
-                board.settle(group.members[0], period.index)
+                    self._take(period, stage, answers)
+            for group in board.groups(period):
+                board.settle(group.members[0], period)
 
     def moves(self) -> list[Move]:
         board = self._board
-        groups = (group for period in board.periods for group in board.groups(period.index))
+        groups = board.groups_as_listed()
         return [board.moves[n][group.period.index] for group in groups for n in group.members]
 
     def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Said]]:
         answers = {
             number: policy.ask(Question.on(self._board, number, stage)._replace(turn=turn))
             for number, policy in self._policies.items()
+            if stage in self._board.periods_of(number)[period].stages
             if stage != "message" or speaks(self._board.game(number, period))
             if stage != CHAT or turn < policy.chat_turns
         }

@@ -11,6 +11,7 @@ from coordlab.engine.session import LiveSession
 from coordlab.play.board import LOST, Board
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Schedule
+from coordlab.play.seating import Seating
 from tests.support.offline_session import OfflineSession
 
 
@@ -20,7 +21,7 @@ def is_uniform(draws, outcomes):
 
 
 def first_group(design, seed, agents=()):
-    groups = Schedule(design, seed).seating(agents, shuffled=True).groups(0)
+    groups = Seating(Schedule(design, seed), agents, shuffled=True).groups(0)
     return next(group for group in groups if 1 in group.members)
 
 
@@ -48,7 +49,7 @@ def test_the_first_to_arrive_is_as_likely_to_be_matched_with_one_person_as_anoth
 
 def test_fixed_roles_are_kept_when_they_are_drawn():
     design = load_design("stag_hunt", roles="fixed", rounds=5, blocks=2)
-    seating = Schedule(design, 3).seating(shuffled=True)
+    seating = Seating(Schedule(design, 3), shuffled=True)
     first_seats = {frozenset(g.members[0] for g in seating.groups(period)) for period in range(10)}
     assert len(first_seats) == 1
 
@@ -66,7 +67,7 @@ def test_a_session_of_people_is_seated_by_chance():
 def test_a_leavers_draw_is_fair_and_tells_nothing_of_the_sessions():
     design, pairs = load_design("stag_hunt", rounds=3, pay="random_round"), []
     for seed in range(450):
-        draws = PayDraws(Schedule(design, seed))
+        draws = PayDraws(dict.fromkeys([1, 2], Schedule(design, seed)))
         draws.draw_apart(1)
         pairs.append((draws.drawn(1), draws.drawn(2)))
     assert is_uniform(pairs, 9)
@@ -75,7 +76,7 @@ def test_a_leavers_draw_is_fair_and_tells_nothing_of_the_sessions():
 def test_the_draw_at_an_early_end_is_fair_among_the_rounds_played():
     design, drawn = load_design("stag_hunt", rounds=10, pay="random_round"), []
     for seed in range(300):
-        draws = PayDraws(Schedule(design, seed))
+        draws = PayDraws(dict.fromkeys([1, 2], Schedule(design, seed)))
         draws.draw_among_first(1, 3)
         drawn.append(draws.drawn(1))
     assert is_uniform(drawn, 3)
@@ -89,8 +90,8 @@ def test_points_for_a_lost_block_do_not_depend_on_its_random_length():
     for seed in range(20):
         board = Board(design, Schedule(design, seed), [], [1, 2])
         board.regroup(0, [1, 2], missing=[])
-        board.sit_out(1, board.stretch(0), LOST)
-        lengths.add(len(board.periods))
+        board.sit_out(1, board.schedule_of(1).stretch(0), LOST)
+        lengths.add(len(board.periods_of(1)))
         assert board.paid_points(1) == 10 * (3 + 4)
     assert len(lengths) > 3
 

@@ -44,7 +44,7 @@ class OfflineSession:
 
     def _position(self, index):
         round, place = divmod(index - 1, len(PAGES))
-        if round == len(self.play.periods):
+        if round == self.play.length:
             return Position(index, 1, 0, Phase.OUTSIDE, Activity.FINISHED)
         return Position(index, 0, round + 1, *PAGES[place])
 
@@ -55,7 +55,7 @@ class OfflineSession:
         self.open_pages.add(number)
         self.load_only(number, past)
         if seat.position.phase is Phase.NEW_RULES and number not in self.idlers:
-            self.play.brief(seat, self.play.periods[self.play.period(seat)].block.number)
+            self.play.note_rules_read(seat)
             self.load_only(number)
 
     def load_only(self, number, past=None):

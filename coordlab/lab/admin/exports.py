@@ -37,33 +37,35 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
         return
     board = play.board
     paid = {number: board.pay_draws.paid(number) for number in board.moves}
-    for period in play.periods:
+    for group in board.groups_as_listed():
+        period = group.period
         as_action = int if period.block.game.levels else float
-        for group in board.groups(period.index):
-            moves = [board.move(number, period.index) for number in group.members]
-            if not (moves[0] and moves[0].played):
-                continue
-            outcome = board.outcome(group.members[0], period.index)
-            of_group: Record = shared | {
-                "group": group.number,
-                "matching_group": group.matching_group,
-                "cost": group.cost,
-                "minimum": outcome.minimum,
-                "statistic": outcome.statistic,
-                "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
-            }
-            for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
-                assert move is not None
-                row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
-                row |= {"payoff": move.points, "belief_payoff": move.belief_points}
-                row["paid"] = int(paid[number][period.index])
-                row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
-                row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
-                yield {name: row[name] for name in columns}
+        moves = [board.move(number, period.index) for number in group.members]
+        if not (moves[0] and moves[0].played):
+            continue
+        outcome = board.outcome(group.members[0], period.index)
+        of_group: Record = shared | {
+            "group": group.number,
+            "matching_group": group.matching_group,
+            "cost": group.cost,
+            "minimum": outcome.minimum,
+            "statistic": outcome.statistic,
+            "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
+        }
+        for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
+            assert move is not None
+            row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
+            row |= {"payoff": move.points, "belief_payoff": move.belief_points}
+            row["paid"] = int(paid[number][period.index])
+            row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
+            row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
+            yield {name: row[name] for name in columns}
 
 
 def _place(stored: Stored, period: Period, number: int) -> Record:
     where = {"block": period.block.number, "round": period.round, "participant": number}
+    if period.block.design.block_order == "random":
+        where["position"] = period.position
     return _session(stored) | where
 
 
@@ -101,7 +103,7 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
 def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
     """A row for each person with a seat: their consent, quiz attempts and survey answers."""
     consent, first = stored.games[0].fields(1), game.fields(1)
-    last = stored.games[-1].fields(len(stored.games[-1].play.periods))
+    last = stored.games[-1].fields(stored.games[-1].play.length)
     for seat in stored.live.roster.people:
         number = seat.number
         row = _session(stored) | {
@@ -120,18 +122,18 @@ def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
         if isinstance(column, OTreeColumn)
         if column.name != "action" and not hasattr(LabPlayer, column.name)
     ]
-    for period in game.play.periods if names else ():
-        for number, player in sorted(game.fields(period.index + 1).items()):
-            values = {name: getattr(player, name) for name in names}
-            if stored.live.seats[number].came and any(v is not None for v in values.values()):
-                yield _place(stored, period, number) | values
+    for index in range(game.play.length) if names else ():
+        for number, player in sorted(game.fields(index + 1).items()):
+            seat, values = stored.live.seats[number], {n: getattr(player, n) for n in names}
+            if seat.came and any(value is not None for value in values.values()):
+                yield _place(stored, game.play.periods_of(seat)[index], number) | values
 
 
 def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
     """The rounds that were not played, among people alone: why, and what each paid."""
     play = game.play
     for number, seat in play.seats.items():
-        for period, move in zip(play.periods, play.moves(seat), strict=False):
+        for period, move in zip(play.periods_of(seat), play.moves(seat), strict=False):
             if move.source in (LOST, ABSENT):
                 group = play.board.group(number, period.index)
                 yield _place(stored, period, number) | {
@@ -145,10 +147,12 @@ def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
 def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
     """Every line of the groups' chats, in the order in which they were sent."""
     play = game.play
-    for (period, group), lines in sorted(play.board.chats.items()) if play.started else ():
+    for (period, _), lines in sorted(play.board.chats.items()) if play.started else ():
         for line in lines:
-            yield _place(stored, play.periods[period], line.participant) | {
-                "group": group,
+            group = play.board.group(line.participant, period)
+            assert group is not None
+            yield _place(stored, group.period, line.participant) | {
+                "group": group.number,
                 "label": line.label,
                 "time": datetime.fromtimestamp(line.time, UTC).isoformat(),
                 "text": line.text,

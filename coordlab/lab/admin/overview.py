@@ -1,9 +1,8 @@
 """What the Report tab shows of a session."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from html import escape
-from itertools import groupby
 
 from coordlab.engine import absence, attendance, ledger
 from coordlab.engine.play import Play
@@ -13,7 +12,7 @@ from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
 from coordlab.loading.learners import seats_a_model
 from coordlab.play.columns import HUMAN
-from coordlab.play.schedule import Group
+from coordlab.play.seating import Group
 from coordlab.texts.description import describe
 from coordlab.texts.language import Money
 from coordlab.texts.outline import blocks_are_marked, shown_round
@@ -146,9 +145,12 @@ def _round(play: Play, seat: Seat) -> str:
         index = max(own, default=-1)
     if index < 0:
         return ""
-    period, design = play.periods[index], play.design
-    number = shown_round(design, period.block.number, period.round)
-    return f"{number} in block {period.block.number}" if blocks_are_marked(design) else str(number)
+    period, design = play.periods_of(seat)[index], play.design
+    number = shown_round(design, period.position, period.round)
+    if not blocks_are_marked(design):
+        return str(number)
+    listed = f" (block {period.block.number} of the design)" if period.block.shuffled else ""
+    return f"{number} in block {period.position}{listed}"
 
 
 def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
@@ -176,9 +178,9 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
     if (
         not play.agents_stand_in
         and not all(map(play.asked, people))
-        and (key := play.group_of(seat))
+        and (group := play.board.group(seat.number, play.period(seat)))
     ):
-        return f"holding up group {key[1]}"
+        return f"holding up group {group.number}"
     return "deciding"
 
 
@@ -191,7 +193,7 @@ def _game(play: Play, app: str, currency: str) -> Variables:
         "app": app,
         "exports": [
             *("decisions", "payments", "survey", "fields"),
-            *(["chat"] if any("chat" in period.stages for period in play.periods) else []),
+            *(["chat"] if any("chat" in block.stages for block in play.design.each_block) else []),
             *(["llm_calls"] if seats_a_model(play.design) else []),
             *([] if play.agents_stand_in else ["absences"]),
         ],
@@ -202,14 +204,16 @@ def _game(play: Play, app: str, currency: str) -> Variables:
 
 
 def _blocks(play: Play) -> list[Variables]:
-    """Return each group's progress in the blocks that have begun, the latest block first."""
-    reached, blocks = max(map(play.period, play.seats.values())), []
-    for block, members in groupby(play.periods, lambda period: period.block.number):
-        periods = [period.index for period in members]
-        if periods[0] <= reached:
-            groups = [_group(play, group, periods) for group in play.board.groups(periods[0])]
-            blocks.append({"number": block, "groups": groups})
-    return blocks[::-1]
+    """Return each group's progress in the blocks that have begun, the highest number first."""
+    board, groups = play.board, defaultdict[int, list[Variables]](list)
+    for members in board.matching_groups:
+        reached = max(map(board.period, members))
+        for first in board.periods_of(members[0])[: reached + 1]:
+            if first.round == 1:
+                periods = [p.index for p in board.periods_of(members[0]) if p.block is first.block]
+                drawn = board.groups(first.index, members)
+                groups[first.block.number] += [_group(play, group, periods) for group in drawn]
+    return [{"number": number, "groups": groups[number]} for number in sorted(groups, reverse=True)]
 
 
 def _group(play: Play, group: Group, periods: list[int]) -> Variables:
@@ -218,7 +222,8 @@ def _group(play: Play, group: Group, periods: list[int]) -> Variables:
     unit = "round" if len(periods) == 1 else "rounds"
     lines: list[list[str]] = [[] for _ in range(game.players + 1)]
     for round, period in enumerate(periods):
-        first = next((g.members[0] for g in board.groups(period) if g.number == group.number), 0)
+        same = (g for g in board.groups(period) if g.number_in_period == group.number_in_period)
+        first = next((g.members[0] for g in same), 0)
         if first and (move := board.move(first, period)) and move.played:
             values = [
                 *board.answers(first, period, "action"),

@@ -4,6 +4,7 @@ They are written in bulk because oTree's own regrouping commits once for each gr
 model costs more than a move.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from functools import cache, cached_property
 from typing import Any
@@ -20,6 +21,10 @@ from coordlab.lab.storage.agent_rows import AgentRows
 from coordlab.loading.designs import signature
 from coordlab.play.board import Move
 from coordlab.play.chat import Line
+from coordlab.play.schedule import Period
+from coordlab.play.seating import Group
+
+Row = dict[str, Any]
 
 _MOVE_FIELDS = [field.name for field in fields(Move)]
 _NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out
@@ -42,22 +47,22 @@ class GameRows:
             "treatment": play.design.treatment or None,
         }
         rows = {
-            key: shared
-            | {"block": period.block.number, "round_in_block": period.round, "paid": pays}
-            for key, period, pays in zip(
-                self._subsession_ids, play.periods, self._paid(), strict=False
-            )
+            key: shared | _common(places)
+            for key, *places in zip(self._subsession_ids, *self._schedules(), strict=False)
         }
         _update(self.app.Subsession, rows)
 
-    def _paid(self) -> list[bool | None]:
-        """Whether each round counts for money. It is None where people's pay draws differ."""
+    def _schedules(self) -> Iterator[list[Row]]:
+        """Each person's block, round and whether it is paid, by period."""
         play = self.play
-        if not play.started or not play.board.pay_draws.own:
-            return list(play.schedule.paid)
+        if not play.started or not play.board.moves:
+            yield [_place(period, period.paid) for period in play.schedule.periods]
+            return
         people = [number for number in play.board.moves if play.seats[number].came]
-        by_person = [play.board.pay_draws.paid(number) for number in people or play.board.moves]
-        return [each[0] if len(set(each)) == 1 else None for each in zip(*by_person, strict=True)]
+        for number in play.board.moves:
+            periods, paid = play.board.periods_of(number), play.board.pay_draws.paid(number)
+            if number in people or not people or play.design.shuffles_blocks:
+                yield list(map(_place, periods, paid))
 
     def read_moves(self) -> None:
         if not self.play.started:
@@ -65,7 +70,7 @@ class GameRows:
         for _, participant, _, *values in self._players(*_MOVE_FIELDS):
             if (move := Move(*values)).source:
                 self.play.board.moves[self._numbers[participant]].append(move)
-        if any("chat" in period.stages for period in self.play.periods):
+        if any("chat" in block.stages for block in self.play.design.each_block):
             self._read_lines()
         self.agents.read()
 
@@ -116,7 +121,7 @@ class GameRows:
         columns = [getattr(player, name) for name in names]
         rows = db.query(player.id, player.participant_id, player.round_number, *columns)
         rows = rows.filter(player.participant_id.in_(self._numbers))
-        rows = rows.filter(player.round_number <= len(self.play.periods))
+        rows = rows.filter(player.round_number <= self.play.length)
         return rows.order_by(player.round_number)
 
     @cached_property
@@ -142,7 +147,7 @@ class GameRows:
         board, members = self.play.board, dict[tuple[int, int], list[int]]()
         spares = [number for number in self.play.seats if number not in board.moves]
         for period, groups, left_out in board.unsaved_groups:
-            members |= {(period, group.number): list(group.members) for group in groups}
+            members |= {group.key: list(group.members) for group in groups}
             if left_out or spares:
                 members.setdefault((period, _NO_GROUP), list(spares)).extend(left_out)
         board.unsaved_groups.clear()
@@ -172,18 +177,38 @@ class GameRows:
             move, group = board.moves[number][period], board.group(number, period)
             with_agent = move.played and board.agent_in_group(number, period)
             moves[self._player_ids[number, period]] = asdict(move) | {"agent_in_group": with_agent}
-            if group and move.played and (period, group.number) not in outcomes:
-                known = board.outcome(number, period)._asdict() | {
-                    "cost": group.cost,
-                    "matching_group": group.matching_group,
-                }
+            if group and move.played and group.key not in outcomes:
+                known = board.outcome(number, period)._asdict() | self._facts(group)
                 columns = known.keys() & self.app.Group.__table__.columns.keys()
-                outcomes[period, group.number] = {name: known[name] for name in columns}
+                outcomes[group.key] = {name: known[name] for name in columns}
         _update(self.app.Player, moves)
         if outcomes:
             groups = self._group_ids({period for period, _ in outcomes})
             _update(self.app.Group, {groups[key]: row for key, row in outcomes.items()})
         self.play.unsaved.clear()
+
+    def _facts(self, group: Group) -> Row:
+        facts: Row = {"cost": group.cost, "matching_group": group.matching_group}
+        if self.play.design.shuffles_blocks:
+            facts |= {
+                "block": group.period.block.number,
+                "position": group.period.position,
+                "round_in_block": group.period.round,
+                "number_in_block": group.number,
+            }
+        return facts
+
+
+def _place(period: Period, paid: bool) -> Row:
+    return {"block": period.block.number, "round_in_block": period.round, "paid": paid}
+
+
+def _common(rows: list[Row]) -> Row:
+    """The values that all the rows share, and None for the others."""
+    first = rows[0]
+    return {
+        key: first[key] if all(row[key] == first[key] for row in rows) else None for key in first
+    }
 
 
 def _update(model: Any, rows: dict[int, dict[str, Any]]) -> None:

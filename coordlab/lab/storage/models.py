@@ -23,6 +23,11 @@ class LabGroup(BaseGroup):
     __abstract__ = True
 
     matching_group = models.IntegerField()
+    # Only under block_order = "random", where the subsession's groups play different blocks.
+    block = models.IntegerField()
+    position = models.IntegerField()
+    round_in_block = models.IntegerField()
+    number_in_block = models.IntegerField()
 
 
 class LabPlayer(QuickToFind, BasePlayer):

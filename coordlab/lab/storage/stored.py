@@ -150,7 +150,7 @@ class Stored:
             self._renumber_pages()
         for game, was, now in zip(self.games, before["plays"], after["plays"], strict=True):
             game.save()
-            if now["own_pay_draws"] != was["own_pay_draws"]:
+            if any(now[key] != was[key] for key in ("own_pay_draws", "line_up")):
                 game.write_schedule()
         self._write_participants(changed)
         if after != before:

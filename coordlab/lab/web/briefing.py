@@ -95,7 +95,7 @@ class NewRules(GamePage):
         )
 
     def _accept(self) -> None:
-        self._view.play.brief(self._view.seat, self._view.block.number)
+        self._view.play.note_rules_read(self._view.seat)
 
 
 class Survey(GamePage):

@@ -8,6 +8,7 @@ from scipy import stats
 
 from coordlab import InputError, load_design
 from coordlab.play.schedule import Schedule, draw_lengths, draw_payment
+from coordlab.play.seating import Seating
 from tests.support.generated_designs import designs
 
 RUNS = np.arange(1, 4001)
@@ -64,7 +65,7 @@ def test_every_paid_round_or_block_is_equally_likely_to_be_drawn(pay, choices):
 
 
 def test_groups_stay_with_their_cost_then_merge_whole_and_are_then_drawn_again():
-    seating = Schedule(MERGING, 3).seating()
+    seating = Seating(Schedule(MERGING, 3))
     pairs, kept, merged, drawn = (seating.groups(period) for period in (0, 2, 4, 6))
     assert [(g.members, g.cost) for g in kept] == [(g.members, g.cost) for g in pairs]
     assert all(any(pair <= four for four in members(merged)) for pair in members(pairs))
@@ -74,10 +75,10 @@ def test_groups_stay_with_their_cost_then_merge_whole_and_are_then_drawn_again()
 
 
 def test_after_a_loss_only_whole_groups_go_on_until_groups_are_drawn_again():
-    seating, left, sizes = Schedule(MERGING, 3).seating(), set(range(2, 9)), []
+    seating, left, sizes = Seating(Schedule(MERGING, 3)), set(range(2, 9)), []
     groups = first = seating.groups(0)
     for period in range(1, 8):
-        groups = seating.groups(period, left, groups)
+        groups = seating.matching_groups[0].groups(period, left, groups)
         sizes.append([len(group.members) for group in groups])
         if period == 3:
             assert [g.number for g in groups] == [g.number for g in first if 1 not in g.members]
@@ -92,9 +93,12 @@ def test_groups_keep_every_promise_whoever_comes_or_is_lost(design, seed, missin
     playing = set(schedule.starters(ready, agents))
     assert playing <= ready
     assert ready - playing <= agents or not playing & agents
-    seating, groups, pools, seats = schedule.seating(agents, playing), [], {}, {}
+    seating, groups, pools, seats = Seating(schedule, agents, playing), [], {}, {}
     for period in schedule.periods:
-        before, groups = groups, seating.groups(period.index, playing, groups)
+        before, groups = groups, []
+        for pool in seating.matching_groups:
+            own = [group for group in before if group.matching_group == pool.number]
+            groups += pool.groups(period.index, playing.intersection(pool.members), own)
         seated = [member for group in groups for member in group.members]
         assert len(seated) == len(set(seated)) == len(groups) * period.block.game.players
         assert set(seated) == playing if period.index == 0 else set(seated) <= playing
@@ -119,7 +123,7 @@ def test_spares_are_drawn_at_random():
 )
 def test_nobody_is_likelier_than_another_to_get_seat_1(preset, changes):
     design = load_design(preset, participants=8, matching="round", blocks=1, rounds=400, **changes)
-    seating = Schedule(design, 1).seating(agents=[7, 8])
+    seating = Seating(Schedule(design, 1), agents=[7, 8])
     firsts = [group.members[0] for period in range(400) for group in seating.groups(period)]
     assert stats.chisquare(np.bincount(firsts, minlength=9)[1:]).pvalue > 0.01
 
@@ -129,6 +133,6 @@ def test_nobody_is_likelier_than_another_to_get_seat_1(preset, changes):
 def test_agents_are_placed_across_matching_groups_and_roles(roles, placement, mixed):
     design = load_design("stag_hunt", roles=roles, agent_placement=placement)
     agents = {2, 7, 8, 13}
-    seating = Schedule(design, 1).seating(agents)
+    seating = Seating(Schedule(design, 1), agents)
     for period in range(10):
         assert sum(len(pair & agents) == 1 for pair in members(seating.groups(period))) == mixed
