@@ -1,9 +1,7 @@
 """Learners by name: `name`, `name:key=value,key=value` or `package.module:Class`."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import MISSING, Field
-from difflib import get_close_matches
 
 from agents.custom import Custom
 from agents.evolutionary import Evolutionary
@@ -19,6 +17,7 @@ from agents.language_model import LanguageModel
 from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
 from agents.scripted import Alternate, Constant, Random
+from agents.spelling import nearest
 
 # Classes that share a name are one learner's variants for different games.
 LEARNERS: tuple[type[Learner], ...] = (
@@ -63,14 +62,6 @@ def names_a_class(spec: str) -> bool:
 def named_parameters(spec: str) -> set[str]:
     """The parameters to which `name:key=value,key=value` gives a value."""
     return {key.lower() for key in _pairs(spec, spec.partition(":")[2])}
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """The sentence that follows "unknown ...": the closest known word, or all of them."""
-    words = list(dict.fromkeys(known))
-    if close := get_close_matches(word.lower(), words, n=1):
-        return f"Did you mean {close[0]}?"
-    return f"Choose from: {', '.join(words)}." if words else "There are none."
 
 
 def _parse(spec: str, game: Game) -> Learner:
