@@ -1,8 +1,7 @@
 """The kinds of game, by name.
 
-A kind is a subclass of `Design`. Its fields are its settings, and `lower` turns them into one of
-the families of game in `agents.forms`. A study adds its own as games/NAME.py, with
-`@register` on the class.
+A kind is a subclass of `Design`. Its fields are its settings, and `lower` turns them into a
+game's definition. A study adds its own as games/NAME.py, with `@register` on the class.
 
 This folder may import `design`, `inputs` and `agents`.
 """
@@ -12,10 +11,11 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.games.battle_of_sexes import BattleOfSexes
+from coordlab.games.formula import Formula
 from coordlab.games.matrix import Matrix
 from coordlab.games.min_effort import MinEffort
 
@@ -38,6 +38,7 @@ def register(kind: type[Kind]) -> type[Kind]:
 register(MinEffort)
 register(BattleOfSexes)
 register(Matrix)
+register(Formula)
 
 
 def is_kind(name: str) -> bool:
@@ -68,3 +69,17 @@ def kind_named(name: str) -> type[Design]:
 def all_keys() -> set[str]:
     """The settings of any kind of game."""
     return {key for kind in KINDS.values() for key in kind.model_fields}
+
+
+def reserved_keys(game: str) -> set[str]:
+    """The keys of a session config that a study's other apps cannot have for their own.
+
+    A formula game has settings with everyday names, such as `step` and `network`. They are
+    reserved only in a config that plays such a game.
+    """
+    return {
+        key
+        for name, kind in KINDS.items()
+        for key in kind.model_fields
+        if name == game or key not in getattr(kind, "optional_keys", ())
+    }

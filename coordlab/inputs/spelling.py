@@ -8,6 +8,21 @@ from typing import Any
 
 from coordlab.errors import InputError
 
+PARAMETER_PREFIX = "parameters."
+_LONGEST_QUOTATION = 200
+
+
+def plain_key(typed: object) -> str:
+    """A key in lower case, with underscores. The name after a dot keeps its letter case."""
+    key, dot, name = str(typed).partition(".")
+    return key.strip().lower().replace("-", "_").replace(" ", "_") + dot + name.strip()
+
+
+def quoted(value: object) -> str:
+    """A value as a design file would have it, cut short for an error message."""
+    text = re.sub(r"\\u00(26|27|3c)", lambda code: chr(int(code[1], 16)), inline_toml(value))
+    return text if len(text) <= _LONGEST_QUOTATION else f"{text[:_LONGEST_QUOTATION]}..."
+
 
 def spell(value: object, separator: str = "|") -> str:
     """A setting's value as a user would type it: inline TOML, except for a list of numbers."""

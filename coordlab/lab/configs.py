@@ -11,12 +11,14 @@ from markupsafe import Markup  # type: ignore[import-untyped]
 
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.inputs.spelling import PARAMETER_PREFIX, spell
 from coordlab.lab.setup.own_keys import split_settings
 from coordlab.loading.changes import plain_keys
-from coordlab.loading.designs import PRESETS, load_design, spell, stored
+from coordlab.loading.designs import PRESETS, load_design, stored
 
-# oTree asks for the number of participants itself, and the app fixes the game.
-_NOT_ON_THE_FORM = {"game", "continuous", "participants", "treatments"}
+# oTree asks for the number of participants itself, and the app fixes the game. Each parameter has
+# a field of its own.
+_NOT_ON_THE_FORM = {"game", "continuous", "participants", "treatments", "parameters"}
 _OTHER_TOML_FILES = {"pyproject", "ruff", "uv", "pylock", "poetry", "pixi", "mise"}
 
 Config = dict[str, Any]  # as in oTree, a config may hold any value
@@ -43,6 +45,9 @@ def session_config(
     name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)
     form = {key: form_value(getattr(loaded, key)) for key in loaded.setting_keys}
     form = {key: value for key, value in form.items() if key not in _NOT_ON_THE_FORM}
+    for key, value in form.items():
+        if key.startswith(PARAMETER_PREFIX) and isinstance(value, int):
+            form[key] = float(value)  # a field that starts with a whole number takes no other
     if not loaded.treatments and not loaded.treatment:
         del form["treatment"]
     return {
@@ -104,7 +109,7 @@ def form_value(value: object) -> FormValue:
 
 def _refuse_what_treatments_replace(design: Design, keys: Iterable[str]) -> None:
     """Refuse a given setting that no treatment would play, even if the design has it too."""
-    for key in keys:
+    for key in set(keys) - {"parameters"}:  # `load_design` checks each parameter
         value = getattr(design, key)
         tables = [design.treatments[name] for name in design.arms if name in design.treatments]
         if tables and all(table.get(key, value) != value for table in tables):

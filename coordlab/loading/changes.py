@@ -6,12 +6,12 @@ from typing import Literal, get_args, get_origin
 
 from pydantic import ValidationError
 
-from agents.registry import nearest
+from agents.spelling import meant, nearest
 from coordlab.design import BLOCK_KEYS, BLOCK_SWITCHES, Changes, Design
 from coordlab.design.checks import within
 from coordlab.errors import InputError
-from coordlab.games import all_keys
-from coordlab.inputs.spelling import inline_toml, read_inline, spell
+from coordlab.games import KINDS, all_keys
+from coordlab.inputs.spelling import PARAMETER_PREFIX, inline_toml, plain_key, read_inline, spell
 
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 
@@ -48,12 +48,18 @@ def revised(base: Design, settings: Mapping[str, object]) -> Design:
 
 
 def plain_keys(settings: Mapping[str, object]) -> dict[str, object]:
+    """The settings by their proper keys, with every `parameters.NAME` inside `parameters`."""
     plain = {}
-    for key, value in settings.items():
-        name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
-        if name in plain:
-            raise InputError(f"{name} is given twice. Keep one.")
-        plain[name] = value
+    for typed, value in settings.items():
+        if (key := plain_key(typed)) in plain:
+            raise InputError(f"{key} is given twice. Keep one.")
+        plain[key] = value
+    if dotted := [key for key in plain if key.startswith(PARAMETER_PREFIX)]:
+        table = read_inline("parameters", plain.get("parameters") or {}, "{capacity = 4}")
+        named = {key.removeprefix(PARAMETER_PREFIX): plain.pop(key) for key in dotted}
+        if not isinstance(table, Mapping) or named.keys() & table.keys():
+            raise InputError(f"parameters and {dotted[0]} are both given. Keep one.")
+        plain["parameters"] = {**table, **named}
     return plain
 
 
@@ -61,7 +67,7 @@ def _checked(base: Design, settings: Mapping[str, object]) -> dict[str, object]:
     """Return the settings with the types that a design holds."""
     fields = type(base).model_fields
     for key, value in settings.items():
-        if isinstance(value, Mapping) and key not in fields:
+        if isinstance(value, Mapping) and not meant(key, all_keys()):
             raise InputError(f"A design has no such section. Remove the line [{key}].")
         if key not in fields:
             _refuse_key(base, key)
@@ -88,16 +94,29 @@ def _tidied(base: Design, key: str, value: object) -> object:
     if field.default is None and value.strip().lower() in ("", "none"):
         return None
     is_word = get_origin(field.annotation) is Literal or key == "game"
-    return value.strip().lower() if is_word else value.strip()
+    return plain_key(value) if is_word else value.strip()
 
 
 def _refuse_key(design: Design, key: str) -> None:
     if key in BLOCK_SWITCHES:
         raise InputError(f"{key} belongs in a block. Write blocks = [{{}}, {{{key} = false}}].")
     if key in all_keys():
+        games = [name for name, kind in KINDS.items() if key in kind.model_fields]
+        other = "" if design.game in games else f' It belongs to game = "{games[0]}".'
         own = ", ".join(design.payoff_keys)
-        raise InputError(f"{key} does not apply to this game. Its payoffs use {own}.")
-    raise InputError(f"Unknown setting {key!r}. {nearest(key, design.setting_keys)}")
+        raise InputError(f"{key} does not apply to this game, whose payoffs use {own}.{other}")
+    raise _unknown(design, key, design.setting_keys)
+
+
+def _unknown(design: Design, key: str, allowed: Iterable[str]) -> InputError:
+    whole, parameters = key.partition(".")[0], {own.lower(): own for own in design.setting_keys}
+    if PARAMETER_PREFIX + key in parameters:
+        hint = f"Write {parameters[PARAMETER_PREFIX + key]}."
+    elif whole != key and whole in design.setting_keys:
+        hint = f"Write the whole of {whole}, as in a design file."
+    else:
+        hint = nearest(key, allowed)
+    return InputError(f"Unknown setting {key!r}. {hint}")
 
 
 def _refusal(base: Design, settings: Mapping[str, object], failure: ValidationError) -> InputError:
@@ -178,7 +197,7 @@ def _refuse_others(design: Design, table: Iterable[str], allowed: Iterable[str])
         if key not in allowed and key in design.setting_keys:
             raise InputError(f"{key} cannot be changed here. Write it at the top of the design.")
         if key not in allowed and key not in all_keys() and key not in BLOCK_SWITCHES:
-            raise InputError(f"Unknown setting {key!r}. {nearest(key, allowed)}")
+            raise _unknown(design, key, allowed)
 
 
 def _chosen(design: Design, name: str) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from agents.games import MINIMUM
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
-from coordlab.design.checks import check_design
+from coordlab.design.checks import check_design, within
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
-from coordlab.inputs.spelling import inline_toml, spell
+from coordlab.inputs.spelling import PARAMETER_PREFIX, inline_toml, plain_key, spell
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
 from coordlab.loading.changes import plain_keys, revised
@@ -30,9 +30,10 @@ CLOCK_KEYS = (
     "block_seconds", "agent_seconds",
 )  # fmt: skip
 AGENT_KEYS = ("agent_seats", "agent_placement", "agent")
-SESSION_KEYS = MONEY_KEYS + CLOCK_KEYS + AGENT_KEYS
+SESSION_KEYS = (*MONEY_KEYS, *CLOCK_KEYS, *AGENT_KEYS, "wording")
 
 _OPTIONAL_PLAY_KEYS = ("continuous", *OPTION_KEYS)
+_NEVER_OVERRIDDEN = ("treatments", "treatment", "agent", "parameters")
 _WITHOUT_SESSION_KEYS, _WITH_SESSION_KEYS = "format=2", "format=3"
 _NUMERIC_PARAMETER = re.compile(r"(?<==)-?\d*\.?\d+(e-?\d+)?(?=,|$)")  # 0.50 is recorded as 0.5
 _LONGEST_AGENT = 40  # characters of one learner's name and parameters in a signature
@@ -49,8 +50,11 @@ def load_design(source: str | Path | Design, /, **settings: object) -> Design:
     if isinstance(source, Design) and not settings:
         return source
     design = _changed(base, settings)
+    # A kind's own name stands for an empty design, to which the settings may add any parameter.
+    _refuse_stray_parameters(design if base == type(base)() else base, design)
     check_design(design)
-    _refuse_overridden(base, design, plain_keys(settings))
+    parameters = [key for key in design.setting_keys if key.startswith(PARAMETER_PREFIX)]
+    _refuse_overridden(base, design, (*plain_keys(settings), *parameters))
     return design
 
 
@@ -59,9 +63,9 @@ def parse_settings(pairs: list[str]) -> dict[str, str]:
     settings = {}
     for pair in pairs:
         key, equals, value = (word.strip() for word in pair.partition("="))
-        if not equals or key.lower() in settings:
+        if not equals or plain_key(key) in settings:
             raise InputError(f"Cannot read {pair!r}. Give each setting once, as in rounds=20.")
-        settings[key.lower()] = value
+        settings[plain_key(key)] = value
     return settings
 
 
@@ -74,8 +78,9 @@ def signature(design: Design, session_settings: bool = True) -> str:
     design = _as_recorded(design.arm())
     optional = (*_OPTIONAL_PLAY_KEYS, *(SESSION_KEYS if session_settings else ()))
     in_use = [key for key in optional if getattr(design, key) != _default(key)]
+    own = [key for key in design.payoff_keys if not _is_unused(design, key)]
     # The basic keys come last, so that a line that was cut short lacks one of them.
-    keys = ("game", *design.payoff_keys, *in_use, *BASIC_KEYS)
+    keys = dict.fromkeys(("game", *own, *in_use, *BASIC_KEYS))
     mark = _WITH_SESSION_KEYS if session_settings else _WITHOUT_SESSION_KEYS
     return " ".join([mark, *(_pair(design, key) for key in keys)])
 
@@ -160,6 +165,7 @@ def _found(source: str | Path) -> Design:
         raise InputError(f"{str(source)!r} is neither a preset nor a design file.{hint}")
     try:
         design = _from_values(read_toml(path))
+        _refuse_stray_parameters(design, design)
         check_design(design)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -201,7 +207,11 @@ def _start_of_kind(design: Design) -> tuple[str, Design]:
 
 def _presets_that_pay_as(design: Design) -> dict[str, Design]:
     """The presets with the design's payoffs. The costs and the actions' labels may differ."""
-    keys = ["game", "continuous", *sorted(set(design.payoff_keys) - {"costs", "actions"})]
+    keys = [
+        "game",
+        "continuous",
+        *sorted(set(design.payoff_keys) - {"costs", "actions", "actions_2"}),
+    ]
     return {
         name: _preset(name)
         for name in PRESETS
@@ -223,13 +233,35 @@ def _changed(base: Design, settings: Mapping[str, object]) -> Design:
     return design
 
 
+def _refuse_stray_parameters(base: Design, design: Design) -> None:
+    """A change that adds a parameter which no formula uses has mistyped the parameter's name."""
+    declared = [key for key in base.setting_keys if key.startswith(PARAMETER_PREFIX)]
+    for name, changes in (design.treatments or {"": {}}).items():
+        blocks = [own for own, _ in settings_by_block(design.with_changes(changes))]
+        idle = [getattr(own, "idle_keys", set()) for own in blocks]
+        used = {
+            key
+            for own, unused in zip(blocks, idle, strict=True)
+            for key in own.setting_keys
+            if key not in unused
+        }
+        if stray := set().union(*idle) - used - set(declared):
+            names = [key.removeprefix(PARAMETER_PREFIX) for key in (min(stray), *declared)]
+            is_at_top = not name or min(stray) in design.setting_keys
+            with within("" if is_at_top else f"treatment {name}"):
+                raise InputError(
+                    f"{min(stray)} would change nothing, since the design has no such parameter "
+                    f"and no formula uses it. {nearest(names[0], names[1:])}"
+                )
+
+
 def _refuse_overridden(base: Design, design: Design, keys: Iterable[str]) -> None:
     """Refuse a change that every treatment or block overrides, since it would have no effect."""
     arms = list(design.arms.values())
     blocks = [own for arm in arms for own, _ in settings_by_block(arm)]
     for key in keys:
         value = getattr(design, key)
-        if value == getattr(base, key) or key in ("treatments", "treatment", "agent"):
+        if value == getattr(base, key, None) or key in _NEVER_OVERRIDDEN:
             continue
         if all(getattr(played, key) != value for played in (arms if key == "blocks" else blocks)):
             raise InputError(
@@ -274,6 +306,12 @@ def _with_its_prize(design: Design) -> Design:
 
 def _default(key: str) -> object:
     return Design.model_fields[key].default
+
+
+def _is_unused(design: Design, key: str) -> bool:
+    """Whether it is one of the game's optional keys, and is at its default."""
+    optional = getattr(design, "optional_keys", ())
+    return key in optional and getattr(design, key) == type(design).model_fields[key].default
 
 
 def _differences(design: Design, other: Design) -> list[str]:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from agents import Learner
 from agents.custom import Custom
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.analysis.scope import Scope
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.inputs.spelling import spell
+from coordlab.inputs.spelling import PARAMETER_PREFIX, plain_key, spell
 from coordlab.loading.designs import load_design
 from coordlab.loading.learners import LearnerSpec, resolve_learner
 from coordlab.simulation.request import Agents, listed, prepare
@@ -64,16 +64,24 @@ def _axes(design: Design, vary: Mapping[str, Any]) -> dict[str, list[Any]]:
         )
     axes = {}
     for typed, given in vary.items():
-        key = str(typed).strip().lower().replace("-", "_")
+        key = plain_key(typed)
+        key = key if key.startswith(PARAMETER_PREFIX) else key.lower()
         if key in axes:
             raise InputError(f"{key} is varied twice. Give all its values at once.")
-        if key in design.setting_keys and key not in design.game_keys + _ALSO_SHAPE_PLAY:
+        if key in design.setting_keys and key not in _shaping_play(design):
             raise InputError(
                 f"{key} does not change this simulation. These do: "
-                f"{', '.join(design.game_keys + _ALSO_SHAPE_PLAY)}, and the learners' parameters."
+                f"{', '.join(_shaping_play(design))}, and the learners' parameters."
             )
-        axes[key] = values_of(key, given)
+        takes_a_list = key != "costs" and isinstance(getattr(design, key, None), tuple)
+        axes[key] = values_of(key, given, takes_a_list)
     return axes
+
+
+def _shaping_play(design: Design) -> list[str]:
+    """The settings that can change a simulation."""
+    parameters = [key for key in design.setting_keys if key.startswith(PARAMETER_PREFIX)]
+    return list(dict.fromkeys([*design.game_keys, *parameters, *_ALSO_SHAPE_PLAY]))
 
 
 def _keys_of(learner: Learner, design: Design) -> dict[str, str]:
@@ -88,7 +96,7 @@ def _keys_of(learner: Learner, design: Design) -> dict[str, str]:
 
 
 def _check_parameters(design: Design, specs: list[LearnerSpec], axes: Iterable[str]) -> None:
-    known = [*design.game_keys, *_ALSO_SHAPE_PLAY]
+    known = _shaping_play(design)
     known += [key for spec in specs for key in _keys_of(resolve_learner(spec, design), design)]
     for key in axes:
         if key not in known:

@@ -1,0 +1,72 @@
+"""Which names a design may give to its parameters, roles, draws and stages.
+
+`agents.formulas` refuses the names of the formula language, and a name that is given twice.
+"""
+
+import keyword
+import re
+import unicodedata
+
+from coordlab.design import Design
+from coordlab.errors import InputError
+from coordlab.games.formula.values import misplaced
+
+MAX_NAME_LENGTH = 30
+
+OWN_KEYS = (
+    "actions", "lowest", "highest", "step", "payoff", "parameters", "seats", "network", "draws",
+    "stages",
+)  # fmt: skip
+
+# The columns of the decisions table. A test compares them with `coordlab.play.columns`.
+COLUMNS = (
+    "session", "block", "round", "group", "seat", "participant", "action", "payoff", "source",
+    "agent", "seed", "agent_in_group", "demo", "design", "treatment", "matching_group", "paid",
+    "message", "belief", "belief_payoff", "seconds", "fallback_for", "role", "position", "chat",
+)  # fmt: skip
+# Only effort games have these columns, so they are free for a name that does not become a column.
+EFFORT_COLUMNS = ("cost", "minimum", "statistic")
+
+_SETTINGS = (*Design.model_fields, *OWN_KEYS, "preset", "regroup")
+
+
+def check_role(name: str) -> None:
+    """A role may have any label, though only a plain name can stand in a formula."""
+    _refuse_taken("role", name, name, COLUMNS, name.capitalize())
+
+
+def parameter_name(typed: object) -> str:
+    name = _plain("parameter", typed)
+    _refuse_taken("parameter", name, name, COLUMNS, f"my_{name}")
+    return name
+
+
+def column_name(kind: str, typed: object) -> str:
+    """A draw's or a stage's name. Programs that read a table often ignore letter case."""
+    name = _plain(kind, typed)
+    _refuse_taken(kind, name, name.lower(), COLUMNS + EFFORT_COLUMNS, f"my_{name}")
+    return name
+
+
+def _plain(kind: str, typed: object) -> str:
+    name = unicodedata.normalize("NFKC", str(typed).strip())  # as Python reads a formula's names
+    is_plain = name.isidentifier() and name[0] != "_" and not keyword.iskeyword(name)
+    if not is_plain or len(name) > MAX_NAME_LENGTH:
+        cure = "my_" + re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")[: MAX_NAME_LENGTH - 3]
+        raise InputError(
+            f"{name[:200]!r} cannot name a {kind}. A name starts with a letter, has at most "
+            f"{MAX_NAME_LENGTH} letters, digits and underscores, and is not a word of Python, "
+            f"such as if or lambda. Try {cure}."
+        )
+    return name
+
+
+def _refuse_taken(kind: str, name: str, compared: str, columns: tuple[str, ...], cure: str) -> None:
+    if compared in _SETTINGS:
+        hint = "" if kind in ("role", "stage") else f" {misplaced(compared)}"
+        raise InputError(f"{name} cannot name a {kind}, because it is a setting. Try {cure}.{hint}")
+    if compared in columns:
+        raise InputError(
+            f"{name} cannot name a {kind}, because it is a column of the decisions table. "
+            f"Try {cure}."
+        )
