@@ -1,47 +1,18 @@
 """The tests of `significance`, for arrays of simulated studies.
 
-`plan` tests a thousand studies at each of some hundred sizes and differences. The libraries take
-one study at a time, which would take minutes. Our tests check that both versions agree.
+`plan` tests a thousand studies at each of some hundred sizes and differences. One study at a time
+would take minutes.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from agents.kernels import Floats, Ints
 from coordlab.analysis.effects import NOISE, Effect, centred, varies, without_noise
-from coordlab.analysis.significance import MANY_SESSIONS, cost_effect
+from coordlab.analysis.significance import MANY_SESSIONS, cost_effect, holm, welch
 from coordlab.analysis.tied_ranks import rank_sum
 from coordlab.analysis.units import combined
 
 __all__ = ["cost_effects", "holm", "rank_sum", "welch"]
-
-
-def welch(first: ArrayLike, second: ArrayLike) -> Effect:
-    """The second mean less the first. Units lie along the last axis, where NaN is no unit."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        (n_1, mean_1, error_1), (n_2, mean_2, error_2) = _summary(first), _summary(second)
-        df = (error_1 + error_2) ** 2 / (error_1**2 / (n_1 - 1) + error_2**2 / (n_2 - 1))
-    noise = NOISE * np.fmax(abs(mean_1), abs(mean_2))
-    se = without_noise(np.sqrt(error_1 + error_2), noise)
-    df = np.where(se == 0, n_1 + n_2 - 2, df)[()]
-    return Effect(without_noise(mean_2 - mean_1, noise), se, df, "between treatments")
-
-
-def _summary(units: ArrayLike) -> tuple[Ints, Floats, Floats]:
-    """Each study's number of units, their mean, and the variance of that mean."""
-    values = np.asarray(units, float)
-    count = (~np.isnan(values)).sum(axis=-1)
-    mean = np.nansum(values, axis=-1) / count
-    return count, mean, np.nansum((values - mean[..., None]) ** 2, axis=-1) / (count - 1) / count
-
-
-def holm(p: ArrayLike) -> Floats:
-    """Holm's adjustment for the tests along the last axis. NaN is a test that was not made."""
-    given = np.asarray(p, float)
-    order = np.argsort(given, axis=-1)
-    left = np.isfinite(given).sum(axis=-1, keepdims=True) - np.arange(given.shape[-1])
-    stepped = np.maximum.accumulate(np.take_along_axis(given, order, axis=-1) * left, axis=-1)
-    return np.take_along_axis(stepped.clip(0, 1), np.argsort(order, axis=-1), axis=-1)
 
 
 def cost_effects(

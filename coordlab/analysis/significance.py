@@ -1,7 +1,7 @@
-"""The statistical tests. scipy and statsmodels compute them.
+"""The statistical tests. Our own tests check each of them against scipy or statsmodels.
 
-Both libraries take most of a second to import, so each function imports what it needs. A report
-that compares nothing, and a sweep, then do not wait for them.
+Importing those two libraries would make a usual report a third slower, and `plan` needs most of
+these tests for whole arrays of studies. So scipy is called only for large samples.
 """
 
 import math
@@ -24,16 +24,17 @@ _DIGITS = 11  # of the largest value: means that differ by less are tied
 
 def rank_sum(first: ArrayLike, second: ArrayLike) -> float:
     """The two-sided p of Wilcoxon's rank-sum test."""
-    from scipy import stats
-
     values, size = _rounded(np.append(first, second)), np.size(first)
     if len(np.unique(values)) < len(values):
-        # scipy is exact with ties only by listing all permutations. For 10 units against 10 that
-        # takes over a second for each outcome, so the version that `plan` needs is used.
         return float(tied_ranks.rank_sum(first, second))
-    exact = max(size, len(values) - size) <= EXACT_WITHOUT_TIES
-    method = "exact" if exact else "asymptotic"
-    return float(stats.mannwhitneyu(values[:size], values[size:], method=method).pvalue)  # type: ignore[call-overload]
+    if max(size, len(values) - size) <= EXACT_WITHOUT_TIES:
+        ranks = values.argsort().argsort() + 1
+        p_of_sum = tied_ranks.exact_rank_sum(tuple(range(1, len(values) + 1)), size)
+        return float(p_of_sum[ranks[:size].sum()])
+
+    from scipy import stats
+
+    return float(stats.mannwhitneyu(values[:size], values[size:], method="asymptotic").pvalue)
 
 
 def smallest_p(first: int, second: int) -> float:
@@ -55,31 +56,35 @@ def signed_rank(differences: ArrayLike) -> float:
 
 @lru_cache(maxsize=4096)
 def _signed_rank(changes: tuple[float, ...]) -> float:
-    from scipy import stats
-
     if len(changes) > EXACT_TIED_PAIRS:
+        from scipy import stats
+
         return float(stats.wilcoxon(changes).pvalue)
-    # This gives the p of `stats.wilcoxon`, which would rank tied values again for each permutation.
-    ranks = np.sign(changes) * stats.rankdata(np.abs(changes))
-    every_sign = stats.permutation_test(
-        (ranks,), np.sum, permutation_type="samples", n_resamples=2**EXACT_TIED_PAIRS
-    )
-    return float(every_sign.pvalue)
+    ranks = np.sign(changes) * pd.Series(np.abs(changes)).rank().to_numpy()
+    sums = np.zeros(1)  # for every way of giving signs to the ranks
+    for rank in ranks:
+        sums = np.append(sums + rank, sums - rank)
+    return float(np.mean(np.abs(sums) >= abs(ranks.sum())))
 
 
 def welch(first: ArrayLike, second: ArrayLike) -> Effect:
-    """The second mean less the first, with Welch's standard error and degrees of freedom."""
-    from statsmodels.stats.weightstats import CompareMeans
+    """The second mean less the first. Units lie along the last axis, where NaN is no unit."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        (n_1, mean_1, error_1), (n_2, mean_2, error_2) = _summary(first), _summary(second)
+        df = (error_1 + error_2) ** 2 / (error_1**2 / (n_1 - 1) + error_2**2 / (n_2 - 1))
+    largest = (np.fmax.reduce(np.abs(units), axis=-1, initial=0) for units in (first, second))
+    noise = NOISE * np.fmax(*largest)
+    se = without_noise(np.sqrt(error_1 + error_2), noise)
+    df = np.where(se == 0, n_1 + n_2 - 2, df)[()]
+    return Effect(without_noise(mean_2 - mean_1, noise), se, df, "between treatments")
 
-    one, other = np.asarray(first, float), np.asarray(second, float)
-    noise = NOISE * np.abs(np.append(one, other)).max()
-    estimate = without_noise(other.mean() - one.mean(), noise)
-    if min(len(one), len(other)) < 2:
-        return Effect(estimate)
-    both = CompareMeans.from_data(other, one)
-    se = without_noise(both.std_meandiff_separatevar, noise)
-    df = both.dof_satt() if se else len(one) + len(other) - 2
-    return Effect(estimate, se, df, "between treatments")
+
+def _summary(units: ArrayLike) -> tuple[Ints, Floats, Floats]:
+    """Each study's number of units, their mean, and the variance of that mean."""
+    values = np.asarray(units, float)
+    count = (~np.isnan(values)).sum(axis=-1)
+    mean = np.nansum(values, axis=-1) / count
+    return count, mean, np.nansum((values - mean[..., None]) ** 2, axis=-1) / (count - 1) / count
 
 
 def paired(differences: Floats) -> Effect:
@@ -102,13 +107,12 @@ def clustered(outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike) -> Eff
 
 
 def holm(p: ArrayLike) -> Floats:
-    """Holm's adjustment for one family of tests. NaN is a test that was not made."""
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted = np.array(p, float)
-    if (made := ~np.isnan(adjusted)).sum() > 1:
-        adjusted[made] = multipletests(adjusted[made], method="holm")[1]
-    return adjusted
+    """Holm's adjustment for the tests along the last axis. NaN is a test that was not made."""
+    given = np.asarray(p, float)
+    order = np.argsort(given, axis=-1)
+    left = np.isfinite(given).sum(axis=-1, keepdims=True) - np.arange(given.shape[-1])
+    stepped = np.maximum.accumulate(np.take_along_axis(given, order, axis=-1) * left, axis=-1)
+    return np.take_along_axis(stepped.clip(0, 1), np.argsort(order, axis=-1), axis=-1)
 
 
 def paper_test(
@@ -178,17 +182,18 @@ def _least_squares(
     y: Floats, regressors: Floats, noise: float, clusters: Ints | None = None, df: int = 0
 ) -> Effect:
     """The first regressor's coefficient. Give either `clusters` or the residual `df`."""
-    from statsmodels.regression.linear_model import OLS
-
-    model = OLS(y, regressors, hasconst=False)
+    x = regressors.reshape(len(y), -1)
+    weights = np.linalg.pinv(x)  # each coefficient is a weighted sum of the outcomes
+    coefficients = weights @ y
+    residuals = y - x @ coefficients
     if clusters is None:
-        model.df_resid = df
-        fit = model.fit()
+        variance = (residuals @ residuals) / df * (weights[0] @ weights[0])
     else:
-        fit, df = model.fit(cov_type="cluster", cov_kwds={"groups": clusters}), clusters.max()
-    # Rounding error can make a variance of zero slightly negative.
-    se = math.sqrt(max(fit.cov_params()[0, 0], 0))
-    return Effect(without_noise(fit.params[0], noise), without_noise(se, noise), float(df))
+        scores, df = np.bincount(clusters, weights[0] * residuals), clusters.max()
+        small_sample = (df + 1) / df * (len(y) - 1) / (len(y) - x.shape[1])
+        variance = small_sample * (scores @ scores)
+    se = without_noise(math.sqrt(variance), noise)
+    return Effect(without_noise(coefficients[0], noise), se, float(df))
 
 
 def _between(y: Floats, x: Floats, sessions: Ints) -> Effect:

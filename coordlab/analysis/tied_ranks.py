@@ -34,7 +34,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
         alike = (sizes == (n, m)).all(axis=1)
         if max(n, m) <= EXACT_UNITS:
             studies = zip(map(tuple, ranks[alike, : n + m].tolist()), sums[alike], strict=True)
-            p[alike] = [_exact_rank_sum(pattern, n)[total] for pattern, total in studies]
+            p[alike] = [exact_rank_sum(pattern, n)[total] for pattern, total in studies]
         else:
             p[alike] = _resampled(ranks[alike, : n + m], sums[alike], n, resamples)
     return p.reshape(both.shape[:-1])
@@ -53,7 +53,7 @@ def _doubled_mid_ranks(values: Floats) -> tuple[Ints, Ints]:
 
 
 @lru_cache(maxsize=20_000)
-def _exact_rank_sum(ranks: tuple[int, ...], n: int) -> Floats:
+def exact_rank_sum(ranks: tuple[int, ...], n: int) -> Floats:
     """The p for each sum that a choice of `n` of the ranks can have."""
     ways = np.zeros((n + 1, sum(ranks[-n:]) + 1))  # [ranks taken, their sum]
     ways[0, 0] = 1

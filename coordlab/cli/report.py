@@ -1,4 +1,3 @@
-import gc
 from pathlib import Path
 
 from coordlab.cli.options import Force
@@ -28,7 +27,5 @@ def report(
 
     from coordlab.report import write_report
 
-    # statsmodels collects garbage at each Holm adjustment. This spares it the loaded libraries.
-    gc.freeze()
     path, summary = write_report(reading, out, block=block, force=force)
     print(*summary, f"Wrote {path}", sep="\n")

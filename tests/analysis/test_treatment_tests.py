@@ -25,7 +25,7 @@ def test_the_rank_sum_test_permutes_mid_ranks_exactly(first, second):
     assert many_studies.rank_sum(first, second) == pytest.approx(theirs)
 
 
-@pytest.mark.parametrize(("n", "m"), [(10, 10), (11, 4), (30, 25)])
+@pytest.mark.parametrize(("n", "m"), [(10, 10), (11, 4), (30, 25), (50, 41)])
 def test_larger_arms_agree_with_scipys_exact_test_where_nothing_ties(n, m):
     rng = np.random.default_rng(n)
     first, second = rng.normal(0, 1, n), rng.normal(0.5, 1, m)
