@@ -16,6 +16,7 @@ from coordlab.cli import (
     new,
     pay,
     plan,
+    preview,
     replicate,
     report,
     simulate,
@@ -30,7 +31,8 @@ _GARBAGE_THRESHOLD = 1_000_000  # new objects between two collections; Python's 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
 for _command in (
-    new.new, upgrade.upgrade, check.check, translate.translate, plan.plan, pay.pay, report.report,
+    new.new, upgrade.upgrade, check.check, translate.translate, preview.preview,
+    plan.plan, pay.pay, report.report,
     fit.fit, simulate.simulate, sweep.sweep, replicate.replicate,
 ):  # fmt: skip
     app.command(_command)

@@ -1,0 +1,139 @@
+"""A real live session with no server, in which made-up people give random answers."""
+
+import math
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from coordlab.design import Design
+from coordlab.engine.play import Play
+from coordlab.engine.positions import Activity, Phase, Position
+from coordlab.engine.roster import Roster
+from coordlab.engine.seats import Seat
+from coordlab.engine.session import LiveSession
+from coordlab.engine.view import SeatView
+from coordlab.errors import InputError
+from coordlab.texts.tables import landmarks
+
+PAGES = [
+    (Phase.BRIEFING, Activity.READING),
+    (Phase.LOBBY, Activity.WAITING),
+    (Phase.NEW_RULES, Activity.OTHER_PAGE),
+    (Phase.MESSAGE, Activity.DECIDING),
+    (Phase.TALK_WAIT, Activity.WAITING),
+    (Phase.CHAT, Activity.WAITING),
+    (Phase.BELIEF, Activity.DECIDING),
+    (Phase.CHOICE, Activity.DECIDING),
+    (Phase.SETTLING, Activity.WAITING),
+    (Phase.OUTCOME, Activity.DECIDING),
+    (Phase.INTERRUPTION, Activity.DECIDING),
+    (Phase.SURVEY, Activity.OTHER_PAGE),
+]
+
+# A preview must not call a language model, run a researcher's class, or wait for an agent.
+_INSTANT_AGENTS = {"agent": "random", "bot": "random", "agent_seconds": 0}
+_QUESTIONS = (Phase.MESSAGE, Phase.BELIEF, Phase.CHOICE)
+
+
+class ExampleSession(LiveSession):
+    """It has only as many of the design's seats as play needs, so a large design is quick too."""
+
+    def __init__(self, design: Design, seed: int, with_agents: bool = False) -> None:
+        """`with_agents` gives agents their share of the seats, as the design has it."""
+        self._designed = design.with_changes({"seed": seed})
+        count = _fewest_seats(design)
+        people = count - (count * design.agent_seats // design.participants if with_agents else 0)
+        # Agents go through the pages here, as bots do, since a person may get any seat's role.
+        seats = [Seat(n, came=True, consented=True, bot=n > people) for n in range(1, count + 1)]
+        roster = Roster(seats, labels_travel=bool(design.completion_url))
+        self.play = Play(self._designed.with_changes(_INSTANT_AGENTS), 0, roster.seats, seed)
+        self._chance = random.Random(seed)
+        self._submitted: set[int] = set()  # the seats that have pressed Next on their open page
+        super().__init__(roster, [self.play], 1, clock=lambda: 0.0)  # no time ever passes
+
+    def starters(self, play: Play) -> list[int]:
+        return list(self.seats)
+
+    def view(self, seat: Seat) -> SeatView:
+        return SeatView(self.play, seat, seat.position.round_number)
+
+    def is_asked(self, seat: Seat) -> bool:
+        """Whether the seat's page asks for an answer."""
+        return seat.position.phase in _QUESTIONS
+
+    def play_on(self) -> Iterator[Seat]:
+        """Play to the end. A seat is yielded whenever it has reached another page."""
+        steps_without_news = 0
+        while any(seat.activity is not Activity.FINISHED for seat in self._present()):
+            steps_without_news += 1
+            for step in (self.advance, self._answer_open_pages):
+                step()
+                for seat in self._present():
+                    if self.open_next_page(seat):
+                        steps_without_news = 0
+                        yield seat
+            if steps_without_news > 1:
+                raise InputError("The example session of the preview cannot go on.")
+
+    def open_next_page(self, seat: Seat) -> bool:
+        """Go to the first page that is open for the seat, and return whether that is a new one."""
+        self.visit(seat)
+        index = max(seat.position.index, 1) + (seat.number in self._submitted)
+        self._submitted.discard(seat.number)
+        while not self.is_open(seat, self._position(index)):
+            index += 1
+        if index == seat.position.index:
+            return False
+        self.turn_page(seat, self._position(index))
+        self.visit(seat)  # this starts the new page's countdown
+        if seat.position.phase is Phase.CHAT:
+            self._write_example_chat(seat)
+        return True
+
+    @contextmanager
+    def as_designed(self) -> Iterator[None]:
+        """Give the game its real settings for a while, since the pages tell of its agents."""
+        played, self.play.design = self.play.design, self._designed
+        try:
+            yield
+        finally:
+            self.play.design = played
+
+    def _answer_open_pages(self) -> None:
+        play = self.play
+        for seat in self._present():
+            phase = seat.position.phase
+            if seat.activity is Activity.FINISHED or not self.is_open(seat, seat.position):
+                continue
+            if phase is Phase.BRIEFING:
+                play.brief(seat, block=1)
+            elif phase is Phase.NEW_RULES:
+                play.note_rules_read(seat)
+            elif phase is Phase.CHAT and (group := play.group_of(seat)):
+                play.chat_seconds_left[group] = 0
+            elif seat.activity is Activity.WAITING:
+                continue
+            elif self.is_asked(seat) and (stage := play.asked(seat)):
+                play.answer(seat, stage, self._chance.choice(landmarks(self.view(seat).game)))
+            else:
+                self._submitted.add(seat.number)
+
+    def _write_example_chat(self, seat: Seat) -> None:
+        if not self.play.board.lines(seat.number, self.play.period(seat)):
+            other = next(mate for mate in self.play.group_mates(seat) if mate is not seat)
+            self.play.say(seat, "(An example of a line.)")
+            self.play.say(other, "(An example of a reply.)")
+
+    def _present(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if seat.expected]
+
+    def _position(self, index: int) -> Position:
+        period, place = divmod(index - 1, len(PAGES))
+        if period >= self.play.length:
+            return Position(index, 1, 0, Phase.OUTSIDE, Activity.FINISHED)
+        return Position(index, 0, period + 1, *PAGES[place])
+
+
+def _fewest_seats(design: Design) -> int:
+    step = design.seats_that_start_together
+    return step * math.ceil(max(design.seats_for_perfect_strangers, 1) / step)
