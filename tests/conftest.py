@@ -1,3 +1,4 @@
+import os
 from itertools import count
 
 import pytest
@@ -8,6 +9,9 @@ from coordlab.scaffold import write_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The tests start hundreds of programs. Without bytecode, each would compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urljoin, urlsplit
 
-import requests
 from websockets.client import ClientConnection
 from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
 
 from tests.promises.pages import Page
-from tests.support.server import PATIENCE
+from tests.support.server import PATIENCE, direct_client
 
 
 @dataclass(eq=False)
@@ -73,8 +72,7 @@ class StatusSocket:
 class Browser:
     def __init__(self, link, clock):
         self.link, self.visits, self.visit = link, [], None
-        self._clock, self._client, self._socket = clock, requests.Session(), None
-        self._client.trust_env = False
+        self._clock, self._client, self._socket = clock, direct_client(), None
 
     def open_link(self):
         self._load(self.link, reopened=True)

@@ -8,10 +8,8 @@ from functools import cached_property
 from html import unescape
 from urllib.parse import urljoin
 
-import requests
-
 from tests.support.page_text import plain
-from tests.support.server import until
+from tests.support.server import direct_client, until
 
 
 @dataclass
@@ -67,7 +65,7 @@ class Screen:
 
 class Person:
     def __init__(self, link, client=None):
-        self.link, self.client = link, client or requests.Session()
+        self.link, self.client = link, client or direct_client()
         self.open()
 
     def _show(self, response):

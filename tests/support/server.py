@@ -24,6 +24,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def direct_client():
+    """A client that looks for no proxy. It would search the environment at every request."""
+    client = requests.Session()
+    client.trust_env = False
+    return client
+
+
 def until(condition, seconds=PATIENCE):
     """The first true value of `condition()`."""
     end = time.monotonic() + seconds
@@ -123,7 +130,7 @@ class Server:
 
     def admin(self):
         """A client that has logged in through the form."""
-        client = requests.Session()
+        client = direct_client()
         token = csrf_token(client.get(f"{self.url}/login").text)
         password = self.variables["OTREE_ADMIN_PASSWORD"]
         form = {"username": "admin", "password": password, "csrftoken": token}
