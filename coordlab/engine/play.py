@@ -16,6 +16,11 @@ from coordlab.play.board import Board, Move
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.play.schedule import Period, Schedule
 from coordlab.play.seating import GroupKey
+from coordlab.policies.language_model import Prompt
+from coordlab.policies.policy import Question
+from coordlab.texts.prompts import prompt
+from coordlab.texts.study import current_study
+from coordlab.texts.wording import current_wording, worded
 
 _TALK_PHASES = (Phase.TALK_WAIT, Phase.CHAT)
 # In `Seat.briefed`, block 1 stands for the quiz. This stands for the page that announces block 1,
@@ -40,6 +45,7 @@ class Play:
         self._session_seed = session_seed
         self.periods, self.app = self.schedule.periods, design.app
         self.length = len(self.schedule.periods)  # the oTree rounds that the session uses
+        self.wording = current_wording()  # the store replaces it with the session's own
         # The seats that were placed as agents, and all that play. It is None before the start.
         self.line_up: tuple[list[int], list[int]] | None = None
         # Where no agent stands in: each draw's period, its matching group, and who sat out.
@@ -219,7 +225,7 @@ class Play:
         among_people = any(seat.person for seat in self.seats.values())
         shuffled = among_people and self._session_seed is not None
         self.board = Board(self.design, self.schedule, agents, starters, shuffled)
-        self.stand_ins = StandIns(self.board, among_people, lambda: self.app)
+        self.stand_ins = StandIns(self.board, among_people, self._prompt)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
             self.board.draw_all()
 
@@ -229,6 +235,10 @@ class Play:
             if self.moves(seat) and not seat.left and not self.done(seat):
                 self.board.pay_draws.draw_among_first(seat.number, self.period(seat))
         self.ended = True
+
+    def _prompt(self, question: Question) -> Prompt:
+        with worded(self.wording):
+            return prompt(current_study().module(f"{self.app}.texts").Texts, question)
 
     def brief(self, seat: Seat, block: int) -> None:
         """Note that the person knows a block's rules. For the first, they have passed the quiz."""

@@ -17,8 +17,6 @@ from coordlab.policies.model_calls import CallLog
 from coordlab.policies.model_server import ModelServer
 from coordlab.policies.own_class import ClassPolicy, Memory
 from coordlab.policies.policy import CHAT, InstantPolicy, Policy, Question, Said
-from coordlab.texts.prompts import prompt
-from coordlab.texts.study import current_study
 from coordlab.texts.tables import on_grid
 
 _GRACE_SECONDS = 0.5  # after the deadline, so that a policy has time to say why it missed it
@@ -39,9 +37,11 @@ class _Asked:
 
 
 class StandIns:
-    def __init__(self, board: Board, among_people: bool, app: Callable[[], str]) -> None:
-        """`app` gives the name of the app whose pages a language model reads."""
-        self._app = app
+    def __init__(
+        self, board: Board, among_people: bool, prompt: Callable[[Question], Prompt]
+    ) -> None:
+        """`prompt` writes what a language model reads."""
+        self._prompt = prompt
         self._board, self._among_people = board, among_people
         self._policies: dict[tuple[int, str], Policy] = {}  # by participant and learner
         self._asked: dict[tuple[int, int, str, int], _Asked] = {}
@@ -115,9 +115,6 @@ class StandIns:
         else:
             policy = InstantPolicy(new_agent(known, board.design, board.seed, number))
         return self._policies.setdefault(key, policy)
-
-    def _prompt(self, question: Question) -> Prompt:
-        return prompt(current_study().module(f"{self._app()}.texts").Texts, question)
 
     def _as_given(self, number: int, stage: str, answer: Said) -> Any:
         if isinstance(answer, str):

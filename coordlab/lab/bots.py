@@ -11,8 +11,9 @@ from coordlab.engine.stepping import agents_answer
 from coordlab.lab.web import pages
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage, seat_view
 from coordlab.loading.learners import is_slow
-from coordlab.texts import instructions
+from coordlab.pages.briefing import questions, right_form
 from coordlab.texts.numbers import unmistakable
+from coordlab.texts.wording import worded
 
 
 def play_round(
@@ -34,10 +35,11 @@ def play_round(
             continue
         form = (forms or {}).get(page, {})
         check_html = first_of_block or bool(form) or not issubclass(page, GamePage)
-        if issubclass(page, pages.Quiz):
-            questions = instructions.quiz(app.Texts, view.design)
-            right = form | {f"quiz_{n}": each.answer for n, each in enumerate(questions, 1)}
-            yield SubmissionMustFail(page, right | {"quiz_1": questions[0].answer + 1})
+        if issubclass(page, pages.Quiz | pages.NewRules):
+            with worded(view.play.wording):
+                right = form | right_form(questions(view, page._phase, app.Texts, ""))
+            if "quiz_1" in right:
+                yield SubmissionMustFail(page, right | {"quiz_1": "no answer"})
             yield Submission(page, right)
         elif issubclass(page, AnswerPage):
             if view.round_number == 1:

@@ -1,19 +1,29 @@
 """What people are told before play and between blocks. It needs a design, and no server."""
 
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from html import escape
 
 from agents.rounds import BELIEF_TOLERANCE
 from coordlab.design import Block, Design
 from coordlab.loading.learners import seats_a_model
+from coordlab.texts import wording_instructions
+from coordlab.texts import wording_names as names
 from coordlab.texts.description import describe
 from coordlab.texts.game_texts import GameTexts, Variables
-from coordlab.texts.language import Money
+from coordlab.texts.language import Html, Money, from_catalogue, say
 from coordlab.texts.outline import announces, block_facts, rules_may_change
-from coordlab.texts.quiz import QuizQuestion, on_the_rules
+from coordlab.texts.quiz import QuizQuestion, on_the_rules, same_choice
 from coordlab.texts.rendering import render
+from coordlab.texts.survey import LONGEST_ANSWER
+from coordlab.texts.wording import Wording, current_wording, worded
+from coordlab.texts.wording_folders import INSTRUCTIONS, QUIZ
+from coordlab.texts.wording_quiz import written_questions
+from coordlab.texts.wording_variables import Role, by_role, payoff_table, role_of, visible
 
 _SECRET = ("seed", "treatment", "treatments")
+ATTEMPTS_BEFORE_HELP = 2
 
 
 def facts(design: Design, currency: str = "") -> Variables:
@@ -36,13 +46,14 @@ def facts(design: Design, currency: str = "") -> Variables:
     }
 
 
+def blocks_with_rules(design: Design) -> list[Block]:
+    """The first block, and each other that begins with a page about it."""
+    return [block for block in design.each_block if block.number == 1 or announces(design, block)]
+
+
 def first_rules(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
-    """Variables for the instructions and the quiz."""
+    """Variables for the first instructions, which are read before groups are drawn."""
     return new_rules(texts, design, design.each_block[0], currency)
-
-
-def quiz(texts: type[GameTexts], design: Design) -> list[QuizQuestion]:
-    return [*texts.example(design, design.each_block[0]).quiz(), *on_the_rules(design)]
 
 
 def new_rules(
@@ -52,12 +63,53 @@ def new_rules(
     currency: str = "",
     own: GameTexts | None = None,
     before: GameTexts | None = None,
+    for_role: bool = False,
 ) -> Variables:
-    """Variables for an app's `rules.html`, in which the settings are those of one block.
+    """Variables for `rules_template` and `lab/NewRules.html`, with the settings of one block.
 
     `own` is the round that the reader is about to play, and `before` the last that they played.
     Without them, as in the first instructions and in print, the table is an example.
+    `for_role` asks for the page that comes before a person's first round in a role.
     """
+    variables = _our_variables(texts, design, block, currency, own)
+    variables["table_differs"] = bool(own and before and own.table() != before.table())
+    is_later = before is not None and before.game.block == block.number
+    variables |= {
+        "block_begins": not for_role or (announces(design, block) and not is_later),
+        "new_role": names.role(role_of(own)) if for_role and own else "",
+        "role_comes_later": current_wording().by_role and own is None,
+        **shown_questions([]),
+        "leaves": [],
+        "text_differs": False,
+        "tells_table": True,
+    }
+    if current_wording().has(INSTRUCTIONS):
+        leaves = _own_pages(texts, design, block, currency, own)
+        last = before.block if before else design.each_block[max(block.number - 2, 0)]
+        was = _own_pages(texts, design, last, currency, before) if last is not block else leaves
+        variables |= {"leaves": leaves, "text_differs": leaves != was}
+        variables["rules_template"] = "lab/own_rules.html"
+        variables["tells_table"] = any('class="payoffs' in leaf for leaf in leaves)
+    return variables
+
+
+def author_variables(
+    texts: type[GameTexts],
+    design: Design,
+    block: Block,
+    currency: str = "",
+    own: GameTexts | None = None,
+) -> Variables:
+    """All that `instructions.md` and `quiz.toml` can see."""
+    variables = _our_variables(texts, design, block, currency, own)
+    if own:
+        return visible(variables, own, role_of(own))
+    return visible(variables, texts.example(design, block))
+
+
+def _our_variables(
+    texts: type[GameTexts], design: Design, block: Block, currency: str, own: GameTexts | None
+) -> Variables:
     example = own or texts.example(design, block)
     own_settings = {key: getattr(block.design, key) for key in design.game_keys if key != "blocks"}
     return {
@@ -71,7 +123,6 @@ def new_rules(
         "symmetric": block.game.symmetric,
         "table": example.table(),
         "own_table": own is not None,
-        "table_differs": bool(own and before and own.table() != before.table()),
         "new_rules_seconds": design.new_rules_seconds,
         "agents_take_time": design.usual_agent_seconds > 0,
         "start_unit": design.seats_that_start_together,
@@ -81,28 +132,133 @@ def new_rules(
     }
 
 
+def _own_pages(
+    texts: type[GameTexts], design: Design, block: Block, currency: str, own: GameTexts | None
+) -> list[str]:
+    seen = author_variables(texts, design, block, currency, own)
+    roles = by_role(texts, design, block) if own is None and current_wording().by_role else {}
+    return wording_instructions.pages([seen | {"role": Role(role)} for role in roles] or [seen])
+
+
+# The quiz.
+
+
+def quiz(texts: type[GameTexts], design: Design, currency: str = "") -> list[QuizQuestion]:
+    """The questions that everyone answers before groups are drawn."""
+    block = design.each_block[0]
+    example = texts.example(design, block)
+    if not current_wording().has(QUIZ):
+        return [*example.quiz(), *on_the_rules(design)]
+    seen = author_variables(texts, design, block, currency)
+    asked = [each for each in written_questions() if not each.waits_for_role]
+    return [question for each in asked if (question := each.worked_out(example, seen)).text]
+
+
+def role_quiz(own: GameTexts, currency: str = "") -> list[QuizQuestion]:
+    """The questions for a person who has just been given a role for the first time."""
+    role = role_of(own)
+    waiting = (each for each in written_questions() if each.waits_for_role)
+    if not role or not (asked := [each for each in waiting if role in (each.roles or [role])]):
+        return []
+    seen = author_variables(type(own), own.design, own.block, currency, own)
+    return [question for each in asked if (question := each.worked_out(own, seen)).text]
+
+
+def quiz_page(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
+    """Variables for `lab/Quiz.html`, before any answer is given."""
+    variables = first_rules(texts, design, currency)
+    table = payoff_table(texts.example(design, design.each_block[0]))
+    # A researcher who wrote both the rules and the quiz may have left the table out on purpose.
+    if current_wording().has(QUIZ) and not variables["tells_table"]:
+        table = Html()
+    return variables | {"quiz_table": table} | shown_questions(quiz(texts, design, currency))
+
+
+def shown_questions(
+    questions: Sequence[QuizQuestion], posted: Mapping[str, object] | None = None, attempts: int = 0
+) -> Variables:
+    """Variables for `lab/questions.html`. `posted` is the form that was sent."""
+    rows = []
+    for number, question in enumerate(questions, 1):
+        typed = str((posted or {}).get(f"quiz_{number}", ""))
+        note = question.hint if posted and not question.accepts(typed) else ""
+        if note and attempts >= ATTEMPTS_BEFORE_HELP:
+            note += " " + say("The answer is {answer}.", answer=question.right_answer.rstrip("."))
+        choices = [(escape(choice), same_choice(choice, typed)) for choice in question.choices]
+        rows.append(
+            {"text": question.text, "typed": escape(typed), "note": note, "choices": choices}
+        )
+    signed = any(question.answer < 0 for question in questions)
+    return {"quiz": rows, "attempt": attempts, "signed": signed}
+
+
+# The survey, and everything on paper.
+
+
+def worded_survey() -> list[Variables]:
+    """The questions in the study's language. A choice is recorded as the file spells it."""
+    return [
+        {
+            "name": question.name,
+            "text": escape(from_catalogue(question.text)),
+            "choices": [(escape(each), escape(from_catalogue(each))) for each in question.choices],
+        }
+        for question in current_wording().survey
+    ]
+
+
+def survey_page() -> Variables:
+    """Variables for `lab/Survey.html`."""
+    return {
+        "survey": worded_survey(),
+        "longest_answer": LONGEST_ANSWER,
+        "any_free_text": not all(question.choices for question in current_wording().survey),
+    }
+
+
 def handout(
-    texts: type[GameTexts], design: Design, survey: list[Variables], currency: str = ""
+    texts: type[GameTexts], design: Design, currency: str = "", first: Wording | None = None
 ) -> str:
-    """Every text on sheets for printing, behind a cover that is for the experimenter alone."""
+    """Every text on sheets for printing, behind a cover that is for the experimenter alone.
+
+    The consent, survey and debriefing come from `first`, the wording of the session's first game.
+    """
 
     def tables(block: Block) -> list[Variables]:
-        return texts(design, block.game).all_tables()
+        """A researcher's instructions print the tables that they are meant to show."""
+        is_ours = not current_wording().has(INSTRUCTIONS) or len(set(block.costs)) > 1
+        return texts(design, block.game).all_tables() if is_ours else []
 
-    later = [
-        {
-            "number": block.number,
-            "text": render("lab/block.html", new_rules(texts, design, block, currency)),
-            "tables": tables(block) if block.game.changed else [],
-        }
-        for block in design.each_block
-        if announces(design, block) and rules_may_change(design)
-    ]
-    variables = first_rules(texts, design, currency) | {
+    later = []
+    for block in filter(partial(announces, design), design.each_block):
+        variables = new_rules(texts, design, block, currency) | {"opening": False}
+        if rules_may_change(design) or variables["text_differs"]:
+            text, new = (
+                render("lab/block.html", variables),
+                tables(block) if block.game.changed else [],
+            )
+            later.append({"number": block.number, "text": text, "tables": new})
+    variables = quiz_page(texts, design, currency) | {
         "description": [escape(sentence) for sentence in describe(design, currency)],
-        "quiz": quiz(texts, design),
         "all_tables": tables(design.each_block[0]),
         "later_blocks": later,
-        "survey": survey,
+        "role_sheets": _role_sheets(texts, design, currency) if current_wording().by_role else [],
     }
+    with worded(first or current_wording()):
+        for name in ("consent", "debriefing"):
+            variables[name] = render(f"wording/{name}.html", facts(design, currency))
+        variables["survey"] = worded_survey()
     return render("lab/Handout.html", variables)
+
+
+def _role_sheets(texts: type[GameTexts], design: Design, currency: str) -> list[Variables]:
+    """A sheet for each role, and another for each later block in which its text is a new one."""
+    sheets: dict[tuple[str, ...], Variables] = {}
+    for block in blocks_with_rules(design):
+        for role, own in by_role(texts, design, block).items():
+            leaves = new_rules(texts, design, block, currency, own)["leaves"]
+            is_first = not any(key[0] == role for key in sheets)
+            questions = shown_questions(role_quiz(own, currency) if is_first else [])
+            sheet = {"role": names.role(role), "number": block.number, "leaves": leaves}
+            sheets.setdefault((role, *leaves), sheet | questions)
+    return list(sheets.values())

@@ -34,6 +34,10 @@ class Money(Decimal):
         return money
 
 
+class Html(str):
+    """A text that is HTML already. A researcher's instructions print any other as plain text."""
+
+
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
     """Use another language than the study's, such as "en" for the experimenter."""

@@ -34,6 +34,8 @@ class Study:
     def __init__(self, import_module: Callable[[str], ModuleType] | None = None) -> None:
         """A server gives the real `import_module`, since it has oTree and the apps running."""
         self.folder = Path.cwd() if Path("settings.py").exists() else NEW_STUDY
+        # Where wording/ is looked for. One can write and preview texts before there is a study.
+        self.home = Path.cwd() if Path("wording").is_dir() else self.folder
         self._import_module = import_module
         self._loading = threading.RLock()
         self._translations: dict[str, dict[str, str]] = {}  # by language

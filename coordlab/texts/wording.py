@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,24 +9,15 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
 
 from coordlab.design import Design
-from coordlab.inputs.text_files import read_text
-from coordlab.texts import catalogues
-from coordlab.texts.study import NEW_STUDY, TEMPLATES, Study, current_study
+from coordlab.texts import catalogues, wording_folders
+from coordlab.texts.study import TEMPLATES, Study, current_study
 from coordlab.texts.survey import Question, survey_in
-from coordlab.texts.wording_files import TomlFile, WordingError, with_plain_placeholders
+from coordlab.texts.wording_files import TomlFile
+from coordlab.texts.wording_folders import FOLDER, INSTRUCTIONS, QUIZ, SURVEY, TEXTS
 from coordlab.texts.wording_texts import Keys, Rewording
 
-FOLDER = "wording"
-INSTRUCTIONS, QUIZ, TEXTS, SURVEY = "instructions.md", "quiz.toml", "texts.toml", "survey.toml"
-CONSENT, DEBRIEFING = "consent.html", "debriefing.html"
-FILES = (INSTRUCTIONS, QUIZ, TEXTS, SURVEY, CONSENT, DEBRIEFING)
-PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
-
-_LARGEST_TEXT = 200_000  # bytes
-_LARGEST_PICTURES = 4_000_000  # bytes in all, since they are sent as part of the page
 _NAMES_ROLE = re.compile(r"\{\{(?!\s*say\s)[^}]*\brole\b")
 _COMMENT = re.compile(r"\{#.*?#\}|<!--.*?-->", re.DOTALL)
 
@@ -36,7 +26,7 @@ _COMMENT = re.compile(r"\{#.*?#\}|<!--.*?-->", re.DOTALL)
 class Wording:
     """`files` are by their path in the study. Texts are UTF-8, however they were saved."""
 
-    name: str  # of the folder in wording/, or ""
+    folder: str  # such as wording/firm, or "" if the design names none
     language: str
     files: Mapping[str, bytes] = field(hash=False, repr=False)
     # The checksum of coordlab's templates when the files were read. If it is not today's, the
@@ -52,9 +42,13 @@ class Wording:
         return hash(frozenset(self.files.items()))
 
     @property
+    def name(self) -> str:
+        return _last_part(self.folder)
+
+    @property
     def folders(self) -> list[str]:
         """Where a file is looked for, in order."""
-        return _folders(self.name)
+        return _folders(self.folder)
 
     def path(self, name: str) -> str:
         """The path of one of `FILES`, or "" if the wording lacks it."""
@@ -96,15 +90,13 @@ class Wording:
     def templates(self) -> dict[str, str]:
         """The path in `files` of each template that is taken from there, by the template's name."""
         paths = [path for path in self.files if path.endswith(".html")]
-        found = {path: path for path in paths if path.startswith(f"{FOLDER}/")}
-        found |= {f"{FOLDER}/{name}": self.path(name) for name in map(_last_part, found)}
+        found = {self._as_included(path): path for path in paths if self._is_in_folders(path)}
         if self.release == our_templates_checksum():
             # An app's pages go with its Python code, which may get a new field. So only the
             # pieces that they include, such as rules.html, are kept. A page's name has a capital.
-            pieces = (path for path in paths if _last_part(path).islower())
-            found = {path: path for path in pieces if not path.startswith("_templates/")} | found
-            copies = (path for path in paths if path.startswith("_templates/"))
-            found |= {path.removeprefix("_templates/"): path for path in copies}
+            for path in (path for path in paths if not self._is_in_folders(path)):
+                if path.startswith("_templates/") or _last_part(path).islower():
+                    found[path.removeprefix("_templates/")] = path
         return found
 
     @cached_property
@@ -114,7 +106,7 @@ class Wording:
             return ""
         said: dict[str, object] = {"": [self.release, self.language, self.translations]}
         for path, content in self.files.items():
-            key = _last_part(path) if path.startswith(f"{FOLDER}/") else path
+            key = self._as_included(path) if self._is_in_folders(path) else path
             if path.endswith(".toml"):
                 said[key] = TomlFile(path, self.text(path)).tables or None
             elif path.endswith((".md", ".html")):
@@ -132,6 +124,13 @@ class Wording:
             self._sentences[english] = self.rewording.sentence(english, translated)
         return self._sentences[english]
 
+    def _is_in_folders(self, path: str) -> bool:
+        return any(path.startswith(f"{folder}/") for folder in self.folders)
+
+    def _as_included(self, path: str) -> str:
+        """Our pages include wording/consent.html, whichever folder it comes from."""
+        return f"{FOLDER}/{_last_part(path)}"
+
     @cached_property
     def _sentences(self) -> dict[str, str]:
         return {}
@@ -140,26 +139,20 @@ class Wording:
 def read_wording(design: Design, app: str = "") -> Wording:
     """A design's words as the study's files have them now. `app` is the folder of its game."""
     study, arm = current_study(), design.arm()
-    _require_folder(study.folder, arm.wording)
-    files = _own_files(study.folder, arm.wording)
-    files |= _pictures(study.folder, arm.wording, b" ".join(files.values()).decode())
-    templates = [
-        *study.folder.glob(f"{app or arm.app}/*.html"),
-        *study.folder.glob("_templates/lab/*.html"),
-    ]
-    for path in sorted(templates):
-        name = path.relative_to(study.folder).as_posix()
-        files[name] = _as_utf8(path, name)
-    files |= _catalogues(study)
-    return Wording(arm.wording, study.language, files, our_templates_checksum())
+    folder = wording_folders.own_folder(study, arm.wording)
+    files = wording_folders.texts_and_pictures(study, _folders(folder))
+    files |= wording_folders.templates(study, app or arm.app)
+    files |= wording_folders.catalogues_of(study)
+    return Wording(folder, study.language, files, our_templates_checksum())
 
 
 @lru_cache(8)
 def plain_wording(study: Study) -> Wording:
     """The words of pages that belong to no session, and of sessions that did not keep their own."""
-    name = f"{FOLDER}/{SURVEY}"
-    survey = {name: _as_utf8(study.folder / name, name)} if (study.folder / name).exists() else {}
-    return Wording("", study.language, survey | _catalogues(study))
+    files, survey = wording_folders.catalogues_of(study), f"{FOLDER}/{SURVEY}"
+    if (study.folder / survey).exists():
+        files[survey] = wording_folders.as_utf8(study.folder / survey, survey)
+    return Wording("", study.language, files)
 
 
 @cache
@@ -168,92 +161,12 @@ def our_templates_checksum() -> str:
     return sha256(json.dumps(list(words)).encode()).hexdigest()[:16]
 
 
-def _folders(name: str) -> list[str]:
-    return [f"{FOLDER}/{name}", FOLDER] if name else [FOLDER]
+def _folders(own: str) -> list[str]:
+    return [own, FOLDER] if own else [FOLDER]
 
 
 def _last_part(path: str) -> str:
     return PurePosixPath(path).name
-
-
-def _require_folder(study: Path, name: str) -> None:
-    there = sorted(path.name for path in study.glob(f"{FOLDER}/*") if path.is_dir())
-    if name and name not in there:
-        known = f" The folders there are {', '.join(there)}." if there else ""
-        raise WordingError(
-            f"{FOLDER}/{name}",
-            0,
-            f'The design has wording = "{name}", but the study has no such folder.{known} '
-            f"To start one, run: coordlab wording DESIGN --out {FOLDER}/{name}",
-        )
-
-
-def _own_files(study: Path, name: str) -> dict[str, bytes]:
-    """Each text from the first folder that has it."""
-    found: dict[str, tuple[str, Path]] = {}
-    for folder in _folders(name):
-        paths = [path for path in sorted(study.glob(f"{folder}/*")) if path.is_file()]
-        for path in paths:
-            # Notepad adds ".txt" to a name, and Windows does not tell capitals from small letters.
-            meant = path.name.lower().removesuffix(".txt")
-            if meant in FILES or path.suffix == ".html":
-                file = meant if meant in FILES else path.name
-                first_folder, first = found.setdefault(file, (folder, path))
-                if first_folder == folder and first != path:
-                    problem = f"Keep only one of this file and {first.name}."
-                    raise WordingError(f"{folder}/{path.name}", 0, problem)
-        if folder != FOLDER:
-            _refuse_misnamed(folder, paths, [file for file in found if found[file][0] == folder])
-    for file in (CONSENT, DEBRIEFING):
-        found.setdefault(file, (FOLDER, NEW_STUDY / FOLDER / file))
-    return {
-        f"{folder}/{file}": _as_utf8(path, f"{folder}/{path.name}")
-        for file, (folder, path) in found.items()
-    }
-
-
-def _refuse_misnamed(folder: str, paths: list[Path], found: list[str]) -> None:
-    """A file such as instructions.docx would be passed over, and people would read our text."""
-    for file in (file for file in FILES if file not in found):
-        stem = file.partition(".")[0].removesuffix("s")
-        for path in paths:
-            is_text = path.suffix.lower() not in (*PICTURE_TYPES, ".pdf")
-            if is_text and path.name.lower().partition(".")[0].removesuffix("s") == stem:
-                problem = f"This file is not read. Save it as plain text, with the name {file}."
-                raise WordingError(f"{folder}/{path.name}", 0, problem)
-
-
-def _as_utf8(path: Path, name: str) -> bytes:
-    if path.stat().st_size > _LARGEST_TEXT:
-        raise WordingError(
-            name, 0, f"This file is too large. The limit is {_LARGEST_TEXT:,} bytes."
-        )
-    if path.read_bytes().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise WordingError(name, 0, "This is a Word document. In Word, save it as “Plain Text”.")
-    text = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", read_text(path)))
-    return (text if ".toml" in name.lower() else with_plain_placeholders(text)).encode()
-
-
-def _pictures(study: Path, name: str, texts: str) -> dict[str, bytes]:
-    """The pictures whose names stand in the texts. Those of other wordings are left out."""
-    named, found = unquote(texts).lower(), {}
-    for path in sorted(study.glob(f"{FOLDER}/**/*")):
-        inside = unicodedata.normalize("NFC", path.relative_to(study / FOLDER).as_posix())
-        written = inside.removeprefix(f"{name}/").lower()
-        if path.suffix.lower() in PICTURE_TYPES and written in named.replace("\\", "/"):
-            found[f"{FOLDER}/{inside}"] = path
-    if sum(path.stat().st_size for path in found.values()) > _LARGEST_PICTURES:
-        largest = max(found, key=lambda key: found[key].stat().st_size)
-        limit = f"{_LARGEST_PICTURES / 1e6:.0f} MB"
-        raise WordingError(largest, 0, f"The pictures have more than {limit}. Make this smaller.")
-    return {key: path.read_bytes() for key, path in found.items()}
-
-
-def _catalogues(study: Study) -> dict[str, bytes]:
-    paths = (
-        path for path in catalogues.paths_for(study.language) if (study.folder / path).exists()
-    )
-    return {path.as_posix(): read_text(study.folder / path).encode() for path in paths}
 
 
 _in_use: ContextVar[Wording | None] = ContextVar("wording", default=None)

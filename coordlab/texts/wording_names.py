@@ -3,7 +3,10 @@
 Every function returns plain text, from the wording's `texts.toml` or else from the design.
 """
 
+from collections.abc import Iterable
+
 from agents.definitions import ACTION, BELIEF, MESSAGE, Draw, Stage
+from coordlab.design import Design
 from coordlab.texts.wording import current_record, current_wording
 from coordlab.texts.wording_texts import ACTIONS, DRAWS, FEEDBACK, ROLES, STAGES, Keys
 
@@ -40,6 +43,12 @@ def question(stage: Stage) -> str:
 def result(label: str) -> str:
     """One of the labels in a formula game's `feedback`."""
     return _shown((FEEDBACK, label), _with_words(label))
+
+
+def keys_in(design: Design, roles: Iterable[str]) -> set[Keys]:
+    """Every name that `texts.toml` can give for this design."""
+    keys: set[Keys] = {(ROLES, name) for name in roles}
+    return keys | {(ACTIONS, label) for label in design.labels}
 
 
 def _label(named: Stage | Draw, default: str) -> str:

@@ -34,7 +34,7 @@ class WordedTemplates:
             template = from_disk(loader, name, template_type)
         elif not (template := kept.get(name)):
             path = wording.templates[name]
-            known_as = path if path.startswith("wording/") else name
+            known_as = path if name.startswith("wording/") else name
             template = kept[name] = self._compile(wording.text(path), known_as, template_type)
         return _Mendable(template, self._failure, lambda: self.load(name, template_type))
 

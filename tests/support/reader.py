@@ -61,7 +61,7 @@ def before_play(design, currency=""):
 
 def handout(design):
     texts = texts_of(design)
-    return instructions.handout(texts, design, [])
+    return instructions.handout(texts, design)
 
 
 def a_round(design, game, group, past, said, heard):

@@ -18,7 +18,6 @@ from coordlab.lab.storage import formats
 from coordlab.lab.storage.session_rows import complete_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.texts import survey
 
 # A Prolific ID or an e-mail address is the same person in every session.
 _PERSONAL = re.compile(r"[0-9a-f]{24}|\S+@\S+\.\S+", re.IGNORECASE)
@@ -166,9 +165,9 @@ def _erase_from_games(stored: Stored, seat: Seat) -> None:
             game.agents.erase(game.play.board.erase_lines(seat.number))
         model = game.app.Player
         for player in model.objects_filter(model.survey.isnot(None), participant_id=participant_id):
-            player.survey = json.dumps(_without_free_text(json.loads(player.survey)))
+            player.survey = json.dumps(_without_free_text(stored, json.loads(player.survey)))
 
 
-def _without_free_text(answers: dict[str, str]) -> dict[str, str]:
-    choices = {asked.name: asked.choices for asked in survey.read_survey(survey.SURVEY_FILE)}
+def _without_free_text(stored: Stored, answers: dict[str, str]) -> dict[str, str]:
+    choices = {asked.name: asked.choices for asked in stored.wording.survey}
     return {name: text if text in choices.get(name, ()) else "" for name, text in answers.items()}

@@ -33,6 +33,7 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
     play = game.play
     columns = columns_for(play.design, live=True)
     shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
+    shared["words"] = game.fingerprint_of_words
     if not play.started:
         return
     board = play.board

@@ -9,7 +9,7 @@ from typing import Annotated
 import otree.session
 from otree import settings
 from otree.api import Page, WaitPage
-from otree.common import get_builtin_constant, get_constants
+from otree.common import get_builtin_constant, get_constants, get_models_module
 from otree.currency import RealWorldCurrency
 from otree.database import db
 from otree.models import Session
@@ -28,11 +28,13 @@ from coordlab.lab.otree_compat.patching import Original, wrap
 from coordlab.lab.otree_compat.rows import SESSION_VARS
 from coordlab.lab.otree_compat.table import Patch
 from coordlab.lab.setup import sockets
-from coordlab.lab.storage import formats, session_rows, turns
+from coordlab.lab.storage import formats, session_rows, turns, wording_rows
 from coordlab.lab.storage.layout import App, Layout
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.loading.designs import load_design
+from coordlab.texts.wording import Wording
+from coordlab.texts.wording_checks import checked_wording
 
 FEE, RATE = "participation_fee", "real_world_currency_per_point"
 _RATE = TypeAdapter[float](Annotated[float, Field(ge=0, allow_inf_nan=False)])
@@ -150,6 +152,7 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     try:
         order = _read_order(session_config_name=session_config_name, **options)
         config, seats, designs = _checked(order)
+        wordings = {part: _wording(config, part, design) for part, design in designs.items()}
     except InputError as error:
         if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
             sys.exit(str(error))
@@ -158,12 +161,19 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     columns |= {"config": config, "num_participants": seats}
     with session_rows.creating(order.progress_message_fxn, **columns) as session:
         if designs:
+            wording_rows.write(session.id, wordings)
             Stored.create(session, designs, lab.clock).save()
         if order.room_name:
             ROOM_DICT[order.room_name].set_session(session)
     if any(design.agent_seats == seats for design in designs.values()):
         _play_out(session.code)
     return session
+
+
+def _wording(config: Config, part: int, design: Design) -> Wording:
+    texts = get_models_module(config["app_sequence"][part]).Texts
+    has_bots = sys.argv[1:2] in (["test"], ["bots"])
+    return checked_wording(texts, design, design.agent_seats < design.participants and not has_bots)
 
 
 def _links_for_people_only(original: Original, session: Session, request: Request) -> list[URL]:

@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from coordlab.errors import InputError
-from coordlab.lab.admin import exports, logins, orders
+from coordlab.lab.admin import exports, logins, orders, wording_export
 from coordlab.lab.admin.downloads import Download
 from coordlab.lab.admin.export_rows import write_csv
 from coordlab.lab.admin.overview import Variables, overview
@@ -23,8 +23,7 @@ from coordlab.lab.setup import credentials
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.lab.web import briefing, earnings
-from coordlab.texts.instructions import handout
+from coordlab.lab.web import earnings
 
 # The links in the start-up message carry this key in place of the password.
 KEY = credentials.derived("links", [settings.SECRET_KEY])
@@ -81,9 +80,14 @@ def _game(stored: Stored, request: Request) -> GameRows:
 class Handout(_LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
-        game = _game(stored, request)
-        survey = briefing.worded_survey()
-        return HTMLResponse(handout(game.app.Texts, game.play.design, survey, stored.currency))
+        return HTMLResponse(wording_export.handout(stored, _game(stored, request)))
+
+
+class WordingArchive(_LoggedIn):
+    def get(self, request: Request, code: str) -> Response:
+        archive = wording_export.archive(lab.store.opened(code))
+        headers = {"Content-Disposition": f'attachment; filename="wording-{code}.zip"'}
+        return Response(archive, headers=headers, media_type="application/zip")
 
 
 class Export(_LoggedIn):
@@ -124,5 +128,6 @@ ROUTES = [
     Route("/try/{config}", try_game),
     Route("/lab/{code}", Control),
     Route("/lab/{code}/handout", Handout),
+    Route("/lab/{code}/wording.zip", WordingArchive),
     Route("/lab/{code}/{name}.csv", Export),
 ]

@@ -47,7 +47,7 @@ def choose(study: Design, given: Collection[str], earlier: EarlierSessions) -> D
 def defining_keys(study: Design) -> set[str]:
     """Return the settings that cannot be changed without making a treatment a different one."""
     in_tables = {key for table in study.treatments.values() for key in table}
-    return {*study.game_keys, *_STAKES_AND_TALK, *in_tables} - {"participants"}
+    return {*study.game_keys, *_STAKES_AND_TALK, *in_tables} - {"participants", "wording"}
 
 
 def differences(study: Design, arm: Design, played: Design, given: Collection[str]) -> str:

@@ -17,6 +17,7 @@ from sqlalchemy.orm.util import identity_key
 
 from coordlab.engine.play import Play
 from coordlab.lab.otree_compat.rows import transaction
+from coordlab.lab.storage import wording_rows
 from coordlab.lab.storage.agent_rows import AgentRows
 from coordlab.loading.designs import signature
 from coordlab.play.board import Move
@@ -37,6 +38,7 @@ class GameRows:
         self.play, self.app = play, get_models_module(app_name)
         self._session_id, self._numbers = session_id, numbers
         self.agents, play.app = AgentRows(play, session_id), app_name
+        play.wording, self.fingerprint_of_words = wording_rows.read(session_id, play.part)
         self._channels = f"coordlab-{session_id}-{play.part}-"  # then the period and the group
 
     def write_schedule(self) -> None:

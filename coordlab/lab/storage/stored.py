@@ -33,6 +33,7 @@ from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.layout import Layout
 from coordlab.lab.storage.regrouping import Regrouper
 from coordlab.loading.changes import revised
+from coordlab.texts.wording import Wording
 
 
 def is_ours(session: Session) -> bool:
@@ -92,6 +93,11 @@ class Stored:
         for game in stored.games:
             game.write_schedule()
         return stored
+
+    @property
+    def wording(self) -> Wording:
+        """The words of the pages that belong to the whole session, such as the consent form."""
+        return self.live.plays[0].wording
 
     def participant(self, seat: Seat) -> Participant:
         return db.query(Participant).get(self.participant_ids[seat.number])

@@ -23,6 +23,7 @@ from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import navigation
 from coordlab.play.chat import clean_line
 from coordlab.texts.language import say
+from coordlab.texts.wording import worded
 
 
 class ShownLine(TypedDict):
@@ -43,8 +44,14 @@ async def exchange(request: Request) -> Response:
     """Answer with the chat so far. A POST first adds `text` as the sender's line `number`."""
     participant = lookups.find(Participant, code=request.path_params["code"])
     stored = navigation.stored_of(participant) if participant else None
-    view = _open_chat(stored, participant, request.path_params["round"]) if stored else None
-    if not stored or not view:
+    if not stored:
+        return JSONResponse({"refusal": say("The chat is over.")})
+    with worded(stored.live.play_for(stored.seat_of(participant)).wording):
+        return await _exchange(request, stored, participant)
+
+
+async def _exchange(request: Request, stored: Stored, participant: Participant) -> Response:
+    if not (view := _open_chat(stored, participant, request.path_params["round"])):
         return JSONResponse({"refusal": say("The chat is over.")})
     refusal = ""
     if request.method == "POST":

@@ -8,6 +8,7 @@ from starlette.responses import HTMLResponse, Response
 from coordlab.lab.storage.stored import Stored
 from coordlab.pages.frame import seat_variables, session_variables
 from coordlab.texts.game_texts import Variables
+from coordlab.texts.wording import worded
 
 
 def session_vars(stored: Stored, part: int | None = None) -> Variables:
@@ -24,7 +25,8 @@ def with_strip(response: Response, stored: Stored, participant: Participant) -> 
     """Add the bar with the countdown and Stop to a page that uses oTree's own templates."""
     if not isinstance(response, HTMLResponse) or b'id="seat"' in response.body:
         return response
-    strip = render("lab/seat.html", seat_vars(stored, participant) | {"guest": True}).body
+    with worded(stored.wording):
+        strip = render("lab/seat.html", seat_vars(stored, participant) | {"guest": True}).body
     before, end, after = response.body.rpartition(b"</body>")
     response.body = before + strip + end + after
     response.headers["Content-Length"] = str(len(response.body))

@@ -34,6 +34,7 @@ from coordlab.play.columns import HUMAN
 from coordlab.texts import screens
 from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.numbers import readings, typed_action
+from coordlab.texts.wording import worded
 
 
 def install() -> None:
@@ -113,6 +114,10 @@ class GamePage(Page):
     def error_message(player: LabPlayer, values: dict[str, object]) -> str:
         """oTree validates a page that has no fields only if the page has this method."""
         return ""
+
+    def inner_dispatch(self, request: Request) -> Response:
+        with worded(self._view.play.wording):
+            return super().inner_dispatch(request)
 
     def get_context_data(self, **context: object) -> dict[str, object]:
         return super().get_context_data(**context | self._variables())

@@ -23,6 +23,7 @@ from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import frame, navigation
 from coordlab.pages import arriving
+from coordlab.texts.wording import worded
 
 _COOKIE, _COOKIE_SECONDS = "coordlab_browser", 90 * 24 * 3600
 
@@ -51,7 +52,8 @@ class Visit:
     def answer(self) -> Response:
         if "consent_form" in self.form:
             return self._hear_consent_form()
-        response = self._page()
+        with worded(self.stored.wording):
+            response = self._page()
         lab.store.save(self.stored)
         if not self.stored.demo:
             browser = self.caller.browser

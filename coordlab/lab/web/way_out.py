@@ -16,6 +16,7 @@ from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import earnings, frame, navigation
 from coordlab.pages import leaving
 from coordlab.texts.game_texts import Variables
+from coordlab.texts.wording import worded
 
 
 def install() -> None:
@@ -49,7 +50,8 @@ async def other_page(request: Request) -> Response:
             if request.method != "POST":
                 back = {"back_url": current_url(participant), "stop_url": ""}
                 terms = leaving.terms_of_stopping(stored.live, seat)
-                return frame.page("Stop", _variables(stored, participant) | back | terms)
+                with worded(stored.wording):
+                    return frame.page("Stop", _variables(stored, participant) | back | terms)
             stored.live.withdraw(seat)
             lab.advance(stored)
     return navigation.to_current_page(participant)
@@ -63,8 +65,9 @@ def _earnings_page(stored: Stored, participant: Participant) -> Response:
     seat.hear_request(lab.clock())
     texts = {game.play.part: game.app.Texts for game in stored.games}
     account = earnings.account(stored, seat)
-    earned = leaving.earnings(stored.live, seat, account, texts, stored.currency)
-    return frame.page("Earnings", _variables(stored, participant) | earned)
+    with worded(stored.wording):
+        earned = leaving.earnings(stored.live, seat, account, texts, stored.currency)
+        return frame.page("Earnings", _variables(stored, participant) | earned)
 
 
 def _variables(stored: Stored, participant: Participant) -> Variables:

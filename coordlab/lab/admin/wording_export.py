@@ -1,0 +1,37 @@
+"""A session's words for the experimenter: on sheets for printing, and as the files themselves."""
+
+import re
+
+from coordlab.lab.storage.game_rows import GameRows
+from coordlab.lab.storage.stored import Stored
+from coordlab.lab.storage.wording_rows import zipped
+from coordlab.texts import instructions
+from coordlab.texts.study import current_study
+from coordlab.texts.wording import worded
+
+_STYLE = re.compile(r'<link data-lab rel="stylesheet" href="/static/([\w/.-]+)">')
+_SCRIPT = re.compile(r"<script data-lab [^>]*></script>")
+
+
+def handout(stored: Stored, game: GameRows) -> str:
+    with worded(game.play.wording):
+        return instructions.handout(
+            game.app.Texts, game.play.design, stored.currency, stored.wording
+        )
+
+
+def archive(stored: Stored) -> bytes:
+    """A zip file of the texts and pictures that the session kept, and its printed instructions."""
+    files = {}
+    for game in stored.games:
+        folder = f"{game.app.__name__}/" if len(stored.games) > 1 else ""
+        sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", handout(stored, game)))
+        own = {**game.play.wording.files, "printed instructions.html": sheets.encode()}
+        files |= {folder + name: content for name, content in own.items()}
+    return zipped(files)
+
+
+def _style_itself(link: re.Match[str]) -> str:
+    """The printed instructions must open without the server."""
+    path = current_study().folder / "_static" / link[1]
+    return f"<style>{path.read_text('utf-8')}</style>" if path.exists() else ""

@@ -1,0 +1,108 @@
+"""What a researcher's instructions and quiz can print and test. Nothing here is secret."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import partial
+from html import unescape
+from typing import Any
+
+from coordlab.design import Block, Design
+from coordlab.texts import rendering, wording_answers
+from coordlab.texts import wording_names as names
+from coordlab.texts.game_texts import GameTexts, Variables
+from coordlab.texts.language import Html, show
+from coordlab.texts.wording_tags import SECRET
+
+_HTML = ("payoff_examples", "network")  # among the variables that a game's texts give
+_OF_OUR_TEMPLATES = ("rules_template", "table_template", "agent", "bot", "role", "role_name")
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """It is tested by the design's name for it, and printed by the wording's."""
+
+    name: str
+
+    def __eq__(self, other: object) -> bool:
+        return self.name == (other.name if isinstance(other, Role) else str(other))
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __bool__(self) -> bool:
+        return bool(self.name)
+
+    def __str__(self) -> str:
+        return names.role(self.name)
+
+
+class Listed(tuple[Any, ...]):
+    """A list that counts from 1, as in a design's formulas."""
+
+    def __getitem__(self, place: Any) -> Any:
+        if not isinstance(place, int) or place < 1:
+            raise IndexError(place)
+        return super().__getitem__(place - 1)
+
+    def __str__(self) -> str:
+        items = list(map(show, self))
+        return ("; " if any("," in item for item in items) else ", ").join(items)
+
+
+def role_of(texts: GameTexts) -> str:
+    return str(texts.role or "")
+
+
+def by_role(texts: type[GameTexts], design: Design, block: Block) -> dict[str, GameTexts]:
+    """The block's example game from the first seat of each role. It is empty without roles."""
+    example = texts.example(design, block)
+    seats = range(block.game.players, 0, -1)
+    each = (replace(example, game=example.game._replace(seat=seat)) for seat in seats)
+    found = {role_of(seat): seat for seat in each if role_of(seat)}
+    return dict(sorted(found.items(), key=lambda item: item[1].game.seat))
+
+
+def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variables:
+    """What a text sees, given the `variables` of our own rules. `reader` has the game to print."""
+    design = reader.block.design
+    settings = {key: getattr(design, key) for key in design.payoff_keys} | {"game": design.game}
+    parameters = dict(getattr(design, "parameters", {}))
+    seen = {name: _plain(value) for name, value in (settings | variables).items()}
+    seen = {name: value for name, value in seen.items() if value is not NotImplemented}
+    seen |= {name: Html(variables[name]) for name in _HTML if isinstance(variables.get(name), str)}
+    if reader.actions():
+        is_named = reader.names_actions
+        seen["actions"] = Listed(reader.word(a) if is_named else a for a in reader.actions())
+    seen |= {"game": design.game, "rank": unescape(variables.get("rank", ""))}
+    seen |= {"block": reader.block.number, "position": variables["block_number"]}
+    seen |= {"payoff_table": payoff_table(reader), "payoff_tables": payoff_tables(reader)}
+    seen["parameters"] = {name: _plain(value) for name, value in parameters.items()}
+    seen = {name: seen[name] for name in seen if name not in (*SECRET, *_OF_OUR_TEMPLATES)}
+    work_out = partial(wording_answers.value_of, reader)
+    return seen | seen["parameters"] | {"role": Role(role), rendering.CALCULATOR: work_out}
+
+
+def payoff_table(reader: GameTexts) -> Html:
+    return _tables(reader, [reader.table()])
+
+
+def payoff_tables(reader: GameTexts) -> Html:
+    """Every real table of the block: each role's, and each that can be dealt."""
+    real = type(reader)(reader.design, reader.block.game)
+    return _tables(real, real.all_tables())
+
+
+def _tables(reader: GameTexts, tables: list[Variables]) -> Html:
+    template = reader.template("table")
+    return Html("".join(rendering.render(template, {"table": table}) for table in tables))
+
+
+def _plain(value: object) -> object:
+    """Numbers, texts and lists of them. Anything else could lead a text on to what is secret."""
+    if value is None or isinstance(value, str | int | float | Decimal):
+        return value
+    if isinstance(value, Mapping) or type(value) not in (list, tuple):
+        return NotImplemented
+    items = [_plain(item) for item in value]  # type: ignore[attr-defined]
+    return NotImplemented if any(item is NotImplemented for item in items) else Listed(items)
