@@ -1,6 +1,38 @@
-// On the "create session" page: shows the values of the selected treatment, and marks changes to it.
-(() => {
-  const menu = document.currentScript.previousElementSibling;
+// The "create session" page: each config's design in words, and the fields of its treatments.
+for (const summary of document.querySelectorAll("section[data-config]")) {
+  const menu = summary.querySelector("select");
+  if (menu) followTreatment(menu, summary.dataset.config);
+  followForm(summary, summary.dataset.config);
+}
+
+// Keeps the words and the link to the preview true of what the form holds.
+function followForm(summary, config) {
+  const TYPING_PAUSE_MS = 400;
+  const form = summary.closest("form");
+  const words = summary.querySelector("[data-source]");
+  const link = summary.querySelector("a");
+  let timer, latest;
+
+  async function showWords(query) {
+    const answer = await fetch(`${words.dataset.source}?${query}`, { redirect: "error" }).catch(() => null);
+    const html = answer?.ok ? await answer.text() : "<p>The server does not answer, or you are logged out.</p>";
+    if (query === latest) words.innerHTML = html;
+  }
+
+  function update() {
+    if (form.elements.session_config.value !== config) return;
+    const isOurs = ([name]) => name.startsWith(`${config}.`) || ["session_config", "num_participants"].includes(name);
+    link.search = latest = String(new URLSearchParams([...new FormData(form)].filter(isOurs)));
+    clearTimeout(timer);
+    timer = setTimeout(showWords, TYPING_PAUSE_MS, latest);
+  }
+
+  for (const type of ["input", "change"]) form.addEventListener(type, update);
+  addEventListener("pageshow", update);
+}
+
+// Shows the values of the selected treatment, and marks changes to it.
+function followTreatment(menu, config) {
   const defining = menu.dataset.defining.split(" ");
   const valuesOf = (option) => JSON.parse(option.dataset.values);
   const isBox = (field) => field.type === "checkbox";
@@ -10,7 +42,7 @@
 
   function fields() {
     const keys = Object.keys(shown).filter((key) => key !== "treatment");
-    return keys.map((key) => [key, document.getElementById(`${menu.dataset.config}.${key}`)]).filter(([, field]) => field);
+    return keys.map((key) => [key, document.getElementById(`${config}.${key}`)]).filter(([, field]) => field);
   }
 
   function noteFor(key, field) {
@@ -45,4 +77,4 @@
     shown = valuesOf(menu.selectedOptions[0]);
     showNotes();
   });
-})();
+}

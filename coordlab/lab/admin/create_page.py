@@ -1,6 +1,6 @@
 """oTree's "create session" page for configs with a game.
 
-The form shows the values of the chosen treatment, and whatever is typed is used or refused.
+It shows the chosen treatment in words and in its fields, and whatever is typed is used or refused.
 """
 
 import json
@@ -14,11 +14,14 @@ from html import escape
 from otree import settings
 from otree.channels import consumers
 from otree.session import SESSION_CONFIGS_DICT, SessionConfig
+from pydantic import BaseModel
 
 from coordlab.design import Design
+from coordlab.design import settings as subjects
 from coordlab.errors import InputError
 from coordlab.games import all_keys, kind_named
-from coordlab.lab.admin import treatments
+from coordlab.inputs.spelling import PARAMETER_PREFIX
+from coordlab.lab.admin import config_words, treatments
 from coordlab.lab.admin.creation import config_design
 from coordlab.lab.admin.new_sessions import RATE, has_game
 from coordlab.lab.configs import FormValue, form_value
@@ -28,6 +31,31 @@ from coordlab.lab.storage.turns import InTurns
 Shown = str | bool | None  # a text field, a checkbox, or a value that the draw will decide
 
 _DRAWN = ""  # in place of a treatment's name
+
+# The headings of the fields. A game's own settings come first, and the study's own keys last.
+_GAME, _OWN = "The game", "Your own keys"
+_SUBJECTS: dict[type[BaseModel], str] = {
+    subjects.Rounds: "Groups and rounds",
+    subjects.Talk: "Messages and guesses",
+    subjects.Words: "Wording",
+    subjects.Payment: "Payment",
+    subjects.Agents: "Agents and absent people",
+    subjects.Clocks: "Time limits",
+    subjects.Links: "Links for an online study",
+    subjects.Treatments: "Chance",
+}
+
+# Changes to oTree's form, as in `startup/templates.py`. Other configs have no `summary_html`.
+_FORM = "otree/includes/CreateSessionForm.html"
+TEMPLATE_FIXES = [
+    (
+        _FORM,
+        '<div class="edit-config"',
+        "{{ if is_defined('config.summary_html') }}{{ config.summary_html }}{{ endif }}"
+        '<div class="edit-config"',
+    ),
+    (_FORM, "</form>", '</form><script src="/static/coordlab/create_session.js"></script>'),
+]
 
 
 class GameConfig(SessionConfig):
@@ -54,27 +82,47 @@ class GameConfig(SessionConfig):
             values |= dict.fromkeys(values.keys() & treatments.varied_keys(self.study))
         return values
 
+    @cached_property
+    def summary_html(self) -> str:
+        """What comes before the fields: the treatment, its design in words, and the preview."""
+        try:
+            words = config_words.in_words(self, {})
+        except InputError as error:
+            words = config_words.refusal(error)
+        address = f"/preview/{self['name']}"
+        return (
+            f'<section class="mb-4" data-config="{self["name"]}"><h4>The design in words</h4>'
+            f"{self._treatment_menu(self.study) if self.study else ''}"
+            f'<div data-source="{address}/words" aria-live="polite">{words}</div>'
+            f'<a href="{address}" target="_blank">Preview every screen</a></section>'
+        )
+
     def custom_editable_fields_html(self) -> list[str]:
-        """The treatment comes first, because the other fields follow it."""
-        keys = sorted(self.custom_editable_fields(), key=lambda key: key != "treatment")
-        return [self.editable_field_html(key) for key in keys]
+        """The fields under their subjects. The treatment's menu is part of the summary."""
+        rows: dict[str, list[str]] = {title: [] for title in (_GAME, *_SUBJECTS.values(), _OWN)}
+        for key in self.custom_editable_fields():
+            if key != "treatment" or not self.study:
+                rows[self._subject(key)].append(self.editable_field_html(key))
+        return [
+            f'<tr class="table-light"><th colspan="2">{title}</th></tr>{"".join(fields)}'
+            for title, fields in rows.items()
+            if fields
+        ]
 
     def editable_field_html(self, key: str) -> str:
         """Numbers get text fields, because a browser's number field would read 0,5 as 5."""
         if key == RATE and not settings.USE_POINTS:
             return ""
-        name, value = escape(self.html_field_name(key)), self.shown(self.get("treatment", ""))[key]
+        name, value = escape(self.html_field_name(key)), self._first_shown[key]
         named = f'id="{name}" name="{name}"'
-        if key == "treatment" and self.study:
-            field = self._treatment_menu(self.study, named)
-        elif isinstance(self[key], bool):
+        if isinstance(self[key], bool):
             field = f'<input type="checkbox" {named}{" checked" if value else ""}>'
         else:
             text = escape(str(value or ""))
             field = f'<input type="text" {named} value="{text}" class="form-control">'
-        label = f'<label for="{name}"><b>{escape(key)}</b></label>'
         meaning = f'<div class="form-text mt-0">{escape(self._meaning(key))}</div>'
-        return f'<tr><td class="w-50">{label}{meaning}</td><td>{field}</td></tr>'
+        label = f'<label for="{name}"><b>{escape(key)}</b>{meaning}</label>'
+        return f'<tr><td class="w-50">{label}</td><td>{field}</td></tr>'
 
     def app_sequence_display(self) -> list[dict[str, str]]:
         """oTree would show a game's ceiling of 100 rounds as if they were all played."""
@@ -94,22 +142,37 @@ class GameConfig(SessionConfig):
                 changes[key] = self._of_configured_type(key, str(typed))
         return changes
 
-    def _meaning(self, key: str) -> str:
-        kind = kind_named(self["design"]["game"]) if "design" in self else Design
-        return (key in kind.model_fields and kind.model_fields[key].description) or ""
+    @cached_property
+    def _first_shown(self) -> dict[str, Shown]:
+        return self.shown(self.get("treatment", ""))
 
-    def _treatment_menu(self, study: Design, named: str) -> str:
+    @property
+    def _kind(self) -> type[Design]:
+        return kind_named(self["design"]["game"]) if "design" in self else Design
+
+    def _subject(self, key: str) -> str:
+        titles = (title for subject, title in _SUBJECTS.items() if key in subject.model_fields)
+        return next(titles, _GAME if self._meaning(key) else _OWN)
+
+    def _meaning(self, key: str) -> str:
+        fields = self._kind.model_fields
+        if key.startswith(PARAMETER_PREFIX) and "parameters" in fields:
+            return f"The value of {key.removeprefix(PARAMETER_PREFIX)} in the design's formulas"
+        return (key in fields and fields[key].description) or ""
+
+    def _treatment_menu(self, study: Design) -> str:
         labels = {_DRAWN: "One of those run least so far"} | {n: n for n in study.treatments}
         options = [
             f'<option value="{escape(name)}" data-values="{escape(json.dumps(self.shown(name)))}"'
             f"{' selected' if name == self['treatment'] else ''}>{escape(label)}</option>"
             for name, label in labels.items()
         ]
+        name = escape(self.html_field_name("treatment"))
         defining = " ".join(sorted(treatments.defining_keys(study)))
         return (
-            f'<select {named} class="form-select" data-config="{escape(self["name"])}" '
-            f'data-defining="{defining}">{"".join(options)}</select>'
-            '<script src="/static/coordlab/create_session.js"></script>'
+            f'<p><label class="col-form-label" for="{name}">Treatment</label>'
+            f'<select id="{name}" name="{name}" class="form-select" data-defining="{defining}">'
+            f"{''.join(options)}</select></p>"
         )
 
     def _of_configured_type(self, key: str, typed: str) -> FormValue:

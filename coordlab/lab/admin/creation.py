@@ -59,9 +59,26 @@ def live_designs(
 ) -> SessionDesigns:
     """Return a new session's designs, with their seeds drawn and their learners named in full.
 
+    `meanwhile` is called repeatedly while a researcher's own learner is being tested, so that the
+    server can answer other requests.
+    """
+    chosen = chosen_designs(config, changes, games, earlier)
+    playable = {
+        app: _playable(design, currency_places, meanwhile) for app, design in chosen.by_app.items()
+    }
+    return chosen._replace(by_app=playable)
+
+
+def chosen_designs(
+    config: Config,
+    changes: Mapping[str, object],
+    games: Mapping[str, str],
+    earlier: treatments.EarlierSessions,
+) -> SessionDesigns:
+    """Return the designs that the settings ask for, without testing their learners.
+
     `games` maps each game in the app sequence to the coordlab app that it is, or is a copy of.
-    Every value in `changes` is used or refused. `meanwhile` is called repeatedly while a
-    researcher's own learner is being tested, so that the server can answer other requests.
+    Every value in `changes` is used or refused.
     """
     _refuse_fixed_keys(changes, games)
     further = dict(config.get("designs", {}))
@@ -87,11 +104,8 @@ def live_designs(
         designs[app] = design
     differences = treatments.differences(study, arm, main, given)
     name = {"treatment": treatments.recorded_name(arm.treatment, differences)}
-    playable = {
-        app: _playable(design, currency_places, meanwhile).with_changes(name)
-        for app, design in designs.items()
-    }
-    return SessionDesigns(playable, arm.treatment, differences)
+    named = {app: design.with_changes(name) for app, design in designs.items()}
+    return SessionDesigns(named, arm.treatment, differences)
 
 
 def _refuse_fixed_keys(changes: Mapping[str, object], games: Collection[str]) -> None:

@@ -7,6 +7,7 @@ import itsdangerous  # type: ignore[import-untyped]
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
 from otree.database import engine
 from otree.views import admin
+from otree.views.cbv import AdminView
 from sqlalchemy import Column, MetaData, String, Table
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import Request
@@ -25,6 +26,13 @@ _TABLE = Table("coordlab_login", MetaData(), Column("token", String, primary_key
 
 def is_in(cookie: Mapping[str, object]) -> bool:
     return cookie.get(AUTH_COOKIE_NAME) == AUTH_COOKIE_VALUE
+
+
+class LoggedIn(AdminView):
+    """The base class of our pages for the experimenter."""
+
+    def intercept_dispatch(self, **path: str) -> Response | None:
+        return None if is_in(self.request.session) else self.redirect("Login")
 
 
 class Cookies(SessionMiddleware):

@@ -21,7 +21,7 @@ from starlette.requests import Request
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.lab.admin.creation import SessionDesigns, live_designs
+from coordlab.lab.admin.creation import SessionDesigns, chosen_designs, live_designs
 from coordlab.lab.admin.treatments import EarlierSessions
 from coordlab.lab.configs import Config, form_value
 from coordlab.lab.otree_compat.patching import Original, wrap
@@ -65,13 +65,23 @@ def checked_designs(config: Config, changes: Mapping[str, object]) -> dict[str, 
     return _designs(config, changes, EarlierSessions()).by_app if has_game(config) else {}
 
 
+def planned_designs(config: Config, changes: Mapping[str, object]) -> dict[str, Design]:
+    """The same for a description or a preview, which must not run any learner."""
+    return chosen_designs(config, changes, _games(config), EarlierSessions()).by_app
+
+
+def _games(config: Config) -> dict[str, str]:
+    """Return each game in the app sequence, with the coordlab app that it is or is a copy of."""
+    names = [name for name in config["app_sequence"] if App.named(name).is_game]
+    if not names:
+        raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
+    return {name: get_constants(name).APP for name in names}
+
+
 def _designs(
     config: Config, changes: Mapping[str, object], earlier: EarlierSessions
 ) -> SessionDesigns:
-    apps = Layout(config["app_sequence"]).apps
-    games = {app.name: get_constants(app.name).APP for app in apps if app.is_game}
-    if not games:
-        raise InputError("app_sequence has no coordlab app to play the design. Add its game.")
+    apps, games = Layout(config["app_sequence"]).apps, _games(config)
     places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
     designs = live_designs(config, changes, games, earlier, places, turns.offer)
     rate = (dict(config) | dict(changes)).get(RATE, 1)

@@ -8,7 +8,6 @@ from otree import settings
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
 from otree.models import Session
 from otree.templating import render
-from otree.views.cbv import AdminView
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -39,12 +38,7 @@ def _seat_link(participant_code: str) -> str:
     return f"/InitializeParticipant/{participant_code}"
 
 
-class _LoggedIn(AdminView):
-    def intercept_dispatch(self, **path: str) -> Response | None:
-        return None if logins.is_in(self.request.session) else self.redirect("Login")
-
-
-class Control(_LoggedIn):
+class Control(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         return render("lab/overview.html", overview_vars(lab.store.opened(code)))
 
@@ -77,20 +71,20 @@ def _game(stored: Stored, request: Request) -> GameRows:
     return games[name]
 
 
-class Handout(_LoggedIn):
+class Handout(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
         return HTMLResponse(wording_export.handout(stored, _game(stored, request)))
 
 
-class WordingArchive(_LoggedIn):
+class WordingArchive(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         archive = wording_export.archive(lab.store.opened(code))
         headers = {"Content-Disposition": f'attachment; filename="wording-{code}.zip"'}
         return Response(archive, headers=headers, media_type="application/zip")
 
 
-class Export(_LoggedIn):
+class Export(logins.LoggedIn):
     def get(self, request: Request, code: str, name: str) -> Response:
         if name not in exports.EXPORTS:
             raise HTTPException(404)

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from coordlab.errors import InputError
-from coordlab.lab.admin import create_page, monitor, payments_page
+from coordlab.lab.admin import create_page, monitor, payments_page, previews
 from coordlab.lab.admin.new_sessions import FEE, RATE, checked_money
 from coordlab.lab.storage import session_rows
 from coordlab.lab.storage.state import lab
@@ -70,6 +70,7 @@ VIEWS = [
     create_page.CreateDemoSession,
     monitor.AdvanceSession,
     SessionEditProperties,
+    previews.SessionDescription,
     DeleteSessions,
     payments_page.SessionPayments,
 ]

@@ -208,6 +208,7 @@ DEPENDENCIES = [
     Entry("otree.views.admin:AdvanceSession", "03364142", "See admin/monitor.py."),
     Entry("otree.views.admin:Logout", "c7bb508a", "See admin/logins.py."),
     Entry("otree.views.admin:SessionDataAjax", "94e448ea", "See admin/downloads.py."),
+    Entry("otree.views.admin:SessionDescription", "3bf257c3", "See admin/previews.py."),
     Entry("otree.views.admin:SessionEditProperties", "0c1e03b8", "See admin/session_forms.py."),
     Entry("otree.views.admin:SessionPayments", "8eafab16", "See admin/payments_page.py."),
     Entry("otree.views.export", "9c723ad0", "See admin/downloads.py."),

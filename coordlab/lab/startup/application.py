@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.routing import Router, WebSocketRoute
 from starlette.types import ASGIApp
 
-from coordlab.lab.admin import create_page, downloads, logins, rest, session_forms
+from coordlab.lab.admin import create_page, downloads, logins, previews, rest, session_forms
 from coordlab.lab.admin import routes as admin
 from coordlab.lab.admin.no_caching import NoCachingWhileLoggedIn
 from coordlab.lab.otree_compat.views import with_views
@@ -35,7 +35,7 @@ class _Application(Starlette):
     def __init__(self, is_devserver: bool) -> None:
         self.is_devserver, ticker = is_devserver, Ticker()
         routes = with_views(otree.asgi.app.routes, VIEWS)
-        routes += [*admin.ROUTES, *chat_lines.ROUTES, *way_out.ROUTES]
+        routes += [*admin.ROUTES, *previews.ROUTES, *chat_lines.ROUTES, *way_out.ROUTES]
         routes.append(WebSocketRoute("/seat/{code}", ticker.listen))
         super().__init__(settings.DEBUG, routes, on_startup=[ticker.start])
 

@@ -10,6 +10,7 @@ from otree.templating.loader import FileLoader
 from otree.templating.template import Template
 
 from coordlab.inputs.text_files import read_text
+from coordlab.lab.admin import create_page
 from coordlab.lab.otree_compat.checksums import refusal
 from coordlab.lab.otree_compat.patching import Original, wrap
 from coordlab.lab.otree_compat.table import Patch
@@ -20,6 +21,7 @@ OTREE_TEMPLATES = Path(otree.__file__).with_name("templates")
 
 # The template, a piece of its text, and what takes the place of that piece.
 FIXES = [
+    *create_page.TEMPLATE_FIXES,
     # oTree's templates do not escape what they print.
     ("otree/SessionPayments.html", '{{ p.label || "" }}', "{{ p.label|default('')|escape }}"),
     ("otree/Sessions.html", "{{ s.label }}", "{{ s.label|default('')|escape }}"),
