@@ -46,7 +46,7 @@ if __name__ == "__main__":
         sys.exit("coordlab needs Python 3.11 or later.")
     if sys.argv[1:2] == ["test"]:
         install("[test]")
-        run("pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[2:])
+        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[2:])
     else:
         install("")
         run("otree", "devserver", *sys.argv[1:])

@@ -1,3 +1,4 @@
+import gc
 import os
 from itertools import count
 
@@ -12,6 +13,14 @@ settings.load_profile("seeded")
 
 # The tests start hundreds of programs. Without bytecode, each would compile all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# At Python's default of 700 new objects, a seventh of the time goes on looking for garbage.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the longest test, so that no worker begins it when the others are finishing."""
+    items.sort(key=lambda item: item.path.name != "test_promises.py")
 
 
 @pytest.fixture(scope="session")

@@ -38,7 +38,7 @@ def postgres():
         if user:
             shutil.chown(folder, user)
         run("initdb", "-D", "data", "-U", "lab", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {folder}"
+        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
         run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
         try:
             yield new_database
