@@ -83,7 +83,9 @@ class StillPages:
         for name, value in tag.attrs.items():
             if isinstance(value, str) and value.startswith("url(#"):  # within a drawing
                 tag[name] = value.replace("#", f"#{prefix}-")
-        if tag.name == "form":
+        if re.fullmatch("h[1-6]", tag.name):  # the document's own headings take three levels
+            tag["aria-level"] = str(min(int(tag.name[1]) + 3, 6))
+        elif tag.name == "form":
             tag.name, tag.attrs = "div", {"data-id": tag.get("data-id", "")}
         elif tag.name == "a" and not str(tag.get("href")).startswith(("http", "mailto:")):
             tag["href"] = f"#{prefix}"
