@@ -4,7 +4,7 @@ from coordlab.errors import InputError
 
 
 def check() -> None:
-    """Check the database, secrets, designs and language of the study in this folder."""
+    """Check the database, secrets, designs, wording and language of the study in this folder."""
     if not Path("settings.py").exists():
         raise InputError("There is no settings.py here. Run this in a study's folder.")
     from coordlab.lab.admin.preflight import findings

@@ -7,26 +7,40 @@ from coordlab.design import Design
 from coordlab.design.checks import check_live
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.study import current_study
-from coordlab.texts.wording import Wording, read_wording
+from coordlab.texts.wording import Wording
+from coordlab.texts.wording_checks import checked_wording
+from coordlab.texts.wording_folders import INSTRUCTIONS
 
 
 @dataclass(frozen=True)
 class Arm:
-    title: str
     design: Design
     texts: type[GameTexts]
     wording: Wording
     currency: str = ""
+    app: str = ""  # it is named only where a session has several games
 
     @classmethod
-    def checked(cls, design: Design, app: str = "", title: str = "") -> Self:
+    def checked(cls, design: Design, app: str = "") -> Self:
         """Read the words from the study's files, and refuse any mistake in them."""
         check_live(design)
-        texts = current_study().module(f"{app or design.app}.texts").Texts
-        return cls(
-            title or cls.title_of(design.treatment), design, texts, read_wording(design, app)
+        texts = texts_of(app or design.app)
+        return cls(design, texts, checked_wording(texts, design, for_people=False))
+
+    @property
+    def title(self) -> str:
+        title = f"Treatment {self.design.treatment}" if self.design.treatment else "The session"
+        return f"{title}: {self.app}" if self.app else title
+
+    @property
+    def unstated(self) -> list[str]:
+        """What the instructions leave out. People cannot play until the researcher states it."""
+        return (
+            []
+            if self.wording.has(INSTRUCTIONS)
+            else getattr(self.texts, "unstated", lambda _: [])(self.design)
         )
 
-    @staticmethod
-    def title_of(treatment: str) -> str:
-        return f"Treatment {treatment}" if treatment else "The session"
+
+def texts_of(app: str) -> type[GameTexts]:
+    return current_study().module(f"{app}.texts").Texts

@@ -17,10 +17,10 @@ from coordlab.preview.example_pages import Page
 from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned
 from coordlab.preview.still_pages import StillPages
-from coordlab.preview.tour import Tour, tour
+from coordlab.preview.tour import Tour, mistakes, tour
 from coordlab.texts.description import describe
 from coordlab.texts.study import current_study
-from coordlab.texts.wording import worded
+from coordlab.texts.wording_folders import INSTRUCTIONS
 
 _INTRODUCTION = """
 <p>These are the screens that a participant can meet, in order. They are made by the same code as
@@ -39,8 +39,9 @@ def preview_html(title: str, arms: Sequence[Arm]) -> str:
     figures = _Figures(StillPages(study.folder))
     contents, sections = [], []
     for number, arm in enumerate(arms, 1):
-        with worded(arm.wording):
-            screens = tour(arm.design, arm.texts, arm.currency)
+        screens = tour(arm)
+        for mistake in mistakes(screens):
+            raise mistake
         contents.append(_entry_in_contents(f"t{number}", arm, screens))
         sections.append("".join(_section(f"t{number}", arm, screens, figures)))
     styles = figures.stills.styles() + Path(__file__).with_name("preview.css").read_text("utf-8")
@@ -77,11 +78,16 @@ class _Figures:
 
     def __init__(self, stills: StillPages) -> None:
         self.stills = stills
-        self._numbers: dict[str, int] = {}  # by the page's HTML
+        self._numbers: dict[Page, int] = {}
         self._hidden: dict[Page, list[Tag]] = {}
 
     def of(self, screens: list[Captioned]) -> Iterator[str]:
         """A figure for each new screen, and a list for each run of screens that were shown."""
+        numbers = [self._numbers.get(page, 0) for _, page in screens]
+        first, last = numbers[0], numbers[-1]
+        if 0 < first < last and numbers == list(range(first, last + 1)):
+            yield f'<p>As screens <a href="#s{first}">{first} to {last}</a>.</p>'
+            return
         entries = [self._entry(caption, page) for caption, page in screens]
         for is_repeat, run in groupby(entries, key=lambda entry: entry.startswith("<li>")):
             html = "".join(run)
@@ -97,7 +103,8 @@ class _Figures:
 
     def _entry(self, caption: str, page: Page) -> str:
         if isinstance(page, Failure):
-            return f"<li>{escape(caption)}: not shown here. {escape(str(page))}</li>"
+            reason = f"{page.error.file} uses {page.name_from_the_server}"
+            return f"<li>{escape(caption)}: only a server can show it, since {escape(reason)}</li>"
         if number := self._numbers.get(page):
             return f'<li>{escape(caption)}: as <a href="#s{number}">screen {number}</a></li>'
         number = self._numbers[page] = len(self._numbers) + 1
@@ -116,6 +123,9 @@ def _entry_in_contents(anchor: str, arm: Arm, screens: Tour) -> str:
 
 def _section(anchor: str, arm: Arm, screens: Tour, figures: _Figures) -> Iterator[str]:
     yield f'<section class="treatment" id="{anchor}"><h2>{escape(arm.title)}</h2>'
+    if arm.unstated:
+        warning = f"People cannot play this yet: it needs its own {INSTRUCTIONS}."
+        yield f'<p class="notice error">{escape(" ".join([warning, *arm.unstated]))}</p>'
     sentences = (f"<li>{escape(sentence)}</li>" for sentence in describe(arm.design, arm.currency))
     yield f'<ul class="description">{"".join(sentences)}</ul>'
     for number, (title, captioned) in enumerate(screens.items(), 1):

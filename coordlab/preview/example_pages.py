@@ -1,100 +1,139 @@
 """The pages of an example session, as the server would send them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import wraps
 from types import SimpleNamespace
+from typing import Concatenate, ParamSpec
 
-from coordlab.engine import ledger
+from coordlab.engine import attendance, ledger
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.roster import Caller
 from coordlab.engine.seats import Seat
-from coordlab.pages import arriving, leaving, rounds
+from coordlab.pages import arriving, briefing, leaving, rounds
 from coordlab.pages.frame import seat_variables, session_variables
+from coordlab.preview.arms import Arm
 from coordlab.preview.example_session import ExampleSession
 from coordlab.preview.failures import Failure
 from coordlab.texts import instructions
 from coordlab.texts.game_texts import GameTexts, Variables
+from coordlab.texts.language import show
+from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.rendering import render
-from coordlab.texts.study import current_study
+from coordlab.texts.wording_files import WordingError
+from coordlab.texts.wording_tags import located_errors
 
 Page = str | Failure  # a string is a whole page, as HTML
+Arguments = ParamSpec("Arguments")
 
 
-@dataclass(frozen=True)
+def _page(
+    fill: Callable[Concatenate["ExamplePages", Arguments], str],
+) -> Callable[Concatenate["ExamplePages", Arguments], Page]:
+    """The method sees the design's real settings, and returns a template's mistake as a value."""
+
+    @wraps(fill)
+    def filled(pages: "ExamplePages", /, *given: Arguments.args, **named: Arguments.kwargs) -> Page:
+        try:
+            with pages.session.as_designed(), located_errors():
+                return fill(pages, *given, **named)
+        except WordingError as error:
+            return Failure(error)
+
+    return filled
+
+
 class ExamplePages:
-    session: ExampleSession
-    texts: type[GameTexts]
-    currency: str
+    def __init__(self, arm: Arm, session: ExampleSession) -> None:
+        self.session, self._texts, self._currency = session, arm.texts, arm.currency
 
-    def role(self, seat: Seat) -> str:
+    def own_texts(self, seat: Seat) -> GameTexts | None:
+        """None until the seat has a group."""
         view = self.session.view(seat)
-        role = view.group and self.texts(view.design, view.game, view.group).role
-        return f"role {role}" if role else ""
+        return self._texts(view.design, view.game, view.group) if view.group else None
 
-    def server_error(self) -> Page:
-        return _page("lab/Error.html", {})
+    def questions(self, seat: Seat) -> list[QuizQuestion]:
+        """Those of the quiz, or of the page that tells a person their role."""
+        view = self.session.view(seat)
+        return briefing.questions(view, seat.position.phase, self._texts, self._currency)
 
-    def consent(self, **variant: bool) -> Page:
-        known = Caller(attendance="declined" if variant.get("declined") else "")
-        with self.session.as_designed():
-            variables = arriving.consent(self.session, self.currency, known)
-            return _page("lab/Consent.html", variables | variant)
+    @_page
+    def consent(self, **variant: bool) -> str:
+        known = Caller(attendance=attendance.DECLINED if variant.get("declined") else "")
+        variables = arriving.consent(self.session, self._currency, known)
+        return _rendered("lab/Consent.html", variables | variant)
 
-    def notice(self, reason: str) -> Page:
-        known = Caller(attendance=reason)
-        with self.session.as_designed():
-            variables = arriving.notice(self.session, self.currency, known, reason)
-            return _page("lab/Notice.html", variables)
+    @_page
+    def notice(self, reason: str) -> str:
+        variables = arriving.notice(self.session, self._currency, Caller(attendance=reason), reason)
+        return _rendered("lab/Notice.html", variables)
 
-    def stop(self, seat: Seat) -> Page:
-        with self.session.as_designed():
-            terms = leaving.terms_of_stopping(self.session, seat)
-            return self._framed(seat, "lab/Stop.html", terms | {"back_url": "", "stop_url": ""})
+    @_page
+    def server_error(self) -> str:
+        return _rendered("lab/Error.html", {})
 
-    def open_page(self, seat: Seat) -> Page:
+    @_page
+    def stop(self, seat: Seat) -> str:
+        terms = leaving.terms_of_stopping(self.session, seat)
+        return self._framed(seat, "lab/Stop.html", terms | {"back_url": "", "stop_url": ""})
+
+    @_page
+    def open_page(self, seat: Seat) -> str:
         """The page that the seat is on."""
-        with self.session.as_designed():
-            if seat.activity is Activity.FINISHED:
-                return self._framed(seat, "lab/Earnings.html", self._earnings(seat))
-            view = self.session.view(seat)
-            if seat.position.phase is Phase.BRIEFING:
-                return self._framed(
-                    seat,
-                    "lab/Instructions.html",
-                    instructions.first_rules(self.texts, view.design, self.currency),
-                )
-            if seat.position.phase is Phase.NEW_RULES:
-                return self._framed(
-                    seat,
-                    "lab/NewRules.html",
-                    instructions.new_rules(
-                        self.texts,
-                        view.design,
-                        view.block,
-                        self.currency,
-                        own=self.texts(view.design, view.game, view.group),
-                    ),
-                )
-            if seat.position.phase is Phase.SURVEY:
-                return self._framed(seat, "lab/Survey.html", {"survey": [], "any_free_text": False})
-            return self._framed(seat, *rounds.screen(view, seat.position.phase, self.texts))
+        if seat.activity is Activity.FINISHED:
+            account, texts = ledger.account(self.session, seat, {}), {0: self._texts}
+            earnings = leaving.earnings(self.session, seat, account, texts, self._currency)
+            return self._framed(seat, "lab/Earnings.html", earnings)
+        view, phase = self.session.view(seat), seat.position.phase
+        if phase is Phase.BRIEFING:
+            variables = briefing.instructions_page(view, self._texts, self._currency)
+            return self._framed(seat, "lab/Instructions.html", variables)
+        if phase is Phase.NEW_RULES:
+            return self._with_questions(seat, {})
+        if phase is Phase.SURVEY:
+            return self._framed(seat, "lab/Survey.html", instructions.survey_page())
+        return self._framed(seat, *rounds.screen(view, phase, self._texts))
 
-    def _earnings(self, seat: Seat) -> Variables:
-        account = ledger.account(self.session, seat, side_money={})
-        return leaving.earnings(self.session, seat, account, {0: self.texts}, self.currency)
+    @_page
+    def after_bad_answer(self, seat: Seat) -> str:
+        view = self.session.view(seat)
+        screen = rounds.screen(view, seat.position.phase, self._texts)
+        refusal = self._texts(view.design, view.game, view.group or 1).refusal()
+        return self._framed(seat, *screen, refusal)
 
-    def _framed(self, seat: Seat, template: str, variables: Variables) -> Page:
+    @_page
+    def quiz(self, seat: Seat) -> str:
+        return self._with_questions(seat, {})
+
+    @_page
+    def after_wrong_answers(self, seat: Seat) -> str:
+        """Every answer has been wrong often enough for the page to show the right one."""
+        numbered = enumerate(self.questions(seat), 1)
+        posted = {f"quiz_{number}": _wrong_answer(question) for number, question in numbered}
+        return self._with_questions(seat, posted)
+
+    def _with_questions(self, seat: Seat, posted: dict[str, str]) -> str:
+        template, fill = "lab/Quiz.html", briefing.quiz_page
+        if seat.position.phase is Phase.NEW_RULES:
+            template, fill = "lab/NewRules.html", briefing.new_rules_page
+        attempts = instructions.ATTEMPTS_BEFORE_HELP if posted else 0
+        variables = fill(self.session.view(seat), self._texts, self._currency, posted, attempts)
+        refusal = briefing.refusal(self.questions(seat), posted) if posted else ""
+        return self._framed(seat, template, variables, refusal)
+
+    def _framed(self, seat: Seat, template: str, variables: Variables, refusal: str = "") -> str:
         frame = {
-            **session_variables(self.session, self.currency),
+            **session_variables(self.session, self._currency),
             **seat_variables(self.session, seat, code="example"),
             "round_number": seat.position.round_number,
         }
-        return _page(template, frame | variables)
+        return _rendered(template, frame | variables, refusal)
 
 
-def _page(template: str, variables: Variables, refusal: str = "") -> Page:
+def _rendered(template: str, variables: Variables, refusal: str = "") -> str:
     form = SimpleNamespace(non_field_error=refusal, errors=bool(refusal), field_names=[])
-    errors = current_study().module("otree.templating.errors")
-    try:
-        return render(template, {"form": form} | variables)
-    except errors.TemplateError as error:
-        return Failure.of(error, template)
+    return render(template, {"form": form} | variables)
+
+
+def _wrong_answer(question: QuizQuestion) -> str:
+    wrong = (choice for choice in question.choices if not question.accepts(choice))
+    return next(wrong, show(question.answer + 1))

@@ -61,6 +61,10 @@ class ExampleSession(LiveSession):
         """Whether the seat's page asks for an answer."""
         return seat.position.phase in _QUESTIONS
 
+    def mates(self, seat: Seat) -> list[Seat]:
+        """The other members of the seat's group."""
+        return [mate for mate in self.play.group_mates(seat) if mate is not seat]
+
     def play_on(self) -> Iterator[Seat]:
         """Play to the end. A seat is yielded whenever it has reached another page."""
         steps_without_news = 0
@@ -120,9 +124,8 @@ class ExampleSession(LiveSession):
 
     def _write_example_chat(self, seat: Seat) -> None:
         if not self.play.board.lines(seat.number, self.play.period(seat)):
-            other = next(mate for mate in self.play.group_mates(seat) if mate is not seat)
             self.play.say(seat, "(An example of a line.)")
-            self.play.say(other, "(An example of a reply.)")
+            self.play.say(self.mates(seat)[0], "(An example of a reply.)")
 
     def _present(self) -> list[Seat]:
         return [seat for seat in self.seats.values() if seat.expected]

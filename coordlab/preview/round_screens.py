@@ -8,6 +8,8 @@ from coordlab.design import Block, Design
 from coordlab.engine.positions import Phase
 from coordlab.engine.seats import Seat
 from coordlab.preview.example_pages import ExamplePages, Page
+from coordlab.texts import wording_names
+from coordlab.texts.wording_variables import role_of
 
 Captioned = tuple[str, Page]
 
@@ -43,12 +45,13 @@ class RoundScreens:
 
     def by_role(self) -> dict[str, list[Captioned]]:
         """The screens under the title of their section."""
-        titles = {role: f"The rounds: {role}" if role else "The rounds" for role in self._kept}
+        titles = {role: _title(role) for role in self._kept}
         return {titles[role]: self._kept[role] for role in sorted(titles)}
 
     def look_at(self, pages: ExamplePages, seat: Seat, remark: str = "") -> None:
         """Keep the seat's open page if it is new."""
-        view, role, name = pages.session.view(seat), pages.role(seat), _page_name(pages, seat)
+        view, own, name = pages.session.view(seat), pages.own_texts(seat), _page_name(pages, seat)
+        role = role_of(own) if own else ""
         block, round = view.block, view.periods[view.period].round
         # The second round adds the table of earlier rounds. Later ones add nothing.
         kind = role, name, _rules_of(block), block.number == 1, round == 1
@@ -65,7 +68,11 @@ class RoundScreens:
             self._rules[role].add(block.design)
         if is_new:
             place = f"Block {block.number}, round" if len(self._design.each_block) > 1 else "Round"
-            self._kept[role].append((f"{place} {round}: {name}{remark}", page))
+            caption = f"{place} {round}: {name}{remark}"
+            self._kept[role].append((caption, page))
+            if seat.position.phase is Phase.NEW_RULES and pages.questions(seat):
+                mistaken = pages.after_wrong_answers(seat)
+                self._kept[role].append((f"{caption}, after wrong answers", mistaken))
 
     def stages_not_met(self) -> set[str]:
         stages = {stage for block in self._design.each_block for stage in block.stages}
@@ -89,6 +96,13 @@ class RoundScreens:
         is_new = table not in known and len(known) < _MOST_TABLES
         known.add(table)
         return is_new
+
+
+def _title(role: str) -> str:
+    if not role:
+        return "The rounds"
+    shown = wording_names.role(role)
+    return f"The rounds in the role {role}" + (f", called {shown}" if shown != role else "")
 
 
 def _rules_of(block: Block) -> Hashable:

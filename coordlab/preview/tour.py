@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from coordlab.design import Design
 from coordlab.engine import attendance, commands
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.roster import OTHER_BROWSER
 from coordlab.engine.seats import Seat
+from coordlab.preview.arms import Arm
 from coordlab.preview.example_pages import ExamplePages
 from coordlab.preview.example_session import ExampleSession
+from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned, RoundScreens
-from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.wording import worded
+from coordlab.texts.wording_files import WordingError
 
 Tour = dict[str, list[Captioned]]  # by the title of each section
 
@@ -20,39 +22,43 @@ EXAMPLE_SEED = 1
 _MOST_SESSIONS = 20
 
 
-def tour(design: Design, texts: type[GameTexts], currency: str = "") -> Tour:
-    """`design` is one treatment. The screens have the words that are in force."""
+def tour(arm: Arm) -> Tour:
+    with worded(arm.wording):
+        return _usual_screens(arm) | {
+            "Time-outs and stopping": [
+                *_time_out(_new_session(arm)),
+                *_stopping(_new_session(arm)),
+                *_left_over(_new_session(arm)),
+            ],
+            "People who get no seat": list(_no_seat(_new_session(arm))),
+        }
 
-    def new_session(seed: int = EXAMPLE_SEED, with_agents: bool = False) -> ExamplePages:
-        return ExamplePages(ExampleSession(design, seed, with_agents), texts, currency)
 
-    pages, rounds = new_session(with_agents=True), RoundScreens(design)
+def mistakes(screens: Tour) -> list[WordingError]:
+    """Those that kept a screen from being filled in, and would do so in a real session too."""
+    pages = (page for captioned in screens.values() for _, page in captioned)
+    failures = (page for page in pages if isinstance(page, Failure))
+    return [failure.error for failure in failures if not failure.name_from_the_server]
+
+
+def _new_session(arm: Arm, seed: int = EXAMPLE_SEED, with_agents: bool = False) -> ExamplePages:
+    return ExamplePages(arm, ExampleSession(arm.design, seed, with_agents))
+
+
+def _usual_screens(arm: Arm) -> Tour:
+    pages, rounds = _new_session(arm, with_agents=True), RoundScreens(arm.design)
     before_play, after_play = list(_consent(pages)), list[Captioned]()
-    no_seat = list(_no_seat(pages))
     for seat in pages.session.play_on():
         if not pages.session.play.started:
             before_play += _getting_ready(pages, seat) if seat.number == 1 else []
         elif seat.position.phase is Phase.SURVEY or seat.activity is Activity.FINISHED:
-            after_play += _last_page(pages, seat) if seat.number == 1 else []
+            after_play += _last_page(pages, seat, arm) if seat.number == 1 else []
         else:
             rounds.look_at(pages, seat)
     for seed in range(EXAMPLE_SEED + 1, EXAMPLE_SEED + _MOST_SESSIONS):
-        if not rounds.stages_not_met():
-            break
-        rounds.look_for_other_stages(new_session(seed))
-    return {
-        "Before play": before_play,
-        **rounds.by_role(),
-        "After play": after_play,
-        "Time-outs, stopping and an early end": [
-            *_time_out(new_session()),
-            *_stopping(new_session()),
-            *_early_end(new_session()),
-            *_left_over(new_session()),
-            ("After a fault of the server", pages.server_error()),
-        ],
-        "People who get no seat": no_seat,
-    }
+        if rounds.stages_not_met():
+            rounds.look_for_other_stages(_new_session(arm, seed))
+    return {"Before play": before_play, **rounds.by_role(), "After play": after_play}
 
 
 def _consent(pages: ExamplePages) -> Iterator[Captioned]:
@@ -66,50 +72,48 @@ def _getting_ready(pages: ExamplePages, seat: Seat) -> Iterator[Captioned]:
         yield "Lobby", pages.open_page(seat)
         return
     yield "Instructions", pages.open_page(seat)
+    if pages.questions(seat):
+        yield "Quiz", pages.quiz(seat)
+        yield "Quiz, after wrong answers on two attempts", pages.after_wrong_answers(seat)
 
 
-def _last_page(pages: ExamplePages, seat: Seat) -> Iterator[Captioned]:
+def _last_page(pages: ExamplePages, seat: Seat, arm: Arm) -> Iterator[Captioned]:
     if seat.activity is Activity.FINISHED:
         yield "Earnings and debriefing", pages.open_page(seat)
+    elif arm.wording.survey:
+        yield "Survey", pages.open_page(seat)
 
 
 def _time_out(pages: ExamplePages) -> Iterator[Captioned]:
-    """One person misses their first answer. This follows them and another of their group."""
+    """One person gives no answer in time. This follows them, and another member of their group."""
     session = pages.session
-    absent = _first_to_be_asked(session)
-    others = [seat for seat in session.play.group_mates(absent) if seat is not absent]
+    absent = next(filter(session.is_asked, session.play_on()))
+    other = session.mates(absent)[0]
+    yield "After an answer that is not allowed", pages.after_bad_answer(absent)
     session.time_out(absent)
-    yield "The person's page after they were away for too long", pages.open_page(absent)
+    yield "The page of someone who has been away for too long", pages.open_page(absent)
     absent.refused_choice = True
     session.open_next_page(absent)
     yield "Their next page, if their answer came too late", pages.open_page(absent)
     absent.refused_choice = False
-    if session.play.agents_stand_in:
-        for seat in session.play_on():
-            if seat is absent and session.is_asked(seat):
-                yield "Their next question", pages.open_page(seat)
-                return
-    else:
-        session.open_next_page(others[0])
-        yield "What the others in their group are told", pages.open_page(others[0])
+    if not session.play.agents_stand_in:
+        session.open_next_page(other)
+        yield "What the others in their group are told", pages.open_page(other)
+    elif any(seat is absent and session.is_asked(seat) for seat in session.play_on()):
+        yield "Their next question", pages.open_page(absent)
 
 
 def _stopping(pages: ExamplePages) -> Iterator[Captioned]:
-    seat = _first_to_see_a_result(pages.session)
-    yield "After a click on the link to stop", pages.stop(seat)
-    pages.session.withdraw(seat)
-    yield "Earnings of someone who has stopped", pages.open_page(seat)
-
-
-def _early_end(pages: ExamplePages) -> Iterator[Captioned]:
+    """After the first round, one person stops. Then the researcher ends the session."""
     session = pages.session
+    leaver = next(seat for seat in session.play_on() if seat.position.phase is Phase.OUTCOME)
+    yield "After a click on the link to stop", pages.stop(leaver)
+    session.withdraw(leaver)
+    yield "Earnings of someone who has stopped", pages.open_page(leaver)
     if session.play.length > 1:
-        seat = _first_to_see_a_result(session)
         commands.end(session)
-        page = next(
-            pages.open_page(seat) for _ in session.play_on() if seat.activity is Activity.FINISHED
-        )
-        yield "Earnings if the researcher ends the session early", page
+        stayer = next(seat for seat in session.play_on() if seat.activity is Activity.FINISHED)
+        yield "Earnings if the researcher ends the session early", pages.open_page(stayer)
 
 
 def _left_over(pages: ExamplePages) -> Iterator[Captioned]:
@@ -131,11 +135,4 @@ def _no_seat(pages: ExamplePages) -> Iterator[Captioned]:
     }
     for reason, caption in reasons.items():
         yield caption, pages.notice(reason)
-
-
-def _first_to_be_asked(session: ExampleSession) -> Seat:
-    return next(filter(session.is_asked, session.play_on()))
-
-
-def _first_to_see_a_result(session: ExampleSession) -> Seat:
-    return next(seat for seat in session.play_on() if seat.position.phase is Phase.OUTCOME)
+    yield "The server has a fault", pages.server_error()

@@ -1,8 +1,7 @@
 """What `coordlab check` looks at before a session."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -10,10 +9,13 @@ from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.lab.setup import credentials
 from coordlab.loading.learners import models_named_in
+from coordlab.preview.arms import Arm, texts_of
+from coordlab.preview.tour import mistakes, tour
 from coordlab.scaffold import private
-from coordlab.texts import catalogues
-from coordlab.texts.study import current_study
-from coordlab.texts.survey import SURVEY_FILE, read_survey
+from coordlab.texts import catalogues, wording_checks
+from coordlab.texts.study import NEW_STUDY, current_study
+from coordlab.texts.wording import Wording, read_wording
+from coordlab.texts.wording_folders import as_utf8
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
 
@@ -22,7 +24,6 @@ _SHORTEST_SECRET = 8
 
 def findings() -> Findings:
     try:
-        read_survey(SURVEY_FILE)
         # Importing oTree runs the study's settings, and connects to its database.
         from otree.main import setup
 
@@ -75,21 +76,21 @@ def _designs() -> Findings:
 
     faults = getattr(settings.SESSION_CONFIGS, "faults", [])
     yield from ((True, f"Design: {fault}") for fault in faults)
-    playable: dict[str, list[Design]] = {}
+    playable: list[tuple[str, str, Design]] = []
     for name, config in SESSION_CONFIGS_DICT.items():
         arms = [] if config.get("treatment") else config.get("design", {}).get("treatments")
         for arm in arms or [""]:
             title = f"{name} {arm}".strip()
             try:
-                designs = checked_designs(config, {"treatment": arm} if arm else {}).values()
+                designs = checked_designs(config, {"treatment": arm} if arm else {})
             except InputError as error:
                 yield True, f"Design {title}: {error}"
                 continue
-            for design in designs:
+            for app, design in designs.items():
                 yield False, f"Design {title}: {design.participants} seats, {design.periods} rounds"
-                playable.setdefault(title, []).append(design)
-    yield from _models([design for designs in playable.values() for design in designs])
-    yield from _wording({title: designs[0] for title, designs in playable.items()})
+                playable.append((title, app, design))
+    yield from _models([design for _, _, design in playable])
+    yield from _wording(playable)
 
 
 def _models(designs: list[Design]) -> Findings:
@@ -100,25 +101,36 @@ def _models(designs: list[Design]) -> Findings:
             yield bool(problem), f"Language model {name}: {problem or 'it answers'}"
 
 
-def _wording(designs: dict[str, Design]) -> Findings:
-    """The study's own texts can be shown, and name no agents where none can move."""
-    from coordlab.texts.instructions import facts
-    from coordlab.texts.rendering import render
+def _wording(arms: list[tuple[str, str, Design]]) -> Findings:
+    """`arms` has each one's title, app and design. A mistake in a shared file is listed once."""
+    titles: dict[str, list[str]] = {}
+    for title, app, design in arms:
+        for mistake in dict.fromkeys(map(str, _mistakes(app, design))):
+            titles.setdefault(mistake, []).append(title)
+    for mistake, (first, *others) in titles.items():
+        yield True, f"Wording of {first}{f' and {len(others)} more' if others else ''}: {mistake}"
+    if arms and not titles:
+        yield False, "Wording: no mistake in any treatment's texts"
 
-    problems = {}
-    for name, design in designs.items():
-        for template in ("wording/consent.html", "wording/debriefing.html"):
-            try:
-                text = render(template, facts(design))
-            except Exception as error:
-                problems[template] = f"cannot be shown. {error}"
-                continue
-            if not design.agents_can_move and re.search(r"\bagent", text, re.IGNORECASE):
-                problems[template] = (
-                    f"mentions agents, but {name} has none. Put that sentence between "
-                    "{{ if agents_can_move }} and {{ endif }}."
-                )
-    yield from ((True, f"Wording: {file} {problem}") for file, problem in problems.items())
+
+def _mistakes(app: str, design: Design) -> Sequence[InputError]:
+    texts = texts_of(app)
+    if found := wording_checks.problems(texts, design):
+        return found
+    wording = read_wording(design, app)
+    try:
+        return [] if _is_as_installed(wording) else mistakes(tour(Arm(design, texts, wording)))
+    except InputError as error:
+        return [error]
+
+
+def _is_as_installed(wording: Wording) -> bool:
+    """Whether the study has changed none of these words. A clone has no originals to compare."""
+    originals = {name: NEW_STUDY / name for name in wording.files}
+    return current_study().folder != NEW_STUDY and all(
+        path.is_file() and as_utf8(path, name) == wording.files[name]
+        for name, path in originals.items()
+    )
 
 
 def _language() -> Findings:

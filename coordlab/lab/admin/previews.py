@@ -1,6 +1,7 @@
 """The design in words and the preview of its screens, for a session config and for a session."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 from typing import TextIO
 
@@ -19,7 +20,6 @@ from coordlab.lab.admin.logins import LoggedIn
 from coordlab.lab.storage.state import lab
 from coordlab.preview.arms import Arm
 from coordlab.texts.description import describe
-from coordlab.texts.wording import read_wording
 
 
 class ConfigWords(LoggedIn):
@@ -39,8 +39,8 @@ class ConfigPreview(LoggedIn):
         try:
             planned = planned_arms(config, _changes(config, request.query_params))
             arms = [
-                Arm.checked(design, app, _title(treatment, app, len(games)))
-                for treatment, games in planned.items()
+                replace(Arm.checked(design, app), app=app if len(games) > 1 else "")
+                for games in planned.values()
                 for app, design in games.items()
             ]
         except InputError as error:
@@ -53,16 +53,12 @@ class SessionPreview(LoggedIn):
 
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
-        arms = [
-            Arm(
-                _title(game.play.design.treatment, game.app.__name__, len(stored.games)),
-                game.play.design,
-                game.app.Texts,
-                read_wording(game.play.design, game.app.__name__),
-                stored.currency,
+        arms = []
+        for game in stored.games:
+            app = game.app.__name__ if len(stored.games) > 1 else ""
+            arms.append(
+                Arm(game.play.design, game.app.Texts, game.play.wording, stored.currency, app)
             )
-            for game in stored.games
-        ]
         return _preview(f"session {code}", arms)
 
 
@@ -94,11 +90,6 @@ def _changes(config: GameConfig, form: Mapping[str, str]) -> dict[str, object]:
     if seats := form.get("num_participants", "").strip():
         changes["participants"] = seats
     return changes
-
-
-def _title(treatment: str, app: str, games: int) -> str:
-    title = Arm.title_of(treatment)
-    return title if games == 1 else f"{title}: {app}"
 
 
 def _preview(title: str, arms: list[Arm]) -> Response:
