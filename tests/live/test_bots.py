@@ -1,5 +1,6 @@
 """`otree test`: learners through the real pages."""
 
+import re
 import sqlite3
 from pathlib import Path
 
@@ -60,6 +61,8 @@ SMALL = {
     ),
 }
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
+# In the other examples, the later rounds of a long block repeat the rules of its first four.
+PLAYED_IN_FULL = {"battle_random_stopping", "growing_groups", "perfect_strangers"}
 
 
 def assert_bots_play_as_simulated(study, design, learner):
@@ -89,8 +92,10 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study, preset):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_bots_play_each_example(own_study, example):
-    design = own_study / example.name
-    design.write_text("seed = 2\nagent = 'ewa'\n" + example.read_text())
+    design, text = own_study / example.name, example.read_text()
+    if example.stem not in PLAYED_IN_FULL:
+        text = re.sub(r"\brounds = \d\d+", "rounds = 4", text)
+    design.write_text("seed = 2\nagent = 'ewa'\n" + text)
     assert_bots_play_as_simulated(own_study, design, None)
 
 
