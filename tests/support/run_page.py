@@ -15,8 +15,8 @@ from pathlib import Path
 def run_page(page):
     variables = {"__name__": "__main__"}
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
-        if named := re.match(r"# ([\w/]+\.\w+)\n", code):
-            Path(named[1]).parent.mkdir(exist_ok=True)
+        if named := re.match(r"(?:#|<!--) ([\w/]+\.\w+)(?: -->)?\n", code):
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(code[named.end() :], "utf-8")
         elif language == "python":
             sys.path[0] = os.getcwd()
