@@ -1,11 +1,12 @@
 """Compiles the kernels with numba. Only the simulator imports this module."""
 
+import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import getitem
 from types import FunctionType
-from typing import cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -15,11 +16,10 @@ from numba import types
 from numba.core.base import BaseContext
 from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
-from agents.fingerprints import fingerprint
-from agents.kernels import KERNELS, Mind, Record, record
-from agents.learner import Learner
+from agents.fingerprints import fingerprint, supplied_by
+from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
 
 # Kernels loop over a few players or states, where unrolling costs more than it saves.
 set_option("coordlab", "-unroll-runtime=false")
@@ -28,20 +28,21 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _PLAIN, _ARRAYS = {bool, int, float}, (np.ndarray, np.void)
 _lock = threading.Lock()
 _registered: set[Callable[..., object]] = set()
-_compiled: dict[tuple[object, ...], Callable[..., None]] = {}
+_compiled: dict[tuple[object, ...], Callable[..., Any]] = {}
 
 
-def compiled(function: Callable[..., None], *examples: object) -> Callable[..., None]:
+def compiled(function: Callable[..., Any], *examples: object, what: str = "") -> Callable[..., Any]:
     """`function` as machine code for arguments of the same types as `examples`, and no others.
 
-    It runs without the interpreter's lock, and is kept on disk until the source changes.
+    It runs without the interpreter's lock, and is kept on disk until the source changes. If
+    it has to be compiled, a message says that `what` is.
     """
     key = function, _kind(examples)
     if key not in _compiled:
         with _lock:
             if key not in _compiled:
                 _register_kernels()
-                _compiled[key] = _compile(function, tuple(map(numba.typeof, examples)))
+                _compiled[key] = _compile(function, tuple(map(numba.typeof, examples)), what)
     return _compiled[key]
 
 
@@ -60,48 +61,75 @@ def _register_kernels() -> None:
         allocates = KERNELS[step]
         register_jitable(_nrt=allocates, forceinline=not allocates, **_OPTIONS)(step)
         _registered.add(step)
+    for table, register in ((BY_GAME, _register_by_game), (TRAITS, _register_trait)):
+        for step in table.keys() - _registered:
+            register(step, table[step])
+            _registered.add(step)
+
+
+def _rules_of(game: types.BaseNamedTuple) -> type:
+    return game[game.fields.index("payoffs")].instance_class
+
+
+def _register_by_game(step: Any, name: str) -> None:
+    options = _OPTIONS | {"_nrt": False, "forceinline": True}
+
+    @overload(step, jit_options=options, strict=False)
+    def supplied(game: types.BaseNamedTuple, *arguments: types.Type) -> Callable[..., object]:
+        return getattr(_rules_of(game), name, step.__wrapped__)
+
+
+def _register_trait(step: Callable[..., object], name: str) -> None:
+    """A primitive, which takes no time to compile."""
+    type_callable(step)(lambda _: lambda game: numba.typeof(getattr(_rules_of(game), name)))
+
+    @lower_builtin(step, types.BaseNamedTuple)
+    def constant(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, _: object
+    ) -> ir.Value:
+        value = getattr(_rules_of(signature.args[0]), name)
+        return context.get_constant(signature.return_type, value)
+
+
+def _classes_in(kinds: tuple[types.Type, ...]) -> Iterator[type]:
+    for kind in kinds:
+        if isinstance(kind, types.BaseNamedTuple):
+            yield kind.instance_class
+            yield from _classes_in(tuple(kind))
 
 
 def _compile(
-    function: Callable[..., None], signature: tuple[types.Type, ...]
-) -> Callable[..., None]:
+    function: Callable[..., Any], signature: tuple[types.Type, ...], what: str
+) -> Callable[..., Any]:
     # numba checks only the outermost function's file for changes, and would reuse stale code. It
     # names its cache after the function, so the name gets a fingerprint of all the code. Each
     # signature gets its own name too, so that two processes never write one cache index.
     kinds = [(str(kind), getattr(kind, "fields", ())) for kind in signature]
+    classes = [(each, supplied_by(each)) for each in _classes_in(signature)]
     named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-    named.__qualname__ = f"{function.__name__}_{fingerprint(function, kinds, _OPTIONS, _BUILDERS)}"
+    version = fingerprint(function, kinds, classes, _OPTIONS, _BUILDERS)
+    named.__qualname__ = f"{function.__name__}_{version}"
     dispatcher = numba.njit(nogil=True, _nrt=False, **_OPTIONS)(named)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
         dispatcher.enable_caching()
         # numba would add a pickle of the closure, which changes once Python keeps its bytecode.
         dispatcher._cache._index_key = lambda kinds, codegen: (kinds, codegen.magic_tuple())
+    index = getattr(dispatcher._cache, "_cache_file", None)
+    if what and not (index and index._load_index()):
+        logging.getLogger("coordlab").warning("Compiling %s. This is done only once.", what)
     return dispatcher.compile(signature)
 
 
-def as_record(learner: Learner) -> Record:
-    """The learner's parameters as a record, which compiled code can read by name."""
-    kinds = {spec.name: cast(type, spec.type) for spec in learner.parameters()}
-    values = record(**kinds or {"unused": int})
-    for name in kinds:
-        values[name] = getattr(learner, name)
-    return values
+@type_callable(unsigned)
+def _type_unsigned(context: TypingContext) -> Callable[[types.Type], types.Type]:
+    return lambda index: types.uint64
 
 
-def minds_side_by_side(blank: Mind, count: int) -> Mind:
-    """`count` blank minds, as one mind whose fields have a leading axis."""
-    # One allocation for all fields is measurably faster than one for each.
-    ends = np.cumsum([count * field.nbytes // 8 + 1 for field in blank])  # in aligned words
-    buffers = np.split(np.zeros(ends[-1]), ends[:-1])
-    return type(blank)._make(
-        np.ndarray((count, *field.shape), field.dtype, buffer)
-        for field, buffer in zip(blank, buffers, strict=True)
-    )
-
-
-def mind_at(minds: Mind, index: int | np.uint64) -> Mind:
-    """One of several minds. Compiled, it is a view of that row in each field of `minds`."""
-    return minds[0][index]
+@lower_builtin(unsigned, types.Integer)
+def _lower_unsigned(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: tuple[ir.Value]
+) -> ir.Value:
+    return context.cast(builder, arguments[0], signature.args[0], types.uint64)
 
 
 # Written as a primitive because a compiled function cannot return a tuple that holds a record.
@@ -131,4 +159,4 @@ def _lower_mind_at(
     return context.make_tuple(builder, mind, rows)
 
 
-_BUILDERS = (_type_mind_at, _lower_mind_at)
+_BUILDERS = (_type_mind_at, _lower_mind_at, _lower_unsigned, _register_trait, _register_by_game)

@@ -2,7 +2,8 @@
 
 import importlib
 import inspect
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -12,11 +13,13 @@ from typing import cast
 
 import numpy as np
 
-from agents.games import Game, decisive
+from agents.cells import any_action
+from agents.definitions import ACTION, BELIEF, MESSAGE
+from agents.games import Game, Sizes
 from agents.kernels import Floats
 from agents.learner import Learner, LearnerError, Steps
 from agents.randomness import Key, Stream
-from agents.scripted import any_action
+from agents.situations import as_announced, count_heard, observe
 
 _WORDS = {"true": True, "false": False, "none": None}
 _ANSWERS = {
@@ -55,7 +58,7 @@ class Custom(Learner):
     def check(self, game: Game) -> None:
         if not isinstance(self.cls, type) or not callable(getattr(self.cls, "choose", None)):
             raise LearnerError(f"{self.cls!r} is not a class with a method choose(game, rng).")
-        self.instance(game)
+        self.instance(game.blanked())
 
     def instance(self, game: Game) -> object:
         with _explaining_errors(self.label, "could not be created"):
@@ -63,57 +66,74 @@ class Custom(Learner):
                 return self.cls()
             return self.cls(game, **dict(self.options))
 
-    def blank_mind(self, game: Game) -> SimpleNamespace:
-        return SimpleNamespace(player=None, planned={}, last_seen=None)
+    def blank_mind(self, sizes: Sizes) -> SimpleNamespace:
+        return SimpleNamespace(player=None, planned={}, heard_in=None, last_figure=math.nan)
 
     def steps(self) -> Steps:
-        return Steps(choose, learn, begin, speak=speak, hear=hear, expect=expect, autonomous=True)
+        return Steps(
+            choose, learn, begin, speak=speak, expect=expect, reads_the_round=True, autonomous=True
+        )
 
 
 def begin(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> None:
-    mind.player, mind.last_seen = learner.instance(game), None
+    mind.player, mind.last_figure = learner.instance(game.blanked()), math.nan
 
 
 def speak(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
     """A class without `message` announces its choice, and keeps to it unless it has `hear`."""
-    if hasattr(mind.player, "message"):
-        return _answer(learner, game, mind, "message", [stream[0], 1])
+    if hasattr(mind.player, MESSAGE):
+        return _answer(learner, game, mind, MESSAGE, [stream[0], 1])
     action = _answer(learner, game, mind, "choose", stream[0])
     mind.planned = {(game.block, game.round): action}
     return action
 
 
-def hear(learner: Custom, game: Game, mind: SimpleNamespace, heard: Floats) -> None:
-    mind.last_seen = heard.copy()
-    if hasattr(mind.player, "hear"):
-        mind.planned = {}
-        with _explaining_errors(learner.label, f"failed to hear in round {game.round}"):
-            mind.player.hear(game, _as_moves(game, heard))
-
-
 def expect(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
     """A class without `belief` guesses what it last heard or saw."""
-    if hasattr(mind.player, "belief"):
-        return _answer(learner, game, mind, "belief", stream[0])
-    if mind.last_seen is None:
-        return any_action(game, stream)
-    return decisive(game, mind.last_seen)[0]
+    seed = stream[0]
+    _hear(learner, game, mind)
+    if hasattr(mind.player, BELIEF):
+        return _answer(learner, game, mind, BELIEF, seed)
+    return any_action(game, stream) if math.isnan(mind.last_figure) else mind.last_figure
 
 
 def choose(learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream) -> float:
-    if (game.block, game.round) in mind.planned:
+    seed = stream[0]
+    _hear(learner, game, mind)
+    if (game.block, game.round) in mind.planned and game.stage == ACTION:
         return mind.planned[game.block, game.round]
-    return _answer(learner, game, mind, "choose", stream[0])
+    return _answer(learner, game, mind, "choose", seed)
 
 
 def learn(
-    learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream, own: float, others: Floats
+    learner: Custom, game: Game, mind: SimpleNamespace, stream: Stream, own: float, _: Floats
 ) -> None:
-    if len(others):
-        mind.last_seen = others.copy()
+    if game.structure.informs and _may_have_to_guess(game, mind):
+        observe(game, game.space.situation)
+        mind.last_figure = float(game.space.situation[0])
     if hasattr(mind.player, "learn"):
+        shown = game.blanked()
+        action = None if math.isnan(own) else shown.plain(own)
         with _explaining_errors(learner.label, f"failed to learn from round {game.round}"):
-            mind.player.learn(game, *_as_moves(game, [own]), _as_moves(game, others))
+            mind.player.learn(shown, action, shown.others)
+
+
+def _hear(learner: Custom, game: Game, mind: SimpleNamespace) -> None:
+    """Take in the round's messages, once."""
+    if mind.heard_in == (game.block, game.round) or not (heard := count_heard(game)):
+        return
+    mind.heard_in = game.block, game.round
+    if _may_have_to_guess(game, mind):
+        as_announced(game, heard, game.space.situation)
+        mind.last_figure = float(game.space.situation[0])
+    if hasattr(mind.player, "hear"):
+        mind.planned = {}
+        with _explaining_errors(learner.label, f"failed to hear in round {game.round}"):
+            mind.player.hear(game.blanked(), game.heard)
+
+
+def _may_have_to_guess(game: Game, mind: SimpleNamespace) -> bool:
+    return game.structure.definition.guesses is not None and not hasattr(mind.player, BELIEF)
 
 
 def _answer(
@@ -125,18 +145,21 @@ def _answer(
 ) -> float:
     doing, did = _ANSWERS[method]
     with _explaining_errors(learner.label, f"failed to {doing} in round {game.round}"):
-        action = getattr(mind.player, method)(game, np.random.default_rng(seed))
+        action = getattr(mind.player, method)(game.blanked(), np.random.default_rng(seed))
     if not isinstance(action, Real) or not game.allows(cast(float, action)):
-        kind = "a whole number" if game.levels else "a number"
         raise LearnerError(
-            f"{learner.label} {did} {action!r} in round {game.round}. "
-            f"A move is {kind} from {game.lowest:g} to {game.highest:g}."
+            f"{learner.label} {did} {action!r} in round {game.round}. A move is {_moves(game)}."
         )
     return float(action)
 
 
-def _as_moves(game: Game, actions: Iterable[float]) -> list[float]:
-    return list(map(int if game.levels else float, actions))
+def _moves(game: Game) -> str:
+    span = f"from {game.lowest:g} to {game.highest:g}"
+    if not game.levels:
+        return f"a number {span}"
+    if game.actions == list(range(int(game.lowest), int(game.highest) + 1)):
+        return f"a whole number {span}"
+    return f"one of {', '.join(f'{action:g}' for action in game.actions)}"
 
 
 @contextmanager

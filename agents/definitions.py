@@ -93,4 +93,5 @@ class Definition:
     seats: tuple[str, ...] = ()  # each seat's role; empty if there are no roles
     neighbours: tuple[tuple[int, ...], ...] = ()  # of each seat; empty if there is no network
     guesses: Actions | None = None  # the possible beliefs; None if there is no one figure to guess
+    guesses_by_seat: Mapping[int, Actions] = field(default_factory=dict, hash=False)  # if others
     cost: float = 0.0  # of a game whose costs are dealt to the groups

@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.games import (
-    Game,
-    decisive,
-    from_unit,
-    lowest_of,
+from agents.cells import (
     nearest_action,
-    payoff_against,
-    role,
-    tie_margin,
 )
-from agents.kernels import Floats, Record, kernel, record
-from agents.learner import Learner, Steps, parameter
+from agents.games import Game, Sizes, role
+from agents.imagining import as_played
+from agents.kernels import Floats, Record, kernel, lowest_of, record
+from agents.learner import OneStageLearner, Steps, parameter
+from agents.payoffs import (
+    tie_margin,
+    would_earn,
+)
 from agents.randomness import Stream, integer, normal, uniform
 from agents.scripted import expect_a_repeat
 
@@ -32,18 +31,19 @@ class EvolutionaryMind(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evolutionary(Learner):
+class Evolutionary(OneStageLearner):
     """Keeps a pool of candidate actions, and copies those that would have paid most last round."""
 
     name = "evolutionary"
+    plain_microseconds = 500
     candidates: int = parameter(50, 1, 1000, "Size of the pool (J)")
     experimentation: float = parameter(0.03, 0, 1, "Probability that a candidate is redrawn (rho)")
     spread: float = parameter(0.1, 0, 1, "Standard deviation of a redraw, as a share of the range")
 
-    def blank_mind(self, game: Game) -> EvolutionaryMind:
-        pools, space = np.zeros((2, game.roles, self.candidates)), np.zeros((2, self.candidates))
+    def blank_mind(self, sizes: Sizes) -> EvolutionaryMind:
+        pools, space = np.zeros((2, sizes.roles, self.candidates)), np.zeros((2, self.candidates))
         return EvolutionaryMind(
-            record(unused=int), pools[0], pools[1], np.zeros(game.roles), *space
+            record(unused=int), pools[0], pools[1], np.zeros(sizes.roles), *space
         )
 
     def steps(self) -> Steps:
@@ -52,7 +52,7 @@ class Evolutionary(Learner):
 
 @kernel
 def begin(learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream) -> None:
-    for side in range(game.roles):
+    for side in range(game.terms.roles):
         mind.last_seen[side] = np.nan
         for index in range(learner.candidates):
             mind.candidates[side, index], mind.forgone[side, index] = uniform(stream), 0.0
@@ -81,12 +81,12 @@ def choose(learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: St
 
 @kernel
 def reply(
-    learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream, heard: Floats
+    learner: Evolutionary, game: Game, mind: EvolutionaryMind, stream: Stream, announced: Floats
 ) -> float:
     """Value the candidates against the messages, in place of the last round."""
-    candidates, named = mind.candidates[role(game)], decisive(game, heard)
+    candidates = mind.candidates[role(game)]
     for index in range(learner.candidates):
-        mind.values[index] = payoff_against(game, from_unit(game, candidates[index]), named)
+        mind.values[index] = would_earn(game, as_played(game, candidates[index]), announced)
     return select(game, candidates, mind.values, stream)
 
 
@@ -119,12 +119,12 @@ def learn(
     mind: EvolutionaryMind,
     stream: Stream,
     own: float,
-    others: Floats,
+    situation: Floats,
 ) -> None:
-    candidates, seen = mind.candidates[role(game)], decisive(game, others)
-    mind.last_seen[role(game)] = seen[0]
+    candidates = mind.candidates[role(game)]
+    mind.last_seen[role(game)] = situation[0]
     for index in range(learner.candidates):
         point = experiment(learner, candidates[index], stream)
         mind.rivals[index] = point
-        mind.values[index] = payoff_against(game, from_unit(game, point), seen)
+        mind.values[index] = would_earn(game, as_played(game, point), situation)
     replicate(learner, game, mind, stream)

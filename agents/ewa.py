@@ -11,22 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import action_in, cell_count, cell_of
-from agents.games import (
-    BATTLE,
-    Game,
-    decisive,
-    favourite,
-    payoff_against,
-    payoff_scale,
-    placed,
-    role,
-    to_unit,
+from agents.cells import (
+    action_in,
+    cell_count,
+    cell_of,
 )
+from agents.games import Game, Sizes, as_seat, role
 from agents.kernels import Floats, Record, kernel, record
-from agents.learner import Learner, Steps, parameter
+from agents.learner import OneStageLearner, Steps, parameter
+from agents.payoffs import (
+    is_mirrored,
+    payoff_scale,
+    would_earn,
+)
 from agents.randomness import Stream, uniform
 from agents.scripted import expect_a_repeat
+from agents.situations import all_choose, partner_of
 
 
 class EwaMind(NamedTuple):
@@ -39,7 +39,7 @@ class EwaMind(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ewa(Learner):
+class Ewa(OneStageLearner):
     """Is drawn to actions by what they earned, and by what they would have earned."""
 
     name = "ewa"
@@ -53,9 +53,9 @@ class Ewa(Learner):
         0.0, -1, 1, "Tilt of the first attractions to the top effort or one's favourite"
     )
 
-    def blank_mind(self, game: Game) -> EwaMind:
-        attractions, probabilities = np.zeros((2, game.roles, cell_count(game)))
-        experience, last_seen = np.zeros((2, game.roles))
+    def blank_mind(self, sizes: Sizes) -> EwaMind:
+        attractions, probabilities = np.zeros((2, sizes.roles, sizes.cells))
+        experience, last_seen = np.zeros((2, sizes.roles))
         swayed = np.zeros_like(attractions[0])
         return EwaMind(
             record(unused=int), attractions, probabilities, experience, last_seen, swayed
@@ -72,43 +72,45 @@ class Ewa(Learner):
 @kernel
 def slot(game: Game, cell: int) -> int:
     """Where a cell's attraction is kept. One's favourite has the same slot in either seat."""
-    if game.form != BATTLE or to_unit(game, favourite(game, game.seat)) > 0.5:
-        return cell
-    return cell_count(game) - 1 - cell
+    return cell_count(game) - 1 - cell if is_mirrored(game) else cell
 
 
 @kernel
-def scaled_payoff(
-    game: Game, cell: int, others: tuple[float, float], extremes: tuple[float, float]
-) -> float:
+def scaled_payoff(game: Game, cell: int, situation: Floats, extremes: tuple[float, float]) -> float:
     worst, best = extremes
-    earned = payoff_against(game, action_in(game, cell), others)
+    earned = would_earn(game, action_in(game, cell), situation)
     return (earned - worst) / (best - worst) if best > worst else 0.0
 
 
 @kernel
 def begin(learner: Ewa, game: Game, mind: EwaMind, stream: Stream) -> None:
-    for side in range(game.roles):
-        seat = side + 1 if game.roles == 2 else game.seat
-        begin_role(learner, placed(game, game.cost, seat, game.block, game.round), mind)
+    if game.terms.roles == 1:
+        begin_role(learner, game, mind)
+        return
+    begun = 0
+    for index in range(game.structure.players):
+        if game.structure.place_at[index].side == begun:
+            begin_role(learner, as_seat(game, index + 1, index + 1), mind)
+            begun += 1
 
 
 @kernel
 def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
-    """First attractions are the payoffs against one other who plays at random, plus the tilt."""
+    """First attractions are the payoffs against others who all make one random choice, plus the tilt."""
     cells, side, extremes = cell_count(game), role(game), payoff_scale(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
     totals = mind.probabilities[side]  # used as working space until `logit` fills it
     for cell in range(cells):
         totals[cell] = 0.0
-    for other in range(cells):
-        action = action_in(game, other)
+    cases = cell_count(partner_of(game))
+    for other in range(cases):
+        all_choose(game, other, game.space.situation)
         for cell in range(cells):
-            totals[cell] += scaled_payoff(game, cell, (action, action), extremes)
+            totals[cell] += scaled_payoff(game, cell, game.space.situation, extremes)
     for cell in range(cells):
         place = slot(game, cell)
         tilt = learner.optimism * place / (cells - 1)
-        mind.attractions[side, place] = totals[cell] / cells + tilt
+        mind.attractions[side, place] = totals[cell] / cases + tilt
     logit(learner, mind.attractions[side], mind.probabilities[side], cells)
 
 
@@ -136,7 +138,7 @@ def draw_action(game: Game, probabilities: Floats, stream: Stream) -> float:
         left -= probabilities[slot(game, cell)]
         if left < 0.0:
             return action_in(game, cell)
-    return game.highest
+    return game.options.highest
 
 
 @kernel
@@ -150,7 +152,7 @@ def update_attractions(
     game: Game,
     mind: EwaMind,
     played: int,
-    others: tuple[float, float],
+    situation: Floats,
     updated: Floats,
 ) -> None:
     """Write to `updated` the attractions that follow a round in which cell `played` was chosen."""
@@ -158,35 +160,38 @@ def update_attractions(
     after, extremes = learner.rho * before + 1.0, payoff_scale(game)
     for cell in range(cell_count(game)):
         weight = 1.0 if cell == played else learner.delta
-        earned = weight * scaled_payoff(game, cell, others, extremes)
+        earned = weight * scaled_payoff(game, cell, situation, extremes)
         kept = learner.phi * before * attractions[slot(game, cell)]
         updated[slot(game, cell)] = (kept + earned) / after
 
 
 @kernel
-def sway(learner: Ewa, game: Game, mind: EwaMind, heard: Floats) -> None:
+def sway(learner: Ewa, game: Game, mind: EwaMind, announced: Floats) -> None:
     """For this choice alone, the messages count as a round in which every payoff was forgone."""
-    update_attractions(learner, game, mind, -1, decisive(game, heard), mind.swayed)
+    update_attractions(learner, game, mind, -1, announced, mind.swayed)
     logit(learner, mind.swayed, mind.swayed, cell_count(game))
 
 
 @kernel
-def reply(learner: Ewa, game: Game, mind: EwaMind, stream: Stream, heard: Floats) -> float:
-    sway(learner, game, mind, heard)
+def reply(learner: Ewa, game: Game, mind: EwaMind, stream: Stream, announced: Floats) -> float:
+    sway(learner, game, mind, announced)
     return draw_action(game, mind.swayed, stream)
 
 
 @kernel
-def reply_probability(learner: Ewa, game: Game, mind: EwaMind, cell: int, heard: Floats) -> float:
-    sway(learner, game, mind, heard)
+def reply_probability(
+    learner: Ewa, game: Game, mind: EwaMind, cell: int, announced: Floats
+) -> float:
+    sway(learner, game, mind, announced)
     return mind.swayed[slot(game, cell)]
 
 
 @kernel
 def learn(
-    learner: Ewa, game: Game, mind: EwaMind, stream: Stream, own: float, others: Floats
+    learner: Ewa, game: Game, mind: EwaMind, stream: Stream, own: float, situation: Floats
 ) -> None:
-    side, seen = role(game), decisive(game, others)
-    update_attractions(learner, game, mind, cell_of(game, own), seen, mind.attractions[side])
-    mind.experience[side], mind.last_seen[side] = learner.rho * mind.experience[side] + 1.0, seen[0]
+    side, played = role(game), -1 if math.isnan(own) else cell_of(game, own)
+    update_attractions(learner, game, mind, played, situation, mind.attractions[side])
+    mind.experience[side] = learner.rho * mind.experience[side] + 1.0
+    mind.last_seen[side] = situation[0]
     logit(learner, mind.attractions[side], mind.probabilities[side], cell_count(game))

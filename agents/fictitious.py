@@ -1,39 +1,51 @@
 """Fictitious play (Brown 1951), as in Myung and Romero 2010, appendix A.1."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.cells import CONTINUOUS_CELLS, action_in, cell_count
-from agents.games import BATTLE, ORDER_STATISTIC, Game, decisive, payoff_against, role, tie_margin
+from agents.cells import (
+    action_in,
+    any_action,
+    cell_count,
+)
+from agents.games import Game, Sizes, role
 from agents.kernels import Floats, Record, kernel, record
-from agents.learner import Learner, Steps, switch
+from agents.learner import OneStageLearner, Steps, switch
+from agents.payoffs import (
+    has_kinks,
+    is_linear,
+    seats_differ,
+    tie_margin,
+    varies,
+    would_earn,
+)
 from agents.randomness import Stream, integer
-from agents.scripted import any_action
 
 
 class FictitiousMind(NamedTuple):
     state: Record
-    seen: Floats  # [round, 2]: the others' decisive actions in each round so far
-    seen_as: NDArray[np.int8]  # [round]: the role that this seat had
+    seen: Floats  # [round]: the situation in each round so far
+    seen_as: NDArray[np.int16]  # [round]: the role that this seat had
     candidates: Floats  # the actions that can be a best response
     totals: Floats  # what each candidate would have earned over the rounds in the present role
     swayed: Floats  # working space: the totals with the messages added
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fictitious(Learner):
+class Fictitious(OneStageLearner):
     """Opens at random, then plays a best response to all the rounds that it has seen."""
 
     name = "fictitious"
     random_ties: bool = switch(True, "Draw among tied best responses; if false, take the lowest")
 
-    def blank_mind(self, game: Game) -> FictitiousMind:
-        candidates = game.levels or CONTINUOUS_CELLS + game.rounds + 1
+    def blank_mind(self, sizes: Sizes) -> FictitiousMind:
+        candidates = sizes.cells + (sizes.rounds + 1 if sizes.continuous else 0)
         state = record(rounds=int, candidates=int, cost=float, seat=int)
-        seen, seen_as = np.zeros((game.rounds, 2)), np.zeros(game.rounds, np.int8)
+        seen, seen_as = np.zeros((sizes.rounds, sizes.situation)), np.zeros(sizes.rounds, np.int16)
         return FictitiousMind(state, seen, seen_as, *np.zeros((3, candidates)))
 
     def steps(self) -> Steps:
@@ -48,14 +60,14 @@ def begin(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream)
 
 @kernel
 def list_candidates(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> None:
-    """Without a penalty, a continuous best response lies at an end or at an action seen."""
+    """If payoffs are linear, a continuous best response lies at an end or at an action seen."""
     mind.state.candidates, mind.state.cost, mind.state.seat = 0, game.cost, game.seat
-    if game.levels or game.penalty:
+    if game.options.levels or not is_linear(game):
         for cell in range(cell_count(game)):
             add_candidate(game, mind, action_in(game, cell))
     else:
-        add_candidate(game, mind, game.lowest)
-        add_candidate(game, mind, game.highest)
+        add_candidate(game, mind, game.options.lowest)
+        add_candidate(game, mind, game.options.highest)
     for past in range(mind.state.rounds):
         consider(game, mind, mind.seen[past, 0])
 
@@ -65,7 +77,7 @@ def total_payoff(game: Game, mind: FictitiousMind, action: float) -> float:
     total = 0.0
     for past in range(mind.state.rounds):
         if mind.seen_as[past] == role(game):
-            total += payoff_against(game, action, (mind.seen[past, 0], mind.seen[past, 1]))
+            total += would_earn(game, action, mind.seen[past])
     return total
 
 
@@ -79,7 +91,7 @@ def add_candidate(game: Game, mind: FictitiousMind, action: float) -> None:
 @kernel
 def consider(game: Game, mind: FictitiousMind, action: float) -> None:
     """Add another's continuous effort to the candidates: expected payoff has a kink there."""
-    if game.levels or game.form != ORDER_STATISTIC:
+    if game.options.levels or not has_kinks(game) or math.isnan(action):
         return
     known = False
     for index in range(mind.state.candidates):
@@ -89,13 +101,13 @@ def consider(game: Game, mind: FictitiousMind, action: float) -> None:
 
 
 @kernel
-def follow_payoff_table(game: Game, mind: FictitiousMind) -> None:
-    """Recompute the totals if rematching has given this seat another cost or role."""
-    new_seat = (game.form == BATTLE or game.roles == 2) and game.seat != mind.state.seat
-    if new_seat or game.cost != mind.state.cost:
-        mind.state.cost, mind.state.seat = game.cost, game.seat
-        for index in range(mind.state.candidates):
-            mind.totals[index] = total_payoff(game, mind, mind.candidates[index])
+def follow_payoff_table(
+    learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream, choosing: bool
+) -> None:
+    """Value the past again if the seat has another cost or role, or each round has its own table."""
+    new_seat = game.seat != mind.state.seat and (seats_differ(game) or game.terms.roles > 1)
+    if new_seat or game.cost != mind.state.cost or (choosing and varies(game)):
+        list_candidates(learner, game, mind, stream)
 
 
 @kernel
@@ -121,20 +133,20 @@ def best_response(
 def choose(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream) -> float:
     if mind.state.rounds == 0:
         return any_action(game, stream)
-    follow_payoff_table(game, mind)
+    follow_payoff_table(learner, game, mind, stream, True)
     return best_response(learner, game, mind, mind.totals, stream)
 
 
 @kernel
 def reply(
-    learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream, heard: Floats
+    learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream, announced: Floats
 ) -> float:
     """For this choice alone, the messages count as one more round."""
-    follow_payoff_table(game, mind)
-    named, lasting = decisive(game, heard), mind.state.candidates
-    consider(game, mind, named[0])
+    follow_payoff_table(learner, game, mind, stream, True)
+    lasting = mind.state.candidates
+    consider(game, mind, announced[0])
     for index in range(mind.state.candidates):
-        earned = payoff_against(game, mind.candidates[index], named)
+        earned = would_earn(game, mind.candidates[index], announced)
         mind.swayed[index] = mind.totals[index] + earned
     choice = best_response(learner, game, mind, mind.swayed, stream)
     mind.state.candidates = lasting
@@ -150,9 +162,9 @@ def expect(learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream
             count, total = count + 1, total + mind.seen[past, 0]
     if count == 0:
         return any_action(game, stream)
-    belief, most = min(max(total / count, game.lowest), game.highest), 0
-    for level in range(game.levels):
-        action, times = game.lowest + level, 0
+    belief, most = min(max(total / count, game.options.lowest), game.options.highest), 0
+    for level in range(game.options.levels):
+        action, times = action_in(game, level), 0
         for past in range(mind.state.rounds):
             times += int(mind.seen_as[past] == role(game) and mind.seen[past, 0] == action)
         if times > most:
@@ -167,12 +179,13 @@ def learn(
     mind: FictitiousMind,
     stream: Stream,
     own: float,
-    others: Floats,
+    situation: Floats,
 ) -> None:
-    follow_payoff_table(game, mind)
-    seen, now = decisive(game, others), mind.state.rounds
-    mind.seen[now, 0], mind.seen[now, 1], mind.seen_as[now] = seen[0], seen[1], role(game)
-    mind.state.rounds = now + 1
+    follow_payoff_table(learner, game, mind, stream, False)
+    now = mind.state.rounds
+    for index in range(len(situation)):
+        mind.seen[now, index] = situation[index]
+    mind.seen_as[now], mind.state.rounds = role(game), now + 1
     for index in range(mind.state.candidates):
-        mind.totals[index] += payoff_against(game, mind.candidates[index], seen)
-    consider(game, mind, seen[0])
+        mind.totals[index] += would_earn(game, mind.candidates[index], situation)
+    consider(game, mind, situation[0])

@@ -10,11 +10,19 @@ from types import CodeType, FunctionType
 
 import numpy as np
 
+from agents.kernels import BY_GAME, TRAITS
+
 
 def fingerprint(*things: object) -> str:
     """Changes with `things`, and with any function or constant that a function among them uses."""
     words = _describe(things, set())
     return hashlib.sha256("\n".join(words).encode()).hexdigest()[:16]
+
+
+def supplied_by(rules: type) -> list[object]:
+    """The kernels and traits that a game's class supplies, for a fingerprint."""
+    names = sorted({*BY_GAME.values(), *TRAITS.values()})
+    return [(name, getattr(rules, name)) for name in names if hasattr(rules, name)]
 
 
 def _describe(thing: object, seen: set[FunctionType]) -> Iterator[str]:

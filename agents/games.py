@@ -1,93 +1,285 @@
-"""The three families of game, and what each pays. `Game.form` says which family a game is in."""
+"""One seat's knowledge of one round, and the kernels that read it or move it to another place."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.kernels import TIE, Floats, kernel
+from agents.definitions import ACTION, MESSAGE, Actions, Definition, Payoffs
+from agents.kernels import Floats, kernel, unsigned
+from agents.randomness import Stream, new_stream
+from agents.stages import ACTIONS, REFEREE
+from agents.structure import Structure, structure_of
 
-ORDER_STATISTIC, BATTLE, MATRIX = range(3)
-MINIMUM, MEDIAN, MAXIMUM = range(3)
-SHOW_ALL, SHOW_STATISTIC, SHOW_NOTHING = range(3)
-NO_MESSAGES, INTENT, LEADER, CHAT = range(4)
+BEFORE_THE_ROUND = -1  # a step at which nothing is shown yet
 
-STATISTICS = ("minimum", "median", "maximum")
-MESSAGES = ("none", "intent", "leader", "chat")
 
-_NO_MATRIX = np.zeros((2, 0, 0))
-_NO_MATRIX.setflags(write=False)
+class Terms(NamedTuple):
+    """What a block's instructions say, besides the game itself."""
+
+    rounds: int = 1  # the block's rounds that are certain to be played
+    rematched: bool = False  # whether groups are drawn again every round
+    roles: int = 1  # for how many roles a learner keeps a separate memory
+    afresh: bool = True  # whether learners start again in this block
+    changed: bool = False  # whether payoffs, group size or feedback differ from the block before
+    belief_prize: float = 0.0
+    position: int = 0  # when it is played, if the blocks are in random order
+
+
+class Options(NamedTuple):
+    """The possible answers to the present question."""
+
+    lowest: float
+    highest: float
+    levels: int  # how many there are; 0 where any number in range will do
+    cells: Floats  # all of them, or even steps through their range
+    evenly: bool  # whether they are evenly spaced
+    ordered: bool
+
+
+class Space(NamedTuple):
+    """Working space for kernels, which create no arrays. It holds nothing that lasts."""
+
+    stream: Stream
+    situation: Floats  # the one that a learner is handed
+    spare: Floats  # another situation
+    row: Floats  # a number for each seat
+    imagined: Floats  # a group's table
 
 
 class Game(NamedTuple):
-    """All that the instructions and the screen tell one seat about one round."""
+    """Kernels read the fields. The properties are for plain Python, a researcher's class included.
 
-    # `as_basic` replaces these four by position, so they must come first.
-    form: int
-    statistic: int = MINIMUM
-    penalty: float = 0.0
-    roles: int = 1  # 2 if a participant may get either role of an asymmetric matrix
+    The simulator gives all seats the true table, so kernels must read it through `known`.
+    Everything else gets a copy in which the hidden numbers are blank: see `blanked`.
+    """
 
-    lowest: float = 0.0
-    highest: float = 1.0
-    levels: int = 0  # how many whole-number actions there are; 0 where any number in range will do
-    # An order statistic.
-    benefit: float = 0.0
-    constant: float = 0.0
-    # The battle of the sexes.
-    high: float = 0.0
-    low: float = 0.0
-    miss: float = 0.0
-    # A matrix.
-    matrix: Floats = _NO_MATRIX  # [seat, own action, the other's action], all from 0
-    largest_entry: float = 0.0  # in absolute value
+    payoffs: Payoffs
+    structure: Structure
+    terms: Terms
+    space: Space
+    options: Options
+    step: int
+    table: Floats  # at [column, row]
+    first: int  # the row of seat 1
+    viewer: int  # the seat, or `REFEREE`
+    cost: float  # that was dealt to the group
+    seat: int
+    block: int
+    round: int
 
-    players: int = 2
-    rounds: int = 1  # the block's rounds that are certain to be played
-    rematched: bool = False  # whether groups are drawn again every round
-    feedback: int = SHOW_ALL
-    messages: int = NO_MESSAGES
-    beliefs: bool = False
-    belief_prize: float = 0.0
-    afresh: bool = True  # whether learners start again in this block
-    changed: bool = False  # whether payoffs, group size or feedback differ from the block before
+    @classmethod
+    def of(
+        cls,
+        definition: Definition,
+        players: int = 2,
+        feedback: str = "",
+        messages: str = "none",
+        beliefs: bool = False,
+        terms: Terms | None = None,
+        block: int = 1,
+    ) -> Game:
+        """As seat 1 meets it before round 1. The feedback is by default the game's first."""
+        word = feedback or next(iter(definition.feedbacks))
+        structure = structure_of(definition, players, word, messages, beliefs)
+        return cls(
+            payoffs=definition.payoffs,
+            structure=structure,
+            terms=terms or Terms(),
+            space=new_space(structure),
+            options=options_at(structure, structure.place_at[0].home),
+            step=BEFORE_THE_ROUND,
+            table=structure.blank_table(),
+            first=0,
+            viewer=1,
+            cost=definition.cost,
+            seat=1,
+            block=block,
+            round=1,
+        )
 
-    # `placed` replaces these four by position, so they must come last.
-    cost: float = 0.0
-    seat: int = 1
-    block: int = 1
-    round: int = 1
+    # The present question.
 
     @property
-    def actions(self) -> list[int]:
-        """The legal actions of a discrete game."""
-        return [int(self.lowest) + level for level in range(self.levels)]
+    def question(self) -> Actions:
+        return self.structure.steps[self._asking].stage.actions
 
     @property
-    def statistic_name(self) -> str:
-        return STATISTICS[self.statistic]
+    def stage(self) -> str:
+        return self.structure.steps[self._asking].stage.name
+
+    @property
+    def lowest(self) -> float:
+        return self.options.lowest
+
+    @property
+    def highest(self) -> float:
+        return self.options.highest
+
+    @property
+    def levels(self) -> int:
+        return self.options.levels
+
+    @property
+    def ordered(self) -> bool:
+        return self.options.ordered
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.question.labels
+
+    @property
+    def actions(self) -> list[float]:
+        """The possible answers. It is empty if any number in range will do."""
+        return list(map(self.plain, self.question.values))
+
+    def allows(self, answer: float) -> bool:
+        return self.question.allows(answer)
+
+    # The seat and its block.
+
+    @property
+    def players(self) -> int:
+        return self.structure.players
+
+    @property
+    def role(self) -> str:
+        return (self.structure.definition.seats or [""] * self.seat)[self.seat - 1]
+
+    @property
+    def neighbours(self) -> tuple[int, ...]:
+        return (self.structure.definition.neighbours or [()] * self.seat)[self.seat - 1]
+
+    @property
+    def beliefs(self) -> bool:
+        return self.structure.beliefs
+
+    @property
+    def parameters(self) -> Mapping[str, object]:
+        return self.payoffs.parameters
 
     @property
     def minimum_only(self) -> bool:
-        return self.feedback == SHOW_STATISTIC and self.statistic == MINIMUM
+        return self.structure.feedback_word == "minimum" and bool(self.results_shown)
 
     @property
-    def symmetric(self) -> bool:
-        """Whether all seats have one payoff table."""
-        return self.high == self.low and np.array_equal(*self.matrix)
+    def rounds(self) -> int:
+        return self.terms.rounds
 
-    def allows(self, action: float) -> bool:
-        return self.lowest <= action <= self.highest and (not self.levels or action == int(action))
+    @property
+    def rematched(self) -> bool:
+        return self.terms.rematched
+
+    @property
+    def afresh(self) -> bool:
+        return self.terms.afresh
+
+    @property
+    def changed(self) -> bool:
+        return self.terms.changed
+
+    @property
+    def belief_prize(self) -> float:
+        return self.terms.belief_prize
+
+    @property
+    def position(self) -> int:
+        """When the block is played, counted from 1."""
+        return self.terms.position or self.block
+
+    # What the seat is shown.
+
+    def value(self, name: str, seat: int | None = None) -> float | None:
+        """An answer, a draw or a result of some seat, by default this one. None if not shown."""
+        if name not in self.structure.columns and f"={name}" not in self.structure.columns:
+            return None
+        column, index = self.structure.column(name), (seat or self.seat) - 1
+        number = known(self, column, index)
+        if index == self.seat - 1 and any(name == each.name for each in self.structure.stages):
+            number = float(self.table[column, self.first + index])  # it may be ahead of its group
+        return None if math.isnan(number) else number
+
+    @property
+    def results_shown(self) -> tuple[str, ...]:
+        return self.structure.feedback.results
+
+    @property
+    def shown(self) -> dict[str, float | dict[int, float]]:
+        """By name, each draw and result that is shown, and each stage's answers by seat."""
+        structure = self.structure
+        names = [*(draw.name for draw in structure.draws), *self.results_shown, "payoff"]
+        numbers = {name: value for name in names if (value := self.value(name)) is not None}
+        answers = {stage.name: self._answers(stage.name) for stage in structure.stages}
+        return numbers | {name: by_seat for name, by_seat in answers.items() if by_seat}
+
+    @property
+    def heard(self) -> list[float]:
+        """The others' messages, in seat order."""
+        return self._of_others(MESSAGE)
+
+    @property
+    def others(self) -> list[float]:
+        """The feedback as a list: the results that are shown, or else the others' actions."""
+        results = (self.value(f"={name}") for name in self.results_shown)
+        shown = [self.plain(result) for result in results if result is not None]
+        return shown or self._of_others(ACTION)
 
     def payoff(self, own: float, others: Floats | Sequence[float]) -> float:
         """What this seat earns with `own` when the feedback on the others is `others`."""
         if not len(others):
             raise ValueError("A payoff depends on the others' actions, and `others` is empty.")
-        return float(payoff_against(self, own, decisive(self, others)))
+        return float(self.payoffs.against(self, own, np.array(others, float)))
 
-    # An array cannot be hashed or compared as a whole, so the matrix is compared as bytes.
+    # The same game elsewhere.
+
+    def for_seat(self, seat: int) -> Game:
+        """As another seat meets it, with the actions of that seat."""
+        return as_seat(self, seat, seat)
+
+    def with_terms(self, **changes: Any) -> Game:
+        return self._replace(terms=self.terms._replace(**changes))
+
+    def at_position(self, position: int) -> Game:
+        return self.with_terms(position=position)
+
+    def resized(self, players: int) -> Game:
+        """The same game in a group of another size."""
+        own = self.structure
+        talk = own.feedback_word, own.messages, own.beliefs
+        game = Game.of(own.definition, players, *talk, self.terms, self.block)
+        return game._replace(cost=self.cost, round=self.round).for_seat(self.seat)
+
+    def blanked(self) -> Game:
+        """A copy that holds only what the seat is shown, and that any thread may use."""
+        group = self.table[: len(self.structure.columns), self.first : self.first + self.players]
+        shown = self.structure.shown_at[:, self.viewer] <= self.step
+        table = np.where(shown, group, np.nan)
+        return self._replace(table=table, first=0, space=new_space(self.structure))
+
+    @property
+    def _asking(self) -> int:
+        asks = 0 <= self.step < self.structure.end
+        return self.step if asks else int(self.structure.place_at[self.seat - 1].home)
+
+    def plain(self, number: float) -> float:
+        """An `int`, if it is a whole number in a game of listed actions."""
+        return int(number) if self.levels and number == int(number) else float(number)
+
+    def _answers(self, name: str) -> dict[int, float]:
+        values = ((seat, self.value(name, seat)) for seat in range(1, self.players + 1))
+        return {seat: self.plain(value) for seat, value in values if value is not None}
+
+    def _of_others(self, name: str) -> list[float]:
+        return [value for seat, value in self._answers(name).items() if seat != self.seat]
+
+    # An array cannot be hashed or compared as a whole, so the table is compared as bytes.
     def _comparable(self) -> tuple[object, ...]:
-        return tuple(field.tobytes() if field is self.matrix else field for field in self)
+        table = self.table[:, self.first : self.first + self.players].tobytes()
+        place = self.step, self.viewer, self.cost, self.seat, self.block, self.round
+        return self.structure, self.terms, table, place
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Game) and self._comparable() == other._comparable()
@@ -99,196 +291,131 @@ class Game(NamedTuple):
         return hash(self._comparable())
 
 
+def _setting(game: Game, name: str) -> object:
+    """A researcher's class may read these in any game. One that lacks them has the default."""
+    defaults = dict.fromkeys(("benefit", "penalty", "constant", "high", "low", "miss"), 0.0)
+    if name not in (*defaults, "statistic_name"):
+        raise AttributeError(f"The game has no attribute {name!r}.")
+    return getattr(game.payoffs, name, defaults.get(name, "minimum"))
+
+
+Game.__getattr__ = _setting  # type: ignore[attr-defined]
+
+
+class Sizes(NamedTuple):
+    """The most that a learner meets in a session, for which its memory is laid out."""
+
+    rounds: int  # to remember
+    roles: int = 1
+    cells: int = 2
+    continuous: bool = False
+    situation: int = 2
+    watched: int = 1  # other seats whose actions it is shown
+    reach: int = 2  # seats that its payoff depends on, its own included
+    columns: int = 2
+
+    @classmethod
+    def of(cls, games: Sequence[Game], rounds: int) -> Sizes:
+        structures = {game.structure for game in games}
+        steps = np.concatenate([structure.step_at for structure in structures])
+        return cls(
+            rounds=rounds,
+            roles=max(game.terms.roles for game in games),
+            cells=int((steps["end_cell"] - steps["first_cell"]).max()),
+            continuous=not steps["levels"].all(),
+            situation=max(len(game.space.situation) for game in games),
+            watched=max(structure.most_watched for structure in structures),
+            reach=max(map(_largest_reach, structures)),
+            columns=max(len(structure.columns) for structure in structures),
+        )
+
+
+def _largest_reach(structure: Structure) -> int:
+    degrees = structure.place_at["end_link"] - structure.place_at["first_link"]
+    return int(degrees.max()) + 1 if structure.local else structure.players
+
+
+def new_space(structure: Structure) -> Space:
+    situation, spare = np.zeros((2, structure.definition.payoffs.situation_size))
+    return Space(
+        new_stream(), situation, spare, np.zeros(structure.players), structure.blank_table()
+    )
+
+
 @kernel
-def placed(game: Game, cost: float, seat: int, block: int, round: int) -> Game:
-    """The same game as one seat meets it in one round."""
-    return Game(*game[:-4], cost, seat, block, round)
-
-
-def is_basic(game: Game) -> bool:
-    """Whether it is plain minimum effort or the battle of the sexes, with actions only."""
-    staged = game.beliefs or game.messages in (INTENT, LEADER)
-    return not staged and game.form != MATRIX and game.statistic == MINIMUM and not game.penalty
+def known(game: Game, column: int, index: int) -> float:
+    """A number of the seat at `index`, or NaN if there is none that the viewer is shown."""
+    column_at, index_at = unsigned(column), unsigned(index)
+    if game.structure.shown_at[column_at, unsigned(game.viewer), index_at] > game.step:
+        return np.nan
+    return float(game.table[column_at, unsigned(game.first + index)])
 
 
 @kernel
-def as_basic(game: Game) -> Game:
-    """A game that `is_basic`, with constants that let the compiler drop other games' code."""
-    form = BATTLE if game.form == BATTLE else ORDER_STATISTIC
-    return Game(form, MINIMUM, 0.0, 1, *game[4:])
+def own_action(game: Game) -> float:
+    """When the round is over. It is NaN if the seat was not asked for one."""
+    return float(game.table[ACTIONS, unsigned(game.first + game.seat - 1)])
 
 
 @kernel
 def role(game: Game) -> int:
-    """The seat's role, counted from 0. A learner keeps a separate memory for each role."""
-    return game.seat - 1 if game.roles == 2 else 0
+    """Which of a learner's memories serves this seat, counted from 0."""
+    return game.structure.place_at[game.seat - 1].side if game.terms.roles > 1 else 0
 
 
 @kernel
-def favourite(game: Game, seat: int) -> float:
-    """The meeting point that pays `seat` most in the battle of the sexes.
-
-    The papers differ: seat 1 prefers the upper action in Andalman and Kemp's discrete game and the
-    lower one in Myung and Romero's continuous game.
-    """
-    return game.highest if (seat == 1) == (game.levels > 0) else game.lowest
-
-
-@kernel
-def payoff(game: Game, seat: int, own: float, other: float) -> float:
-    """What `seat` earns with `own`, when `other` is the partner's action or the group's statistic.
-
-    For a minimum or a maximum, `other` may leave out the seat's own action. A learner may ask about
-    a point between two actions. A matrix then pays as for the nearer action. The battle of the
-    sexes is bilinear between its corners, which is also how the continuous game is defined.
-    """
-    if game.form == ORDER_STATISTIC:
-        if game.statistic == MINIMUM:
-            other = min(own, other)
-        elif game.statistic == MAXIMUM:
-            other = max(own, other)
-        earned = game.benefit * other - game.cost * own + game.constant
-        return earned - game.penalty * (own - other) * (own - other) if game.penalty else earned
-    if game.form == MATRIX:
-        return game.matrix[seat - 1, int(own - 0.5), int(other - 0.5)]
-    liked = favourite(game, seat)
-    own_away, other_away = abs(own - liked), abs(other - liked)
-    mine, theirs = (1.0 - own_away) * (1.0 - other_away), own_away * other_away
-    return game.high * mine + game.low * theirs + game.miss * (1.0 - mine - theirs)
+def options_at(structure: Structure, step: int) -> Options:
+    entry = structure.step_at[step]
+    cells = structure.cells[entry.first_cell : entry.end_cell]
+    lowest, highest = float(cells[0]), float(cells[len(cells) - 1])
+    return Options(
+        lowest, highest, int(entry.levels), cells, bool(entry.evenly), bool(entry.ordered)
+    )
 
 
 @kernel
-def payoff_against(game: Game, own: float, others: tuple[float, float]) -> float:
-    """What this seat earns with `own`, given the `decisive` actions of the others."""
-    low, high = others
-    return payoff(game, game.seat, own, low if low == high else min(max(own, low), high))
+def asking(game: Game, step: int, options: Options) -> Game:
+    """The game at another step of its round."""
+    return Game(
+        payoffs=game.payoffs, structure=game.structure, terms=game.terms, space=game.space,
+        options=options, step=step, table=game.table, first=game.first, viewer=game.viewer,
+        cost=game.cost, seat=game.seat, block=game.block, round=game.round,
+    )  # fmt: skip
 
 
 @kernel
-def decisive(
-    game: Game, actions: Floats | Sequence[float], without: int = -1
-) -> tuple[float, float]:
-    """The statistic of `actions`, leaving out the one at index `without`.
-
-    It is a pair, because the median of an even count lies anywhere between the middle two.
-    In a game for pairs, it is the partner's action.
-    """
-    if game.statistic == MINIMUM:
-        lowest = lowest_of(actions, without)
-        return lowest, lowest
-    count = len(actions) - int(without >= 0)
-    if game.statistic == MAXIMUM:
-        highest = ranked(actions, count - 1, without)
-        return highest, highest
-    return ranked(actions, (count - 1) // 2, without), ranked(actions, count // 2, without)
+def placed(game: Game, table: Floats, first: int, cost: float, round: int) -> Game:
+    """The game of the group whose round starts at row `first` of `table`."""
+    return Game(
+        payoffs=game.payoffs, structure=game.structure, terms=game.terms, space=game.space,
+        options=game.options, step=game.step, table=table, first=first, viewer=game.viewer,
+        cost=cost, seat=game.seat, block=game.block, round=round,
+    )  # fmt: skip
 
 
 @kernel
-def lowest_of(actions: Floats | Sequence[float], without: int = -1) -> float:
-    lowest = np.inf
-    for index in range(len(actions)):
-        if index != without:
-            lowest = min(lowest, actions[index])
-    return lowest
+def seated(game: Game, seat: int, viewer: int) -> Game:
+    """The same question, put to another seat."""
+    return Game(
+        payoffs=game.payoffs, structure=game.structure, terms=game.terms, space=game.space,
+        options=game.options, step=game.step, table=game.table, first=game.first, viewer=viewer,
+        cost=game.cost, seat=seat, block=game.block, round=game.round,
+    )  # fmt: skip
 
 
 @kernel
-def ranked(actions: Floats | Sequence[float], rank: int, without: int) -> float:
-    """The action at `rank`, where 0 is the lowest. It does not sort, so it needs no new array."""
-    above, below = -np.inf, np.inf
-    for index in range(len(actions)):
-        pivot = actions[index]
-        if index == without or not above < pivot < below:
-            continue
-        smaller = equal = 0
-        for other in range(len(actions)):
-            if other != without:
-                smaller += int(actions[other] < pivot)
-                equal += int(actions[other] == pivot)
-        if rank < smaller:
-            below = pivot
-        elif rank >= smaller + equal:
-            above = pivot
-        else:
-            return pivot
-    return np.nan
-
-
-def payoff_range(game: Game) -> tuple[float, float]:
-    """The lowest and the highest payoff that this seat can get in one round."""
-    earned = list(payoff_scale(game))
-    if game.penalty:
-        # The payoff is then a parabola in the seat's own action and in the statistic, and it is
-        # linear when both rise together. So its peak has one of the two at an end of the range.
-        for end in (game.lowest, game.highest):
-            statistic = _nearest_legal(game, end + game.benefit / (2 * game.penalty))
-            own = _nearest_legal(game, end - game.cost / (2 * game.penalty))
-            earned += payoff(game, game.seat, end, statistic), payoff(game, game.seat, own, end)
-    return float(min(earned)), float(max(earned))
-
-
-def _nearest_legal(game: Game, number: float) -> float:
-    in_range = min(max(number, game.lowest), game.highest)
-    return round(in_range) if game.levels else in_range
+def at_step(game: Game, step: int) -> Game:
+    return asking(game, step, options_at(game.structure, step))
 
 
 @kernel
-def payoff_scale(game: Game) -> tuple[float, float]:
-    """The two payoffs that learners rescale to 0 and 1. Their parameters are in this unit.
-
-    They are the lowest and highest entry of a matrix. In other games, they are the lowest and
-    highest payoff when each seat chooses one end of the range. Only a penalty can put a
-    payoff above that: see `payoff_range`.
-    """
-    worst, best = np.inf, -np.inf
-    count = game.levels if game.form == MATRIX else 2
-    for row in range(count):
-        own = game.highest if row == count - 1 else game.lowest + row
-        for column in range(count):
-            other = game.highest if column == count - 1 else game.lowest + column
-            earned = payoff(game, game.seat, own, other)
-            worst, best = min(worst, earned), max(best, earned)
-    return worst, best
-
-
-def security_level(game: Game) -> float:
-    """The best payoff that this seat can make sure of."""
-
-    def worst_case(own: float) -> float:
-        others = game.actions or (game.lowest, game.highest)
-        return min(float(payoff(game, game.seat, own, other)) for other in others)
-
-    if game.levels:
-        return max(map(worst_case, game.actions))
-    # The worst case is concave in a continuous action, so a ternary search finds its peak.
-    left, right = game.lowest, game.highest
-    for _ in range(100):
-        first, second = (2 * left + right) / 3, (left + 2 * right) / 3
-        left, right = (first, right) if worst_case(first) < worst_case(second) else (left, second)
-    return worst_case(left)
+def as_seat(game: Game, seat: int, viewer: int) -> Game:
+    """The game of a seat, with that seat's actions as the options."""
+    options = options_at(game.structure, game.structure.place_at[seat - 1].home)
+    return seated(asking(game, game.step, options), seat, viewer)
 
 
 @kernel
-def tie_margin(game: Game) -> float:
-    """Payoffs closer than this count as equal, whatever the game's unit."""
-    span = game.highest - game.lowest
-    slope = (abs(game.benefit) + abs(game.cost) + game.penalty * span) * span
-    return TIE * (slope + abs(game.high) + abs(game.low) + abs(game.miss) + game.largest_entry)
-
-
-@kernel
-def to_unit(game: Game, action: float) -> float:
-    return (action - game.lowest) / (game.highest - game.lowest)
-
-
-@kernel
-def from_unit(game: Game, point: float) -> float:
-    return game.lowest + point * (game.highest - game.lowest)
-
-
-@kernel
-def nearest_action(game: Game, point: float) -> float:
-    """The legal action nearest to a point of [0, 1]. Halfway goes up."""
-    if game.levels:
-        return game.lowest + int(point * (game.levels - 1) + 0.5)
-    return min(from_unit(game, point), game.highest)
+def refereed(game: Game) -> Game:
+    """The round when it is over, with nothing hidden."""
+    return seated(asking(game, game.structure.end, game.options), game.seat, REFEREE)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from agents.games import BATTLE, Game, favourite, payoff
+from agents.forms.battles import favourite
+from agents.forms.one_figure import payoff
+from agents.games import Game
 from agents.kernels import Floats, Ints, Record, kernel
 from agents.learner import Learner
 from agents.randomness import Stream, uniform
@@ -34,7 +36,7 @@ class HiddenMarkov(Learner):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        if game.form == BATTLE and game.levels:
+        if game.payoffs.has_favourites and game.levels:
             return None
         return "cannot play this game: it needs the battle of the sexes with two actions"
 
@@ -51,9 +53,9 @@ def remember(
     mind: RemembersMoves,
     stream: Stream,
     own: float,
-    others: Floats,
+    situation: Floats,
 ) -> None:
-    mind.moves[mind.state.rounds] = int(others[0] - game.lowest)
+    mind.moves[mind.state.rounds] = int(situation[0] - game.options.lowest)
     mind.state.rounds += 1
 
 
@@ -65,14 +67,14 @@ def window(learner: HasMemory, mind: RemembersMoves) -> slice:
 
 @kernel
 def likelier_move(game: Game, probability_of_1: float) -> float:
-    return game.lowest if probability_of_1 >= 0.5 - _TIE else game.highest
+    return game.options.lowest if probability_of_1 >= 0.5 - _TIE else game.options.highest
 
 
 @kernel
 def expected_payoff(game: Game, own: float, probability_of_1: float) -> float:
-    against_1 = payoff(game, game.seat, own, game.lowest)
+    against_1 = payoff(game, game.seat, own, game.options.lowest)
     return probability_of_1 * against_1 + (1.0 - probability_of_1) * payoff(
-        game, game.seat, own, game.highest
+        game, game.seat, own, game.options.highest
     )
 
 
@@ -80,17 +82,19 @@ def expected_payoff(game: Game, own: float, probability_of_1: float) -> float:
 def maximise(game: Game, probability_of_1: float) -> float:
     """The move with the higher expected payoff. A tie goes to the seat's favourite."""
     liked = favourite(game, game.seat)
-    other = game.lowest + game.highest - liked
+    other = game.options.lowest + game.options.highest - liked
     gain = expected_payoff(game, other, probability_of_1) - expected_payoff(
         game, liked, probability_of_1
     )
-    return other if gain > _TIE * (game.high - game.miss) else liked
+    return other if gain > _TIE * (game.payoffs.high - game.payoffs.miss) else liked
 
 
 @kernel
 def match(game: Game, probability_of_1: float, stream: Stream) -> float:
     """Each move in proportion to its expected payoff, shifted up if a miss pays less than 0."""
-    shift = max(0.0, -game.miss)
-    first = expected_payoff(game, game.lowest, probability_of_1) + shift
-    second = expected_payoff(game, game.highest, probability_of_1) + shift
-    return game.lowest if uniform(stream) * (first + second) < first else game.highest
+    shift = max(0.0, -game.payoffs.miss)
+    first = expected_payoff(game, game.options.lowest, probability_of_1) + shift
+    second = expected_payoff(game, game.options.highest, probability_of_1) + shift
+    return (
+        game.options.lowest if uniform(stream) * (first + second) < first else game.options.highest
+    )

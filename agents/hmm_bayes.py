@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.games import Game
+from agents.games import Game, Sizes
 from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
 from agents.kernels import Floats, Ints, Record, allocating_kernel, kernel, record
 from agents.learner import Steps, parameter
@@ -19,6 +19,8 @@ class BayesMind(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Bayes(HiddenMarkov):
+    plain_microseconds = 2000
+
     """Each state has its own move. Large `own_move` and `switch` priors favour alternation."""
 
     memory: int = parameter(7, 1, 30, "How many of the opponent's moves are remembered")
@@ -27,8 +29,8 @@ class Bayes(HiddenMarkov):
     stay: float = parameter(1.0, 0.01, 1e6, "Beta prior: a state is kept")
     switch: float = parameter(1.0, 0.01, 1e6, "Beta prior: the state changes")
 
-    def blank_mind(self, game: Game) -> BayesMind:
-        return BayesMind(record(prediction=float, rounds=int), np.zeros(game.rounds, np.int64))
+    def blank_mind(self, sizes: Sizes) -> BayesMind:
+        return BayesMind(record(prediction=float, rounds=int), np.zeros(sizes.rounds, np.int64))
 
 
 @dataclass(frozen=True, kw_only=True)

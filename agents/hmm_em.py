@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from agents.games import BATTLE, Game
+from agents.games import Game, Sizes
 from agents.hmm import HiddenMarkov, forget, likelier_move, match, maximise, remember, window
 from agents.kernels import Floats, Ints, Record, kernel, record
 from agents.learner import Steps, parameter
@@ -30,13 +30,15 @@ class EmMind(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Em(HiddenMarkov):
+    plain_microseconds = 6000
+
     memory: int = parameter(7, 1, 100, "How many of the opponent's moves are remembered")
     restarts: int = parameter(5, 1, 100, "Random starts, of which the likeliest fit is kept")
     states: int = parameter(2, 1, 8, "Hidden states in the model of the opponent")
     iterations: int = parameter(10, 1, 1000, "Most EM iterations from each start")
     tolerance: float = parameter(1e-4, 0, 1, "Relative change in log likelihood that ends a fit")
 
-    def blank_mind(self, game: Game) -> EmMind:
+    def blank_mind(self, sizes: Sizes) -> EmMind:
         n = self.states
         model = record(
             # The paper's p, T and O.
@@ -53,7 +55,7 @@ class Em(HiddenMarkov):
         )
         return EmMind(
             state=record(prediction=float, rounds=int),
-            moves=np.zeros(game.rounds, np.int64),
+            moves=np.zeros(sizes.rounds, np.int64),
             models=np.zeros(self.restarts, model.dtype),
             forward=np.zeros((self.restarts, self.memory, n)),
             scale=np.zeros((self.restarts, self.memory)),
@@ -243,7 +245,7 @@ def given_model(
     start: Sequence[float], transitions: ArrayLike, emissions: ArrayLike, moves: Ints
 ) -> EmMind:
     """A mind with one model, after a forward pass over `moves`."""
-    mind = Em(states=len(start), restarts=1, memory=len(moves)).blank_mind(Game(BATTLE))
+    mind = Em(states=len(start), restarts=1, memory=len(moves)).blank_mind(Sizes(rounds=1))
     (model,) = mind.models
     model.start, model.transitions, model.emissions = start, transitions, emissions
     forward_pass(mind, moves)

@@ -4,30 +4,43 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
-from agents.cells import cell_count
-from agents.games import BATTLE, MINIMUM, ORDER_STATISTIC, Game
+from agents.cells import (
+    cell_count,
+)
+from agents.forms.one_figure import OneFigure
+from agents.games import Game
 from agents.kernels import Mind, kernel
 from agents.learner import Learner
+from agents.payoffs import (
+    is_linear,
+)
 from agents.randomness import Stream, normal
+from agents.situations import partner_of
+
+EFFORT, BATTLE, GENERAL, ANY_GAME = "effort", "battle", "general", "any game"
 
 
-def has_own_variant(game: Game) -> bool:
-    """Whether it is the battle of the sexes or plain minimum effort."""
-    plain = game.statistic == MINIMUM and not game.penalty and game.benefit > 0
-    return game.form == BATTLE or (game.form == ORDER_STATISTIC and plain)
+def variant_for(game: Game) -> str:
+    """The narrowest variant that can play the game. The narrower ones predict people better."""
+    rules = game.payoffs
+    if not isinstance(rules, OneFigure) or game.levels != partner_of(game).levels:
+        return ANY_GAME
+    if rules.has_favourites:
+        return BATTLE
+    pays_for_the_lowest = rules.censoring == 1 and is_linear(game) and rules.benefit > 0  # type: ignore[attr-defined]
+    return EFFORT if pays_for_the_lowest else GENERAL
 
 
 @dataclass(frozen=True, kw_only=True)
 class Humanlike(Learner):
-    """The variant for minimum effort, or the one for the battle of the sexes."""
+    """What the name means in the games of one variant."""
 
     name = "humanlike"
-    plays: ClassVar[int]
+    plays: ClassVar[str]
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        suits = has_own_variant(game) and game.form == cls.plays
-        return None if suits else "was given another game's parameters"
+        return None if variant_for(game) == cls.plays else "was given another game's parameters"
 
 
 @kernel
@@ -45,7 +58,7 @@ def logistic(log_odds: float) -> float:
 @kernel
 def probability_at_random(game: Game, cell: int) -> float:
     """A cell's probability in a uniform draw. A continuous range has half a cell at each end."""
-    if game.levels:
-        return 1.0 / game.levels
+    if game.options.levels:
+        return 1.0 / game.options.levels
     steps = cell_count(game) - 1
     return (1.0 if 0 < cell < steps else 0.5) / steps

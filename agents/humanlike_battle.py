@@ -11,13 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import cell_of
-from agents.games import BATTLE, Game, favourite
-from agents.humanlike import Humanlike, draw_traits, logistic, probability_at_random
+from agents.cells import (
+    any_action,
+    cell_of,
+)
+from agents.forms.battles import favourite
+from agents.games import Game, Sizes
+from agents.humanlike import BATTLE, Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Steps, parameter
 from agents.randomness import Stream, uniform
-from agents.scripted import any_action
 
 STUBBORNNESS, FAIRNESS = range(2)
 BOTH_GAVE_WAY, LOST, WON, CLASHED = range(4)
@@ -51,7 +54,7 @@ class HumanlikeBattle(Humanlike):
     fairness_spread: float = parameter(2.285, 0, 10, "Standard deviation of fairness between seats")
     lapse: float = parameter(0.029, 0, 0.5, "Probability of a move at random")
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, sizes: Sizes) -> Mind:
         state = record(grievance=float, outcome=int, rounds=int)
         return Mind(state, np.zeros(2), np.zeros(4), np.zeros(4))
 
@@ -78,7 +81,9 @@ def probability_of_insisting(
     temper = learner.stubbornness if state.rounds else learner.opening
     temper += learner.spread * mind.traits[STUBBORNNESS]
     temper += learner.fairness_spread * mind.traits[FAIRNESS] * state.grievance
-    wish = temper + learner.fairness * state.grievance if game.high > game.low else 0.0
+    wish = (
+        temper + learner.fairness * state.grievance if game.payoffs.high > game.payoffs.low else 0.0
+    )
     return logistic(wish + learner.inertia * mind.habits[now] - learner.response * expected)
 
 
@@ -88,7 +93,7 @@ def begin(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> N
     state.grievance, state.outcome, state.rounds = 0.0, CLASHED, 0
     for outcome in range(len(mind.habits)):
         mind.expected[outcome], mind.habits[outcome] = 0.0, 0.0
-    if game.high > game.low:
+    if game.payoffs.high > game.payoffs.low:
         mind.expected[WON], mind.expected[LOST] = learner.turn_taking, -learner.turn_taking
 
 
@@ -108,15 +113,17 @@ def choose(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream) -> 
 
 
 @kernel
-def expected_after(learner: HumanlikeBattle, game: Game, mind: Mind, heard: Floats) -> float:
+def expected_after(learner: HumanlikeBattle, game: Game, mind: Mind, announced: Floats) -> float:
     """For this choice alone, the partner's message moves the expectation as a move would."""
     expected = mind.expected[mind.state.outcome]
-    return expected + learner.learning * (insistence(game, 3 - game.seat, heard[0]) - expected)
+    return expected + learner.learning * (insistence(game, 3 - game.seat, announced[0]) - expected)
 
 
 @kernel
-def reply(learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
-    return respond(learner, game, mind, stream, expected_after(learner, game, mind, heard))
+def reply(
+    learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, announced: Floats
+) -> float:
+    return respond(learner, game, mind, stream, expected_after(learner, game, mind, announced))
 
 
 @kernel
@@ -132,9 +139,9 @@ def choice_probability(learner: HumanlikeBattle, game: Game, mind: Mind, cell: i
 
 @kernel
 def reply_probability(
-    learner: HumanlikeBattle, game: Game, mind: Mind, cell: int, heard: Floats
+    learner: HumanlikeBattle, game: Game, mind: Mind, cell: int, announced: Floats
 ) -> float:
-    return probability_of(learner, game, mind, cell, expected_after(learner, game, mind, heard))
+    return probability_of(learner, game, mind, cell, expected_after(learner, game, mind, announced))
 
 
 @kernel
@@ -152,10 +159,10 @@ def probability_of(
 
 @kernel
 def learn(
-    learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: HumanlikeBattle, game: Game, mind: Mind, stream: Stream, own: float, situation: Floats
 ) -> None:
     state, now, rate = mind.state, mind.state.outcome, learner.learning
-    mine, theirs = insistence(game, game.seat, own), insistence(game, 3 - game.seat, others[0])
+    mine, theirs = insistence(game, game.seat, own), insistence(game, 3 - game.seat, situation[0])
     mind.habits[now] += rate * (mine - mind.habits[now])
     mind.expected[now] += rate * (theirs - mind.expected[now])
     loss = (theirs - mine) / 2

@@ -12,13 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import cell_count, cell_of
-from agents.games import ORDER_STATISTIC, SHOW_STATISTIC, Game, lowest_of, nearest_action, to_unit
-from agents.humanlike import Humanlike, draw_traits, logistic, probability_at_random
+from agents.cells import (
+    any_action,
+    cell_count,
+    cell_of,
+    nearest_action,
+    to_unit,
+)
+from agents.games import Game, Sizes
+from agents.humanlike import EFFORT, Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Steps, parameter
 from agents.randomness import Stream, normal, uniform
-from agents.scripted import any_action
 
 BOLDNESS = 0
 
@@ -34,7 +39,7 @@ class Mind(NamedTuple):
 class HumanlikeEffort(Humanlike):
     """Starts lower where effort is risky, then follows the minimum or tries to raise it."""
 
-    plays = ORDER_STATISTIC
+    plays = EFFORT
     inner_state = ("prediction", "doubt")
 
     opening: float = parameter(0.874, 0, 1.5, "Mean first effort when effort is free")
@@ -57,7 +62,7 @@ class HumanlikeEffort(Humanlike):
     boasting: float = parameter(0.593, 0, 1, "Probability of naming the top effort")
     trust: float = parameter(0.739, 0, 1, "Probability of choosing the lowest message")
 
-    def blank_mind(self, game: Game) -> Mind:
+    def blank_mind(self, sizes: Sizes) -> Mind:
         state = record(
             boldness=float, doubt=float, patience=float, outlook=float, prediction=float,
             effort=float, minimum=float, ratio=float, caution=float,
@@ -75,13 +80,13 @@ class HumanlikeEffort(Humanlike):
 
 @kernel
 def cost_ratio(game: Game) -> float:
-    return min(game.cost / game.benefit, 1.0)
+    return min(game.cost / game.payoffs.benefit, 1.0)
 
 
 @kernel
 def risk(game: Game) -> float:
     """How likely each of the others must be to follow, for a higher effort to pay."""
-    return math.pow(cost_ratio(game), 1.0 / (game.players - 1))
+    return math.pow(cost_ratio(game), 1.0 / (game.structure.players - 1))
 
 
 @kernel
@@ -92,10 +97,10 @@ def decisiveness(learner: HumanlikeEffort, mind: Mind) -> float:
 @kernel
 def caution(learner: HumanlikeEffort, game: Game) -> float:
     """How much lower a first effort is. People react little to cost until it nears the benefit."""
-    ratio = min(game.cost / game.benefit, 2.0)
+    ratio = min(game.cost / game.payoffs.benefit, 2.0)
     fall = learner.cost_caution * math.pow(ratio, 4.0)
-    fall += learner.size_caution * ratio * math.log(game.players - 1.0)
-    return fall + learner.daring if game.rematched else fall
+    fall += learner.size_caution * ratio * math.log(game.structure.players - 1.0)
+    return fall + learner.daring if game.terms.rematched else fall
 
 
 @kernel
@@ -112,11 +117,11 @@ def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, 
         # Boldness already spreads the first efforts, so they get half the noise.
         return first_aim(learner, game, mind), learner.noise / 2, 0.0
     # Seats experiment less among strangers, where one round says little about the next.
-    doubt = state.doubt / 2 if game.rematched else state.doubt
+    doubt = state.doubt / 2 if game.terms.rematched else state.doubt
     scatter = learner.noise * doubt + _LEAST_SCATTER
     aim = state.prediction + learner.inertia * (state.effort - state.prediction)
     aim += doubt * learner.thrift * (0.5 - risk(game))
-    if game.rematched:
+    if game.terms.rematched:
         return aim, scatter, 0.0
     aim += doubt * learner.daring
     # The floor keeps noise from taking an effort below the group's last minimum.
@@ -126,9 +131,9 @@ def intention(learner: HumanlikeEffort, game: Game, mind: Mind) -> tuple[float, 
 @kernel
 def probability_of_teaching(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
     """Teaching is likelier if effort is cheap and the group small. Strangers do not teach."""
-    if game.rematched or mind.state.rounds == 0:
+    if game.terms.rematched or mind.state.rounds == 0:
         return 0.0
-    promise = (1.0 - cost_ratio(game)) / math.sqrt(game.players - 1.0)
+    promise = (1.0 - cost_ratio(game)) / math.sqrt(game.structure.players - 1.0)
     zeal = 2.0 * logistic(4.0 * mind.state.boldness)
     return min(learner.teaching * promise * zeal * mind.state.patience, 1.0)
 
@@ -170,9 +175,9 @@ def choose(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> 
     if uniform(stream) < learner.lapse:
         return any_action(game, stream)
     if uniform(stream) < probability_of_teaching(learner, game, mind):
-        return game.highest
+        return game.options.highest
     # Round at random, in favour of the nearer level: plain rounding would lose small changes.
-    dither = (uniform(stream) - 0.5) / (game.levels - 1) if game.levels else 0.0
+    dither = (uniform(stream) - 0.5) / (game.options.levels - 1) if game.options.levels else 0.0
     aim, scatter, floor = intention(learner, game, mind)
     effort = max(aim + scatter * normal(stream), floor) + dither
     return nearest_action(game, min(max(effort, 0.0), 1.0))
@@ -182,15 +187,21 @@ def choose(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> 
 def speak(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream) -> float:
     """Announce the intended effort, or sometimes the highest if all would gain by it."""
     effort = choose(learner, game, mind, stream)
-    return game.highest if uniform(stream) < learner.boasting and cost_ratio(game) < 1.0 else effort
+    return (
+        game.options.highest
+        if uniform(stream) < learner.boasting and cost_ratio(game) < 1.0
+        else effort
+    )
 
 
 @kernel
-def reply(learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, heard: Floats) -> float:
+def reply(
+    learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, announced: Floats
+) -> float:
     """Choose the intended effort, or sometimes the lowest that another seat has announced."""
     effort = choose(learner, game, mind, stream)
     uniform(stream)  # skip the draw that `speak` used
-    return lowest_of(heard) if uniform(stream) < learner.trust else effort
+    return announced[0] if uniform(stream) < learner.trust else effort
 
 
 @kernel
@@ -210,10 +221,10 @@ def choice_probability(learner: HumanlikeEffort, game: Game, mind: Mind, cell: i
 
 @kernel
 def reply_probability(
-    learner: HumanlikeEffort, game: Game, mind: Mind, cell: int, heard: Floats
+    learner: HumanlikeEffort, game: Game, mind: Mind, cell: int, announced: Floats
 ) -> float:
     unswayed = choice_probability(learner, game, mind, cell)
-    named = 1.0 if cell == cell_of(game, lowest_of(heard)) else 0.0
+    named = 1.0 if cell == cell_of(game, announced[0]) else 0.0
     return unswayed + learner.trust * (named - unswayed)
 
 
@@ -223,7 +234,7 @@ def _probability_from(game: Game, cell: int, aim: float, scatter: float, floor: 
     if not 0 < cell < cell_count(game):
         return 1.0 if cell == 0 else 0.0
     step = 1.0 / (cell_count(game) - 1)
-    if game.levels:
+    if game.options.levels:
         below = _excess((cell - 1) * step, aim, scatter, floor)
         return (below - _excess(cell * step, aim, scatter, floor)) / step
     edge = (cell - 0.5) * step
@@ -245,15 +256,15 @@ def _upper_tail(z: float) -> float:
 
 @kernel
 def learn(
-    learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: HumanlikeEffort, game: Game, mind: Mind, stream: Stream, own: float, situation: Floats
 ) -> None:
     state = mind.state
-    effort, seen = to_unit(game, own), to_unit(game, lowest_of(others))
+    effort, seen = to_unit(game, own), to_unit(game, situation[0])
     if state.rounds == 0:
         adopt_opening(learner, game, mind, effort)
     state.effort, state.minimum, state.ratio = effort, min(effort, seen), cost_ratio(game)
     state.caution = caution(learner, game)
-    if game.feedback == SHOW_STATISTIC and effort <= seen:
+    if not game.structure.place_at[game.seat - 1].watched and effort <= seen:
         seen = min(seen + headroom(learner, game, mind), 1.0)
     surprise = seen - state.prediction
     state.prediction += learner.learning * surprise
@@ -266,7 +277,7 @@ def learn(
 @kernel
 def headroom(learner: HumanlikeEffort, game: Game, mind: Mind) -> float:
     """How far above its effort a seat guesses the others were, when it saw only its own."""
-    others = game.players - 1.0
+    others = game.structure.players - 1.0
     return learner.noise * mind.state.doubt / (others * others)
 
 

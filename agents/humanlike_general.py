@@ -1,4 +1,4 @@
-"""People in any game: a logit choice that depends on the game only through its payoffs.
+"""People in any of the built-in games: a logit choice that depends on the game only through its payoffs.
 
 Payoffs are measured in units of `payoff_scale`. An action is more likely if its best payoff is
 high, if it pays well when all choose it, and if it suits whose turn it is. It is less likely if its
@@ -11,24 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cells import action_in, cell_count, cell_of
-from agents.ewa import draw_action, slot
-from agents.games import (
-    MATRIX,
-    MAXIMUM,
-    MEDIAN,
-    MINIMUM,
-    ORDER_STATISTIC,
-    SHOW_STATISTIC,
-    Game,
-    decisive,
-    payoff,
-    payoff_scale,
-    role,
+from agents.cells import (
+    action_in,
+    cell_count,
+    cell_of,
 )
-from agents.humanlike import draw_traits, has_own_variant
+from agents.ewa import draw_action, slot
+from agents.forms.one_figure import censoring, payoff, payoff_of_other
+from agents.games import Game, Sizes, role
+from agents.humanlike import ANY_GAME, GENERAL, draw_traits, variant_for
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, parameter
+from agents.payoffs import (
+    payoff_scale,
+)
 from agents.randomness import Stream
 
 BOLDNESS, TEAM_SPIRIT = range(2)
@@ -76,8 +72,14 @@ class HumanlikeGeneral(Learner):
     trust: float = parameter(0.475, 0, 1, "Weight of the others' messages in beliefs")
     lapse: float = parameter(0.098, 0, 0.1, "Probability of a move at random")
 
-    def blank_mind(self, game: Game) -> Mind:
-        roles, cells = game.roles, cell_count(game)
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if variant_for(game) == ANY_GAME:
+            return "cannot play this game: it needs a built-in game with the same actions for all"
+        return None
+
+    def blank_mind(self, sizes: Sizes) -> Mind:
+        roles, cells = sizes.roles, sizes.cells
         beliefs, distances = np.zeros((2, roles, cells))
         tables = np.zeros(roles), np.zeros((roles, cells, cells)), np.zeros((roles, 3, cells))
         return Mind(
@@ -105,12 +107,12 @@ class HumanlikeElsewhere(HumanlikeGeneral):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        return "was given another game's parameters" if has_own_variant(game) else None
+        return None if variant_for(game) == GENERAL else "was given another game's parameters"
 
 
 @kernel
 def begin(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> None:
-    for side in range(game.roles):
+    for side in range(game.terms.roles):
         for cell in range(cell_count(game)):
             mind.beliefs[side, cell], mind.distances[side, cell] = 1.0 / cell_count(game), 0.0
     mind.state.grievance = 0.0
@@ -120,8 +122,7 @@ def begin(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> 
 @kernel
 def both_payoffs(game: Game, own: float, other: float) -> tuple[float, float]:
     """The seat's own payoff, and the payoff of the seat that chose `other`."""
-    theirs = payoff(game, 3 - game.seat, other, other if game.statistic == MEDIAN else own)
-    return payoff(game, game.seat, own, other), theirs
+    return payoff(game, game.seat, own, other), payoff_of_other(game, own, other)
 
 
 @kernel
@@ -133,7 +134,7 @@ def utility(learner: HumanlikeGeneral, game: Game, own: float, other: float) -> 
 @kernel
 def adapt(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> None:
     """A group that stays together keeps its beliefs, and reads the new payoffs."""
-    for side in range(game.roles):
+    for side in range(game.terms.roles):
         mind.read_at[side] = np.nan
 
 
@@ -187,10 +188,10 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
     response = learner.response * (1.0 + learner.sharpening * experience)
     boldness = learner.spread * mind.traits[BOLDNESS]
     unison = learner.teaching_spread * mind.traits[TEAM_SPIRIT]
-    if not game.rematched:
+    if not game.terms.rematched:
         unison += learner.teaching
     unison += learner.opening * (1.0 - experience)
-    unison /= math.pow(game.players - 1.0, learner.dilution)
+    unison /= math.pow(game.structure.players - 1.0, learner.dilution)
     fairness = learner.fairness + learner.fairness_spread * mind.traits[TEAM_SPIRIT]
     strongest = -np.inf
     for place in range(cells):
@@ -216,8 +217,8 @@ def weigh(learner: HumanlikeGeneral, game: Game, mind: Mind, boast: float, told:
 
 
 @kernel
-def decisive_message(game: Game, heard: Floats) -> int:
-    return slot(game, cell_of(game, decisive(game, heard)[0]))
+def decisive_message(game: Game, announced: Floats) -> int:
+    return slot(game, cell_of(game, announced[0]))
 
 
 @kernel
@@ -234,9 +235,9 @@ def speak(learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream) -> 
 
 @kernel
 def reply(
-    learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream, heard: Floats
+    learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream, announced: Floats
 ) -> float:
-    weigh(learner, game, mind, 0.0, decisive_message(game, heard))
+    weigh(learner, game, mind, 0.0, decisive_message(game, announced))
     return draw_action(game, mind.probabilities, stream)
 
 
@@ -258,43 +259,39 @@ def choice_probability(learner: HumanlikeGeneral, game: Game, mind: Mind, cell: 
 
 @kernel
 def reply_probability(
-    learner: HumanlikeGeneral, game: Game, mind: Mind, cell: int, heard: Floats
+    learner: HumanlikeGeneral, game: Game, mind: Mind, cell: int, announced: Floats
 ) -> float:
-    weigh(learner, game, mind, 0.0, decisive_message(game, heard))
+    weigh(learner, game, mind, 0.0, decisive_message(game, announced))
     return mind.probabilities[slot(game, cell)]
 
 
 @kernel
-def possible_cells(game: Game, own: float, others: Floats) -> tuple[int, int]:
+def possible_cells(game: Game, own: float, situation: Floats) -> tuple[int, int]:
     """The first and last cell in which the others' statistic may have been.
 
     A seat that is shown its own action as the minimum knows only that the others were no lower.
     """
-    low, high = decisive(game, others)
+    low, high = situation[0], situation[1]
     seen = cell_of(game, min(max(own, low), high))
-    if game.form == ORDER_STATISTIC and game.feedback == SHOW_STATISTIC and low == own:
-        if game.statistic == MINIMUM:
-            return seen, cell_count(game) - 1
-        if game.statistic == MAXIMUM:
-            return 0, seen
+    if censoring(game) and low == own and not game.structure.place_at[game.seat - 1].watched:
+        return (seen, cell_count(game) - 1) if censoring(game) > 0 else (0, seen)
     return seen, seen
 
 
 @kernel
 def learn(
-    learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: HumanlikeGeneral, game: Game, mind: Mind, stream: Stream, own: float, situation: Floats
 ) -> None:
     state, beliefs, distances = mind.state, mind.beliefs[role(game)], mind.distances[role(game)]
     cells, played = cell_count(game), cell_of(game, own)
-    first, last = possible_cells(game, own, others)
+    first, last = possible_cells(game, own, situation)
     for cell in range(cells):
         place = slot(game, cell)
         evidence = 1.0 / (last - first + 1) if first <= cell <= last else 0.0
         beliefs[place] += learner.learning * (evidence - beliefs[place])
-        # A matrix's actions have no order.
         steps = abs(cell - played)
-        distances[place] = min(steps, 1.0) if game.form == MATRIX else steps / (cells - 1)
+        distances[place] = steps / (cells - 1) if game.options.ordered else min(steps, 1.0)
     earned, theirs = both_payoffs(game, own, action_in(game, first))
-    if earned != theirs and not game.rematched:
+    if earned != theirs and not game.terms.rematched:
         state.grievance = np.sign(theirs - earned)
     state.experience += learner.settling * (1.0 - state.experience)

@@ -5,9 +5,9 @@ simulator compiles the very same functions (see `agents.compiler`).
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from operator import itemgetter, setitem
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,6 +25,9 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Each kernel, and whether it creates arrays. The others are compiled without reference counting.
 KERNELS: dict[Callable[..., object], bool] = {}
+# The functions that depend on the game, each with the name by which a game's class supplies it.
+BY_GAME: dict[Callable[..., object], str] = {}
+TRAITS: dict[Callable[..., object], str] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -37,6 +40,41 @@ def allocating_kernel(function: Function) -> Function:
     """Mark a kernel that creates arrays for its own use. It must not return one."""
     KERNELS[function] = True
     return function
+
+
+def by_game(default: Function) -> Function:
+    """Mark a kernel that the class of `game.payoffs` may replace by a static method of that name.
+
+    Its first argument is the game. The compiler makes the choice once, so it costs no time.
+    """
+    name = default.__name__
+
+    @wraps(default)
+    def call(game: Any, *arguments: object) -> object:
+        return getattr(game.payoffs, name, default)(game, *arguments)
+
+    BY_GAME[call] = name
+    return cast(Function, call)
+
+
+def trait(name: str) -> Callable[[Any], Any]:
+    """A kernel that reads a constant of the class of `game.payoffs`."""
+
+    def read(game: Any) -> object:
+        return getattr(game.payoffs, name)
+
+    TRAITS[read] = name
+    return read
+
+
+def unsigned(index: int) -> int:
+    """An index that cannot be negative. Compiled code then leaves out the test for that."""
+    return index
+
+
+def mind_at(minds: Mind, index: int) -> Mind:
+    """One of a list of minds. Compiled, it is a view of that row in each field of `minds`."""
+    return minds[index]
 
 
 def record(**fields: DTypeLike) -> Record:
@@ -55,3 +93,34 @@ def _record_class(*names: str) -> type[np.void]:
         return property(itemgetter(name), lambda values, value: setitem(values, name, value))
 
     return type("Record", (np.void,), {name: field(name) for name in names})
+
+
+@kernel
+def lowest_of(numbers: Floats, without: int = -1) -> float:
+    lowest = np.inf
+    for index in range(len(numbers)):
+        if index != without:
+            lowest = min(lowest, numbers[index])
+    return lowest
+
+
+@kernel
+def ranked(numbers: Floats, rank: int, without: int) -> float:
+    """The number at `rank`, where 0 is the lowest. It does not sort, so it needs no new array."""
+    above, below = -np.inf, np.inf
+    for index in range(len(numbers)):
+        pivot = numbers[index]
+        if index == without or not above < pivot < below:
+            continue
+        smaller = equal = 0
+        for other in range(len(numbers)):
+            if other != without:
+                smaller += int(numbers[other] < pivot)
+                equal += int(numbers[other] == pivot)
+        if rank < smaller:
+            below = pivot
+        elif rank >= smaller + equal:
+            above = pivot
+        else:
+            return pivot
+    return np.nan

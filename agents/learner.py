@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple
 
-from agents.games import Game
+from agents.games import Game, Sizes
 from agents.kernels import Floats, Mind, Record, kernel, record
 from agents.randomness import Stream
 
@@ -21,13 +21,8 @@ def nothing_to_prepare(learner: "Learner", game: Game, mind: Mind, stream: Strea
 
 @kernel
 def nothing_to_learn(
-    learner: "Learner", game: Game, mind: Mind, stream: Stream, own: float, others: Floats
+    learner: "Learner", game: Game, mind: Mind, stream: Stream, own: float, situation: Floats
 ) -> None:
-    pass
-
-
-@kernel
-def nothing_to_hear(learner: "Learner", game: Game, mind: Mind, heard: Floats) -> None:
     pass
 
 
@@ -39,17 +34,18 @@ class Steps(NamedTuple):
     """
 
     choose: Callable[..., float]
-    learn: Callable[..., None] = nothing_to_learn  # + own, others; after any feedback
+    learn: Callable[..., None] = nothing_to_learn  # + own, situation; after any feedback
     begin: Callable[..., None] = nothing_to_prepare  # before a block with new groups
     draw_traits: Callable[..., None] = nothing_to_prepare  # once, before the first block
     adapt: Callable[..., None] = nothing_to_prepare  # before a block with old groups and new rules
     speak: Callable[..., float] | None = None  # by default, it names what it would choose
-    hear: Callable[..., None] = nothing_to_hear  # takes `heard` in place of the stream
-    reply: Callable[..., float] | None = None  # + heard; replaces `choose` after messages
+    reply: Callable[..., float] | None = None  # + the announced situation; after messages
     expect: Callable[..., float] | None = None  # by default, it guesses its own choice
     # The probability that `choose` picks an action in a cell. It takes the cell, and no stream.
     choice_probability: Callable[..., float] | None = None
-    reply_probability: Callable[..., float] | None = None  # + heard; the same for `reply`
+    reply_probability: Callable[..., float] | None = None  # + the situation; the same for `reply`
+    # True if it reads the round from the game, and so needs no situation to learn from.
+    reads_the_round: bool = False
     # True for a researcher's class, which is called for every step: it also learns without
     # feedback, makes its own guess after messages, and is asked to choose during a replay.
     autonomous: bool = False
@@ -76,6 +72,7 @@ def switch(default: bool, meaning: str) -> Any:
 class Learner:
     name: ClassVar[str]
     is_compiled: ClassVar[bool] = True
+    plain_microseconds: ClassVar[int] = 70  # roughly, for a decision that is not compiled
     # The fields of `mind.state` that a simulation can record beside each move.
     inner_state: ClassVar[tuple[str, ...]] = ()
 
@@ -107,11 +104,8 @@ class Learner:
     def steps(self) -> Steps:
         raise NotImplementedError
 
-    def blank_mind(self, game: Game) -> Mind:
-        """A named tuple of one seat's arrays, all zero, with its scalars in a record, `state`.
-
-        `game` is the largest that the seat will meet: in rounds to remember, players and actions.
-        """
+    def blank_mind(self, sizes: Sizes) -> Mind:
+        """A named tuple of one seat's arrays, all zero, with its scalars in a record, `state`."""
         return EmptyMind(record(unused=int))
 
     @property
@@ -123,6 +117,17 @@ class Learner:
             if getattr(self, spec.name) != spec.default
         ]
         return self.name + (":" + ",".join(changed) if changed else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneStageLearner(Learner):
+    """Learns what each action would have earned, in a game in which all choose at once."""
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if game.structure.has_one_stage:
+            return None
+        return "cannot play this game: it needs one stage, in which all choose at the same time"
 
 
 def _spell(value: float | str) -> str:

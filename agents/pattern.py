@@ -12,21 +12,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.games import (
-    MATRIX,
-    MINIMUM,
-    Game,
-    from_unit,
-    lowest_of,
+from agents.cells import (
     nearest_action,
-    payoff,
-    tie_margin,
     to_unit,
 )
+from agents.games import Game, Sizes
+from agents.imagining import as_played
 from agents.kernels import TIE, Floats, Record, kernel, record
-from agents.learner import Learner, LearnerError, Steps, parameter, switch
+from agents.learner import LearnerError, OneStageLearner, Steps, parameter, switch
+from agents.payoffs import (
+    tie_margin,
+    would_earn,
+)
 from agents.randomness import Stream, beta, fill_uniform, uniform
-from agents.rounds import feedback_size
+from agents.situations import earned_among, fill_profile, situation_among
 
 Rounds = NDArray[np.uint32]  # an unsigned index needs no check for a negative value
 
@@ -39,11 +38,12 @@ class PatternMind(NamedTuple):
     best_profile: Floats  # the highest known choice
     distances: Floats  # [length - 1, last round]: squared, from that pattern to the current one
     neighbours: Rounds  # [length - 1, rank]: the last rounds of the nearest patterns
-    # The quasi-best-response matrix, by column. Payoffs depend on the lowest other choice alone.
-    situations: Floats
+    # The quasi-best-response matrix, by column. A row holds what a prediction means for payoffs.
+    situations: Floats  # [row]
     responses: Floats
     response_payoffs: Floats
     # Working space.
+    expected: Floats  # the situation that the prediction stands for
     gaps: Floats  # by round: the squared distance to the latest profile
     cutoffs: Floats  # by rank: a pattern must be nearer than this to take that rank
     mean_outcome: Floats  # by player: of the rounds that followed the nearest patterns
@@ -54,10 +54,11 @@ class PatternMind(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pattern(Learner):
+class Pattern(OneStageLearner):
     """Predicts from similar stretches of the past, and tries to lead play when confident."""
 
     name = "pattern"
+    plain_microseconds = 700
     inner_state = ("prediction", "confidence", "satisfaction")
 
     samples: int = parameter(10, 1, 1000, "Random samples for responses and extremes (J)")
@@ -84,9 +85,10 @@ class Pattern(Learner):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        if game.form == MATRIX or game.statistic != MINIMUM:
-            return "cannot play this game: it needs minimum effort or the battle of the sexes"
-        return None
+        actions = {stage.actions for stage in game.structure.definition.stages}
+        if len(actions) > 1 or not game.ordered:
+            return "cannot play this game: it needs actions that have an order, the same for all"
+        return super().cannot_play(game)
 
     def check(self, game: Game) -> None:
         if self.least_confidence > self.most_confidence:
@@ -95,10 +97,10 @@ class Pattern(Learner):
                 f"Try most_confidence={self.least_confidence:g} or more."
             )
 
-    def blank_mind(self, game: Game) -> PatternMind:
-        players, rows, zeros = profile_length(game), game.rounds + 1, np.zeros
+    def blank_mind(self, sizes: Sizes) -> PatternMind:
+        players, rows, zeros = 1 + max(sizes.watched, 1), sizes.rounds + 1, np.zeros
         state = record(
-            prediction=float,  # the lowest action expected of the others
+            prediction=float,  # the figure expected of the others, such as their lowest action
             response=float,
             players=int,
             rounds=int,  # those in the history
@@ -116,15 +118,16 @@ class Pattern(Learner):
         return PatternMind(
             state=state,
             played=zeros(players),
-            history=zeros((players, game.rounds)),
+            history=zeros((players, sizes.rounds)),
             prediction=zeros(players),
             best_profile=zeros(players),
-            distances=zeros((self.longest, game.rounds)),
+            distances=zeros((self.longest, sizes.rounds)),
             neighbours=zeros((self.longest, self.neighbours), np.uint32),
-            situations=zeros(rows),
+            situations=zeros((rows, sizes.situation)),
+            expected=zeros(sizes.situation),
             responses=zeros(rows),
             response_payoffs=zeros(rows),
-            gaps=zeros(game.rounds),
+            gaps=zeros(sizes.rounds),
             cutoffs=zeros(self.neighbours),
             mean_outcome=zeros(players),
             weights=zeros(self.neighbours),
@@ -139,7 +142,7 @@ class Pattern(Learner):
 
 @kernel
 def profile_length(game: Game) -> int:
-    return 1 + max(feedback_size(game), 1)
+    return 1 + max(game.structure.most_watched, 1)
 
 
 @kernel
@@ -158,8 +161,9 @@ def adapt(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> No
     state = mind.state
     if state.players != profile_length(game):
         state.players, state.rounds = profile_length(game), 0
+        level = to_unit(game, state.prediction)
         for player in range(state.players):
-            mind.prediction[player] = to_unit(game, state.prediction)
+            mind.prediction[player] = level if 0.0 <= level <= 1.0 else 0.5
     forget_payoffs(learner, game, mind, stream)
     quasi_best_response(learner, game, mind, stream)
 
@@ -175,7 +179,7 @@ def forget_payoffs(learner: Pattern, game: Game, mind: PatternMind, stream: Stre
 
 @kernel
 def expect(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> float:
-    return nearest_action(game, to_unit(game, mind.state.prediction))
+    return mind.state.prediction
 
 
 @kernel
@@ -188,12 +192,10 @@ def choose(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> f
 
 @kernel
 def learn(
-    learner: Pattern, game: Game, mind: PatternMind, stream: Stream, own: float, others: Floats
+    learner: Pattern, game: Game, mind: PatternMind, stream: Stream, own: float, situation: Floats
 ) -> None:
     played = mind.played[: mind.state.players]
-    played[0] = to_unit(game, own)
-    for index in range(len(others)):
-        played[index + 1] = to_unit(game, others[index])
+    fill_profile(game, situation, played)
     for player in range(len(played)):
         mind.history[player, mind.state.rounds] = played[player]
     mind.state.rounds += 1
@@ -203,7 +205,7 @@ def learn(
     predict(learner, mind, mind.state.rounds)
     quasi_best_response(learner, game, mind, stream)
     update_confidence(learner, mind, error)
-    if learner.moving and not game.rematched:
+    if learner.moving and not game.terms.rematched:
         update_satisfaction(learner, game, mind, played, error)
 
 
@@ -217,14 +219,6 @@ def draw_around(mean: float, variance: float, stream: Stream) -> float:
 
 
 @kernel
-def profile_payoff(game: Game, profile: Floats, player: int) -> float:
-    # Only pairs tell seats apart, and there the other player has the other seat.
-    seat = game.seat if player == 0 else 3 - game.seat
-    other = lowest_of(profile, player)
-    return payoff(game, seat, from_unit(game, profile[player]), from_unit(game, other))
-
-
-@kernel
 def others_distance_squared(profile: Floats, played: Floats) -> float:
     total = 0.0
     for player in range(1, len(played)):
@@ -235,7 +229,7 @@ def others_distance_squared(profile: Floats, played: Floats) -> float:
 
 @kernel
 def update_extremes(game: Game, mind: PatternMind, profile: Floats) -> None:
-    earned = profile_payoff(game, profile, 0)
+    earned = earned_among(game, profile, 0)
     mind.state.worst_payoff = min(mind.state.worst_payoff, earned)
     if earned > mind.state.best_payoff + tie_margin(game):
         mind.state.best_payoff = earned
@@ -347,7 +341,7 @@ def similar_row(learner: Pattern, game: Game, mind: PatternMind) -> int:
     for row in range(mind.state.rows):
         distance = 0.0
         for trial in range(learner.samples):
-            earned = payoff(game, game.seat, mind.trials[trial], mind.situations[row])
+            earned = would_earn(game, mind.trials[trial], mind.situations[row])
             distance += abs(earned - mind.trial_payoffs[trial])
             if distance >= least:
                 break
@@ -359,14 +353,14 @@ def similar_row(learner: Pattern, game: Game, mind: PatternMind) -> int:
 @kernel
 def quasi_best_response(learner: Pattern, game: Game, mind: PatternMind, stream: Stream) -> None:
     """Try random responses to the prediction, and keep the best for similar predictions."""
-    state = mind.state
-    expected = from_unit(game, lowest_of(mind.prediction[: state.players], 0))
+    state, expected = mind.state, mind.expected
+    situation_among(game, mind.prediction[: state.players], expected)
     response, most = 0.0, -np.inf
     fill_uniform(stream, mind.trials)
     for trial in range(learner.samples):
         point = mind.trials[trial]
-        earned = payoff(game, game.seat, from_unit(game, point), expected)
-        mind.trials[trial], mind.trial_payoffs[trial] = from_unit(game, point), earned
+        mind.trials[trial] = as_played(game, point)
+        mind.trial_payoffs[trial] = earned = would_earn(game, mind.trials[trial], expected)
         if earned > most + tie_margin(game):
             response, most = point, earned
     row = similar_row(learner, game, mind)
@@ -375,9 +369,10 @@ def quasi_best_response(learner: Pattern, game: Game, mind: PatternMind, stream:
         state.rows += 1
         mind.response_payoffs[row] = -np.inf
     if most > mind.response_payoffs[row] + tie_margin(game):
-        mind.situations[row], mind.responses[row] = expected, response
-        mind.response_payoffs[row] = most
-    state.prediction, state.response = expected, mind.responses[row]
+        for index in range(len(expected)):
+            mind.situations[row, index] = expected[index]
+        mind.responses[row], mind.response_payoffs[row] = response, most
+    state.prediction, state.response = expected[0], mind.responses[row]
 
 
 @kernel
@@ -395,11 +390,11 @@ def update_confidence(learner: Pattern, mind: PatternMind, error: float) -> None
 @kernel
 def relative_gain(game: Game, mind: PatternMind, played: Floats) -> float:
     """Own gain from moving to the best known profile, over the others' mean gain (Sigma)."""
-    own = mind.state.best_payoff - profile_payoff(game, played, 0)
+    own = mind.state.best_payoff - earned_among(game, played, 0)
     theirs = 0.0
     for player in range(1, len(played)):
-        theirs += profile_payoff(game, mind.best_profile[: len(played)], player)
-        theirs -= profile_payoff(game, played, player)
+        theirs += earned_among(game, mind.best_profile[: len(played)], player)
+        theirs -= earned_among(game, played, player)
     if own <= tie_margin(game):
         return 0.0
     return own * (len(played) - 1) / theirs if abs(theirs) > tie_margin(game) else np.inf

@@ -10,6 +10,7 @@ from agents.fictitious import Fictitious
 from agents.games import Game
 from agents.hmm_bayes import BayesMatching, BayesMaximising
 from agents.hmm_em import EmMatching, EmMaximising
+from agents.humanlike_any import HumanlikeAny, HumanlikeByDefault
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
 from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
@@ -32,7 +33,9 @@ LEARNERS: tuple[type[Learner], ...] = (
     HumanlikeEffort,
     HumanlikeBattle,
     HumanlikeElsewhere,
+    HumanlikeByDefault,
     HumanlikeGeneral,
+    HumanlikeAny,
     Constant,
     Alternate,
     Random,

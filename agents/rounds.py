@@ -1,119 +1,167 @@
-"""One group's round: who hears which messages, what it pays, and what each seat is then shown.
+"""One group's round in plain Python, for live play: what each seat is asked next, and is shown."""
 
-The simulator compiles the kernels. Live play calls them through the functions on lists.
-"""
-
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from agents.games import (
-    INTENT,
-    LEADER,
-    ORDER_STATISTIC,
-    SHOW_ALL,
-    SHOW_STATISTIC,
-    Game,
-    decisive,
-    payoff,
-)
-from agents.kernels import TIE, Floats, kernel
+from agents.games import Game, at_step, new_space, placed, refereed, seated
+from agents.kernels import Floats
+from agents.payoffs import LARGEST_NUMBER, gather
+from agents.randomness import DRAWS, derive
+from agents.referee import ASKED, FAILED, asks, make_draws, settle
+from agents.stages import PAYOFFS, REFEREE
 
-BELIEF_TOLERANCE = 0.05  # of the range of a continuous action
-
-# Payoffs are kept to this many decimals, which hides the binary noise in 0.6 + 0.2 - 0.1.
-PAYOFF_DECIMALS = 9
-_SCALE = 10.0**PAYOFF_DECIMALS
+_MOST_SEATS_IN_A_CASE = 12
 
 
-class Settled(NamedTuple):
-    """By seat. The statistic and the minimum are None in the games for pairs."""
-
-    payoffs: list[float]
-    belief_payoffs: list[float]
-    statistic: float | None
-    minimum: float | None
+class RoundError(ValueError):
+    """A formula of the game has no value in some round. The message gives the case."""
 
 
-def settle(game: Game, actions: Sequence[float], beliefs: Sequence[float | None] = ()) -> Settled:
-    played, (payoffs, prizes) = np.array(actions, float), np.zeros((2, len(actions)))
-    statistic = float(pay(game, played, payoffs))
-    if beliefs:
-        score_beliefs(game, played, np.array(beliefs, float), prizes)
-    if game.form == ORDER_STATISTIC:
-        return Settled(payoffs.tolist(), prizes.tolist(), statistic, float(played.min()))
-    return Settled(payoffs.tolist(), prizes.tolist(), None, None)
+class Round:
+    def __init__(self, game: Game, table: Floats | None = None) -> None:
+        """`game` has the group's cost, block and round. `table` holds what is known already."""
+        self.structure = game.structure
+        self.table = self.structure.blank_table() if table is None else table
+        own = game._replace(space=new_space(self.structure))
+        self._game = placed(own, self.table, 0, game.cost, game.round)
+        self._complete_steps = 0  # it only rises, since an answer is never taken back
+        self.settled = False
+
+    def make_draws(
+        self, seed: int, run: int, matching_group: int, group: int, participants: Sequence[int]
+    ) -> None:
+        """`participants` are the members by seat. All of these count from 1."""
+        if not self.structure.draws:
+            return
+        key, members = derive(seed, run, DRAWS), np.array(participants) - 1
+        with np.errstate(all="ignore"):
+            make_draws(self._game, key, matching_group, group, members)
+        self.check_draws()
+
+    def check_draws(self) -> None:
+        for draw in self.structure.draws:
+            self._check(self.structure.column(draw.name), f"draws.{draw.name}.value")
+
+    def put(self, name: str, seat: int, value: float) -> None:
+        self.table[self.structure.column(name), seat - 1] = value
+
+    def get(self, name: str, seat: int) -> float | None:
+        """The true number, whoever may see it. None if there is none."""
+        if name not in self.structure.columns and f"={name}" not in self.structure.columns:
+            return None
+        value = float(self.table[self.structure.column(name), seat - 1])
+        return None if math.isnan(value) else value
+
+    def question(self, seat: int) -> Game | None:
+        """What the seat can answer now, with all that it is shown. None if it waits, or is done."""
+        step = self.open_step(seat)
+        return None if step is None else seated(at_step(self._game, step), seat, seat).blanked()
+
+    def asked(self, seat: int) -> str | None:
+        """The name of what the seat can answer now. It is quicker than `question`."""
+        step = self.open_step(seat)
+        return None if step is None else self.structure.steps[step].stage.name
+
+    def open_step(self, seat: int) -> int | None:
+        step = self._next_step(seat)
+        is_open = step is not None and self.structure.prerequisites[step] <= self.complete_steps
+        return step if is_open else None
+
+    def has_finished(self, seat: int) -> bool:
+        """Whether it is sure that the seat will be asked nothing more."""
+        return self._next_step(seat) is None
+
+    @property
+    def complete_steps(self) -> int:
+        """How many of the first steps have all their answers."""
+        steps = self.structure.steps
+        while (index := self._complete_steps) < len(steps):
+            if any(self._lacks(index, seat) for seat in steps[index].seats):
+                break
+            self._complete_steps += 1
+        return self._complete_steps
+
+    @property
+    def complete(self) -> bool:
+        return self.complete_steps == self.structure.end
+
+    def settle(self) -> None:
+        """Work out the payoffs and results of a round that is complete."""
+        with np.errstate(all="ignore"):
+            settle(self._game, True)
+        self._check(PAYOFFS, "payoff")
+        for name in self.structure.definition.results:
+            self._check(self.structure.column(f"={name}"), f"feedback.{name}")
+        self.settled = True
+
+    def seen_by(self, seat: int) -> Game:
+        """What the seat is shown: as far as play has come, or all of a round that is settled."""
+        end = self.structure.end
+        step = end if self.settled else min(self.complete_steps, end - 1)
+        seen = self._game._replace(step=step).for_seat(seat).blanked()
+        for stage in self.structure.stages:  # its own answers may be ahead of the others'
+            column = self.structure.column(stage.name)
+            seen.table[column, seat - 1] = self.table[column, seat - 1]
+        return seen
+
+    def figure(self, seat: int) -> tuple[float, float]:
+        """The bounds of the others' figure, which is what the seat's belief is about."""
+        situation = self._game.space.spare
+        gather(seated(refereed(self._game), seat, REFEREE), situation)
+        return float(situation[0]), float(situation[1])
+
+    def _next_step(self, seat: int) -> int | None:
+        """The first step that has yet to ask the seat, or that may yet do so."""
+        complete = self.complete_steps
+        for index, step in enumerate(self.structure.steps[complete:], complete):
+            if seat in step.seats and self.get(step.stage.name, seat) is None:
+                if self.structure.prerequisites[index] > complete or self._lacks(index, seat):
+                    return index
+        return None
+
+    def _lacks(self, index: int, seat: int) -> bool:
+        """Whether a step that is open still needs the answer of one of its seats."""
+        step = self.structure.steps[index]
+        if self.get(step.stage.name, seat) is not None:
+            return False
+        if step.condition < 0:
+            return True
+        game = seated(at_step(self._game, index), seat, REFEREE)
+        with np.errstate(all="ignore"):
+            verdict = asks(game)
+        if verdict == FAILED:
+            raise self._failure(game, f"stages.{step.condition + 1}.when")
+        return verdict == ASKED
+
+    def _check(self, column: int, key: str) -> None:
+        for index in np.flatnonzero(~(abs(self.table[column]) <= LARGEST_NUMBER))[:1].tolist():
+            raise self._failure(seated(refereed(self._game), index + 1, REFEREE), key)
+
+    def _failure(self, game: Game, key: str) -> RoundError:
+        with np.errstate(all="ignore"):
+            reason = game.payoffs.why_failed(game, key)
+        seat = f"seat {game.seat}" + (f" ({game.role})" if game.role else "")
+        where = f"{seat} in round {game.round} of block {game.block}"
+        return RoundError(f"{reason} The case: {'; '.join([where, *self._case(game)])}.")
+
+    def _case(self, game: Game) -> list[str]:
+        """The draws and answers by seat, with a dash where there is none."""
+        structure, lines = self.structure, []
+        for name in dict.fromkeys(each.name for each in (*structure.draws, *structure.stages)):
+            values = [game.value(name, seat) for seat in range(1, game.players + 1)]
+            if any(value is not None for value in values):
+                words = ["-" if value is None else f"{value:g}" for value in values]
+                rest = ", ..." if len(words) > _MOST_SEATS_IN_A_CASE else ""
+                lines.append(f"{name} = {', '.join(words[:_MOST_SEATS_IN_A_CASE])}{rest}")
+        return lines
 
 
-def feedback(game: Game, actions: Sequence[float]) -> list[float]:
-    others = np.empty(feedback_size(game))
-    give_feedback(game, np.array(actions, float), others)
-    return others.tolist()
-
-
-def heard(game: Game, messages: Sequence[float | None]) -> list[float]:
-    """The others' messages that this seat sees. None stands for a seat that sent none."""
-    inbox = np.empty(game.players)
-    return inbox[: deliver(game, np.array(messages, float), inbox)].tolist()
-
-
-@kernel
-def pay(game: Game, actions: Floats, payoffs: Floats) -> float:
-    """Fill `payoffs` by seat, and return the group's statistic."""
-    statistic, _ = decisive(game, actions)
-    for index in range(game.players):
-        other = statistic if game.form == ORDER_STATISTIC else actions[1 - index]
-        payoffs[index] = np.rint(payoff(game, index + 1, actions[index], other) * _SCALE) / _SCALE
-    return statistic
-
-
-@kernel
-def score_beliefs(game: Game, actions: Floats, beliefs: Floats, prizes: Floats) -> None:
-    for index in range(game.players):
-        low, high = decisive(game, actions, index)
-        prizes[index] = game.belief_prize if is_right(game, beliefs[index], low, high) else 0.0
-
-
-@kernel
-def is_right(game: Game, belief: float, low: float, high: float) -> bool:
-    """Whether a guess earns the prize, given the `decisive` actions of the others."""
-    leeway = 0.0 if game.levels else (BELIEF_TOLERANCE + TIE) * (game.highest - game.lowest)
-    return low - leeway <= belief <= high + leeway
-
-
-@kernel
-def feedback_size(game: Game) -> int:
-    if game.feedback == SHOW_ALL:
-        return game.players - 1
-    return 1 if game.feedback == SHOW_STATISTIC else 0
-
-
-@kernel
-def give_feedback(game: Game, actions: Floats, others: Floats) -> None:
-    """Fill `others` with what this seat is shown of its group's `actions`.
-
-    That is the group's statistic, own action included, or the other seats' actions in seat order.
-    """
-    if game.feedback == SHOW_STATISTIC:
-        others[0] = decisive(game, actions)[0]
-        return
-    for index in range(len(others)):
-        others[index] = actions[index + (index >= game.seat - 1)]
-
-
-@kernel
-def speaks(game: Game) -> bool:
-    """Whether this seat names an action before it chooses."""
-    return game.messages == INTENT or (game.messages == LEADER and game.seat == 1)
-
-
-@kernel
-def deliver(game: Game, messages: Floats, heard: Floats) -> int:
-    """Put the others' messages at the start of `heard`, in seat order, and count them."""
-    count = 0
-    for index in range(len(messages)):
-        if index != game.seat - 1 and not np.isnan(messages[index]):
-            heard[count] = messages[index]
-            count += 1
-    return count
+def raise_failure(game: Game, table: Floats) -> None:
+    """Go through a round in which a kernel found that a formula failed, and raise its error."""
+    round = Round(game, table[: len(game.structure.columns)].copy())
+    round.check_draws()
+    if round.complete:
+        round.settle()
+    raise RoundError(f"An answer is missing in round {game.round} of block {game.block}.")

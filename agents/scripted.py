@@ -3,21 +3,27 @@
 import math
 from dataclasses import MISSING, dataclass
 
-from agents.games import Game, from_unit, role
+from agents.cells import (
+    any_action,
+    nearest_to,
+)
+from agents.definitions import ACTION
+from agents.games import Game, role
 from agents.kernels import Mind, kernel
 from agents.learner import EmptyMind, Learner, LearnerError, Steps, parameter
-from agents.randomness import Stream, integer, uniform
+from agents.randomness import Stream, uniform
 
 
 @dataclass(frozen=True, kw_only=True)
 class Constant(Learner):
-    """Always plays one action."""
+    """Always plays one action. To any other question, it gives the answer nearest to that."""
 
     name = "constant"
     action: float = parameter(MISSING, -1e9, 1e9, "The action to play")
 
     def check(self, game: Game) -> None:
-        if not game.allows(self.action):
+        acting = [stage for stage in game.structure.stages if stage.name == ACTION]
+        if not any(stage.actions.allows(self.action) for stage in acting):
             raise LearnerError(
                 f"constant: action={self.action:g} is not a move of this game, whose actions run "
                 f"from {game.lowest:g} to {game.highest:g}. Try constant:action={game.lowest:g}."
@@ -29,7 +35,7 @@ class Constant(Learner):
 
 @kernel
 def choose_constant(learner: Constant, game: Game, mind: EmptyMind, stream: Stream) -> float:
-    return learner.action
+    return nearest_to(game, learner.action)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +51,7 @@ class Alternate(Learner):
 
 @kernel
 def choose_in_turn(learner: Alternate, game: Game, mind: EmptyMind, stream: Stream) -> float:
-    return game.lowest if (game.round + learner.start) % 2 == 0 else game.highest
+    return game.options.lowest if (game.round + learner.start) % 2 == 0 else game.options.highest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +68,6 @@ class Random(Learner):
 
 
 @kernel
-def any_action(game: Game, stream: Stream) -> float:
-    if game.levels:
-        return game.lowest + integer(stream, game.levels)
-    return from_unit(game, uniform(stream))
-
-
-@kernel
 def expect_a_repeat(learner: Learner, game: Game, mind: Mind, stream: Stream) -> float:
     """The guess of a learner without beliefs: its `last_seen`, or at random while that is NaN."""
     seen = mind.last_seen[role(game)]
@@ -77,4 +76,4 @@ def expect_a_repeat(learner: Learner, game: Game, mind: Mind, stream: Stream) ->
 
 @kernel
 def choose_at_random(learner: Random, game: Game, mind: EmptyMind, stream: Stream) -> float:
-    return game.lowest if uniform(stream) < learner.lean else any_action(game, stream)
+    return game.options.lowest if uniform(stream) < learner.lean else any_action(game, stream)

@@ -1,7 +1,7 @@
-"""Many sessions of one design at once, with each built-in learner compiled.
+"""Many sessions of one design at once: the loop in which learners play, compiled or not.
 
-Moves lie in flat arrays, in the order of the decisions table: by run, block, round, group and seat.
-Places count through a round's groups and their seats from 0, and so do participants.
+All rounds lie in one table, at [column, row]. Its rows are those of the decisions table: by run,
+block, round, group and seat. Participants count from 0.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,26 +12,29 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
-from agents.custom import Custom
-from agents.fingerprints import fingerprint
-from agents.games import INTENT, LEADER, MINIMUM, Game, as_basic, is_basic, lowest_of, placed
-from agents.kernels import Floats, Ints, Mind, Record, kernel
+from agents.engines import compiled, is_worth_compiling
+from agents.fingerprints import fingerprint, supplied_by
+from agents.games import (
+    BEFORE_THE_ROUND,
+    Game,
+    Sizes,
+    asking,
+    new_space,
+    options_at,
+    placed,
+    seated,
+)
+from agents.kernels import Floats, Ints, Mind, Record, kernel, mind_at, unsigned
 from agents.learner import Learner, Steps
+from agents.minds import laid_out
 from agents.protocol import protocol
-from agents.randomness import Stream, new_stream
-from agents.rounds import deliver, feedback_size, give_feedback, pay, score_beliefs, speaks
+from agents.referee import ASKED, FAILED, asks, make_draws, settle
+from agents.rounds import raise_failure
+from agents.stages import ACTIONS
 
-# A round's stages. Step number STAGES * r + s is stage s of the block's round r, from 0.
-PREPARE, SPEAK, CHOOSE, LEARN = range(STAGES := 4)
-
-
-class Moves(NamedTuple):
-    """By row. Messages and beliefs start as NaN, and are empty if all games are basic."""
-
-    actions: Floats
-    messages: Floats
-    beliefs: Floats
+_NO_FAILURE = -1
+_BEGIN, _ANSWER, _LEARN = range(3)
+_PLAIN_SECONDS_FOR_A_NUMBER = 15e-6  # roughly, to work out one payoff or draw without the compiler
 
 
 class SeatedBlock(NamedTuple):
@@ -42,15 +45,20 @@ class SeatedBlock(NamedTuple):
     lengths: Ints  # [run]: the rounds played
     seating: Ints  # [run, draw, place]: the participant there; one draw, or one for each round
     costs: Floats  # [run, group]
+    matching_groups: Ints  # [group]: counted from 1
+    positions: Ints  # [run, group]: when the group plays this block, counted from 1
+    earlier_rounds: Ints  # [run, group]: how many its members have played by then
     # [row]: true in a group that does not play that round. It is empty if all groups play.
     unplayed: NDArray[np.bool_] = np.zeros(0, bool)
 
 
 class Sessions(NamedTuple):
-    largest_game: Game  # learners get enough memory for this one
+    sizes: Sizes
     keys: NDArray[np.uint64]  # [run, participant]: each one's source of randomness
+    draw_keys: NDArray[np.uint64]  # [run]
     blocks: list[SeatedBlock]
-    moves: Moves
+    table: Floats  # it starts as NaN; each block has its own meaning for the columns after `payoff`
+    rows_in_all: int = 0  # of the job that these runs belong to, if that is known
 
 
 class Takeover(NamedTuple):
@@ -60,31 +68,16 @@ class Takeover(NamedTuple):
     stays: Ints  # [run, participant]: for how many rounds of the session
 
 
-class SettledColumns(NamedTuple):
-    """Columns of the decisions table. Those from `cost` on may be empty, and are then left out."""
-
-    block: NDArray[np.int32]
-    round: NDArray[np.int32]
-    group: NDArray[np.int32]
-    seat: NDArray[np.int32]
-    participant: NDArray[np.int32]
-    payoff: Floats
-    cost: Floats
-    minimum: Floats | Ints
-    statistic: Floats | Ints
-    belief_payoff: Floats
-
-
 def play(
     sessions: Sessions,
     learners: Sequence[Learner | None],
     inner_state: bool = False,
     takeover: Takeover | None = None,
 ) -> dict[str, Floats]:
-    """Let each participant's learner answer in every round.
+    """Make the draws, let each participant's learner answer, and work out the payoffs.
 
-    A participant whose learner is None plays what `sessions.moves` already holds. On request,
-    returns the state behind each choice, by row.
+    A participant whose learner is None gives the answers that the table already holds. On request,
+    returns the state behind each action, by row.
     """
     _check_shapes(sessions)
     teams = _teams(sessions, learners, np.zeros(sessions.keys.shape, np.int64))
@@ -94,13 +87,17 @@ def play(
     if takeover:  # last, so that its answers replace those of the seats' own learners
         teams += _teams(sessions, takeover.learners, takeover.stays)
     for block in sessions.blocks:
-        end = STAGES * int(block.lengths.max())
-        # Each team must wait for the other teams' messages and choices. A single team need not.
-        stages = (CHOOSE, LEARN) if block.game.messages in (INTENT, LEADER) else (LEARN,)
-        waits = [step for step in range(end) if step % STAGES in stages] if len(teams) > 1 else []
-        for first_step, end_step in pairwise([0, *waits, end]):
+        if block.game.structure.draws:
+            _draw(sessions, block)
+    for position, block in _in_order(sessions.blocks):
+        for team in teams:
+            team.enter(block, position, settles=team is teams[0])
+        # A round has a turn for each step, and a last one in which it is settled and learnt from.
+        turns = (block.game.structure.end + 1) * int(block.lengths.max())
+        # Each team must wait for the other teams' answers. A single team need not.
+        for first, end in pairwise(range(turns + 1) if len(teams) > 1 else (0, turns)):
             for team in teams:
-                team.advance(block, first_step, end_step)
+                team.advance(first, end)
     states: dict[str, Floats] = {}
     for team in traced:
         for name in team.learner.inner_state:
@@ -108,97 +105,98 @@ def play(
     return states
 
 
-def settle(sessions: Sessions, columns: SettledColumns) -> None:
-    """Fill `columns` from the moves made."""
-    _check_shapes(sessions)
-    for block in sessions.blocks:
-        arguments = block, sessions.moves, columns
-        compiled(_settle, *arguments)(*arguments)
-
-
-def payoffs(sessions: Sessions) -> Floats:
-    """What each row earns."""
-    rows = len(sessions.moves.actions)
-    places = np.empty((5, rows), np.int32)
-    columns = SettledColumns._make([*places, np.empty(rows), *np.empty((4, 0))])
-    settle(sessions, columns)
-    return columns.payoff
-
-
-def fingerprint_of(learners: Sequence[Learner]) -> str:
-    """A fingerprint of the code by which these built-in learners play and are paid."""
+def fingerprint_of(learners: Sequence[Learner], games: Sequence[Game]) -> str:
+    """A fingerprint of the code by which these built-in learners play these games."""
     built_in = (learner for learner in dict.fromkeys(learners) if learner.is_compiled)
-    return fingerprint([_rounds(learner.steps(), False) for learner in built_in], _settle)
+    rules = [supplied_by(kind) for kind in dict.fromkeys(type(game.payoffs) for game in games)]
+    return fingerprint([_loop(learner.steps(), True) for learner in built_in], _all_draws, rules)
+
+
+def _in_order(blocks: Sequence[SeatedBlock]) -> list[tuple[int, SeatedBlock]]:
+    """Each block, at each position at which some group plays it."""
+    passes = [
+        (position, block)
+        for block in blocks
+        for position in range(block.positions.min(), block.positions.max() + 1)
+    ]
+    return sorted(passes, key=lambda each: each[0])
 
 
 def _check_shapes(sessions: Sessions) -> None:
     """Compiled code checks no index, so arrays that do not fit would corrupt memory."""
-    (runs, places), rows = sessions.keys.shape, len(sessions.moves.actions)
-    for game, first_rows, lengths, seating, costs, unplayed in sessions.blocks:
-        longest = lengths.max()
+    (runs, places), (columns, rows) = sessions.keys.shape, sessions.table.shape
+    for block in sessions.blocks:
+        game, longest = block.game, block.lengths.max()
+        by_group = block.costs, block.positions, block.earlier_rounds
         if (
-            seating.shape != (runs, longest if game.rematched else 1, places)
-            or costs.shape != (runs, places / game.players)
-            or (first_rows + lengths * places).max() > rows
-            or longest > sessions.largest_game.rounds
-            or len(unplayed) not in (0, rows)
-            or not (is_basic(game) or len(sessions.moves.messages) == rows)
+            block.seating.shape != (runs, longest if game.rematched else 1, places)
+            or any(each.shape != (runs, places / game.players) for each in by_group)
+            or (block.first_rows + block.lengths * places).max() > rows
+            or longest > sessions.sizes.rounds
+            or len(block.unplayed) not in (0, rows)
+            or len(game.structure.columns) > columns
         ):
             raise ValueError(f"The arrays of block {game.block} do not fit its game.")
 
 
-def _settle(block: SeatedBlock, moves: Moves, columns: SettledColumns) -> None:
-    game = block.game
+def _with_own_space(block: SeatedBlock) -> SeatedBlock:
+    return block._replace(game=block.game._replace(space=new_space(block.game.structure)))
+
+
+def _explain(block: SeatedBlock, table: Floats, row: int) -> None:
+    """Raise the error of the group whose round starts at `row`, unless nothing failed."""
+    if row != _NO_FAILURE:
+        run = int(np.searchsorted(block.first_rows, row, "right")) - 1
+        round = int(row - block.first_rows[run]) // block.seating.shape[2] + 1
+        raise_failure(block.game._replace(round=round), table[:, row : row + block.game.players])
+
+
+def _draw(sessions: Sessions, block: SeatedBlock) -> None:
+    arguments = _with_own_space(block), sessions.table, sessions.draw_keys
+    for_a_row = len(block.game.structure.draws) * _PLAIN_SECONDS_FOR_A_NUMBER
+    rows = int(block.lengths.sum()) * block.seating.shape[2]
+    work = _all_draws, type(block.game.payoffs)
+    if is_worth_compiling(work, rows * for_a_row, sessions.rows_in_all * for_a_row):
+        failed = compiled(_all_draws, *arguments)(*arguments)
+    else:
+        failed = np.errstate(all="ignore")(_all_draws)(*arguments)
+    _explain(block, sessions.table, failed)
+
+
+def _all_draws(block: SeatedBlock, table: Floats, keys: NDArray[np.uint64]) -> int:
+    game, players = block.game, block.game.structure.players
     for run in range(len(block.lengths)):
-        _label_rows(block, run, columns)
         first = block.first_rows[run]
         for round in range(block.lengths[run]):
+            seating = block.seating[run, round if game.terms.rematched else 0]
             for group in range(block.costs.shape[1]):
-                here = placed(game, block.costs[run, group], 1, game.block, round + 1)
-                rows = slice(first, first + game.players)
-                actions = moves.actions[rows]
-                statistic = pay(here, actions, columns.payoff[rows])
-                minimum = statistic if game.statistic == MINIMUM else lowest_of(actions)
-                for seat in range(game.players if len(columns.cost) else 0):
-                    row = np.uint64(first + seat)  # an unsigned index is faster
-                    columns.cost[row], columns.minimum[row] = here.cost, minimum
-                    if len(columns.statistic):
-                        columns.statistic[row] = statistic
-                if game.beliefs and len(columns.belief_payoff):
-                    score_beliefs(here, actions, moves.beliefs[rows], columns.belief_payoff[rows])
-                first += game.players
-
-
-@kernel
-def _label_rows(block: SeatedBlock, run: int, columns: SettledColumns) -> None:
-    """Identify each row. Writing a few columns at a time is much faster than all at once."""
-    game, first, places = block.game, block.first_rows[run], block.seating.shape[2]
-    for round in range(block.lengths[run]):
-        seating = block.seating[run, round if game.rematched else 0]
-        for place in range(places):
-            row = np.uint64(first + round * places + place)
-            columns.block[row], columns.round[row] = game.block, round + 1
-            columns.participant[row] = seating[place] + 1
-    for place in range(places):
-        group, seat = divmod(place, game.players)
-        for round in range(block.lengths[run]):
-            row = np.uint64(first + round * places + place)
-            columns.group[row], columns.seat[row] = group + 1, seat + 1
-
-
-class _Space(NamedTuple):
-    stream: Stream
-    others: Floats  # one seat's feedback
-    inbox: Floats  # and the messages that it hears
+                here, members = (
+                    placed(game, table, first, 0.0, round + 1),
+                    seating[group * players :],
+                )
+                if not make_draws(
+                    here, keys[run], block.matching_groups[group], group + 1, members
+                ):
+                    return first
+                first += players
+    return _NO_FAILURE
 
 
 class _Members(NamedTuple):
     size: int
     slots: Ints  # [participant]: the index of their mind in a run; -1 if not in this team
     keys: NDArray[np.uint64]
-    answers_from: Ints  # [run, participant]: the block's first round, from 0, that it plays
-    trace: np.ndarray  # [row]: the state behind each choice; empty unless it is kept
+    answers_from: Ints  # [run, participant]: the session's first round, from 0, that it plays
+    trace: np.ndarray  # [row]: the state behind each action; empty unless it is kept
     traced: NDArray[np.bool_]
+
+
+class _Pass(NamedTuple):
+    """A team's way through the groups that play a block at one position."""
+
+    position: int
+    is_last: bool  # whether no block follows, so that its last round need not be learnt from
+    settles: bool  # whether this team works out the payoffs, for all teams
 
 
 class _Team:
@@ -208,58 +206,59 @@ class _Team:
         self, learner: Learner, sessions: Sessions, members: list[bool], answers_from: Ints
     ) -> None:
         self.learner, self._sessions = learner, sessions
+        games = [block.game for block in sessions.blocks]
+        talk = any(game.structure.message >= 0 or game.beliefs for game in games)
+        self._loop = _loop(learner.steps(), talk)
+        self._compiled = learner.is_compiled and self._is_worth_compiling(games, np.mean(members))
         seats = len(sessions.keys) * sum(members)
-        self._loop = _rounds(learner.steps(), all(is_basic(each.game) for each in sessions.blocks))
-        self._own: tuple[Learner | Record, Mind]
-        if isinstance(learner, Custom):
-            self._own = (
-                learner,
-                ([learner.blank_mind(sessions.largest_game) for _ in range(seats)],),
-            )
-            trace = np.zeros(0)
-        else:
-            minds = minds_side_by_side(learner.blank_mind(sessions.largest_game), seats)
-            self._own, trace = (as_record(learner), minds), np.zeros(0, minds.state.dtype)
-        slots = np.where(members, np.cumsum(members) - 1, -1)
-        answers_from = np.array(answers_from, np.int64, order="C")
+        self._own = laid_out(learner, sessions.sizes, seats, self._compiled)
+        state = learner.blank_mind(sessions.sizes).state.dtype if learner.is_compiled else float
         self._members = _Members(
-            sum(members), slots, sessions.keys, answers_from, trace, np.zeros(0, bool)
+            size=sum(members),
+            slots=np.where(members, np.cumsum(members) - 1, -1),
+            keys=sessions.keys,
+            answers_from=np.array(answers_from, np.int64, order="C"),
+            trace=np.zeros(0, state),
+            traced=np.zeros(0, bool),
         )
-        self._block: SeatedBlock | None = None
 
-    def advance(self, block: SeatedBlock, first_step: int, end_step: int) -> None:
-        if block is not self._block:
-            self._enter(block)
-        self._run(*self._arguments, first_step, end_step)
+    def _is_worth_compiling(self, games: Sequence[Game], share: float) -> bool:
+        sessions, rules = self._sessions, frozenset(type(game.payoffs) for game in games)
+        seconds = share * self.learner.plain_microseconds * 1e-6 * (1 + sessions.sizes.reach / 20)
+        rows = sessions.table.shape[1]
+        return is_worth_compiling(
+            (self._loop, rules), rows * seconds, sessions.rows_in_all * seconds
+        )
 
-    def _enter(self, block: SeatedBlock) -> None:
-        if self._block:
-            self._members.answers_from[:] -= self._block.lengths[:, None]
-        self._block, game, custom = block, block.game, isinstance(self.learner, Custom)
-        # Built-in learners skip the session's last step of learning, which can change no move.
-        skipped_steps = int(block is self._sessions.blocks[-1] and not custom)
-        space = _Space(new_stream(), np.empty(feedback_size(game)), np.empty(game.players))
+    def enter(self, block: SeatedBlock, position: int, settles: bool) -> None:
+        # A researcher's class may keep a record of its own, so it learns from every round.
+        is_last = position == len(self._sessions.blocks) and self.learner.is_compiled
+        self._block = _with_own_space(block)
         self._arguments = (
             *self._own,
             self._members,
-            block,
-            self._sessions.moves,
-            space,
-            skipped_steps,
+            self._block,
+            self._sessions.table,
+            _Pass(position, is_last, settles),
         )
-        if custom:  # random numbers are meant to wrap around
-            self._run = np.errstate(over="ignore")(self._loop)
-        else:
-            self._run = compiled(self._loop, *self._arguments, 0, 0)
+        if self._compiled:
+            what = f"the learner {self.learner.name} for this game"
+            self._run = compiled(self._loop, *self._arguments, 0, 0, what=what)
+        else:  # random numbers wrap around, and formulas may give NaN
+            self._run = np.errstate(all="ignore")(self._loop)
+
+    def advance(self, first_turn: int, end_turn: int) -> None:
+        failed = self._run(*self._arguments, first_turn, end_turn)
+        _explain(self._block, self._sessions.table, failed)
 
     def keep_trace(self) -> None:
-        rows, kind = len(self._sessions.moves.actions), self._members.trace.dtype
+        rows, kind = self._sessions.table.shape[1], self._members.trace.dtype
         self._members = self._members._replace(
             trace=np.zeros(rows, kind), traced=np.zeros(rows, bool)
         )
 
     def traced(self, name: str) -> Floats:
-        """One field of the state behind each choice; NaN in the rows of other teams."""
+        """One field of the state behind each action; NaN in the rows of other teams."""
         return np.where(self._members.traced, self._members.trace[name], np.nan)
 
 
@@ -274,74 +273,99 @@ def _teams(
 
 
 @cache
-def _rounds(steps: Steps, basic: bool) -> Callable[..., None]:
-    """The loop behind `_Team.advance`. For basic games, it compiles sooner and runs faster."""
-    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps, not basic)
+def _loop(steps: Steps, talk: bool) -> Callable[..., int]:
+    """The loop behind `_Team.advance`. It returns the first row of a round that failed, if any."""
+    start_block, answer, _, learn = protocol(steps, talk)
 
     @kernel
-    def take_stage(
-        stage: int, learner: Record, minds: Mind, members: _Members, block: SeatedBlock,
-        moves: Moves, space: _Space, run: int, round: int,
-    ) -> None:  # fmt: skip
-        game, stream = as_basic(block.game) if basic else block.game, space.stream
-        seating = block.seating[run, round if game.rematched else 0]
-        first = block.first_rows[run] + round * len(seating)
+    def visit(
+        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, table: Floats,
+        way: _Pass, run: int, round: int, doing: int, question: int,
+    ) -> int:  # fmt: skip
+        """Have each group's seats answer a step, or let those at home there begin or learn."""
+        structure = block.game.structure
+        entry, players = structure.step_at[unsigned(question)], structure.players
+        step = (
+            question if doing == _ANSWER else structure.end if doing == _LEARN else BEFORE_THE_ROUND
+        )
+        game = asking(block.game, step, options_at(structure, question))
+        first_seat, end_seat = entry.first_home, entry.end_home
+        if doing == _ANSWER:
+            first_seat, end_seat = entry.first_asked, entry.end_asked
+        seating = block.seating[run, round if game.terms.rematched else 0]
         for group in range(block.costs.shape[1]):
-            rows, cost = slice(first, first + game.players), block.costs[run, group]
-            actions, seated = moves.actions[rows], seating[group * game.players :]
-            sits_out = stage != PREPARE and len(block.unplayed) > 0 and block.unplayed[first]
-            for seat in range(0 if sits_out else game.players):
-                who = np.uint64(seated[seat])
+            first = block.first_rows[run] + round * len(seating) + group * players
+            if not _plays(block, way, run, group, first if doing != _BEGIN else -1):
+                continue
+            theirs = placed(game, table, first, block.costs[run, unsigned(group)], round + 1)
+            for listed in range(first_seat, end_seat):
+                index = structure.seats[unsigned(listed)]
+                who = unsigned(seating[unsigned(group * players + index)])
                 if members.slots[who] < 0:
                     continue
-                mind = mind_at(minds, np.uint64(run * members.size + members.slots[who]))
-                here = placed(game, cost, seat + 1, game.block, round + 1)
-                key, answers = members.keys[run, who], round >= members.answers_from[run, who]
-                if stage == PREPARE:
-                    if game.block == 1:
-                        draw_traits(learner, here, mind, stream, key)
-                    start_block(learner, here, mind, stream, key)
-                elif stage == SPEAK:
-                    if not basic and speaks(here):
-                        message = speak(learner, here, mind, stream, key)
-                        _put(moves.messages, first + seat, message, answers)
-                elif stage == CHOOSE:
-                    heard = space.inbox[:0]
-                    if not basic:
-                        heard = space.inbox[: deliver(here, moves.messages[rows], space.inbox)]
-                        hear(learner, here, mind, stream, key, heard)
-                        if game.beliefs:
-                            belief = guess(learner, here, mind, stream, key, heard)
-                            _put(moves.beliefs, first + seat, belief, answers)
-                    _put(actions, seat, choose(learner, here, mind, stream, key, heard), answers)
-                    if len(members.trace):
-                        members.trace[first + seat], members.traced[first + seat] = mind.state, True
-                else:
-                    give_feedback(here, actions, space.others)
-                    learn(learner, here, mind, stream, key, actions[seat], space.others)
-            first += game.players
+                mind = mind_at(minds, unsigned(run * members.size + members.slots[who]))
+                own, key = seated(theirs, index + 1, index + 1), members.keys[run, who]
+                if doing == _BEGIN:
+                    start_block(learner, own, mind, key, way.position == 1)
+                elif doing == _LEARN:
+                    learn(learner, own, mind, key)
+                elif (verdict := asks(own)) == FAILED:
+                    return first
+                elif verdict == ASKED:
+                    given, row = answer(learner, own, mind, key), unsigned(first + index)
+                    if (
+                        block.earlier_rounds[run, unsigned(group)] + round
+                        >= members.answers_from[run, who]
+                    ):
+                        table[unsigned(entry.column), row] = given
+                    if len(members.trace) and entry.column == ACTIONS:
+                        members.trace[row], members.traced[row] = mind.state, True
+        return _NO_FAILURE
+
+    @kernel
+    def settle_groups(block: SeatedBlock, table: Floats, way: _Pass, run: int, round: int) -> int:
+        first = block.first_rows[run] + round * block.seating.shape[2]
+        for group in range(block.costs.shape[1]):
+            if _plays(block, way, run, group, first):
+                cost = block.costs[run, unsigned(group)]
+                if not settle(placed(block.game, table, first, cost, round + 1), talk):
+                    return first
+            first += block.game.structure.players
+        return _NO_FAILURE
 
     def advance(
-        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, moves: Moves,
-        space: _Space, skipped_steps: int, first_step: int, end_step: int,
-    ) -> None:  # fmt: skip
+        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, table: Floats,
+        way: _Pass, first_turn: int, end_turn: int,
+    ) -> int:  # fmt: skip
+        end = block.game.structure.end
         for run in range(len(block.lengths)):
-            end = min(end_step, STAGES * block.lengths[run] - skipped_steps)
-            if first_step == 0:
-                take_stage(PREPARE, learner, minds, members, block, moves, space, run, 0)
-            for round in range(first_step // STAGES, (end + STAGES - 1) // STAGES):
-                now = STAGES * round
-                if not basic and first_step <= now + SPEAK < end:
-                    take_stage(SPEAK, learner, minds, members, block, moves, space, run, round)
-                if first_step <= now + CHOOSE < end:
-                    take_stage(CHOOSE, learner, minds, members, block, moves, space, run, round)
-                if first_step <= now + LEARN < end:
-                    take_stage(LEARN, learner, minds, members, block, moves, space, run, round)
+            last_turn = (end + 1) * block.lengths[run] - 1
+            round, step = divmod(first_turn, end + 1)
+            for question in range(end if first_turn == 0 else 0):
+                visit(learner, minds, members, block, table, way, run, 0, _BEGIN, question)
+            for turn in range(first_turn, min(end_turn, last_turn + 1)):
+                failed = _NO_FAILURE
+                if step < end:
+                    failed = visit(
+                        learner, minds, members, block, table, way, run, round, _ANSWER, step
+                    )
+                elif way.settles:
+                    failed = settle_groups(block, table, way, run, round)
+                if failed != _NO_FAILURE:
+                    return failed
+                if step < end:
+                    step += 1
+                    continue
+                for question in range(0 if way.is_last and turn == last_turn else end):
+                    visit(learner, minds, members, block, table, way, run, round, _LEARN, question)
+                round, step = round + 1, 0
+        return _NO_FAILURE
 
     return advance
 
 
 @kernel
-def _put(answers: Floats, index: int, answer: float, counts: bool) -> None:
-    if counts:
-        answers[index] = answer
+def _plays(block: SeatedBlock, way: _Pass, run: int, group: int, row: int) -> bool:
+    """Whether a group plays the block at this position, and the round at `row` unless that is -1."""
+    sits_out = row >= 0 and len(block.unplayed) > 0 and block.unplayed[unsigned(row)]
+    return block.positions[run, unsigned(group)] == way.position and not sits_out

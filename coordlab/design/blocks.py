@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from agents.games import (
-    MATRIX,
-    MESSAGES,
-    ORDER_STATISTIC,
-    SHOW_ALL,
-    SHOW_NOTHING,
-    SHOW_STATISTIC,
-    Game,
-    payoff_range,
-)
+from agents.definitions import CHAT, Definition
+from agents.games import Game, Terms
+from agents.payoffs import payoff_range
 from coordlab.design.settings import CEILING
 
 if TYPE_CHECKING:
@@ -62,8 +55,8 @@ class Block:
     @property
     def stages(self) -> tuple[str, ...]:
         """What each round asks, in order."""
-        talk = {"none": (), "chat": ("chat",)}.get(self.design.messages, ("message",))
-        return (*talk, *(("belief",) if self.design.beliefs else ()), "action")
+        talk = (CHAT,) if self.design.messages == CHAT else ()
+        return (*talk, *dict.fromkeys(stage.name for stage in self.game.structure.stages))
 
 
 def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
@@ -84,9 +77,12 @@ def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
 def blocks_of(design: Design) -> tuple[Block, ...]:
     """The blocks of a design that has no treatments left to choose from."""
     resolved = settings_by_block(design)
-    lowered = [own.lower() for own, _ in resolved]
-    prize = _usual_prize(lowered[0]) if design.belief_prize is None else design.belief_prize
-    asymmetric = any(game.form == MATRIX and not game.symmetric for game in lowered)
+    definitions = {own: own.lower() for own in {own for own, _ in resolved}}
+    games = [game_of(own, definitions[own]) for own, _ in resolved]
+    prize = design.belief_prize
+    if prize is None and any(game.beliefs for game in games):
+        prize = _usual_prize(games[0])
+    roles = _roles_to_learn(games) if design.roles == "random" else 1
     paid = [table.get("paid", True) for _, table in resolved]
     shuffles = design.block_order == "random" and sum(paid) > 1
     sure = sum(own.rounds for own, _ in resolved)
@@ -96,7 +92,7 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
     draws_seats = design.roles == "random" and several and (led or not design.seats_by_number)
     blocks: list[Block] = []
     first_draw = 0
-    for number, ((own, table), game) in enumerate(zip(resolved, lowered, strict=True), 1):
+    for number, ((own, table), game) in enumerate(zip(resolved, games, strict=True), 1):
         shuffled, rematched = shuffles and paid[number - 1], own.matching != "block"
         # In a random order, a block may follow the last practice block or any other paid block.
         before = (
@@ -108,19 +104,16 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
             if any(getattr(own, key) != getattr(other, key) for other, _ in before)
         )
         regroup = number == 1 or table.get("regroup", True)
-        game = game._replace(
-            players=own.group_size,
+        terms = Terms(
             rounds=own.rounds,
             rematched=rematched,
-            roles=2 if asymmetric and rematched and design.roles == "random" else 1,
-            feedback=_shown(own.feedback, game),
-            messages=MESSAGES.index(own.messages),
-            beliefs=own.beliefs,
-            belief_prize=prize if own.beliefs else 0.0,
-            afresh=regroup,
+            roles=roles if rematched else 1,
+            # What a learner remembers of one formula means nothing under another.
+            afresh=regroup or not _is_remembered_alike(game, blocks[-1].game),
             changed=bool(set(changed) - {"rounds", "matching", "messages", "beliefs"}),
-            block=number,
+            belief_prize=(prize or 0.0) if own.beliefs else 0.0,
         )
+        game = game._replace(terms=terms, block=number)
         block = Block(
             number=number,
             design=own.with_changes({"belief_prize": prize}) if own.beliefs else own,
@@ -139,14 +132,24 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def _shown(feedback: str, game: Game) -> int:
-    if feedback == "none":
-        return SHOW_NOTHING
-    # In the games for pairs, one's own payoff would give the partner's move away.
-    return SHOW_STATISTIC if feedback != "all" and game.form == ORDER_STATISTIC else SHOW_ALL
+def game_of(design: Design, definition: Definition) -> Game:
+    """The game of a design of one block, whose settings have been checked."""
+    feedback = design.feedback if len(definition.feedbacks) > 1 else ""
+    return Game.of(definition, design.group_size, feedback, design.messages, design.beliefs)
+
+
+def _roles_to_learn(games: Sequence[Game]) -> int:
+    """For how many roles a learner needs a memory, if it may get any seat."""
+    if not any(game.payoffs.roles_are_learnt_apart for game in games):
+        return 1
+    return max(int(game.structure.place_at["side"].max()) + 1 for game in games)
+
+
+def _is_remembered_alike(game: Game, before: Game) -> bool:
+    return game.payoffs.situation_layout == before.payoffs.situation_layout
 
 
 def _usual_prize(game: Game) -> float:
     """A tenth of the range of payoffs, to one significant figure."""
-    worst, best = payoff_range(game)
+    worst, best = payoff_range(game) or (0.0, 0.0)
     return float(f"{(best - worst) / 10:.1g}")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from agents.forms import GameError
-from agents.games import MATRIX, MEDIAN, ORDER_STATISTIC
+from agents.definitions import GameError
 from coordlab.design import CEILING, Block, Changes, Design, settings_by_block
 from coordlab.errors import InputError
 
@@ -69,24 +68,18 @@ def _check_arm(design: Design) -> None:
 
 
 def _check_game(design: Design) -> None:
-    game, size = design.lower(), design.group_size
-    if design.continuous and game.levels:
+    game = design.lower()
+    if design.continuous and all(stage.actions.values for stage in game.stages):
         raise InputError("continuous = true does not apply to this game. Try continuous = false.")
-    if game.form != ORDER_STATISTIC and size != 2:
-        raise InputError(f"group_size = {size}, but this game is for pairs. Try group_size = 2.")
-    if game.statistic == MEDIAN and size % 2 == 0:
-        odd = [n for n in range(3, design.participants + 1, 2) if design.participants % n == 0]
-        cure = f"group_size = {size + 1} and participants = {size + 1}"
-        if odd:
-            cure = f"group_size = {min(odd, key=lambda n: abs(n - size))}"
+    game.payoffs.check_size(design.group_size, design.participants)
+    if len(game.feedbacks) > 1 and design.feedback not in game.feedbacks:
+        shown = next((word for word, each in game.feedbacks.items() if each.results), "all")
         raise InputError(
-            f"group_size = {size} is even, and statistic = median needs an odd group. Try {cure}."
+            f'feedback = {design.feedback} is not the statistic of this game. Try feedback = "{shown}".'
         )
-    shown = "all" if game.form == MATRIX else game.statistic_name
-    if design.feedback not in ("all", "none", shown):
+    if design.beliefs and game.guesses is None:
         raise InputError(
-            f"feedback = {design.feedback} is not the statistic of this game. "
-            f'Try feedback = "{shown if game.form == ORDER_STATISTIC else "all"}".'
+            "beliefs = true needs one figure of the others to guess. Try beliefs = false."
         )
 
 

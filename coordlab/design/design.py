@@ -6,13 +6,14 @@
 import math
 import re
 from collections.abc import Mapping
-from string import ascii_uppercase
 from typing import Any, ClassVar, Self
 
-from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game, security_level
-from agents.humanlike import Humanlike, has_own_variant
+from agents.definitions import Definition
+from agents.games import Game, Sizes
+from agents.humanlike import ANY_GAME, Humanlike, variant_for
+from agents.humanlike_any import HumanlikeAny
 from agents.humanlike_general import HumanlikeGeneral
-from agents.rounds import PAYOFF_DECIMALS
+from agents.payoffs import PAYOFF_DECIMALS, security_level
 from coordlab.design.blocks import Block, blocks_of
 from coordlab.design.settings import (
     CEILING,
@@ -27,7 +28,7 @@ from coordlab.design.settings import (
     Words,
 )
 
-APPS = {ORDER_STATISTIC: "min_effort", BATTLE: "battle_of_sexes", MATRIX: "matrix"}
+APPS = {0: "min_effort", 1: "battle_of_sexes", 2: "matrix"}  # a shim
 
 # The settings that shape play, besides a game's own. A stored design names an option only if it is
 # in use, so an option's default must never change.
@@ -51,8 +52,8 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its family
     seats_by_number: ClassVar[bool] = False  # whether a group's seats go by participant number
 
-    def lower(self) -> Game:
-        """The payoffs, by one of the functions of `agents.forms`. Raise `InputError` to refuse."""
+    def lower(self) -> Definition:
+        """The game, from `agents.forms` or `agents.formulas`. Raise `InputError` to refuse."""
         raise NotImplementedError
 
     def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,9 +71,8 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """What participants call the actions of a matrix."""
-        game = self.lower()
-        return tuple(ascii_uppercase[: game.levels]) if game.form == MATRIX else ()
+        """What participants call the actions of the first seat that acts, if they have names."""
+        return next(stage.actions.labels for stage in self.lower().stages if stage.name == "action")
 
     # Treatments.
 
@@ -96,13 +96,14 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def default_agent(self) -> str:
-        """`humanlike`, or its general variant where the games would call for different variants."""
+        """`humanlike`, or a wider variant where the games would call for different variants."""
         arms = [
             self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
         ]
         games = {block.game for arm in arms or [self] for block in arm.each_block}
-        mixed = len(set(map(has_own_variant, games))) > 1
-        return HumanlikeGeneral.name if mixed else Humanlike.name
+        if len(variants := set(map(variant_for, games))) == 1:
+            return Humanlike.name
+        return HumanlikeAny.name if ANY_GAME in variants else HumanlikeGeneral.name
 
     def in_one_variant(self, agent: str) -> str:
         """`agent`, with the default's name in place of an empty name and of `humanlike`."""
@@ -126,8 +127,8 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def app(self) -> str:
-        """The oTree app that plays this family of games."""
-        return APPS[self.form]
+        """The oTree app that plays this game."""
+        return self.rules.payoffs.app
 
     @property
     def groups(self) -> int:
@@ -190,23 +191,17 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         return self.each_block[0].draws_seats
 
     @property
-    def largest_game(self) -> Game:
-        """A game as large as any that a learner meets, for which its memory is laid out."""
+    def sizes(self) -> Sizes:
+        """The most that a learner meets, for which its memory is laid out."""
         games, longest, stretch = [block.game for block in self.each_block], 0, 0
         for game in games:
             stretch = game.rounds + (0 if game.afresh else stretch)
             longest = max(longest, stretch)
-        return games[0]._replace(
-            rounds=longest + self.most_periods - self.periods,
-            players=max(game.players for game in games),
-            levels=max(game.levels for game in games),
-            roles=max(game.roles for game in games),
-            feedback=min(game.feedback for game in games),  # the one that shows most
-        )
+        return Sizes.of(games, longest + self.most_periods - self.periods)
 
     def points_for_lost_round(self, game: Game) -> float:
         given = self.arm().lost_round_points
-        return round(security_level(game), PAYOFF_DECIMALS) if given is None else given
+        return round(security_level(game) or 0.0, PAYOFF_DECIMALS) if given is None else given
 
     @property
     def game_keys(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The battle of the sexes: Andalman and Kemp's two moves, or Myung and Romero's continuum."""
 
-from agents import Game, forms
+from agents import forms
+from agents.definitions import Definition
 from coordlab.design import Amount, Design, setting
 
 
@@ -14,7 +15,7 @@ class BattleOfSexes(Design):
     bots = ("hmm_em_max", "pattern")
     seats_by_number = True
 
-    def lower(self) -> Game:
+    def lower(self) -> Definition:
         if not self.continuous:
             return forms.battle(high=self.high, low=self.low, miss=self.miss)
         b = self.b

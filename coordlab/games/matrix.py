@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import ValidationInfo, field_validator
 
-from agents import Game, forms
+from agents import forms
+from agents.definitions import Definition
 from coordlab.design import Amount, Design, setting
 from coordlab.errors import InputError
 from coordlab.inputs.spelling import inline_toml, read_inline
@@ -18,6 +19,7 @@ _STAG_HUNT = [[45, 0], [35, 40]]
 class Matrix(Design):
     game: str = "matrix"
     actions: tuple[str, ...] = setting((), "The actions' labels; if empty, A, B and so on")
+    actions_2: tuple[str, ...] = setting((), "Seat 2's labels, if it has other actions than seat 1")
     payoffs: tuple[tuple[Amount, ...], ...] = setting(
         (), "One's own points, with a row for one's own action and a column for the other's",
         examples=[_STAG_HUNT],
@@ -25,6 +27,8 @@ class Matrix(Design):
     payoffs_2: tuple[tuple[Amount, ...], ...] = setting(
         (), "The same from seat 2's side, where the game is not symmetric", examples=[_STAG_HUNT]
     )
+
+    optional_keys: ClassVar[tuple[str, ...]] = ("actions_2",)
 
     @field_validator("payoffs", "payoffs_2", mode="before")
     @classmethod
@@ -43,29 +47,29 @@ class Matrix(Design):
                 )
         return rows
 
-    @field_validator("actions", mode="before")
+    @field_validator("actions", "actions_2", mode="before")
     @classmethod
-    def _words(cls, value: Any) -> Any:
-        labels = read_inline("actions", value, '["Left", "Right"]')
+    def _words(cls, value: Any, info: ValidationInfo) -> Any:
+        labels = read_inline(str(info.field_name), value, '["Left", "Right"]')
         if isinstance(labels, str):
             labels = re.split("[,;|]", labels) if labels else ()
         return (
             [str(label).strip() for label in labels] if isinstance(labels, list | tuple) else labels
         )
 
-    def lower(self) -> Game:
-        game = forms.matrix(self.payoffs, self.payoffs_2)
-        fit = (label.isprintable() and 0 < len(label) <= MAX_LABEL_LENGTH for label in self.actions)
-        distinct = {label.casefold() for label in self.actions}
-        if self.actions and not (len(self.actions) == len(distinct) == game.levels and all(fit)):
-            letters = self.with_changes({"actions": ()}).labels
-            raise InputError(
-                f"actions = {inline_toml(self.actions)[:200]} will not do: each of the "
-                f"{game.levels} rows of payoffs needs a label of its own, of at most "
-                f"{MAX_LABEL_LENGTH} characters. Try actions = {inline_toml(letters)}."
-            )
-        return game
+    def lower(self) -> Definition:
+        unnamed = forms.matrix(self.payoffs, self.payoffs_2).stages
+        _check_labels("actions", self.actions, "payoffs", unnamed[0].actions.labels)
+        _check_labels("actions_2", self.actions_2, "payoffs_2", unnamed[-1].actions.labels)
+        return forms.matrix(self.payoffs, self.payoffs_2, self.actions, self.actions_2)
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return self.actions or super().labels
+
+def _check_labels(key: str, labels: tuple[str, ...], table: str, letters: tuple[str, ...]) -> None:
+    fit = (label.isprintable() and 0 < len(label) <= MAX_LABEL_LENGTH for label in labels)
+    distinct = {label.casefold() for label in labels}
+    if labels and not (len(labels) == len(distinct) == len(letters) and all(fit)):
+        raise InputError(
+            f"{key} = {inline_toml(labels)[:200]} will not do: each of the {len(letters)} rows of "
+            f"{table} needs a label of its own, of at most {MAX_LABEL_LENGTH} characters. "
+            f"Try {key} = {inline_toml(letters)}."
+        )

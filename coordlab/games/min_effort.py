@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from agents import Game, forms
+from agents import forms
+from agents.definitions import Definition
 from coordlab.design import Amount, Design, setting
 from coordlab.inputs.number_lists import LIKELY_AMOUNT, check_separators
 
@@ -39,7 +40,7 @@ class MinEffort(Design):
         check_separators("costs", value, max(LIKELY_AMOUNT, 2 * info.data.get("benefit", 0)))
         return tuple(filter(None, re.split(r"[\s,;|]+", value.strip("[]() "))))
 
-    def lower(self) -> Game:
+    def lower(self) -> Definition:
         return forms.order_statistic(
             lowest=self.lowest,
             highest=self.highest,

@@ -87,7 +87,7 @@ def bot_of(design: Design) -> str:
 def new_agent(
     spec: LearnerSpec, design: Design, seed: int, participant: int, run: int = 1
 ) -> Agent:
-    return Agent(resolve_learner(spec, design), seed, participant, run, design.largest_game)
+    return Agent(resolve_learner(spec, design), seed, participant, run, design.sizes)
 
 
 def is_file_name(spec: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from agents.games import MINIMUM, ORDER_STATISTIC
 from coordlab.design import Block, Design
 from coordlab.loading.learners import is_slow, kinds_in
 
@@ -15,7 +14,7 @@ MEANINGS = {
     "group": "The group within the session and block (or round, if rematched), from 1",
     "seat": "The place in the group, from 1",
     "participant": "The number within the session, from 1; never a label or recruitment ID",
-    "action": "The effort, or the move; a matrix's actions count from 1",
+    "action": "The effort or move; labels count from 1; empty if the seat was asked for none",
     "payoff": "The points that the move scored, whether or not anyone is paid for them",
     "source": "Who decided: human, agent, or takeover (an agent moved for an absent person)",
     "agent": "The learner's name with its parameters; empty for human",
@@ -32,8 +31,12 @@ MEANINGS = {
     "message": "The action that the seat named before choosing; empty if it named none",
     "belief": "The seat's guess of the partner's action or the others' statistic",
     "belief_payoff": "The points that the guess scored; they are not included in payoff",
+    "position": "When the matching group played the block, from 1, under a random order of blocks",
+    "role": "The seat's role",
     "seconds": "How long a person took to decide",
     "fallback_for": "The learner that failed to answer, where the default agent moved in its place",
+    "person_answered": "In a takeover row, the stages that the person had answered by then",
+    "words": "A fingerprint of the words that the session's participants read",
 }
 
 # Every decisions table starts with these, even one with no rows.
@@ -41,15 +44,17 @@ ESSENTIAL = tuple(MEANINGS)[: list(MEANINGS).index("source") + 1]
 
 # A design has each of these columns if one of its blocks meets the condition.
 _CONDITIONS: dict[str, Callable[[Block], object]] = {
-    "cost": lambda block: block.game.form == ORDER_STATISTIC,
-    "minimum": lambda block: block.game.form == ORDER_STATISTIC,
+    "cost": lambda block: "cost" in block.game.payoffs.columns,
+    "minimum": lambda block: "minimum" in block.game.payoffs.columns,
     "treatment": lambda block: block.design.treatment,
     "matching_group": lambda block: block.design.matching_group,
     "paid": lambda block: not block.paid or block.design.pay != "all",
-    "statistic": lambda block: block.game.statistic != MINIMUM,
+    "statistic": lambda block: "statistic" in block.game.payoffs.columns,
     "message": lambda block: "message" in block.stages,
     "belief": lambda block: block.game.beliefs,
     "belief_payoff": lambda block: block.game.beliefs,
+    "position": lambda block: block.design.block_order == "random",
+    "role": lambda block: block.game.structure.definition.seats,
 }
 
 
@@ -58,9 +63,17 @@ def columns_for(*designs: Design, live: bool = False) -> list[str]:
     arms = [arm for design in designs for arm in design.arms.values()]
     blocks = [block for arm in arms for block in arm.each_block]
     lacking = {name for name, has in _CONDITIONS.items() if not any(map(has, blocks))}
-    lacking |= set() if live else {"seconds"}
+    lacking |= {"person_answered"} if live else {"person_answered", "seconds", "words"}
     if not (
         live and any(is_slow(kind) for arm in arms for kind in kinds_in(f"{arm.agent}; {arm.bot}"))
     ):
         lacking.add("fallback_for")
-    return [name for name in MEANINGS if name not in lacking]
+    return [name for name in MEANINGS if name not in lacking] + own_columns(*designs)
+
+
+def own_columns(*designs: Design) -> list[str]:
+    """The columns of the designs' draws and stages, other than the action."""
+    arms = (arm for design in designs for arm in design.arms.values())
+    games = (block.game.structure.definition for arm in arms for block in arm.each_block)
+    names = (each.name for game in games for each in (*game.draws, *game.stages))
+    return [name for name in dict.fromkeys(names) if name != "action"]

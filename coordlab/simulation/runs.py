@@ -13,28 +13,28 @@ import pyarrow as pa
 
 from agents import Learner, LearnerError
 from agents.custom import Custom
-from agents.games import is_basic
+from agents.definitions import ACTION
+from agents.games import Game
 from agents.kernels import Ints
 from agents.language_model import LanguageModel
-from agents.sessions import Moves, Sessions, SettledColumns, play, settle
+from agents.sessions import Sessions, play
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import signature
-from coordlab.play.columns import AGENT, columns_for
+from coordlab.play.columns import AGENT, columns_for, own_columns
 from coordlab.play.schedule import draw_lengths, draw_payment, is_drawn
 from coordlab.simulation.other_cores import can_travel, on_a_free_core
+from coordlab.simulation.recording import Columns, record
 from coordlab.simulation.seating import seat_runs
 from coordlab.simulation.with_models import Models
 
-# The decisions table's columns as arrays, with codes in place of words.
-Columns = dict[str, np.ndarray]
-
 _TYPES = {
-    "int32": ("block", "round", "group", "seat", "participant", "matching_group"),
+    "int32": ("block", "round", "group", "seat", "participant", "matching_group", "position"),
     "int8": ("agent_in_group", "demo", "paid"),
     "float64": ("payoff", "cost", "message", "belief", "belief_payoff"),
 }
 _ACTIONS = ("action", "minimum", "statistic")
+_FROM_THE_ROUNDS = (*_ACTIONS, "payoff", "message", "belief", "belief_payoff")
 
 
 class Arm(NamedTuple):
@@ -64,6 +64,7 @@ class Simulation:
     seed: int
     inner_state: bool = False
     models: Models | None = None  # needed if a language model has a seat
+    rows_in_all: int = 0  # of the whole job, if known: a large one is compiled from the start
 
     @property
     def design(self) -> Design:
@@ -72,6 +73,10 @@ class Simulation:
     @property
     def learners(self) -> tuple[Learner, ...]:
         return tuple(learner for arm in self.arms for learner in arm.learners)
+
+    @cached_property
+    def games(self) -> list[Game]:
+        return [block.game for design, _ in self.arms for block in design.each_block]
 
     @cached_property
     def rows_per_run(self) -> int:
@@ -97,7 +102,7 @@ class Simulation:
         """The most memory that the built-in learners of one run need."""
         return max(
             sum(
-                seats * sum(field.nbytes for field in learner.blank_mind(design.largest_game))
+                seats * sum(field.nbytes for field in learner.blank_mind(design.sizes))
                 for learner, seats in Counter(learners).items()
                 if learner.is_compiled
             )
@@ -135,7 +140,7 @@ class Simulation:
 
     def table(self, runs: Ints, sessions: Sessions) -> pd.DataFrame:
         """The decisions table of `sessions` that have been played."""
-        columns = self.blank_columns(len(sessions.moves.actions))
+        columns = self.blank_columns(sessions.table.shape[1])
         self._record(columns, runs, [sessions])
         return self.as_table(columns)
 
@@ -173,10 +178,10 @@ class Simulation:
     def _ask_models(self, models: Models, index: int, runs: Ints, sessions: Sessions) -> None:
         arm, own = self.arms[index], runs[self._arm_of(runs) == index].tolist()
         played = models.play(arm.design, arm.learners, self.seed, own, arm.agents)
-        for first, moves in zip(sessions.blocks[0].first_rows, played, strict=True):
-            for answers, stage in zip(sessions.moves, ("action", "message", "belief"), strict=True):
-                if len(answers):
-                    answers[first : first + len(moves)] = [getattr(m, stage) for m in moves]
+        for first, tables in zip(sessions.blocks[0].first_rows, played, strict=True):
+            for table in tables:
+                sessions.table[: len(table), first : first + table.shape[1]] = table
+                first += table.shape[1]
 
     def as_table(self, columns: Columns) -> pd.DataFrame:
         words = {
@@ -190,40 +195,38 @@ class Simulation:
         """The table for a file. Building it through pandas would take longer than playing it."""
         arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
         for name in self._words.keys() & arrays.keys():
-            arrays[name] = pa.DictionaryArray.from_arrays(
-                arrays[name], self._words[name], safe=False
+            codes = (
+                pa.array(columns[name], mask=columns[name] < 0) if name == "role" else arrays[name]
             )
+            arrays[name] = pa.DictionaryArray.from_arrays(codes, self._words[name], safe=False)
         return pa.table(arrays)
 
     def _arm_of(self, runs: Ints) -> Ints:
         return (runs - 1) % len(self.arms)
 
     def _seated(self, runs: Ints) -> dict[int, Sessions]:
-        """The runs of each arm. All arms write to one array of moves."""
+        """The runs of each arm. All arms write to one table."""
         rows, arms = self.rows(runs), self._arm_of(runs)
         first_rows = rows.cumsum() - rows
-        answers = np.full((2, 0 if self._basic else rows.sum()), np.nan)
-        moves = Moves(np.empty(rows.sum()), *answers)
-        return {
-            index: seat_runs(arm.design, self.seed, runs[own], first_rows[own], moves, arm.agents)
+        table = np.full(
+            (max(len(game.structure.columns) for game in self.games), rows.sum()), np.nan
+        )
+        seated = {
+            index: seat_runs(arm.design, self.seed, runs[own], first_rows[own], table, arm.agents)
             for index, arm in enumerate(self.arms)
             if (own := arms == index).any()
         }
+        return {
+            index: each._replace(rows_in_all=self.rows_in_all) for index, each in seated.items()
+        }
 
     def _record(self, columns: Columns, runs: Ints, played: list[Sessions]) -> None:
-        moves, rows = played[0].moves, self.rows(runs)
-        if "belief_payoff" in columns:
-            columns["belief_payoff"][:] = np.nan
-        outcomes = SettledColumns._make(
-            columns.get(name, np.empty(0)) for name in SettledColumns._fields
-        )
+        rows = self.rows(runs)
+        roles = {role: code for code, role in enumerate(self._words["role"])}
         for sessions in played:
-            settle(sessions, outcomes)
+            record(sessions, columns, self._numbers, roles)
         arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
         values: dict[str, np.ndarray | int] = {
-            "action": moves.actions,
-            "message": moves.messages,
-            "belief": moves.beliefs,
             "session": runs.repeat(rows),
             "seed": self.seed,
             "treatment": arm,
@@ -234,40 +237,34 @@ class Simulation:
             "demo": 0,
         }
         if len(self._words["agent"]) > 1:
-            values["agent"] = _look_up(self._codes["agent"], arm, outcomes.participant)
-        if "matching_group" in columns:
-            values["matching_group"] = self._matching_groups(outcomes, arm)
+            values["agent"] = _look_up(self._codes["agent"], arm, columns["participant"])
         if "paid" in columns:
-            values["paid"] = self._paid(outcomes, runs, rows, arm)
+            values["paid"] = self._paid(columns, runs, rows, arm)
         for name in values.keys() & columns.keys():
             columns[name][:] = values[name]
 
-    def _matching_groups(self, outcomes: SettledColumns, arm: Ints | int) -> Ints:
-        """Each matching group holds an equal share of the groups, in order."""
-        groups_in_one = self._by_block(
-            lambda own: (own.design.matching_group or own.design.participants) // own.game.players
-        )
-        return (outcomes.group - 1) // _look_up(groups_in_one, arm, outcomes.block) + 1
-
-    def _paid(self, outcomes: SettledColumns, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
+    def _paid(self, columns: Columns, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
         by_arm = np.stack([draw_payment(design, self.seed, runs) for design, _ in self.arms])
         drawn = by_arm[self._arm_of(runs), np.arange(len(runs))].repeat(rows, axis=0)
-        counts = _look_up(self._by_block(lambda block: block.paid), arm, outcomes.block)
-        return counts & is_drawn(drawn, outcomes.block, outcomes.round)
+        counts = _look_up(self._by_block(lambda block: block.paid), arm, columns["block"])
+        return counts & is_drawn(drawn, columns["block"], columns["round"])
 
     def _by_block(self, value: Callable[[Block], int]) -> Ints:
         """Each block's value at [arm, block], with blocks counted from 1."""
         return _padded([list(map(value, design.each_block)) for design, _ in self.arms])
 
     @cached_property
-    def _basic(self) -> bool:
-        return all(is_basic(block.game) for design, _ in self.arms for block in design.each_block)
+    def _numbers(self) -> list[str]:
+        """The columns that are copied from the rounds' table."""
+        own = own_columns(*(arm.design for arm in self.arms))
+        return [name for name in self._types if name in (*_FROM_THE_ROUNDS, *own)]
 
     @cached_property
     def _types(self) -> dict[str, str]:
         designs = [arm.design for arm in self.arms]
         types = {name: kind for kind, names in _TYPES.items() for name in names}
-        if any(design.continuous for design in designs):
+        types |= dict.fromkeys(own_columns(*designs), "float64")
+        if not all(map(_all_choose_whole_numbers, self.games)):
             types |= dict.fromkeys(_ACTIONS, "float64")
         types |= {name: "int8" if len(w) < 127 else "int16" for name, w in self._words.items()}
         own = {name: types.get(name, "int64") for name in columns_for(*designs)}
@@ -284,6 +281,11 @@ class Simulation:
             "agent": sorted({learner.label for learner in set(self.learners)}),
             "design": list(dict.fromkeys(self._signatures)),
             "treatment": [arm.design.treatment for arm in self.arms],
+            "role": list(
+                dict.fromkeys(
+                    role for game in self.games for role in game.structure.definition.seats
+                )
+            ),
         }
 
     @cached_property
@@ -294,6 +296,13 @@ class Simulation:
             "design": np.array(list(map(self._words["design"].index, self._signatures))),
             "agent": _padded([[agents[own] for own in arm.learners] for arm in self.arms]),
         }
+
+
+def _all_choose_whole_numbers(game: Game) -> bool:
+    acting = [step for step in game.structure.steps if step.stage.name == ACTION]
+    all_act = sum(len(step.seats) for step in acting if step.condition < 0) == game.players
+    listed = [step.stage.actions.values for step in acting]
+    return all_act and all(values and all(value % 1 == 0 for value in values) for values in listed)
 
 
 def _padded(rows: list[list[int]]) -> Ints:

@@ -1,6 +1,7 @@
 """Simulates many runs of one design, into memory or into a file."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -51,6 +52,7 @@ def simulate(
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
     check_fits_in_memory(runs * simulation.rows_per_run, "Try coordlab.simulate_to_file.")
+    simulation = replace(simulation, rows_in_all=runs * simulation.rows_per_run)
     with with_models([simulation], runs, calls, max_calls) as (ready,):
         return _in_memory(ready, runs, workers)
 
@@ -88,6 +90,7 @@ def simulate_to_file(
     """Like `simulate`, but in constant memory: to a .csv or .parquet file, or a stream as CSV."""
     simulation = prepare(design, agents, seed, inner_state, **settings)
     check_counts(runs, workers, simulation.rows_per_run)
+    simulation = replace(simulation, rows_in_all=runs * simulation.rows_per_run)
     path = check_file(out) if isinstance(out, str | Path) else None
     with (
         OutputFile("simulate", path, force=force).open() if path else nullcontext(out) as file,

@@ -13,7 +13,7 @@ _NOBODY_ABSENT = "nobody is absent in a simulation"
 # Each setting that cannot change the choices of learners, with the reason.
 UNUSED = {
     **{key: _NO_CLOCKS for key in Design.model_fields if key.endswith("_seconds")},
-    **dict.fromkeys(("completion_url", "declined_url"), _NO_PAGES),
+    **dict.fromkeys(("completion_url", "declined_url", "wording"), _NO_PAGES),
     **dict.fromkeys(("pay", "points_per_unit", "participation_fee", "cash_unit"), _NO_MONEY),
     **dict.fromkeys(("absent", "lost_round_points"), _NOBODY_ABSENT),
     "history": "a learner remembers past rounds whether or not they are shown",

@@ -78,9 +78,7 @@ class Models:
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
-            return InstantPolicy(
-                Agent(learner, board.seed, number, board.run, board.design.largest_game)
-            )
+            return InstantPolicy(Agent(learner, board.seed, number, board.run, board.design.sizes))
         persona_of(learner)
         return ModelPolicy(learner, self._server, self.file, self._write)
 

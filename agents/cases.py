@@ -1,0 +1,153 @@
+"""Whole rounds for a learner to think about: those that it remembers, and how others may reply.
+
+A remembered round has the seats within reach, in the order of `within_reach`. So it still applies
+when rematching has given the learner another seat on the same side.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.cells import action_in, cell_count, nearest_to
+from agents.games import Game, Sizes, at_step, known, own_action, seated
+from agents.imagining import (
+    imagined,
+    is_a_stage,
+    is_hidden,
+    reach,
+    step_of,
+    within_reach,
+)
+from agents.kernels import Floats, Ints, kernel
+from agents.payoffs import advice_column, condition, gather, spread_of, tie_margin, would_earn
+from agents.stages import ACTIONS, ACTS, ANSWERS, REFEREE
+
+_MOST_REPLIES = 6  # a seat thinks no further ahead
+
+
+class Memory(NamedTuple):
+    rounds: Floats  # [slot, column, seat within reach]
+    sides: Ints  # [slot]: the side that the seat was on
+
+
+def blank_memory(sizes: Sizes, slots: int) -> Memory:
+    return Memory(np.zeros((slots, sizes.columns, sizes.reach)), np.zeros(slots, np.int64))
+
+
+@kernel
+def remember(game: Game, memory: Memory, slot: int) -> None:
+    """Keep the round that is on the imagined table."""
+    memory.sides[slot] = game.structure.place_at[game.seat - 1].side
+    for column in range(len(game.space.imagined)):
+        for number in range(memory.rounds.shape[2]):
+            memory.rounds[slot, column, number] = np.nan
+        for number in range(reach(game)):
+            memory.rounds[slot, column, number] = game.space.imagined[
+                column, within_reach(game, number)
+            ]
+
+
+@kernel
+def difference(game: Game, memory: Memory, slot: int) -> float:
+    """How far a remembered round is from what the seat is shown now, in shares of the ranges."""
+    structure, own = game.structure, game.seat - 1
+    if memory.sides[slot] != structure.place_at[own].side and game.terms.roles > 1:
+        return np.inf
+    squares = 0.0
+    for column in range(structure.first_draw, structure.end_draw):
+        gap = (known(game, column, own) - memory.rounds[slot, column, 0]) / spread_of(game, column)
+        squares += 0.0 if math.isnan(gap) else gap * gap
+    for column in range(len(game.space.imagined)):
+        total, count = 0.0, 0
+        for number in range(reach(game) if is_a_stage(game, column) else 0):
+            index = within_reach(game, number)
+            gap = known(game, column, index) - memory.rounds[slot, column, number]
+            if not math.isnan(gap):
+                options = at_step(game, step_of(game, column, index)).options
+                total, count = total + gap / (options.highest - options.lowest), count + 1
+        squares += total * total / (count * count) if count else 0.0
+    return math.sqrt(squares)
+
+
+@kernel
+def recall(game: Game, memory: Memory, slot: int) -> None:
+    """Take from a remembered round the hidden answers that are still blank on the imagined table."""
+    table = game.space.imagined
+    for column in range(len(table)):
+        for number in range(reach(game) if is_a_stage(game, column) else 0):
+            index, answer = within_reach(game, number), memory.rounds[slot, column, number]
+            if not math.isnan(answer):
+                _suppose(game, column, index, answer)
+
+
+@kernel
+def keep_word(game: Game) -> None:
+    """Let the others act as they announced or, failing that, as they may have been advised."""
+    for number in range(1, reach(game)):
+        index = within_reach(game, number)
+        for column in (game.structure.message, advice_column(game)):
+            if column >= 0 and not math.isnan(game.space.imagined[column, index]):
+                _suppose(game, ACTIONS, index, game.space.imagined[column, index])
+
+
+@kernel
+def _suppose(game: Game, column: int, index: int, answer: float) -> None:
+    step = step_of(game, column, index)
+    if (
+        step >= 0
+        and is_hidden(game, column, index)
+        and math.isnan(game.space.imagined[column, index])
+    ):
+        game.space.imagined[column, index] = nearest_to(at_step(game, step), answer)
+
+
+@kernel
+def reply_in_turn(game: Game, column: int, others_reply: bool) -> None:
+    """Go through an imagined round in which the seat has just answered in `column`.
+
+    A hidden answer is dropped if its `when` fails. Then the seat's own later action becomes a best
+    reply. With `others_reply`, so do the actions of those who will have seen its answer.
+    """
+    structure, own, replies = game.structure, game.seat - 1, 0
+    for step in range(structure.end):
+        entry = structure.step_at[step]
+        is_the_games = entry.kind == ACTS or entry.kind == ANSWERS
+        for listed in range(
+            entry.first_asked, entry.end_asked if is_the_games and entry.condition >= 0 else 0
+        ):
+            index = structure.seats[listed]
+            if is_hidden(game, entry.column, index) and (index != own or entry.column != column):
+                theirs = seated(at_step(imagined(game), step), index + 1, REFEREE)
+                if not abs(condition(theirs, entry.condition)) > 0:
+                    game.space.imagined[entry.column, index] = np.nan
+    for step in range(step_of(game, column, own) + 1, structure.end):
+        entry = structure.step_at[step]
+        for listed in range(entry.first_asked, entry.end_asked if entry.kind == ACTS else 0):
+            index = structure.seats[listed]
+            has_seen = others_reply and structure.shown_at[column, index + 1, own] <= step
+            if index == own or (has_seen and replies < _MOST_REPLIES and not structure.local):
+                _reply(seated(imagined(at_step(game, step)), index + 1, REFEREE))
+                replies += 1
+
+
+@kernel
+def _reply(game: Game) -> None:
+    """Replace an imagined action by the best one. It stays as it is if it is as good as any."""
+    present, situation = own_action(game), game.space.spare
+    if math.isnan(present):
+        return
+    gather(game, situation)
+    most = would_earn(game, present, situation)
+    for cell in range(cell_count(game)):
+        points = would_earn(game, action_in(game, cell), situation)
+        if points > most + tie_margin(game):
+            most, game.space.imagined[ACTIONS, game.seat - 1] = points, action_in(game, cell)
+
+
+@kernel
+def own_payoff(game: Game) -> float:
+    """In the imagined round. Its situation is left in the spare space."""
+    own = imagined(game)
+    gather(own, game.space.spare)
+    return would_earn(own, own_action(own), game.space.spare)

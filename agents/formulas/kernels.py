@@ -1,0 +1,106 @@
+"""Turns a game's formulas into the kernels that `agents.payoffs` asks of a game."""
+
+import hashlib
+import math
+import sys
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from types import FunctionType, ModuleType
+
+import numpy as np
+
+from agents.definitions import Draw
+from agents.formulas import operations
+from agents.formulas.names import Scope
+from agents.formulas.terms import Aggregate, Formula
+from agents.formulas.writing import Lines, Program, indented
+from agents.games import known, own_action
+from agents.imagining import step_of
+from agents.kernels import unsigned
+from agents.payoffs import gather
+from agents.randomness import integer
+from agents.stages import EACH_GROUP, EACH_MATCHING_GROUP, EACH_SEAT
+
+_EACH = {"group": EACH_GROUP, "seat": EACH_SEAT, "matching_group": EACH_MATCHING_GROUP}
+_WORDS = {
+    name: value for name, value in vars(operations).items() if isinstance(value, FunctionType)
+}
+_WORDS |= {each.__name__: each for each in (known, own_action, step_of, unsigned, gather, integer)}
+_OPENING = "index, plays = game.seat - 1, not math.isnan(own)"
+# Outside a payoff, `own` is the action that the seat has chosen by then, if any.
+_ALONE = ["situation, own = game.space.spare, known(game, 0, game.seat - 1)", _OPENING]
+
+
+def payoff_source(program: Program, by_role: Sequence[Formula]) -> Lines:
+    gathering = ["index = game.seat - 1", *program.gathering(), *program.figure_bounds()]
+    cases = {role: program.valuing(formula.root) for role, formula in enumerate(by_role)}
+    valuing = cases[0] if len(cases) == 1 else _cases("role_of(game, index)", cases)
+    return [
+        *_function("own_gather(game, situation)", gathering),
+        *_function("earned(game, own, situation)", [_OPENING, *valuing]),
+    ]
+
+
+def observing_source(program: Program, told: Mapping[int, Aggregate]) -> Lines:
+    """For a game whose seats are shown each figure: from the answers, or in one of `told`."""
+    lines = ["gather(game, situation)", "own = own_action(game)", _OPENING]
+    for column, aggregate in told.items():
+        lines += program.recovering(aggregate, column)
+    return _function("observe(game, situation)", [*lines, *program.figure_bounds()])
+
+
+def cases_source(name: str, formulas: Mapping[int, Formula], scope: Scope) -> Lines:
+    """A kernel that gives the value of one of several formulas, by its number."""
+    cases = {number: alone(formula, scope) for number, formula in formulas.items()}
+    return _function(f"{name}(game, which)", _cases("which", cases)) if cases else []
+
+
+def draws_source(draws: Mapping[int, tuple[Draw, Formula]], scope: Scope) -> Lines:
+    values, sources = {}, {}
+    for column, (draw, formula) in draws.items():
+        *lines, last = alone(formula, scope)
+        values[column] = [
+            *lines,
+            f"return rounded({last.removeprefix('return ')}, {10.0**draw.decimals})",
+        ]
+        name = zlib.crc32(draw.name.encode())  # so that adding a draw changes no other
+        sources[column] = [f"return {name}, {_EACH[draw.each]}, {draw.every == 'block'}"]
+    if not draws:
+        return []
+    return [
+        *_function("drawn(game, which)", _cases("which", values)),
+        *_function("source_of(game, which)", _cases("which", sources)),
+    ]
+
+
+def alone(formula: Formula, scope: Scope, program: Program | None = None) -> Lines:
+    program = program or Program([formula], scope)
+    return [*_ALONE, *program.gathering(), *program.valuing(formula.root)]
+
+
+def _function(signature: str, body: Lines) -> Lines:
+    return [f"def {signature}:", *indented(body)]
+
+
+def _cases(subject: str, cases: Mapping[int, Lines]) -> Lines:
+    *earlier, last = cases
+    lines = [[f"if {subject} == {case}:", *indented(cases[case])] for case in earlier]
+    return [line for case in (*lines, cases[last]) for line in case]
+
+
+@cache
+def module_of(source: str) -> ModuleType:
+    """The source as a module. It is listed with Python, since the compiler's cache looks it up."""
+    module = ModuleType(f"{__name__}_{hashlib.sha256(source.encode()).hexdigest()[:16]}")
+    vars(module).update(_WORDS, math=math, np=np)
+    exec(compile(source, "<formula>", "exec"), vars(module))  # our own words alone: see `writing`
+    return sys.modules.setdefault(module.__name__, module)
+
+
+def as_function(
+    lines: Lines, note: Callable[[int, float], float] | None = None
+) -> Callable[..., float]:
+    """A function of the game, for plain Python."""
+    function = module_of("\n".join(_function("value(game, note)", lines))).value
+    return lambda game: function(game, note)
