@@ -309,17 +309,17 @@ def _loop(steps: Steps, talk: bool) -> Callable[..., int]:
                     start_block(learner, own, mind, key, way.position == 1)
                 elif doing == _LEARN:
                     learn(learner, own, mind, key)
-                elif (verdict := asks(own)) == FAILED:
-                    return first
-                elif verdict == ASKED:
-                    given, row = answer(learner, own, mind, key), unsigned(first + index)
-                    if (
-                        block.earlier_rounds[run, unsigned(group)] + round
-                        >= members.answers_from[run, who]
-                    ):
-                        table[unsigned(entry.column), row] = given
-                    if len(members.trace) and entry.column == ACTIONS:
-                        members.trace[row], members.traced[row] = mind.state, True
+                else:
+                    verdict, row = asks(own), unsigned(first + index)
+                    if verdict == FAILED:
+                        return first
+                    if verdict == ASKED:
+                        given = answer(learner, own, mind, key)
+                        period = block.earlier_rounds[run, unsigned(group)] + round
+                        if period >= members.answers_from[run, who]:
+                            table[unsigned(entry.column), row] = given
+                        if len(members.trace) and entry.column == ACTIONS:
+                            members.trace[row], members.traced[row] = mind.state, True
         return _NO_FAILURE
 
     @kernel
