@@ -1,12 +1,11 @@
 """One seat's learner, played a round at a time in plain Python. Live seats and bots use it."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
 
-from agents.games import BEFORE_THE_ROUND, Game, Sizes, at_step, known
+from agents.games import BEFORE_THE_ROUND, Game, Sizes, at_step
 from agents.learner import Learner, LearnerError
 from agents.protocol import protocol
 from agents.randomness import SEATS, derive
@@ -98,6 +97,5 @@ def _answered(game: Game) -> Iterator[Game]:
     """The questions of this round that the seat has answered so far."""
     structure = game.structure
     for index, step in enumerate(structure.steps[: game.step]):
-        if game.seat in step.seats:
-            if not math.isnan(known(game, structure.column(step.stage.name), game.seat - 1)):
-                yield at_step(game, index)
+        if game.seat in step.seats and game.value(step.stage.name) is not None:
+            yield at_step(game, index)

@@ -4,11 +4,12 @@ Loading the compiler takes about a second, and compiling a learner takes several
 its first second of work in plain Python.
 """
 
+import math
 import os
 from collections.abc import Callable
 
-# COORDLAB_COMPILE=always is for tests and benchmarks of the compiled code.
-_PLAIN_SECONDS = 0.0 if os.environ.get("COORDLAB_COMPILE") == "always" else 1.5
+# COORDLAB_COMPILE=always or never is for tests and benchmarks.
+PLAIN_SECONDS = {"always": 0.0, "never": math.inf}.get(os.environ.get("COORDLAB_COMPILE", ""), 1.5)
 
 _spent: dict[object, float] = {}  # in plain Python, by kind of work
 
@@ -16,9 +17,9 @@ _spent: dict[object, float] = {}  # in plain Python, by kind of work
 def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float = 0.0) -> bool:
     """The seconds are estimates for plain Python: of this piece, and of the whole job if known."""
     _spent[work] = _spent.get(work, 0.0) + seconds_now
-    if seconds_in_all > _PLAIN_SECONDS:
+    if seconds_in_all > PLAIN_SECONDS:
         _spent[work] += seconds_in_all
-    return _spent[work] > _PLAIN_SECONDS
+    return _spent[work] > PLAIN_SECONDS
 
 
 def compiled(function: Callable[..., object], *examples: object, what: str = "") -> Callable:

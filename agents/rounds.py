@@ -116,9 +116,10 @@ class Round:
         """The first step that has yet to ask the seat, or that may yet do so."""
         complete = self.complete_steps
         for index, step in enumerate(self.structure.steps[complete:], complete):
-            if seat in step.seats and self.get(step.stage.name, seat) is None:
-                if self.structure.prerequisites[index] > complete or self._lacks(index, seat):
-                    return index
+            if seat not in step.seats or self.get(step.stage.name, seat) is not None:
+                continue
+            if self.structure.prerequisites[index] > complete or self._lacks(index, seat):
+                return index
         return None
 
     def _lacks(self, index: int, seat: int) -> bool:

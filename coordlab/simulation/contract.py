@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from agents import Agent, Learner, LearnerError, Turn
-from agents.rounds import feedback, heard, speaks
+from agents import Agent, Game, Learner, LearnerError
+from agents.rounds import Round
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import PRESETS, load_design, short_name
 from coordlab.loading.learners import LearnerSpec, new_agent, resolve_learner
 from coordlab.play.schedule import Schedule
+from coordlab.play.seating import Seating
 from coordlab.simulation import simulate
 
 _SEED, _RUN = 1, 2
@@ -24,8 +25,8 @@ class ContractError(AssertionError):
 
 
 class _Round(NamedTuple):
-    turn: Turn
-    answers: dict[str, float]  # by column: the action, and any message and belief
+    questions: list[tuple[Game, float]]  # each with the answer that the simulator gave
+    result: Game
 
 
 def check_learner(agent: LearnerSpec, *designs: str | Path | Design) -> list[str]:
@@ -71,9 +72,9 @@ def _breaches(
                 "rng, and keep all memory on self, not in the class or the module."
             )
         rounds = _rounds(design, first[first["session"] == _RUN], participant)
-        for turn, answers in rounds:
-            if illegal := [move for move in answers.values() if not turn.game.allows(move)]:
-                yield f"{learner.label} chose {illegal[0]}, which is not a move of this game."
+        for game, answer in (question for round in rounds for question in round.questions):
+            if not game.allows(answer):
+                yield f"{learner.label} chose {answer}, which is not a move of this game."
         yield from _when_alone(design, learner, participant, rounds)
         yield from _after_a_replay(design, learner, participant, rounds)
     except (InputError, LearnerError) as failure:
@@ -83,17 +84,24 @@ def _breaches(
 def _rounds(design: Design, decisions: pd.DataFrame, participant: int) -> list[_Round]:
     """What one participant saw and did, in the groups that a live session would draw."""
     schedule = Schedule(design, _SEED, _RUN)
-    seating, rounds = schedule.seating(), []
+    seating, rounds = Seating(schedule), []
     rows = decisions.set_index(["block", "round", "participant"]).to_dict("index")
-    for period in schedule.periods:
-        (group,) = (group for group in seating.groups(period.index) if participant in group.members)
+    for period in range(len(schedule.periods)):
+        (group,) = (group for group in seating.groups(period) if participant in group.members)
         game = group.game(participant)
-        members = [rows[game.block, game.round, member] for member in group.members]
-        others = feedback(game, [row["action"] for row in members])
-        messages = heard(game, [row.get("message", math.nan) for row in members])
-        asked = {"message": speaks(game), "belief": game.beliefs, "action": True}
-        answers = {name: members[game.seat - 1][name] for name in asked if asked[name]}
-        rounds.append(_Round(Turn(game, answers["action"], others, messages), answers))
+        round, questions = Round(game), []
+        round.make_draws(_SEED, _RUN, group.matching_group, group.number, group.members)
+        while not round.complete:
+            for seat, member in enumerate(group.members, 1):
+                if name := round.asked(seat):
+                    answer = rows[game.block, game.round, member][name]
+                    if seat == game.seat and (question := round.question(seat)):
+                        questions.append((question, answer))
+                    if math.isnan(answer):
+                        raise LearnerError(f"the simulator asked seat {seat} for no {name}.")
+                    round.put(name, seat, answer)
+        round.settle()
+        rounds.append(_Round(questions, round.seen_by(game.seat)))
     return rounds
 
 
@@ -108,7 +116,7 @@ def _when_alone(
                 f"{mismatch} given only its own feedback. It must learn nothing from other seats: "
                 "keep all memory on self, not in the class or the module."
             )
-        agent.learn(*round.turn)
+        agent.learn(round.result)
 
 
 def _after_a_replay(
@@ -116,7 +124,7 @@ def _after_a_replay(
 ) -> Iterator[str]:
     for now in sorted({min(1, len(rounds) - 1), len(rounds) // 2, len(rounds) - 1}):
         agent = new_agent(learner, design, _SEED, participant, _RUN)
-        agent.replay(round.turn for round in rounds[:now])
+        agent.replay(round.result for round in rounds[:now])
         for mismatch in _mismatches(agent, rounds[now]):
             yield (
                 f"{mismatch} after a replay of its history, as in a takeover or a restart. "
@@ -125,13 +133,7 @@ def _after_a_replay(
 
 
 def _mismatches(agent: Agent, round: _Round) -> Iterator[str]:
-    game, messages = round.turn.game, round.turn.heard
-    ask = {
-        "message": lambda: agent.message(game),
-        "belief": lambda: agent.belief(game, messages),
-        "action": lambda: agent.choose(game, messages),
-    }
-    for name, simulated in round.answers.items():
-        if (answer := ask[name]()) != simulated:
-            when = f"round {game.round} of block {game.block}"
-            yield f"{agent.learner.label} gave the {name} {simulated} in {when}, but {answer:.17g}"
+    for game, simulated in round.questions:
+        if (answer := agent.answer(game)) != simulated:
+            given = f"the {game.stage} {simulated} in round {game.round} of block {game.block}"
+            yield f"{agent.learner.label} gave {given}, but {answer:.17g}"
