@@ -8,14 +8,13 @@ from otree import settings
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
 from otree.models import Session
 from otree.templating import render
-from otree.views.cbv import AdminView
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from coordlab.errors import InputError
-from coordlab.lab.admin import exports, logins, orders
+from coordlab.lab.admin import exports, logins, orders, wording_export
 from coordlab.lab.admin.downloads import Download
 from coordlab.lab.admin.export_rows import write_csv
 from coordlab.lab.admin.overview import Variables, overview
@@ -23,8 +22,7 @@ from coordlab.lab.setup import credentials
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
-from coordlab.lab.web import briefing, earnings
-from coordlab.texts.instructions import handout
+from coordlab.lab.web import earnings
 
 # The links in the start-up message carry this key in place of the password.
 KEY = credentials.derived("links", [settings.SECRET_KEY])
@@ -40,12 +38,7 @@ def _seat_link(participant_code: str) -> str:
     return f"/InitializeParticipant/{participant_code}"
 
 
-class _LoggedIn(AdminView):
-    def intercept_dispatch(self, **path: str) -> Response | None:
-        return None if logins.is_in(self.request.session) else self.redirect("Login")
-
-
-class Control(_LoggedIn):
+class Control(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         return render("lab/overview.html", overview_vars(lab.store.opened(code)))
 
@@ -78,15 +71,20 @@ def _game(stored: Stored, request: Request) -> GameRows:
     return games[name]
 
 
-class Handout(_LoggedIn):
+class Handout(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
-        game = _game(stored, request)
-        survey = briefing.worded_survey()
-        return HTMLResponse(handout(game.app.Texts, game.play.design, survey, stored.currency))
+        return HTMLResponse(wording_export.handout(stored, _game(stored, request)))
 
 
-class Export(_LoggedIn):
+class WordingArchive(logins.LoggedIn):
+    def get(self, request: Request, code: str) -> Response:
+        archive = wording_export.archive(lab.store.opened(code))
+        headers = {"Content-Disposition": f'attachment; filename="wording-{code}.zip"'}
+        return Response(archive, headers=headers, media_type="application/zip")
+
+
+class Export(logins.LoggedIn):
     def get(self, request: Request, code: str, name: str) -> Response:
         if name not in exports.EXPORTS:
             raise HTTPException(404)
@@ -124,5 +122,6 @@ ROUTES = [
     Route("/try/{config}", try_game),
     Route("/lab/{code}", Control),
     Route("/lab/{code}/handout", Handout),
+    Route("/lab/{code}/wording.zip", WordingArchive),
     Route("/lab/{code}/{name}.csv", Export),
 ]
