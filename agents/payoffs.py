@@ -38,6 +38,7 @@ class Rules:
     has_favourites: ClassVar[bool] = False  # whether each seat prefers one of two meeting points
     seats_differ: ClassVar[bool] = False  # whether a payoff may depend on the seat's number
     varies: ClassVar[bool] = False  # whether it depends on the round, or on a draw
+    varies_by_block: ClassVar[bool] = False  # whether blocks with the same settings differ
     interpolates: ClassVar[bool] = True  # whether it is defined between two actions
     has_kinks: ClassVar[bool] = False  # whether it bends where one's action equals the figure
     is_local: ClassVar[bool] = False  # whether only the neighbours matter to a seat

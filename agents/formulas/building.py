@@ -160,6 +160,7 @@ def _rules(
     traits = {
         "seats_differ": any(formula.root.uses("seat") for formula in formulas.values()),
         "varies": any(formula.root.uses("round", "scalar") for formula in by_role),
+        "varies_by_block": any(formula.root.uses("block") for formula in formulas.values()),
         "interpolates": not any(formula.root.uses(*_JUMPS) for formula in by_role),
         "is_local": is_local,
     }
