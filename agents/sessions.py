@@ -210,6 +210,7 @@ class _Team:
         talk = any(game.structure.message >= 0 or game.beliefs for game in games)
         self._loop = _loop(learner.steps(), talk)
         self._compiled = learner.is_compiled and self._is_worth_compiling(games, np.mean(members))
+        self._code: dict[tuple[type, int], Callable[..., int]] = {}
         seats = len(sessions.keys) * sum(members)
         self._own = laid_out(learner, sessions.sizes, seats, self._compiled)
         state = learner.blank_mind(sessions.sizes).state.dtype if learner.is_compiled else float
@@ -242,8 +243,12 @@ class _Team:
             _Pass(position, is_last, settles),
         )
         if self._compiled:
-            what = f"the learner {self.learner.name} for this game"
-            self._run = compiled(self._loop, *self._arguments, 0, 0, what=what)
+            # Looking the code up takes longer than a short block, and only this varies its types.
+            rules = type(block.game.payoffs), len(block.game.parameters)
+            if rules not in self._code:
+                what = f"the learner {self.learner.name} for this game"
+                self._code[rules] = compiled(self._loop, *self._arguments, 0, 0, what=what)
+            self._run = self._code[rules]
         else:  # random numbers wrap around, and formulas may give NaN
             self._run = np.errstate(all="ignore")(self._loop)
 

@@ -197,7 +197,7 @@ def _source(
     yield from kernels.draws_source(draws, scope)
     # Otherwise a learner must search for a round that explains what it is shown.
     if (told := figures_told(outline, recipe.players, program, results)) is not None:
-        yield from kernels.observing_source(program, told)
+        yield from kernels.observing_source(program, by_role, told)
 
 
 def _packed(value: object, lists: list[float]) -> float:

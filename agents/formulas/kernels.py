@@ -27,27 +27,33 @@ _WORDS = {
     name: value for name, value in vars(operations).items() if isinstance(value, FunctionType)
 }
 _WORDS |= {each.__name__: each for each in (known, own_action, step_of, unsigned, gather, integer)}
+_ROLE = "role_of(game, index)"
 _OPENING = "index, plays = game.seat - 1, not math.isnan(own)"
 # Outside a payoff, `own` is the action that the seat has chosen by then, if any.
 _ALONE = ["situation, own = game.space.spare, known(game, 0, game.seat - 1)", _OPENING]
 
 
 def payoff_source(program: Program, by_role: Sequence[Formula]) -> Lines:
-    gathering = ["index = game.seat - 1", *program.gathering(), *program.figure_bounds()]
+    gathering = ["index = game.seat - 1", *program.gathering(), *_figure_bounds(program, by_role)]
     cases = {role: program.valuing(formula.root) for role, formula in enumerate(by_role)}
-    valuing = cases[0] if len(cases) == 1 else _cases("role_of(game, index)", cases)
+    valuing = _cases(_ROLE, cases)
     return [
         *_function("own_gather(game, situation)", gathering),
         *_function("earned(game, own, situation)", [_OPENING, *valuing]),
     ]
 
 
-def observing_source(program: Program, told: Mapping[int, Aggregate]) -> Lines:
+def observing_source(program: Program, by_role: Sequence[Formula], told: Mapping[int, Aggregate]) -> Lines:
     """For a game whose seats are shown each figure: from the answers, or in one of `told`."""
     lines = ["gather(game, situation)", "own = own_action(game)", _OPENING]
     for column, aggregate in told.items():
         lines += program.recovering(aggregate, column)
-    return _function("observe(game, situation)", [*lines, *program.figure_bounds()])
+    return _function("observe(game, situation)", [*lines, *_figure_bounds(program, by_role)])
+
+
+def _figure_bounds(program: Program, by_role: Sequence[Formula]) -> Lines:
+    cases = {role: [*program.figure_bounds(each), "return"] for role, each in enumerate(by_role)}
+    return _cases(_ROLE, cases)
 
 
 def cases_source(name: str, formulas: Mapping[int, Formula], scope: Scope) -> Lines:

@@ -50,6 +50,14 @@ def _kind(term: Aggregate) -> str:
     return "sum" if term.function in ("mean", "count") else term.function
 
 
+def figure_among(aggregates: Iterable[Aggregate]) -> Aggregate | None:
+    """The one figure of the others' actions that these use, if there is just one."""
+    of_actions = [term for term in aggregates if term.column == ACTION]
+    if len(set(map(Summary.behind, of_actions))) != 1 or not of_actions[0].is_figure:
+        return None
+    return min(of_actions, key=lambda term: {"mean": 1, "count": 2}.get(term.function, 0))
+
+
 def indented(lines: Iterable[str]) -> Lines:
     return [f"    {line}" for line in lines]
 
@@ -81,11 +89,7 @@ class Program:
 
     @property
     def figure(self) -> Aggregate | None:
-        """The one figure of the others' actions that the formulas use, if there is just one."""
-        of_actions = [term for term in self.aggregates if term.column == ACTION]
-        if len(set(map(Summary.behind, of_actions))) != 1 or not of_actions[0].is_figure:
-            return None
-        return min(of_actions, key=lambda term: {"mean": 1, "count": 2}.get(term.function, 0))
+        return figure_among(self.aggregates)
 
     # The first half.
 
@@ -95,8 +99,8 @@ class Program:
             lines += self._summing_up(summary)
         return lines
 
-    def figure_bounds(self) -> Lines:
-        if not (figure := self.figure):
+    def figure_bounds(self, formula: Formula) -> Lines:
+        if not (figure := figure_among(formula.aggregates)):
             return ["situation[0] = situation[1] = np.nan"]
         start = int(self._starts[Summary.behind(figure)])
         first, second, third = (f"situation[{start + offset}]" for offset in range(3))
