@@ -1,5 +1,6 @@
 """Plays runs of one design, and lays them out as the decisions table."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from agents import Learner, LearnerError
 from agents.custom import Custom
 from agents.definitions import ACTION
 from agents.games import Game
-from agents.kernels import Ints
+from agents.kernels import Floats, Ints
 from agents.language_model import LanguageModel
 from agents.sessions import Sessions, play
 from coordlab.design import Block, Design
@@ -35,6 +36,9 @@ _TYPES = {
 }
 _ACTIONS = ("action", "minimum", "statistic")
 _FROM_THE_ROUNDS = (*_ACTIONS, "payoff", "message", "belief", "belief_payoff")
+
+_MOST_NUMBERS_KEPT = 2_000_000
+_thread = threading.local()
 
 
 class Arm(NamedTuple):
@@ -135,7 +139,7 @@ class Simulation:
 
     def sessions(self, runs: Ints) -> Sessions:
         """The given runs, seated and not yet played. The simulation must have one treatment."""
-        (sessions,) = self._seated(runs).values()
+        (sessions,) = self._seated(runs, np.empty).values()
         return sessions
 
     def table(self, runs: Ints, sessions: Sessions) -> pd.DataFrame:
@@ -161,7 +165,7 @@ class Simulation:
             columns[name][:] = values
 
     def _play_here(self, columns: Columns, runs: Ints) -> Columns:
-        seated = self._seated(runs)
+        seated = self._seated(runs, _reused_memory)
         for name in self.state_names:
             columns[name][:] = np.nan
         for index, sessions in seated.items():
@@ -204,13 +208,13 @@ class Simulation:
     def _arm_of(self, runs: Ints) -> Ints:
         return (runs - 1) % len(self.arms)
 
-    def _seated(self, runs: Ints) -> dict[int, Sessions]:
+    def _seated(self, runs: Ints, memory: Callable[[int], Floats]) -> dict[int, Sessions]:
         """The runs of each arm. All arms write to one table."""
         rows, arms = self.rows(runs), self._arm_of(runs)
         first_rows = rows.cumsum() - rows
-        table = np.full(
-            (max(len(game.structure.columns) for game in self.games), rows.sum()), np.nan
-        )
+        width = max(len(game.structure.columns) for game in self.games)
+        table = memory(width * int(rows.sum())).reshape(width, -1)
+        table[:] = np.nan
         seated = {
             index: seat_runs(arm.design, self.seed, runs[own], first_rows[own], table, arm.agents)
             for index, arm in enumerate(self.arms)
@@ -303,6 +307,15 @@ def _all_choose_whole_numbers(game: Game) -> bool:
     all_act = sum(len(step.seats) for step in acting if step.condition < 0) == game.players
     listed = [step.stage.actions.values for step in acting]
     return all_act and all(values and all(value % 1 == 0 for value in values) for values in listed)
+
+
+def _reused_memory(count: int) -> Floats:
+    """Room for a batch's table. Fresh memory for each batch would cost a tenth of the time."""
+    if count > _MOST_NUMBERS_KEPT:
+        return np.empty(count)
+    if len(getattr(_thread, "memory", ())) < count:
+        _thread.memory = np.empty(count)
+    return _thread.memory[:count]
 
 
 def _padded(rows: list[list[int]]) -> Ints:
