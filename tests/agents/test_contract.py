@@ -55,7 +55,7 @@ def test_efforts_above_the_minimum_stay_hidden(kind, preset):
     def moves(hidden):
         simulation = prepare(preset, made(kind, preset), 1, False)
         sessions = simulation.sessions(np.arange(1, 4))
-        actions = sessions.moves.actions.reshape(3, 10, 15)
+        actions = sessions.table[0].reshape(3, 10, 15)
         actions[:] = hidden
         actions[:, :, 1] = [4, 2, 3, 1, 4, 4, 2, 3, 3, 1]
         play(sessions, [simulation.learners[0]] + [None] * 14)
@@ -144,14 +144,14 @@ class Peeks(Fair):
 @kernel
 def count_choices(learner, game, mind, stream):
     mind.state.asked += 1
-    return game.lowest if mind.state.asked > 1 else game.highest
+    return game.options.lowest if mind.state.asked > 1 else game.options.highest
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unreplayable(Learner):
     name = "unreplayable"
 
-    def blank_mind(self, game):
+    def blank_mind(self, sizes):
         return EmptyMind(record(asked=int))
 
     def steps(self):

@@ -7,6 +7,7 @@ import coordlab
 from agents import Agent, LearnerError
 from agents.custom import Custom
 from coordlab.policies.workers import packed
+from tests.agents.seats import asked, ended
 
 GAME = coordlab.load_design("min_effort", rounds=6).rules
 
@@ -37,7 +38,7 @@ def counter(**options):
 
 def outcome(agent, round, block=1):
     try:
-        return agent.choose(GAME._replace(round=round, block=block))
+        return agent.answer(asked(GAME._replace(round=round, block=block)))
     except LearnerError:
         return None
 
@@ -47,14 +48,14 @@ def live(learner):
     for round in range(1, 7):
         outcome(agent, round)  # a page may ask twice
         outcomes.append(outcome(agent, round))
-        agent.learn(GAME._replace(round=round), 1, [1])
+        agent.learn(ended(GAME._replace(round=round), 1, [1]))
     return outcomes
 
 
 def after_a_restart(learner, round):
     agent = Agent(learner, 1, 1)
     for past in range(1, round):
-        agent.learn(GAME._replace(round=past), 1, [1])
+        agent.learn(ended(GAME._replace(round=past), 1, [1]))
     return outcome(agent, round)
 
 
@@ -78,13 +79,13 @@ def test_a_failure_costs_one_round_live_and_in_a_replay(learner, expected):
 def test_a_failure_to_learn_does_not_reach_the_next_block():
     agent = Agent(counter(learn_fails=6), 1, 1)
     for round in range(1, 7):
-        agent.learn(GAME._replace(round=round), 1, [1])
+        agent.learn(ended(GAME._replace(round=round), 1, [1]))
     assert outcome(agent, 1, block=2) == 1
 
 
 def test_a_failure_names_the_class_the_round_and_the_line():
     with pytest.raises(LearnerError, match=r"Counter.*round 1: KeyError.*test_custom.py, line \d+"):
-        Agent(counter(choose_fails=1), 1, 1).choose(GAME)
+        Agent(counter(choose_fails=1), 1, 1).answer(asked(GAME))
 
 
 def test_a_class_is_told_of_every_round_in_the_games_own_numbers():
@@ -110,4 +111,4 @@ def test_a_failure_keeps_its_line_when_the_class_was_sent_to_another_process():
 
     Broken.choose = pickle.loads(packed(Broken.choose))
     with pytest.raises(LearnerError, match=r"KeyError.*test_custom.py, line \d+"):
-        Agent(Custom(cls=Broken), 1, 1).choose(GAME)
+        Agent(Custom(cls=Broken), 1, 1).answer(asked(GAME))

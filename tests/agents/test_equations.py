@@ -10,21 +10,21 @@ from scipy import special, stats
 from agents import Agent, forms, hmm_bayes, learner_for, pattern
 from agents import humanlike_battle as battle
 from agents import humanlike_effort as effort
-from agents.games import SHOW_ALL, SHOW_STATISTIC
 from agents.hmm import expected_payoff
+from tests.agents.seats import asked, ended, game_of
 
-STAG_HUNT = forms.matrix([[4, 0], [3, 2]])._replace(rounds=20)
-BATTLE = forms.battle(high=2, low=1, miss=0)._replace(rounds=20)
-EFFORT = forms.order_statistic(lowest=1, highest=7, benefit=1, cost=0.5)
-EFFORT = EFFORT._replace(players=4, rounds=20)
+STAG_HUNT = game_of(forms.matrix([[4, 0], [3, 2]]))
+BATTLE = game_of(forms.battle(high=2, low=1, miss=0))
+EFFORTS = forms.order_statistic(lowest=1, highest=7, benefit=1, cost=0.5)
+EFFORT = game_of(EFFORTS, 4)
 
 
 def after(name, game, history, seed=1):
     """The learner, its mind and its next choice's probabilities, after (own, other) rounds."""
     agent = Agent(learner_for(name, game), seed, 1)
     for round, (own, other) in enumerate(history, 1):
-        agent.learn(game._replace(round=round), own, [other])
-    agent.choose(game._replace(round=len(history) + 1))
+        agent.learn(ended(game._replace(round=round), own, [other]))
+    agent.answer(asked(game._replace(round=len(history) + 1)))
     learner, mind = agent.learner, agent._mind
     chance = learner.steps().choice_probability
     return learner, mind, [chance(learner, game, mind, cell) for cell in range(game.levels)]
@@ -48,11 +48,11 @@ def test_ewa(seed):
     assert chances == pytest.approx(special.softmax(p.sensitivity * attractions))
 
 
-@pytest.mark.parametrize("feedback", [SHOW_ALL, SHOW_STATISTIC])
+@pytest.mark.parametrize("feedback", ["all", "minimum"])
 @pytest.mark.parametrize("seed", range(4))
 def test_humanlike_in_minimum_effort(seed, feedback):
-    game, history = EFFORT._replace(feedback=feedback), random_history(EFFORT, seed)
-    if feedback == SHOW_STATISTIC:
+    game, history = game_of(EFFORTS, 4, feedback), random_history(EFFORT, seed)
+    if feedback == "minimum":
         history = [(own, min(own, other)) for own, other in history]
     h, mind, chances = after("humanlike", game, history, seed)
     r, k, d, q, rounds = 0.5, 3, 1, 1, (np.array(history) - 1) / 6
@@ -61,7 +61,7 @@ def test_humanlike_in_minimum_effort(seed, feedback):
     b += 0 if p == np.clip(m, 0, 1) else p - m
     for x, s in rounds:
         minimum = min(x, s)
-        if feedback == SHOW_STATISTIC and x == s:
+        if feedback == "minimum" and x == s:
             s = min(x + h.noise * d / k**2, 1)
         q = max((1 - h.settling) * q, p - s)
         p, d = p + h.learning * (s - p), (1 - h.settling) * d
@@ -93,7 +93,7 @@ def test_humanlike_in_the_battle_of_the_sexes(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_general_variant(seed):
     table = np.array([[0, 9, 1], [3, 4, 2], [2, 0, 3]])
-    game = forms.matrix(table.tolist())._replace(rounds=20)
+    game = game_of(forms.matrix(table.tolist()))
     history = random_history(game, seed)
     h, mind, chances = after("humanlike", game, history, seed)
     u, v, (z1, z2) = table / 9, table.T / 9, mind.traits
@@ -118,10 +118,10 @@ def test_the_general_variant(seed):
 @pytest.mark.parametrize("rounds", [3, 5, 9])
 def test_the_pattern_recognisers_prediction(rounds):
     game = forms.order_statistic(lowest=0, highest=1, benefit=1, cost=0.5, continuous=True)
-    game, h = game._replace(rounds=20), np.random.default_rng(rounds).random((rounds, 2))
+    game, h = game_of(game), np.random.default_rng(rounds).random((rounds, 2))
     agent, found = Agent(pattern.Pattern(), 1, 1), []
     for number, (own, other) in enumerate(h, 1):
-        agent.learn(game._replace(round=number), own, [other])
+        agent.learn(ended(game._replace(round=number), own, [other]))
     for length in range(1, max(min(3, rounds - 3), 1) + 1):
         ends = np.arange(length - 1, rounds - 1)
         d = np.array([np.linalg.norm(h[-length:] - h[t + 1 - length : t + 1]) for t in ends])
@@ -137,8 +137,8 @@ def test_the_examples_for_ewa_and_fictitious_play():
     assert stag == pytest.approx([0.27, 0.21], abs=0.005)
     agent, choices = Agent(learner_for("fictitious", STAG_HUNT), 1, 1), []
     for round, other in enumerate([1, 1, 1, 2, 2], 1):
-        agent.learn(STAG_HUNT._replace(round=round), 1, [other])
-        choices.append(agent.choose(STAG_HUNT._replace(round=round + 1)))
+        agent.learn(ended(STAG_HUNT._replace(round=round), 1, [other]))
+        choices.append(agent.answer(asked(STAG_HUNT._replace(round=round + 1))))
     assert choices[3:] == [1, 2]
 
 

@@ -101,7 +101,7 @@ def test_no_em_iteration_lowers_the_likelihood(moves, seed):
 def test_an_exact_tie_goes_to_the_favourite():
     after_two_1s = hmm_bayes.predict(hmm_bayes.BayesMaximising(), coded("11"))
     assert hmm.maximise(GAME, after_two_1s) == 2
-    assert hmm.maximise(GAME._replace(seat=2), 1 - after_two_1s) == 1
+    assert hmm.maximise(GAME.for_seat(2), 1 - after_two_1s) == 1
     assert hmm.maximise(GAME, after_two_1s + 1e-9) == 1
 
 

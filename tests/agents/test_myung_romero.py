@@ -9,6 +9,7 @@ import coordlab
 from agents import Agent, pattern
 from agents.fictitious import Fictitious
 from agents.randomness import new_stream
+from tests.agents.seats import asked, ended
 
 PAIR = coordlab.load_design("min_effort_continuous", group_size=2).rules
 
@@ -78,20 +79,19 @@ def test_evolutionary_pairs_always_reach_an_equilibrium():
 def test_no_effort_beats_the_choice_of_fictitious_play(seen, cost):
     agent, game = Agent(Fictitious(), 1, 1), PAIR._replace(cost=cost)
     for round, other in enumerate(seen, 1):
-        agent.learn(game._replace(round=round), 0.5, [other])
-    efforts = np.array([agent.choose(game._replace(round=len(seen) + 1)), *np.linspace(0, 1, 101)])
+        agent.learn(ended(game._replace(round=round), 0.5, [other]))
+    efforts = np.array(
+        [agent.answer(asked(game._replace(round=len(seen) + 1))), *np.linspace(0, 1, 101)]
+    )
     totals = (np.minimum(efforts[:, None], seen) - cost * efforts[:, None]).sum(axis=1)
     assert totals[0] >= totals.max() - 1e-7
 
 
 def mind_after(history, learner):
-    game = PAIR._replace(players=len(history[0]))
-    mind, stream = learner.blank_mind(game), new_stream(1)
-    with np.errstate(over="ignore"):
-        pattern.begin(learner, game, mind, stream)
-        for round, (own, *others) in enumerate(history, 1):
-            pattern.learn(learner, game._replace(round=round), mind, stream, own, np.array(others))
-    return mind
+    agent, game = Agent(learner, 1, 1), PAIR.resized(len(history[0]))
+    for round, (own, *others) in enumerate(history, 1):
+        agent.learn(ended(game._replace(round=round), own, others))
+    return agent._mind
 
 
 def test_the_papers_example_of_a_pattern():

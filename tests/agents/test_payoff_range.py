@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents import forms
-from agents.games import payoff_range, security_level
+from agents.payoffs import payoff_range, security_level
 from coordlab import load_design
 from coordlab.loading.designs import from_signature, from_stored, signature, stored
+from tests.agents.seats import game_of
 
 STATISTICS = {"minimum": np.min, "median": np.median, "maximum": np.max}
 AMOUNT = st.integers(0, 40).map(lambda twentieths: twentieths / 20)
@@ -36,7 +37,7 @@ def every_payoff(actions, statistic, benefit, cost, penalty, constant, **_):
 @settings(max_examples=300, derandomize=True)
 @given(st.fixed_dictionaries(ORDER_STATISTIC))
 def test_whole_number_efforts(rules):
-    game = forms.order_statistic(**rules)
+    game = game_of(forms.order_statistic(**rules), 3)
     earned = every_payoff(np.arange(rules["lowest"], rules["highest"] + 1), **rules)
     assert payoff_range(game) == pytest.approx((earned.min(), earned.max()))
     assert security_level(game) == pytest.approx(earned.min(axis=(1, 2)).max())
@@ -45,7 +46,7 @@ def test_whole_number_efforts(rules):
 @settings(max_examples=60, derandomize=True)
 @given(st.fixed_dictionaries(ORDER_STATISTIC))
 def test_continuous_efforts(rules):
-    game = forms.order_statistic(**rules, continuous=True)
+    game = game_of(forms.order_statistic(**rules, continuous=True), 3)
     actions, step = np.linspace(rules["lowest"], rules["highest"], 61, retstep=True)
     earned, (worst, best) = every_payoff(actions, **rules), payoff_range(game)
     assert worst == pytest.approx(earned.min())
@@ -59,14 +60,14 @@ def test_continuous_efforts(rules):
 def test_each_seat_of_a_matrix(entries):
     tables = np.reshape(entries, (2, 3, 3))
     for seat, table in enumerate(tables, 1):
-        game = forms.matrix(*tables.tolist())._replace(seat=seat)
+        game = game_of(forms.matrix(*tables.tolist())).for_seat(seat)
         assert payoff_range(game) == (table.min(), table.max())
         assert security_level(game) == table.min(axis=1).max()
 
 
 @pytest.mark.parametrize(("continuous", "seat"), list(product([False, True], [1, 2])))
 def test_the_battle_of_the_sexes(continuous, seat):
-    game = forms.battle(high=4, low=2, miss=1, continuous=continuous)._replace(seat=seat)
+    game = game_of(forms.battle(high=4, low=2, miss=1, continuous=continuous)).for_seat(seat)
     assert payoff_range(game) == (1, 4)
     # A quarter of the way to one's favourite pays 1.75, whatever the partner does.
     assert security_level(game) == pytest.approx(1.75 if continuous else 1)

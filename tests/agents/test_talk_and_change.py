@@ -9,29 +9,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coordlab
-from agents import LearnerError, Turn
-from agents.games import decisive
+from agents import LearnerError
+from agents.forms.one_figure import decisive
 from coordlab.loading.learners import new_agent
+from tests.agents.seats import asked, ended
 
 LED = coordlab.load_design("stag_hunt", messages="leader", beliefs=True)
 
 
 def follower(learner, design=LED, seed=1):
-    return new_agent(learner, design, seed, 2), design.rules._replace(seat=2)
+    return new_agent(learner, design, seed, 2), design.rules.for_seat(2)
 
 
 def after(learner, design, others):
     agent, game = follower(learner, design)
-    agent.replay(Turn(game._replace(round=n), game.lowest, [a]) for n, a in enumerate(others, 1))
+    agent.replay(ended(game._replace(round=n), game.lowest, [a]) for n, a in enumerate(others, 1))
     return agent, game._replace(round=len(others) + 1)
 
 
 @given(st.lists(st.integers(0, 6), min_size=2, max_size=9), st.integers(-1, 1))
 def test_order_statistics_against_the_standard_library(actions, without):
     rest = [action for index, action in enumerate(actions) if index != without]
-    game = coordlab.load_design("median_effort").rules
+    names = "minimum", "median", "maximum"
+    games = [coordlab.load_design("median_effort", statistic=name).rules for name in names]
     middle_two = statistics.median_low(rest), statistics.median_high(rest)
-    found = [decisive(game._replace(statistic=which), actions, without) for which in range(3)]
+    found = [decisive(game, actions, without) for game in games]
     assert found == [(min(rest),) * 2, middle_two, (max(rest),) * 2]
 
 
@@ -39,8 +41,10 @@ def test_order_statistics_against_the_standard_library(actions, without):
 def test_a_message_draws_the_choice_and_the_belief_towards_it(learner):
     def stags(message):
         seats = [follower(learner, seed=seed) for seed in range(60)]
-        assert {agent.belief(game, [message]) for agent, game in seats} == {message}
-        return sum(agent.choose(game, [message]) == 1 for agent, game in seats)
+        assert {agent.answer(asked(game, "belief", [message])) for agent, game in seats} == {
+            message
+        }
+        return sum(agent.answer(asked(game, "action", [message])) == 1 for agent, game in seats)
 
     assert stags(1) > stags(2) + 15
 
@@ -71,14 +75,14 @@ def test_chat_and_beliefs_change_no_choice(learner):
 )
 def test_beliefs_without_messages(learner, belief):
     agent, game = after(learner, coordlab.load_design("van_huyck", beliefs=True), [5, 3, 5, 2])
-    assert agent.belief(game) == belief
+    assert agent.answer(asked(game, "belief")) == belief
 
 
 def test_fictitious_play_knows_when_its_own_effort_is_the_median():
     design = coordlab.load_design("median_effort", group_size=3, feedback="all")
     agent, game = follower("fictitious", design)
-    agent.learn(game, 1, [2, 6])
-    assert agent.choose(game._replace(round=2)) == 6
+    agent.learn(ended(game, 1, [2, 6]))
+    assert agent.answer(asked(game._replace(round=2))) == 6
 
 
 @pytest.mark.parametrize("learner", ["fictitious", "ewa", "evolutionary"])
@@ -161,8 +165,8 @@ def test_an_illegal_message_costs_that_round_alone():
             return 1
 
     agent, game = new_agent(Boaster, LED, 1, 1), LED.rules
-    for ask in (agent.message, agent.choose):
+    for stage in ("message", "action"):
         with pytest.raises(LearnerError, match="Boaster sent 3 in round 1"):
-            ask(game)
-    agent.learn(game, 1, [1])
-    assert agent.message(game._replace(round=2)) == 2
+            agent.answer(asked(game, stage))
+    agent.learn(ended(game, 1, [1]))
+    assert agent.answer(asked(game._replace(round=2), "message")) == 2

@@ -10,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import coordlab
-from agents.rounds import feedback, heard, settle, speaks
+from agents import engines
+from agents.rounds import Round
 from agents.sessions import Takeover, play
 from coordlab.loading.learners import new_agent, resolve_learner
 from coordlab.play.schedule import Schedule
+from coordlab.play.seating import Seating
 from coordlab.simulation import prepare
 from tests.support.generated_designs import designs
 
@@ -68,26 +70,37 @@ def test_payoffs_and_prizes_follow_the_formulas(design, seed):
 def played_live(design, seed, line_up, agent_seats=()):
     """A session as a server plays it: one group and one uncompiled agent at a time."""
     schedule = Schedule(design, seed)
-    seating, seats = schedule.seating(agent_seats), range(1, design.participants + 1)
+    seating, seats = Seating(schedule, agent_seats), range(1, design.participants + 1)
     agents = {n: new_agent(line_up[(n - 1) % len(line_up)], design, seed, n) for n in seats}
-    for period in schedule.periods:
-        for group in seating.groups(period.index):
-            sides = [(agents[member], group.game(member)) for member in group.members]
-            messages = [agent.message(game) if speaks(game) else None for agent, game in sides]
-            beliefs = [a.belief(g, heard(g, messages)) if g.beliefs else None for a, g in sides]
-            actions = [agent.choose(game, heard(game, messages)) for agent, game in sides]
-            settled = settle(sides[0][1], actions, beliefs)
-            for index, (agent, game) in enumerate(sides):
-                agent.learn(game, actions[index], feedback(game, actions), heard(game, messages))
-                yield {
-                    "block": game.block, "round": game.round, "group": group.number,
-                    "seat": game.seat, "participant": group.members[index], "cost": group.cost,
-                    "matching_group": group.matching_group, "paid": period.paid,
-                    "action": actions[index], "payoff": settled.payoffs[index],
-                    "minimum": settled.minimum, "statistic": settled.statistic,
-                    "message": messages[index], "belief": beliefs[index],
-                    "belief_payoff": settled.belief_payoffs[index] if game.beliefs else None,
-                }  # fmt: skip
+    rows = []
+    for group in (group for n in range(len(schedule.periods)) for group in seating.groups(n)):
+        game = group.game(group.members[0])
+        round, by_seat = Round(game), list(enumerate(group.members, 1))
+        round.make_draws(seed, 1, group.matching_group, group.number, group.members)
+        while not round.complete:
+            for seat, member in reversed(by_seat):  # the simulator asks them in the other order
+                if question := round.question(seat):
+                    round.put(question.stage, seat, agents[member].answer(question))
+        round.settle()
+        for seat, member in by_seat:
+            agents[member].learn(round.seen_by(seat))
+            row = {name.lstrip("="): round.get(name, seat) for name in game.structure.columns}
+            rows.append(row | {
+                "block": game.block, "round": game.round, "group": group.number, "seat": seat,
+                "participant": member, "cost": group.cost, "position": group.period.position,
+                "matching_group": group.matching_group, "paid": group.period.paid,
+                "minimum": round.table[0].min(),
+            })  # fmt: skip
+    return sorted(rows, key=lambda row: [row[key] for key in ("block", "round", "group", "seat")])
+
+
+def assert_same(table, live):
+    names = {name for row in live for name in row} & set(table)
+    assert names >= {"action", "payoff", "participant"}
+    for name in sorted(names):
+        np.testing.assert_array_equal(
+            table[name], np.array([row.get(name) for row in live], float), name
+        )
 
 
 class Talker:
@@ -107,7 +120,7 @@ class Talker:
         self.count += int(sum(messages))
 
     def learn(self, game, own, others):
-        self.count += len(others) + int(own)
+        self.count += len(others) + int(own or 0) + len(game.shown)
 
 
 @settings(max_examples=30)
@@ -119,11 +132,45 @@ def test_live_play_and_the_simulator_agree(design, seed, agent_seats):
     design = coordlab.load_design(design, agent_seats=len(agents), agent="random")
     table = coordlab.simulate(design, line_up, seed=seed)
     line_up = (line_up * people)[:people] + ["random"] * len(agents)
-    live = list(played_live(design, seed, line_up, agents))
-    for name in live[0].keys() & set(table):
-        np.testing.assert_array_equal(
-            table[name], np.array([row[name] for row in live], float), name
-        )
+    assert_same(table, played_live(design, seed, line_up, agents))
+
+
+@pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.toml")), ids=lambda file: file.stem)
+def test_they_agree_on_every_example(file, monkeypatch):
+    monkeypatch.setattr(engines, "PLAIN_SECONDS", math.inf)
+    design = coordlab.load_design(file).arm()
+    design = design.with_changes({"rounds": min(design.rounds, 3)})
+    line_up = ["humanlike", Talker, "random", "ewa"][
+        : 4 if design.rules.structure.has_one_stage else 3
+    ]
+    line_up = line_up[: design.participants]
+    assert_same(coordlab.simulate(design, line_up, seed=3), played_live(design, 3, line_up))
+
+
+# All that a round can have: it needs no compiled code but that of one learner.
+EVERYTHING = {
+    "participants": 8, "rounds": 4, "matching": "round", "messages": "intent",
+    "seats": ["Boss", "Hand", "Hand", "Hand"], "actions": [0, 0.5, 2],
+    "payoff": {"Boss": "(state - bonus) * sum(Hand)", "Hand": "bonus * sum(Hand) - own if plays else 1"},
+    "feedback": {"Any": "sum(Hand) > 0"},
+    "draws": {
+        "state": {"value": "uniform(0, 4)", "shown": "never"},
+        "hint": {"value": "state + normal(0, 1)", "each": "seat"},
+    },
+    "stages": [
+        {"name": "bonus", "who": "Boss", "actions": [1, 2]},
+        {"name": "joins", "who": "Hand", "actions": [0, 1], "in_turn": True, "to": "team"},
+        {"name": "action", "who": "Hand", "when": "joins"},
+    ],
+}  # fmt: skip
+
+
+def test_compiled_code_agrees_with_live_play_in_a_game_that_has_everything(monkeypatch):
+    monkeypatch.setattr(engines, "PLAIN_SECONDS", 0)
+    design = coordlab.load_design("formula", **EVERYTHING)
+    table = coordlab.simulate(design, seed=5)
+    assert 0 < table.query("role == 'Hand'")["action"].isna().mean() < 1
+    assert_same(table, played_live(design, 5, ["humanlike"]))
 
 
 def test_treatments_are_dealt_in_turn_and_each_run_is_that_of_its_arm_alone():
@@ -165,4 +212,5 @@ def test_a_takeover_answers_from_the_round_in_which_someone_leaves():
     simulation = prepare(design, "constant:action=7")
     sessions = simulation.sessions(np.array([1]))
     play(sessions, simulation.learners, takeover=takeover)
-    assert list(sessions.moves.actions) == list(sessions.moves.messages) == [7] * 4 + [7, 3, 2, 3]
+    actions, messages = sessions.table[[0, design.rules.structure.message]]
+    assert list(actions) == list(messages) == [7] * 4 + [7, 3, 2, 3]
