@@ -18,6 +18,7 @@ from agents.definitions import ACTION
 from agents.games import Game
 from agents.kernels import Floats, Ints
 from agents.language_model import LanguageModel
+from agents.rounds import RoundError
 from agents.sessions import Sessions, play
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
@@ -55,11 +56,13 @@ class Arm(NamedTuple):
 
 @contextmanager
 def learner_errors_explained() -> Iterator[None]:
-    """A researcher's class that fails is bad input, and not a fault of the program."""
+    """A researcher's class or formula that fails is bad input, and not a fault of the program."""
     try:
         yield
     except LearnerError as error:
         raise InputError(f"agent: {error}") from error
+    except RoundError as error:
+        raise InputError(str(error)) from error
 
 
 @dataclass(frozen=True)
