@@ -8,12 +8,13 @@ If that is one figure of the others, the array's first two entries are the figur
 differ only for a median that lies between two actions.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from agents.definitions import GameError
+from agents.definitions import Definition
 from agents.games import Game, own_action, seated
 from agents.kernels import Floats, by_game, kernel, trait, unsigned
 from agents.stages import PAYOFFS, REFEREE
@@ -80,6 +81,13 @@ class Rules:
 
     def security_of(self, game: Game) -> float | None:
         return None
+
+    def with_guesses(self, definition: Definition, players: int) -> Definition:
+        """The definition with its `guesses`, for a game that works them out only when asked."""
+        return definition
+
+    def try_cases(self, game: Game, rounds: int, blocks: Sequence[int]) -> None:
+        """Raise `GameError` if play is found to fail in these blocks, of so many rounds."""
 
     def why_failed(self, game: Game, key: str) -> str:
         """Why the formula under `key` has no value for this seat and round."""

@@ -132,16 +132,17 @@ class Round:
         with np.errstate(all="ignore"):
             verdict = asks(game)
         if verdict == FAILED:
-            raise self._failure(game, f"stages.{step.condition + 1}.when")
+            raise self.failure(game, f"stages.{step.condition + 1}.when")
         return verdict == ASKED
 
     def _check(self, column: int, key: str) -> None:
         for index in np.flatnonzero(~(abs(self.table[column]) <= LARGEST_NUMBER))[:1].tolist():
-            raise self._failure(seated(refereed(self._game), index + 1, REFEREE), key)
+            raise self.failure(seated(refereed(self._game), index + 1, REFEREE), key)
 
-    def _failure(self, game: Game, key: str) -> RoundError:
+    def failure(self, game: Game, key: str, reason: str = "") -> RoundError:
+        """The error for a formula that has no value for the seat of `game`."""
         with np.errstate(all="ignore"):
-            reason = game.payoffs.why_failed(game, key)
+            reason = reason or game.payoffs.why_failed(game, key)
         seat = f"seat {game.seat}" + (f" ({game.role})" if game.role else "")
         where = f"{seat} in round {game.round} of block {game.block}"
         return RoundError(f"{reason} The case: {'; '.join([where, *self._case(game)])}.")

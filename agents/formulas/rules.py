@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.definitions import ACTION, Draw, Stage
+from agents.definitions import ACTION, Definition, Draw, Stage
+from agents.formulas import figures, ranges, trials
 from agents.formulas.failures import why_failed
 from agents.formulas.names import Scope
 from agents.formulas.operations import role_of
@@ -91,7 +92,8 @@ class FormulaRules(Rules, Numbers):
 
     @property
     def situation_layout(self) -> object:
-        return tuple(self.program.summaries), tuple(self.program.scalars), self.list_size
+        actions = tuple(replace(stage.actions, labels=()) for stage in self.recipe.stages)
+        return tuple(self.program.summaries), tuple(self.program.scalars), self.list_size, actions
 
     @property
     def symmetric(self) -> bool:
@@ -160,6 +162,21 @@ class FormulaRules(Rules, Numbers):
         game.space.imagined[ACTIONS] = np.nan
         game.space.imagined[ACTIONS, np.array(seats, int) - 1] = actions
         gather(imagined(game), game.space.situation)
+
+    def range_of(self, game: Game) -> tuple[float, float] | None:
+        return ranges.seat_range(game)
+
+    def security_of(self, game: Game) -> float | None:
+        return ranges.security_level(game)
+
+    def joint_range(self, game: Game) -> tuple[float, float] | None:
+        return ranges.joint_range(game)
+
+    def with_guesses(self, definition: Definition, players: int) -> Definition:
+        return figures.with_guesses(definition, players)
+
+    def try_cases(self, game: Game, rounds: int, blocks: Sequence[int]) -> None:
+        trials.try_cases(game, rounds, blocks)
 
     def why_failed(self, game: Game, key: str) -> str:
         formula = self.payoff_formula(game.role) if key == "payoff" else self.formulas[key]

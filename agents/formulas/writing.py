@@ -79,6 +79,10 @@ class Program:
         """Of a situation."""
         return self.fixed_size + len(self.lists) * list_size
 
+    def start_of(self, summary: Summary) -> int:
+        """Where a summary that is not a list starts in a situation."""
+        return int(self._starts[summary])
+
     @property
     def figure(self) -> Aggregate | None:
         """The one figure of the others' actions that the formulas use, if there is just one."""

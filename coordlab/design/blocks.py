@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from agents.definitions import CHAT, Definition
+from agents.definitions import ACTION, CHAT, Definition
 from agents.games import Game, Terms
 from agents.payoffs import payoff_range
 from coordlab.design.settings import CEILING
@@ -67,7 +67,8 @@ def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
     for table in design.blocks:
         changes = {key: table[key] for key in table if key not in BLOCK_SWITCHES}
         if resolved and not table.get("regroup", True):
-            changes.setdefault("group_size", resolved[-1][0].group_size)
+            size = design.implied(changes).get("group_size", resolved[-1][0].group_size)
+            changes.setdefault("group_size", size)
             changes.setdefault("matching", resolved[-1][0].matching)
         resolved.append((design.with_changes(changes, blocks=1), table))
     return resolved
@@ -77,7 +78,7 @@ def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
 def blocks_of(design: Design) -> tuple[Block, ...]:
     """The blocks of a design that has no treatments left to choose from."""
     resolved = settings_by_block(design)
-    definitions = {own: own.lower() for own in {own for own, _ in resolved}}
+    definitions = {own: definition_of(own) for own in {own for own, _ in resolved}}
     games = [game_of(own, definitions[own]) for own, _ in resolved]
     prize = design.belief_prize
     if prize is None and any(game.beliefs for game in games):
@@ -132,6 +133,12 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
+def definition_of(design: Design) -> Definition:
+    """The game of a design of one block, with the possible guesses if it asks for beliefs."""
+    game = design.lower()
+    return game.payoffs.with_guesses(game, design.group_size) if design.beliefs else game
+
+
 def game_of(design: Design, definition: Definition) -> Game:
     """The game of a design of one block, whose settings have been checked."""
     feedback = design.feedback if len(definition.feedbacks) > 1 else ""
@@ -149,7 +156,8 @@ def _is_remembered_alike(game: Game, before: Game) -> bool:
     return game.payoffs.situation_layout == before.payoffs.situation_layout
 
 
-def _usual_prize(game: Game) -> float:
-    """A tenth of the range of payoffs, to one significant figure."""
-    worst, best = payoff_range(game) or (0.0, 0.0)
-    return float(f"{(best - worst) / 10:.1g}")
+def _usual_prize(game: Game) -> float | None:
+    """A tenth of the range of the first acting seat's payoffs, to one significant figure."""
+    acting = (step.seats[0] for step in game.structure.steps if step.stage.name == ACTION)
+    found = payoff_range(game.for_seat(min(acting)))
+    return None if found is None else float(f"{(found[1] - found[0]) / 10:.1g}")

@@ -1,12 +1,14 @@
 """Refuses settings that do not fit together, and names a value that works."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
 from agents.definitions import GameError
+from agents.payoffs import security_level
 from coordlab.design import CEILING, Block, Changes, Design, settings_by_block
+from coordlab.design.blocks import definition_of
 from coordlab.errors import InputError
 
 MOST_RISK_OF_CEILING = 0.01
@@ -54,6 +56,7 @@ def _check_arm(design: Design) -> None:
     for before, block in pairwise(design.each_block):
         with within(f"block {block.number}"):
             _check_step(before, block)
+    _check_play(design.each_block, listed)
     if design.agent_seats > design.participants:
         raise InputError(
             f"agent_seats = {design.agent_seats} is more than the {design.participants} "
@@ -68,19 +71,52 @@ def _check_arm(design: Design) -> None:
 
 
 def _check_game(design: Design) -> None:
-    game = design.lower()
-    if design.continuous and all(stage.actions.values for stage in game.stages):
+    game = definition_of(design)
+    is_own_key = "continuous" in design.payoff_keys  # then each stage may have other actions
+    if design.continuous and not is_own_key and all(stage.actions.values for stage in game.stages):
         raise InputError("continuous = true does not apply to this game. Try continuous = false.")
     game.payoffs.check_size(design.group_size, design.participants)
     if len(game.feedbacks) > 1 and design.feedback not in game.feedbacks:
         shown = next((word for word, each in game.feedbacks.items() if each.results), "all")
         raise InputError(
-            f'feedback = {design.feedback} is not the statistic of this game. Try feedback = "{shown}".'
+            f"feedback = {design.feedback} is not the statistic of this game. "
+            f'Try feedback = "{shown}".'
         )
     if design.beliefs and game.guesses is None:
         raise InputError(
-            "beliefs = true needs one figure of the others to guess. Try beliefs = false."
+            "beliefs = true asks for the one figure of the others' actions that the payoff uses, "
+            "such as min(others) or sum(x == 1 for x in neighbours). This payoff uses several, or "
+            "none. Try beliefs = false, or ask for a guess in a stage of your own."
         )
+
+
+def _check_play(blocks: Sequence[Block], listed: bool) -> None:
+    """Blocks that are only counted have one game, so they are checked together."""
+    for alike in [[block] for block in blocks] if listed else [blocks]:
+        first = alike[0]
+        with within(f"block {first.number}" if listed else ""):
+            numbers = [block.number for block in alike]
+            first.game.payoffs.try_cases(first.game, first.most_rounds, numbers)
+            for block in alike:
+                _check_defaults(block)
+
+
+def _check_defaults(block: Block) -> None:
+    """Two settings follow from the range of payoffs, which cannot be found in every game."""
+    design, game = block.design, block.game
+    reason = "This game has too many cases to work out"
+    if design.beliefs and design.belief_prize is None:
+        raise InputError(
+            f"beliefs = true needs a prize. {reason} its range of payoffs, from which the usual "
+            "prize follows. Try belief_prize = 1, or about a tenth of that range."
+        )
+    if design.absent != "agent" and design.lost_round_points is None:
+        seats = range(1, game.players + 1)
+        if any(security_level(game.for_seat(seat)) is None for seat in seats):
+            raise InputError(
+                f"absent = {design.absent} needs the points for a lost round. {reason} what a "
+                "person could have made sure of. Try lost_round_points = 0, or a fair amount."
+            )
 
 
 def _check_seats(design: Design) -> None:
@@ -136,7 +172,7 @@ def _check_step(before: Block, block: Block) -> None:
             f"groups of {old.players} cannot merge into group_size = {new.players}. Try "
             f"group_size = {_merged_size(block.design, old.players)}, or regroup = true."
         )
-    if not block.regroup and (old.lowest, old.highest) != (new.lowest, new.highest):
+    if not new.afresh and (old.lowest, old.highest) != (new.lowest, new.highest):
         raise InputError(
             f"the actions run from {new.lowest:g} to {new.highest:g}, but with regroup = false "
             f"they stay {old.lowest:g} to {old.highest:g}. Try regroup = true."

@@ -49,8 +49,10 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     # What a kind of game supplies. Only `lower` is required.
 
     bots: ClassVar[tuple[str, ...]] = ()  # the first of these learners that can play is the bot
-    measures: ClassVar[tuple[str, ...]] = ()  # by default, those of its family
+    measures: ClassVar[tuple[str, ...]] = ()  # by default, those that its game declares
     seats_by_number: ClassVar[bool] = False  # whether a group's seats go by participant number
+    # Its keys that the `design` column leaves out while they are at their defaults.
+    optional_keys: ClassVar[tuple[str, ...]] = ()
 
     def lower(self) -> Definition:
         """The game, from `agents.forms` or `agents.formulas`. Raise `InputError` to refuse."""
@@ -63,6 +65,11 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     @property
     def payoff_keys(self) -> tuple[str, ...]:
         return tuple(key for key in type(self).model_fields if key not in Design.model_fields)
+
+    @property
+    def idle_keys(self) -> set[str]:
+        """Settings that were named by the user, and that nothing in the game uses."""
+        return set()
 
     @property
     def dealt_costs(self) -> tuple[float, ...]:

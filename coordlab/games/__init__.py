@@ -81,5 +81,5 @@ def reserved_keys(game: str) -> set[str]:
         key
         for name, kind in KINDS.items()
         for key in kind.model_fields
-        if name == game or key not in getattr(kind, "optional_keys", ())
+        if name == game or key not in kind.optional_keys
     }

@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from agents.games import MINIMUM
 from agents.spelling import nearest
 from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
 from coordlab.design.checks import check_design, within
@@ -133,8 +132,8 @@ def game_name(design: Design) -> str:
     """The nearest preset that has the design's payoffs, or else the kind of game."""
     if _presets_that_pay_as(design.arm()):
         return short_name(design).split()[0]
-    game = design.rules
-    return design.game if game.statistic == MINIMUM else f"{game.statistic_name}_effort"
+    statistic = design.rules.statistic_name
+    return design.game if statistic == "minimum" else f"{statistic}_effort"
 
 
 def stored(design: Design) -> dict[str, Any]:
@@ -238,7 +237,7 @@ def _refuse_stray_parameters(base: Design, design: Design) -> None:
     declared = [key for key in base.setting_keys if key.startswith(PARAMETER_PREFIX)]
     for name, changes in (design.treatments or {"": {}}).items():
         blocks = [own for own, _ in settings_by_block(design.with_changes(changes))]
-        idle = [getattr(own, "idle_keys", set()) for own in blocks]
+        idle = [own.idle_keys for own in blocks]
         used = {
             key
             for own, unused in zip(blocks, idle, strict=True)
@@ -310,8 +309,8 @@ def _default(key: str) -> object:
 
 def _is_unused(design: Design, key: str) -> bool:
     """Whether it is one of the game's optional keys, and is at its default."""
-    optional = getattr(design, "optional_keys", ())
-    return key in optional and getattr(design, key) == type(design).model_fields[key].default
+    default = type(design).model_fields[key].default
+    return key in design.optional_keys and getattr(design, key) == default
 
 
 def _differences(design: Design, other: Design) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import ValidationInfo, field_serializer, field_validator
 
 from agents.definitions import Definition
+from agents.formulas import formula_game
 from agents.spelling import meant
 from coordlab.design import Changes, Design, setting
 from coordlab.errors import InputError
@@ -106,8 +107,6 @@ class Formula(Design):
         return value
 
     def lower(self) -> Definition:
-        from agents.formulas import formula_game
-
         size, roles = self.group_size, self.seats
         if roles and len(roles) != size:
             raise InputError(
