@@ -160,6 +160,7 @@ def _rules(
     traits = {
         "seats_differ": any(formula.root.uses("seat") for formula in formulas.values()),
         "varies": any(formula.root.uses("round", "scalar") for formula in by_role),
+        "varies_by_block": any(formula.root.uses("block") for formula in formulas.values()),
         "interpolates": not any(formula.root.uses(*_JUMPS) for formula in by_role),
         "is_local": is_local,
     }
@@ -196,7 +197,7 @@ def _source(
     yield from kernels.draws_source(draws, scope)
     # Otherwise a learner must search for a round that explains what it is shown.
     if (told := figures_told(outline, recipe.players, program, results)) is not None:
-        yield from kernels.observing_source(program, told)
+        yield from kernels.observing_source(program, by_role, told)
 
 
 def _packed(value: object, lists: list[float]) -> float:
