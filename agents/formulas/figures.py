@@ -20,7 +20,7 @@ from agents.formulas.chances import chances_of, range_of
 from agents.formulas.outcomes import evaluate
 from agents.formulas.samples import Profile, points_between, profiles_for
 from agents.formulas.terms import MEMBER, Aggregate, Term
-from agents.formulas.writing import Summary
+from agents.formulas.writing import Summary, figure_among
 from agents.games import Game, new_space
 from agents.payoffs import as_points, earned, gather
 from agents.stages import ACTIONS
@@ -32,6 +32,10 @@ _DECIMALS_OF_A_GUESS = 4
 _FUNCTIONS: dict[str, Callable[[list[float]], float]] = {
     "min": min, "max": max, "answer": max, "sum": math.fsum, "count": len,
     "mean": statistics.fmean, "median": statistics.median,
+}  # fmt: skip
+# A situation's summary of a set in which nobody was asked.
+_OF_NOBODY = {
+    "min": (math.inf, 0), "max": (-math.inf, 0), "mean": (0, 0), "median": (0, -math.inf, math.inf),
 }  # fmt: skip
 # Each comparison's sign, and its sign when the two sides change places.
 _SIGNS = {
@@ -145,9 +149,9 @@ class Figure:
         return found, complete
 
 
-def figures_of(game: Game) -> tuple[Figure, ...]:
-    """All that the seat's payoff uses of the others, in the game's round."""
-    return tuple(f for f in _figures(without_talk(game), by_round=True) if not _is_constant(f))
+def figures_of(game: Game, by_round: bool = True) -> tuple[Figure, ...]:
+    """All that the seat's payoff uses of the others: in the game's round, or else in any round."""
+    return tuple(filterfalse(_is_constant, _figures(without_talk(game), by_round)))
 
 
 def only_figure(game: Game) -> Figure | None:
@@ -173,7 +177,8 @@ def payoff_given(
 ) -> float:  # fmt: skip
     """What the seat earns with `own`, which is NaN if it takes no action. NaN if that fails.
 
-    Whatever `figures` and `scalars` leave out is taken from what the seat is shown.
+    A figure of NaN means that nobody was asked. Whatever `figures` and `scalars` leave out is
+    taken from what the seat is shown.
     """
     plain, shown = without_talk(game), game.blanked().table
     table, structure = plain.table, plain.structure
@@ -201,7 +206,9 @@ def payoff_given(
 def _suppose(figure: Figure, value: float, summary: np.ndarray) -> None:
     """Write a figure into a situation, as `agents.formulas.writing` lays it out."""
     count = len(figure.answers)
-    if figure.function == "median":  # between two equal answers, one's own cannot move it
+    if math.isnan(value) and figure.function in _OF_NOBODY:
+        summary[: len(_OF_NOBODY[figure.function])] = _OF_NOBODY[figure.function]
+    elif figure.function == "median":  # between two equal answers, one's own cannot move it
         summary[:3] = 2, value, value
     elif figure.function == "count":
         summary[1] = value
@@ -215,11 +222,13 @@ def _suppose(figure: Figure, value: float, summary: np.ndarray) -> None:
 @lru_cache(maxsize=256)
 def with_guesses(definition: Definition, players: int) -> Definition:
     """The definition with each seat's possible beliefs, if every seat has one figure to guess."""
-    game, scored = without_talk(Game.of(definition, players)), definition.payoffs.program.figure
+    game = without_talk(Game.of(definition, players))
     acting = [seat for seat in range(1, players + 1) if _cell(game, ACTION, seat)]
     kinds, by_kind = first_alike(game.structure), {}
     for seat in {kinds[seat] for seat in acting}:
-        hidden = _hidden(_figures(game._replace(seat=seat), by_round=False))
+        own = game._replace(seat=seat)
+        hidden = _hidden(_figures(own, by_round=False))
+        scored = figure_among(game.payoffs.payoff_formula(own.role).aggregates)
         if scored is None or [figure.column for figure in hidden] != [ACTION]:
             return definition
         by_kind[seat] = _guesses(hidden[0], scored)

@@ -24,7 +24,8 @@ from agents.stages import ACTIONS
 # For each formula, which takes a few hundredths of a second. A large set makes a case slower, so
 # such a formula gets fewer.
 _MOST_CASES = 1200
-_MOST_PLACES = 150  # different seats, rounds and blocks
+_MOST_PLACES = 150  # combinations of a seat, a round and a block
+_LONGEST_LINE = 1000  # of seats, rounds or blocks, where there are more combinations
 
 
 def try_cases(game: Game, rounds: int, blocks: Sequence[int]) -> None:
@@ -74,14 +75,14 @@ def _searches(
     """One for each seat, round and block, if those are few enough."""
     unlike = sorted({first_alike(game.structure)[seat] for seat in seats})
     slower = slowness(game, formula)
-    axes, most = (unlike, rounds, blocks), max(_MOST_PLACES // slower, 2)
-    if math.prod(map(len, axes)) <= most:
+    axes = unlike, rounds, blocks
+    if math.prod(map(len, axes)) <= _MOST_PLACES // slower:
         places = list(product(*axes))
     else:  # each along its whole length, with the other two at their starts or at their ends
         lines = [
             [*(axis[end] for axis in axes[:n]), value, *(axis[end] for axis in axes[n + 1 :])]
             for n, varied in enumerate(axes)
-            for value in spread(varied, most)
+            for value in spread(varied, _LONGEST_LINE // slower**2)
             for end in (0, -1)
         ]
         places = list(dict.fromkeys((seat, round, block) for seat, round, block in lines))

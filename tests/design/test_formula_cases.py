@@ -21,9 +21,9 @@ FUNCTIONS = {"median": statistics.median, "mean": statistics.mean, "count": len}
 
 SETS = st.sampled_from(["group", "others", "neighbours", "team", "rivals"])
 BODIES = st.sampled_from(["x", "x", "x * x", "1 * (x > 0)", "abs(x - own)", "x * seat"])
-AGGREGATES = st.builds(
-    "{}({} for x in {})".format, st.sampled_from(["min", "max", "sum", "mean", "median"]), BODIES, SETS
-) | SETS.map("count({})".format)  # fmt: skip
+OF_SETS = st.sampled_from(["min", "max", "sum", "mean", "median"])
+OF_BODIES = st.builds("{}({} for x in {})".format, OF_SETS, BODIES, SETS)
+AGGREGATES = st.one_of(OF_BODIES, st.builds("{}({})".format, OF_SETS | st.just("count"), SETS))
 SHAPES = ["3 * {0} - 2 * own", "-(own - {0}) ** 2", "{0} * own - {1}", "own * ({0} > {1})"]
 FORMULAS = st.builds(str.format, st.sampled_from(SHAPES), AGGREGATES, AGGREGATES)
 ACTIONS = st.sampled_from([(0, 1), (1, 2, 3), (-1, 0, 4)])

@@ -76,7 +76,7 @@ def test_defaults_that_are_computed(preset, agent, bot, sure):
     [
         ("chicken", {"payoffs": [[1, 2], [3]]}, "payoffs has rows of 2, 1 numbers"),
         ("chicken", {"payoffs": [[1, 2, 3], [4, 5, 6]]}, "needs 2 rows of 2"),
-        ("chicken", {"payoffs_2": "[[1]]"}, "payoffs_2 has rows of 1"),
+        ("chicken", {"payoffs_2": "[[1]]"}, "payoffs_2 needs a row for each of 2 to 12"),
         ("chicken", {"payoffs": [[0] * 13] * 13}, "2 to 12 actions"),
         ("chicken", {"payoffs": [1, 2]}, "list in brackets"),
         ("chicken", {"payoffs": "1 2; 3 4"}, "no list of rows"),
@@ -163,7 +163,8 @@ def test_a_design_too_long_for_a_live_session_is_refused_there_alone():
 
 
 def test_a_learner_must_be_able_to_play_every_block():
-    design = load_design("van_huyck", blocks=[{}, {"statistic": "median"}])
+    blocks = [{}, {"actions": ["Left", "Right"]}]
+    design = load_design("formula", actions=[1, 2], payoff="own == other", blocks=blocks)
     with pytest.raises(InputError, match=r"pattern cannot play.*These can play it: fictitious"):
         resolve_learner("pattern", design)
 
