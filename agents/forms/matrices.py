@@ -95,7 +95,7 @@ def _checked(key: str, table: Table, rows: int, columns: int) -> Floats:
         written = ", ".join(f"[{', '.join(f'{cell:g}' for cell in row)}]" for row in mended)
         raise GameError(
             f"{key} has rows of {', '.join(str(len(row)) for row in table)} numbers. With "
-            f"{rows} actions it needs {rows} rows of {columns}. Try {key} = [{written}]. If the "
-            "seats have different numbers of actions, payoffs_2 has a row for each of seat 2's."
+            f"{rows} actions it needs {rows} rows of {columns}. (If the seats have different numbers "
+            f"of actions, give payoffs_2 a row for each of seat 2's.) Try {key} = [{written}]."
         )
     return np.array(table, float)

@@ -29,7 +29,6 @@ class MinEffort(Design):
     )
     constant: Amount = setting(0.0, "Points added in every round")
 
-    bots = ("pattern",)
     seats_by_number = True
 
     @field_validator("costs", mode="before")
@@ -51,6 +50,12 @@ class MinEffort(Design):
             penalty=self.penalty,
             constant=self.constant,
         )
+
+    @property
+    def bots(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The paper's learner is the bot only for the paper's game."""
+        statistics = {block.design.statistic for block in self.each_block}  # type: ignore[attr-defined]
+        return ("pattern",) if statistics == {"minimum"} else ()
 
     def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         if "statistic" in changes and self.feedback == self.statistic:
