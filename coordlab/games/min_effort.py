@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from agents import Game, forms
+from agents import forms
+from agents.definitions import Definition
 from coordlab.design import Amount, Design, setting
 from coordlab.inputs.number_lists import LIKELY_AMOUNT, check_separators
 
@@ -28,7 +29,6 @@ class MinEffort(Design):
     )
     constant: Amount = setting(0.0, "Points added in every round")
 
-    bots = ("pattern",)
     seats_by_number = True
 
     @field_validator("costs", mode="before")
@@ -39,7 +39,7 @@ class MinEffort(Design):
         check_separators("costs", value, max(LIKELY_AMOUNT, 2 * info.data.get("benefit", 0)))
         return tuple(filter(None, re.split(r"[\s,;|]+", value.strip("[]() "))))
 
-    def lower(self) -> Game:
+    def lower(self) -> Definition:
         return forms.order_statistic(
             lowest=self.lowest,
             highest=self.highest,
@@ -50,6 +50,12 @@ class MinEffort(Design):
             penalty=self.penalty,
             constant=self.constant,
         )
+
+    @property
+    def bots(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The paper's learner is the bot only for the paper's game."""
+        statistics = {block.design.statistic for block in self.each_block}  # type: ignore[attr-defined]
+        return ("pattern",) if statistics == {"minimum"} else ()
 
     def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         if "statistic" in changes and self.feedback == self.statistic:
