@@ -12,7 +12,8 @@ import pandas as pd
 from agents import Learner
 from agents.kernels import Floats
 from agents.scripted import Alternate, Constant
-from agents.sessions import payoffs, play
+from agents.sessions import play
+from agents.stages import ACTIONS, PAYOFFS
 from coordlab.design import Design
 from coordlab.fitting.moments import Moments, Play
 from coordlab.fitting.studies import Study
@@ -30,6 +31,8 @@ ANCHORS = {
     "late rounds coordinated with a partner who alternates": (0.85, 1.0),
 }
 
+_SEARCHED = 100  # a calibration plays each design at least this often, so compiling pays
+
 _design = cache(load_design)
 
 
@@ -37,8 +40,9 @@ def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Pl
     """Simulate enough sessions to hold about `moves` decisions."""
     simulation, game = prepare(design, learners, seed), design.rules
     sessions = simulation.sessions(np.arange(1, 2 + moves // simulation.rows_per_run))
-    play(sessions, simulation.learners)
-    actions, messages, _ = sessions.moves
+    play(sessions._replace(rows_in_all=moves * _SEARCHED), simulation.learners)
+    table, said = sessions.table, game.structure.message
+    actions, messages = table[ACTIONS], table[said] if said >= 0 else np.zeros(0)
 
     def by_group(values: Floats) -> Floats:
         shaped = values.reshape(-1, game.rounds, design.groups, game.players)
@@ -48,7 +52,7 @@ def played(design: Design, learners: list[Learner], seed: int, moves: int) -> Pl
     places = np.stack([block.seating for block in sessions.blocks], axis=1).argsort()
     by_place = actions.reshape(*places.shape[:2], game.rounds, -1)
     by_person = np.take_along_axis(by_place, places, 3).swapaxes(2, 3).reshape(-1, game.rounds)
-    earned = by_group(payoffs(sessions))
+    earned = by_group(table[PAYOFFS])
     return Play(by_group(actions), earned, costs, by_group(messages), by_person)
 
 

@@ -1,13 +1,15 @@
 """Observed play round by round, beside what the fitted learners do when they play each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, Game
+from agents.definitions import Actions
+from agents.games import Game
+from agents.kernels import Floats
 from coordlab.analysis import series
 from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.scope import Scope
@@ -23,25 +25,49 @@ _MOVES, _FEWEST_RUNS = 30_000, 4  # simulated for each learner and design
 Series = dict[str, Callable[[Rounds], Values]]
 
 
-def _shares(game: Game) -> Series:
-    """The first action is left out, since the shares add up to 1."""
-    if game.symmetric:
-        return {f"share of action {a}": partial(series.share_of, a) for a in game.actions[1:]}
+def _series_of(game: Game) -> Series:
+    """What is drawn for a game: its answers, unless it has measures that say more."""
+    if "alternation" in game.payoffs.measures:
+        return {
+            "share of pairs that meet": series.coordination,
+            "share that take turns": series.turns,
+        }
+    if "late_effort" in game.payoffs.measures:
+        return {"mean effort": series.action}
     return {
-        f"seat {seat}'s share of action {action}": partial(series.share_of, action, seat=seat)
-        for action in game.actions[1:]
-        for seat in (1, 2)
+        name: series.SeatMean(partial(_answers, stage, seats, answer))
+        for whose, stage, actions, seats in _questions(game)
+        for name, answer in _summaries(whose, stage, actions)
     }
 
 
-_SERIES: dict[int, Callable[[Game], Series]] = {
-    ORDER_STATISTIC: lambda game: {"mean effort": series.action},
-    BATTLE: lambda game: {
-        "share of pairs that meet": series.coordination,
-        "share that take turns": series.turns,
-    },
-    MATRIX: _shares,
-}
+def _questions(game: Game) -> Iterator[tuple[str, str, Actions, list[int]]]:
+    """Each stage's seats, kept apart by role. Without roles, an unequal pair is kept apart too."""
+    definition, everyone = game.structure.definition, range(1, game.players + 1)
+    pair = ("seat 1", "seat 2") if game.players == 2 and not game.payoffs.symmetric else ()
+    names = definition.seats or pair or [""] * game.players
+    asked: dict[tuple[str, str, Actions], list[int]] = {}
+    for stage in definition.stages:
+        for seat in stage.who or everyone:
+            asked.setdefault((names[seat - 1], stage.name, stage.actions), []).append(seat)
+    for (whose, name, actions), seats in asked.items():
+        yield f"{whose}'s " if len(set(names)) > 1 else "", name, actions, seats
+
+
+def _summaries(whose: str, stage: str, actions: Actions) -> Iterator[tuple[str, float | None]]:
+    """The mean, or else the share of each answer but the first, since the shares add up to 1."""
+    if actions.ordered:
+        yield f"{whose}mean {stage}", None
+        return
+    for answer in actions.values[1:]:
+        yield f"{whose}share of {stage} {answer:g}", answer
+
+
+def _answers(stage: str, seats: list[int], answer: float | None, rounds: Rounds) -> Floats:
+    """By row: the answer of these seats, or whether it is `answer`."""
+    given = rounds.column(stage)
+    is_theirs = np.isin(rounds.column("seat"), seats) & ~np.isnan(given)
+    return np.where(is_theirs, given if answer is None else given == answer, np.nan)
 
 
 class Courses(NamedTuple):
@@ -66,7 +92,9 @@ def courses(fit: Fit) -> list[Courses]:
 
 
 def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> Courses:
-    alone = table["counts"] & ((table["agent_in_group"] == 0) | fit.observed.simulated)
+    alone = (table["counts"] == table["answers"]) & (
+        (table["agent_in_group"] == 0) | fit.observed.simulated
+    )
     real = _series(table[alone] if alone.any() else table, design)
     shown = real["series"].value_counts().index[:MOST_SERIES]
     played = {OBSERVED: real[real["series"].isin(shown)]}
@@ -107,7 +135,7 @@ def _series(table: pd.DataFrame, design: Design) -> pd.DataFrame:
             continue
         costs = {cost: f" at cost {cost:g}" if "cost" in table else "" for cost in set(rounds.cost)}
         suffix = pd.Series(rounds.cost).map(costs) + (f", block {block}" if listed else "")
-        for name, of_rounds in _SERIES[design.form](rounds.game).items():
+        for name, of_rounds in _series_of(rounds.game).items():
             mean, weight = of_rounds(rounds)
             columns = {"group": rounds.lasting, "round": rounds.round, "value": mean}
             tables.append(pd.DataFrame({"series": name + suffix} | columns)[weight > 0])

@@ -37,7 +37,7 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
         yield f"Rows left out: {rows:,}. {reason}."
     if observed.simulated:
         yield "No person decided anything in these data, so the agents' moves were fitted."
-    elif others := int((~observed.moves["counts"]).sum()):
+    elif others := int((observed.moves["answers"] - observed.moves["counts"]).sum()):
         yield (
             f"{others:,} moves were made in practice rounds or by agents. They were not fitted, "
             "but the learners saw them, as the people did."

@@ -23,7 +23,7 @@ from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedMoments
-from coordlab.fitting.studies import CALIBRATED, Study, authors, same_game, studies_behind
+from coordlab.fitting.studies import CALIBRATED, Study, authors, same_choices, studies_behind
 from coordlab.loading.learners import LearnerSpec, is_file_name, resolve_learner
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
@@ -83,9 +83,7 @@ class Fit:
 
 def _could_be(study: Study, game: Game) -> bool:
     """Rounds, matching, feedback and messages are ignored, since a table may not show them."""
-    theirs = study.design.rules
-    unsure = ("rounds", "rematched", "feedback", "messages")
-    return same_game(game._replace(**{key: getattr(theirs, key) for key in unsure}), theirs)
+    return same_choices(game, study.design.rules)
 
 
 def fit(
@@ -123,9 +121,7 @@ def fit(
         except LearnerError as error:
             raise InputError(f"agent: {error}") from error
     ranking = sorted(scores, key=lambda name: -scores[name].log_probability.sum())
-    chance = 1 / np.concatenate(
-        [np.full(each.counts.sum(), each.cell_count) for each in observed.conditions]
-    )
+    chance = 1 / np.concatenate([each.widths[each.counts] for each in observed.conditions])
     simple_rules = {
         REPEATING: _cross_validated(mistakes.repetition(observed), observed, folds),
         GUESSING: Scores(np.log(chance), chance),

@@ -34,7 +34,8 @@ class GridSearch:
         self._name, values = GRIDS.get(start.name, ("", ()))
         self._values, self._seed = () if self._name in held else values, seed
         self._learners = [replace(start, **{self._name: at}) for at in self._values] or [start]
-        self._predictors = [mistakes.replayed(each, observed, seed) for each in self._learners]
+        times = len(self._learners)
+        self._predictors = [mistakes.replayed(one, observed, seed, times) for one in self._learners]
         # As [value, rates of mistakes, unit].
         self._log_likelihoods = np.array([each.log_likelihoods for each in self._predictors])
 

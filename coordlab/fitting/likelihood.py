@@ -25,7 +25,8 @@ from coordlab.fitting.estimators import (
     joined,
     scores_of,
 )
-from coordlab.fitting.observed import Condition, Observed
+from coordlab.fitting.histories import Condition
+from coordlab.fitting.observed import Observed
 from coordlab.fitting.replay import probabilities, trait_count
 from coordlab.fitting.space import Space, jacobian
 
@@ -34,6 +35,7 @@ _SLIP = 1e-3  # every learner is allowed this probability of a slip, so that no 
 _STEP = 1e-6
 _MOST_STEPS = 60
 _SMALL_GAIN = 0.02  # in log likelihood
+_REPLAYS_FOR_A_PARAMETER = 60  # roughly, over all the folds
 
 LogLikelihoods = Callable[[Floats], Floats]  # of each move, at a point of the parameters' space
 
@@ -95,16 +97,16 @@ def _types(traits: int) -> tuple[Floats, Floats]:
 
 def _by_type(learner: Learner, condition: Condition, cells: Ints) -> Floats:
     types, _ = _types(trait_count(learner, condition))
-    found = probabilities(learner, condition, cells, types)
-    return (1 - _SLIP) * found + _SLIP / condition.cell_count
+    times = _REPLAYS_FOR_A_PARAMETER * len(learner.parameter_names())
+    found = probabilities(learner, condition, cells, types, times)
+    return (1 - _SLIP) * found + _SLIP / condition.widths
 
 
 def _type_posterior(learner: Learner, condition: Condition, of_moves: Floats) -> Floats:
     """How likely the person is to be of each type, given their own earlier moves alone."""
-    starts = condition.histories.starts
     evidence = np.log(of_moves) * condition.counts
     earlier = evidence.cumsum(axis=1) - evidence
-    earlier -= np.repeat(earlier[:, starts[:-1]], np.diff(starts), axis=1)
+    earlier -= earlier[:, condition.first_moves]
     earlier += _types(trait_count(learner, condition))[1][:, None]
     weights = np.exp(earlier - earlier.max(axis=0))
     return weights / weights.sum(axis=0)
@@ -113,10 +115,10 @@ def _type_posterior(learner: Learner, condition: Condition, of_moves: Floats) ->
 def _scores(learner: Learner, condition: Condition) -> Scores:
     made, counts = condition.cells, condition.counts
     posterior = _type_posterior(learner, condition, _by_type(learner, condition, made))
-    by_cell = [
-        (posterior * _by_type(learner, condition, np.full_like(made, cell))).sum(axis=0)
-        for cell in range(condition.cell_count)
-    ]
+    by_cell, last = [], condition.widths - 1
+    for cell in range(condition.widths.max()):
+        of_types = _by_type(learner, condition, np.minimum(cell, last))
+        by_cell.append((posterior * of_types).sum(axis=0) * (cell <= last))
     return scores_of(np.array(by_cell).T[counts], made[counts])
 
 

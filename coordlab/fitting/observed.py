@@ -1,85 +1,25 @@
-"""Turns a decisions table into the histories that learners replay, and the units to hold out.
-
-A cell is an action's place among the possible actions. A continuous range is cut into cells.
-"""
+"""Chooses the moves of a decisions table that are to be predicted, and the units to hold out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from agents.cells import cell_count, cell_of
-from agents.games import INTENT, LEADER, Game, placed
+from agents.games import Game
 from agents.kernels import Floats, Ints
-from agents.rounds import feedback, heard
 from coordlab.analysis.samples import GROUP
 from coordlab.analysis.units import unit_of_rows
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.fitting.estimators import Chosen
+from coordlab.fitting.histories import Condition, condition_of, counts_column, game_of, own_stages
 from coordlab.loading.designs import from_signature, load_design, signature
 from coordlab.play.columns import AGENT, HUMAN
 
 _ENOUGH_UNITS = 4
 INDEPENDENT = "independent groups"
-
-
-class Histories(NamedTuple):
-    """What each person did and saw, one person after another."""
-
-    starts: Ints  # each person's first move, and then the number of moves
-    seat: Ints
-    cost: Floats
-    own: Floats
-    others: Floats  # [move, feedback]
-    heard: Floats  # [move, message]
-    heard_counts: Ints
-
-
-class Stretch(NamedTuple):
-    """Some people's moves in one block. A round that a person lost is skipped."""
-
-    game: Game
-    first: bool  # whether it is the first block of theirs
-    people: Ints
-    first_moves: Ints
-    lengths: Ints
-
-
-@dataclass(frozen=True)
-class Condition:
-    """The moves made under one design, group size and range of actions."""
-
-    design: Design
-    table: pd.DataFrame  # all of its rows, sampled or not, with the column `counts`
-    histories: Histories
-    stretches: list[Stretch]  # in the order of play
-    cells: Ints  # of the moves
-    counts: NDArray[np.bool_]  # whether a move is one to predict, or only history
-
-    @property
-    def people(self) -> int:
-        return len(self.histories.starts) - 1
-
-    @property
-    def cell_count(self) -> int:
-        return cell_count(self.stretches[0].game)
-
-    @cached_property
-    def largest_game(self) -> Game:
-        """The largest game that a learner meets. Another lab's blocks may outlast their design."""
-        longest = int(np.diff(self.histories.starts).max())
-        game, players = self.design.largest_game, max(each.game.players for each in self.stretches)
-        return game._replace(rounds=max(game.rounds, longest), players=max(game.players, players))
-
-    @property
-    def afresh(self) -> Ints:
-        """The moves before which a learner remembers nothing."""
-        return np.concatenate([each.first_moves for each in self.stretches if each.game.afresh])
 
 
 @dataclass(frozen=True)
@@ -88,7 +28,9 @@ class Observed:
     units: Ints  # for each move that counts, through all conditions: what it is held out with
     unit_name: str
     treatments: pd.Series  # of the same moves
-    moves: pd.DataFrame  # every whole round, with `counts` marking the moves that may be predicted
+    # Every row of a whole round. `answers` is the number of its moves, and `counts` the number of
+    # those that may be predicted.
+    moves: pd.DataFrame
     simulated: bool  # no move is a person's
 
     @property
@@ -122,7 +64,7 @@ def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) 
         text: signature(from_signature(str(text)), session_settings=False)
         for text in decisions["design"].unique()
     }
-    decisions = decisions.assign(design=decisions["design"].map(rules))
+    decisions = decisions.assign(design=decisions["design"].map(rules)).reset_index(drop=True)
     designs = {text: from_signature(text) for text in rules.values()}
     if len(games := {design.game for design in designs.values()}) > 1:
         raise InputError(
@@ -130,16 +72,9 @@ def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) 
             "files on their own."
         )
     simulated = not (decisions["source"] == HUMAN).any()
-    unpaid = [
-        (text, block.number)
-        for text, one in designs.items()
-        for block in one.each_block
-        if not block.paid
-    ]
-    practice = pd.MultiIndex.from_frame(decisions[["design", "block"]]).isin(unpaid)
     treatments = decisions.get("treatment", pd.Series("", decisions.index))
-    moves = decisions.assign(
-        counts=(decisions["source"] == (AGENT if simulated else HUMAN)) & ~practice,
+    moves = _with_counts(decisions, designs, AGENT if simulated else HUMAN).assign(
+        position=decisions.get("position", decisions["block"]).fillna(decisions["block"]),
         treatment=treatments.astype(object).fillna(""),
         # Categories keep the order that `read_decisions` gave them.
         order=pd.factorize(treatments, sort=treatments.dtype == "category")[0],
@@ -156,12 +91,32 @@ def observe(decisions: pd.DataFrame, most_moves: int, rng: np.random.Generator) 
     sampled = moves["person"].isin(_sample(moves, most_moves, rng))
     conditions, counted = [], []
     for design, table in _by_condition(moves, designs):
-        rows = table[sampled[table.index]].sort_values(["person", "block", "round"])
-        if rows["counts"].any():
-            conditions.append(_condition(design, table, rows))
-            counted.append(rows[rows["counts"]].assign(rematched=design.rules.rematched))
-    fitted = pd.concat(counted)
+        if table["counts"][sampled[table.index]].any():
+            conditions.append(each := condition_of(design, table, sampled[table.index]))
+            rematched = any(block.game.rematched for block in design.each_block)
+            counted.append(each.rows[each.counts].assign(rematched=rematched))
+    fitted = pd.concat(counted, ignore_index=True)
     return Observed(conditions, *_units(fitted), fitted["treatment"], moves, simulated)
+
+
+def _with_counts(decisions: pd.DataFrame, designs: dict[str, Design], source: str) -> pd.DataFrame:
+    """Mark the answers that `source` gave in paid rounds, by stage, and count them in each row."""
+    blocks = [(text, block) for text, one in designs.items() for block in one.each_block]
+    unpaid = [(text, block.number) for text, block in blocks if not block.paid]
+    paid = ~pd.MultiIndex.from_frame(decisions[["design", "block"]]).isin(unpaid)
+    stages = list(dict.fromkeys(name for _, block in blocks for name in own_stages(block.game)))
+    answered = decisions.reindex(columns=stages).notna()
+    # A person may have answered the first stages of a round in which an agent then took over.
+    begun = decisions.reindex(columns=["person_answered"])["person_answered"].dropna()
+    named = begun.astype(str).str.findall(r"\w+").explode()
+    theirs = decisions["source"] == source
+    marks = {
+        counts_column(name): answered[name]
+        & paid
+        & (theirs | decisions.index.isin(named.index[named == name]))
+        for name in stages
+    }
+    return decisions.assign(**marks, answers=answered.sum(axis=1), counts=sum(marks.values()))
 
 
 def _number(moves: pd.DataFrame, keys: list[str]) -> pd.Series:
@@ -181,65 +136,22 @@ def _sample(moves: pd.DataFrame, most_moves: int, rng: np.random.Generator) -> p
     return queue.index[: max(2, int((queue.cumsum() - queue < most_moves).sum()))]
 
 
-def _game_of(design: Design, block: int) -> Game:
-    return design.each_block[min(block, len(design.each_block)) - 1].game._replace(block=block)
-
-
 def _by_condition(
     moves: pd.DataFrame, designs: dict[str, Design]
 ) -> Iterator[tuple[Design, pd.DataFrame]]:
-    rows: dict[tuple[str, int, float, float], list[pd.DataFrame]] = {}
+    rows: dict[tuple[str, int], list[pd.DataFrame]] = {}
     keys = ["design", "block", "size"]
     for _, table in moves.groupby(keys, observed=True):
         text, block, size = table[keys].iloc[0]
-        game = _game_of(designs[text], int(block))
+        game = game_of(designs[text], int(block))
         unplanned_size = 0 if size == game.players else int(size)
-        rows.setdefault((text, unplanned_size, game.lowest, game.highest), []).append(table)
-    for (text, size, *_), tables in rows.items():
+        rows.setdefault((text, unplanned_size), []).append(table)
+    for (text, size), tables in rows.items():
         design = designs[text]
         if size:  # another lab's groups may differ in size
             seats = size * min(design.groups, 1000 // size)
             design = load_design(design, group_size=size, participants=seats, matching_group=None)
         yield design, pd.concat(tables)
-
-
-def _condition(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> Condition:
-    """`rows` are some of `table`, in which each group's round lies together in order of seat."""
-    sizes = dict(zip(rows["block"].tolist(), rows["size"].tolist(), strict=True))
-    games = {block: _game_of(design, block)._replace(players=sizes[block]) for block in sizes}
-    actions = table["action"].to_numpy(float)
-    messages = table.reindex(columns=["message"])["message"].to_numpy(float, na_value=np.nan)
-    places, seats = table.index.get_indexer(rows.index), np.array(rows["place"] + 1, np.int64)
-    others, inbox = np.zeros((2, len(rows), rows["size"].max()))
-    cells, heard_counts = np.zeros((2, len(rows)), np.int64)
-    for move, (block, place, seat) in enumerate(zip(rows["block"], places, seats, strict=True)):
-        game = placed(games[block], 0.0, seat, block, 1)
-        group = slice(place - seat + 1, place - seat + 1 + game.players)
-        shown = feedback(game, actions[group].tolist())
-        said = heard(game, messages[group].tolist()) if game.messages in (INTENT, LEADER) else []
-        others[move, : len(shown)], inbox[move, : len(said)] = shown, said
-        cells[move], heard_counts[move] = cell_of(game, actions[place]), len(said)
-    histories = Histories(
-        np.append(0, rows.groupby("person").size().cumsum()),
-        seats,
-        np.array(rows.reindex(columns=["cost"])["cost"].fillna(0), float),
-        actions[places],
-        others,
-        inbox,
-        heard_counts,
-    )
-    stretches = list(_stretches(rows, games))
-    return Condition(design, table, histories, stretches, cells, rows["counts"].to_numpy(bool))
-
-
-def _stretches(rows: pd.DataFrame, games: dict[int, Game]) -> Iterator[Stretch]:
-    moves = rows.assign(person=pd.factorize(rows["person"])[0], move=np.arange(len(rows)))
-    spans = moves.groupby(["person", "block"])["move"].agg(["min", "size"]).reset_index()
-    for (_, first), some in spans.groupby(["block", ~spans["person"].duplicated()]):
-        game = games[some["block"].iloc[0]]
-        game = game._replace(afresh=game.afresh or bool(first))
-        columns = (np.array(some[name], np.int64) for name in ("person", "min", "size"))
-        yield Stretch(game, bool(first), *columns)
 
 
 def _units(counted: pd.DataFrame) -> tuple[Ints, str]:

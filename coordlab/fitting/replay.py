@@ -2,21 +2,31 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agents import Learner
 from agents.cells import cell_of
-from agents.compiler import as_record, compiled, mind_at, minds_side_by_side
-from agents.custom import Custom
-from agents.games import Game, placed
-from agents.kernels import Floats, Ints, Record, kernel
+from agents.engines import compiled, is_worth_compiling
+from agents.games import BEFORE_THE_ROUND, as_seat, asking, at_step, new_space, placed
+from agents.kernels import Floats, Ints, Mind, Record, kernel, mind_at
 from agents.learner import Steps
+from agents.minds import laid_out
 from agents.protocol import protocol
-from agents.randomness import SEATS, Stream, derive, new_stream
-from agents.rounds import feedback_size, speaks
-from coordlab.fitting.observed import Condition, Histories, Stretch
+from agents.randomness import SEATS, derive
+from agents.referee import ASKED, asks
+from coordlab.fitting.histories import NO_MOVE, Condition, Histories, Stretch
+
+_NO_TYPES = np.zeros((0, 0))
+
+
+class _Task(NamedTuple):
+    keys: NDArray[np.uint64]  # each person's source of randomness
+    cells: Ints  # by move: the cell whose probability is wanted
+    types: Floats  # [type, trait]
+    answers: Floats  # [type, move]: to be filled with probabilities, or with chosen cells
 
 
 def has_formula(learner: Learner) -> bool:
@@ -24,91 +34,113 @@ def has_formula(learner: Learner) -> bool:
 
 
 def trait_count(learner: Learner, condition: Condition) -> int:
-    return len(getattr(learner.blank_mind(condition.largest_game), "traits", ()))
+    return len(getattr(learner.blank_mind(condition.sizes), "traits", ()))
 
 
-def probabilities(learner: Learner, condition: Condition, cells: Ints, types: Floats) -> Floats:
-    """The probability of each move's entry in `cells`, as [type, move], for each type of traits."""
-    found, people = np.empty((len(types), len(cells))), condition.people
-    minds = minds_side_by_side(learner.blank_mind(condition.largest_game), len(types) * people)
-    if types.size:
-        minds.traits[:] = types.repeat(people, axis=0)
-    keys = np.zeros(people, np.uint64)
-    _run(_loop(learner.steps(), by_formula=True), learner, minds, condition, keys, cells, found)
-    return found
+def probabilities(
+    learner: Learner, condition: Condition, cells: Ints, types: Floats, times: int = 1
+) -> Floats:
+    """The probability of each move's entry in `cells`, as [type, move], for each type of traits.
+
+    `times` is about how often the caller will ask, which decides whether compiling pays.
+    """
+    task = _Task(np.zeros(condition.people, np.uint64), cells, types, _blank(len(types), condition))
+    copies = 1 if _repeats_last_step(learner.steps()) else len(types)
+    _run(learner, condition, task, copies, times, by_formula=True)
+    return task.answers
 
 
-def choices(learner: Learner, condition: Condition, seed: int, replays: int) -> Ints:
+def choices(
+    learner: Learner, condition: Condition, seed: int, replays: int, times: int = 1
+) -> Ints:
     """The cell that the learner itself would have chosen, as [replay, move]."""
-    loop, people = _loop(learner.steps(), by_formula=False), condition.people
-    chosen = np.empty((replays, 1, len(condition.cells)))
-    for replay, answers in enumerate(chosen, 1):
-        if isinstance(learner, Custom):
-            minds = ([learner.blank_mind(condition.largest_game) for _ in range(people)],)
-        else:
-            minds = minds_side_by_side(learner.blank_mind(condition.largest_game), people)
-        keys = derive(seed, replay, SEATS, np.arange(1, people + 1))
-        _run(loop, learner, minds, condition, keys, condition.cells, answers)
-    return chosen[:, 0].astype(np.int64)
+    chosen, people = _blank(replays, condition), np.arange(1, condition.people + 1)
+    for replay in range(replays):
+        keys = derive(seed, replay + 1, SEATS, people)
+        task = _Task(keys, condition.cells, _NO_TYPES, chosen[replay : replay + 1])
+        _run(learner, condition, task, 1, replays * times, by_formula=False)
+    return chosen.astype(np.int64)
+
+
+def _blank(rows: int, condition: Condition) -> Floats:
+    return np.zeros((rows, len(condition.cells)))
+
+
+def _repeats_last_step(steps: Steps) -> bool:
+    return getattr(steps, "probability_again", None) is not None
 
 
 def _run(
-    loop: Callable[..., None], learner: Learner, minds: Record, condition: Condition,
-    keys: NDArray[np.uint64], cells: Ints, answers: Floats,
-) -> None:  # fmt: skip
-    own = learner if isinstance(learner, Custom) else as_record(learner)
-    with np.errstate(over="ignore"):  # the random generator's integers are meant to overflow
-        for stretch in condition.stretches:
-            given = own, minds, stretch, condition.histories, keys, new_stream(), cells, answers
-            (loop if isinstance(learner, Custom) else compiled(loop, *given))(*given)
-
-
-def _probability(steps: Steps) -> Callable[..., float]:
-    unswayed, swayed = steps.choice_probability, steps.reply_probability
-    replies = swayed is not None
-
-    @kernel
-    def probability(learner: Record, game: Game, mind: Record, cell: int, heard: Floats) -> float:
-        if replies and len(heard):
-            return swayed(learner, game, mind, cell, heard)  # type: ignore[misc]
-        return unswayed(learner, game, mind, cell)  # type: ignore[misc]
-
-    return probability
+    learner: Learner, condition: Condition, task: _Task, copies: int, times: int, by_formula: bool
+) -> None:
+    """Each person gets `copies` minds: one for each type, or one that serves them all."""
+    has_traits = by_formula and task.types.size > 0
+    loop = _loop(learner.steps(), condition.has_talk, by_formula, has_traits)
+    seconds = copies * len(condition.cells) * learner.plain_microseconds * 1e-6
+    work = loop, frozenset(type(each.game.payoffs) for each in condition.stretches)
+    is_compiled = learner.is_compiled and is_worth_compiling(work, seconds, times * seconds)
+    own = laid_out(learner, condition.sizes, copies * condition.people, is_compiled)
+    for stretch in condition.stretches:
+        game = stretch.game._replace(space=new_space(stretch.game.structure))
+        given = *own, stretch._replace(game=game), condition.histories, task, copies
+        if is_compiled:
+            compiled(loop, *given, what=f"the replay of {learner.name} for this game")(*given)
+        else:  # random numbers wrap around, and formulas may give NaN
+            np.errstate(all="ignore")(loop)(*given)
 
 
 @cache
-def _loop(steps: Steps, by_formula: bool) -> Callable[..., None]:
-    """The loop that gives each move's probability or chosen cell, for each copy of the minds."""
-    draw_traits, start_block, speak, hear, guess, choose, learn = protocol(steps)
-    probability, autonomous = _probability(steps) if by_formula else None, steps.autonomous
+def _loop(steps: Steps, talk: bool, by_formula: bool, has_traits: bool) -> Callable[..., None]:
+    """The loop that takes each person through a block, and notes the learner's answers."""
+    start_block, answer, probability, learn = protocol(steps, talk)
+    autonomous, again = steps.autonomous, getattr(steps, "probability_again", None)
+    one_mind_serves_all = has_traits and again is not None
+
+    @kernel
+    def take_traits(mind: Mind, traits: Floats) -> None:
+        if has_traits:
+            for trait in range(len(traits)):
+                mind.traits[trait] = traits[trait]
 
     def replay(
-        learner: Record, minds: Record, stretch: Stretch, past: Histories,
-        keys: NDArray[np.uint64], stream: Stream, cells: Ints, answers: Floats,
-    ) -> None:  # fmt: skip
-        game, shown = stretch.game, feedback_size(stretch.game)
-        for copy in range(len(answers)):
+        learner: Record, minds: Mind, stretch: Stretch, past: Histories, task: _Task, copies: int
+    ) -> None:
+        structure = stretch.game.structure
+        for copy in range(copies):
             for place, person in enumerate(stretch.people):
-                mind, key = mind_at(minds, copy * len(keys) + person), keys[person]
-                for round in range(stretch.lengths[place]):
-                    move = stretch.first_moves[place] + round
-                    here = placed(game, past.cost[move], past.seat[move], game.block, round + 1)
-                    heard = past.heard[move, : past.heard_counts[move]]
-                    if round == 0:
-                        if stretch.first and not by_formula:
-                            draw_traits(learner, here, mind, stream, key)
-                        start_block(learner, here, mind, stream, key)
-                    if autonomous and speaks(here):
-                        speak(learner, here, mind, stream, key)
-                    hear(learner, here, mind, stream, key, heard)
-                    if autonomous and game.beliefs:
-                        guess(learner, here, mind, stream, key, heard)
-                    if by_formula:
-                        answer = probability(learner, here, mind, cells[move], heard)  # type: ignore[misc]
-                    else:
-                        answer = cell_of(here, choose(learner, here, mind, stream, key, heard))
-                    answers[copy, move] = answer
-                    others = past.others[move, :shown]
-                    learn(learner, here, mind, stream, key, past.own[move], others)
+                mind, key = mind_at(minds, copy * len(task.keys) + person), task.keys[person]
+                first = stretch.first_turns[place]
+                for turn in range(first, first + stretch.lengths[place]):
+                    row, seat = past.first_row[turn], past.seat[turn]
+                    here = placed(stretch.game, past.table, row, past.cost[turn], past.round[turn])
+                    own = as_seat(here, seat, seat)
+                    if turn == first:
+                        if has_traits:
+                            take_traits(mind, task.types[copy])
+                        opening = asking(own, BEFORE_THE_ROUND, own.options)
+                        start_block(learner, opening, mind, key, stretch.first and not by_formula)
+                    for step in range(structure.end):
+                        column = structure.step_at[step].column
+                        question, move = at_step(own, step), past.move_at[column, turn]
+                        # A researcher's class also gets the questions that are not predicted.
+                        is_wanted = move != NO_MOVE or autonomous
+                        if not (is_wanted and stretch.lists[step, seat - 1]):
+                            continue
+                        if asks(question) != ASKED:
+                            continue
+                        if by_formula:
+                            cell = task.cells[move]
+                            task.answers[copy, move] = probability(
+                                learner, question, mind, key, cell
+                            )
+                            if one_mind_serves_all:
+                                for kind in range(len(task.types)):
+                                    take_traits(mind, task.types[kind])
+                                    task.answers[kind, move] = again(learner, question, mind, cell)  # type: ignore[misc]
+                        else:
+                            given = answer(learner, question, mind, key)
+                            if move != NO_MOVE:
+                                task.answers[copy, move] = cell_of(question, given)
+                    learn(learner, asking(own, structure.end, own.options), mind, key)
 
     return replay

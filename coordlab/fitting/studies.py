@@ -11,11 +11,12 @@ import numpy as np
 from scipy import special
 
 from agents import Learner
-from agents.games import Game, payoff, payoff_range
+from agents.games import Game
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
 from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
 from agents.kernels import Floats
+from agents.payoffs import payoff_range
 from coordlab.analysis import published
 from coordlab.design import Design
 from coordlab.fitting import moments
@@ -216,23 +217,39 @@ def authors(studies: Iterable[Study]) -> list[str]:
 
 def same_game(one: Game, other: Game) -> bool:
     """Whether seats face the same choices, feedback and incentives, in any unit of payoffs."""
-    return _rules(one) == _rules(other) and same_payoffs(one, other)
+    return _setting(one) == _setting(other) and same_choices(one, other)
+
+
+def same_choices(one: Game, other: Game) -> bool:
+    """The same, but whatever the rounds, matching, feedback and messages."""
+    alike = (one.lowest, one.highest, one.players) == (other.lowest, other.highest, other.players)
+    return alike and same_payoffs(one, other)
 
 
 def same_payoffs(one: Game, other: Game) -> bool:
-    """Whether the payoffs are the same, apart from their origin and unit."""
-    return one.levels == other.levels and np.allclose(_incentives(one), _incentives(other))
+    """Whether the payoffs follow one rule and are the same, apart from their origin and unit."""
+    if payoff_rule(one) != payoff_rule(other) or _levels(one) != _levels(other):
+        return False
+    return np.allclose(_incentives(one), _incentives(other))
 
 
-def _rules(game: Game) -> tuple[object, ...]:
-    actions = game.form, game.statistic, game.lowest, game.highest
-    return *actions, game.players, game.rounds, game.rematched, game.feedback, game.messages
+def payoff_rule(game: Game) -> type:
+    """Games that differ only in their numbers have the same rule."""
+    return type(game.payoffs)
+
+
+def _levels(game: Game) -> list[int]:
+    return [game.for_seat(seat).levels for seat in (1, 2)]
+
+
+def _setting(game: Game) -> tuple[object, ...]:
+    return game.rounds, game.rematched, game.structure.feedback, game.structure.messages
 
 
 def _incentives(game: Game) -> list[float]:
-    actions, (worst, best) = (
-        game.actions or np.linspace(game.lowest, game.highest, 3),
-        payoff_range(game),
-    )
-    table = product((1, 2), actions, actions)
-    return [(payoff(game, *cell) - worst) / (best - worst or 1) for cell in table]
+    actions = game.actions or np.linspace(game.lowest, game.highest, 3).tolist()
+    worst, best = payoff_range(game) or (0.0, 0.0)
+    return [
+        (game.for_seat(seat).payoff(own, [other]) - worst) / (best - worst or 1)
+        for seat, own, other in product((1, 2), actions, actions)
+    ]

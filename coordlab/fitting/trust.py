@@ -5,23 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agents import Learner
-from agents.games import (
-    BATTLE,
-    MATRIX,
-    MAXIMUM,
-    MESSAGES,
-    MINIMUM,
-    NO_MESSAGES,
-    ORDER_STATISTIC,
-    SHOW_ALL,
-    SHOW_NOTHING,
-    Game,
-    payoff_range,
-)
+from agents.games import Game
 from agents.humanlike_effort import HumanlikeEffort
 from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
+from agents.payoffs import payoff_range
 from coordlab.design import Block, Design
-from coordlab.fitting.studies import same_payoffs, studies_behind
+from coordlab.fitting.studies import (
+    FRIEDMAN,
+    GOEREE_HOLT_SMITH,
+    HAWKINS_GOLDSTONE,
+    VAN_HUYCK,
+    payoff_rule,
+    same_payoffs,
+    studies_behind,
+)
 
 
 class UnseenError(NamedTuple):
@@ -37,7 +34,7 @@ def _span_of_actions(game: Game) -> float:
 
 
 def _span_of_payoffs(game: Game) -> float:
-    worst, best = payoff_range(game)
+    worst, best = payoff_range(game) or (math.nan, math.nan)
     return best - worst
 
 
@@ -95,21 +92,16 @@ def outside_calibration(learner: Learner, design: Design) -> list[str]:
     studied = [one for study in studies_behind(learner) for one in study.designs]
     notes: list[str] = []
     for block, game in _games(design) if studied else ():
-        alike = [one for one in studied if _kind(one.rules) == _kind(game)]
+        alike = [one for one in studied if payoff_rule(one.rules) == payoff_rule(game)]
         if alike:
             known = [other for one in alike for _, other in _games(one)]
             notes += _unlike_in_rules(design, block, alike)
-            notes += _UNLIKE_IN_PAYOFFS[_kind(game)](game, known)
+            notes += _UNLIKE_IN_PAYOFFS[payoff_rule(game)](game, known)
         else:
-            notes.append(
-                f"No calibration study used a {game.statistic_name} game, so this forecast is "
-                "untested."
-            )
+            statistic = getattr(game.payoffs, "statistic_name", "")
+            kind = f"a {statistic} game" if statistic else "a game of this kind"
+            notes.append(f"No calibration study used {kind}, so this forecast is untested.")
     return list(dict.fromkeys(notes))
-
-
-def _kind(game: Game) -> tuple[int, int]:
-    return game.form, game.statistic
 
 
 def _games(design: Design) -> list[tuple[Block, Game]]:
@@ -137,12 +129,14 @@ def _unlike_in_rules(design: Design, block: Block, studied: list[Design]) -> Ite
         yield "Blocks end at random; in the studies their length was known."
     if block.number > 1 and not block.regroup:
         yield "Groups stay together for another block; the studies drew new groups for each."
-    talk = game.messages
-    if talk != NO_MESSAGES and talk not in (other.rules.messages for other in studied):
-        yield f"There are messages ({MESSAGES[talk]}); no study of this game had these messages."
-    if game.feedback == SHOW_NOTHING:
+    talk = game.structure.messages
+    if talk not in ("none", *(other.rules.structure.messages for other in studied)):
+        yield f"There are messages ({talk}); no study of this game had these messages."
+    if block.shuffled:
+        yield "Blocks are played in a random order; in the studies all had the same order."
+    if not game.structure.informs:
         yield "There is no feedback; the studies gave feedback after every round."
-    if game.penalty:
+    if game.parameters.get("penalty"):
         yield "There is a penalty for missing the statistic; the studies had none."
 
 
@@ -160,11 +154,11 @@ def _unlike_in_table(game: Game, studied: list[Game]) -> Iterator[str]:
 
 def _unlike_in_efforts(game: Game, studied: list[Game]) -> Iterator[str]:
     yield from _unlike_in_size(game, studied)
-    if game.benefit <= 0:
+    if game.payoffs.benefit <= 0:
         yield "Effort has no benefit; in the studies it had one."
         return
     size = game.players
-    ratio, *known = (round(each.cost / each.benefit, 9) for each in (game, *studied))
+    ratio, *known = (round(each.cost / each.payoffs.benefit, 9) for each in (game, *studied))
     if not min(known) <= ratio <= max(known):
         yield f"Cost over benefit is {ratio:g}; the studies had {min(known):g} to {max(known):g}."
     if size > 4 and ratio < (0.5 if size > 6 else 0.2):
@@ -174,12 +168,13 @@ def _unlike_in_efforts(game: Game, studied: list[Game]) -> Iterator[str]:
         )
     if game.levels not in (0, 7):
         yield f"There are {game.levels} efforts; the studies had 7."
-    if game.feedback == SHOW_ALL:
+    if game.structure.feedback.actions == "all":
         yield "Seats see every effort; in the studies they saw only the minimum."
 
 
 def _unlike_in_prizes(game: Game, studied: list[Game]) -> Iterator[str]:
-    high, low = game.high - game.miss, game.low - game.miss
+    prizes = game.payoffs
+    high, low = prizes.high - prizes.miss, prizes.low - prizes.miss
     if not math.isclose(high, 2 * low):
         yield (
             f"Coordinating pays {high:g} and {low:g} more than failing to; the one study had "
@@ -187,9 +182,10 @@ def _unlike_in_prizes(game: Game, studied: list[Game]) -> Iterator[str]:
         )
 
 
+# How a game is compared with the studies that have the same rule for their payoffs.
 _UNLIKE_IN_PAYOFFS = {
-    (ORDER_STATISTIC, MINIMUM): _unlike_in_efforts,
-    (ORDER_STATISTIC, MAXIMUM): _unlike_in_table,
-    (MATRIX, MINIMUM): _unlike_in_table,
-    (BATTLE, MINIMUM): _unlike_in_prizes,
+    payoff_rule(VAN_HUYCK.design.rules): _unlike_in_efforts,
+    payoff_rule(GOEREE_HOLT_SMITH.design.rules): _unlike_in_table,
+    payoff_rule(FRIEDMAN.design.rules): _unlike_in_table,
+    payoff_rule(HAWKINS_GOLDSTONE.design.rules): _unlike_in_prizes,
 }

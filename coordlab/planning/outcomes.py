@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.analysis.measures import Measure
 from coordlab.analysis.outcomes import group_outcomes
 from coordlab.analysis.scope import Scope

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.games import Game, payoff_range
+from agents.games import Game
+from agents.payoffs import payoff_range
 from coordlab.analysis import published
 from coordlab.analysis.measures import LATE_ROUNDS, measures_of
 from coordlab.design import Design
@@ -123,8 +124,9 @@ def _treatments(comparison: Comparison, outcome: Outcome) -> Iterator[tuple[str,
 
 def _known(game: Game, design: Design, outcome: Outcome) -> Known | None:
     def alike(theirs: Game) -> bool:
-        same_points = payoff_range(game) == payoff_range(theirs)
-        return same_game(game, theirs) and (outcome.name != "payoff" or same_points)
+        if not same_game(game, theirs):
+            return False
+        return outcome.name != "payoff" or payoff_range(game) == payoff_range(theirs)
 
     # A study's figure applies only if it was measured over the same rounds.
     measures = outcome.measure(design), measures_of(outcome.block_of(design))[outcome.name]

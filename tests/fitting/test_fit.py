@@ -86,7 +86,7 @@ def test_the_formula_gives_the_probabilities_with_which_the_learner_moves(agent,
     learner = resolve_learner(agent, condition.design)
     if hasattr(learner, "fairness_spread"):
         learner = replace(learner, fairness_spread=0)
-    types, cells = np.zeros((1, trait_count(learner, condition))), range(condition.cell_count)
+    types, cells = np.zeros((1, trait_count(learner, condition))), range(condition.widths.max())
     exact = np.concatenate(
         [probabilities(learner, condition, np.full_like(condition.cells, c), types) for c in cells]
     )

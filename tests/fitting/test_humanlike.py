@@ -5,6 +5,7 @@ import coordlab
 from agents import Agent, learner_for
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
+from agents.rounds import Round
 from coordlab.fitting import moments
 from coordlab.fitting.calibration import calibrate, uninformed
 from coordlab.fitting.comparison import ANCHORS, anchors, errors
@@ -106,12 +107,17 @@ def test_the_currency_changes_nothing(agent, preset, rescaled):
 
 def next_move(design, history, block, round):
     """The mean move of stand-ins who were shown one person's (own, other) rounds of block 1."""
-    game, moves = design.rules, []
+    game, moves, seen = design.rules, [], []
+    for past, (own, other) in enumerate(history, 1):
+        played = Round(game._replace(round=past))
+        for seat in range(1, game.players + 1):
+            played.put("action", seat, own if seat == 1 else other)
+        played.settle()
+        seen.append(played.seen_by(1))
     for participant in range(1, 201):
-        agent = Agent(learner_for("humanlike", game), 5, participant)
-        for past, (own, other) in enumerate(history, 1):
-            agent.learn(game._replace(round=past), own, [other])
-        moves.append(agent.choose(game._replace(block=block, round=round)))
+        agent = Agent(learner_for("humanlike", game), 5, participant, sizes=design.sizes)
+        agent.replay(seen)
+        moves.append(agent.answer(Round(game._replace(block=block, round=round)).question(1)))
     return np.mean(moves)
 
 
