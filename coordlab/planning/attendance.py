@@ -1,5 +1,6 @@
 """Who comes to a simulated session and who leaves it, and what the live rules make of that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.play.board import ABSENT, LOST, Board, Move
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
-from coordlab.play.schedule import Schedule
+from coordlab.play.schedule import Period, Schedule
 
 MAX_RATE = 0.9
 
@@ -54,13 +55,15 @@ class Turnout(NamedTuple):
     """What follows from who comes to a session and who leaves it, whatever they choose.
 
     A place counts through a round's groups and their seats, from 0. The people who came are the
-    first participants.
+    first participants. Periods go by the blocks as they are listed, as the decisions table does,
+    whatever the order in which a matching group played them.
     """
 
     run: int  # the run whose seed gave the lengths, costs and groups
     seating: Ints  # [period, place]: the participant there, counted from 0
     unplayed: Mask  # [period, place]: true if the place is empty or its group has ended
     stays: Ints  # [person]: the number of rounds before they leave
+    present: Mask  # [person, period]: whether they had not yet left
     finished: Mask  # [person]
     paid: Mask  # [person, period]: whether the points of their seat are theirs, and count for money
     compensation: Floats  # [person]: their paid points for rounds that they lost
@@ -77,19 +80,23 @@ def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
         starters = schedule.starters([*stays, *agents], agents)
     board = Board(design, schedule, [n for n in agents if n in starters], starters, shuffled=True)
     for seats in board.matching_groups:
-        while (period := board.period(seats[0])) < len(board.periods):
-            _go_through(board, board.stretch(period), seats, stays)
+        while (period := board.period(seats[0])) < len(schedule.periods):
+            _go_through(board, board.schedule_of(seats[0]).stretch(period), seats, stays)
 
-    stayed, periods = np.array(list(stays.values()), np.int64), len(board.periods)
-    paid, compensation = np.zeros((len(stays), periods), bool), np.zeros(len(stays))
-    for person in stays.keys() & starters:  # the others are sent home with the fee
-        own = np.array([move.source == HUMAN for move in board.moves[person]])
-        if not own[-1]:
-            board.pay_draws.draw_apart(person)
-        paid[person - 1] = own & board.pay_draws.paid(person)
-        compensation[person - 1] = board.paid_points(person)  # played rounds have 0 points so far
+    stayed, periods = np.array(list(stays.values()), np.int64), len(schedule.periods)
+    present, paid = np.zeros((2, len(stays), periods), bool)
+    compensation = np.zeros(len(stays))
+    for seats in board.matching_groups:
+        listed = _as_listed(board.periods_of(seats[0]))
+        for person in stays.keys() & seats:  # those in no matching group go home with the fee
+            own = np.array([move.source == HUMAN for move in board.moves[person]])
+            if not own[-1]:
+                board.pay_draws.draw_apart(person)
+            present[person - 1, listed] = np.arange(periods) < stays[person]
+            paid[person - 1, listed] = own & board.pay_draws.paid(person)
+            compensation[person - 1] = board.paid_points(person)  # played rounds have 0 so far
     finished = np.isin(list(stays), starters) & (stayed == periods)
-    return Turnout(run, *_places(board), stayed, finished, paid, compensation)
+    return Turnout(run, *_places(board, periods), stayed, present, finished, paid, compensation)
 
 
 @lru_cache(maxsize=2048)
@@ -123,21 +130,29 @@ def _source(stay: int | None, period: int) -> str:
     return HUMAN if period < stay else TAKEOVER
 
 
-def _places(board: Board) -> tuple[Ints, Mask]:
+def _as_listed(periods: Sequence[Period]) -> Ints:
+    """For each period in the order of play, its place if the blocks were played as listed."""
+    return np.argsort([period.block.number for period in periods], kind="stable").argsort()
+
+
+def _places(board: Board, periods: int) -> tuple[Ints, Mask]:
     """A turnout's `seating` and `unplayed`.
 
-    The simulator needs a place for everyone, so those without a group fill the empty places.
+    The simulator needs a place for everyone, so those without a group fill the empty places. They
+    fill those of their own matching group, which has their order of blocks.
     """
-    everyone = range(board.design.participants)
-    seating, unplayed = [], []
-    for period in board.periods:
-        row, idle = [-1] * len(everyone), [True] * len(everyone)
-        for group in board.groups(period.index):
-            size = len(group.members)
-            own = slice((group.number - 1) * size, group.number * size)
-            row[own] = [number - 1 for number in group.members]
-            idle[own] = [not board.moves[group.members[0]][period.index].played] * size
-        others = iter(sorted(set(everyone) - set(row)))
-        seating.append([next(others) if who < 0 else who for who in row])
-        unplayed.append(idle)
-    return np.array(seating), np.array(unplayed)
+    count = board.design.participants
+    seating, unplayed = np.full((periods, count), -1), np.ones((periods, count), bool)
+    for seats in board.matching_groups:
+        for period, row in enumerate(_as_listed(board.periods_of(seats[0]))):
+            for group in board.groups(period, seats):
+                size = len(group.members)
+                own = row, slice((group.number - 1) * size, group.number * size)
+                seating[own] = group.members
+                unplayed[own] = not board.moves[group.members[0]][period].played
+    queue = [number for seats in board.matching_groups for number in seats]
+    queue += sorted(set(range(1, count + 1)) - set(queue))
+    for row in seating if (seating < 0).any() else ():
+        seated = set(row.tolist())
+        row[row < 0] = [number for number in queue if number not in seated]
+    return seating - 1, unplayed

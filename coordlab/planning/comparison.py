@@ -96,9 +96,12 @@ def _between(design: Design, versus: Mapping[str, object]) -> Comparison:
         raise InputError("A seed is not a treatment. Give it with --seed.")
     if other.game != design.game or other.treatments:
         raise InputError("--versus changes settings of one game, as in --versus rounds=20.")
-    changed = [key for key, value in design if value != getattr(other, key)]
+    keys = dict.fromkeys((*design.setting_keys, *other.setting_keys))
+    changed = [key for key in keys if getattr(design, key, None) != getattr(other, key, None)]
+    # A table such as `parameters` is left out where one of its own entries is named.
+    changed = [key for key in changed if not any(each.startswith(f"{key}.") for each in changed)]
     first, second = (
-        " ".join(f"{key}={spell(getattr(side, key), ',')}" for key in changed)
+        " ".join(f"{key}={spell(getattr(side, key, None), ',')}" for key in changed)
         for side in (design, other)
     )
     return Comparison((design, other), (first or "this design", second or "a second treatment"))

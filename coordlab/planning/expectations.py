@@ -12,8 +12,10 @@ from coordlab.analysis.significance import Effect
 from coordlab.planning.people import Known
 from coordlab.planning.pilot import Pilot
 from coordlab.planning.power import draw_studies, observations
+from coordlab.planning.sessions import SEVERAL_ROLES
 
 LIKELY = (0.025, 0.975)
+ONE_PERSON, THE_STUDY = "one person who finishes", "the study"
 _STUDIES = 2000
 
 
@@ -95,15 +97,26 @@ def _in_order(pilot: Pilot, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def budget(pilot: Pilot, people: pd.DataFrame, sessions: int) -> pd.DataFrame:
-    """Payments with the fee included: the expected one, and the lowest and highest likely."""
+    """Payments with the fee included: the expected one, and the lowest and highest likely.
+
+    If everyone keeps one role, each role has a row too.
+    """
     paid = people["amount"].to_numpy()
     by_session = _totals(pilot, people, paid)
     payments = {
-        "one person who finishes": paid[people["finished"]],
+        ONE_PERSON: paid[people["finished"]],
         "one session": by_session,
-        "the study": by_session[draw_studies(pilot, _STUDIES, sessions)].sum(axis=1),
+        THE_STUDY: by_session[draw_studies(pilot, _STUDIES, sessions)].sum(axis=1),
     }
+    finishers = people[people["finished"] & (people["role"] != "")]
+    if not (finishers["role"] == SEVERAL_ROLES).any() and finishers["role"].nunique() > 1:
+        for role, own in finishers.groupby("role"):
+            payments[f"{ONE_PERSON} as {role}"] = own["amount"].to_numpy()
     rows = [(name, pd.Series(sums).mean(), *likely(sums)) for name, sums in payments.items()]
     table = pd.DataFrame(rows, columns=["payment to", "expected", "low", "high"])
-    table.loc[2, "expected"] = sessions * by_session.mean()
+    table.loc[table["payment to"] == THE_STUDY, "expected"] = expected_cost(pilot, people, sessions)
     return table.round(2)
+
+
+def expected_cost(pilot: Pilot, people: pd.DataFrame, sessions: int) -> float:
+    return round(sessions * float(_totals(pilot, people, people["amount"]).mean()), 2)

@@ -27,6 +27,7 @@ class Outcome:
         own = [scope.measures(design) for design in designs]
         shared = [key for key in own[0] if all(key in measures for measures in own)]
         key = (name or shared[0]).strip().lower().replace("-", "_").replace(" ", "_")
+        key = next((each for each in shared if each.lower() == key), key)
         if key not in shared:
             who = (
                 "Not every treatment has the" if any(key in m for m in own) else "This game has no"

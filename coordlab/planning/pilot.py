@@ -1,6 +1,6 @@
 """A large pool of simulated sessions, reduced to each group's outcome and each person's pay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from coordlab.planning.comparison import Comparison, cost_label
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.sessions import Played, play_turnouts, play_with_everyone
 from coordlab.play.columns import HUMAN
+from coordlab.simulation import Simulation, prepare
 from coordlab.simulation.batches import on_threads, worker_count
 
 _ROWS_IN_A_BATCH = 250_000
@@ -33,7 +34,7 @@ class Pool(NamedTuple):
 
     groups: pd.DataFrame  # session, block, unit, treatment, mean
     rounds: pd.DataFrame  # treatment, round, mean, n
-    people: pd.DataFrame  # session, finished, amount: a row for each person who came
+    people: pd.DataFrame  # session, finished, amount, role: a row for each person who came
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,21 @@ class Pilot:
         count = -(-self.runs * design.participants * design.periods // _ROWS_IN_A_BATCH)
         return np.array_split(side * self.runs + np.arange(self.runs) + 1, min(count, self.runs))
 
+    def simulation(self, side: int) -> Simulation:
+        design = self.comparison.designs[side]
+        rows = self.runs * design.participants * design.periods
+        return replace(prepare(design, self.person(side), self.seed), rows_in_all=rows)
+
     def play(self, side: int, runs: Ints) -> Played:
-        design, person = self.comparison.designs[side], self.person(side)
+        design, simulation = self.comparison.designs[side], self.simulation(side)
         if self.attendance.full:
-            return play_with_everyone(design, person, self.seed, runs)
+            return play_with_everyone(simulation, runs)
         matching_groups = design.participants // (design.matching_group or design.participants)
         rounds = design.periods * matching_groups
         count = min(max(_ROUNDS_TO_SEAT // rounds, _FEWEST_TURNOUTS), _MOST_TURNOUTS)
         numbers = side * _MOST_TURNOUTS + (runs - 1) % self.runs % count + 1
         turnouts = [drawn_turnout(design, self.seed, n, self.attendance) for n in numbers.tolist()]
-        return play_turnouts(design, person, self.seed, runs, turnouts)
+        return play_turnouts(simulation, runs, turnouts)
 
     def _measure(self, side: int, runs: Ints) -> Pool:
         decisions, people = self.play(side, runs)

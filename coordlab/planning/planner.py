@@ -11,9 +11,10 @@ import pandas as pd
 from agents import Learner
 from agents.kernels import Floats
 from coordlab.design import Design
+from coordlab.fitting.studies import CALIBRATED, studies_behind
 from coordlab.fitting.trust import AgentsError, agents_error
 from coordlab.loading.designs import load_design
-from coordlab.loading.learners import LearnerSpec
+from coordlab.loading.learners import LearnerSpec, resolve_learner
 from coordlab.planning import expectations, people, request
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import comparison_for
@@ -59,6 +60,23 @@ class Plan:
     @property
     def learner(self) -> str:
         return _label(self.pilot)
+
+    @property
+    def has_calibrated_agent(self) -> bool:
+        """Whether the default agent of this design was calibrated on people, used here or not."""
+        design = self.pilot.comparison.designs[0]
+        return bool(studies_behind(resolve_learner(CALIBRATED, design)))
+
+    @property
+    def uses_default_agent(self) -> bool:
+        """Whether the people are played by a variant of that agent, with its shipped parameters."""
+        person = self.pilot.person()
+        return person.name.startswith(CALIBRATED) and person.label == person.name
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether the learner that plays the people has parameters from published studies."""
+        return self.uses_default_agent and bool(studies_behind(self.pilot.person()))
 
     @property
     def aimed(self) -> list[Forecast]:
@@ -257,7 +275,7 @@ def _scenario(pilot: Pilot, pool: Pool, sessions: int, treatment: str) -> Row:
         "learner": _label(pilot),
         "attendance": str(pilot.attendance),
         **dict.fromkeys(("difference", "margin", "sessions_needed", "power"), math.nan),
-        "budget": expectations.budget(pilot, pool.people, sessions)["expected"].iloc[-1],
+        "budget": expectations.expected_cost(pilot, pool.people, sessions),
         "treatment": treatment,
         "detectable": math.nan,
         "mean": tested["mean"][tested["treatment"] == treatment].mean(),

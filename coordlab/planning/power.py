@@ -17,6 +17,7 @@ from coordlab.planning.pilot import NoOutcomeError, Pilot
 LEVEL, WANTED = 0.05, 0.8
 MANY_TREATMENTS = 6
 _NOISE = 1e-9
+_FAR = 100  # for an outcome without known limits, search up to this many times its simulated range
 _PRECISION = 1.03  # a search stops when its two bounds are within this ratio
 # Where the test samples permutations, power needs fewer of them than a single study's p does. We
 # draw enough to expect this many in each tail, at the strictest level of Holm's adjustment.
@@ -168,7 +169,7 @@ class Power:
         rows = rows[rows["treatment"].isin(treatments)].sort_values("session", kind="stable")
         step = pd.Index(treatments).get_indexer(pd.Index(rows["treatment"]))
         session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
-        self.varies = varies(rows)
+        self.varies, self._span = varies(rows), float(np.ptp(value))
         # The agents' own differences, with the simulation's error.
         if pilot.comparison.between_sessions:
             self.simulated = [
@@ -197,6 +198,7 @@ class Power:
         if not self.varies:
             return math.nan
         largest = min(max(-low, high) for low, high in self._pilot.possible_differences)
+        largest = largest if largest < math.inf else _FAR * self._span
         return least_difference(self.studies(sessions), targets, largest)
 
     def _power(self, sessions: int, targets: Targets) -> Floats:

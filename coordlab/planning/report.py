@@ -26,7 +26,8 @@ def write(words: Wording, outputs: Outputs) -> None:
         page.notice(warning)
     _add_sizes(page, words)
     single = words.plan.pilot.comparison.single
-    page.heading("What to expect" if single else "What difference to expect")
+    expected = "What to expect" if single else "What difference to expect"
+    page.heading(expected if words.plan.is_calibrated else "What the agents did")
     page.bullets(words.forecasts())
     _add_results(page, words)
     _add_budget(page, words)
@@ -103,16 +104,18 @@ def _add_scenarios(page: Page, words: Wording) -> None:
     table["sessions needed"] = needed.where(rows["power"].notna())
     table["budget"] = rows["budget"].map(words.money)
     table = table.dropna(axis=1, how="all")
-    caption = (
-        f"For {words.sessions(plan.sessions)}. We do not know how well other learners predict "
-        "people, so their figures are not forecasts. They show how much the answer depends on how "
-        "people learn. "
-    )
+    caption, has_others = f"For {words.sessions(plan.sessions)}. ", rows["learner"].nunique() > 1
+    if has_others:
+        which = "the other learners" if plan.is_calibrated else "any of these learners"
+        caption += (
+            f"We do not know how well {which} predict people, so their figures are not forecasts. "
+            "They show how much the answer depends on how people learn. "
+        )
     if not plan.pilot.comparison.single:
         caption += "Groups are assumed to vary at least as much as in the first row. "
     if "power" in table:
         caption += "Power and sessions are for the difference planned for above. "
-    page.heading("Other learners, no-shows and dropouts")
+    page.heading("Other learners, no-shows and dropouts" if has_others else "No-shows and dropouts")
     page.table(table, f"{caption}(scenarios.csv)", right=table.columns[3:])
 
 

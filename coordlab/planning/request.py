@@ -1,5 +1,6 @@
 """Checks what a user asks of a plan, and fills in the learners and the number of runs."""
 
+import math
 from collections.abc import Sequence
 from itertools import islice
 
@@ -71,6 +72,8 @@ def check(pilot: Pilot, sessions: int | None, effect: float | None) -> None:
         shared = f", and divide evenly among the {count} treatments" if count > 1 else ""
         more = " A larger study needs more --runs." if most < sessions <= MAX_SESSIONS else ""
         raise InputError(f"sessions = {sessions} should be from {count} to {most}{shared}.{more}")
+    if effect is not None and not math.isfinite(effect):
+        raise InputError(f"effect = {effect} is not possible. Give a number, such as 0.5.")
     for low, high in pilot.possible_differences:
         if effect is not None and not low <= effect <= high:
             raise InputError(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from agents import Learner
 from agents.kernels import Floats, Ints
+from agents.randomness import DRAWS, derive
 from agents.sessions import Sessions, Takeover, play
 from coordlab.analysis.moves import Mask
 from coordlab.design import Design
@@ -15,39 +16,41 @@ from coordlab.loading.learners import dealt_to, kinds_in, resolve_learner
 from coordlab.planning.attendance import Turnout
 from coordlab.play import money
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
-from coordlab.simulation import prepare
+from coordlab.simulation import Simulation
 from coordlab.simulation.runs import learner_errors_explained
 from coordlab.simulation.seating import seat_keys
 
 _SOURCES = pd.Index([HUMAN, TAKEOVER, AGENT])
 _HUMAN, _TAKEOVER, _AGENT = range(len(_SOURCES))
+SEVERAL_ROLES = "(several)"
 
 
 class Played(NamedTuple):
     decisions: pd.DataFrame  # the rows that a live session would export
-    people: pd.DataFrame  # session, finished, amount: a row for each person who came
+    people: pd.DataFrame  # session, finished, amount, role: a row for each person who came
 
 
-def play_with_everyone(design: Design, person: Learner, seed: int, runs: Ints) -> Played:
+def play_with_everyone(simulation: Simulation, runs: Ints) -> Played:
     """Sessions to which everyone comes, and which nobody leaves."""
+    design, table = simulation.design, simulation.decisions(runs)
     people = design.participants - design.agent_seats
-    table = prepare(design, person, seed).decisions(runs)
     who = table["participant"].to_numpy() - 1
     table["source"] = pd.Categorical.from_codes(np.where(who < people, _HUMAN, _AGENT), _SOURCES)
     seat = np.searchsorted(runs, table["session"]) * design.participants + who
     earned = np.bincount(seat, _points(table) * np.asarray(table.get("paid", 1)))
     points = earned.reshape(len(runs), -1)[:, :people].astype(float).reshape(-1)
-    return Played(table, _payments(design, runs.repeat(people), points, True))
+    roles = _roles(table, seat, (len(runs), design.participants))[:, :people].reshape(-1)
+    return Played(table, _payments(design, runs.repeat(people), points, True).assign(role=roles))
 
 
-def play_turnouts(
-    design: Design, person: Learner, seed: int, runs: Ints, turnouts: Sequence[Turnout]
-) -> Played:
+def play_turnouts(simulation: Simulation, runs: Ints, turnouts: Sequence[Turnout]) -> Played:
     """Sessions with no-shows and leavers. Each run has a turnout, and runs may share one."""
-    simulation = prepare(design, person, seed)
-    # A run takes its lengths and costs from its turnout, and its choices from its own number.
+    design, seed = simulation.design, simulation.seed
+    # A run takes its lengths, costs and order of blocks from its turnout. Its choices and the
+    # game's draws come from its own number.
     scheduled = np.array([each.run for each in turnouts])
-    sessions = simulation.sessions(scheduled)._replace(keys=seat_keys(design, seed, runs))
+    keys, draw_keys = seat_keys(design, seed, runs), derive(seed, runs, DRAWS)
+    sessions = simulation.sessions(scheduled)._replace(keys=keys, draw_keys=draw_keys)
     unplayed = np.concatenate([each.unplayed.reshape(-1) for each in turnouts])
     sessions = _seated(sessions, turnouts, unplayed)
     stays = np.zeros(sessions.keys.shape, np.int64)  # an agent moves for a no-show from the start
@@ -58,15 +61,19 @@ def play_turnouts(
         takeover = Takeover(agents, stays)
     with learner_errors_explained():
         play(sessions, simulation.learners, takeover=takeover)
+    sessions.table[:, unplayed] = 0  # a column of whole numbers has no room for an empty cell
 
     table, lengths = simulation.table(scheduled, sessions), simulation.rows(scheduled)
     run, who = np.arange(len(runs)).repeat(lengths), table["participant"].to_numpy() - 1
     period = (np.arange(len(table)) - (lengths.cumsum() - lengths)[run]) // design.participants
     came = np.array([len(each.stays) for each in turnouts])
-    source = np.select([who >= came[run], period >= stays[run, who]], [_AGENT, _TAKEOVER], _HUMAN)
+    present = np.zeros((*stays.shape, period.max() + 1), bool)
+    for own, each in zip(present, turnouts, strict=True):
+        own[: len(each.stays), : len(each.seating)] = each.present
+    source = np.select([who >= came[run], present[run, who, period]], [_AGENT, _HUMAN], _TAKEOVER)
     table = table.assign(session=runs[run], source=pd.Categorical.from_codes(source, _SOURCES))
 
-    by_round = np.zeros((*stays.shape, period.max() + 1))
+    by_round = np.zeros(present.shape)
     by_round[run, who, period] = _points(table)
     points = [
         each.compensation + (own[: len(each.stays), : len(each.seating)] * each.paid).sum(axis=1)
@@ -74,7 +81,9 @@ def play_turnouts(
     ]
     finished = np.concatenate([each.finished for each in turnouts])
     people = _payments(design, runs.repeat(came), np.concatenate(points), finished)
-    return Played(table[~unplayed].drop(columns="paid", errors="ignore"), people)
+    table = table[~unplayed].drop(columns="paid", errors="ignore")
+    roles = _roles(table, (run * design.participants + who)[~unplayed], stays.shape)
+    return Played(table, people.assign(role=roles[np.arange(design.participants) < came[:, None]]))
 
 
 def _agents(design: Design) -> tuple[Learner, ...]:
@@ -93,8 +102,20 @@ def _seated(sessions: Sessions, turnouts: Sequence[Turnout], unplayed: Mask) -> 
             seating[run, :draws] = each.seating[starts[run] : starts[run] + draws]
         blocks.append(block._replace(seating=seating, unplayed=unplayed))
         starts += block.lengths
-    sessions.moves.actions[:] = sessions.largest_game.lowest  # unplayed rows need a legal action
     return sessions._replace(blocks=blocks)
+
+
+def _roles(table: pd.DataFrame, person: Ints, shape: tuple[int, ...]) -> np.ndarray:
+    """At [run, participant]: their role, `SEVERAL_ROLES`, or "" if they had none.
+
+    `person` says for each row whose it is, counting through the runs.
+    """
+    roles = np.full(np.prod(shape), "", object)
+    if "role" in table:
+        for role in table["role"].cat.categories:
+            had_it = np.bincount(person, table["role"] == role, len(roles)) > 0
+            roles[had_it] = np.where(roles[had_it] == "", role, SEVERAL_ROLES)
+    return roles.reshape(shape)
 
 
 def _points(table: pd.DataFrame) -> Floats:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from coordlab.fitting.studies import CALIBRATED
 from coordlab.output.page import number
+from coordlab.planning.expectations import ONE_PERSON
 from coordlab.planning.forecasts import AGENTS, ASSUMED, Forecast
 from coordlab.planning.planner import Plan
 from coordlab.planning.power import WANTED
@@ -91,7 +92,10 @@ class Wording:
                 f"{plan.learner} does, so people's spread is used."
             )
         else:
-            yield f"{text} That is taken from {plan.learner}, and people may vary more."
+            yield (
+                f"{text} That is taken from {plan.learner}. If people's groups vary more, a study "
+                "needs more sessions."
+            )
 
     def forecasts(self, between: str = " ") -> Iterator[str]:
         if self.plan.pilot.comparison.single:
@@ -156,13 +160,16 @@ class Wording:
         return f"For {target(forecast)}, {POWER} needs {size}."
 
     def budget(self) -> Iterator[str]:
-        person, _, study = self.plan.budget.to_dict("records")
-        for who, row in {
-            f"The budget for {self.size()} is": study,
-            "Someone who finishes earns": person,
-        }.items():
+        person, _, study, *by_role = self.plan.budget.to_dict("records")
+        rows = {f"The budget for {self.size()} is": study} | {
+            f"Someone who finishes{row['payment to'].removeprefix(ONE_PERSON)} earns": row
+            for row in by_role or [person]
+        }
+        for who, row in rows.items():
             likely = f"likely {row['low']:,.2f} to {row['high']:,.2f}"
             yield f"{who} {self.money(row['expected'])} ({likely})."
+        if not self.plan.is_calibrated:
+            yield "These sums are what the agents earned. People may earn more or less."
 
     def warnings(self) -> Iterator[str]:
         plan, comparison = self.plan, self.plan.pilot.comparison
@@ -182,11 +189,8 @@ class Wording:
         if note := plan.pilot.outcome.scope.scale_note(plan.pilot.outcome.name):
             yield note
         yield from self._ignored_settings()
-        if plan.pilot.person().label != CALIBRATED:
-            yield (
-                f"The people are played by {plan.learner}, not by the calibrated {CALIBRATED}. The "
-                "plan holds only as far as that learner plays like people in this design."
-            )
+        if not plan.is_calibrated:
+            yield self._not_calibrated()
         if plan.error.outside:
             yield (
                 f"This design is unlike the studies that {CALIBRATED} was calibrated on, so the "
@@ -199,6 +203,22 @@ class Wording:
                 f"In {listed(alike)}, all simulated groups have the same outcome. People's groups "
                 f"may differ, so the figures by size {verdict}. Try another --agent or --outcome."
             )
+
+    def _not_calibrated(self) -> str:
+        plan = self.plan
+        if plan.uses_default_agent:
+            return (
+                f"The people are played by {plan.learner}, which is not calibrated on people for "
+                "this kind of game. We do not know how close its play is to theirs. So the means, "
+                "differences, spread and payments below describe these agents, and are not "
+                "forecasts for people. If you have data from a pilot, fit a learner to them with "
+                "coordlab fit, and give its file as --agent."
+            )
+        instead = f", not by the calibrated {CALIBRATED}" if plan.has_calibrated_agent else ""
+        return (
+            f"The people are played by {plan.learner}{instead}. The plan holds only as far as that "
+            "learner plays like people in this design."
+        )
 
     def _ignored_settings(self) -> Iterator[str]:
         designs = self.plan.pilot.comparison.designs
