@@ -3,7 +3,7 @@
 from html import escape
 from typing import Self
 
-from agents.games import favourite
+from agents.forms.battles import favourite
 from coordlab.design import Block, Design
 from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import say
@@ -12,7 +12,6 @@ from coordlab.texts.pair_texts import PairTexts
 
 class Texts(PairTexts):
     choice_template = "battle_of_sexes/choice.html"
-    names_actions = True
 
     @classmethod
     def example(cls, design: Design, block: Block) -> Self:
@@ -20,7 +19,14 @@ class Texts(PairTexts):
         texts = cls(design, block.game)
         return texts if favourite(texts.game, 1) == texts.marks()[0] else texts.partner()
 
-    def actions(self) -> list[int]:
+    @property
+    def names_actions(self) -> bool:
+        return bool(self.game.levels)
+
+    def rules(self) -> Variables:
+        return dict(self.game.parameters)
+
+    def actions(self) -> list[float]:
         """Red comes first. It stands for action 1 in half of the pairs, and for 2 in the others.
 
         Where pairs change each round or people keep their side, all pairs have the same colours,

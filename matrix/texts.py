@@ -1,32 +1,46 @@
 """A matrix game in words. Its actions go by the design's labels."""
 
+from html import unescape
+
 from coordlab.texts.game_texts import Variables
-from coordlab.texts.language import say
+from coordlab.texts.language import Html, say
 from coordlab.texts.pair_texts import PairTexts
 
 
 class Texts(PairTexts):
-    names_actions = True
-
     @property
     def role(self) -> int | None:
-        return None if self.game.symmetric else self.game.seat
-
-    def word(self, action: float) -> str:
-        return self.block.design.labels[int(action) - 1]
-
-    def prompt(self) -> str:
-        return say("Make your choice")
-
-    def refusal(self) -> str:
-        return say("Please choose one of the options.")
+        return self.game.seat if self.sides_differ else None
 
     def rules(self) -> Variables:
-        first, *_, last = self.actions()
+        own, partner = self.choosing(), self.partner()
+        action, other = own.actions()[-1], partner.actions()[0]
+        points, their_points = self.points(action, other)
+        example = say(
+            "For example, in this table: if you choose {own} and your partner chooses {other}, "
+            "you get {points} {points:point|points} and your partner gets {their_points}.",
+            own=own.word(action),
+            other=partner.word(other),
+            points=points,
+            their_points=their_points,
+        )
         return {
-            "options": ", ".join(map(self.word, self.actions())),
-            "own": self.word(last),
-            "other": self.word(first),
-            "example_points": self.points(last, first),
-            "partners_table": self.partner().table(),
+            "symmetric": not self.sides_differ,
+            "options": self._options(),
+            "role_1": self.choosing(1).role_name,
+            "role_2": self.choosing(2).role_name,
+            "payoff_examples": Html(f"<p>{example}</p>"),
+            "partners_table": partner.table(),
         }
+
+    def _options(self) -> str:
+        """As plain text."""
+        sides = [self.choosing(seat) for seat in (1, 2)]
+        lists = [", ".join(map(side.word, side.actions())) for side in sides]
+        if lists[0] == lists[1]:
+            return lists[0]
+        each = (
+            say("{options} in role {role}", options=options, role=side.role_name)
+            for options, side in zip(lists, sides, strict=True)
+        )
+        return unescape("; ".join(each))

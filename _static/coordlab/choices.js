@@ -25,7 +25,7 @@
     if (!chosenByKey) return;
     chosenByKey.blur();
     chosenByKey.checked = false;
-    document.querySelector("tr.picked")?.classList.remove("picked");
+    for (const row of document.querySelectorAll("tr.picked")) row.classList.remove("picked");
   });
   addEventListener("pointerdown", () => {
     clearTimeout(delayedClick);
@@ -34,8 +34,8 @@
 
   addEventListener("change", ({ target }) => {
     target.closest("fieldset")?.querySelector("[data-clear]")?.removeAttribute("hidden");
-    if (target.name !== "action") return;
     for (const row of document.querySelectorAll("tr[data-action]")) {
+      if (target.name !== (row.dataset.stage ?? "action")) continue;
       row.classList.toggle("picked", Number(row.dataset.action) === Number(target.value));
     }
   });

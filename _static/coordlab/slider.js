@@ -4,7 +4,7 @@ addEventListener("lab:page", () => {
   if (!slider) return;
   const THUMB = 24;
   const SWIPE = 8; // pixels that tell a swipe from a tap
-  const { marks, payoffs, middles } = JSON.parse(slider.dataset.grid);
+  const { marks, payoffs, middles } = JSON.parse(slider.dataset.grid ?? "{}");
   const [line, box] = slider.querySelectorAll("input");
   const [lowest, highest] = [Number(line.min), Number(line.max)];
   const language = document.documentElement.lang;
@@ -17,7 +17,8 @@ addEventListener("lab:page", () => {
     const text = box.value.replace(/[\s']/g, "").replace("−", "-");
     const grouped = /^-?[1-9]\d{0,2}([.,]\d{3})+$/.test(text) ? [text.replace(/[.,]/g, "")] : [];
     const readings = [text.replace(",", "."), ...grouped].filter(Boolean).map(Number);
-    const legal = readings.filter((n) => n >= lowest && n <= highest && !("whole" in box.dataset && n % 1));
+    const isStep = (steps) => !("inSteps" in box.dataset) || Math.abs(steps - Math.round(steps)) < 1e-9;
+    const legal = readings.filter((n) => n >= lowest && n <= highest && isStep((n - lowest) / line.step));
     return legal.length === 1 ? legal[0] : null;
   }
 

@@ -22,8 +22,8 @@
     table.classList.add("broken-words");
     if (fitsWhenShrunkTo(READABLE_PX)) return;
     table.classList.add("turned-headings");
-    // A table that is still too wide scrolls sideways, with its first column in place.
-    fitsWhenShrunkTo(SMALLEST_PX);
+    // A table that is still too wide scrolls sideways, also by keyboard, with its first column in place.
+    if (!fitsWhenShrunkTo(SMALLEST_PX) && table.matches(".scroll > *")) table.parentElement.tabIndex = 0;
   }
 
   const fitAll = () => document.querySelectorAll(".scroll > table, table.result").forEach(fit);

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from agents import Game
-from agents.games import BATTLE, MATRIX, ORDER_STATISTIC, SHOW_ALL, SHOW_NOTHING, SHOW_STATISTIC
+from agents.payoffs import payoff_range
 from coordlab.design import Block, Design
 from coordlab.loading.learners import dealt_to, is_model, resolve_learner, seats_a_model
 from coordlab.play import money
 from coordlab.policies.language_model import calls_needed
+from coordlab.texts.game_description import describe_game
 from coordlab.texts.language import Money, fill, show, speaking
 from coordlab.texts.outline import rules_may_change
-from coordlab.texts.tables import formula, landmarks
 
 _ABSENT = {
     "agent": "The agent {learner} plays in empty seats, and for people who are away.",
@@ -24,11 +23,6 @@ _MESSAGES = {
     "chat": "Before choosing, the group chats for {chat_seconds} s.",
 }
 _NO_GUESSES = "There are no guesses."
-_FEEDBACK = {
-    SHOW_ALL: "After each round, people see everyone's action.",
-    SHOW_STATISTIC: "After each round, people see only the {statistic}.",
-    SHOW_NOTHING: "After a round, people see no result. They learn their points at the end.",
-}
 _PAID = {
     "all": "All rounds are paid",
     "random_round": "One round, drawn at random, is paid",
@@ -42,6 +36,7 @@ def describe(design: Design, currency: str = "") -> list[str]:
     with speaking("en"):
         for name, arm in design.arms.items():
             sentences += [f"The treatment is {name}."] if name else []
+            sentences += [f"The words are those of wording/{arm.wording}."] if arm.wording else []
             sentences += [*_session(arm), *_blocks(arm), *_absence(arm), *_agents(arm)]
             sentences += [*_clocks(arm), *_payment(arm, currency)]
     return sentences
@@ -63,11 +58,14 @@ def _session(design: Design) -> Iterator[str]:
     if design.roles == "fixed":
         yield "People keep their role from group to group."
     is_dealt = design.matching_group or design.roles == "fixed" or design.messages == "leader"
+    is_dealt = is_dealt or design.rules.role or design.rules.neighbours
     if people and is_dealt:
         yield "Chance decides who gets which place, whatever the order in which people arrive."
     text = "Play lasts {least}{periods} {periods:round|rounds}, in {count} {count:block|blocks}."
     least = "at least " if design.continuation else ""
     yield _sentence(text, design, least=least, count=len(design.each_block))
+    if design.shuffles_blocks:
+        yield "Each matching group plays the paid blocks in a random order of its own."
     if design.continuation:
         yield _sentence(
             "After a block's rounds, each further one has a chance of {percent}%, "
@@ -130,7 +128,7 @@ def _agents(design: Design) -> Iterator[str]:
 
 
 def _blocks(design: Design) -> Iterator[str]:
-    """For each later block, say only what differs from the block before."""
+    """For each later block, say only what differs from the block that is listed before it."""
     if not rules_may_change(design):
         yield from (_grouping(design.each_block[0]), *_rules(design.each_block[0], []))
         return
@@ -140,13 +138,14 @@ def _blocks(design: Design) -> Iterator[str]:
         rounds = f"{block.game.rounds} {kind}{'' if block.game.rounds == 1 else 's'}"
         news = _rules(block, before)
         yield " ".join([f"Block {block.number} has {rounds}.", _grouping(block), *news])
-        before = list(_game(block)) + list(_stages(block))
+        before = [*describe_game(block), *_stages(block)]
 
 
 def _rules(block: Block, before: list[str]) -> list[str]:
     """Return the block's rules that are not in `before`. Unused features are not mentioned."""
     known = before or [_MESSAGES["none"], _NO_GUESSES]
-    return [sentence for sentence in (*_game(block), *_stages(block)) if sentence not in known]
+    rules = (*describe_game(block), *_stages(block))
+    return [sentence for sentence in rules if sentence not in known]
 
 
 def _grouping(block: Block) -> str:
@@ -156,6 +155,8 @@ def _grouping(block: Block) -> str:
         how = ", merged from those of the block before"
     elif design.group_size == (design.matching_group or design.participants):
         how = ""
+    elif block.perfect_strangers:
+        how = ", drawn at random for each round so that no two people meet twice"
     elif block.game.rematched:
         how = ", drawn at random for each round"
     else:
@@ -164,51 +165,27 @@ def _grouping(block: Block) -> str:
     return _sentence(text, design, count=count, how=how)
 
 
-def _game(block: Block) -> Iterator[str]:
-    game, design = block.game, block.design
-    if game.form == ORDER_STATISTIC:
-        yield from _order_statistic(block)
-    elif game.form == BATTLE:
-        choice = "red or green" if game.levels else "any number from 0 to 1"
-        yield fill(
-            "Partners choose {choice}. Meeting at one's own favourite pays {high} "
-            "{high:point|points}, meeting at the partner's {low}, and not meeting {miss}.",
-            (game._asdict() | {"choice": choice}).__getitem__,
-        )
-    elif game.form == MATRIX:
-        yield f"The actions are {', '.join(design.labels)}."
-        for seat, rows in enumerate(game.matrix.tolist()[: 1 if game.symmetric else 2], 1):
-            whose = "One's" if game.symmetric else f"Seat {seat}'s"
-            points = "; ".join(
-                f"{' / '.join(map(show, row))} for {label}"
-                for label, row in zip(design.labels, rows, strict=True)
-            )
-            yield f"{whose} points, against each of the other's actions in turn, are {points}."
-
-
-def _order_statistic(block: Block) -> Iterator[str]:
-    game, several = block.game, len(block.costs) > 1
-    kind = "a whole number" if game.levels else "any number"
-    yield f"An effort is {kind} from {show(game.lowest)} to {show(game.highest)}."
-    statistic = f"the group's {game.statistic_name}"
-    terms = [
-        (game.benefit, statistic),
-        (-1.0, "cost × own effort") if several else (-game.cost, "own effort"),
-        (-game.penalty, f"(own effort − {statistic})²"),
-        (game.constant, ""),
-    ]
-    yield f"A round's points are {formula(terms)}."
-    if several:
-        costs = "; ".join(map(show, block.costs))
-        yield f"{len(block.costs)} costs are dealt to the groups, for a whole block: {costs}."
-
-
 def _stages(block: Block) -> Iterator[str]:
     game, design = block.game, block.design
     yield _sentence(_MESSAGES[design.messages], design)
     guesses = "A right guess of the others' choice earns {prize} {prize:point|points}."
     yield _sentence(guesses, design, prize=game.belief_prize) if game.beliefs else _NO_GUESSES
-    yield _sentence(_FEEDBACK[game.feedback], design, statistic=game.statistic_name)
+    yield _feedback(block)
+
+
+def _feedback(block: Block) -> str:
+    shown = block.game.structure.feedback
+    if not shown.points:
+        return "After a round, people see no result. They learn their points at the end."
+    if shown.actions != "none":
+        whose = "everyone's action" if shown.actions == "all" else "their neighbours' actions"
+        return f"After each round, people see {whose}."
+    if not shown.results:
+        return "After each round, people see only their own points."
+    if isinstance(block.design.feedback, str):
+        return f"After each round, people see only the {block.design.feedback}."
+    results = "; ".join(f"{label} = {text}" for label, text in dict(block.design.feedback).items())
+    return f"After each round, people see their own points, and: {results}."
 
 
 def _clocks(design: Design) -> Iterator[str]:
@@ -236,31 +213,28 @@ def _payment(design: Design, currency: str) -> Iterator[str]:
         unit=Money(1, currency),
         cash=Money(design.cash_unit, currency),
     )
-    least, most = (Money(money.amount(design, points), currency) for points in _extremes(design))
-    played = "only the rounds that are certain" if design.continuation else "every round"
-    yield f"Someone who plays {played} is paid from {show(least)} to {show(most)}, with the fee."
+    if extremes := _extremes(design):
+        least, most = (show(Money(money.amount(design, points), currency)) for points in extremes)
+        played = "only the rounds that are certain" if design.continuation else "every round"
+        yield f"Someone who plays {played} is paid from {least} to {most}, with the fee."
+    else:
+        yield "The range of payoffs could not be found. `coordlab plan` estimates the payments."
     if design.completion_url:
         yield f"At the end, people are sent to {design.completion_url}"
 
 
-def _extremes(design: Design) -> tuple[float, float]:
-    """Return the fewest and the most points that can count for money."""
+def _extremes(design: Design) -> tuple[float, float] | None:
+    """Return the fewest and the most points that can count for money, if they can be found."""
     worst, best = [], []
     for block in (block for block in design.each_block if block.paid):
         rounds = 1 if design.pay == "random_round" else block.game.rounds
-        points = [earned for game in _seats_games(block) for earned in _cells(game)]
+        # Seats on one side are interchangeable, so one of them stands for all.
+        seats = {side: seat for seat, side in enumerate(block.game.structure.place_at["side"], 1)}
+        games = [block.game._replace(cost=cost) for cost in set(block.costs)]
+        ranges = [payoff_range(game.for_seat(seat)) for game in games for seat in seats.values()]
+        if None in ranges:
+            return None
+        points = [end for ends in ranges for end in ends or ()]
         worst.append(rounds * min(points))
         best.append(rounds * (max(points) + block.game.belief_prize))
     return (sum(worst), sum(best)) if design.pay == "all" else (min(worst), max(best))
-
-
-def _seats_games(block: Block) -> list[Game]:
-    return [block.game._replace(cost=cost, seat=seat) for cost in block.costs for seat in (1, 2)]
-
-
-def _cells(game: Game) -> list[float]:
-    """With a penalty, the best effort against a statistic lies cost / (2 penalty) below it."""
-    marks = landmarks(game)
-    below = game.cost / (2 * game.penalty) if game.penalty else 0.0
-    peak = max(game.highest - (round(below) if game.levels else below), game.lowest)
-    return [game.payoff(own, [other]) for own in [*marks, peak] for other in marks]

@@ -5,7 +5,6 @@ from decimal import Decimal
 from functools import partial
 from html import escape
 
-from agents.rounds import BELIEF_TOLERANCE
 from coordlab.design import Block, Design
 from coordlab.loading.learners import seats_a_model
 from coordlab.texts import wording_instructions
@@ -116,11 +115,9 @@ def _our_variables(
         **facts(design, currency),
         **own_settings,
         **block_facts(design, block, own.game if own else None),
-        **example.rules(),
         "feedback_shown": block.design.feedback != "none",
-        "leeway": BELIEF_TOLERANCE * (block.game.highest - block.game.lowest),
         "game": block.game,
-        "symmetric": block.game.symmetric,
+        "symmetric": block.game.payoffs.symmetric,
         "table": example.table(),
         "own_table": own is not None,
         "new_rules_seconds": design.new_rules_seconds,
@@ -129,6 +126,8 @@ def _our_variables(
         "further_rounds": design.expected_further_rounds,
         "rules_template": texts.template("rules"),
         "table_template": texts.template("table"),
+        **example.arrangements(),
+        **example.rules(),
     }
 
 

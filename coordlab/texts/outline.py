@@ -1,5 +1,6 @@
 """What people are told of a session's blocks and groups, and how its rounds are numbered."""
 
+
 from agents import Game
 from coordlab.design import Block, Design
 from coordlab.texts.language import say
@@ -10,14 +11,13 @@ def rules_may_change(design: Design) -> bool:
 
     So a baseline in which no rule changes opens with the same words as a treatment.
     """
-    return not isinstance(design.blocks, int) and len(design.blocks) > 1
+    is_listed = not isinstance(design.blocks, int)
+    return len(design.each_block) > 1 and (is_listed or _uses_block(design.each_block[0]))
 
 
 def blocks_are_shuffled(design: Design) -> bool:
-    """Whether people cannot know from the first instructions which block comes when."""
-    paid = sum(block.paid for block in design.each_block)
-    is_random = getattr(design, "block_order", "") == "random"
-    return is_random and rules_may_change(design) and paid > 1
+    """Whether people cannot know from the first instructions which rules come when."""
+    return design.shuffles_blocks and rules_may_change(design)
 
 
 def blocks_are_marked(design: Design) -> bool:
@@ -30,11 +30,6 @@ def announces(design: Design, block: Block) -> bool:
     """Whether `lab/NewRules.html` comes before the block."""
     comes_by_chance = block.paid and blocks_are_shuffled(design)
     return comes_by_chance or (block.number > 1 and blocks_are_marked(design))
-
-
-def position(game: Game) -> int:
-    """The number by which people know the block: its place in the order in which they play."""
-    return getattr(game, "position", game.block)
 
 
 def shown_round(design: Design, position: int, round: int) -> int:
@@ -56,10 +51,13 @@ def block_facts(design: Design, block: Block, own: Game | None = None) -> dict[s
     """
     shuffled = blocks_are_shuffled(design)
     comes_by_chance = shuffled and block.paid
-    # `Block.changed` compares with the block that is listed before, and not played before.
-    changed = () if comes_by_chance else block.changed
+    changed = block.changed
+    if block.number > 1 and _uses_block(block):
+        changed += ("payoff",)
+    if comes_by_chance:  # its page gives the whole rules, whichever block came before
+        changed = ()
     return {
-        "block_number": position(own) if own else block.number,
+        "block_number": own.position if own else block.number,
         "opening": block.number == 1 and own is None,
         "may_change": rules_may_change(design),
         "marked": blocks_are_marked(design),
@@ -67,6 +65,7 @@ def block_facts(design: Design, block: Block, own: Game | None = None) -> dict[s
         "comes_by_chance": comes_by_chance,
         "outline": _outline(design),
         "shuffled_lengths": _shuffled_lengths(design) if shuffled else "",
+        "all_choose_at_once": _all_choose_at_once(block.game),
         "practice": not block.paid,
         "any_practice": not all(each.paid for each in design.each_block),
         "changed": changed,
@@ -75,6 +74,19 @@ def block_facts(design: Design, block: Block, own: Game | None = None) -> dict[s
         "ceiling": design.most_periods,
         **_groups(design, block),
     }
+
+
+def _uses_block(block: Block) -> bool:
+    """Whether a formula holds the block's number, so that the same settings are other rules."""
+    formulas = block.game.payoffs.formulas if "payoff" in block.design.payoff_keys else {}
+    return any(formula.root.uses("block") for formula in formulas.values())
+
+
+def _all_choose_at_once(game: Game) -> bool:
+    """Whether a round's only question, besides messages and guesses, is everyone's action."""
+    stages = game.structure.definition.stages
+    asked = sum(len(stage.who or range(game.players)) for stage in stages if not stage.when)
+    return game.structure.has_one_stage and asked == game.players
 
 
 def _outline(design: Design) -> list[tuple[int, int, bool]]:
@@ -125,11 +137,10 @@ def _groups(design: Design, block: Block) -> dict[str, object]:
     else:
         grouping = "drawn" if block.regroup else "kept"
     redrawn = block.game.rematched and several_rounds and design.participants > size
-    strangers = [each.design.matching == "perfect_stranger" for each in design.each_block]
     return {
         "grouping": grouping,
-        "perfect_strangers": block.design.matching == "perfect_stranger",
-        "always_strangers": all(strangers),
+        "perfect_strangers": block.perfect_strangers,
+        "always_strangers": all(each.perfect_strangers for each in design.each_block),
         "groups": design.participants // size,
         "pool": pool,
         "other_members": size - 1,

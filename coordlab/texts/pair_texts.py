@@ -2,88 +2,108 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
-from coordlab.texts.game_texts import GameTexts, Played, Variables
+from coordlab.texts.game_texts import Facts, GameTexts, Played, Variables
 from coordlab.texts.language import say
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.tables import landmarks
 
 
 class PairTexts(GameTexts):
+    result_template = "lab/pair_outcome.html"
+
+    @property
+    def sides_differ(self) -> bool:
+        same_actions = self.choosing().game.question == self.partner().game.question
+        return not (self.game.payoffs.symmetric and same_actions)
+
     def partner(self) -> Self:
-        return replace(self, game=self.game._replace(seat=3 - self.game.seat))
+        return self.choosing(3 - self.game.seat)
 
     def marks(self) -> Sequence[float]:
-        return self.actions() or landmarks(self.game)
+        """The actions that a table lists for this seat."""
+        own = self.choosing()
+        return own.actions() or landmarks(own.game)
 
     def points(self, own: float, other: float) -> tuple[float, float]:
         """This seat's and the partner's."""
         return self.game.payoff(own, [other]), self.partner().game.payoff(other, [own])
 
     def table(self) -> Variables:
-        marks = self.marks()
+        label, partner = self.choosing().label, self.partner()
+        theirs = partner.marks()
         return {
-            "role": self.role,
-            "choices": [self.label(mark) for mark in marks],
+            "role": self.role_name,
+            "choices": [partner.label(mark) for mark in theirs],
             "rows": [
-                (own, self.label(own), [self.points(own, other) for other in marks])
-                for own in marks
+                (own, label(own), [self.points(own, other) for other in theirs])
+                for own in self.marks()
             ],
         }
 
     def all_tables(self) -> list[Variables]:
-        return [self.table()] if self.game.symmetric else [self.table(), self.partner().table()]
+        return [self.table(), self.partner().table()] if self.sides_differ else [self.table()]
+
+    def arrangements(self) -> Variables:
+        return super().arrangements() | {"has_sides": self.sides_differ and not self.role}
 
     def quiz(self) -> list[QuizQuestion]:
-        first, *_, last = self.marks()
-        choice, other = self.word(first), self.word(last)
+        own, theirs = self.marks(), self.partner().marks()
         return [
-            QuizQuestion(
-                say("You both choose {choice}. How many points do you get?", choice=choice),
-                self.points(first, first)[0],
-                say("Your points are the first number in the cell."),
+            self.question_on_self(
+                own[0], theirs[0], say("Your points are the first number in the cell.")
             ),
             self.question_on_partner(),
-            QuizQuestion(
-                say(
-                    "You choose {own} and your partner chooses {other}. "
-                    "How many points do you get?",
-                    own=choice,
-                    other=other,
-                ),
-                self.points(first, last)[0],
+            self.question_on_self(
+                own[0],
+                theirs[-1],
                 say("Your choice is the row, and your partner's choice is the column."),
             ),
         ]
 
+    def question_on_self(self, own: float, other: float, hint: str) -> QuizQuestion:
+        words = {"own": self.word(own), "other": self.partner().word(other)}
+        if words["own"] == words["other"]:
+            text = say("You both choose {choice}. How many points do you get?", choice=words["own"])
+        else:
+            text = say(
+                "You choose {own} and your partner chooses {other}. How many points do you get?",
+                **words,
+            )
+        recipe = {"answer": "payoff", "given": {"own": own, "other": other}}
+        return QuizQuestion(text, self.points(own, other)[0], hint, recipe=recipe)
+
     def question_on_partner(self) -> QuizQuestion:
         """It takes the first cell in which the two numbers differ, so that a mix-up shows."""
-        marks = self.marks()
-        cells = [(own, other) for other in marks for own in marks]
+        cells = [(own, other) for other in self.partner().marks() for own in self.marks()]
         own, other = next((cell for cell in cells if len(set(self.points(*cell))) > 1), cells[0])
-        text = say(
-            "You choose {own} and your partner chooses {other}. "
-            "How many points does your partner get?",
-            own=self.word(own),
-            other=self.word(other),
-        )
-        if own == other:
+        words = {"own": self.word(own), "other": self.partner().word(other)}
+        if words["own"] == words["other"]:
             text = say(
                 "You both choose {choice}. How many points does your partner get?",
-                choice=self.word(own),
+                choice=words["own"],
+            )
+        else:
+            text = say(
+                "You choose {own} and your partner chooses {other}. "
+                "How many points does your partner get?",
+                **words,
             )
         hint = say("Your partner's points are the second number in the cell.")
-        return QuizQuestion(text, self.points(own, other)[1], hint)
+        recipe = {"answer": "other_payoff", "given": {"own": own, "other": other}}
+        return QuizQuestion(text, self.points(own, other)[1], hint, recipe=recipe)
+
+    def guess_rule(self) -> str:
+        return say("Before each choice, you guess what your partner will choose.")
 
     def guess_prompt(self) -> str:
         return say("What do you think your partner will choose?")
 
-    def seen(self, played: Played) -> dict[str, list[str]]:
-        seen = {say("Your choice"): [self.label(played.own)]}
+    def seen(self, played: Played) -> Facts:
+        seen = {say("Your choice"): [self.choosing().label(played.own)]}
         if played.others:
-            seen[say("Your partner's choice")] = [self.label(played.others[0])]
+            seen[say("Your partner's choice")] = [self.partner().label(played.others[0])]
         return seen
 
     def outcome(self, past: Sequence[Played]) -> Variables:
@@ -95,9 +115,9 @@ class PairTexts(GameTexts):
         their_points = [self.points(played.own, played.others[0])[1] for played in past]
         return {
             "own": self.label(last.own),
-            "theirs": self.label(last.others[0]),
+            "theirs": self.partner().label(last.others[0]),
             "their_points": their_points[-1],
-            "total": math.fsum(played.points for played in past),
-            "unpaid": math.fsum(played.points for played in past if played.taken_over),
+            "total": math.fsum(played.points or 0 for played in past),
+            "unpaid": math.fsum(played.points or 0 for played in past if played.taken_over),
             "their_total": None if self.game.rematched else math.fsum(their_points),
         }

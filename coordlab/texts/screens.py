@@ -1,19 +1,75 @@
-"""The variables of a round's pages, from what one seat knows. `past` is its block so far."""
+"""A round's pages, made from what one seat is shown. `past` is its block so far."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from typing import NamedTuple
 
-from agents.games import LEADER, SHOW_NOTHING
+from agents.definitions import ACTION, BELIEF, MESSAGE
 from coordlab.play.chat import LONGEST_LINE
-from coordlab.texts.game_texts import GameTexts, Played, Variables
+from coordlab.texts.game_texts import Facts, GameTexts, Played, Variables
 from coordlab.texts.language import say, show
 from coordlab.texts.outline import blocks_are_marked, shown_round, shown_total
+from coordlab.texts.study import current_study
+
+_NOTHING = "–"
+_TEMPLATES = {MESSAGE: "lab/Message.html", BELIEF: "lab/Belief.html"}
 
 
-def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
-    """For `lab/Round.html`, and any other page that names the round."""
+class Screen(NamedTuple):
+    template: str
+    variables: Variables
+
+
+def question(texts: GameTexts, past: Sequence[Played], field: str = "") -> Screen:
+    """Asks the game's present question. The form's field is by default the stage's name."""
+    game = texts.game
+    template = _TEMPLATES.get(game.stage, "lab/Decision.html")
+    variables = _frame(texts, past) | _with_table(texts)
+    variables |= {
+        "choice": texts.control(field or game.stage, texts.question(), game.stage != BELIEF),
+        "notes": texts.notes(),
+        "talk": texts.talk(),
+        "leads": game.structure.messages == "leader",
+        "belief_prize": game.belief_prize,
+        "missed_last_round": False,
+    }
+    return Screen(_own_or_ours(texts, "Decision") if game.stage == ACTION else template, variables)
+
+
+def waiting(texts: GameTexts, past: Sequence[Played]) -> Screen:
+    """It never says whose turn it is, since that may depend on something hidden."""
+    return Screen("lab/Waiting.html", _frame(texts, past) | {"started": True, "missed": False})
+
+
+def chat(texts: GameTexts, past: Sequence[Played], label: str) -> Screen:
+    page = {"label": label, "longest_line": LONGEST_LINE, "chat_lines": [], "chat_url": ""}
+    return Screen("lab/Chat.html", _frame(texts, past) | _with_table(texts) | page)
+
+
+def result(texts: GameTexts, past: Sequence[Played]) -> Screen:
+    """The last of `past` is the round that is shown."""
+    variables = {
+        **_frame(texts, past),
+        **_with_table(texts.choosing()),
+        **texts.outcome(past),
+        "result_template": texts.result_template,
+        "seen": texts.seen(past[-1]),
+        "points": past[-1].points,
+    }
+    return Screen(_own_or_ours(texts, "Outcome"), variables)
+
+
+def _own_or_ours(texts: GameTexts, page: str) -> str:
+    """An app has a template of its own if the researcher has added to the page."""
+    own = texts.template(page)
+    return own if (current_study().folder / own).exists() else f"lab/{page}.html"
+
+
+def _frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
     design, game = texts.design, texts.game
     count: Variables = {
-        "round_number": shown_round(design, game.block, game.round),
+        "round_number": shown_round(design, game.position, game.round),
         "periods": shown_total(design, game),
     }
     if count["periods"]:
@@ -26,88 +82,50 @@ def frame(texts: GameTexts, past: Sequence[Played]) -> Variables:
         "title": title,
         "result_title": result_title,
         "place": _place(texts),
+        "known": texts.known(),
+        "network_picture": texts.network(),
+        "past": _history(texts, past) if design.history and past else None,
+    }
+
+
+def _with_table(texts: GameTexts) -> Variables:
+    return {
         "table": texts.table(),
         "table_template": texts.template("table"),
         "choice_template": texts.choice_template,
-        "past": _history(texts, past) if design.history and past else None,
-        "talk": {},
-    }
-
-
-def message(texts: GameTexts, past: Sequence[Played]) -> Variables:
-    control = texts.control("message", say("Your message: what do you intend to choose?"), True)
-    return frame(texts, past) | {"choice": control, "leads": texts.game.messages == LEADER}
-
-
-def chat(texts: GameTexts, past: Sequence[Played], label: str) -> Variables:
-    page = {"label": label, "longest_line": LONGEST_LINE, "chat_lines": [], "chat_url": ""}
-    return frame(texts, past) | page
-
-
-def belief(
-    texts: GameTexts, past: Sequence[Played], said: float | None = None, heard: Sequence[float] = ()
-) -> Variables:
-    return frame(texts, past) | {
-        "choice": texts.control("belief", texts.guess_prompt()),
-        "talk": _talk(texts, said, heard),
-        "belief_prize": texts.game.belief_prize,
-    }
-
-
-def decision(
-    texts: GameTexts, past: Sequence[Played], said: float | None = None, heard: Sequence[float] = ()
-) -> Variables:
-    return frame(texts, past) | {
-        "choice": texts.control("action", texts.prompt(), True),
-        "talk": _talk(texts, said, heard),
-    }
-
-
-def outcome(texts: GameTexts, past: Sequence[Played]) -> Variables:
-    """The last of `past` is the round that is shown."""
-    hidden = texts.game.feedback == SHOW_NOTHING
-    return {
-        **frame(texts, past),
-        **texts.outcome(past),
-        "seen": texts.seen(past[-1]),
-        "points": None if hidden else past[-1].points,
     }
 
 
 def _place(texts: GameTexts) -> str:
-    """The line below the title: the block, whether it is practice, and the seat's role."""
+    """The line below the title: the block, whether it is practice, and who the reader is."""
     facts = []
     if blocks_are_marked(texts.design):
         count = len(texts.design.each_block)
-        facts.append(say("Block {number} of {blocks}", number=texts.game.block, blocks=count))
+        facts.append(say("Block {number} of {blocks}", number=texts.game.position, blocks=count))
     if not texts.block.paid:
         facts.append(say("Practice: these points do not count"))
-    if texts.role:
-        facts.append(say("You have role {role}", role=texts.role))
-    return " · ".join(facts)
-
-
-def _talk(texts: GameTexts, said: float | None, heard: Sequence[float]) -> dict[str, list[str]]:
-    """This round's messages under their headings."""
-    theirs = say("The other {count:member's message|members' messages}", count=len(heard))
-    if texts.game.messages == LEADER:
-        theirs = say("The sender's message")
-    talk = {say("Your message"): [] if said is None else [said], theirs: heard}
-    return {heading: list(map(texts.label, named)) for heading, named in talk.items() if named}
+    return " · ".join([*facts, *texts.place()])
 
 
 def _history(texts: GameTexts, past: Sequence[Played]) -> Variables:
     """The latest round comes first, nearest to the choice."""
-    rows = []
+    rows: list[Facts] = []
+    roles = {texts.game.role, *(played.game.role for played in past)}
     for played in reversed(past):
-        number = shown_round(texts.design, texts.game.block, played.round)
+        number = shown_round(texts.design, texts.game.position, played.round)
         row = {say("Round"): [show(number) + ("*" if played.taken_over else "")]}
-        row |= texts.seen(played)
-        if texts.game.feedback != SHOW_NOTHING:
-            row[say("Your points")] = [show(played.points)]
-        rows.append(row)
+        if len(roles) > 1:
+            row[say("Your role")] = [escape(replace(texts, game=played.game).role_name)]
+        rows.append(row | texts.seen(played))
+    # Rounds differ in what they show, as when a person did not choose in one of them.
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    table = [[row.get(heading, [_NOTHING]) for heading in headings] for row in rows]
+    if texts.game.structure.feedback.points:
+        headings.append(say("Your points"))
+        for cells, played in zip(table, reversed(past), strict=True):
+            cells.append([show(played.points)])
     return {
-        "headings": list(rows[0]),
-        "rows": [list(row.values()) for row in rows],
+        "headings": headings,
+        "rows": table,
         "taken_over": any(played.taken_over for played in past),
     }

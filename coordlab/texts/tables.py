@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from agents import Game
+from coordlab.texts import answers
 from coordlab.texts.language import show
 
 # With more actions than this, a table would not fit a phone, and people get a slider.
@@ -27,15 +28,19 @@ def landmarks(game: Game) -> list[float]:
 
 
 def step(game: Game) -> float:
-    """The slider's grid, counted from the lowest action: 1, or a power of ten that gives at least
-    a hundred steps."""
+    """The slider's step, counted from the lowest answer.
+
+    Where any number will do, it is the power of ten that gives at least a hundred steps.
+    """
     if game.levels:
-        return 1.0
+        return answers.even_step(game.question) or 1.0
     return 10.0 ** math.floor(round(math.log10((game.highest - game.lowest) / 100), 9))
 
 
 def on_grid(game: Game, action: float) -> float:
-    """The nearest action that the slider can reach."""
+    """The nearest answer that a button or the slider can give."""
+    if game.levels:
+        return float(min(game.question.values, key=lambda value: abs(value - action)))
     steps = round((action - game.lowest) / step(game))
     last = math.floor(round((game.highest - game.lowest) / step(game), 6))
     return float(Decimal(str(game.lowest)) + min(steps, last) * Decimal(str(step(game))))
@@ -51,11 +56,24 @@ def formula(terms: list[tuple[float, str]]) -> str:
     return "−" + text[3:] if text.startswith(" − ") else text[3:] or "0"
 
 
-def slider(game: Game) -> dict[str, object]:
-    """Variables for `lab/slider.html`, which also needs a `name`, a `label` and a `given`.
+def slider(game: Game, name: str, label: str) -> dict[str, object]:
+    """Variables for `lab/slider.html`, but for those of its preview."""
+    return {
+        "name": name,
+        "label": label,
+        "limits": "",
+        "range": f'min="{game.lowest}" max="{game.highest}"',
+        "step": str(step(game)),
+        "signed": game.lowest < 0,
+        "in_steps": bool(game.levels),
+    }
 
-    From one landmark to the next, a payoff is a line or a parabola in one's own action. So its
-    values at the landmarks and halfway between them tell the page what any choice would pay.
+
+def preview(game: Game) -> dict[str, object]:
+    """The variables with which a slider shows what the chosen number would pay.
+
+    From one landmark to the next, the payoff must be a line or a parabola in one's own action. Its
+    values at the landmarks and halfway between them then tell the page what any choice would pay.
     """
     marks = landmarks(game)
     halfway = [(left + right) / 2 for left, right in pairwise(marks)]
@@ -63,10 +81,5 @@ def slider(game: Game) -> dict[str, object]:
         [[game.payoff(own, [other]) for own in actions] for other in marks]
         for actions in (marks, halfway)
     )
-    return {
-        "marks": marks,
-        "range": f'min="{game.lowest}" max="{game.highest}"',
-        "step": str(step(game)),
-        "typed_step": "1" if game.levels else "any",
-        "grid": json.dumps({"marks": marks, "payoffs": payoffs, "middles": middles}),
-    }
+    grid = {"marks": marks, "payoffs": payoffs, "middles": middles}
+    return {"marks": marks, "grid": json.dumps(grid)}

@@ -3,9 +3,9 @@
 import re
 from contextlib import chdir, contextmanager
 from html import unescape
-from pathlib import Path
 
 from agents import forms
+from agents.rounds import Round
 from coordlab import Design
 from coordlab.texts import instructions, rendering, screens
 from coordlab.texts.language import speaking
@@ -64,24 +64,33 @@ def handout(design):
     return instructions.handout(texts, design)
 
 
-def a_round(design, game, group, past, said, heard):
-    """A round's pages by name. The last of `past` is this round."""
-    texts = texts_of(design)(design, game, group)
-    *earlier, _ = past
-    pages = {
-        "lab/Message.html": screens.message(texts, earlier),
-        "lab/Belief.html": screens.belief(texts, earlier, said, heard),
-        texts.template("Decision"): screens.decision(texts, earlier, said, heard),
-        texts.template("Outcome"): screens.outcome(texts, past),
-    }
+def played(game, chance, answer=None):
+    """Play one group's round, at random unless `answer(question)` is given.
+
+    Returns the settled round, and every question that was asked.
+    """
+    round, questions = Round(game), []
+    round.make_draws(chance.randrange(1000), 1, 1, 1, range(1, game.players + 1))
+    while not round.complete:
+        seats = range(1, game.players + 1)
+        asked = next(filter(None, map(round.question, seats)))
+        options = asked.actions or [asked.lowest, asked.highest]
+        round.put(asked.stage, asked.seat, answer(asked) if answer else chance.choice(options))
+        questions.append(asked)
+    round.settle()
+    return round, questions
+
+
+def a_round(design, questions, past, group=1):
+    """One seat's pages, by stage and as "result". The last of `past` is this round."""
+    kind, (*earlier, last) = texts_of(design), past
+    shown = {game.stage: screens.question(kind(design, game, group), earlier) for game in questions}
+    shown["result"] = screens.result(kind(design, last.game, group), past)
     facts = instructions.facts(design)
     return {
-        Path(name).stem: rendering.page_alone(name, facts | page) for name, page in pages.items()
+        name: rendering.page_alone(screen.template, facts | screen.variables)
+        for name, screen in shown.items()
     }
-
-
-def review(design, scores, drawn):
-    return rendering.render("lab/review.html", screens.review(design, scores, drawn))
 
 
 def plain(html):

@@ -1,0 +1,108 @@
+"""A formula game's default quiz. Each answer is worked out from the game."""
+
+from collections.abc import Iterator
+
+from agents.definitions import ACTION
+from coordlab.design import Block
+from coordlab.texts.calculator import example_values
+from coordlab.texts.formulas import members, naming
+from coordlab.texts.formulas.payoff_tables import NoTableError, Tables, tables_of
+from coordlab.texts.formulas.quantities import Payoff, Quantity, Value
+from coordlab.texts.formulas.table_words import sides
+from coordlab.texts.language import say
+from coordlab.texts.quiz import QuizQuestion
+
+_MOST_SIDES = 3
+_MOST_GIVEN = 6  # numbers in a question for the calculator
+
+Given = dict[Quantity, Value]
+
+
+def quiz(block: Block) -> list[QuizQuestion]:
+    game, lots = block.game, sides(block)
+    questions = []
+    for seats, payoff in lots[:_MOST_SIDES]:
+        try:
+            cases, hint = _cells(tables_of(payoff, {})), say("Look for these in the table.")
+        except NoTableError:
+            cases, hint = _entries(payoff), say("Enter these in the calculator.")
+        who = ""
+        if len(lots) > 1 and members.roles_of(game, seats):
+            who = say("You have the role {role}.", role=members.short_name(game, _own(payoff)))
+        elif len(lots) > 1:
+            who = say("You are member {seat}.", seat=seats[0])
+        # Two questions with one answer would let a person pass who has not understood.
+        by_answer: dict[float, Given] = {}
+        for case in cases:
+            if (points := payoff.points(case)) is not None:
+                by_answer.setdefault(points, case)
+        best = sorted(by_answer, key=lambda points: points == 0)  # 0 is too easy to guess
+        for points in best[: 2 if len(lots) < _MOST_SIDES else 1]:
+            case = by_answer[points]
+            # Where a case says who is asked, it need not add that the others are not.
+            told = {quantity: value for quantity, value in case.items() if value is not None}
+            told = told if any(q.column != ACTION for q in told) else case
+            given = (
+                say("Suppose this. {case}.", case=naming.suppose(payoff, told, ". "))
+                if told
+                else ""
+            )
+            text = " ".join(filter(None, [who, given, say("How many points do you get?")]))
+            questions.append(QuizQuestion(text, points, hint, recipe=_recipe(payoff, case)))
+    if game.neighbours:
+        text = say("How many neighbours does member {seat} have?", seat=1)
+        questions.append(
+            QuizQuestion(
+                text, len(game.neighbours), say("Read the instructions under “Your task”.")
+            )
+        )
+    return questions
+
+
+def _own(payoff: Payoff) -> list[int]:
+    return members.seats_by_role(payoff.game)[payoff.game.role]
+
+
+def _cells(tables: Tables) -> Iterator[Given]:
+    """Cells of the last and the first table in turn. Those off the diagonal show a mix-up."""
+    grids = list(tables.grids)
+    for number, (row, column) in enumerate(((0.7, 0.3), (0.3, 1), (1, 1), (0, 0), (1, 0)) * 2):
+        grid = grids[0 if number % 2 else -1]
+        down, across = (
+            round(share * (len(marks) - 1))
+            for share, marks in ((row, grid.rows), (column, grid.columns))
+        )
+        axes = {tables.rows: grid.rows[down], tables.columns: grid.columns[across][0]}
+        case = dict(tables.grids[grid][-1])
+        yield case | {quantity: value for quantity, value in axes.items() if quantity}
+
+
+def _entries(payoff: Payoff) -> Iterator[Given]:
+    """The others all give the same answer, so that any figures of them fit together."""
+    if len(payoff.quantities) > _MOST_GIVEN:
+        return
+    for own, others in ((-1, -1), (-1, 0), (0, -1), (0, 0)):
+        case: Given = {}
+        for quantity in payoff.quantities:
+            values = example_values(quantity, 3) or (0.0,)
+            is_answer = bool(quantity.seats)
+            place = (others if quantity.figure else own) if is_answer else len(values) // 2
+            case[quantity] = values[place]
+        yield case
+
+
+def _recipe(payoff: Payoff, case: Given) -> dict[str, object]:
+    """What quiz.toml would say for the same answer. It is empty where that has no way to say it."""
+    given: dict[str, object] = {"seat": payoff.game.seat}
+    for quantity, value in case.items():
+        figure = quantity.figure
+        if value is None:
+            continue
+        if not figure or (figure.column != ACTION and len(figure.seats) == 1):
+            given["own" if quantity.is_own_action else quantity.column] = value
+            continue
+        profile = figure.profile(value)
+        if figure.column != ACTION or "others" in given or not profile or len(set(profile)) > 1:
+            return {}
+        given["others"] = profile[0]
+    return {"answer": "payoff", "given": given}
