@@ -4,17 +4,15 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
-import numpy as np
 from agents.formulas.outcomes import evaluate
 
 from agents import Game
 from agents.definitions import ACTION, Stage
 from agents.formulas.terms import MEMBER, Aggregate, Scalar, Term
-from agents.games import refereed
-from agents.payoffs import condition
+from agents.stages import REFEREE
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import members, naming, plain
-from coordlab.texts.formulas.quantities import ROUND, actions_of, stages_named
+from coordlab.texts.formulas.quantities import ROUND, actions_of, stages_named, when_of
 from coordlab.texts.language import show
 
 _MOST_STRETCHES = 30  # of rounds with the same members
@@ -30,31 +28,33 @@ class NoWordsError(Exception):
     """A formula is of a kind that we cannot put into words."""
 
 
-def when_of(game: Game, stage: Stage) -> Term:
-    return game.payoffs.formulas[f"stages.{_index(game, stage) + 1}.when"].root
-
-
 def is_asked(game: Game, stage: Stage, seat: int, rounds: Iterable[int]) -> bool | None:
     """None if the game's table does not tell, or if it differs between the rounds."""
     if stage.who is not None and seat not in stage.who:
         return False
     if not stage.when:
         return True
-    root = when_of(game, stage)
-    cells = (
-        game.table[game.structure.column(str(part.value)), game.first + (part.seat or seat) - 1]
-        for part in root.parts
-        if isinstance(part, Scalar)
-    )
-    if root.uses("aggregate", "own", "plays") or any(map(math.isnan, cells)):
-        return None
-    truth = refereed(game.blanked()._replace(table=game.table, first=game.first, seat=seat))
-    with np.errstate(all="ignore"):
-        verdicts = {
-            bool(condition(truth._replace(round=round), _index(game, stage)))
-            for round in (rounds if root.uses(ROUND) else [game.round])
-        }
+    root, reader = when_of(game, stage), game._replace(seat=seat, viewer=REFEREE)
+    each = rounds if root.uses(ROUND) else [game.round]
+    verdicts = {_holds(root, reader._replace(round=round)) for round in each}
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _holds(term: Term, game: Game) -> bool | None:
+    """One false half settles an `and`, and one true half an `or`, whatever the other half is."""
+    if term.operation == "either":
+        test, then, otherwise = term.arguments
+        verdict = _holds(test, game)
+        if_true = True if then == test else _holds(then, game)
+        if_false = False if otherwise == test else _holds(otherwise, game)
+        if verdict is None:
+            return if_true if if_true == if_false else None
+        return if_true if verdict else if_false
+    scalars = (part for part in term.parts if isinstance(part, Scalar))
+    is_open = any(math.isnan(evaluate(scalar, game, {})) for scalar in scalars)
+    if is_open or term.uses("aggregate", "own", "plays"):
+        return None
+    return bool(evaluate(term, game, {}))
 
 
 def who_is_asked(game: Game, stage: Stage, rounds: range) -> list[str]:
@@ -68,13 +68,10 @@ def who_is_asked(game: Game, stage: Stage, rounds: range) -> list[str]:
             plain.capital(plain.say("{who} {count:chooses|choose}.", who=who, count=len(seats)))
         ]
     test = _test(game, when_of(game, stage), seats[0])
-    sentence = plain.say(
-        "{who} {count:chooses|choose}, but only if this holds: {test}.",
-        who=who,
-        count=len(seats),
-        test=test,
-    )
-    return [plain.capital(sentence)]
+    return [
+        plain.say("Who may be asked: {who}.", who=who),
+        plain.say("A member is asked only if this holds: {test}.", test=test),
+    ]
 
 
 def constant(game: Game, term: Term) -> float | None:
@@ -83,10 +80,6 @@ def constant(game: Game, term: Term) -> float | None:
     if term.uses(*varying) or any(part.operation.startswith("draw_") for part in term.parts):
         return None
     return evaluate(term, game, {})
-
-
-def _index(game: Game, stage: Stage) -> int:
-    return game.structure.definition.stages.index(stage)
 
 
 def _by_round(game: Game, stage: Stage, rounds: range) -> list[str]:

@@ -177,7 +177,7 @@ def _sharing(game: Game, draw: Draw, one_block: bool) -> list[str]:
     elif _is_random(root):
         whose = plain.say("It is drawn separately for each member.")
     else:
-        whose = plain.say("Each member has their own.")
+        whose = plain.say("Each member has their own.") if draw.shown == "never" else ""
     if not _is_random(root):
         return [whose]
     if draw.every == "round":

@@ -10,6 +10,7 @@ from agents.payoffs import advice_column
 from coordlab.texts import answers
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import members, plain
+from coordlab.texts.formulas.others import COMBINATION, MATCHES, has_words
 from coordlab.texts.formulas.quantities import (
     ROUND,
     Payoff,
@@ -103,10 +104,15 @@ def value_word(game: Game, quantity: Quantity, value: Value) -> str:
         return show(value)
     if not (figure and quantity.sums_up):
         return word(game, quantity.column, (*quantity.seats, game.seat)[0], value)
+    if quantity.bundle and figure.function == COMBINATION:
+        chosen = quantity.bundle.combinations[int(value)]
+        return plain.listed(word(game, ACTION, figure.seats[0], action) for action in chosen)
     if pair := _counted_pair(game, figure):
         total = value * (len(figure.answers) if figure.function == "mean" else 1)
         first, second = pair.values
         return show(round((total - first * len(figure.answers)) / (second - first)))
+    if pair := _any_or_all(game, figure):
+        return plain.say("Yes") if value == pair.highest else plain.say("No")
     if figure.function in ("min", "max", "median") and not figure.term:
         return word(game, figure.column, (*figure.seats, game.seat)[0], value)
     return show(value)
@@ -121,7 +127,7 @@ def suppose(payoff: Payoff, values: Mapping[Quantity, Value], between: str = "; 
 def legend(game: Game, quantity: Quantity) -> str:
     """What a reader must know to make sense of a figure."""
     figure = quantity.figure
-    if not (figure and quantity.sums_up) or draw_named(game, figure.column):
+    if not (figure and quantity.sums_up) or quantity.bundle or draw_named(game, figure.column):
         return ""
     who = "" if figure.sure else plain.say("Only the members who are asked count.")
     return f"{who} {_numbers_behind_labels(game, figure)}".strip()
@@ -130,7 +136,7 @@ def legend(game: Game, quantity: Quantity) -> str:
 def _numbers_behind_labels(game: Game, figure: Figure) -> str:
     actions = actions_of(game, figure.column, figure.seats[0])
     is_count = figure.test or figure.function == "count" or _counted_pair(game, figure)
-    if is_count or not actions.labels:
+    if is_count or _any_or_all(game, figure) or not actions.labels:
         return ""
     pairs = (f"{answers.word(actions, v, figure.column)} = {show(v)}" for v in actions.values)
     return plain.say("For this, the options count as numbers: {list}.", list=plain.listed(pairs))
@@ -153,27 +159,50 @@ def _kind_of_member(payoff: Payoff, name: str, seat: int) -> str:
     return ", ".join(kinds) or plain.say("other member")
 
 
-def _counted_pair(game: Game, figure: Figure) -> Actions | None:
-    """The two labelled answers of a sum or a mean that is better told as a count of the second."""
-    stages = stages_named(game, figure.column)
-    if figure.function not in ("sum", "mean") or figure.term or not (stages and figure.seats):
+def _labelled_pair(game: Game, figure: Figure) -> Actions | None:
+    """The answers that the figure is taken over, if they are two with labels."""
+    if figure.term or draw_named(game, figure.column):
         return None
     offered = {actions_of(game, figure.column, seat) for seat in figure.seats}
     pair = offered.pop()
-    if offered or len(pair.labels) != 2:
+    return pair if not offered and len(pair.labels) == 2 else None
+
+
+def _counted_pair(game: Game, figure: Figure) -> Actions | None:
+    """Their sum or mean is better told as a count of the second."""
+    if figure.function not in ("sum", "mean") or not (pair := _labelled_pair(game, figure)):
         return None
-    all_answer = not any(stage.when for stage in stages)
+    all_answer = not any(stage.when for stage in stages_named(game, figure.column))
     return pair if all_answer or (figure.function == "sum" and not pair.lowest) else None
+
+
+def _any_or_all(game: Game, figure: Figure) -> Actions | None:
+    """Their highest tells whether anyone chose the second, and their lowest whether all did."""
+    return _labelled_pair(game, figure) if figure.function in ("min", "max") else None
 
 
 def _figure_name(game: Game, figure: Figure) -> str:
     among, name = _among(game, figure), figure.column
     seat = (*figure.seats, game.seat)[0]
-    if figure.function == "count":
+    if not has_words(figure):
+        return plain.say("The figure that the instructions describe")
+    if figure.function == MATCHES:
+        text = plain.say("How many {among} choose the same as you", among=among)
+    elif figure.function == COMBINATION:
+        text = plain.say("The choices {among}, in any order", among=among)
+    elif figure.function == "count":
         text = plain.say("How many {among} are asked", among=among)
     elif pair := _counted_pair(game, figure):
         answer = answers.word(pair, pair.highest, name)
         text = plain.say("How many {among} choose {answer}", among=among, answer=answer)
+    elif pair := _any_or_all(game, figure):
+        answer = answers.word(pair, pair.highest, name)
+        if figure.function == "max":
+            text = plain.say("Whether anyone {among} chooses {answer}", among=among, answer=answer)
+        else:
+            text = plain.say(
+                "Whether everyone {among} chooses {answer}", among=among, answer=answer
+            )
     elif figure.test and figure.function == "mean":
         answer = _passing(game, figure, seat)
         text = plain.say("The share {among} who choose {answer}", among=among, answer=answer)

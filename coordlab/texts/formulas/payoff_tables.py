@@ -14,17 +14,13 @@ import numpy as np
 
 from agents import Game
 from agents.definitions import ACTION
-from agents.formulas.terms import Scalar
 from coordlab.texts.formulas import conditions, members
 from coordlab.texts.formulas.quantities import (
     ROUND,
     Payoff,
     Quantity,
     Value,
-    answer_quantity,
     draw_named,
-    has_words,
-    own_quantity,
     stage_for,
 )
 
@@ -34,7 +30,6 @@ _MOST_ROWS = _MOST_COLUMNS = 21
 _MOST_CELLS = 1000  # that are worked out to see whether neighbouring columns are the same
 _FEW_ROWS, _MOST_COLUMNS_OF_FEW_ROWS = 4, 40
 _SAMPLED_ROWS, _SAMPLED_COLUMNS = 11, 6
-_MOST_DECIDING_VALUES = 4
 
 Case = tuple[tuple[Quantity, Value], ...]
 Cells = tuple[tuple[float | None, ...], ...]  # None where the formula has no value
@@ -84,11 +79,11 @@ def may_be_missing(payoff: Payoff, quantity: Quantity, case: Case = ()) -> bool:
 
 def sample(quantity: Quantity, count: int) -> tuple[float, ...]:
     """Some of its values, evenly spread from the lowest to the highest."""
-    values = quantity.values
+    values, marks = quantity.values, np.linspace(quantity.lowest, quantity.highest, count)
     if not values:
-        return tuple(np.linspace(quantity.lowest, quantity.highest, count).round(9).tolist())
-    places = np.linspace(0, len(values) - 1, min(count, len(values))).round().astype(int)
-    return tuple(values[place] for place in places)
+        return tuple(marks.round(9).tolist())
+    nearest = (values[np.abs(np.array(values) - mark).argmin()] for mark in marks)
+    return values if len(values) <= count else tuple(dict.fromkeys(nearest))
 
 
 @lru_cache(4096)
@@ -101,15 +96,15 @@ def _tables_or_reason(payoff: Payoff, known: Case) -> Tables | str:
 
 def _tables(payoff: Payoff, known: Case) -> Tables:
     unknown = [quantity for quantity in payoff.quantities if quantity not in dict(known)]
-    if not all(map(has_words, unknown)):
-        raise NoTableError("it uses a figure of the others for which we have no words")
     rows, columns = _axes(payoff, unknown)
     rest = [quantity for quantity in unknown if quantity not in (rows, columns)]
     for quantity in rest:
-        if not quantity.values:
+        if not quantity.values and quantity.column != ACTION:
             raise NoTableError(f"it depends on {quantity.column}, which has too many values")
-    if not known:
-        rest = [*_deciding(payoff), *rest]
+    choices = [quantity for quantity in rest if quantity.column == ACTION]
+    if len(choices) > 1 or not all(quantity.values for quantity in choices):
+        raise NoTableError("it depends on the single choices of several others")
+    rest = [*(quantity for quantity in payoff.deciding if quantity not in dict(known)), *rest]
     if math.prod(len(quantity.values) for quantity in rest) > _MOST_CASES:
         raise NoTableError(f"it would take more than {MOST_TABLES} tables")
     grids: dict[Grid, list[Case]] = {}
@@ -139,22 +134,6 @@ def _axes(payoff: Payoff, unknown: list[Quantity]) -> tuple[Quantity | None, Qua
     if columns and not math.isfinite(columns.highest - columns.lowest):
         raise NoTableError(f"it depends on {columns.column}, which has no lowest or highest value")
     return rows, columns
-
-
-def _deciding(payoff: Payoff) -> list[Quantity]:
-    """Earlier answers and draws that the payoff does not use, but that decide who chooses."""
-    game = payoff.game
-    stage = stage_for(game, ACTION, game.seat)
-    parts = conditions.when_of(game, stage).parts if stage and stage.when else ()
-    used = {quantity.column for quantity in payoff.quantities}
-    found = [
-        answer_quantity(game, str(part.value), part.seat)
-        if part.seat
-        else own_quantity(game, str(part.value), payoff.rounds)
-        for part in parts
-        if isinstance(part, Scalar) and part.value not in used
-    ]
-    return [quantity for quantity in found if 0 < len(quantity.values) <= _MOST_DECIDING_VALUES]
 
 
 def _grid(

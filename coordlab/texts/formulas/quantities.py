@@ -1,7 +1,7 @@
 """The numbers of a round on which a seat's payoff depends: draws, answers and figures of them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -10,13 +10,15 @@ from agents.formulas.figures import Figure, figures_of, payoff_given, scalars_of
 
 from agents import Game
 from agents.definitions import ACTION, Actions, Draw, Stage
-from agents.formulas.terms import MEMBER
+from agents.formulas.terms import MEMBER, Scalar, Term
 from agents.games import BEFORE_THE_ROUND
 from agents.payoffs import PAYOFF_DECIMALS
 from coordlab.design import Block
+from coordlab.texts.formulas.others import ONE_ANSWER, Bundle, bundled, has_words, with_words
 from coordlab.texts.game_texts import before_the_round
 
-ROUND, ONE_ANSWER = "round", "answer"
+ROUND = "round"
+_MOST_DECIDING_VALUES = 4
 
 # None stands for an answer that was not asked for, or for the figure of a set that is empty.
 Value = float | None
@@ -30,6 +32,7 @@ class Quantity:
     highest: float
     figure: Figure | None = None  # if it is about other seats
     seats: tuple[int, ...] = ()  # whose answers it is about
+    bundle: Bundle | None = None
 
     @property
     def is_own_action(self) -> bool:
@@ -53,19 +56,24 @@ class Payoff:
     rounds: range  # that the block may have
     of_one_round: bool  # whether it goes by who is asked in the game's round, and not in any
     quantities: tuple[Quantity, ...]
+    # Draws and earlier answers that the payoff does not use, but that decide if the seat chooses.
+    deciding: tuple[Quantity, ...]
 
     def points(self, values: Mapping[Quantity, Value]) -> float | None:
         """None where the formula has no value."""
-        own, figures, scalars, game = math.nan, {}, {}, self.game.blanked()
+        chosen = next((values[each] for each in self.quantities if each.is_own_action), None)
+        own, game = math.nan if chosen is None else chosen, self.game.blanked()
+        figures: dict[Figure, float] = {}
+        scalars: dict[str, float] = {}
         for quantity in self.quantities:
             value = values[quantity]
-            if figure := quantity.figure:
+            if quantity.bundle:
+                figures |= quantity.bundle.actions(value or 0, own)
+            elif figure := quantity.figure:
                 figures[figure] = figure.of(()) if value is None else value
             elif quantity.column == ROUND:
                 game = game._replace(round=int(value or 1))
-            elif quantity.is_own_action:
-                own = math.nan if value is None else value
-            else:
+            elif not quantity.is_own_action:
                 scalars[quantity.column] = math.nan if value is None else value
         points = payoff_given(game, own, figures, scalars)
         return round(points, PAYOFF_DECIMALS) if math.isfinite(points) else None
@@ -83,30 +91,60 @@ def payoff_of(block: Block, seat: int, round: int | None = None) -> Payoff:
 @lru_cache(1024)
 def _payoff_of(game: Game, most_rounds: int, of_one_round: bool) -> Payoff:
     game, rounds = game.blanked(), range(1, most_rounds + 1)
-    found = [own_quantity(game, name, rounds) for name in scalars_of(game)]
-    if game.payoffs.payoff_formula(game.role).root.uses(ROUND):
-        found.append(Quantity(ROUND, tuple(rounds), 1, most_rounds))
-    if stage_for(game, ACTION, game.seat):
-        found.append(own_quantity(game, ACTION, rounds))
-    for figure in figures_of(game, by_round=of_one_round):
-        ends = figure.lowest, figure.highest
-        found.append(Quantity(figure.column, figure.values, *ends, figure, figure.seats))
+    formula, figures = game.payoffs.payoff_formula(game.role), figures_of(game, of_one_round)
+    own = [*scalars_of(game), *([ACTION] if stage_for(game, ACTION, game.seat) else [])]
+    own += [each.column for each in figures if each.with_own and not has_words(each)]
+    found = [own_quantity(game, name, rounds) for name in dict.fromkeys(own)]
+    found += [Quantity(ROUND, tuple(rounds), 1, most_rounds)] if formula.root.uses(ROUND) else []
+    found += _of_others(game, list(with_words(figures)))
     order = [ROUND, *(each.name for each in (*game.structure.draws, *game.structure.stages))]
     found.sort(key=lambda quantity: order.index(quantity.column))
-    return Payoff(game, rounds, of_one_round, tuple(found))
+    return Payoff(game, rounds, of_one_round, tuple(found), _deciding(game, found, rounds))
+
+
+def _of_others(game: Game, figures: list[Figure]) -> Iterator[Quantity]:
+    actions = [figure for figure in figures if figure.column == ACTION]
+    are_single = all(figure.function == ONE_ANSWER for figure in actions)
+    if are_single and (bundle := bundled(game, actions)):
+        values, figure = bundle.values, bundle.figure
+        yield Quantity(ACTION, values, values[0], values[-1], figure, figure.seats, bundle)
+        figures = [figure for figure in figures if figure.column != ACTION]
+    yield from map(_of_figure, figures)
+
+
+def _of_figure(figure: Figure) -> Quantity:
+    ends = figure.lowest, figure.highest
+    return Quantity(figure.column, figure.values, *ends, figure, figure.seats)
+
+
+def _deciding(game: Game, used: list[Quantity], rounds: range) -> tuple[Quantity, ...]:
+    stage = stage_for(game, ACTION, game.seat)
+    parts = when_of(game, stage).parts if stage and stage.when else ()
+    columns = {quantity.column for quantity in used}
+    found = [
+        answer_quantity(game, str(part.value), part.seat)
+        if part.seat
+        else own_quantity(game, str(part.value), rounds)
+        for part in parts
+        if isinstance(part, Scalar) and part.value not in columns
+    ]
+    return tuple(each for each in found if 0 < len(each.values) <= _MOST_DECIDING_VALUES)
 
 
 def guessed(payoff: Payoff) -> Quantity | None:
     """What the seat's guess is scored against, if it is asked for one."""
     game, scored = payoff.game, payoff.game.payoffs.program.figure
-    of_actions = (q for q in payoff.quantities if q.figure and q.column == ACTION)
-    quantity = next(of_actions, None)
-    if not (game.beliefs and quantity and quantity.figure and stage_for(game, ACTION, game.seat)):
+    if not (game.beliefs and stage_for(game, ACTION, game.seat)):
         return None
-    if not quantity.sums_up and scored.body == MEMBER:
-        return quantity
-    figure = replace(quantity.figure, function=scored.function, body=scored.body, with_own=False)
-    return replace(quantity, figure=figure)
+    figure = next(each for each in figures_of(game, by_round=False) if each.column == ACTION)
+    if figure.function != ONE_ANSWER or scored.body != MEMBER:
+        figure = replace(figure, function=scored.function, body=scored.body, with_own=False)
+    return _of_figure(figure)
+
+
+def when_of(game: Game, stage: Stage) -> Term:
+    number = game.structure.definition.stages.index(stage) + 1
+    return game.payoffs.formulas[f"stages.{number}.when"].root
 
 
 def own_quantity(game: Game, name: str, rounds: range) -> Quantity:
@@ -156,22 +194,17 @@ def known_values(payoff: Payoff, game: Game) -> dict[Quantity, Value]:
     if game.step == BEFORE_THE_ROUND:
         return {}
     known: dict[Quantity, Value] = {}
-    for quantity in payoff.quantities:
+    for quantity in (*payoff.deciding, *payoff.quantities):
         name, figure = quantity.column, quantity.figure
         if name == ROUND:
             known[quantity] = game.round
             continue
         seats = quantity.seats or (game.seat,)
         seats += (game.seat,) if figure and figure.with_own else ()
-        if all(game.structure.sees(game.seat, seat, name, game.step) for seat in seats):
+        sees = (game.structure.sees(game.seat, seat, name, game.step) for seat in seats)
+        if all(sees) and not quantity.bundle:
             given = [value for seat in seats if (value := game.value(name, seat)) is not None]
             # Where no `when` explains a gap, the answer is only yet to come.
             if len(given) == len(seats) or any(s.when for s in stages_named(game, name)):
                 known[quantity] = (figure.of(given) if figure else given[0]) if given else None
     return known
-
-
-def has_words(quantity: Quantity) -> bool:
-    """Whether we can name it. We cannot name, say, the sum of the others' squared answers."""
-    figure = quantity.figure
-    return not (figure and figure.term) or bool(figure.test and figure.function in ("sum", "mean"))

@@ -39,9 +39,7 @@ def quiz(block: Block) -> list[QuizQuestion]:
         best = sorted(by_answer, key=lambda points: points == 0)  # 0 is too easy to guess
         for points in best[: 2 if len(lots) < _MOST_SIDES else 1]:
             case = by_answer[points]
-            # Where a case says who is asked, it need not add that the others are not.
-            told = {quantity: value for quantity, value in case.items() if value is not None}
-            told = told if any(q.column != ACTION for q in told) else case
+            told = _told(payoff, case)
             given = (
                 say("Suppose this. {case}.", case=naming.suppose(payoff, told, ". "))
                 if told
@@ -57,6 +55,18 @@ def quiz(block: Block) -> list[QuizQuestion]:
             )
         )
     return questions
+
+
+def _told(payoff: Payoff, case: Given) -> Given:
+    """Where an earlier step leaves people out and so settles the points, it alone is named."""
+    earlier = {quantity: value for quantity, value in case.items() if quantity.column != ACTION}
+    if not earlier or None not in case.values():
+        return case
+    try:
+        grid, *others = tables_of(payoff, earlier).grids
+    except NoTableError:
+        return case
+    return case if others or grid.flat is None else earlier
 
 
 def _own(payoff: Payoff) -> list[int]:
@@ -101,7 +111,7 @@ def _recipe(payoff: Payoff, case: Given) -> dict[str, object]:
         if not figure or (figure.column != ACTION and len(figure.seats) == 1):
             given["own" if quantity.is_own_action else quantity.column] = value
             continue
-        profile = figure.profile(value)
+        profile = None if quantity.bundle else figure.profile(value)
         if figure.column != ACTION or "others" in given or not profile or len(set(profile)) > 1:
             return {}
         given["others"] = profile[0]

@@ -9,8 +9,9 @@ from agents import Game
 from coordlab.design import Block, Design
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import conditions, draws, members, naming, network, plain, steps
+from coordlab.texts.formulas.others import has_words
 from coordlab.texts.formulas.payoff_tables import MOST_TABLES, NoTableError, tables_of
-from coordlab.texts.formulas.quantities import guessed, has_words
+from coordlab.texts.formulas.quantities import guessed
 from coordlab.texts.formulas.table_words import sides
 from coordlab.texts.outline import blocks_are_marked
 
@@ -103,14 +104,14 @@ def counts_rounds_apart(design: Design, game: Game) -> bool:
 
 def unstated(block: Block) -> Iterator[str]:
     """For the experimenter, in English."""
-    game, count = block.game, 0
-    for _, payoff in sides(block):
-        if (guess := guessed(payoff)) and not has_words(guess):
+    game, lots, count = block.game, sides(block), 0
+    for _, payoff in lots:
+        if (guess := guessed(payoff)) and guess.figure and not has_words(guess.figure):
             yield "We have no words for the figure that people are asked to guess."
         try:
             count += len(tables_of(payoff, {}).grids)
         except NoTableError as reason:
-            whose = f" of the role {payoff.game.role}" if payoff.game.role else ""
+            whose = f" of the role {payoff.game.role}" if payoff.game.role and lots[1:] else ""
             yield f"No table can state the payoff{whose}, because {reason}."
     if count > _MOST_TABLES_IN_ALL:
         yield f"The payoffs differ so much between seats that they would take {count} tables."

@@ -73,7 +73,7 @@ def _shown_to(game: Game, stage: Stage, sees: Pairs, asked: Pairs, when: str) ->
         return bool((sees == asked & pairs).all())
 
     if is_just(asked):
-        return plain.say("{when}, this is shown to all members.", when=when)
+        return plain.say("{when}, all members see what was chosen.", when=when)
     if definition.neighbours and is_just(pairs_of(definition, "neighbours", size)):
         return plain.say(
             "{when}, each member sees only what their neighbours chose here.", when=when
@@ -90,7 +90,7 @@ def _shown_to(game: Game, stage: Stage, sees: Pairs, asked: Pairs, when: str) ->
     viewers = sees.any(axis=1)
     if is_just(viewers[:, None]):
         who = members.full_name(game, (np.flatnonzero(viewers) + 1).tolist())
-        return plain.say("{when}, this is shown to: {who}.", when=when, who=who)
+        return plain.say("{when}, what was chosen is shown to: {who}.", when=when, who=who)
     if is_just(last_asked[:, None] > asked_here):
-        return plain.say("{when}, this is shown to the members whose turn comes later.", when=when)
-    return plain.say("{when}, this is shown to some of the other members.", when=when)
+        return plain.say("{when}, those whose turn comes later see what was chosen.", when=when)
+    return plain.say("{when}, some of the other members see what was chosen.", when=when)

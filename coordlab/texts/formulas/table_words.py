@@ -74,7 +74,8 @@ def _table(
 ) -> Variables:
     game, rows, columns = payoff.game, tables.rows, tables.columns
     shown = {quantity: value for quantity, value in known.items() if quantity.column != ROUND}
-    cases = [naming.suppose(payoff, shown), _cases(payoff, tables.grids[grid])]
+    cases = [naming.suppose(payoff, shown)]
+    cases += [_cases(payoff, tables.grids[grid])] if len(tables.grids) > 1 else []
     case = escape("; ".join(filter(None, cases)))
     if grid.flat is not None:
         return {"case": case, "flat": show(grid.flat)}
