@@ -1,22 +1,23 @@
 """What participants are told, read as they read it, against the play of generated designs."""
 
 import json
+import random
 import re
 import statistics
 from html import unescape
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import example, given, reject, settings
 from hypothesis import strategies as st
 
-from agents import forms, rounds
+from agents import Game, forms
+from agents.rounds import Round
 from coordlab import InputError, load_design
 from coordlab.play.schedule import Schedule
 from coordlab.texts.game_texts import Played
-from coordlab.texts.tables import landmarks, slider
+from coordlab.texts.tables import landmarks, preview
 from tests.support import reader
 from tests.support.reader import cells, number, numbers, plain, rows
 
@@ -119,15 +120,13 @@ def courses(design, block):
 
 def a_block(design, block):
     """Participant 1's last round of a block that is played at random, and what led up to it."""
-    chance, past = np.random.default_rng(block), []
+    chance, past = random.Random(block), []
     for group in next(courses(design, block))[1]:
         game = group.game(1)
-        actions, named = chance.choice(landmarks(game), (2, game.players)).tolist()
-        points = rounds.settle(game, actions).payoffs
-        own = game.seat - 1
-        past.append(Played(game.round, actions[own], rounds.feedback(game, actions), points[own]))
-    sent = [m if rounds.speaks(game._replace(seat=s)) else None for s, m in enumerate(named, 1)]
-    return (game, group.number, past, sent[own], rounds.heard(game, sent)), actions, points
+        round, questions = reader.played(game, chance, lambda game: chance.choice(landmarks(game)))
+        past.append(Played(round.seen_by(game.seat)))
+    own = [question for question in questions if question.seat == game.seat]
+    return (own, past, group.number), round
 
 
 def everything(read, design, language="en"):
@@ -214,18 +213,24 @@ def test_examples_formula_and_quiz_agree_with_the_table(read, design):
 @given(design=designs())
 def test_a_rounds_pages_show_what_is_paid_and_no_more_than_the_feedback(read, design):
     for block in design.each_block:
-        seat, actions, payoffs = a_block(design, block.number)
-        game, _, past, said, heard = seat
+        seat, round = a_block(design, block.number)
+        (*_, game), past, _ = seat
+        actions, payoffs, messages = (
+            [round.get(name, member) for member in range(1, game.players + 1)]
+            for name in ("action", "payoff", "message")
+        )
+        said = messages.pop(game.seat - 1)
+        heard = [message for message in messages if message is not None]
         pages = read(reader.a_round, design, *seat)
-        result = {heading: shown for heading, *shown in rows(pages["Outcome"], "result")}
-        history = rows(pages["Decision"], "history")
+        result = {heading: shown for heading, *shown in rows(pages["result"], "result")}
+        history = rows(pages["action"], "history")
         assert len(history) == (len(past) if design.history and len(past) > 1 else 0)
-        assert (" of " in plain(pages["Decision"])[:14]) != bool(design.continuation)
-        assert len(rows(pages["Decision"], "result")) == (said is not None) + bool(heard)
+        assert (" of " in plain(pages["action"])[:14]) != bool(design.continuation)
+        assert len(rows(pages["action"], "result")) == (said is not None) + bool(heard)
         if block.design.feedback == "none":
             assert len(result) == 1 and all(len(row) == 2 for row in history)
             continue
-        table, own = cells(pages["Decision"]), game.seat - 1
+        table, own = cells(pages["action"]), game.seat - 1
         if design.app == "min_effort":
             (heading,) = (heading for heading in result if "in your group" in heading)
             (column,) = result[heading]
@@ -253,19 +258,21 @@ def test_the_words_are_neutral_and_grammatical_and_each_language_is_whole(read, 
 
 @pytest.mark.parametrize("statistic", ["minimum", "median", "maximum"])
 def test_the_sliders_grid_gives_what_any_choice_pays(statistic):
-    game = forms.order_statistic(
+    definition = forms.order_statistic(
         lowest=-1, highest=3, benefit=2, cost=1, penalty=0.7, statistic=statistic, continuous=True
     )
-    grid = json.loads(slider(game)["grid"])
+    game = Game.of(definition, players=3)
+    grid = json.loads(preview(game)["grid"])
     for other, ends, middles in zip(grid["marks"], grid["payoffs"], grid["middles"], strict=True):
         for (left, right), (a, b), middle in zip(
             pairwise(grid["marks"]), pairwise(ends), middles, strict=True
         ):
             previewed = a + 0.3 * (b - a) + 4 * 0.3 * 0.7 * (middle - (a + b) / 2)
-            paid = rounds.settle(
-                game._replace(players=3), [left + 0.3 * (right - left), other, other]
-            )
-            assert previewed == pytest.approx(paid.payoffs[0])
+            round = Round(game)
+            for seat, action in enumerate([left + 0.3 * (right - left), other, other], 1):
+                round.put("action", seat, action)
+            round.settle()
+            assert previewed == pytest.approx(round.get("payoff", 1))
 
 
 def test_treatments_open_with_the_same_words_and_only_the_experimenter_sees_their_names(read):
@@ -279,7 +286,7 @@ def test_treatments_open_with_the_same_words_and_only_the_experimenter_sees_thei
     assert "treatment is bonus" in cover and "bonus" not in sheets and "650" in sheets
 
 
-def test_a_kind_of_game_from_outside_is_told_by_its_form(read):
+def test_a_kind_of_game_from_outside_gets_the_pages_of_its_payoffs(read):
     told = read(reader.before_play, reader.WeakLink(participants=3, group_size=3, stake=5))
     assert "a whole number from 0 to 2" in plain(told[1])
     assert cells(told[1])["2", "0"] == [-6]
@@ -292,3 +299,41 @@ def test_money_is_in_the_currency_given_even_where_otree_counts_points(own_study
     with reader.reader(own_study) as read:
         assert "You receive $5.10 for coming" in plain(read(reader.before_play, design)[1])
         assert "5,10 €" in plain(read(reader.before_play, design, "EUR", language="de")[1])
+
+
+def test_people_learn_on_the_real_table_unless_costs_are_dealt(read):
+    real = read(reader.before_play, load_design("van_huyck"))
+    assert "practice" not in real[1] and cells(real[1])["7", "7"] == [1.3]
+    assert [question.answer for question in real["quiz"]] == pytest.approx([0.6, 1.0])
+    dealt = read(reader.before_play, load_design("min_effort"))
+    assert "for practice only" in dealt[1] and cells(dealt[1])["7", "7"] == [4 * 7 - 2 * 7 + 11]
+
+
+def test_each_side_of_a_rectangular_matrix_has_its_own_actions(read):
+    design = load_design(EXAMPLES / "rectangular_matrix.toml", beliefs=True, messages="intent")
+    assert "Up, Down in role 1; Left, Middle, Right in role 2" in plain(
+        read(reader.before_play, design)[1]
+    )
+    round, questions = reader.played(design.rules, random.Random(), lambda game: game.highest)
+    own = [game for game in questions if game.seat == 2]
+    pages = read(reader.a_round, design, own, [Played(round.seen_by(2))])
+    assert re.findall(r'data-key="(\w+)"', pages["belief"]) == ["Up", "Down"]
+    assert re.findall(r'data-key="(\w+)"', pages["action"]) == ["Left", "Middle", "Right"]
+    assert cells(pages["belief"]) == cells(pages["action"])
+    assert cells(pages["action"])["Middle", "Down"] == [90, 60]
+    assert [shown for _, shown in rows(pages["action"], "result")] == ["Right", "Down"]
+    assert rows(pages["result"], "result")[1] == ["Choice", "Right", "Down"]
+
+
+def test_strangers_and_blocks_in_random_order_are_told_as_such(read):
+    told = read(reader.before_play, load_design(EXAMPLES / "perfect_strangers.toml"))
+    assert "never have the same partner twice" in told[1] and "more than once" not in told[1]
+    told = read(reader.before_play, load_design(EXAMPLES / "matching_by_block.toml"))
+    assert "stay the same within it" in told[1] and "for every round" in told[2]
+    design = load_design(EXAMPLES / "random_order.toml")
+    text = plain(read(reader.before_play, design)[1])
+    assert "Block 1 has 2 rounds" in text and "Block 2" not in text and "drawn at random" in text
+    game = design.each_block[3].game.at_position(2)
+    round, (question, _) = reader.played(game, random.Random())
+    pages = read(reader.a_round, design, [question], [Played(round.seen_by(1))])
+    assert all("Block 2 of 4" in page for page in pages.values())

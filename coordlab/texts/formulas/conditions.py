@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
-from agents.formulas.outcomes import evaluate
-
 from agents import Game
 from agents.definitions import ACTION, Stage
+from agents.formulas.outcomes import evaluate
 from agents.formulas.terms import MEMBER, Aggregate, Scalar, Term
 from agents.stages import REFEREE
 from coordlab.texts import wording_names as names
