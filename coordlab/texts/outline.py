@@ -104,7 +104,7 @@ def _news(design: Design, block: Block, changed: tuple[str, ...]) -> str:
     subjects = {
         say("the roles"): {"seats"},
         say("who is whose neighbour"): {"network"},
-        say("the numbers that the computer sets"): {"draws"},
+        say("the values that the computer sets"): {"draws"},
         say("the steps of a round"): {"stages"},
         say("the size of your group"): {"group_size"},
         say("how groups are drawn"): {"matching"},
@@ -114,7 +114,7 @@ def _news(design: Design, block: Block, changed: tuple[str, ...]) -> str:
     }
     payoff_keys = {*design.payoff_keys, *block.design.payoff_keys}.difference(*subjects.values())
     if "payoff" in payoff_keys:  # a formula may have no table, and its parameters have many uses
-        payoffs = say("the numbers in the rules or the points")
+        payoffs = say("the points or other values in the rules")
     else:
         payoffs = (
             say("the payoff table") if len(set(block.costs)) == 1 else say("the payoff tables")

@@ -122,7 +122,7 @@ def test_stated_chances_are_those_of_the_draws(read):
         ({"value": "pick(1, 1, 2)"}, "1 (chance 2 in 3) or 2 (chance 1 in 3)"),
         ({"value": "pick(plan)"}, "It is 2, 4 or 7, each with the same chance"),
         ({"value": "plan[round]"}, "fixed in advance for each round, and is 2, 4 or 7"),
-        ({"value": "uniform(0, 50) + 5"}, "5 plus a random number between 0 and 50"),
+        ({"value": "uniform(0, 50) + 5"}, "5 plus a random value between 0 and 50"),
         ({"value": "normal(3, 2)", "shown": "never"}, "deviation 2. It is rounded to 2 decimals"),
         ({"value": "pick(1, 2)", "every": "block"}, "drawn only once, for all rounds"),
         ({"value": "pick(1, 2)", "to": 2}, "this is shown to: member 2"),

@@ -208,7 +208,7 @@ def _figure(game: Game, term: Aggregate, seat: int) -> str:
     if counted is not None and MEMBER in (term.body, *term.body.arguments[:1]):
         answer = naming.word(game, term.column, seats[0], counted)
         return plain.say(
-            "the number of members who have chosen {answer} for {label}", answer=answer, label=label
+            "the count of members who have chosen {answer} for {label}", answer=answer, label=label
         )
     if term.body != MEMBER or actions.labels or term.function == "count":
         raise NoWordsError

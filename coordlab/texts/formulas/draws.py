@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 
-from agents.formulas.cases import without_talk
-from agents.formulas.outcomes import outcomes
-
 from agents import Game
 from agents.definitions import Draw
+from agents.formulas.cases import without_talk
+from agents.formulas.outcomes import outcomes
 from agents.formulas.terms import Scalar, Term
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import members, naming, plain
@@ -159,12 +158,12 @@ def _phrase(game: Game, term: Term) -> str:
         return plain.say("{first} minus {last}", **words)
     if term.operation == "draw_uniform":
         return plain.say(
-            "a random number between {first} and {last}, with all numbers in that range equally "
+            "a random value between {first} and {last}, with all values in that range equally "
             "likely",
             **words,
         )
     return plain.say(
-        "a random number from a normal (bell-shaped) distribution with mean {first} and standard "
+        "a random value from a normal (bell-shaped) distribution with mean {first} and standard "
         "deviation {last}",
         **words,
     )

@@ -21,7 +21,7 @@ def stage_sentences(game: Game, stage: Stage, rounds: range) -> list[str]:
         who = [plain.say("Who may be asked: {who}.", who=members.full_name(game, seats))]
     how = ""
     if len(seats) > 1 and stage.in_turn:
-        how = plain.say("They do so one after another, in the order of their numbers.")
+        how = plain.say("They do so one after another, starting with the lowest-numbered.")
     elif len(seats) > 1:
         how = plain.say("They do so without seeing each other's choices.")
     return [names.about(stage), *who, how, options(stage.actions, stage.name), *_sight(game, stage)]
