@@ -6,30 +6,26 @@ from coordlab.engine.play import Play
 from coordlab.engine.seats import SILENCE_SECONDS, Seat
 from coordlab.engine.watching import matching_groups_to_draw
 from coordlab.loading.learners import dealt_to
-from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import AGENT, TAKEOVER
+from coordlab.play.moves import ABSENT, LOST
 
 
 def go_without(play: Play, seat: Seat) -> None:
     """An agent finishes the seat's round or, where none may, the group's rounds end."""
-    if not play.is_yet_to_choose(seat):
+    if not play.is_still_needed(seat):
         return
     if play.agents_stand_in or seat.agent:
         learner = dealt_to(seat.number, play.design.agent)
         move = play.move_to_change(seat, AGENT, learner)
         if not seat.agent:
-            move.source, move.agent = TAKEOVER, learner
+            move.source, move.agent, move.person_answered = TAKEOVER, learner, tuple(move.answers)
         return
-    key, periods = (
-        play.group_of(seat),
-        play.board.schedule_of(seat.number).stretch(play.period(seat)),
-    )
-    assert key is not None
-    for mate in play.group_mates(seat):
+    group, mates = play.round_of(seat).group, play.group_mates(seat)
+    periods = play.board.schedule_of(seat.number).stretch(group.period.index)
+    for mate in mates:
         absent = mate is seat or (mate.came and not play.group_waits_for(mate))
         play.board.sit_out(mate.number, periods, ABSENT if absent else LOST)
-        play.note_closed(mate, periods.start)
-    play.chat_seconds_left.pop(key, None)
+    play.close_round(group, mates)
 
 
 def draw_groups(play: Play, now: float) -> Iterator[list[Seat]]:

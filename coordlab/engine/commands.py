@@ -1,12 +1,16 @@
 """What the experimenter can do to a session from its Report tab."""
 
 from coordlab.engine import absence, attendance
+from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
 from coordlab.engine.roster import clean_label, same_label
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
+from coordlab.engine.watching import gathered
 from coordlab.errors import InputError
 from coordlab.loading.designs import load_design
+from coordlab.play.columns import TAKEOVER
+from coordlab.play.moves import LOST
 
 LONGEST_LABEL = 100  # oTree's column
 
@@ -149,6 +153,39 @@ def holding_up(live: LiveSession, seat: Seat) -> list[Seat]:
     if not holders and absence.return_seconds_left(play, seat) is None:
         raise InputError(f"Nobody is holding up the group of seat {seat.number}.")
     return holders
+
+
+def paused_groups(live: LiveSession) -> list[tuple[Play, list[Seat]]]:
+    """Return the members of each group that cannot go on, because a formula has failed."""
+    return [
+        (play, seats)
+        for play in live.plays
+        for seats in gathered(play).values()
+        if play.failure(seats[0])
+        if len(seats) == len(play.group_mates(seats[0]))
+    ]
+
+
+def skip_failed_rounds(live: LiveSession, points: float) -> None:
+    """Let those groups go on to their next round. Whoever is there gets `points` for this one."""
+    for play, seats in paused_groups(live):
+        group = play.round_of(seats[0]).group
+        for seat in seats:
+            is_there = play.group_waits_for(seat) or bool(play.current_move(seat))
+            move = play.own_move(seat)
+            move.points = points if is_there and move.source != TAKEOVER else 0.0
+            move.source = LOST
+        play.close_round(group, seats)
+        live.next_decision(play, seats)
+
+
+def points_for_skipped_round(live: LiveSession, typed: str) -> float:
+    if not paused_groups(live):
+        raise InputError("No group is paused by a formula.")
+    points = load_design(live.design, lost_round_points=typed or "0").lost_round_points
+    if not typed.strip() or points is None:
+        raise InputError("Give the points that each member gets for the round, such as 0.")
+    return points
 
 
 def take_over(live: LiveSession, seat: Seat) -> None:

@@ -1,11 +1,11 @@
 """Which of a game's pages a seat should be shown now. The others are skipped."""
 
+from agents.definitions import CHAT
 from coordlab.engine.play import Play
-from coordlab.engine.positions import Phase, Position
+from coordlab.engine.positions import QUESTIONS, Phase, Position, phase_of
 from coordlab.engine.seats import Seat
-from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import TAKEOVER
-from coordlab.texts.instructions import announces
+from coordlab.play.moves import ABSENT, LOST
 
 
 def is_open(play: Play, seat: Seat, page: Position) -> bool:
@@ -36,27 +36,29 @@ def _took_part(play: Play, seat: Seat) -> bool:
 def _in_the_round(play: Play, seat: Seat, phase: Phase) -> bool:
     if play.group_of(seat) is None:
         return phase in (Phase.INTRO, Phase.LOBBY)
-    if not play.is_yet_to_choose(seat):
+    if phase is Phase.AFTER_CHOICE:
         move = play.current_move(seat)
-        chose = move is not None and move.source != TAKEOVER
-        return phase is Phase.SETTLING or (phase is Phase.AFTER_CHOICE and chose)
-    period = play.now(seat)
+        return move is not None and move.action is not None and move.source != TAKEOVER
+    if phase is Phase.SETTLING or not play.is_still_needed(seat):
+        return phase is Phase.SETTLING
+    round = play.round_of(seat)
+    stage, finished = round.next_stage(seat.number), round.has_finished(seat.number)
+    if phase in QUESTIONS:
+        return stage is not None and phase is phase_of(stage) and play.chat_is_over(seat)
     match phase:
         case Phase.NEW_RULES:
-            return not play.knows_rules(seat) and announces(play.design, period.block)
-        case Phase.MESSAGE:
-            return play.asked(seat) == "message"
-        case Phase.TALK_WAIT:
-            return not play.talk_is_over(seat) and not play.chat_has_begun(seat)
+            return play.has_rules_to_read(seat)
+        case Phase.TURN_WAIT if play.chat_is_over(seat):
+            return stage is None and not finished
+        case Phase.TURN_WAIT:
+            return not play.chat_has_begun(seat)
         case Phase.CHAT:
-            left = play.chat_seconds_left.get(play.group_of(seat) or (0, 0), 1)
-            return "chat" in period.stages and left > 0
-        case Phase.BELIEF:
-            return play.asked(seat) == "belief"
-        case Phase.CHOICE:
-            return play.asked(seat) == "action"
+            has_chat = CHAT in round.group.period.stages and not round.failure
+            return has_chat and play.chat_seconds_left.get(round.group.key, 1) > 0
+        case Phase.BEFORE_CHOICE:
+            return not finished
         case _:
-            return phase in (Phase.INTRO, Phase.BEFORE_CHOICE, Phase.SETTLING)
+            return phase is Phase.INTRO
 
 
 def _after_the_round(play: Play, seat: Seat, phase: Phase, period: int) -> bool:
@@ -65,14 +67,16 @@ def _after_the_round(play: Play, seat: Seat, phase: Phase, period: int) -> bool:
     # Rounds that are lost straight after one that was played must not hide its outcome.
     later = moves[period + 1 :]
     latest = period < len(settled) and all(move.source in (LOST, ABSENT) for move in later)
-    chose = latest and settled[period].played and settled[period].source != TAKEOVER
+    was_there = latest and settled[period].played and settled[period].source != TAKEOVER
     is_last = period == len(play.periods_of(seat)) - 1
     closing = is_last and play.done(seat) and _took_part(play, seat)
     match phase:
-        case Phase.AFTER_CHOICE | Phase.OUTCOME:
-            return chose
+        case Phase.AFTER_CHOICE:
+            return was_there and settled[period].action is not None
+        case Phase.OUTCOME:
+            return was_there
         case Phase.AFTER_OUTCOME:
-            return chose or closing
+            return was_there or closing
         case Phase.INTERRUPTION:
             return period == len(settled) - 1 and not settled[period].played
         case _:

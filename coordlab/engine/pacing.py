@@ -1,6 +1,7 @@
 """Makes agents take as long as people might, so that a short wait does not give them away."""
 
 import random
+from collections.abc import Callable
 
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
@@ -18,15 +19,20 @@ def note_stage(play: Play, key: GroupKey, stage: str, now: float) -> None:
 
 
 def agents_take_time(
-    play: Play, key: GroupKey, answering: list[Seat], stages: list[str], now: float
+    play: Play, key: GroupKey, answering: list[Seat], stages: Callable[[int], list[str]], now: float
 ) -> bool:
-    """Whether an agent among the seats `answering` still seems to be thinking about `stages`."""
+    """Whether an agent among the seats `answering` still seems to be thinking.
+
+    `stages` gives, for a participant, the pages that a person would have to go through.
+    """
     agents = [seat for seat in answering if not play.group_waits_for(seat)]
     if not agents or not play.design.hides_agents:
         return False
     if not any(mate.person and play.group_waits_for(mate) for mate in play.group_mates(agents[0])):
         return False
-    longest = max(sum(_seconds(play, seat, key[0], stage) for stage in stages) for seat in agents)
+    longest = max(
+        sum(_seconds(play, seat, key[0], stage) for stage in stages(seat.number)) for seat in agents
+    )
     return now < play.stage_began_at[key][1] + longest
 
 

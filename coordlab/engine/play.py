@@ -5,24 +5,29 @@
 
 from typing import Any, Self
 
-from agents.rounds import speaks
+from agents import Game
+from agents.definitions import ACTION, CHAT
 from coordlab.design import Design
-from coordlab.engine.positions import Phase
+from coordlab.engine.positions import WATCH, Phase, Position
 from coordlab.engine.seats import Seat
 from coordlab.engine.stand_ins import StandIns
 from coordlab.loading.designs import from_stored, stored
 from coordlab.loading.learners import dealt_to
-from coordlab.play.board import Board, Move
+from coordlab.play.board import Board
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.group_round import GroupRound
+from coordlab.play.moves import Move
 from coordlab.play.schedule import Period, Schedule
-from coordlab.play.seating import GroupKey
+from coordlab.play.seating import Group, GroupKey
 from coordlab.policies.language_model import Prompt
 from coordlab.policies.policy import Question
+from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.outline import announces, blocks_are_marked
 from coordlab.texts.prompts import prompt
 from coordlab.texts.study import current_study
 from coordlab.texts.wording import current_wording, worded
+from coordlab.texts.wording_variables import role_of
 
-_TALK_PHASES = (Phase.TALK_WAIT, Phase.CHAT)
 # In `Seat.briefed`, block 1 stands for the quiz. This stands for the page that announces block 1,
 # which a random order of blocks needs too.
 _FIRST_BLOCK_ANNOUNCED = 0
@@ -140,23 +145,52 @@ class Play:
         """The members of the seat's group, itself included."""
         return [self.seats[n] for n in self.board.members(seat.number, self.period(seat))]
 
+    def round_of(self, seat: Seat) -> GroupRound:
+        """The round that the seat plays next. It must have a group."""
+        return self.board.group_round(seat.number, self.board.period(seat.number))
+
     def current_move(self, seat: Seat) -> Move | None:
         moves = self.moves(seat)
         return moves[-1] if moves and moves[-1].points is None else None
 
     def awaits_result(self, seat: Seat) -> bool:
-        """Whether the seat has chosen in a round that its group has yet to finish."""
+        """Whether the seat has given all its answers in a round that is not settled yet."""
         move = self.current_move(seat)
-        chose = move is not None and move.action is not None and move.source != TAKEOVER
-        return chose and not self.ended
+        own = move is not None and move.source != TAKEOVER
+        return own and not self.ended and not self.is_still_needed(seat)
 
     def is_ready(self, seat: Seat) -> bool:
         """Whether the person has passed this game's quiz."""
         return (self.part, 1) in seat.briefed
 
-    def knows_rules(self, seat: Seat) -> bool:
-        """Whether the person has read the page that announces the block that they play next."""
-        return (self.part, self._announcement(seat)) in seat.briefed
+    def has_rules_to_read(self, seat: Seat) -> bool:
+        """Whether the person must read the page of new rules before their next round."""
+        return self.block_is_unread(seat) or self.role_is_unread(seat)
+
+    def block_is_unread(self, seat: Seat) -> bool:
+        known = (self.part, self._announcement(seat)) in seat.briefed
+        return not known and announces(self.design, self.now(seat).block)
+
+    def role_is_unread(self, seat: Seat) -> bool:
+        """Whether the instructions differ by role, and the person has yet to read theirs."""
+        reading = self._role_reading(seat)
+        return reading is not None and reading not in seat.roles_read
+
+    def seconds_for_rules(self, seat: Seat, page: Position) -> int:
+        """The time for the page of new rules. A role's instructions get the time for reading."""
+        design, block = self.design, self.periods_of(seat)[page.round_number - 1].block
+        seconds = design.new_rules_seconds if block.has_new_rules else design.decision_seconds
+        if not self.role_is_unread(seat):
+            return seconds
+        return max(design.reading_seconds, seconds * self.block_is_unread(seat))
+
+    def _role_reading(self, seat: Seat) -> tuple[int, int, str] | None:
+        """An entry for `Seat.roles_read`. A role is read again in each block that is announced."""
+        if not self.wording.by_role or not self.group_of(seat):
+            return None
+        game = self.board.game(seat.number, self.period(seat))
+        role = role_of(self._texts(self.design, game))
+        return (self.part, game.block * blocks_are_marked(self.design), role) if role else None
 
     def _announcement(self, seat: Seat) -> int:
         number = self.now(seat).block.number
@@ -176,47 +210,55 @@ class Play:
 
     # What a group needs from a seat.
 
-    def is_yet_to_choose(self, seat: Seat) -> bool:
-        """Whether the seat is in a round that it has neither finished nor given to an agent."""
+    def is_still_needed(self, seat: Seat) -> bool:
+        """Whether the seat's round may yet need its holder, to answer or only to be there."""
         move = self.current_move(seat)
-        in_progress = move is None or (move.action is None and move.source != TAKEOVER)
-        return in_progress and self.group_of(seat) is not None
+        if self.group_of(seat) is None or (move and move.source == TAKEOVER):
+            return False
+        return not (move and move.answers and self.round_of(seat).has_finished(seat.number))
 
     def asked(self, seat: Seat) -> str | None:
-        """The stage that the seat's group needs from it now. For "chat", that is to come to it."""
-        if not self.is_yet_to_choose(seat):
+        """What the seat's group needs from it now: a stage's answer, or to come to a page.
+
+        That is the chat's page for `CHAT`, and the round's wait page for `WATCH`.
+        """
+        if not self.is_still_needed(seat):
             return None
-        move = self.current_move(seat) or Move("")
-        for stage in self.now(seat).stages:
-            if stage in ("message", "chat") and not self.talk_is_over(seat):
-                return stage if self._holds_up_talk(seat, stage) else None
-            if stage in ("belief", "action") and getattr(move, stage) is None:
-                return stage
-        return None
+        round = self.round_of(seat)
+        stage = round.next_stage(seat.number)
+        if not self.chat_is_over(seat):
+            return None if self.chat_has_begun(seat) or self._has_come(seat) else CHAT
+        if round.has_finished(seat.number) and not self._has_come(seat):
+            return WATCH
+        return stage
+
+    def question(self, seat: Seat) -> Game | None:
+        """The game as the seat is shown it for the question that it can answer now."""
+        return self.round_of(seat).question(seat.number)
 
     def chat_has_begun(self, seat: Seat) -> bool:
         return self.group_of(seat) in self.chat_seconds_left
 
-    def talk_is_over(self, seat: Seat) -> bool:
-        period, key = self.period(seat), self.group_of(seat)
-        if "chat" in self.now(seat).stages:
-            left = self.chat_seconds_left.get(key) if key else None
-            return left is not None and (left <= 0 or seat.bot)  # bots wait for no clock
-        speakers = (mate for mate in self.group_mates(seat) if self.speaks(mate, period))
-        moves = (self.board.move(speaker.number, period) for speaker in speakers)
-        return all(move and move.message is not None for move in moves)
+    def chat_is_over(self, seat: Seat) -> bool:
+        """It is also true of a round that has no chat."""
+        round = self.round_of(seat)
+        if CHAT not in round.group.period.stages or round.failure:
+            return True
+        left = self.chat_seconds_left.get(round.group.key)
+        return left is not None and (left <= 0 or seat.bot)  # bots wait for no clock
 
-    def speaks(self, seat: Seat, period: int) -> bool:
-        """Whether the seat sends a message in this period."""
-        return speaks(self.board.game(seat.number, period))
+    def failure(self, seat: Seat) -> str:
+        """If a formula has failed in the seat's round, the message with the case."""
+        return self.round_of(seat).failure if self.group_of(seat) else ""
 
-    def _holds_up_talk(self, seat: Seat, stage: str) -> bool:
-        period, move = self.period(seat), self.current_move(seat)
-        if stage == "message":
-            return self.speaks(seat, period) and (move is None or move.message is None)
+    def _has_come(self, seat: Seat) -> bool:
+        """Whether the person is waiting in their present round, with nothing left to read."""
         page = seat.position
-        in_this_round = (page.part, page.round_number) == (self.part, period + 1)
-        return not (in_this_round and page.phase in _TALK_PHASES) and not self.chat_has_begun(seat)
+        if (page.part, page.round_number) != (self.part, self.period(seat) + 1):
+            return False
+        if page.phase is Phase.LOBBY:
+            return self.chat_is_over(seat) and not self.has_rules_to_read(seat)
+        return page.phase in (Phase.TURN_WAIT, Phase.CHAT, Phase.SETTLING)
 
     # What people and the experimenter do.
 
@@ -236,25 +278,32 @@ class Play:
                 self.board.pay_draws.draw_among_first(seat.number, self.period(seat))
         self.ended = True
 
+    @property
+    def _texts(self) -> type[GameTexts]:
+        return current_study().module(f"{self.app}.texts").Texts
+
     def _prompt(self, question: Question) -> Prompt:
         with worded(self.wording):
-            return prompt(current_study().module(f"{self.app}.texts").Texts, question)
+            return prompt(self._texts, question)
 
     def brief(self, seat: Seat, block: int) -> None:
         """Note that the person knows a block's rules. For the first, they have passed the quiz."""
         seat.briefed, seat.extra_seconds = (*seat.briefed, (self.part, block)), 0
 
     def note_rules_read(self, seat: Seat) -> None:
-        """The person has read the page that announces the block that they play next."""
-        self.brief(seat, self._announcement(seat))
+        """The person has read the page with the rules of their block, and of their role in it."""
+        if self.block_is_unread(seat):
+            self.brief(seat, self._announcement(seat))
+        if reading := self._role_reading(seat):
+            seat.roles_read, seat.extra_seconds = (*seat.roles_read, reading), 0
 
     def answer(self, seat: Seat, stage: str, value: float, seconds: float | None = None) -> None:
         """Record a person's answer. Bots use the same pages, and their rows say so."""
         if self.asked(seat) == stage:
-            source, agent = (AGENT, self.learner_of(seat)) if seat.bot else (HUMAN, "")
-            move = self.move_to_change(seat, source, agent)
-            setattr(move, stage, value)
-            move.seconds = seconds if stage == "action" and not seat.bot else None
+            move = self.own_move(seat)
+            self.record(seat, stage, value)
+            if stage == ACTION and not seat.bot:
+                move.seconds = seconds
             seat.extra_seconds = 0
 
     def say(self, seat: Seat, text: str, once: bool = False) -> None:
@@ -262,13 +311,28 @@ class Play:
         for mate in self.group_mates(seat):
             mate.lines_heard += 1
 
+    def own_move(self, seat: Seat) -> Move:
+        """The seat's current move. If there is none, its person or bot begins one."""
+        source, agent = (AGENT, self.learner_of(seat)) if seat.bot else (HUMAN, "")
+        return self.move_to_change(seat, source, agent)
+
     def move_to_change(self, seat: Seat, source: str, agent: str) -> Move:
         """The seat's current move, marked as unsaved. If there is none, `source` begins one."""
-        moves = self.board.moves[seat.number]
-        if self.current_move(seat) is None:
-            moves.append(Move(source, agent))
-        self.unsaved.add((seat.number, len(moves) - 1))
-        return moves[-1]
+        self.unsaved.add((seat.number, self.period(seat)))
+        return self.current_move(seat) or self.board.begin_move(seat.number, source, agent)
+
+    def record(self, seat: Seat, stage: str, value: float) -> None:
+        """Add an answer to the seat's current move, whoever gave it."""
+        self.unsaved.add((seat.number, self.period(seat)))
+        self.board.record(seat.number, stage, value)
+
+    def close_round(self, group: Group, seats: list[Seat]) -> None:
+        """Call this when the group's round has been settled or lost, with any later ones."""
+        for seat in seats:
+            self.note_closed(seat, group.period.index)
+        self.chat_seconds_left.pop(group.key, None)
+        self.stage_began_at.pop(group.key, None)
+        self.stand_ins.forget(list(group.members))
 
     def note_closed(self, seat: Seat, first: int) -> None:
         """Call this when the seat's rounds from `first` on have been settled or lost."""

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from agents.definitions import ACTION, BELIEF, MESSAGE
+from coordlab.design import MOST_STAGES
+
+# What a group needs from a member who is asked nothing in a round: to come to its wait page.
+WATCH = "(watch)"
+
 
 class Activity(Enum):
     READING = auto()  # instructions and quiz, under `reading_seconds`
@@ -26,9 +32,11 @@ class Phase(Enum):
     NEW_RULES = auto()
     BEFORE_CHOICE = auto()  # any other page between the lobby and the choice
     MESSAGE = auto()
-    TALK_WAIT = auto()
+    TURN_WAIT = auto()  # for the chat to begin, or for one's next question
+    TALK_WAIT = TURN_WAIT  # to be deleted
     CHAT = auto()
     BELIEF = auto()
+    STAGE = auto()  # a question that the design itself has named
     CHOICE = auto()
     AFTER_CHOICE = auto()
     SETTLING = auto()
@@ -37,6 +45,37 @@ class Phase(Enum):
     INTERRUPTION = auto()
     SURVEY = auto()
     OUTSIDE = auto()  # in an app that is not one of the games
+
+
+_TURN_WAIT = Phase.TURN_WAIT, Activity.WAITING
+_TURNS = [*[_TURN_WAIT, (Phase.STAGE, Activity.DECIDING)] * MOST_STAGES, _TURN_WAIT]
+# The pages of one round of any game, in order. A seat skips those that are not open for it.
+PAGES = [
+    (Phase.BRIEFING, Activity.READING),
+    (Phase.LOBBY, Activity.WAITING),
+    (Phase.NEW_RULES, Activity.OTHER_PAGE),
+    _TURN_WAIT,
+    (Phase.CHAT, Activity.WAITING),
+    *_TURNS,
+    (Phase.MESSAGE, Activity.DECIDING),
+    _TURN_WAIT,
+    (Phase.BELIEF, Activity.DECIDING),
+    *_TURNS,
+    (Phase.CHOICE, Activity.DECIDING),
+    *_TURNS,
+    (Phase.SETTLING, Activity.WAITING),
+    (Phase.OUTCOME, Activity.DECIDING),
+    (Phase.INTERRUPTION, Activity.DECIDING),
+    (Phase.SURVEY, Activity.OTHER_PAGE),
+]
+
+_OWN_PAGES = {MESSAGE: Phase.MESSAGE, BELIEF: Phase.BELIEF, ACTION: Phase.CHOICE}
+QUESTIONS = (*_OWN_PAGES.values(), Phase.STAGE)
+
+
+def phase_of(stage: str) -> Phase:
+    """The phase of the page that asks this stage."""
+    return _OWN_PAGES.get(stage, Phase.STAGE)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ class Seat:
     # The holder has answered a page beyond the instructions and quiz, so nobody can take over.
     worked: bool = False
     briefed: tuple[tuple[int, int], ...] = ()  # the games and blocks whose rules they have read
+    # Where the instructions differ by role: the game, the block and the role of each one they read.
+    roles_read: tuple[tuple[int, int, str], ...] = ()
     away: bool = False  # they missed a deadline, and nobody waits for them until they return
     left: str = ""  # the attendance of someone who has stopped for good
     extra_seconds: int = 0  # what the experimenter has added to the next deadline

@@ -154,9 +154,7 @@ class LiveSession:
             if before.activity is not Activity.READING:
                 self._give_time(seat, design.reading_seconds)
         elif page.phase is Phase.NEW_RULES:
-            block = self.play_for(seat).periods_of(seat)[page.round_number - 1].block
-            seconds = design.new_rules_seconds if block.has_new_rules else design.decision_seconds
-            self._give_time(seat, seconds)
+            self._give_time(seat, self.play_for(seat).seconds_for_rules(seat, page))
         elif page.activity in OTHER_PAGES:
             self._give_time(seat, design.reading_seconds)
 
@@ -194,7 +192,7 @@ class LiveSession:
         play.start(agents, starters)
         for seat in seats:  # nobody is in the lobby any more, to wait for them there
             seat.awaited_at = NEVER
-        self._next_decision(play, seats)
+        self.next_decision(play, seats)
 
     def close_door(self) -> None:
         self.roster.close()
@@ -207,7 +205,7 @@ class LiveSession:
             if play.asked(seat):
                 mates = play.group_mates(seat)
                 absence.go_without(play, seat)
-                self._next_decision(play, [] if play.agents_stand_in else mates)
+                self.next_decision(play, [] if play.agents_stand_in else mates)
 
     def advance(self, seconds: float = math.inf, as_of: float = math.inf) -> bool:
         """Do what is due. Returns False if `seconds` of work were not enough for all of it.
@@ -230,7 +228,7 @@ class LiveSession:
         for play in self.plays:
             absence.run_return_clocks(play, now, elapsed)
             for members in chat_clocks.run_chats(play, now, elapsed):
-                self._next_decision(play, members)
+                self.next_decision(play, members)
         if not self._proceed(now, stop):
             return False
         countdowns.update_all(self, now)
@@ -243,6 +241,12 @@ class LiveSession:
             self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
             countdowns.update_one(self, seat)
 
+    def next_decision(self, play: Play, seats: list[Seat]) -> None:
+        """The group has moved on, so its members have the full time for their next page."""
+        for seat in seats:
+            if seat.position.part == play.part and seat.activity in ROUND_PAGES:
+                self._give_time(seat, play.design.decision_seconds)
+
     def wait_for_agents(self) -> bool:
         """Block while agents think, and say whether any had to."""
         return any(play.stand_ins.wait() for play in self.plays if play.started)
@@ -250,18 +254,13 @@ class LiveSession:
     def _proceed(self, now: float, stop: float, around: Seat | None = None) -> bool:
         for play in self.plays:
             for members in stepping.proceed(play, now, around):
-                self._next_decision(play, members)
+                self.next_decision(play, members)
                 if time.perf_counter() > stop:
                     return False
         return True
 
     def _give_time(self, seat: Seat, seconds: float) -> None:
         seat.due = self.clock() + seconds
-
-    def _next_decision(self, play: Play, seats: list[Seat]) -> None:
-        for seat in seats:
-            if seat.position.part == play.part and seat.activity in ROUND_PAGES:
-                self._give_time(seat, play.design.decision_seconds)
 
     def _run_lobby(self, elapsed: float) -> None:
         """Start the next game when all are ready, or when the lobby's time is up.

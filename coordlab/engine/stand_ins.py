@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from agents import LearnerError
+from agents import Game, LearnerError
 from agents.language_model import LanguageModel
 from coordlab.design import Design
 from coordlab.loading.learners import is_class, new_agent, resolve_learner
@@ -31,6 +31,7 @@ class Answer:
 
 @dataclass
 class _Asked:
+    game: Game
     answer: Future[Said]
     given_up_at: float
     awaited: bool = False
@@ -60,12 +61,12 @@ class StandIns:
             question = Question.on(self._board, number, stage)
             question = question._replace(design=design, turn=turn, deadline=deadline)
             asking = self._ask(number, learner, question)
-            self._asked[key] = _Asked(asking, deadline + _GRACE_SECONDS)
+            self._asked[key] = _Asked(question.now.game, asking, deadline + _GRACE_SECONDS)
         asked = self._asked[key]
         if not asked.answer.done() and time.monotonic() < asked.given_up_at:
             return None
         try:
-            return Answer(self._as_given(number, stage, asked.answer.result(0)))
+            return Answer(self._as_given(asked.game, asked.answer.result(0)))
         except TimeoutError:
             cause = f"{learner} gave no answer within {design.decision_seconds} seconds."
         except Exception as error:
@@ -75,7 +76,7 @@ class StandIns:
     def default_answer(self, number: int, stage: str) -> float:
         question = Question.on(self._board, number, stage)
         answer = self._ask(number, self._board.design.default_agent, question).result()
-        return self._as_given(number, stage, answer)
+        return self._as_given(question.now.game, answer)
 
     def chat_turns(self, number: int, learner: str) -> int:
         return self._policy(number, learner).chat_turns
@@ -116,11 +117,10 @@ class StandIns:
             policy = InstantPolicy(new_agent(known, board.design, board.seed, number))
         return self._policies.setdefault(key, policy)
 
-    def _as_given(self, number: int, stage: str, answer: Said) -> Any:
+    def _as_given(self, game: Game, answer: Said) -> Any:
         if isinstance(answer, str):
             return answer
         # Among people, a number that no slider can set would give an agent away.
-        game = self._board.game(number, self._board.period(number))
         return on_grid(game, answer) if self._among_people else float(answer)
 
 

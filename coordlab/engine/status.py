@@ -82,11 +82,16 @@ def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float 
         return "others" if seconds is None else "return", seconds
     if seat.position.phase is Phase.CHAT:
         return None, max(0.0, play.chat_seconds_left.get(group, play.design.chat_seconds))
+    if play.failure(seat):
+        return "fault", None
     if play.design.hides_agents:  # a timer or a reason would show that a member is a person
         return "choice", None
     mates = [mate for mate in play.group_mates(seat) if mate is not seat]
     if any(play.group_of(mate) != group for mate in mates):
         return "others", None
+    structure = play.now(seat).block.game.structure
+    if not structure.has_one_stage or any(stage.when for stage in structure.stages):
+        return "choice", None  # a timer or a reason would show who is asked, which may be hidden
     owing = [mate for mate in mates if play.asked(mate) and play.group_waits_for(mate)]
     reason = "choice" if all(map(play.is_ready, owing)) else "reader"
     # A member who has further pages to go will get more time on each of them.

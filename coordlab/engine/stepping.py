@@ -1,11 +1,13 @@
-"""Takes each group through its round: the talk, the agents' answers, and the payoffs."""
+"""Takes each group through its round: the chat, the agents' answers, and the payoffs."""
 
 import logging
 from collections.abc import Iterator
 
+from agents.definitions import CHAT
 from coordlab.engine import absence, pacing
 from coordlab.engine.chat_clocks import models_hold_up_chat
 from coordlab.engine.play import Play
+from coordlab.engine.positions import WATCH
 from coordlab.engine.seats import SILENCE_SECONDS, Seat
 from coordlab.engine.stand_ins import Answer
 from coordlab.engine.watching import gathered, watched_at
@@ -69,77 +71,75 @@ def _groups_due(play: Play, now: float, groups: dict[GroupKey, list[Seat]]) -> l
 
 
 def _step(play: Play, seats: list[Seat], now: float) -> bool:
-    """Move a whole group on by one stage. Returns False if it is waiting for somebody."""
-    key = play.group_of(seats[0])
-    assert key is not None
-    present = [seat for seat in seats if play.group_waits_for(seat)]
+    """Move a whole group on. Returns False if it is waiting for somebody, or its formula failed."""
+    round = play.round_of(seats[0])
+    key, present = round.group.key, [seat for seat in seats if play.group_waits_for(seat)]
+    asked = [seat for seat in seats if round.next_stage(seat.number)]
+    if round.failure:
+        return False
     if not play.agents_stand_in:
         for seat in seats:
-            if seat.came and not play.group_waits_for(seat) and play.is_yet_to_choose(seat):
+            if seat.came and not play.group_waits_for(seat) and play.is_still_needed(seat):
                 absence.go_without(play, seat)
                 return True
     if models_hold_up_chat(play, key, seats):
         return False
-    stages, talked = play.now(seats[0]).stages, play.talk_is_over(seats[0])
-    pacing.note_stage(play, key, "choice" if talked else "talk", now)
-    for seat in seats:
+    chat_is_over = all(map(play.chat_is_over, present))
+    pacing.note_stage(play, key, str(round.open_steps) if chat_is_over else CHAT, now)
+    for seat in asked:
         if seat.agent and is_slow(play.learner_of(seat)):
             _think_ahead(play, seat)
-    if any(map(play.asked, present)):
+    awaited = set(map(play.asked, present))
+    if awaited - {None, WATCH}:
         return False
-    if "message" in stages and not talked:
-        speakers = [seat for seat in seats if play.speaks(seat, key[0])]
-        return _agents_finish(play, key, speakers, ["message"], now)
-    if "chat" in stages and key not in play.chat_seconds_left:
-        if pacing.agents_take_time(play, key, seats, ["chat"], now):
+    if CHAT in round.group.period.stages and key not in play.chat_seconds_left:
+        if pacing.agents_take_time(play, key, seats, lambda number: [CHAT], now):
             return False
         play.chat_seconds_left[key] = play.design.chat_seconds if present else 0
         return True
-    if any(map(play.is_yet_to_choose, present)):
+    if not chat_is_over:
         return False
-    choices = [stage for stage in stages if stage in ("belief", "action")]
-    if not _agents_finish(play, key, seats, choices, now):
-        return False
-    _settle(play, key, seats)
-    return True
+    if asked:
+        if pacing.agents_take_time(play, key, asked, round.open_stages, now):
+            return False
+        # A list, so that every seat is asked and slow agents think side by side.
+        return any([_agent_answers(play, seat) for seat in asked])  # noqa: C419
+    return WATCH not in awaited and _settle(play, seats)
 
 
 def _think_ahead(play: Play, seat: Seat) -> None:
-    """A slow agent thinks while the people do."""
-    stage = play.asked(seat)
-    if stage == "message":  # not yet recorded, since the last message ends the others' wait
-        agents_answer(play, seat, play.learner_of(seat), stage)
-    elif stage in ("belief", "action"):
-        _has_answered(play, seat, stage)
+    """A slow agent thinks while the people do.
+
+    Its last answer before the others can go on is not recorded yet, since that would end their wait
+    sooner than a person might.
+    """
+    if (stage := play.asked(seat)) and stage != CHAT:
+        if stage in play.round_of(seat).open_stages(seat.number)[:-1]:
+            _agent_answers(play, seat)
+        else:
+            agents_answer(play, seat, play.learner_of(seat), stage)
 
 
-def _agents_finish(
-    play: Play, key: GroupKey, seats: list[Seat], stages: list[str], now: float
-) -> bool:
-    """Agents give the answers that are still missing. Returns whether all are in."""
-    if pacing.agents_take_time(play, key, seats, stages, now):
+def _agent_answers(play: Play, seat: Seat) -> bool:
+    """Record the agent's answer to the seat's question. Returns False while it is thinking."""
+    if not (stage := play.round_of(seat).next_stage(seat.number)):
         return False
-    # A list, so that every seat is asked and slow agents think side by side.
-    answered = [all(_has_answered(play, seat, stage) for stage in stages) for seat in seats]
-    return all(answered)
-
-
-def _has_answered(play: Play, seat: Seat, stage: str) -> bool:
-    """Whether the seat's answer is in. If it is not, its agent is asked for it."""
-    if getattr(play.current_move(seat), stage, None) is not None:
-        return True
     if not (seat.agent and play.current_move(seat)):
         absence.go_without(play, seat)
     answer = agents_answer(play, seat, dealt_to(seat.number, play.design.agent), stage)
     if answer:
-        setattr(play.move_to_change(seat, "", ""), stage, answer.value)
+        play.record(seat, stage, answer.value)
     return answer is not None
 
 
-def _settle(play: Play, key: GroupKey, seats: list[Seat]) -> None:
-    play.board.settle(seats[0].number, key[0])
-    for seat in seats:
-        play.note_closed(seat, key[0])
-    play.chat_seconds_left.pop(key, None)
-    del play.stage_began_at[key]
-    play.stand_ins.forget([seat.number for seat in seats])
+def _settle(play: Play, seats: list[Seat]) -> bool:
+    round = play.round_of(seats[0])
+    if not round.settle():
+        return False
+    for seat in seats:  # those that were asked nothing get their move now
+        if not play.group_waits_for(seat):
+            absence.go_without(play, seat)
+        play.own_move(seat)
+    play.board.pay(round)
+    play.close_round(round.group, seats)
+    return True

@@ -6,8 +6,8 @@ from agents import Game
 from coordlab.design import Block, Design
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
-from coordlab.play.board import Move
 from coordlab.play.columns import TAKEOVER
+from coordlab.play.moves import Move
 from coordlab.play.schedule import Period
 from coordlab.texts.game_texts import Played
 
@@ -45,7 +45,15 @@ class SeatView:
 
     @property
     def game(self) -> Game:
-        return self.play.board.game(self.seat.number, self.period)
+        """With all that the seat has been shown of this round so far, and nothing else."""
+        return self.play.board.seen(self.seat.number, self.period).game
+
+    @property
+    def question(self) -> Game:
+        """The game for the question that the seat can answer now. There must be one."""
+        game = self.play.question(self.seat)
+        assert game is not None
+        return game
 
     @property
     def group(self) -> int | None:
@@ -60,15 +68,6 @@ class SeatView:
     @property
     def move(self) -> Move:
         return self.moves[self.period]
-
-    @property
-    def said(self) -> float | None:
-        return self.move.message if self.period < len(self.moves) else None
-
-    @property
-    def heard(self) -> list[float]:
-        """The others' messages in this round."""
-        return self.play.board.heard(self.seat.number, self.period)
 
     @property
     def past(self) -> list[Played]:

@@ -5,7 +5,7 @@ from typing import Any
 from coordlab.design import CEILING
 from coordlab.lab.admin.routes import overview_vars
 from coordlab.lab.startup.patches import install
-from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession
+from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession, StagesPlayer
 from coordlab.lab.storage.state import lab
 from coordlab.lab.web import pages
 from coordlab.lab.web.paging import seat_view
@@ -18,6 +18,7 @@ __all__ = [
     "LabGroup",
     "LabPlayer",
     "LabSubsession",
+    "StagesPlayer",
     "admin_report",
     "install",
     "pages",

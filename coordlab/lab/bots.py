@@ -42,12 +42,13 @@ def play_round(
                 yield SubmissionMustFail(page, right | {"quiz_1": "no answer"})
             yield Submission(page, right)
         elif issubclass(page, AnswerPage):
+            question = view.question
             if view.round_number == 1:
-                yield SubmissionMustFail(page, form | {page._stage: view.game.highest + 1})
-            answer = _answer(view.play, view.seat, page._stage)
-            typed = {page._stage: unmistakable(answer)}
+                yield SubmissionMustFail(page, form | {question.stage: question.highest + 1})
+            answer = _answer(view.play, view.seat, question.stage)
+            typed = {question.stage: unmistakable(answer)}
             yield Submission(page, form | typed, check_html=check_html)
-            expect(getattr(view.move, page._stage), answer)
+            expect(view.move.answers[question.stage], answer)
         elif not issubclass(page, GameWaitPage | WaitPage):
             yield Submission(page, form, check_html=check_html and not issubclass(page, pages.Chat))
 

@@ -1,17 +1,13 @@
 """The pages of a round, and the lobby before it."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from coordlab.engine.positions import Phase
 from coordlab.engine.view import SeatView
-from coordlab.play.board import LOST
+from coordlab.play.moves import LOST
 from coordlab.texts import review, screens
-from coordlab.texts.game_texts import GameTexts, Variables
-
-
-class Screen(NamedTuple):
-    template: str
-    variables: Variables
+from coordlab.texts.game_texts import GameTexts
+from coordlab.texts.screens import Screen
 
 
 class ShownLine(TypedDict):
@@ -22,18 +18,19 @@ class ShownLine(TypedDict):
 
 def screen(view: SeatView, phase: Phase, texts: type[GameTexts]) -> Screen:
     """What the seat is shown in this phase of its round."""
-    if phase in (Phase.LOBBY, Phase.TALK_WAIT, Phase.SETTLING):
+    if phase in (Phase.LOBBY, Phase.TURN_WAIT, Phase.SETTLING):
         return _waiting(view, texts)
     if phase is Phase.INTERRUPTION:
         return _rounds_lost(view, texts)
-    own = texts(view.design, view.game, view.group or 1)
     if phase is Phase.OUTCOME:
-        return Screen(texts.template("Outcome"), screens.outcome(own, view.past))
+        return screens.result(texts(view.design, view.game, view.group), view.past)
+    lines = transcript(view)
     if phase is Phase.CHAT:
         label = view.play.board.label(view.seat.number, view.period)
-        lines = {"chat_lines": transcript(view)}
-        return Screen("lab/Chat.html", screens.chat(own, view.past, label) | lines)
-    return _question(view, phase, own)
+        chat = screens.chat(texts(view.design, view.game, view.group), view.past, label)
+        return _with(chat, chat_lines=lines)
+    question = screens.question(texts(view.design, view.question, view.group), view.past)
+    return _with(question, missed_last_round=view.missed(rounds_ago=1), said_in_chat=lines)
 
 
 def transcript(view: SeatView) -> list[ShownLine]:
@@ -44,24 +41,22 @@ def transcript(view: SeatView) -> list[ShownLine]:
     ]
 
 
-def _question(view: SeatView, phase: Phase, texts: GameTexts) -> Screen:
-    notes = {"missed_last_round": view.missed(rounds_ago=1), "said_in_chat": transcript(view)}
-    if phase is Phase.MESSAGE:
-        return Screen("lab/Message.html", screens.message(texts, view.past) | notes)
-    known = texts, view.past, view.said, view.heard
-    if phase is Phase.BELIEF:
-        return Screen("lab/Belief.html", screens.belief(*known) | notes)
-    return Screen(texts.template("Decision"), screens.decision(*known) | notes)
-
-
 def _waiting(view: SeatView, texts: type[GameTexts]) -> Screen:
-    group = view.group
-    title = screens.frame(texts(view.design, view.game, group), [])["title"] if group else ""
-    variables = {"started": view.play.started, "title": title, "missed": view.missed(rounds_ago=0)}
-    return Screen("lab/Waiting.html", variables)
+    waiting = Screen("lab/Waiting.html", {"title": ""})
+    if view.group:
+        waiting = screens.waiting(texts(view.design, view.game, view.group), view.past)
+    return _with(waiting, started=view.play.started, missed=view.missed(rounds_ago=0))
 
 
 def _rounds_lost(view: SeatView, texts: type[GameTexts]) -> Screen:
-    lost = review.just_lost(texts, view.play.board, view.seat.number)
-    reason = {"own_absence": view.move.source != LOST, "is_last": view.is_last_round}
-    return Screen("lab/RoundsLost.html", lost | reason)
+    board, number = view.play.board, view.seat.number
+    return _with(
+        Screen("lab/RoundsLost.html", review.just_lost(texts, board, number)),
+        own_absence=view.move.source != LOST,
+        skipped=board.was_skipped(number, view.period),
+        is_last=view.is_last_round,
+    )
+
+
+def _with(screen: Screen, **variables: object) -> Screen:
+    return Screen(screen.template, screen.variables | variables)

@@ -7,68 +7,36 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from agents import Game, rounds
-from agents.agent import Turn
+from agents.payoffs import PAYOFF_DECIMALS
+from agents.stages import BELIEF_PAYOFF, PAYOFF
+
+from agents import Game
+from agents.definitions import ACTION, CHAT
+from agents.rounds import Round
 from coordlab.design import Design
 from coordlab.play import money
 from coordlab.play.chat import Line, clean_line
-from coordlab.play.columns import AGENT, TAKEOVER
+from coordlab.play.columns import TAKEOVER
+from coordlab.play.group_round import GroupRound
+from coordlab.play.moves import ABSENT as ABSENT
+from coordlab.play.moves import LOST as LOST
+from coordlab.play.moves import Move as Move
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Period, Schedule
 from coordlab.play.seating import Group, GroupKey, MatchingGroup, Seating
-
-# The source of a round that a seat did not play: through another's absence, or through its own.
-LOST, ABSENT = "lost", "absent"
-
-
-@dataclass
-class Move:
-    """One seat's round. Each answer is None until it is given."""
-
-    source: str
-    agent: str = ""
-    agent_error: str = ""  # why the default agent answered in place of the chosen one
-    message: float | None = None
-    belief: float | None = None
-    action: float | None = None
-    seconds: float | None = None  # that a person took to choose the action
-    points: float | None = None  # None until the round is settled
-    belief_points: float | None = None
-
-    @property
-    def played(self) -> bool:
-        return self.points is not None and self.source not in (LOST, ABSENT)
-
-    @property
-    def own_points(self) -> float:
-        """What the seat's person has earned by it, if its round is one that is paid."""
-        return (
-            0.0 if self.source == TAKEOVER else (self.points or 0.0) + (self.belief_points or 0.0)
-        )
 
 
 class Seen(NamedTuple):
     """All that a participant, or an agent in their seat, may know of one round."""
 
-    game: Game
+    game: Game  # with everything blanked that is hidden from the seat
     group: int
-    said: float | None
-    heard: tuple[float, ...]
     label: str  # in the chat
     chat: tuple[tuple[str, str], ...]  # each line's label and text
-    # Once the round is settled.
-    own: float = 0.0
-    others: tuple[float, ...] = ()
-    points: float = 0.0
     taken_over: bool = False
-
-    @property
-    def turn(self) -> Turn:
-        return Turn(self.game, self.own, self.others, self.heard)
 
 
 class Board:
@@ -96,6 +64,7 @@ class Board:
         self.unsaved_groups: list[tuple[int, list[Group], list[int]]] = []  # with those left out
         self.chats: dict[GroupKey, list[Line]] = {}
         self.unsaved_lines: list[tuple[int, int, Line]] = []
+        self._rounds: dict[GroupKey, GroupRound] = {}
         self._seen: dict[tuple[int, int], Seen] = {}  # of settled rounds
 
     def schedule_of(self, number: int) -> Schedule:
@@ -183,35 +152,41 @@ class Board:
         moves = self.moves[number]
         return moves[period] if period < len(moves) else None
 
-    def answers(self, number: int, period: int, stage: str) -> list:
-        """The group's messages, beliefs or actions in seat order, with None where there is none."""
-        moves = (self.move(member, period) for member in self.members(number, period))
-        return [move and getattr(move, stage) for move in moves]
+    def group_round(self, number: int, period: int) -> GroupRound:
+        group = self._groups[period][number]
+        if group.key not in self._rounds:
+            moves = [self.move(member, period) for member in group.members]
+            self._rounds[group.key] = GroupRound(group, moves, self.seed, self.run)
+        return self._rounds[group.key]
 
-    def heard(self, number: int, period: int) -> list[float]:
-        return rounds.heard(self.game(number, period), self.answers(number, period, "message"))
+    def round(self, number: int, period: int) -> Round:
+        """The round of the participant's group, with nothing hidden."""
+        return self.group_round(number, period).round
+
+    def begin_move(self, number: int, source: str, agent: str = "") -> Move:
+        """Begin the participant's move in their next round, for which they must have a group."""
+        draws = self.group_round(number, self.period(number)).draws(number)
+        self.moves[number].append(Move(source, agent, draws=draws))
+        return self.moves[number][-1]
+
+    def record(self, number: int, stage: str, value: float) -> None:
+        """Add an answer to the move that the participant has begun."""
+        self.group_round(number, self.period(number)).put(stage, number, value)
+        self.moves[number][-1].answers[stage] = value
 
     def seen(self, number: int, period: int) -> Seen:
         if known := self._seen.get((number, period)):
             return known
-        group, move = self._groups[period][number], self.move(number, period)
-        game, chats = group.game(number), "chat" in group.period.stages
+        round, move = self.group_round(number, period), self.move(number, period)
         seen = Seen(
-            game,
-            group.number,
-            move.message if move else None,
-            tuple(self.heard(number, period)) if "message" in group.period.stages else (),
-            self.label(number, period) if chats else "",
+            round.seen_by(number),
+            round.group.number,
+            self.label(number, period) if CHAT in round.group.period.stages else "",
             tuple((line.label, line.text) for line in self.lines(number, period)),
+            taken_over=bool(move and move.played and move.source == TAKEOVER),
         )
         if move and move.played:
-            actions = self.answers(number, period, "action")
-            self._seen[number, period] = seen = seen._replace(
-                own=actions[game.seat - 1],
-                others=tuple(rounds.feedback(game, actions)),
-                points=move.points or 0.0,
-                taken_over=move.source == TAKEOVER,
-            )
+            self._seen[number, period] = seen
         return seen
 
     def past(self, number: int, periods: range | None = None) -> tuple[Seen, ...]:
@@ -253,18 +228,29 @@ class Board:
         self._seen.clear()
         return erased
 
-    def outcome(self, number: int, period: int) -> rounds.Settled:
-        """Of a group in which everyone has chosen."""
-        game = self.game(number, period)
-        beliefs = self.answers(number, period, "belief") if game.beliefs else ()
-        return rounds.settle(game, self.answers(number, period, "action"), beliefs)
+    def pay(self, round: GroupRound) -> None:
+        """Copy the points of a round that has been settled into its members' moves."""
+        for member in round.group.members:
+            move = self.moves[member][round.group.period.index]
+            move.points = round.get(PAYOFF, member)
+            move.belief_points = round.get(BELIEF_PAYOFF, member)
 
-    def settle(self, number: int, period: int) -> None:
-        outcome, asks_beliefs = self.outcome(number, period), self.game(number, period).beliefs
-        for index, member in enumerate(self.members(number, period)):
-            move = self.moves[member][period]
-            move.points = outcome.payoffs[index]
-            move.belief_points = outcome.belief_payoffs[index] if asks_beliefs else None
+    def facts(self, group: Group) -> dict[str, float | None]:
+        """The numbers of a settled round that are the same for the whole group, by column."""
+        round = self.group_round(group.members[0], group.period.index)
+        actions = (round.get(ACTION, member) for member in group.members)
+        return {
+            "matching_group": group.matching_group,
+            "cost": group.cost,
+            "minimum": min((action for action in actions if action is not None), default=None),
+            "statistic": round.get("statistic", group.members[0]),
+        }
+
+    def was_skipped(self, number: int, period: int) -> bool:
+        """Whether the round was lost although no member was absent, because a formula failed."""
+        group = self.group(number, period)
+        moves = [self.move(member, period) for member in group.members] if group else [None]
+        return all(move and move.source == LOST for move in moves)
 
     def sit_out(self, number: int, periods: range, source: str, too_few: bool = False) -> None:
         """Close rounds unplayed. What the seat had answered in the first of them is kept.
@@ -281,7 +267,7 @@ class Board:
             if source == LOST:
                 count = self._counts_as(own[period], own[periods.start]) if block_is_lost else 1
                 points = count * self.lost_round_points(number, period)
-                move.points = round(points, rounds.PAYOFF_DECIMALS)
+                move.points = round(points, PAYOFF_DECIMALS)
 
     def lost_round_points(self, number: int, period: int) -> float:
         """What the seat gets for one lost round, by its own table and role."""
@@ -305,7 +291,7 @@ class Board:
         now = self.periods_of(number)[period]
         formed = period if now.block.game.rematched else now.since
         return any(
-            move.source in (AGENT, TAKEOVER)
+            move.by_agent
             for member in self.members(number, period)
             for move in self.moves[member][formed : period + 1]
         )
@@ -326,4 +312,4 @@ class Board:
             return block.game._replace(cost=min(block.costs))
         seat = min(last.game(number).seat, block.game.players)
         cost = last.cost if last.cost in block.costs else min(block.costs)
-        return block.game._replace(seat=seat, cost=cost)
+        return block.game._replace(cost=cost).for_seat(seat)

@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from agents.games import Game, placed
+from agents import Game
 from agents.kernels import Ints
 from agents.randomness import GROUPS, ROLES, derive
 from coordlab.design import Block
@@ -35,8 +35,9 @@ class Group:
         return self.period.index, self.number_in_period
 
     def game(self, participant: int) -> Game:
-        block, seat = self.period.block, self.members.index(participant) + 1
-        return placed(block.game, self.cost, seat, block.number, self.period.round)
+        """As the participant meets it before anything is drawn or answered."""
+        game = self.period.block.game._replace(cost=self.cost, round=self.period.round)
+        return game.at_position(self.period.position).for_seat(self.members.index(participant) + 1)
 
 
 class Seating:

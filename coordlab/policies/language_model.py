@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from agents import Learner, LearnerError
-from agents.games import LEADER
 from agents.language_model import LanguageModel
 from coordlab.design import Design
 from coordlab.errors import InputError
@@ -178,13 +178,11 @@ def calls_needed(design: Design, learners: Sequence[Learner], seed: int, run: in
     models = [learner for learner in learners if isinstance(learner, LanguageModel)]
     calls = len(models)
     for period in Schedule(design, seed, run).periods if models else ():
-        game = period.block.game
-        senders = design.participants // (game.players if game.messages == LEADER else 1)
-        per_stage = {
-            CHAT: sum(model.chat_turns for model in models),
-            "message": min(len(models), senders),
-        }
-        calls += sum(per_stage.get(stage, len(models)) for stage in period.stages)
+        game, asked = period.block.game, Counter[str]()
+        for step in game.structure.steps:
+            asked[step.stage.name] += len(step.seats) * design.participants // game.players
+        calls += sum(min(len(models), seats) for seats in asked.values())
+        calls += sum(model.chat_turns for model in models) if CHAT in period.stages else 0
     return calls
 
 

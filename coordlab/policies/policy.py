@@ -7,10 +7,11 @@ from concurrent.futures import Future
 from typing import NamedTuple, Protocol, TypeVar
 
 from agents import Agent
+from agents.definitions import CHAT as CHAT
 from coordlab.design import Design
 from coordlab.play.board import Board, Seen
 
-CHAT, QUIZ = "chat", "quiz"
+QUIZ = "quiz"
 
 Said = float | str  # an action, or a line of chat
 _Result = TypeVar("_Result")
@@ -31,7 +32,10 @@ class Question(NamedTuple):
 
     @classmethod
     def on(cls, board: Board, participant: int, stage: str) -> "Question":
-        past, now = board.past(participant), board.seen(participant, board.period(participant))
+        period = board.period(participant)
+        past, now = board.past(participant), board.seen(participant, period)
+        if stage != CHAT and (game := board.group_round(participant, period).question(participant)):
+            now = now._replace(game=game)
         return cls(board.design, board.seed, board.run, participant, stage, past, now)
 
 
@@ -56,8 +60,8 @@ class InstantPolicy:
         return answer
 
     def _answer(self, question: Question) -> float:
-        self._agent.replay(seen.turn for seen in question.past)
-        return self._agent.answer(question.stage, question.now.game, question.now.heard)
+        self._agent.replay(seen.game for seen in question.past)
+        return self._agent.answer(question.now.game)
 
 
 def in_background(work: Callable[..., _Result], *arguments: object) -> Future[_Result]:

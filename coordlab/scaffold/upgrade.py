@@ -19,6 +19,8 @@ from coordlab.texts.rendering import TEMPLATES
 _WORDING = "wording/*"
 _SETTINGS = ("settings.py", "Procfile", "app.json", ".python-version")
 _CATALOGUES = "_locale/*.po"
+# Our apps have no such templates, but a copy that the study has edited is shown.
+_OWN_PAGES = ("/Decision.html", "/Outcome.html")
 _MERGED = "Kept your edits in {}, together with the new changes. A backup is in {}."
 _LISTS = {".gitignore": merging.merged_ignores, "requirements.txt": merging.merged_requirements}
 
@@ -66,6 +68,8 @@ class _Plan:
         edited, is_wording = old != given, fnmatch(name, _WORDING)
         # A deleted file is restored, except in the wording, since a study need not have a survey.
         if old == new or (new == given and (old or is_wording)):
+            return
+        if ours is None and edited and name.endswith(_OWN_PAGES):
             return
         if (is_wording and (given or old)) or (name in _SETTINGS and old and edited):
             if ours is not None and old:

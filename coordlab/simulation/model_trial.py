@@ -4,9 +4,11 @@ import json
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 
 from agents import LearnerError
 from agents.language_model import LanguageModel
+from agents.rounds import RoundError
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.learners import models_named_in, new_agent, resolve_learner
@@ -69,10 +71,11 @@ def _last_questions(design: Design) -> list[Question]:
     board = Board(design, Schedule(design, design.seed or 1), [], everyone)
     last: dict[tuple[int, str], Question] = {}
     seats: dict[int, Policy] = {number: _Noting(board, number, last) for number in everyone}
-    for _ in Run(board, seats).play():
-        pass
-    first = next(iter(last.values()))
-    return [first._replace(stage=QUIZ, turn=0), *last.values()]
+    with suppress(RoundError):  # the questions up to a formula's failure will do
+        for _ in Run(board, seats).play():
+            pass
+    quiz = [first._replace(stage=QUIZ, turn=0) for first in list(last.values())[:1]]
+    return [*quiz, *last.values()]
 
 
 class _Noting(InstantPolicy):

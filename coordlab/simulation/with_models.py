@@ -8,11 +8,12 @@ from pathlib import Path
 
 from agents import Agent, Learner, LearnerError
 from agents.language_model import LanguageModel
-from agents.rounds import speaks
+from agents.rounds import RoundError
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.play.board import Board, Move
+from coordlab.play.board import Board
 from coordlab.play.columns import AGENT
+from coordlab.play.moves import Move
 from coordlab.play.schedule import Schedule
 from coordlab.policies.language_model import ModelPolicy, persona_of
 from coordlab.policies.model_calls import CallFile
@@ -78,9 +79,7 @@ class Models:
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
-            return InstantPolicy(
-                Agent(learner, board.seed, number, board.run, board.design.largest_game)
-            )
+            return InstantPolicy(Agent(learner, board.seed, number, board.run, board.design.sizes))
         persona_of(learner)
         return ModelPolicy(learner, self._server, self.file, self._write)
 
@@ -93,45 +92,45 @@ class Run:
         self.asked: list[Future[Said]] = []
 
     def play(self) -> Iterator[None]:
-        """It yields after asking each stage's questions, and takes the answers when it goes on."""
+        """It yields after asking the open questions, and takes the answers when it goes on."""
         board, everyone = self._board, list(self._policies)
         board.draw_all()
-        for period in range(len(board.periods_of(1))):
+        for period in range(len(board.periods_of(everyone[0]))):
+            rounds = {number: board.group_round(number, period) for number in everyone}
             for number in everyone:
-                board.moves[number].append(Move(AGENT))
-            for stage in (CHAT, "message", "belief", "action"):
-                turns = max(p.chat_turns for p in self._policies.values()) if stage == CHAT else 1
-                for turn in range(turns):
-                    answers = self._ask(period, stage, turn)
-                    yield
-                    self._take(period, stage, answers)
-            for group in board.groups(period):
-                board.settle(group.members[0], period)
+                board.begin_move(number, AGENT)
+            chatting = [number for number in everyone if CHAT in rounds[number].group.period.stages]
+            turns = {number: self._policies[number].chat_turns for number in chatting}
+            for turn in range(max(turns.values(), default=0)):
+                yield from self._ask(period, {n: CHAT for n in chatting if turn < turns[n]}, turn)
+            while stages := {n: stage for n in everyone if (stage := rounds[n].next_stage(n))}:
+                yield from self._ask(period, stages)
+            for round in dict.fromkeys(rounds.values()):
+                if not round.settle():
+                    raise RoundError(round.failure)
+                board.pay(round)
 
     def moves(self) -> list[Move]:
         board = self._board
         groups = board.groups_as_listed()
         return [board.moves[n][group.period.index] for group in groups for n in group.members]
 
-    def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Said]]:
+    def _ask(self, period: int, stages: dict[int, str], turn: int = 0) -> Iterator[None]:
+        """Ask each of these participants their stage, yield once, and record the answers."""
+        board, policies = self._board, self._policies
         answers = {
-            number: policy.ask(Question.on(self._board, number, stage)._replace(turn=turn))
-            for number, policy in self._policies.items()
-            if stage in self._board.periods_of(number)[period].stages
-            if stage != "message" or speaks(self._board.game(number, period))
-            if stage != CHAT or turn < policy.chat_turns
+            number: policies[number].ask(Question.on(board, number, stage)._replace(turn=turn))
+            for number, stage in stages.items()
         }
-        quizzes = (getattr(policy, "quiz", None) for policy in self._policies.values())
+        quizzes = (getattr(policy, "quiz", None) for policy in policies.values())
         self.asked = [*answers.values(), *filter(None, quizzes)]
-        return answers
-
-    def _take(self, period: int, stage: str, answers: dict[int, Future[Said]]) -> None:
+        yield
         for asked in self.asked:
             if isinstance(failure := asked.exception(), LearnerError):
-                raise LearnerError(f"In round {period + 1} of run {self._board.run}, {failure}")
+                raise LearnerError(f"In round {period + 1} of run {board.run}, {failure}")
             asked.result()
         for number, answer in answers.items():
-            if stage == CHAT:
-                self._board.say(number, str(answer.result()), once=True)
+            if stages[number] == CHAT:
+                board.say(number, str(answer.result()), once=True)
             else:
-                setattr(self._board.moves[number][period], stage, float(answer.result()))
+                board.record(number, stages[number], float(answer.result()))

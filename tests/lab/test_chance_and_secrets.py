@@ -134,7 +134,7 @@ def test_an_agent_takes_a_varied_time_that_follows_from_the_seed():
 def test_an_agent_takes_its_time_over_a_message_too():
     session = beside("agent", messages="intent")
     session.choose(1, stage="message")
-    assert session.seats[1].position.phase is Phase.TALK_WAIT
+    assert session.seats[1].position.phase is Phase.TURN_WAIT
     assert 0 < seconds_until_the_wait_ends(session) < 120
 
 

@@ -91,7 +91,7 @@ def test_a_chat_begins_when_all_have_come_and_its_clock_stops_in_an_outage():
     session.choose(1, 2)
     session.load(1, past=Phase.OUTCOME)
     session.wait(50)
-    assert session.seats[1].position.phase is Phase.TALK_WAIT
+    assert session.seats[1].position.phase is Phase.TURN_WAIT
     session.load(2, past=Phase.OUTCOME)
     session.cut_off = {1, 2}
     session.wait(500)

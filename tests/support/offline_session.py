@@ -3,24 +3,14 @@
 import pickle
 
 from coordlab import load_design
-from coordlab.engine import ledger
+from coordlab.engine import ledger, positions
 from coordlab.engine.positions import Activity, Phase, Position
 from coordlab.engine.roster import CONSENT, Caller
 from coordlab.engine.session import LiveSession
 from coordlab.engine.status import statuses
 
-PAGES = [
-    (Phase.BRIEFING, Activity.READING),
-    (Phase.LOBBY, Activity.WAITING),
-    (Phase.NEW_RULES, Activity.OTHER_PAGE),
-    (Phase.MESSAGE, Activity.DECIDING),
-    (Phase.TALK_WAIT, Activity.WAITING),
-    (Phase.CHAT, Activity.WAITING),
-    (Phase.BELIEF, Activity.DECIDING),
-    (Phase.CHOICE, Activity.DECIDING),
-    (Phase.SETTLING, Activity.WAITING),
-    (Phase.OUTCOME, Activity.DECIDING),
-]
+# These people read neither the page of lost rounds nor the survey.
+PAGES = [page for page in positions.PAGES if page[0] not in (Phase.INTERRUPTION, Phase.SURVEY)]
 
 
 class OfflineSession:

@@ -1,8 +1,7 @@
 """A session's exports. Only the payments export holds labels or recruitment IDs."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,17 +10,15 @@ from otree.database import OTreeColumn
 from coordlab.engine import ledger
 from coordlab.lab.admin.export_rows import Players
 from coordlab.lab.storage.game_rows import GameRows
-from coordlab.lab.storage.models import LabPlayer
+from coordlab.lab.storage.models import our_base
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored, is_ours
 from coordlab.lab.web import earnings
 from coordlab.loading.designs import signature
-from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import AGENT, ESSENTIAL, HUMAN, columns_for
+from coordlab.play.moves import ABSENT, LOST, Move
 from coordlab.play.schedule import Period
 from coordlab.texts.survey import with_answers
-
-_ACTIONS = ("action", "message", "belief", "minimum", "statistic")
 
 Record = dict[str, Any]
 # An export gives the rows of one game of one session, by column.
@@ -39,28 +36,41 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
     board = play.board
     paid = {number: board.pay_draws.paid(number) for number in board.moves}
     for group in board.groups_as_listed():
-        period = group.period
-        as_action = int if period.block.game.levels else float
-        moves = [board.move(number, period.index) for number in group.members]
-        if not (moves[0] and moves[0].played):
+        period, first = group.period, group.members[0]
+        if not ((move := board.move(first, period.index)) and move.played):
             continue
-        outcome = board.outcome(group.members[0], period.index)
-        of_group: Record = shared | {
-            "group": group.number,
-            "matching_group": group.matching_group,
-            "cost": group.cost,
-            "minimum": outcome.minimum,
-            "statistic": outcome.statistic,
-            "agent_in_group": int(board.agent_in_group(group.members[0], period.index)),
-        }
-        for seat, (number, move) in enumerate(zip(group.members, moves, strict=True), 1):
-            assert move is not None
-            row = of_group | asdict(move) | _place(stored, period, number) | {"seat": seat}
-            row |= {"payoff": move.points, "belief_payoff": move.belief_points}
-            row["paid"] = int(paid[number][period.index])
-            row["fallback_for"] = move.agent_error and play.learner_of(play.seats[number])
-            row |= {key: as_action(row[key]) for key in _ACTIONS if row[key] is not None}
-            yield {name: row[name] for name in columns}
+        of_group: Record = shared | _whole_numbers(board.facts(group), period)
+        of_group |= {"group": group.number, "cost": group.cost}
+        of_group["agent_in_group"] = int(board.agent_in_group(first, period.index))
+        for seat, number in enumerate(group.members, 1):
+            move = board.moves[number][period.index]
+            row = of_group | _place(stored, period, number) | _numbers(move, period)
+            row |= {
+                "seat": seat,
+                "role": period.block.game.for_seat(seat).role,
+                "payoff": move.points,
+                "belief_payoff": move.belief_points,
+                "source": move.source,
+                "agent": move.agent,
+                "seconds": move.seconds,
+                "paid": int(paid[number][period.index]),
+                "fallback_for": move.agent_error and play.learner_of(play.seats[number]),
+            }
+            mixed = {"person_answered": " ".join(move.person_answered)}
+            yield {name: row.get(name) for name in columns} | (
+                mixed if move.person_answered else {}
+            )
+
+
+def _numbers(move: Move, period: Period) -> Record:
+    """The move's draws and answers, by name."""
+    return move.draws | _whole_numbers(move.answers, period)
+
+
+def _whole_numbers(numbers: Mapping[str, float | None], period: Period) -> Record:
+    """Where the actions are listed, 3.0 is written as 3."""
+    plain = period.block.game.plain
+    return {name: None if value is None else plain(value) for name, value in numbers.items()}
 
 
 def _place(stored: Stored, period: Period, number: int) -> Record:
@@ -121,7 +131,7 @@ def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
         column.name
         for column in game.app.Player.__table__.columns
         if isinstance(column, OTreeColumn)
-        if column.name != "action" and not hasattr(LabPlayer, column.name)
+        if column.name != "action" and not hasattr(our_base(game.app.Player), column.name)
     ]
     for index in range(game.play.length) if names else ():
         for number, player in sorted(game.fields(index + 1).items()):
@@ -131,17 +141,21 @@ def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
 
 
 def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
-    """The rounds that were not played, among people alone: why, and what each paid."""
+    """The rounds that were not played: why, what each paid, and what a failed formula was given."""
     play = game.play
     for number, seat in play.seats.items():
         for period, move in zip(play.periods_of(seat), play.moves(seat), strict=False):
             if move.source in (LOST, ABSENT):
                 group = play.board.group(number, period.index)
-                yield _place(stored, period, number) | {
+                skipped = play.board.was_skipped(number, period.index)
+                row = _place(stored, period, number) | {
                     "group": group.number if group else "",
-                    "reason": move.source,
+                    "reason": "skipped" if skipped else move.source,
                     "points": move.points,
                     "paid": int(play.board.pay_draws.paid(number)[period.index]),
+                }
+                yield row | {
+                    k: v for k, v in _numbers(move, period).items() if skipped and k not in row
                 }
 
 

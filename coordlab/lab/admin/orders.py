@@ -38,6 +38,8 @@ def read(stored: Stored, form: Mapping[str, str]) -> Order:
             return Order(partial(commands.extend, live, seconds))
         case "deadline":
             return Order(partial(commands.set_deadline, live, seconds))
+        case "skip":
+            return _skip(live, commands.points_for_skipped_round(live, form.get("points", "")))
         case "release":
             return _release(live, _seat(live, number, label))
         case "end-group":
@@ -95,6 +97,16 @@ def _end_question(live: LiveSession) -> str:
     if any(play.design.pay != "all" for play in live.plays):
         pay = "Those who are still playing are paid for a draw among what has been played."
     return f"End the session for good? No further round is played. {pay}"
+
+
+def _skip(live: LiveSession, points: float) -> Order:
+    groups = commands.paused_groups(live)
+    seats = ", ".join(str(seat.number) for _, members in groups for seat in members)
+    question = (
+        f"Skip the present round for seats {seats}? Each person who is there gets {points:g} "
+        "points for it. What they answered is kept in the absences export."
+    )
+    return Order(partial(commands.skip_failed_rounds, live, points), question, True)
 
 
 def _release(live: LiveSession, seat: Seat) -> Order:

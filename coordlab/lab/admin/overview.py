@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from html import escape
 
-from coordlab.engine import absence, attendance, ledger
+from coordlab.engine import absence, attendance, commands, ledger
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.roster import Caller
@@ -12,6 +12,7 @@ from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
 from coordlab.loading.learners import seats_a_model
 from coordlab.play.columns import HUMAN
+from coordlab.play.moves import LOST
 from coordlab.play.seating import Group
 from coordlab.texts.description import describe
 from coordlab.texts.language import Money
@@ -61,6 +62,14 @@ def overview(
         "seats": seats,
         "seatless": seatless,
         "games": [_game(play, apps[play.part], currency) for play in live.plays],
+        "failures": [
+            {
+                "group": play.round_of(seats[0]).group.number,
+                "seats": ", ".join(str(seat.number) for seat in seats),
+                "message": escape(play.failure(seats[0])),
+            }
+            for play, seats in commands.paused_groups(live)
+        ],
         "errors": [(escape(error), count) for error, count in errors.most_common(5)],
     }
 
@@ -172,6 +181,8 @@ def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
         return "in the lobby" if seat.present(live.clock()) else "left the lobby"
     if not play.group_of(seat) and absence.return_seconds_left(play, seat) is not None:
         return "waiting for someone to return"
+    if play.failure(seat):
+        return "paused"
     if not play.asked(seat):
         return "chatting" if position.phase is Phase.CHAT else "waiting"
     people = [mate for mate in play.group_mates(seat) if play.group_waits_for(mate)]
@@ -189,13 +200,15 @@ def _minutes(seconds: float) -> str:
 
 
 def _game(play: Play, app: str, currency: str) -> Variables:
+    moves = (move for seat in play.seats.values() for move in play.moves(seat))
+    has_lost_rounds = any(move.source == LOST for move in moves)
     return {
         "app": app,
         "exports": [
             *("decisions", "payments", "survey", "fields"),
             *(["chat"] if any("chat" in block.stages for block in play.design.each_block) else []),
             *(["llm_calls"] if seats_a_model(play.design) else []),
-            *([] if play.agents_stand_in else ["absences"]),
+            *(["absences"] if has_lost_rounds or not play.agents_stand_in else []),
         ],
         "description": [escape(sentence) for sentence in describe(play.design, currency)],
         "has_statistic": "statistic" in play.design.payoff_keys,
@@ -221,24 +234,24 @@ def _group(play: Play, group: Group, periods: list[int]) -> Variables:
     board, game = play.board, group.game(group.members[0])
     unit = "round" if len(periods) == 1 else "rounds"
     lines: list[list[str]] = [[] for _ in range(game.players + 1)]
+    # Each line has the scale of its seat's own actions.
+    scales, played = [*map(group.game, group.members), game], 0
     for round, period in enumerate(periods):
         same = (g for g in board.groups(period) if g.number_in_period == group.number_in_period)
-        first = next((g.members[0] for g in same), 0)
-        if first and (move := board.move(first, period)) and move.played:
-            values = [
-                *board.answers(first, period, "action"),
-                board.outcome(first, period).statistic,
-            ]
+        now = next(same, None)
+        if now and (move := board.move(now.members[0], period)) and move.played:
+            actions = [board.moves[member][period].action for member in now.members]
+            values, played = [*actions, board.facts(now)["statistic"]], played + 1
             x = _MARGIN + (_WIDTH - 2 * _MARGIN) * round / max(1, len(periods) - 1)
-            for line, value in zip(lines, values, strict=True):
+            for line, value, scale in zip(lines, values, scales, strict=True):
                 if value is not None:
-                    height = (game.highest - value) / (game.highest - game.lowest)
+                    height = (scale.highest - value) / (scale.highest - scale.lowest or 1)
                     line.append(f"{x:.0f},{_MARGIN + (_HEIGHT - 2 * _MARGIN) * height:.0f}")
     return {
         "number": group.number,
         "members": "" if game.rematched else ", ".join(map(str, group.members)),
         "cost": f"{group.cost:g}" if group.cost else "",
-        "progress": f"{len(lines[0])} of {len(periods)} {unit}",
+        "progress": f"{played} of {len(periods)} {unit}",
         "lines": [" ".join(line) for line in lines[:-1]],
         "statistic": " ".join(lines[-1]),
     }

@@ -25,7 +25,7 @@ from sqlalchemy.orm import object_session
 from sqlalchemy.sql import ClauseElement
 
 from coordlab.lab.storage.layout import App
-from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession
+from coordlab.lab.storage.models import LabGroup, LabPlayer, LabSubsession, StagesPlayer
 
 _NOT_TYPED_IN = {"radio", "checkbox", "hidden", "submit", "button", "image", "range", "color"}
 # A live page has no form, so the field's name must show that it holds a person's own words.
@@ -86,7 +86,7 @@ def is_json(text: str) -> bool:
 
 
 def _cells(app: App, model: type[AnyModel], condition: ClauseElement) -> list[Cell]:
-    module, ours = get_models_module(app.name), (LabPlayer, LabGroup, LabSubsession)
+    module, ours = get_models_module(app.name), (LabPlayer, StagesPlayer, LabGroup, LabSubsession)
     columns = [
         column
         for column in model.__table__.columns

@@ -32,7 +32,11 @@ _MEMORIES = _table(
     Column("participant", Integer),
     Column("agent", Text),
     Column("memory", LargeBinary),
+    Column("format", Integer),
 )
+# A memory holds pickled classes of ours. One in another format is not loaded, and its agent then
+# learns again from the rounds that its seat has seen. Raise this when those classes change.
+_MEMORY_FORMAT = 2
 _CALLS_AT_A_TIME = 200
 
 
@@ -44,7 +48,8 @@ class AgentRows:
         stand_ins = self._play.stand_ins
         answers = select([_CALLS.c.question, _CALLS.c.answer]).where(_CALLS.c.answer != "")
         stand_ins.calls.answers.update(map(tuple, self._run(answers, _CALLS).fetchall()))
-        for row in self._run(select([_MEMORIES]), _MEMORIES).fetchall():
+        usable = select([_MEMORIES]).where(_MEMORIES.c.format == _MEMORY_FORMAT)
+        for row in self._run(usable, _MEMORIES).fetchall():
             stand_ins.memories[row.participant, row.agent] = pickle.loads(row.memory)
 
     @property
@@ -64,7 +69,7 @@ class AgentRows:
             old = (_MEMORIES.c.participant == number) & (_MEMORIES.c.agent == agent)
             self._run(_MEMORIES.delete().where(old), _MEMORIES)
             row = {"participant": number, "agent": agent, "memory": pickle.dumps(memory)}
-            transaction().execute(_MEMORIES.insert(), row | self._ours)
+            transaction().execute(_MEMORIES.insert(), row | {"format": _MEMORY_FORMAT} | self._ours)
 
     def calls(self) -> Iterator[dict[str, object]]:
         last = 0

@@ -10,7 +10,7 @@ from coordlab.play.pay_draws import Drawn
 from coordlab.play.schedule import Schedule
 
 KEY = "coordlab"
-FORMAT = 3
+FORMAT = 4
 
 
 def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> dict[str, Any]:
@@ -19,6 +19,8 @@ def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> d
         stored = _from_format_1(stored, app_sequence[0], currency)
     if stored["format"] == 2:
         stored = stored | {"format": 3, "plays": list(map(_play_from_format_2, stored["plays"]))}
+    if stored["format"] == 3:  # format 4 only adds values, which all have defaults
+        stored = stored | {"format": 4}
     return stored
 
 

@@ -5,7 +5,6 @@ model costs more than a move.
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
 from functools import cache, cached_property
 from typing import Any
 
@@ -17,17 +16,15 @@ from sqlalchemy.orm.util import identity_key
 
 from coordlab.engine.play import Play
 from coordlab.lab.otree_compat.rows import transaction
-from coordlab.lab.storage import wording_rows
+from coordlab.lab.storage import move_fields, wording_rows
 from coordlab.lab.storage.agent_rows import AgentRows
 from coordlab.loading.designs import signature
-from coordlab.play.board import Move
 from coordlab.play.chat import Line
 from coordlab.play.schedule import Period
 from coordlab.play.seating import Group
 
 Row = dict[str, Any]
 
-_MOVE_FIELDS = [field.name for field in fields(Move)]
 _NO_GROUP = 0  # the number of the oTree group that holds those who sit a round out
 _COMPILED: dict[Any, Any] = {}  # compiling an update takes longer than running it
 
@@ -69,8 +66,10 @@ class GameRows:
     def read_moves(self) -> None:
         if not self.play.started:
             return
-        for _, participant, _, *values in self._players(*_MOVE_FIELDS):
-            if (move := Move(*values)).source:
+        names = move_fields.names(self.app.Player)
+        for _, participant, _, *values in self._players(*names):
+            if (row := dict(zip(names, values, strict=True)))["source"]:
+                move = move_fields.read(row)
                 self.play.board.moves[self._numbers[participant]].append(move)
         if any("chat" in block.stages for block in self.play.design.each_block):
             self._read_lines()
@@ -178,9 +177,10 @@ class GameRows:
         for number, period in self.play.unsaved:
             move, group = board.moves[number][period], board.group(number, period)
             with_agent = move.played and board.agent_in_group(number, period)
-            moves[self._player_ids[number, period]] = asdict(move) | {"agent_in_group": with_agent}
+            row = move_fields.written(move, self.app.Player)
+            moves[self._player_ids[number, period]] = row | {"agent_in_group": with_agent}
             if group and move.played and group.key not in outcomes:
-                known = board.outcome(number, period)._asdict() | self._facts(group)
+                known = self._facts(group)
                 columns = known.keys() & self.app.Group.__table__.columns.keys()
                 outcomes[group.key] = {name: known[name] for name in columns}
         _update(self.app.Player, moves)
@@ -190,7 +190,7 @@ class GameRows:
         self.play.unsaved.clear()
 
     def _facts(self, group: Group) -> Row:
-        facts: Row = {"cost": group.cost, "matching_group": group.matching_group}
+        facts: Row = self.play.board.facts(group)
         if self.play.design.shuffles_blocks:
             facts |= {
                 "block": group.period.block.number,

@@ -48,7 +48,9 @@ class App:
         kinds, before = [], None
         for page in self.pages:
             if hasattr(page, "_phase"):
-                kinds.append((before := page._phase, page._activity))
+                kinds.append((page._phase, page._activity))
+                if page._phase not in (Phase.TURN_WAIT, Phase.STAGE) or before is not Phase.CHOICE:
+                    before = page._phase
             else:
                 activity = Activity.OTHER_WAIT if page in self.wait_pages else Activity.OTHER_PAGE
                 phase = _PHASE_AFTER.get(before, Phase.BEFORE_CHOICE)

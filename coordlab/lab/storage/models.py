@@ -42,12 +42,27 @@ class LabPlayer(QuickToFind, BasePlayer):
     agent = models.LongStringField()
     agent_in_group = models.BooleanField()
     agent_error = models.LongStringField()
+    person_answered = models.LongStringField()
 
     # In the first round.
     consent = models.BooleanField()
     quiz_attempts = models.IntegerField()
     # In the last round played, as JSON.
     survey = models.LongStringField()
+
+
+class StagesPlayer(LabPlayer):
+    """For games whose draws and stages the design names. Each field is JSON, by those names."""
+
+    __abstract__ = True
+
+    answers = models.LongStringField()  # to stages other than the action, message and belief
+    draws = models.LongStringField()
+
+
+def our_base(model: type) -> type:
+    """The class of ours from which a game's Player has the fields that the server fills in."""
+    return StagesPlayer if issubclass(model, StagesPlayer) else LabPlayer
 
 
 def _complete_inherited_fields(mapper: orm.Mapper, model: type) -> None:

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from otree.database import DBSession
 from sqlalchemy import event
 
+from agents.rounds import RoundError
 from coordlab.engine.clock import Clock
+from coordlab.engine.commands import paused_groups
 from coordlab.engine.seats import Seat
 from coordlab.lab.storage.store import Store
 from coordlab.lab.storage.stored import Stored
@@ -44,6 +46,9 @@ class Lab:
         while not self.ticking and stored.live.wait_for_agents():
             stored.live.advance()
         self.store.save(stored)
+        for play, seats in () if self.ticking else paused_groups(stored.live):
+            if any(seat.bot for seat in seats):  # no experimenter will come to let them go on
+                raise RoundError(play.failure(seats[0]))
         return done
 
     def follow(self, stored: Stored, seat: Seat) -> None:

@@ -5,7 +5,6 @@ the chat has ended, and does not tell the sender whether a line arrived.
 """
 
 import time
-from typing import TypedDict
 
 from otree.models import Participant
 from otree.templating import render
@@ -21,23 +20,10 @@ from coordlab.lab.storage import lookups
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import navigation
+from coordlab.pages.rounds import transcript
 from coordlab.play.chat import clean_line
 from coordlab.texts.language import say
 from coordlab.texts.wording import worded
-
-
-class ShownLine(TypedDict):
-    label: str
-    text: str
-    own: bool
-
-
-def transcript(view: SeatView) -> list[ShownLine]:
-    """This round's chat, for `lab/chat_lines.html`."""
-    return [
-        {"label": line.label, "text": line.text, "own": line.participant == view.seat.number}
-        for line in view.play.board.lines(view.seat.number, view.period)
-    ]
 
 
 async def exchange(request: Request) -> Response:

@@ -4,7 +4,7 @@ They work in methods that an oTree app does not define. So a study can use `is_d
 `form_fields`, `vars_for_template`, `error_message` and `before_next_page` as in any oTree app.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from types import ModuleType
 from typing import ClassVar
 
@@ -29,11 +29,13 @@ from coordlab.lab.storage.models import LabPlayer
 from coordlab.lab.storage.state import ARRIVED_AT, lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web.navigation import to_current_page
-from coordlab.play.board import LOST
+from coordlab.pages import rounds
 from coordlab.play.columns import HUMAN
-from coordlab.texts import screens
+from coordlab.play.moves import LOST
 from coordlab.texts.game_texts import GameTexts, Variables
+from coordlab.texts.language import say
 from coordlab.texts.numbers import readings, typed_action
+from coordlab.texts.screens import Screen
 from coordlab.texts.wording import worded
 
 
@@ -140,47 +142,71 @@ class GamePage(Page):
         return super().call_user_defined(method_name, *args, **kwargs)
 
 
-class GameWaitPage(GamePage):
+class RoundPage(GamePage):
+    """A page that `coordlab.pages.rounds` fills, unless the study gives it a `template_name`."""
+
+    def get_template_name(self) -> str:
+        return self.template_name or self._screen.template
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return rounds.screen(self._view, self._phase, self._app.Texts)
+
+    def _variables(self) -> Variables:
+        return self._screen.variables
+
+
+class GameWaitPage(RoundPage):
     """Is shown while its phase lasts. oTree's wait pages would need a browser for every agent."""
 
     _activity = Activity.WAITING
-    template_name = "lab/Waiting.html"
 
     def post(self) -> Response:
         return to_current_page(self.participant)
-
-    def _variables(self) -> Variables:
-        view = self._view
-        title = screens.frame(self._texts, [])["title"] if view.group else ""
-        return {"started": view.play.started, "title": title, "missed": view.missed(rounds_ago=0)}
 
     def browser_bot_stuff(self, response: Response) -> None:
         """Tells oTree's bots to ask again later, as they do on a wait page."""
         response.headers[constants.wait_page_http_header] = constants.get_param_truth_value
 
 
-class AnswerPage(GamePage):
-    """Asks for the seat's message, belief or action. `_stage` is the name of that field."""
+class AnswerPage(RoundPage):
+    """Asks the seat's present question. The form's field has the stage's name."""
 
     _activity = Activity.DECIDING
-    _stage: ClassVar[str]
     form_model = "player"
+
+    @property
+    def _answer(self) -> float | None:
+        """None if what was posted is not one of the possible answers."""
+        question = self._view.question
+        return typed_action(question, self._posted.get(question.stage))
 
     def post_handle_form(self, post_data: FormData) -> Response | None:
         # We read the number ourselves. If it cannot be read, oTree gets 0 in its place, so that
         # the message comes from `_refusal`, in the study's language.
-        answer = typed_action(self._view.game, post_data.get(self._stage))
-        others = [(key, value) for key, value in post_data.multi_items() if key != self._stage]
-        return super().post_handle_form(FormData([*others, (self._stage, repr(answer or 0.0))]))
+        stage = self._view.question.stage
+        others = [(key, value) for key, value in post_data.multi_items() if key != stage]
+        return super().post_handle_form(FormData([*others, (stage, repr(self._answer or 0.0))]))
+
+    def _refusal(self) -> str:
+        if self._answer is not None:
+            return ""
+        view, question = self._view, self._view.question
+        if any(map(question.allows, readings(self._posted.get(question.stage)))):
+            return say(
+                "That can be read as two different numbers. Please leave out the mark between "
+                "thousands, or add a 0 after the last decimal."
+            )
+        return self._app.Texts(view.design, question, view.group).refusal()
 
     def _accept(self) -> None:
-        view, opened_at = self._view, self._view.seat.opened_at
-        if self.timeout_happened:
+        view, opened_at, answer = self._view, self._view.seat.opened_at, self._answer
+        if self.timeout_happened or answer is None:
             absence.go_without(view.play, view.seat)
             return
         arrived_at = self.scope.get(ARRIVED_AT, 0.0)
         seconds = None if opened_at is None else round(max(arrived_at - opened_at, 0.0), 3)
-        view.play.answer(view.seat, self._stage, getattr(self.player, self._stage), seconds)
+        view.play.answer(view.seat, view.question.stage, answer, seconds)
 
     @classmethod
     def _note_late_form(
@@ -193,6 +219,7 @@ class AnswerPage(GamePage):
         page = stored.layout.position(int(index))
         play = stored.live.play_at(page.part)
         for move in play.moves(seat)[page.round_number - 1 :][:1] if play else ():
-            repeats = getattr(move, cls._stage) in readings(form.get(cls._stage))
+            own = move.answers if move.source == HUMAN else move.person_answered
+            repeats = any(move.answers[stage] in readings(form.get(stage)) for stage in own)
             # A round that was lost to another member's absence has a page that says so.
-            seat.refused_choice = move.source != LOST and (not repeats or move.source != HUMAN)
+            seat.refused_choice = move.source != LOST and not repeats
