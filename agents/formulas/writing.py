@@ -87,6 +87,10 @@ class Program:
         """Of a situation."""
         return self.fixed_size + len(self.lists) * list_size
 
+    def start_of(self, summary: Summary) -> int:
+        """Where a summary that is not a list starts in a situation."""
+        return int(self._starts[summary])
+
     @property
     def figure(self) -> Aggregate | None:
         return figure_among(self.aggregates)
