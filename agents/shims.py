@@ -46,5 +46,6 @@ Game.feedback = property(
     lambda g: 2 if not g.structure.informs else int(g.structure.feedback.actions == "none")
 )
 from agents import agent
+
 agent.Turn = rounds.speaks = games.placed_ = None
 rounds.Settled = object

@@ -5,7 +5,7 @@ It may import `inputs` and `agents`.
 
 from coordlab.design.blocks import BLOCK_KEYS, BLOCK_SWITCHES, Block, settings_by_block
 from coordlab.design.design import APPS, BASIC_KEYS, OPTION_KEYS, Design
-from coordlab.design.settings import CEILING, MAX_SEED, Amount, Changes, setting
+from coordlab.design.settings import CEILING, MAX_SEED, MOST_STAGES, Amount, Changes, setting
 
 __all__ = [
     "APPS",
@@ -14,6 +14,7 @@ __all__ = [
     "BLOCK_SWITCHES",
     "CEILING",
     "MAX_SEED",
+    "MOST_STAGES",
     "OPTION_KEYS",
     "Amount",
     "Block",

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 CEILING = 100  # rounds in a live session, and in any session with random stopping
+MOST_STAGES = 8  # stage names in a block besides `action`; a live round has pages for this many
 
 _LEAST_BLOCK_SECONDS = 120
 _USUAL_AGENT_SECONDS = 4.0

@@ -1,11 +1,12 @@
 """The pages of a round, and the lobby before it."""
 
+from collections.abc import Mapping
 from typing import TypedDict
 
 from coordlab.engine.positions import Phase
 from coordlab.engine.view import SeatView
 from coordlab.play.moves import LOST
-from coordlab.texts import review, screens
+from coordlab.texts import calculator, review, screens
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.screens import Screen
 
@@ -31,6 +32,13 @@ def screen(view: SeatView, phase: Phase, texts: type[GameTexts]) -> Screen:
         return _with(chat, chat_lines=lines)
     question = screens.question(texts(view.design, view.question, view.group), view.past)
     return _with(question, missed_last_round=view.missed(rounds_ago=1), said_in_chat=lines)
+
+
+def calculation(view: SeatView, texts: type[GameTexts], query: Mapping[str, str]) -> dict[str, str]:
+    """The calculator's reply. The first instructions show the first block, and no seat's game."""
+    if view.in_use and view.group and view.seat.position.phase is not Phase.BRIEFING:
+        return calculator.reply(texts(view.design, view.game, view.group), query)
+    return calculator.reply(texts.example(view.design, view.design.each_block[0]), query)
 
 
 def transcript(view: SeatView) -> list[ShownLine]:

@@ -10,12 +10,11 @@ from collections.abc import Collection
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from agents.payoffs import PAYOFF_DECIMALS
-from agents.stages import BELIEF_PAYOFF, PAYOFF
-
 from agents import Game
 from agents.definitions import ACTION, CHAT
+from agents.payoffs import PAYOFF_DECIMALS
 from agents.rounds import Round
+from agents.stages import BELIEF_PAYOFF, PAYOFF
 from coordlab.design import Design
 from coordlab.play import money
 from coordlab.play.chat import Line, clean_line

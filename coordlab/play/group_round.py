@@ -76,7 +76,7 @@ class GroupRound:
         if number not in self._progress:
             round, seat = self.round, self._seats[number]
             self._progress[number] = self._unless_failed(
-                lambda: (round.next_stage(seat), round.has_finished(seat)), (None, False)
+                lambda: (round.asked(seat), round.has_finished(seat)), (None, False)
             )
         return self._progress[number]
 

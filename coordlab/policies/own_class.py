@@ -48,14 +48,13 @@ class ClassPolicy:
         with self._busy:
             for seen in question.past[self._memory.rounds_learnt :]:
                 with suppress(LearnerError):
-                    self._take(question, ("answer", "action", seen.game, seen.heard), seen.game)
+                    self._take(question, ("rehearse", seen.game), seen.game)
                 self._memory = self._memory._replace(rounds_learnt=self._memory.rounds_learnt + 1)
                 with suppress(LearnerError):
                     following = seen.game._replace(round=seen.game.round + 1)
-                    self._take(question, ("learn", *seen.turn), following)
-            now = question.now
-            step = "answer", question.stage, now.game, now.heard
-            return cast(float, self._take(question, step, now.game))
+                    self._take(question, ("learn", seen.game), following)
+            game = question.now.game
+            return cast(float, self._take(question, ("answer", game), game))
 
     def _take(self, question: Question, step: Step, at_stake: Game) -> object:
         """If the step hangs or ends its process, the agent gives no answer in round `at_stake`."""

@@ -7,13 +7,13 @@ from itertools import zip_longest
 from pathlib import Path
 
 from agents import Agent, Learner, LearnerError
+from agents.kernels import Floats
 from agents.language_model import LanguageModel
 from agents.rounds import RoundError
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.play.board import Board
 from coordlab.play.columns import AGENT
-from coordlab.play.moves import Move
 from coordlab.play.schedule import Schedule
 from coordlab.policies.language_model import ModelPolicy, persona_of
 from coordlab.policies.model_calls import CallFile
@@ -54,8 +54,8 @@ class Models:
         seed: int,
         runs: Sequence[int],
         agents: Collection[int],
-    ) -> Iterator[list[Move]]:
-        """Each run's moves, in the order of the decisions table."""
+    ) -> Iterator[list[Floats]]:
+        """For each run, the table of each group's round, in the order of the decisions table."""
         everyone = list(range(1, design.participants + 1))
         seated = dict.fromkeys(learner.label for learner in learners)
         design = design.with_changes({"agent": "; ".join(seated)})  # for the instructions
@@ -75,7 +75,7 @@ class Models:
                 self._server.closed.set()
                 wait([answer for game in games for answer in game.asked])  # to keep the answers
                 raise
-            yield from (game.moves() for game in games)
+            yield from (game.tables() for game in games)
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
@@ -110,10 +110,9 @@ class Run:
                     raise RoundError(round.failure)
                 board.pay(round)
 
-    def moves(self) -> list[Move]:
+    def tables(self) -> list[Floats]:
         board = self._board
-        groups = board.groups_as_listed()
-        return [board.moves[n][group.period.index] for group in groups for n in group.members]
+        return [board.round(g.members[0], g.period.index).table for g in board.groups_as_listed()]
 
     def _ask(self, period: int, stages: dict[int, str], turn: int = 0) -> Iterator[None]:
         """Ask each of these participants their stage, yield once, and record the answers."""

@@ -20,7 +20,7 @@ from coordlab.lab.settings import SECRETS
 from coordlab.lab.setup import credentials
 from coordlab.lab.startup import bad_requests
 from coordlab.lab.storage import database, session_rows
-from coordlab.lab.web import chat_lines, door, way_out
+from coordlab.lab.web import calculating, chat_lines, door, way_out
 from coordlab.lab.web.front import Front
 from coordlab.lab.web.ticker import Ticker
 from coordlab.lab.web.transactions import Transactions
@@ -35,7 +35,13 @@ class _Application(Starlette):
     def __init__(self, is_devserver: bool) -> None:
         self.is_devserver, ticker = is_devserver, Ticker()
         routes = with_views(otree.asgi.app.routes, VIEWS)
-        routes += [*admin.ROUTES, *previews.ROUTES, *chat_lines.ROUTES, *way_out.ROUTES]
+        routes += [
+            *admin.ROUTES,
+            *previews.ROUTES,
+            *calculating.ROUTES,
+            *chat_lines.ROUTES,
+            *way_out.ROUTES,
+        ]
         routes.append(WebSocketRoute("/seat/{code}", ticker.listen))
         super().__init__(settings.DEBUG, routes, on_startup=[ticker.start])
 
