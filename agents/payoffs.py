@@ -13,7 +13,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.definitions import Definition, GameError
+from agents.definitions import GameError
+from agents.definitions import Definition
 from agents.games import Game, own_action, seated
 from agents.kernels import Floats, by_game, kernel, trait, unsigned
 from agents.stages import PAYOFFS, REFEREE

@@ -46,6 +46,5 @@ Game.feedback = property(
     lambda g: 2 if not g.structure.informs else int(g.structure.feedback.actions == "none")
 )
 from agents import agent
-
 agent.Turn = rounds.speaks = games.placed_ = None
 rounds.Settled = object

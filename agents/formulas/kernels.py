@@ -43,9 +43,7 @@ def payoff_source(program: Program, by_role: Sequence[Formula]) -> Lines:
     ]
 
 
-def observing_source(
-    program: Program, by_role: Sequence[Formula], told: Mapping[int, Aggregate]
-) -> Lines:
+def observing_source(program: Program, by_role: Sequence[Formula], told: Mapping[int, Aggregate]) -> Lines:
     """For a game whose seats are shown each figure: from the answers, or in one of `told`."""
     lines = ["gather(game, situation)", "own = own_action(game)", _OPENING]
     for column, aggregate in told.items():

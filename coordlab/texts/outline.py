@@ -1,5 +1,6 @@
 """What people are told of a session's blocks and groups, and how its rounds are numbered."""
 
+
 from agents import Game
 from coordlab.design import Block, Design
 from coordlab.texts.language import say

@@ -65,9 +65,7 @@ class Items:
     """A list that counts from 1."""
 
     def __init__(self, items):
-        self.items = {
-            n: Items(i) if isinstance(i, list) else Fraction(i) for n, i in enumerate(items, 1)
-        }
+        self.items = {n: Items(i) if isinstance(i, list) else Fraction(i) for n, i in enumerate(items, 1)}
 
     def __getitem__(self, index):
         return self.items[index]
@@ -117,9 +115,7 @@ def game_of(payoff, **more):
 def cases(rng, count):
     for _ in range(count):
         votes = [int(rng.random() < 0.8) for _ in ROLES]
-        actions = [
-            rng.choice(TENTHS) if vote or n == 2 else None for n, vote in enumerate(votes, 1)
-        ]
+        actions = [rng.choice(TENTHS) if vote or n == 2 else None for n, vote in enumerate(votes, 1)]
         yield rng.randint(1, 3), votes, actions
 
 
@@ -134,10 +130,7 @@ def assert_agrees(formulas, rng):
     table[0] = np.array([action for _, _, actions in rounds for action in actions], float)
     settle_rounds(game, table, [3] * len(rounds), [0] * len(rounds))
     valued = 0
-    for column, formula in [
-        ("payoff", formulas[0]),
-        *((f"r{n}", f) for n, f in enumerate(formulas)),
-    ]:
+    for column, formula in [("payoff", formulas[0]), *((f"r{n}", f) for n, f in enumerate(formulas))]:
         exact = [exactly(formula, seat, *case) for case in rounds for seat in range(1, 6)]
         expected = pytest.approx(np.array(exact, float), rel=1e-9, abs=1e-8, nan_ok=True)
         assert table[structure.column(column)] == expected, formula
@@ -283,9 +276,7 @@ def test_other_values_and_another_group_size_share_the_compiled_class():
         payoff = "rate * costs[1] * sum(x == own for x in others)"
         stages = (Stage("action", Actions.among((1, 2))),)
         parameters = {"rate": rate, "costs": costs}
-        return formula_game(
-            players=players, payoff=payoff, stages=stages, parameters=parameters
-        ).payoffs
+        return formula_game(players=players, payoff=payoff, stages=stages, parameters=parameters).payoffs
 
     first, second = rules(3, 1, [1]), rules(9, 2.5, [1, 2, 3])
     assert type(first) is type(second)

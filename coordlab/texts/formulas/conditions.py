@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
+from agents.formulas.outcomes import evaluate
 
 from agents import Game
 from agents.definitions import ACTION, Stage
-from agents.formulas.outcomes import evaluate
 from agents.formulas.terms import MEMBER, Aggregate, Scalar, Term
 from agents.games import refereed
 from agents.payoffs import condition

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 
-from agents import Game
-from agents.definitions import Draw
 from agents.formulas.cases import without_talk
 from agents.formulas.outcomes import outcomes
+
+from agents import Game
+from agents.definitions import Draw
 from agents.formulas.terms import Scalar, Term
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import members, naming, plain

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from agents import Game
-from agents.definitions import ACTION, Actions, Draw, Stage
 from agents.formulas.chances import chances_of, range_of
 from agents.formulas.figures import Figure, figures_of, payoff_given, scalars_of
+
+from agents import Game
+from agents.definitions import ACTION, Actions, Draw, Stage
 from agents.formulas.terms import MEMBER
 from agents.games import BEFORE_THE_ROUND
 from agents.payoffs import PAYOFF_DECIMALS
