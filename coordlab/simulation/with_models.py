@@ -7,11 +7,12 @@ from itertools import zip_longest
 from pathlib import Path
 
 from agents import Agent, Learner, LearnerError
+from agents.kernels import Floats
 from agents.language_model import LanguageModel
-from agents.rounds import speaks
+from agents.rounds import RoundError
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.play.board import Board, Move
+from coordlab.play.board import Board
 from coordlab.play.columns import AGENT
 from coordlab.play.schedule import Schedule
 from coordlab.policies.language_model import ModelPolicy, persona_of
@@ -53,8 +54,8 @@ class Models:
         seed: int,
         runs: Sequence[int],
         agents: Collection[int],
-    ) -> Iterator[list[Move]]:
-        """Each run's moves, in the order of the decisions table."""
+    ) -> Iterator[list[Floats]]:
+        """For each run, the table of each group's round, in the order of the decisions table."""
         everyone = list(range(1, design.participants + 1))
         seated = dict.fromkeys(learner.label for learner in learners)
         design = design.with_changes({"agent": "; ".join(seated)})  # for the instructions
@@ -74,7 +75,7 @@ class Models:
                 self._server.closed.set()
                 wait([answer for game in games for answer in game.asked])  # to keep the answers
                 raise
-            yield from (game.moves() for game in games)
+            yield from (game.tables() for game in games)
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
@@ -91,45 +92,44 @@ class Run:
         self.asked: list[Future[Said]] = []
 
     def play(self) -> Iterator[None]:
-        """It yields after asking each stage's questions, and takes the answers when it goes on."""
+        """It yields after asking the open questions, and takes the answers when it goes on."""
         board, everyone = self._board, list(self._policies)
         board.draw_all()
-        for period in range(len(board.periods_of(1))):
+        for period in range(len(board.periods_of(everyone[0]))):
+            rounds = {number: board.group_round(number, period) for number in everyone}
             for number in everyone:
-                board.moves[number].append(Move(AGENT))
-            for stage in (CHAT, "message", "belief", "action"):
-                turns = max(p.chat_turns for p in self._policies.values()) if stage == CHAT else 1
-                for turn in range(turns):
-                    answers = self._ask(period, stage, turn)
-                    yield
-                    self._take(period, stage, answers)
-            for group in board.groups(period):
-                board.settle(group.members[0], period)
+                board.begin_move(number, AGENT)
+            chatting = [number for number in everyone if CHAT in rounds[number].group.period.stages]
+            turns = {number: self._policies[number].chat_turns for number in chatting}
+            for turn in range(max(turns.values(), default=0)):
+                yield from self._ask(period, {n: CHAT for n in chatting if turn < turns[n]}, turn)
+            while stages := {n: stage for n in everyone if (stage := rounds[n].next_stage(n))}:
+                yield from self._ask(period, stages)
+            for round in dict.fromkeys(rounds.values()):
+                if not round.settle():
+                    raise RoundError(round.failure)
+                board.pay(round)
 
-    def moves(self) -> list[Move]:
+    def tables(self) -> list[Floats]:
         board = self._board
-        groups = board.groups_as_listed()
-        return [board.moves[n][group.period.index] for group in groups for n in group.members]
+        return [board.round(g.members[0], g.period.index).table for g in board.groups_as_listed()]
 
-    def _ask(self, period: int, stage: str, turn: int) -> dict[int, Future[Said]]:
+    def _ask(self, period: int, stages: dict[int, str], turn: int = 0) -> Iterator[None]:
+        """Ask each of these participants their stage, yield once, and record the answers."""
+        board, policies = self._board, self._policies
         answers = {
-            number: policy.ask(Question.on(self._board, number, stage)._replace(turn=turn))
-            for number, policy in self._policies.items()
-            if stage in self._board.periods_of(number)[period].stages
-            if stage != "message" or speaks(self._board.game(number, period))
-            if stage != CHAT or turn < policy.chat_turns
+            number: policies[number].ask(Question.on(board, number, stage)._replace(turn=turn))
+            for number, stage in stages.items()
         }
-        quizzes = (getattr(policy, "quiz", None) for policy in self._policies.values())
+        quizzes = (getattr(policy, "quiz", None) for policy in policies.values())
         self.asked = [*answers.values(), *filter(None, quizzes)]
-        return answers
-
-    def _take(self, period: int, stage: str, answers: dict[int, Future[Said]]) -> None:
+        yield
         for asked in self.asked:
             if isinstance(failure := asked.exception(), LearnerError):
-                raise LearnerError(f"In round {period + 1} of run {self._board.run}, {failure}")
+                raise LearnerError(f"In round {period + 1} of run {board.run}, {failure}")
             asked.result()
         for number, answer in answers.items():
-            if stage == CHAT:
-                self._board.say(number, str(answer.result()), once=True)
+            if stages[number] == CHAT:
+                board.say(number, str(answer.result()), once=True)
             else:
-                setattr(self._board.moves[number][period], stage, float(answer.result()))
+                board.record(number, stages[number], float(answer.result()))
