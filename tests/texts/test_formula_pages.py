@@ -15,7 +15,7 @@ from coordlab import load_design
 from coordlab.texts import calculator, screens
 from coordlab.texts.game_texts import Played
 from tests.support import reader
-from tests.support.formula_reader import Reader
+from tests.support.formula_reader import Reader, numbers_in
 from tests.support.reader import numbers, plain
 
 EXAMPLES = {
@@ -173,18 +173,18 @@ def test_a_stage_is_put_into_words(read, stage, words):
 
 
 def test_what_has_no_words_is_named_until_the_researcher_gives_some(read):
-    def unstated(about):
+    def unstated(**about):
         design = formula(
             actions=[0, 1],
             payoff="own if plays else 0",
-            draws={"luck": {"value": "uniform(0, 1) * uniform(0, 9)", "about": about}},
-            stages=[{"name": "action", "when": "floor(luck) % 2", "about": about}],
+            draws={"luck": {"value": "uniform(0, 1) * uniform(0, 9)", **about}},
+            stages=[{"name": "action", "when": "floor(luck) % 2", **about}],
         )
         return read(read(reader.texts_of, design).unstated, design)
 
-    draw, stage = unstated("")
+    draw, stage = unstated()
     assert "draws.luck.about" in draw and "`when` of stage 1" in stage
-    assert not unstated("It is explained aloud.")
+    assert not unstated(about="It is explained aloud.")
 
 
 def test_a_formula_that_uses_the_block_announces_each_block(read):
@@ -245,7 +245,7 @@ def test_the_picture_marks_and_numbers_the_reader_and_their_neighbours(read, net
         kind: {int(t.text) for t in figure.select(f"g.{kind} text")} for kind in ("own", "near")
     }
     assert numbered == {"own": {size}, "near": set(game.neighbours)}
-    assert set(numbers(figure.figcaption.text)) == {size, *game.neighbours}
+    assert set(numbers_in(figure.figcaption.text)) == {size, *game.neighbours}
     assert figure.svg["role"] == "img" and figure.svg["aria-label"]
 
 
