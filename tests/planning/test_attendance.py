@@ -11,6 +11,7 @@ from coordlab.loading.learners import new_agent, resolve_learner
 from coordlab.planning import planner
 from coordlab.planning.attendance import Attendance, turnout
 from coordlab.planning.sessions import play_turnouts, play_with_everyone
+from coordlab.simulation import prepare
 from tests.support.offline_session import OfflineSession
 
 PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]
@@ -61,7 +62,7 @@ def assert_as_live(changes, came, stays):
     periods, runs = len(session.play.periods), np.array([1])
     shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
     person, seated = resolve_learner(PERSON, design), turnout(design, design.seed, 1, shares)
-    ours = play_turnouts(design, person, design.seed, runs, [seated])
+    ours = play_turnouts(prepare(design, person), runs, [seated])
     assert list(ours.decisions[COLUMNS].itertuples(index=False, name=None)) == rows
     assert ours.people["amount"].tolist() == amounts
 
@@ -117,7 +118,7 @@ def test_with_full_attendance_people_are_paid_as_in_a_live_session(pay):
     )
     design, (_, amounts) = session.design, played_live(session, 3, {}, "constant:action=2")
     person = resolve_learner("constant:action=2", design)
-    ours = play_with_everyone(design, person, design.seed, np.array([1]))
+    ours = play_with_everyone(prepare(design, person), np.array([1]))
     assert ours.people["amount"].tolist() == amounts
     assert ours.decisions.query("source == 'agent'")["participant"].unique() == [4]
 
@@ -126,7 +127,7 @@ def test_with_4_of_20_gone_the_later_blocks_have_4_groups():
     design = load_design("min_effort", absent="end_group")
     person = resolve_learner(PERSON, design)
     seated = turnout(design, 1, 1, np.array([0.0] * 4 + [1.0] * 16))
-    table = play_turnouts(design, person, 1, np.array([1]), [seated]).decisions
+    table = play_turnouts(prepare(design, person, 1), np.array([1]), [seated]).decisions
     assert table[table["block"] > 1].groupby("block")["group"].nunique().tolist() == [4] * 4
     assert table["participant"].min() == 5
 
@@ -134,7 +135,7 @@ def test_with_4_of_20_gone_the_later_blocks_have_4_groups():
 def test_runs_that_share_a_turnout_make_their_own_choices():
     design = load_design("van_huyck", group_size=4, participants=8, absent="end_group")
     seated = [turnout(design, 1, 1, np.array([0.5] + [1.0] * 7))] * 2
-    played = play_turnouts(design, resolve_learner("random", design), 1, np.array([1, 9]), seated)
+    played = play_turnouts(prepare(design, "random", 1), np.array([1, 9]), seated)
     one, other = (own.reset_index(drop=True) for _, own in played.decisions.groupby("session"))
     assert one["participant"].equals(other["participant"])
     assert not one["action"].equals(other["action"])
