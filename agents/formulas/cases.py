@@ -167,14 +167,14 @@ class Cases:
         fixed |= self.causes_of(read | acts | fixed)
         tables, loose = self.tables(fixed), sorted(read - fixed - acts)
         sets = self._sets(formula, seat, read - acts)
-        count = 0
+        count, slower = 0, slowness(self.game, formula)
         for table in tables:
             actions = [float(table[ACTIONS, seat - 1])]
             if own and acts - fixed:
                 actions = self.options(own, table)
             most = self.most if self.exact else self.most // len(tables)
             fillings = self._fillings(self.at(table, seat, step), loose, sets, most)
-            count += len(fillings) * len(actions)
+            count += len(fillings) * math.ceil(len(actions) / slower)  # an action costs little
             self.check_count(count, self.most)
             columns, seats = [cell.column for cell in loose], [cell.seat - 1 for cell in loose]
             for filling in fillings:
@@ -265,8 +265,12 @@ def first_alike(structure: Structure) -> dict[int, int]:
 
 def slowness(game: Game, formula: Formula) -> int:
     """Roughly how many times as long a case takes as it does in a small group."""
-    is_wide = any(each.set != "neighbours" for each in formula.aggregates)
-    return 1 + is_wide * game.players // _SEATS_THAT_DOUBLE_THE_TIME
+    sets, neighbours = (
+        {each.set for each in formula.aggregates},
+        game.structure.definition.neighbours,
+    )
+    seats = max(map(len, neighbours)) if sets == {"neighbours"} else game.players * bool(sets)
+    return 1 + seats // _SEATS_THAT_DOUBLE_THE_TIME
 
 
 def game_uses(game: Game, name: str) -> bool:

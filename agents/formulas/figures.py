@@ -164,10 +164,11 @@ def scalars_of(game: Game) -> tuple[str, ...]:
     """The draws that the seat's payoff uses, and its own answers other than its action."""
     formula = game.payoffs.payoff_formula(game.role)
     names = [str(each.value) for each in formula.scalars if each.seat in (None, game.seat)]
-    for figure in figures_of(game):
-        sets = {each.set for each in formula.aggregates if each.column == figure.column != ACTION}
-        if not figure.with_own and any(game.seat in members_of(game, s, game.seat) for s in sets):
-            names += [figure.column] if _cell(figure.game, figure.column, game.seat) else []
+    holding_own = {figure.summary for figure in figures_of(game) if figure.with_own}
+    for term in formula.aggregates:
+        is_member = term.column != ACTION and game.seat in members_of(game, term.set, game.seat)
+        if is_member and Summary.behind(term) not in holding_own:
+            names += [term.column] if _cell(without_talk(game), term.column, game.seat) else []
     return tuple(dict.fromkeys(names))
 
 

@@ -158,6 +158,7 @@ def _joint_range(searches: list[Cases]) -> tuple[float, float]:
     (cases,) = searches
     game, everyone = cases.game, range(1, cases.game.players + 1)
     cases.most //= game.players  # each round is paid to every seat
+    cases.check_count(2, cases.most)
     actions = {cell for seat in everyone if (cell := cases.cell(ACTIONS, seat))}
     fixed: set[Cell] = set()
     for seat in everyone:

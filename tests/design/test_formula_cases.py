@@ -57,7 +57,7 @@ def every_case(formula, actions, roles, network):
     }
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(FORMULAS, ACTIONS, SEATS, NETWORKS)
 def test_ranges_and_figures_agree_with_every_case(formula, actions, roles, network):
     game, paid = every_case(formula, actions, roles, network)

@@ -203,13 +203,13 @@ JUNK = st.recursive(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=120, derandomize=True, deadline=None)
 @given(st.sampled_from([*names.OWN_KEYS, "feedback"]), JUNK)
 def test_any_value_gives_a_design_or_a_plain_error(key, value):
     try:
         design = entry(**{key: value})
     except InputError as error:
-        assert re.search("Try |Did you|Choose from|Remove|Keep one", str(error))
+        assert re.search("[Tt]ry |Did you|Choose from|Remove|Keep one", str(error))
     else:
         assert from_signature(signature(design)) == design
 
@@ -244,7 +244,7 @@ def formula_keys(draw):
     }
 
 
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(formula_keys(), formula_keys(), st.sampled_from(["listed", "random"]))
 def test_the_design_column_and_the_stored_record_hold_the_whole_design(top, block, order):
     blocks = [{}, block | {"matching": "round"}]

@@ -23,6 +23,7 @@ COLUMNS = (
     "session", "block", "round", "group", "seat", "participant", "action", "payoff", "source",
     "agent", "seed", "agent_in_group", "demo", "design", "treatment", "matching_group", "paid",
     "message", "belief", "belief_payoff", "seconds", "fallback_for", "role", "position", "chat",
+    "words", "person_answered",
 )  # fmt: skip
 # Only effort games have these columns, so they are free for a name that does not become a column.
 EFFORT_COLUMNS = ("cost", "minimum", "statistic")
