@@ -1,4 +1,8 @@
-"""Tries a game's formulas on many cases, so that one that can fail is refused before any play."""
+"""Tries a game's formulas on many cases, so that one that can fail is refused before any play.
+
+The highest seat, round and answers come first. So where a list is too short, the case that is
+reported usually shows how long the list must be.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +28,7 @@ from agents.stages import ACTIONS
 # For each formula, which takes a few hundredths of a second. A large set makes a case slower, so
 # such a formula gets fewer.
 _MOST_CASES = 1200
+_FEWEST_ACTIONS = 12  # of the seat itself, at a corner
 _MOST_PLACES = 150  # combinations of a seat, a round and a block
 _LONGEST_LINE = 1000  # of seats, rounds or blocks, where there are more combinations
 
@@ -75,7 +80,7 @@ def _searches(
     """One for each seat, round and block, if those are few enough."""
     unlike = sorted({first_alike(game.structure)[seat] for seat in seats})
     slower = slowness(game, formula)
-    axes = unlike, rounds, blocks
+    axes = unlike[::-1], rounds[::-1], blocks[::-1]
     if math.prod(map(len, axes)) <= _MOST_PLACES // slower:
         places = list(product(*axes))
     else:  # each along its whole length, with the other two at their starts or at their ends
@@ -106,12 +111,12 @@ Values = Callable[[Game, list[float]], Iterator[float]]
 
 
 def _try(cases: Cases, formula: Formula, step: int, values: Values) -> None:
-    found = list(cases.rounds(formula, cases.game.seat, step))
+    found = list(cases.rounds(formula, cases.game.seat, step))[::-1]
     for number, (game, actions) in enumerate(found):
         if 0 < number < len(found) - 1:  # the two corners get every action, and the rest take turns
             stride = math.ceil(len(found) * len(actions) / cases.most)
             actions = actions[number % min(stride, len(actions)) :: stride]
-        for value in values(game, spread(actions, max(cases.most, 12))):
+        for value in values(game, spread(actions[::-1], max(cases.most, _FEWEST_ACTIONS))):
             if not abs(value) <= LARGEST_NUMBER:
                 raise Round(game, game.table).failure(game, formula.key)
 

@@ -17,7 +17,8 @@ MOST_RISK_OF_CEILING = 0.01
 def check_design(design: Design) -> None:
     """Every treatment is checked, whichever is chosen."""
     for name, changes in design.treatments.items():
-        with within(f"treatment {name}"):
+        # A treatment that changes no rule is not the place of a mistake.
+        with within(f"treatment {name}" if changes.keys() - {"wording"} else ""):
             _check_arm(design.with_changes(changes, treatments=Changes()))
     if not design.treatments:
         _check_arm(design)

@@ -62,6 +62,9 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         """Settings that follow from `changes`, unless those give them too."""
         return {}
 
+    def check_changes(self, changes: Mapping[str, Any]) -> None:
+        """Raise `InputError` for changes that are each valid, but were probably meant otherwise."""
+
     @property
     def payoff_keys(self) -> tuple[str, ...]:
         return tuple(key for key in type(self).model_fields if key not in Design.model_fields)

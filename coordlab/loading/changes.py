@@ -68,7 +68,11 @@ def _checked(base: Design, settings: Mapping[str, object]) -> dict[str, object]:
     fields = type(base).model_fields
     for key, value in settings.items():
         if isinstance(value, Mapping) and not meant(key, all_keys()):
-            raise InputError(f"A design has no such section. Remove the line [{key}].")
+            tables = [f"[{name}]" for name in fields if isinstance(getattr(base, name), Mapping)]
+            raise InputError(
+                f"A design has no such section. Remove the line [{key}], or use one of these: "
+                f"{', '.join(tables).replace('treatments', 'treatments.NAME')}."
+            )
         if key not in fields:
             _refuse_key(base, key)
     values = {key: _tidied(base, key, value) for key, value in settings.items()}
@@ -82,6 +86,7 @@ def _checked(base: Design, settings: Mapping[str, object]) -> dict[str, object]:
     for key in settings.keys() - valid.setting_keys:
         _refuse_key(valid, key)
     values = {key: getattr(valid, key) for key in values}
+    base.check_changes(values)
     return values | ({"blocks": _blocks(valid, blocks)} if listed else {})
 
 
@@ -103,6 +108,8 @@ def _refuse_key(design: Design, key: str) -> None:
     if key in all_keys():
         games = [name for name, kind in KINDS.items() if key in kind.model_fields]
         other = "" if design.game in games else f' It belongs to game = "{games[0]}".'
+        if close := meant(key, design.payoff_keys):
+            other = f" Did you mean {close}?{other}"
         own = ", ".join(design.payoff_keys)
         raise InputError(f"{key} does not apply to this game, whose payoffs use {own}.{other}")
     raise _unknown(design, key, design.setting_keys)
@@ -129,6 +136,8 @@ def _refusal(base: Design, settings: Mapping[str, object], failure: ValidationEr
     if problem["type"] == "string_pattern_mismatch" and key.endswith("_url"):
         reason = "it should start with https://"
     given = str(settings.get(key, getattr(base, key)))[:200]
+    if key == "roles" and "seats" in base.setting_keys and given.startswith("["):
+        reason += " (the key for each seat's role is seats)"
     reason = reason.replace("valid tuple", "list in brackets")
     return InputError(f"{key} = {given} will not do: {reason}. Try {_example(base, key, given)}.")
 

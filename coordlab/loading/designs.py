@@ -187,7 +187,10 @@ def _from_values(values: Mapping[str, object]) -> Design:
             raise InputError(f"preset = {name!r} is unknown. {hint}")
         return _changed(_preset(name), values)
     if "game" not in values:
-        raise InputError('The first line should say where to start, as in preset = "min_effort".')
+        raise InputError(
+            'The first line should say where to start, as in preset = "min_effort" or '
+            'game = "formula".'
+        )
     name = str(values["game"]).strip().lower()
     if name in PRESETS and not is_kind(name):
         raise InputError(f'game = {name} names a preset. Try preset = "{name}".')

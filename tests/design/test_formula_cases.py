@@ -197,11 +197,11 @@ def when(test):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"payoff": "c[sum(group)]"}, "item 4 of a list that has the items 1 to 3.*action = 1, 1"),
+        ({"payoff": "c[sum(group)]"}, "item 12 of a list that has the items 1 to 3.*= 3, 3, 3, 3"),
         ({"payoff": "c[seat]"}, "seat 4 in round 1"),
-        ({"payoff": "c[round]"}, "round 4 of block 1"),
+        ({"payoff": "c[round]"}, "item 10 .*round 10 of block 1"),
         ({"payoff": "c[block]", "blocks": 4}, "of block 4"),
-        ({"payoff": "c[median(group)]"}, "item 1.5 "),
+        ({"payoff": "c[median(group)]"}, r"item \d\.5 "),
         ({"payoff": "1 / (sum(group) - 7)"}, "divides by zero"),
         ({"payoff": "1 / (max(group) - min(group) - 1)"}, "divides by zero"),
         ({"payoff": "1 / (seat - 500)", "group_size": 1000, "network": "ring"}, "seat 500 "),

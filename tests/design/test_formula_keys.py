@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from agents.definitions import Actions
 from agents.spelling import nearest
 from coordlab import InputError, load_design
-from coordlab.games.formula import Formula, names
+from coordlab.games.formula import Formula, names, values
 from coordlab.lab.configs import session_config
 from coordlab.loading.designs import from_signature, from_stored, parse_settings, signature, stored
 from coordlab.play.columns import MEANINGS
@@ -116,6 +116,12 @@ def test_a_formula_may_have_several_lines_and_comments():
     assert entry(payoff=typed) == entry()
 
 
+def test_an_accent_reads_the_same_however_it_was_encoded():
+    whole, split = "Jefe \u00f1", "Jefe n\u0303"
+    design = entry(seats=[whole, "B", "B", "B"], payoff={split: "1", "B": "2"})
+    assert list(design.payoff) == [whole, "B"]
+
+
 def stage(**keys):
     return {"stages": [{"name": "action"} | keys]}
 
@@ -151,7 +157,10 @@ def stage(**keys):
         (TEAM, "seats lists 3 seats, but group_size = 4"),
         ({"seats": ["Worker", "worker", "a", "b"]}, "differ only in letter case"),
         (TEAM | {"group_size": 3, "payoff": {"Manager": "1"}}, "Worker has no payoff"),
-        (TEAM | {"group_size": 3, "payoff": {"manager": "1"}}, "Try payoff.Manager"),
+        (
+            TEAM | {"group_size": 3, "payoff": {"manager": "1"}},
+            "payoff.manager.*are Manager, Worker",
+        ),
         ({"network": "rings"}, 'Try network = "ring"'),
         ({"network": "lattice", "group_size": 6}, "Try group_size = 9"),
         ({"network": [[2], [1]]}, "neighbours of 2 seats, but group_size = 4"),
@@ -161,6 +170,12 @@ def stage(**keys):
         ({"draws": {"s": {"each": "seat"}}}, "the draw s: value is missing"),
         ({"draws": {"s": {"value": "1", "each": "seats"}}}, 'the draw s: .*Try each = "seat"'),
         ({"draws": {f"s{n}": "1" for n in range(21)}}, "Try 20 or fewer"),
+        (
+            {"draws": {"s": "1", "t": "s"}, "treatments": {"a": {"draws": {"t": "2 * s"}}}},
+            'treatment a: .*leaves out s.*Add draws.s = {value = "1"}',
+        ),
+        ({"stages": [{"name": "v", "who": 1}, {"name": "V"}]}, "stage 2: .*letter case"),
+        ({"payoffs": "own"}, "Did you mean payoff"),
         ({"draws.s.value": "1"}, "Write the whole of draws"),
         ({"stages": {"name": "action"}}, r"\[\[stages\]\], with two pairs"),
         (stage(rounds=3), "stage 1: Unknown key 'rounds'.*move its line"),
@@ -204,7 +219,7 @@ JUNK = st.recursive(
 
 
 @settings(max_examples=120, derandomize=True, deadline=None)
-@given(st.sampled_from([*names.OWN_KEYS, "feedback"]), JUNK)
+@given(st.sampled_from([*values.OWN_KEYS, "feedback"]), JUNK)
 def test_any_value_gives_a_design_or_a_plain_error(key, value):
     try:
         design = entry(**{key: value})

@@ -8,18 +8,16 @@ from pydantic import ValidationInfo, field_serializer, field_validator
 
 from agents.definitions import Definition
 from agents.formulas import formula_game
-from agents.spelling import meant
 from coordlab.design import Changes, Design, setting
 from coordlab.errors import InputError
 from coordlab.games.formula import actions as action_keys
 from coordlab.games.formula import values
 from coordlab.games.formula.draws import draws_of, read_draws
-from coordlab.games.formula.names import OWN_KEYS
 from coordlab.games.formula.networks import Neighbours, neighbours_of, read_network
 from coordlab.games.formula.parameters import Parameter, read_parameters
 from coordlab.games.formula.seats import read_seats
 from coordlab.games.formula.stages import read_stages, stages_of
-from coordlab.games.formula.values import Key
+from coordlab.games.formula.values import OWN_KEYS, Key
 from coordlab.inputs.spelling import PARAMETER_PREFIX, quoted, read_inline
 
 MAX_FEEDBACK_FIGURES = 10
@@ -28,13 +26,12 @@ _PAYOFF = '"2 * min(group) - own"'
 
 
 def _read_payoff(key: str, given: Any, example: str) -> str | Changes:
-    """A formula may start with a square bracket, so only a curly one starts a table."""
     if isinstance(given, str) and given.startswith("{"):
         given = read_inline(key, given, f"{{Worker = {example}}}")
     if not isinstance(given, Mapping):
         return "" if isinstance(given, str) and not given else values.formula(key, given, example)
     formulas = {
-        " ".join(str(role).split()): values.formula(f"{key}.{role}", source, example)
+        values.tidy(role): values.formula(f"{key}.{role}", source, example)
         for role, source in given.items()
     }
     return Changes(formulas) or ""
@@ -114,7 +111,8 @@ class Formula(Design):
                 f"seat, or try group_size = {len(roles)}."
             )
         game_actions = {key: getattr(self, key) for key in action_keys.KEYS}
-        self._check_payoff()
+        if not self.payoff:
+            raise InputError(f"A formula game needs a payoff. Try payoff = {_PAYOFF}.")
         return formula_game(
             players=size,
             payoff=self.payoff,
@@ -137,14 +135,30 @@ class Formula(Design):
     @property
     def idle_keys(self) -> set[str]:
         """The parameters that no formula mentions."""
+        return {PARAMETER_PREFIX + name for name in self.parameters.keys() - self._mentioned()}
+
+    def check_changes(self, changes: Mapping[str, Any]) -> None:
+        changed = self.with_changes(changes)
+        defined = {
+            *changed.draws,
+            *changed.parameters,
+            *(stage["name"] for stage in changed.stages),
+        }
+        if lost := [name for name in self.draws if name in changed._mentioned() - defined]:
+            raise InputError(
+                f"This change to draws replaces all the draws, and leaves out {lost[0]}, which a "
+                f"formula uses. Add draws.{lost[0]} = {quoted(self.draws[lost[0]])}."
+            )
+
+    def _mentioned(self) -> set[str]:
+        """The words of all the formulas."""
         sources = [
             *([self.payoff] if isinstance(self.payoff, str) else self.payoff.values()),
             *([] if isinstance(self.feedback, str) else self.feedback.values()),
             *(draw["value"] for draw in self.draws.values()),
             *(stage.get("when", "") for stage in self.stages),
         ]
-        mentioned = set(re.findall(r"\w+", " ".join(sources)))
-        return {PARAMETER_PREFIX + name for name in self.parameters if name not in mentioned}
+        return set(re.findall(r"\w+", " ".join(sources)))
 
     def implied(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         implied = action_keys.displaced_by(changes)
@@ -172,22 +186,3 @@ class Formula(Design):
             if parameter != name and parameter in self.parameters:
                 return self.parameters[parameter]
             return super().__getattr__(name)
-
-    def _check_payoff(self) -> None:
-        if not self.payoff:
-            raise InputError(f"A formula game needs a payoff. Try payoff = {_PAYOFF}.")
-        if isinstance(self.payoff, str):
-            return
-        for role in self.payoff:
-            if role not in self.seats:
-                cure = f"payoff.{meant(role, self.seats) or self.seats[0]}" if self.seats else ""
-                listed = quoted([*self.payoff, role][: max(len(self.payoff), 2)])
-                raise InputError(
-                    f"payoff.{role} is for a role that seats does not list. "
-                    f"Try {cure or f'seats = {listed}'}."
-                )
-        for role in self.seats:
-            if role not in self.payoff:
-                raise InputError(
-                    f'The role {role} has no payoff. Try payoff.{role} = "0", or its own formula.'
-                )

@@ -1,22 +1,13 @@
 """Which names a design may give to its parameters, roles, draws and stages.
 
-`agents.formulas` refuses the names of the formula language, and a name that is given twice.
+`agents.formulas` refuses the rest: a name that a formula cannot hold, a word of the formula
+language, and one name for two things.
 """
 
-import keyword
-import re
 import unicodedata
 
-from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.games.formula.values import misplaced
-
-MAX_NAME_LENGTH = 30
-
-OWN_KEYS = (
-    "actions", "lowest", "highest", "step", "payoff", "parameters", "seats", "network", "draws",
-    "stages",
-)  # fmt: skip
+from coordlab.games.formula.values import SETTINGS, misplaced
 
 # The columns of the decisions table. A test compares them with `coordlab.play.columns`.
 COLUMNS = (
@@ -28,8 +19,6 @@ COLUMNS = (
 # Only effort games have these columns, so they are free for a name that does not become a column.
 EFFORT_COLUMNS = ("cost", "minimum", "statistic")
 
-_SETTINGS = (*Design.model_fields, *OWN_KEYS, "preset", "regroup")
-
 
 def check_role(name: str) -> None:
     """A role may have any label, though only a plain name can stand in a formula."""
@@ -37,33 +26,24 @@ def check_role(name: str) -> None:
 
 
 def parameter_name(typed: object) -> str:
-    name = _plain("parameter", typed)
+    name = _plain(typed)
     _refuse_taken("parameter", name, name, COLUMNS, f"my_{name}")
     return name
 
 
 def column_name(kind: str, typed: object) -> str:
     """A draw's or a stage's name. Programs that read a table often ignore letter case."""
-    name = _plain(kind, typed)
+    name = _plain(typed)
     _refuse_taken(kind, name, name.lower(), COLUMNS + EFFORT_COLUMNS, f"my_{name}")
     return name
 
 
-def _plain(kind: str, typed: object) -> str:
-    name = unicodedata.normalize("NFKC", str(typed).strip())  # as Python reads a formula's names
-    is_plain = name.isidentifier() and name[0] != "_" and not keyword.iskeyword(name)
-    if not is_plain or len(name) > MAX_NAME_LENGTH:
-        cure = "my_" + re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")[: MAX_NAME_LENGTH - 3]
-        raise InputError(
-            f"{name[:200]!r} cannot name a {kind}. A name starts with a letter, has at most "
-            f"{MAX_NAME_LENGTH} letters, digits and underscores, and is not a word of Python, "
-            f"such as if or lambda. Try {cure}."
-        )
-    return name
+def _plain(typed: object) -> str:
+    return unicodedata.normalize("NFKC", str(typed).strip())  # as Python reads a formula's names
 
 
 def _refuse_taken(kind: str, name: str, compared: str, columns: tuple[str, ...], cure: str) -> None:
-    if compared in _SETTINGS:
+    if compared in SETTINGS:
         hint = "" if kind in ("role", "stage") else f" {misplaced(compared)}"
         raise InputError(f"{name} cannot name a {kind}, because it is a setting. Try {cure}.{hint}")
     if compared in columns:

@@ -22,7 +22,7 @@ def read_seats(key: str, given: Any, example: str) -> tuple[str, ...]:
         values.refuse(key, seats, "a role's name cannot be a number", example)
     if len(seats) == 1 or len(seats) > MAX_SEATS:
         values.refuse(key, seats, f"a group has 2 to {MAX_SEATS:,} seats", example)
-    seats = tuple(" ".join(role.split()) for role in seats)
+    seats = tuple(map(values.tidy, seats))
     for role in values.labels(key, dict.fromkeys(seats), example):
         names.check_role(role)
     return seats
@@ -36,7 +36,7 @@ def read_named(key: str, given: Any, example: str) -> Named:
         )
     read_seat = values.whole(1, MAX_SEATS)
     return tuple(
-        read_seat(key, item, "1") if values.is_number(item) else " ".join(item.split())
+        read_seat(key, item, "1") if values.is_number(item) else values.tidy(item)
         for item in listed
     )
 
@@ -55,6 +55,8 @@ def seats_named(
             found |= {seat for seat, role in enumerate(roles, 1) if role == item}
         elif item.lower() in EVERYONE:
             return None
+        elif values.as_word(item) in ("team", "neighbours"):
+            values.refuse(key, item, "that word can only stand alone, as a stage's to", "1")
         elif roles:
             reason = f"the roles in seats are {', '.join(dict.fromkeys(roles))}"
             values.refuse(key, item, reason, quoted(meant(item, roles) or roles[0]))

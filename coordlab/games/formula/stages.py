@@ -18,7 +18,7 @@ MAX_STAGES = 20
 def _read_name(key: str, given: object, example: str) -> str:
     if not isinstance(given, str):
         values.refuse(key, given, "it should be a name in quotes", example)
-    return ACTION if given.strip() == ACTION else names.column_name("stage", given)
+    return ACTION if given.strip().lower() == ACTION else names.column_name("stage", given)
 
 
 _KEYS = {
@@ -50,6 +50,11 @@ def read_stages(key: str, given: Any, example: str) -> tuple[Changes, ...]:
             stages.append(values.known_keys(table, _KEYS))
             if "name" not in stages[-1]:
                 raise InputError('name is missing. Try name = "action".')
+            name = stages[-1]["name"]
+            first = next(each["name"] for each in stages if each["name"].lower() == name.lower())
+            if name != first:
+                reason = f"it differs from the stage {first} only in letter case"
+                values.refuse("name", name, reason, f'"{first}", or another name')
     return tuple(stages)
 
 

@@ -1,6 +1,7 @@
 """Reads the numbers, words, formulas and tables of a formula game, as people type them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
@@ -15,6 +16,12 @@ from coordlab.inputs.spelling import plain_key, quoted, read_inline
 MAX_LABEL_LENGTH = 30
 MAX_SENTENCE_LENGTH = 1000
 LARGEST_NUMBER = 1e9
+
+OWN_KEYS = (
+    "actions", "lowest", "highest", "step", "payoff", "parameters", "seats", "network", "draws",
+    "stages",
+)  # fmt: skip
+SETTINGS = (*Design.model_fields, *OWN_KEYS, "preset", "regroup")
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -82,6 +89,16 @@ def switch(key: str, value: object, example: str) -> bool:
     return _TRUTH[typed]
 
 
+def tidy(typed: object) -> str:
+    """On one line, with single spaces, and with each accented letter as one character."""
+    return unicodedata.normalize("NFC", " ".join(str(typed).split()))
+
+
+def _is_printable(words: str) -> bool:
+    """Persian and some emoji need the two invisible joiners."""
+    return re.sub("[\u200c\u200d]", "", words).isprintable()
+
+
 def as_word(value: object) -> str:
     return plain_key(value).replace("neighbor", "neighbour")
 
@@ -101,8 +118,8 @@ def text(longest: int) -> Reader:
     """Words for participants. Line breaks and runs of spaces become one space."""
 
     def read(key: str, value: object, example: str) -> str:
-        words = " ".join(value.split()) if isinstance(value, str) else ""
-        if not (0 < len(words) <= longest and words.isprintable()):
+        words = tidy(value) if isinstance(value, str) else ""
+        if not (0 < len(words) <= longest and _is_printable(words)):
             refuse(key, value, f"it should be 1 to {longest:,} characters in quotes", example)
         return words
 
@@ -112,8 +129,8 @@ def text(longest: int) -> Reader:
 def labels(key: str, given: Iterable[object], example: str) -> tuple[str, ...]:
     """Short names that participants can tell apart."""
     typed = list(given)
-    found = tuple(" ".join(label.split()) if isinstance(label, str) else "" for label in typed)
-    if not all(0 < len(label) <= MAX_LABEL_LENGTH and label.isprintable() for label in found):
+    found = tuple(tidy(label) if isinstance(label, str) else "" for label in typed)
+    if not all(0 < len(label) <= MAX_LABEL_LENGTH and _is_printable(label) for label in found):
         reason = f"each label should be 1 to {MAX_LABEL_LENGTH} characters in quotes"
         refuse(key, typed, reason, example)
     if len({label.casefold() for label in found}) < len(found):
@@ -125,7 +142,7 @@ def formula(key: str, value: object, example: str) -> str:
     """The formula on one line, without comments. `agents.formulas` parses it."""
     if is_number(value) or isinstance(value, bool):
         value = str(value)
-    source = " ".join(re.sub("#.*", "", value).split()) if isinstance(value, str) else ""
+    source = tidy(re.sub("#.*", "", value)) if isinstance(value, str) else ""
     if not (source and source.isprintable()):
         refuse(key, value, "it should be a formula in quotes", example)
     return source
@@ -158,7 +175,7 @@ def known_keys(given: Mapping[Any, Any], keys: Mapping[str, Key]) -> Changes:
         if (key := plain_key(typed)) in found:
             raise InputError(f"{key} is given twice. Keep one.")
         if key not in keys:
-            hint = misplaced(key) if key in Design.model_fields else nearest(key, keys)
+            hint = misplaced(key) if key in SETTINGS else nearest(key, keys)
             raise InputError(f"Unknown key {key!r}. {hint}")
         found[key] = keys[key].read(key, value, keys[key].example)
     return Changes({key: found[key] for key in keys if key in found})
