@@ -166,7 +166,7 @@ class Texts(GameTexts):
             "chances": Html(rules.draws_passage(self.design, self.block)),
             "steps": Html(rules.stages_passage(self.block)),
             "feedback_rule": Html(rules.feedback_passage(self.game)),
-            "payoff_table": self.payoff_table(),
+            "payoff_table": everyone.payoff_table(),
             "table_count": sum(len(side["tables"]) for side in sides),
             "any_calculator": any(side["calculator"] for side in sides),
             "counts_rounds_apart": rules.counts_rounds_apart(self.design, self.game),

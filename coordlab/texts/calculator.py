@@ -25,7 +25,7 @@ _MOST_SAMPLES = 150
 def fields(payoff: Payoff, known: Mapping[Quantity, Value]) -> Variables:
     """Variables for `lab/calculator.html`."""
     asked, given = [], [("seat", str(payoff.game.seat))]
-    given += [("this_round", "yes")] if payoff.of_one_round else []
+    given += [("round", str(payoff.game.round))] if payoff.of_one_round else []
     for index, quantity in enumerate(payoff.quantities):
         if quantity in known:
             given.append((str(index), _sent(known[quantity])))
@@ -49,10 +49,8 @@ def fields(payoff: Payoff, known: Mapping[Quantity, Value]) -> Variables:
 
 def reply(texts: GameTexts, query: Mapping[str, str]) -> dict[str, str]:
     """`text` is for the person. `wrong` is the key of a field that cannot be used, if any."""
-    if not texts.has_calculator:
-        return {"text": ""}
-    round = texts.game.round if "this_round" in query else None
-    payoff = payoff_of(texts.block, _seat(texts, query.get("seat", "")), round)
+    if not (payoff := _payoff_meant(texts, query)):
+        return {"text": plain.say("The calculator cannot be reached. Please try again.")}
     values: dict[Quantity, Value] = {}
     for index, quantity in enumerate(payoff.quantities):
         typed = query.get(str(index), "").strip()
@@ -109,10 +107,13 @@ def _cases(payoff: Payoff, unknown: list[Quantity]) -> Iterator[dict[Quantity, V
         yield case
 
 
-def _seat(texts: GameTexts, wanted: str) -> int:
-    """The instructions have a calculator for each role. In a round, one has only one's own."""
-    seats = {str(seat): seat for seat in range(1, texts.game.players + 1)}
-    return seats.get(wanted, 1) if texts.is_for_everyone else texts.game.seat
+def _payoff_meant(texts: GameTexts, query: Mapping[str, str]) -> Payoff | None:
+    """Instructions have a calculator for each role. In a round, a person has only their own."""
+    game, rounds = texts.game, range(1, texts.block.most_rounds + 1)
+    seats = range(1, game.players + 1) if texts.is_for_everyone else [game.seat]
+    seat = next((seat for seat in seats if str(seat) == query.get("seat")), None)
+    round = next((round for round in rounds if str(round) == query.get("round")), None)
+    return payoff_of(texts.block, seat, round) if seat and texts.has_calculator else None
 
 
 def _sent(value: Value) -> str:

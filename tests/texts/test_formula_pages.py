@@ -203,7 +203,7 @@ def test_a_hidden_draw_changes_no_page_and_no_reply_of_the_calculator(read):
             round.put("state", seat, state)
             round.put("signal", seat, 50 if seat == 1 else state)
         texts = kind(design, round.question(1))
-        reply = calculator.reply(texts, {"0": "", "1": "1", "2": "5"})
+        reply = calculator.reply(texts, {"seat": "1", "0": "", "1": "1", "2": "5"})
         return screens.question(texts, []), texts.sample_points(), reply
 
     assert read(shown, 41.25) == read(shown, 58.5)
@@ -225,14 +225,15 @@ def test_a_hidden_draw_changes_no_page_and_no_reply_of_the_calculator(read):
 def test_the_calculator_reads_numbers_as_people_type_them(read, typed, reply):
     design = design_of("global_game")
     texts = read(reader.texts_of, design)(design, design.rules)
-    assert reply in read(calculator.reply, texts, {"0": typed, "1": "1", "2": "5"})["text"]
+    assert reply in read(calculator.reply, texts, {"seat": "1", "0": typed, "1": "1", "2": "5"})["text"]
 
 
 def test_in_a_round_the_calculator_gives_only_ones_own_roles_points(read):
     design = design_of("manager")
     kind, query = read(reader.texts_of, design), {"seat": "1", "0": "6", "1": "40", "2": "40"}
     assert read(calculated, kind.example(design, design.each_block[0]), query) == [1540]
-    assert read(calculated, kind(design, design.rules.for_seat(2)), query) == [240]
+    assert read(calculated, kind(design, design.rules.for_seat(2)), query) == []
+    assert read(calculated, kind(design, design.rules.for_seat(2)), query | {"seat": "2"}) == [240]
 
 
 @pytest.mark.parametrize("network", ["ring", "star", "lattice"])
