@@ -35,11 +35,7 @@ class Arm:
     @property
     def unstated(self) -> list[str]:
         """What the instructions leave out. People cannot play until the researcher states it."""
-        return (
-            []
-            if self.wording.has(INSTRUCTIONS)
-            else getattr(self.texts, "unstated", lambda _: [])(self.design)
-        )
+        return [] if self.wording.has(INSTRUCTIONS) else self.texts.unstated(self.design)
 
 
 def texts_of(app: str) -> type[GameTexts]:

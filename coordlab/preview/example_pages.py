@@ -19,6 +19,7 @@ from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import show
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.rendering import render
+from coordlab.texts.screens import Screen
 from coordlab.texts.wording_files import WordingError
 from coordlab.texts.wording_tags import located_errors
 
@@ -97,8 +98,19 @@ class ExamplePages:
     def after_bad_answer(self, seat: Seat) -> str:
         view = self.session.view(seat)
         screen = rounds.screen(view, seat.position.phase, self._texts)
-        refusal = self._texts(view.design, view.game, view.group or 1).refusal()
+        refusal = self._texts(view.design, view.question, view.group or 1).refusal()
         return self._framed(seat, *screen, refusal)
+
+    def time_out(self, seat: Seat) -> Page:
+        """Let the seat's time run out. Its page stays open, and the server adds a notice to it."""
+        with self.session.as_designed():
+            screen = rounds.screen(self.session.view(seat), seat.position.phase, self._texts)
+        self.session.time_out(seat)
+        return self._left_open(seat, screen)
+
+    @_page
+    def _left_open(self, seat: Seat, screen: Screen) -> str:
+        return self._framed(seat, *screen)
 
     @_page
     def quiz(self, seat: Seat) -> str:

@@ -4,10 +4,11 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 from coordlab.design import Design
 from coordlab.engine.play import Play
-from coordlab.engine.positions import Activity, Phase, Position
+from coordlab.engine.positions import PAGES, QUESTIONS, Activity, Phase, Position
 from coordlab.engine.roster import Roster
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
@@ -15,24 +16,10 @@ from coordlab.engine.view import SeatView
 from coordlab.errors import InputError
 from coordlab.texts.tables import landmarks
 
-PAGES = [
-    (Phase.BRIEFING, Activity.READING),
-    (Phase.LOBBY, Activity.WAITING),
-    (Phase.NEW_RULES, Activity.OTHER_PAGE),
-    (Phase.MESSAGE, Activity.DECIDING),
-    (Phase.TALK_WAIT, Activity.WAITING),
-    (Phase.CHAT, Activity.WAITING),
-    (Phase.BELIEF, Activity.DECIDING),
-    (Phase.CHOICE, Activity.DECIDING),
-    (Phase.SETTLING, Activity.WAITING),
-    (Phase.OUTCOME, Activity.DECIDING),
-    (Phase.INTERRUPTION, Activity.DECIDING),
-    (Phase.SURVEY, Activity.OTHER_PAGE),
-]
-
 # A preview must not call a language model, run a researcher's class, or wait for an agent.
 _INSTANT_AGENTS = {"agent": "random", "bot": "random", "agent_seconds": 0}
-_QUESTIONS = (Phase.MESSAGE, Phase.BELIEF, Phase.CHOICE)
+# Up to this size, a person is played in every seat. In a larger session, agents take most seats.
+_MOST_PEOPLE = 12
 
 
 class ExampleSession(LiveSession):
@@ -54,16 +41,23 @@ class ExampleSession(LiveSession):
     def starters(self, play: Play) -> list[int]:
         return list(self.seats)
 
+    def start(self, play: Play) -> None:
+        super().start(play)
+        if len(self.seats) > _MOST_PEOPLE:
+            for number in self.seats.keys() - self._one_of_each_kind():
+                self.seats[number] = Seat(number, agent=True)
+
     def view(self, seat: Seat) -> SeatView:
         return SeatView(self.play, seat, seat.position.round_number)
 
     def is_asked(self, seat: Seat) -> bool:
         """Whether the seat's page asks for an answer."""
-        return seat.position.phase in _QUESTIONS
+        return seat.position.phase in QUESTIONS
 
     def mates(self, seat: Seat) -> list[Seat]:
-        """The other members of the seat's group."""
-        return [mate for mate in self.play.group_mates(seat) if mate is not seat]
+        """The other members of the seat's group, people first."""
+        others = (mate for mate in self.play.group_mates(seat) if mate is not seat)
+        return sorted(others, key=lambda mate: mate.agent)
 
     def play_on(self) -> Iterator[Seat]:
         """Play to the end. A seat is yielded whenever it has reached another page."""
@@ -77,14 +71,20 @@ class ExampleSession(LiveSession):
                         steps_without_news = 0
                         yield seat
             if steps_without_news > 1:
-                raise InputError("The example session of the preview cannot go on.")
+                failures = filter(None, map(self.play.failure, self._present()))
+                raise InputError(next(failures, "The preview's example session cannot go on."))
 
     def open_next_page(self, seat: Seat) -> bool:
         """Go to the first page that is open for the seat, and return whether that is a new one."""
         self.visit(seat)
         index = max(seat.position.index, 1) + (seat.number in self._submitted)
         self._submitted.discard(seat.number)
-        while not self.is_open(seat, self._position(index)):
+        closed = set()  # a round has many pages of some phases, which are open or closed together
+        while True:
+            period, place = divmod(index - 1, len(PAGES))
+            if (period, PAGES[place]) not in closed and self.is_open(seat, self._position(index)):
+                break
+            closed.add((period, PAGES[place]))
             index += 1
         if index == seat.position.index:
             return False
@@ -118,7 +118,7 @@ class ExampleSession(LiveSession):
             elif seat.activity is Activity.WAITING:
                 continue
             elif self.is_asked(seat) and (stage := play.asked(seat)):
-                play.answer(seat, stage, self._chance.choice(landmarks(self.view(seat).game)))
+                play.answer(seat, stage, self._chance.choice(landmarks(self.view(seat).question)))
             else:
                 self._submitted.add(seat.number)
 
@@ -126,6 +126,14 @@ class ExampleSession(LiveSession):
         if not self.play.board.lines(seat.number, self.play.period(seat)):
             self.play.say(seat, "(An example of a line.)")
             self.play.say(self.mates(seat)[0], "(An example of a reply.)")
+
+    def _one_of_each_kind(self) -> set[int]:
+        """Participant 1, and members of their group at both ends of each role and each stage."""
+        members, game = self.play.board.members(1, 0), self.play.board.game(1, 0)
+        places = range(1, len(members) + 1)
+        kinds = [list(seats) for _, seats in groupby(places, lambda n: game.for_seat(n).role)]
+        kinds += [list(stage.who or places) for stage in game.structure.definition.stages]
+        return {1, *(members[place - 1] for kind in kinds for place in (*kind[:2], kind[-1]))}
 
     def _present(self) -> list[Seat]:
         return [seat for seat in self.seats.values() if seat.expected]

@@ -90,8 +90,7 @@ def _time_out(pages: ExamplePages) -> Iterator[Captioned]:
     absent = next(filter(session.is_asked, session.play_on()))
     other = session.mates(absent)[0]
     yield "After an answer that is not allowed", pages.after_bad_answer(absent)
-    session.time_out(absent)
-    yield "The page of someone who has been away for too long", pages.open_page(absent)
+    yield "The page of someone who has been away for too long", pages.time_out(absent)
     absent.refused_choice = True
     session.open_next_page(absent)
     yield "Their next page, if their answer came too late", pages.open_page(absent)
