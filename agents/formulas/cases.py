@@ -250,9 +250,8 @@ def first_alike(structure: Structure) -> dict[int, int]:
     """For each seat, the first seat that meets the same cases."""
     sides, definition = structure.place_at["side"].tolist(), structure.definition
     # What a seat is shown, or whom a `when` asks, may depend on more than its neighbours' sides.
-    listed = [
-        each.to for each in (*definition.draws, *definition.stages) if isinstance(each.to, tuple)
-    ]
+    audiences = [draw.to for draw in definition.draws] + [each.to for each in definition.stages]
+    listed = [to for to in audiences if isinstance(to, tuple)]
     reaches_far = bool(definition.neighbours) and any(stage.when for stage in definition.stages)
     firsts: dict[object, int] = {}
     found = {}

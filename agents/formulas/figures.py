@@ -127,7 +127,7 @@ class Figure:
             complete &= whole
         most = 5 * _MOST_VALUES
         order = np.argsort([place for own in places.values() for place in own]).tolist()
-        found = {}
+        found: dict[float, Profile] = {}
         for joined in Cases(self.game, most, exact=False).combined(samples, most):
             if not math.isnan(value := self.of(joined)):
                 found.setdefault(value, tuple(joined[place] for place in order))

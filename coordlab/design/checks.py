@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from agents.definitions import GameError
+from agents.definitions import ACTION, GameError
 from agents.payoffs import security_level
-from coordlab.design import CEILING, Block, Changes, Design, settings_by_block
+from coordlab.design import CEILING, MOST_STAGES, Block, Changes, Design, settings_by_block
 from coordlab.design.blocks import definition_of
 from coordlab.errors import InputError
 
@@ -76,6 +76,11 @@ def _check_game(design: Design) -> None:
     is_own_key = "continuous" in design.payoff_keys  # then each stage may have other actions
     if design.continuous and not is_own_key and all(stage.actions.values for stage in game.stages):
         raise InputError("continuous = true does not apply to this game. Try continuous = false.")
+    if len(names := {stage.name for stage in game.stages} - {ACTION}) > MOST_STAGES:
+        raise InputError(
+            f"The stages have {len(names)} different names besides action, and a round has pages "
+            f"for {MOST_STAGES}. Try fewer, or give one name to stages that ask different seats."
+        )
     game.payoffs.check_size(design.group_size, design.participants)
     if len(game.feedbacks) > 1 and design.feedback not in game.feedbacks:
         shown = next((word for word, each in game.feedbacks.items() if each.results), "all")

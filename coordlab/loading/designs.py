@@ -57,6 +57,11 @@ def load_design(source: str | Path | Design, /, **settings: object) -> Design:
     return design
 
 
+def game_of(source: str | Path) -> str:
+    """The name of the kind of game that a preset or a file plays."""
+    return _found(source).game
+
+
 def parse_settings(pairs: list[str]) -> dict[str, str]:
     """`["rounds=20"]` as `{"rounds": "20"}`."""
     settings = {}
@@ -132,7 +137,7 @@ def game_name(design: Design) -> str:
     """The nearest preset that has the design's payoffs, or else the kind of game."""
     if _presets_that_pay_as(design.arm()):
         return short_name(design).split()[0]
-    statistic = design.rules.statistic_name
+    statistic = getattr(design.rules.payoffs, "statistic_name", "minimum")
     return design.game if statistic == "minimum" else f"{statistic}_effort"
 
 

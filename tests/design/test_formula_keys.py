@@ -175,6 +175,7 @@ def stage(**keys):
             'treatment a: .*leaves out s.*Add draws.s = {value = "1"}',
         ),
         ({"stages": [{"name": "v", "who": 1}, {"name": "V"}]}, "stage 2: .*letter case"),
+        ({"stages": [{"name": name} for name in [*"abcdefghi", "action"]]}, "pages for 8"),
         ({"payoffs": "own"}, "Did you mean payoff"),
         ({"draws.s.value": "1"}, "Write the whole of draws"),
         ({"stages": {"name": "action"}}, r"\[\[stages\]\], with two pairs"),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agents.definitions import Draw
+from coordlab.design import Changes
 from coordlab.design.checks import within
 from coordlab.errors import InputError
 from coordlab.games.formula import names, values
@@ -29,7 +30,7 @@ def read_draws(key: str, given: Any, example: str) -> InOrder:
     tables = values.table(key, given, example)
     if len(tables) > MAX_DRAWS:
         raise InputError(f"There are {len(tables)} draws. Try {MAX_DRAWS} or fewer.")
-    draws = {}
+    draws: dict[str, Changes] = {}
     for typed, table in tables.items():
         if (name := names.column_name("draw", typed)).lower() in map(str.lower, draws):
             raise InputError(f"The draw {name} is given twice. Keep one.")

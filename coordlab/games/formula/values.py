@@ -45,7 +45,7 @@ class InOrder(Changes):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    __hash__ = Changes.__hash__  # type: ignore[assignment]
+    __hash__ = Changes.__hash__
 
 
 def refuse(key: str, value: object, reason: str, example: str) -> NoReturn:
