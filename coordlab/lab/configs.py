@@ -14,7 +14,7 @@ from coordlab.errors import InputError
 from coordlab.inputs.spelling import PARAMETER_PREFIX, spell
 from coordlab.lab.setup.own_keys import split_settings
 from coordlab.loading.changes import plain_keys
-from coordlab.loading.designs import PRESETS, load_design, stored
+from coordlab.loading.designs import PRESETS, game_of, load_design, stored
 
 # oTree asks for the number of participants itself, and the app fixes the game. Each parameter has
 # a field of its own.
@@ -39,7 +39,7 @@ def session_config(
     game, and `designs` gives each further game its design, by app. A key that is not one of the
     design's settings goes into the config unchanged, as in any oTree config.
     """
-    ours, own = split_settings(settings)
+    ours, own = split_settings(settings, game_of(design))
     loaded = load_design(design, **ours)
     _refuse_what_treatments_replace(loaded, plain_keys(ours))
     name = name or re.sub(r"\W", "_", Path(design).stem, flags=re.ASCII)

@@ -35,10 +35,12 @@ def screen(view: SeatView, phase: Phase, texts: type[GameTexts]) -> Screen:
 
 
 def calculation(view: SeatView, texts: type[GameTexts], query: Mapping[str, str]) -> dict[str, str]:
-    """The calculator's reply. The first instructions show the first block, and no seat's game."""
-    if view.in_use and view.group and view.seat.position.phase is not Phase.BRIEFING:
+    """The calculator's reply. On a page of rules, it is for any role in the block that is shown."""
+    phase = view.seat.position.phase
+    if view.group and phase not in (Phase.BRIEFING, Phase.NEW_RULES):
         return calculator.reply(texts(view.design, view.game, view.group), query)
-    return calculator.reply(texts.example(view.design, view.design.each_block[0]), query)
+    block = view.block if phase is Phase.NEW_RULES else view.design.each_block[0]
+    return calculator.reply(texts.example(view.design, block), query)
 
 
 def transcript(view: SeatView) -> list[ShownLine]:

@@ -40,7 +40,7 @@ class SessionDesigns(NamedTuple):
 
 def config_design(config: Config, first_game: str) -> Design:
     """Return the config's design. A config written by hand starts from its first game's preset."""
-    settings = split_settings(config)[0]
+    settings = split_settings(config, config.get("design", {}).get("game", first_game))[0]
     settings["participation_fee"] = Decimal(config["participation_fee"])
     if "design" not in config:
         seats = {"participants": config["num_demo_participants"]}
@@ -84,7 +84,8 @@ def chosen_designs(
     further = dict(config.get("designs", {}))
     if stray := further.keys() - games.keys():
         raise InputError(f"designs names {min(stray)}, which is no coordlab app in app_sequence.")
-    study, given = config_design(config, next(iter(games.values()))), split_settings(changes)[0]
+    study = config_design(config, next(iter(games.values())))
+    given = split_settings(changes, study.game)[0]
     if "treatment" in given:
         study = load_design(study, treatment=given.pop("treatment"))
     arm = treatments.choose(study, given, earlier)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.inputs.spelling import spell
+from coordlab.inputs.spelling import PARAMETER_PREFIX, spell
 from coordlab.loading.changes import MAX_NAME_LENGTH
 
 # Beside the rules of play, these settings make a treatment what it is.
@@ -47,7 +47,11 @@ def choose(study: Design, given: Collection[str], earlier: EarlierSessions) -> D
 def defining_keys(study: Design) -> set[str]:
     """Return the settings that cannot be changed without making a treatment a different one."""
     in_tables = {key for table in study.treatments.values() for key in table}
-    return {*study.game_keys, *_STAKES_AND_TALK, *in_tables} - {"participants", "wording"}
+    parameters = (key for key in study.setting_keys if key.startswith(PARAMETER_PREFIX))
+    return {*study.game_keys, *parameters, *_STAKES_AND_TALK, *in_tables} - {
+        "participants",
+        "wording",
+    }
 
 
 def differences(study: Design, arm: Design, played: Design, given: Collection[str]) -> str:

@@ -4,14 +4,19 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from coordlab.errors import InputError
-from coordlab.games import all_keys
+from coordlab.games import reserved_keys
+from coordlab.inputs.spelling import PARAMETER_PREFIX
 
 _NEARLY = 0.85  # how similar a key must be to a setting's name, from 0 to 1
 
 
-def split_settings(config: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
+def split_settings(
+    config: Mapping[str, object], game: str
+) -> tuple[dict[str, object], dict[str, object]]:
     """Return the settings and the other keys. Refuse a key that looks like a mistyped setting."""
-    settings = all_keys()
+    settings = reserved_keys(game)
+    if "parameters" in settings:
+        settings |= {key for key in config if key.startswith(PARAMETER_PREFIX)}
     ours = {key: value for key, value in config.items() if key in settings}
     rest = {key: value for key, value in config.items() if key not in ours}
     for key in rest:
