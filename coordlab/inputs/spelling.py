@@ -20,8 +20,17 @@ def plain_key(typed: object) -> str:
 
 def quoted(value: object) -> str:
     """A value as a design file would have it, cut short for an error message."""
-    text = re.sub(r"\\u00(26|27|3c)", lambda code: chr(int(code[1], 16)), inline_toml(value))
+    return shortened(readable(inline_toml(value)))
+
+
+def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTATION else f"{text[:_LONGEST_QUOTATION]}..."
+
+
+def readable(toml: str) -> str:
+    """The same TOML, with the signs ', < and & in place of their codes."""
+    codes = r"\\\\|\\u00(26|27|3c)"  # an escaped backslash is skipped, since it starts no code
+    return re.sub(codes, lambda code: chr(int(code[1], 16)) if code[1] else code[0], toml)
 
 
 def spell(value: object, separator: str = "|") -> str:
@@ -42,9 +51,9 @@ def inline_toml(value: object, space: str = " ") -> str:
     if isinstance(value, tuple | list):
         return "[" + f",{space}".join(inline_toml(item, space) for item in value) + "]"
     if isinstance(value, str | None):
-        # oTree puts a form's value between single quotes without escaping it.
-        quoted = json.dumps(value or "", ensure_ascii=False)
-        return re.sub("['<&]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
+        # These signs get their codes, so that the text is safe even where oTree does not escape it.
+        text = json.dumps(value or "", ensure_ascii=False)
+        return re.sub("['<&]", lambda found: f"\\u{ord(found[0]):04x}", text)
     return spell(value)
 
 

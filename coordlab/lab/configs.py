@@ -11,7 +11,7 @@ from markupsafe import Markup  # type: ignore[import-untyped]
 
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.inputs.spelling import PARAMETER_PREFIX, spell
+from coordlab.inputs.spelling import PARAMETER_PREFIX, readable, spell
 from coordlab.lab.setup.own_keys import split_settings
 from coordlab.loading.changes import plain_keys
 from coordlab.loading.designs import PRESETS, game_of, load_design, stored
@@ -104,7 +104,7 @@ def form_value(value: object) -> FormValue:
     """Return a setting as a number or as text, since oTree's form has no field for other types."""
     if isinstance(value, Decimal):
         return float(value)
-    return value if isinstance(value, int | float | str) else spell(value, ", ")
+    return value if isinstance(value, int | float | str) else readable(spell(value, ", "))
 
 
 def _refuse_what_treatments_replace(design: Design, keys: Iterable[str]) -> None:

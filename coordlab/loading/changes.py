@@ -11,7 +11,7 @@ from coordlab.design import BLOCK_KEYS, BLOCK_SWITCHES, Changes, Design
 from coordlab.design.checks import within
 from coordlab.errors import InputError
 from coordlab.games import KINDS, all_keys
-from coordlab.inputs.spelling import PARAMETER_PREFIX, inline_toml, plain_key, read_inline, spell
+from coordlab.inputs.spelling import PARAMETER_PREFIX, plain_key, quoted, read_inline, spell
 
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 
@@ -149,7 +149,7 @@ def _example(base: Design, key: str, given: str = "") -> str:
         value = next(iter(get_close_matches(given.lower(), get_args(field.annotation))), value)
     if not value and key in _EXAMPLES:
         return f"{key} = {_EXAMPLES[key]}"
-    return f"{key} = {inline_toml(value or next(iter(field.examples or ()), value))}"
+    return f"{key} = {quoted(value or next(iter(field.examples or ()), value))}"
 
 
 def _blocks(design: Design, given: Collection[object]) -> tuple[Changes, ...]:

@@ -13,7 +13,14 @@ from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
 from coordlab.design.checks import check_design, within
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
-from coordlab.inputs.spelling import PARAMETER_PREFIX, inline_toml, plain_key, spell
+from coordlab.inputs.spelling import (
+    PARAMETER_PREFIX,
+    inline_toml,
+    plain_key,
+    readable,
+    shortened,
+    spell,
+)
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
 from coordlab.loading.changes import plain_keys, revised
@@ -86,7 +93,9 @@ def signature(design: Design, session_settings: bool = True) -> str:
     # The basic keys come last, so that a line that was cut short lacks one of them.
     keys = dict.fromkeys(("game", *own, *in_use, *BASIC_KEYS))
     mark = _WITH_SESSION_KEYS if session_settings else _WITHOUT_SESSION_KEYS
-    return " ".join([mark, *(_pair(design, key) for key in keys)])
+    line = " ".join([mark, *(_pair(design, key) for key in keys)])
+    # A design that release 0.2.0 could play keeps that release's spelling of ', < and &.
+    return readable(line) if set(own) & set(design.optional_keys) else line
 
 
 @lru_cache(maxsize=256)
@@ -332,7 +341,9 @@ def _pair(design: Design, key: str) -> str:
 
 
 def _readable_pair(design: Design, key: str) -> str:
-    return f"{key}=none" if getattr(design, key) is None else _pair(design, key)
+    if getattr(design, key) is None:
+        return f"{key}=none"
+    return shortened(readable(_pair(design, key)))
 
 
 def _without_quotes(key: str, text: str) -> str:

@@ -122,6 +122,10 @@ def test_an_accent_reads_the_same_however_it_was_encoded():
     assert list(design.payoff) == [whole, "B"]
 
 
+def test_the_design_column_shows_the_formula_as_it_was_typed():
+    assert 'payoff="own * (sum(group) < N)"' in signature(entry(payoff="own * (sum(group) < N)"))
+
+
 def stage(**keys):
     return {"stages": [{"name": "action"} | keys]}
 
@@ -231,7 +235,7 @@ def test_any_value_gives_a_design_or_a_plain_error(key, value):
 
 
 NUMBERS = st.integers(-9, 9) | st.floats(-1e6, 1e6)
-WORDS = st.text("aZ ñ\"'\\<&=|,;[{#", min_size=1, max_size=6).map(lambda word: f"w{word}")
+WORDS = st.text("aZ ñ\"'\\<&=|,;[{#", min_size=1, max_size=6).map(r"w{}\u003c".format)
 LABELS = st.lists(WORDS, min_size=2, max_size=2, unique_by=lambda word: tuple(word.lower().split()))
 ROWS = st.lists(NUMBERS, min_size=1, max_size=3)
 ACTIONS = st.one_of(
