@@ -16,7 +16,7 @@ from numba import types
 from numba.core.base import BaseContext
 from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
-from numba.extending import lower_builtin, overload, register_jitable, type_callable
+from numba.extending import lower_builtin, models, overload, register_jitable, register_model, type_callable
 
 from agents.fingerprints import fingerprint, supplied_by
 from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
@@ -118,6 +118,23 @@ def _compile(
     if what and not (index and index._load_index()):
         logging.getLogger("coordlab").warning("Compiling %s. This is done only once.", what)
     return dispatcher.compile(signature)
+
+
+@register_model(types.NamedTuple)
+class _PassedWhole(models.TupleModel):
+    """numba takes a tuple apart for every call. With a game's hundred numbers, that is slow to compile."""
+
+    def _is_ours(self) -> bool:
+        return self.fe_type.instance_class.__module__.startswith("agents.")
+
+    def get_argument_type(self) -> object:
+        return self.get_value_type() if self._is_ours() else super().get_argument_type()
+
+    def as_argument(self, builder: ir.IRBuilder, value: ir.Value) -> object:
+        return value if self._is_ours() else super().as_argument(builder, value)
+
+    def from_argument(self, builder: ir.IRBuilder, value: ir.Value) -> object:
+        return value if self._is_ours() else super().from_argument(builder, value)
 
 
 @type_callable(unsigned)
