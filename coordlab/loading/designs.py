@@ -13,7 +13,14 @@ from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
 from coordlab.design.checks import check_design, within
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
-from coordlab.inputs.spelling import PARAMETER_PREFIX, inline_toml, plain_key, spell
+from coordlab.inputs.spelling import (
+    PARAMETER_PREFIX,
+    inline_toml,
+    plain_key,
+    readable,
+    shortened,
+    spell,
+)
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
 from coordlab.loading.changes import plain_keys, revised
@@ -57,6 +64,11 @@ def load_design(source: str | Path | Design, /, **settings: object) -> Design:
     return design
 
 
+def game_of(source: str | Path) -> str:
+    """The name of the kind of game that a preset or a file plays."""
+    return _found(source).game
+
+
 def parse_settings(pairs: list[str]) -> dict[str, str]:
     """`["rounds=20"]` as `{"rounds": "20"}`."""
     settings = {}
@@ -81,7 +93,9 @@ def signature(design: Design, session_settings: bool = True) -> str:
     # The basic keys come last, so that a line that was cut short lacks one of them.
     keys = dict.fromkeys(("game", *own, *in_use, *BASIC_KEYS))
     mark = _WITH_SESSION_KEYS if session_settings else _WITHOUT_SESSION_KEYS
-    return " ".join([mark, *(_pair(design, key) for key in keys)])
+    line = " ".join([mark, *(_pair(design, key) for key in keys)])
+    # A design that release 0.2.0 could play keeps that release's spelling of ', < and &.
+    return readable(line) if set(own) & set(design.optional_keys) else line
 
 
 @lru_cache(maxsize=256)
@@ -132,7 +146,7 @@ def game_name(design: Design) -> str:
     """The nearest preset that has the design's payoffs, or else the kind of game."""
     if _presets_that_pay_as(design.arm()):
         return short_name(design).split()[0]
-    statistic = design.rules.statistic_name
+    statistic = getattr(design.rules.payoffs, "statistic_name", "minimum")
     return design.game if statistic == "minimum" else f"{statistic}_effort"
 
 
@@ -187,7 +201,10 @@ def _from_values(values: Mapping[str, object]) -> Design:
             raise InputError(f"preset = {name!r} is unknown. {hint}")
         return _changed(_preset(name), values)
     if "game" not in values:
-        raise InputError('The first line should say where to start, as in preset = "min_effort".')
+        raise InputError(
+            'The first line should say where to start, as in preset = "min_effort" or '
+            'game = "formula".'
+        )
     name = str(values["game"]).strip().lower()
     if name in PRESETS and not is_kind(name):
         raise InputError(f'game = {name} names a preset. Try preset = "{name}".')
@@ -324,7 +341,9 @@ def _pair(design: Design, key: str) -> str:
 
 
 def _readable_pair(design: Design, key: str) -> str:
-    return f"{key}=none" if getattr(design, key) is None else _pair(design, key)
+    if getattr(design, key) is None:
+        return f"{key}=none"
+    return shortened(readable(_pair(design, key)))
 
 
 def _without_quotes(key: str, text: str) -> str:
