@@ -45,7 +45,7 @@ def probabilities(
     `times` is about how often the caller will ask, which decides whether compiling pays.
     """
     task = _Task(np.zeros(condition.people, np.uint64), cells, types, _blank(len(types), condition))
-    copies = 1 if _repeats_last_step(learner.steps()) else len(types)
+    copies = 1 if learner.steps().probability_again else len(types)
     _run(learner, condition, task, copies, times, by_formula=True)
     return task.answers
 
@@ -64,10 +64,6 @@ def choices(
 
 def _blank(rows: int, condition: Condition) -> Floats:
     return np.zeros((rows, len(condition.cells)))
-
-
-def _repeats_last_step(steps: Steps) -> bool:
-    return getattr(steps, "probability_again", None) is not None
 
 
 def _run(
@@ -93,7 +89,7 @@ def _run(
 def _loop(steps: Steps, talk: bool, by_formula: bool, has_traits: bool) -> Callable[..., None]:
     """The loop that takes each person through a block, and notes the learner's answers."""
     start_block, answer, probability, learn = protocol(steps, talk)
-    autonomous, again = steps.autonomous, getattr(steps, "probability_again", None)
+    autonomous, again = steps.autonomous, steps.probability_again
     one_mind_serves_all = has_traits and again is not None
 
     @kernel

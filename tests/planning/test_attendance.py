@@ -16,8 +16,34 @@ from tests.support.offline_session import OfflineSession
 
 PRACTICE = [{"rounds": 1, "paid": False}, {"rounds": 2}, {"rounds": 3, "benefit": 1500}]
 KEPT = [{"rounds": 2}, {"rounds": 2, "regroup": False}, {"group_size": 4, "regroup": False}]
+SHUFFLED = {
+    "participants": 12,
+    "matching_group": 4,
+    "block_order": "random",
+    "blocks": [{"rounds": 1}, {"rounds": 2, "benefit": 1500}, {"rounds": 3, "benefit": 2000}],
+}
+OFFERS = {
+    "preset": {
+        "game": "formula",
+        "seats": ["Manager", "Worker", "Worker"],
+        "actions": [0, 1, 2],
+        "payoff": {"Manager": "(9 - bonus) * sum(Worker)", "Worker": "6 + bonus * own - luck"},
+        "draws": {"luck": {"value": "uniform(0, 5)", "each": "seat"}},
+        "stages": [
+            {"name": "bonus", "who": "Manager", "actions": [1, 4]},
+            {"name": "action", "who": "Worker", "in_turn": True},
+        ],
+    },
+    "blocks": 2,
+    "rounds": 2,
+    "points_per_unit": 1,
+}
 PERSON = "fictitious"  # its choices show which rounds it has learnt from
 COLUMNS = ["block", "round", "group", "seat", "participant", "source", "action", "payoff"]
+
+
+def is_asked(play, seat, period):
+    return play.period(seat) == period and play.asked(seat) is not None
 
 
 def played_live(session, came, stays, person=PERSON):
@@ -28,42 +54,37 @@ def played_live(session, came, stays, person=PERSON):
         commands.start(session.live)
     play, board = session.play, session.play.board
     minds = {n: new_agent(person, session.design, session.design.seed, n) for n in people}
-    for period in play.periods:
-        staying = [
-            n for n in people if period.index < stays.get(n, 99) and not session.seats[n].left
-        ]
+    for period in range(len(play.schedule.periods)):
+        staying = [n for n in people if period < stays.get(n, 99) and not session.seats[n].left]
         for number in set(people) - set(staying):
             if not session.seats[number].left:
                 session.live.withdraw(session.seats[number])
         for number in staying:
-            play.brief(session.seats[number], period.block.number)
+            seat = session.seats[number]
+            play.brief(seat, play.periods_of(seat)[period].position)
         session.wait(0)
-        for stage in period.stages:
-            for number in staying:
-                seat = session.seats[number]
-                if play.period(seat) == period.index and play.asked(seat) == stage:
-                    minds[number].replay(seen.turn for seen in board.past(number))
-                    seen = board.seen(number, period.index)
-                    answer = minds[number].answer(stage, seen.game, seen.heard)
-                    session.choose(number, stage=stage, action=answer)
+        while asked := [n for n in staying if is_asked(play, session.seats[n], period)]:
+            number, question = asked[0], play.question(session.seats[asked[0]])
+            minds[number].replay(seen.game for seen in board.past(number))
+            session.choose(number, stage=question.stage, action=minds[number].answer(question))
     rows = [
-        (period.block.number, period.round, group.number, seat, n, m.source, m.action, m.points)
-        for period in play.periods
-        for group in board.groups(period.index)
-        for seat, n in enumerate(group.members, 1)
-        if (m := board.move(n, period.index)) and m.played
+        (g.period.block.number, g.period.round, g.number, seat, n, m.source, action, m.points)
+        for g in board.groups_as_listed()
+        for seat, n in enumerate(g.members, 1)
+        if (m := board.move(n, g.period.index)) and m.played
+        for action in [m.answers.get("action", -1)]
     ]
     return rows, [float(session.account(number).amount) for number in people]
 
 
-def assert_as_live(changes, came, stays):
+def assert_as_live(changes, came, stays, learner=PERSON):
     session = OfflineSession(**{"participants": 6, "points_per_unit": 1000} | changes)
-    design, (rows, amounts) = session.design, played_live(session, came, stays)
-    periods, runs = len(session.play.periods), np.array([1])
+    design, (rows, amounts) = session.design, played_live(session, came, stays, learner)
+    periods, runs = len(session.play.schedule.periods), np.array([1])
     shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
-    person, seated = resolve_learner(PERSON, design), turnout(design, design.seed, 1, shares)
+    person, seated = resolve_learner(learner, design), turnout(design, design.seed, 1, shares)
     ours = play_turnouts(prepare(design, person), runs, [seated])
-    assert list(ours.decisions[COLUMNS].itertuples(index=False, name=None)) == rows
+    assert list(ours.decisions[COLUMNS].fillna({"action": -1}).itertuples(index=False, name=None)) == rows
     assert ours.people["amount"].tolist() == amounts
 
 
@@ -82,10 +103,20 @@ def assert_as_live(changes, came, stays):
         ({"absent": "end_group", "continuation": 0.5}, 6, {1: 1}),
         ({"absent": "end_group", "participants": 8, "blocks": KEPT}, 8, {3: 1}),
         ({"absent": "end_group", "participants": 8, "matching_group": 4}, 7, {}),
+        ({"absent": "end_group", "matching": "perfect_stranger"}, 6, {2: 1}),
+        ({"absent": "end_group", "blocks": [{"matching": "round"}, {}]}, 6, {2: 1, 5: 3}),
+        (SHUFFLED | {"pay": "random_block"}, 11, {1: 1, 2: 3, 7: 2}),
+        (SHUFFLED | {"absent": "end_group"}, 12, {1: 1, 2: 3, 7: 2}),
+        (SHUFFLED | {"absent": "end_group", "pay": "random_round"}, 9, {3: 2}),
     ],
 )
 def test_people_play_and_are_paid_as_in_a_live_session(changes, came, stays):
     assert_as_live(changes, came, stays)
+
+
+@pytest.mark.parametrize(("absent", "came"), [("agent", 5), ("end_group", 6)])
+def test_roles_draws_and_stages_are_played_and_paid_as_in_a_live_session(absent, came):
+    assert_as_live(OFFERS | {"absent": absent}, came, {2: 1}, "humanlike")
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
