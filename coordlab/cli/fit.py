@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 from coordlab.cli.options import Force, Several
@@ -8,7 +9,7 @@ def fit(
     *files: Path,
     out: Path,
     agent: Several = None,
-    moves: int = 10_000,
+    moves: int | None = None,
     seed: int = 1,
     force: Force = False,
     table: TableOptions = NO_OPTIONS,
@@ -22,19 +23,25 @@ def fit(
     out
         The folder for fit.html, the tables and the parameter files.
     agent
-        The learners to fit; all by default. Parameters given as name:key=value stay fixed.
+        The learners to fit; by default all that can play the game.
+        Parameters given as name:key=value stay fixed.
     moves
-        About how many moves to fit at most. Larger data are sampled.
+        About how many moves to fit at most. Larger data are sampled. By default 10,000, or fewer
+        in a game that is slow to fit.
     seed
         The random seed for the folds, the sample and the simulations.
     """
     reading = table.read(list(files))
+
+    from rich.console import Console
+    from rich.progress import track
 
     from coordlab.fitting.fit import fit
     from coordlab.fitting.report import FILES, PAGE, write_fit
     from coordlab.output.files import Outputs
 
     outputs = Outputs("fit", out, FILES, inputs=[*files, *(agent or [])], force=force)
-    fitted = fit(reading.decisions, agent or (), seed=seed, moves=moves)
+    progress = partial(track, description="Fitting", console=Console(stderr=True))
+    fitted = fit(reading.decisions, agent or (), seed=seed, moves=moves, progress=progress)
     print(*write_fit(fitted, reading, outputs), sep="\n")
     print(f"See {out / PAGE}. The parameter files are in {out / 'learners'}.")

@@ -35,8 +35,8 @@ def plan(
     out
         The folder for report.html, preregistration.html and the tables.
     outcome
-        One of the report's outcomes, such as late_effort, late_minimum, payoff, coordination or
-        efficiency; by default the game's first.
+        One of the report's outcomes, such as late_effort, action, payoff or the name of a
+        stage; by default the game's first.
     window
         How many rounds the outcome covers: a block's first rounds for payoff, and else its last.
     block

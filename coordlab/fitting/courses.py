@@ -15,12 +15,11 @@ from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.scope import Scope
 from coordlab.design import Design
 from coordlab.fitting.fit import Fit
+from coordlab.fitting.workload import simulated_runs
 from coordlab.simulation import simulate
 
 OBSERVED = "(observed)"
 MOST_DESIGNS, MOST_SERIES = 4, 6
-
-_MOVES, _FEWEST_RUNS = 30_000, 4  # simulated for each learner and design
 
 Series = dict[str, Callable[[Rounds], Values]]
 
@@ -98,7 +97,7 @@ def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> C
     real = _series(table[alone] if alone.any() else table, design)
     shown = real["series"].value_counts().index[:MOST_SERIES]
     played = {OBSERVED: real[real["series"].isin(shown)]}
-    runs = max(_FEWEST_RUNS, _MOVES // (design.periods * design.participants))
+    runs = simulated_runs(design)
     for name, fitted in fit.fitted.items():
         decisions = simulate(design, fitted.learner, runs=runs, seed=fit.seed)
         played[name] = _series(decisions, design)

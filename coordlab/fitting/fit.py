@@ -1,9 +1,9 @@
 """Fits learners to decisions, and ranks them by how well they predict groups that were left out."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ from agents.kernels import Floats, Ints
 from agents.registry import named_parameters
 from coordlab.design import MAX_SEED
 from coordlab.errors import InputError
-from coordlab.fitting import mistakes, treatments
+from coordlab.fitting import grid, likelihood, mistakes, treatments
+from coordlab.fitting.compiling import Rehearsal, compiling_ahead
 from coordlab.fitting.estimators import Estimator, Fitted, Parameter, Scores
 from coordlab.fitting.grid import GRIDS, GridSearch
 from coordlab.fitting.likelihood import Likelihood
@@ -24,9 +25,16 @@ from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedMoments
 from coordlab.fitting.studies import CALIBRATED, Study, authors, same_choices, studies_behind
+from coordlab.fitting.workload import microseconds_for_a_row, simulated_runs
+from coordlab.loading.designs import from_signature
 from coordlab.loading.learners import LearnerSpec, is_file_name, resolve_learner
+from coordlab.simulation import prepare
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
+_USUAL_MOVES, _USUAL_FEWEST_MOVES = 10_000, 1_000
+_USUAL_MICROSECONDS = (
+    30_000  # for one pass through the moves; a likelihood needs about 1,000 passes
+)
 FOLDS = 5
 REPEATING, GUESSING = "(repeat the last move)", "(guess at random)"
 
@@ -91,13 +99,16 @@ def fit(
     agents: LearnerSpec | Sequence[LearnerSpec] = (),
     *,
     seed: int = 1,
-    moves: int = 10_000,
+    moves: int | None = None,
+    progress: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Fit:
     """Fit `agents` to a decisions table: by default, every learner that can play its game.
 
     Parameters that an agent's name or file gives are held, and the rest are fitted. A table with
-    more than about `moves` moves is sampled.
+    more than about `moves` moves is sampled. By default that is 10,000, or fewer in a game in which
+    `humanlike` is slow.
     """
+    moves = _usual_moves(decisions) if moves is None else moves
     limits = {"seed": (seed, 0, MAX_SEED), "moves": (moves, FEWEST_MOVES, MOST_MOVES)}
     for name, (value, low, high) in limits.items():
         if not low <= value <= high:
@@ -109,17 +120,21 @@ def fit(
     seed = int(rng.integers(MAX_SEED))
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
     fitted, scores, by_treatment = {}, {}, {}
-    for name, (start, held) in _competitors(specs, observed).items():
-        try:
-            estimator = estimator_for(start, held, observed, seed)
-            scores[name] = _cross_validated(estimator, observed, folds)
-            fitted[name] = estimator.estimate(np.ones(observed.unit_count, bool))
-            by_treatment[name] = {
-                treatment: estimator.estimate(units)
-                for treatment, units in observed.comparable_treatments.items()
-            }
-        except LearnerError as error:
-            raise InputError(f"agent: {error}") from error
+    competitors = _competitors(specs, observed)
+    rehearsals = {name: _rehearsals(start, observed) for name, (start, _) in competitors.items()}
+    with compiling_ahead(rehearsals) as wait_for:
+        for name in progress(list(competitors)):
+            wait_for(name)
+            try:
+                estimator = estimator_for(*competitors[name], observed, seed)
+                scores[name] = _cross_validated(estimator, observed, folds)
+                fitted[name] = estimator.estimate(np.ones(observed.unit_count, bool))
+                by_treatment[name] = {
+                    treatment: estimator.estimate(units)
+                    for treatment, units in observed.comparable_treatments.items()
+                }
+            except LearnerError as error:
+                raise InputError(f"agent: {error}") from error
     ranking = sorted(scores, key=lambda name: -scores[name].log_probability.sum())
     chance = 1 / np.concatenate([each.widths[each.counts] for each in observed.conditions])
     simple_rules = {
@@ -133,6 +148,28 @@ def fit(
         {name: by_treatment[name] for name in ranking if by_treatment[name]},
         seed,
     )
+
+
+def _usual_moves(decisions: pd.DataFrame) -> int:
+    designs = (from_signature(str(text)) for text in decisions["design"].unique())
+    slowest = max(microseconds_for_a_row(resolve_learner(CALIBRATED, one), one) for one in designs)
+    return int(
+        min(max(round(_USUAL_MICROSECONDS / slowest, -3), _USUAL_FEWEST_MOVES), _USUAL_MOVES)
+    )
+
+
+def _rehearsals(learner: Learner, observed: Observed) -> list[Rehearsal]:
+    """A replay and a simulation, for the design with the most moves."""
+    if not learner.is_compiled:
+        return []
+    largest = max(observed.conditions, key=lambda condition: len(condition.cells))
+    simulation = prepare(largest.design, learner, 1)
+    rows = simulated_runs(largest.design) * simulation.rows_per_run
+    replayed = likelihood.rehearse if has_formula(learner) else grid.rehearse
+    return [
+        partial(replayed, learner, largest),
+        partial(replace(simulation, rows_in_all=rows).played, np.array([1])),
+    ]
 
 
 def estimator_for(start: Learner, held: set[str], observed: Observed, seed: int) -> Estimator:

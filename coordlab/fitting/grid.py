@@ -9,7 +9,9 @@ from agents import Learner
 from agents.kernels import Floats
 from coordlab.fitting import mistakes
 from coordlab.fitting.estimators import WEAKLY_IDENTIFIED, Chosen, Fitted, Parameter, Scores
+from coordlab.fitting.histories import Condition
 from coordlab.fitting.observed import Observed
+from coordlab.fitting.replay import choices
 
 _MEMORY = "memory", (2, 4, 7, 11)
 
@@ -25,6 +27,12 @@ GRIDS: dict[str, tuple[str, tuple[float, ...]]] = {
 }
 
 _RESAMPLES = 1000
+
+
+def rehearse(learner: Learner, condition: Condition) -> None:
+    """One replay, with the code that a whole search needs."""
+    _, values = GRIDS.get(learner.name, ("", ()))
+    choices(learner, condition, 1, 1, mistakes.REPLAYS * max(len(values), 1))
 
 
 class GridSearch:

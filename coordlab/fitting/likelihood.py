@@ -87,6 +87,11 @@ class Likelihood:
         return np.log(np.concatenate(found))
 
 
+def rehearse(learner: Learner, condition: Condition) -> None:
+    """One pass through the moves, with the code that a whole fit needs."""
+    _by_type(learner, condition, condition.cells)
+
+
 @cache
 def _types(traits: int) -> tuple[Floats, Floats]:
     """A grid that stands for the normal distribution of traits, with each point's log weight."""

@@ -1,6 +1,8 @@
 """A large pool of simulated sessions, reduced to each group's outcome and each person's pay."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ from coordlab.analysis.outcomes import group_outcomes, round_means
 from coordlab.analysis.rules import has_too_few_people
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.fitting.compiling import Rehearsal
+from coordlab.fitting.studies import payoff_rule
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.attendance import Attendance, drawn_turnout
 from coordlab.planning.comparison import Comparison, cost_label
@@ -94,6 +98,14 @@ class Pilot:
         turnouts = [drawn_turnout(design, self.seed, n, self.attendance) for n in numbers.tolist()]
         return play_turnouts(simulation, runs, turnouts)
 
+    @property
+    def rehearsals(self) -> list[Rehearsal]:
+        """One session of each design, which needs the same compiled code as the whole pool."""
+        sides = range(len(self.comparison.designs) if self.compiled else 0)
+        # Treatments that differ only in their numbers share that code.
+        kinds = {_kind_of_code(self.comparison.designs[side]): side for side in sides}
+        return [partial(self.simulation(side).played, np.array([1])) for side in kinds.values()]
+
     def _measure(self, side: int, runs: Ints) -> Pool:
         decisions, people = self.play(side, runs)
         design, outcome = self.comparison.designs[side], self.outcome
@@ -112,6 +124,12 @@ class Pilot:
             return table.assign(treatment=self.comparison.treatments[side])
         labels = {cost: cost_label(cost) for cost in table["cost"].unique()}
         return table.assign(treatment=table["cost"].map(labels))
+
+
+def _kind_of_code(design: Design) -> Hashable:
+    games = [block.game for block in design.each_block]
+    has_talk = any(game.structure.message >= 0 or game.beliefs for game in games)
+    return has_talk, frozenset(map(payoff_rule, games))
 
 
 def _with_enough_people(decisions: pd.DataFrame, design: Design) -> pd.DataFrame:

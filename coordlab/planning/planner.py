@@ -11,6 +11,7 @@ import pandas as pd
 from agents import Learner
 from agents.kernels import Floats
 from coordlab.design import Design
+from coordlab.fitting.compiling import compiling_ahead
 from coordlab.fitting.studies import CALIBRATED, studies_behind
 from coordlab.fitting.trust import AgentsError, agents_error
 from coordlab.loading.designs import load_design
@@ -138,11 +139,25 @@ def plan(
     )
     pilot = replace(pilot, runs=request.checked_runs(pilot, runs))
     request.check(pilot, sessions, effect)
-    pilots = [pilot, *_variants(pilot, others)]
-    # Later pools are simulated while the earlier ones are being tested.
-    ahead = 2 if all(each.compiled for each in pilots) else 1
-    pools = zip(progress(pilots), on_threads(Pilot.pool, pilots, ahead), strict=True)
+    pilots = [pilot, *_variants(pilot, others, is_sized=runs is not None)]
+    rehearsals = {_label(each): each.rehearsals for each in pilots[:-1]}
+    with compiling_ahead(rehearsals) as wait_for:
 
+        def pool_of(each: Pilot) -> Pool:
+            wait_for(_label(each))
+            return each.pool()
+
+        # Later pools are simulated while the earlier ones are being tested.
+        ahead = 2 if all(each.compiled for each in pilots) else 1
+        pools = zip(progress(pilots), on_threads(pool_of, pilots, ahead), strict=True)
+        return _from_pools(pilot, pools, sessions, effect)
+
+
+def _from_pools(
+    pilot: Pilot, pools: Iterator[tuple[Pilot, Pool]], sessions: int | None, effect: float | None
+) -> Plan:
+    """The first of `pools` is that of `pilot`."""
+    comparison = pilot.comparison
     _, pool = next(pools)
     known = people.known_figures(comparison, pilot.outcome)
     groups, widened = people.widened(pool.groups, {name: known[name].sd for name in known})
@@ -254,11 +269,13 @@ def _example(pilot: Pilot, power: Power, targets: Targets) -> int:
     return next((size for size in sizes if power.detectable(size, targets) >= 0), sizes[0])
 
 
-def _variants(pilot: Pilot, learners: list[LearnerSpec]) -> list[Pilot]:
-    rough = replace(pilot, runs=math.ceil(pilot.runs / _ROUGHER))
-    losses = _USUAL_LOSSES if pilot.attendance.full else Attendance()
-    others = [replace(rough, learner=learner) for learner in learners]
-    return [*others, replace(rough, attendance=losses)]
+def _variants(pilot: Pilot, learners: list[LearnerSpec], is_sized: bool) -> list[Pilot]:
+    """The other learners, and last the other attendance. `is_sized` if the user gave the runs."""
+    others = [replace(pilot, learner=learner) for learner in learners]
+    if not is_sized:  # a slow learner gets fewer runs
+        others = [replace(one, runs=min(pilot.runs, request.usual_runs(one))) for one in others]
+    losses = replace(pilot, attendance=_USUAL_LOSSES if pilot.attendance.full else Attendance())
+    return [replace(each, runs=math.ceil(each.runs / _ROUGHER)) for each in (*others, losses)]
 
 
 def _needed(power: Power, targets: Targets, sizes: list[int]) -> list[int | None]:

@@ -13,8 +13,9 @@ from coordlab.planning.forecasts import PEOPLE
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.wording import POWER, Wording, target
 from coordlab.report.words import listed
+from coordlab.texts.description import describe
 
-_SEATS_AND_MONEY = ("agent_seats", "points_per_unit", "participation_fee", "cash_unit")
+_OTHER_KEYS = ("wording", "agent_seats", "points_per_unit", "participation_fee", "cash_unit")
 
 
 def preregistration(words: Wording) -> Page:
@@ -24,6 +25,7 @@ def preregistration(words: Wording) -> Page:
         page.notice(f"Do not register this yet: {reason}")
     page.heading("Design")
     page.text(_assignment(plan))
+    _add_descriptions(page, words)
     page.table(_settings(plan), "The settings, as coordlab's design files name them.")
     sections = {
         "Outcome": _outcome(plan),
@@ -71,15 +73,34 @@ def _assignment(plan: Plan) -> str:
     )
 
 
+def _add_descriptions(page: Page, words: Wording) -> None:
+    """What all treatments share is said once, unless their blocks would then be hard to follow."""
+    comparison = words.plan.pilot.comparison
+    designs = (design.with_changes({"treatment": ""}) for design in comparison.designs)
+    texts = [describe(design, words.currency) for design in designs]
+    shared = [sentence for sentence in texts[0] if all(sentence in other for other in texts)]
+    if all(own == texts[0] for own in texts):
+        page.bullets(texts[0])
+        return
+    if not any(design.rules_change for design in comparison.designs):
+        page.heading("All treatments", level=3)
+        page.bullets(shared)
+        texts = [[sentence for sentence in own if sentence not in shared] for own in texts]
+    for name, own in zip(comparison.treatments, texts, strict=True):
+        page.heading(name, level=3)
+        page.bullets(own or ["Nothing is added to the rules above."])
+    page.heading("Settings", level=3)
+
+
 def _settings(plan: Plan) -> pd.DataFrame:
     """A value that all treatments share is given once, and an option not in use is left out."""
     comparison = plan.pilot.comparison
     designs, rows = comparison.designs, []
-    for key in ("game", "continuous", *designs[0].game_keys, *_SEATS_AND_MONEY):
+    for key in dict.fromkeys(("game", "continuous", *designs[0].game_keys, *_OTHER_KEYS)):
         field, values = type(designs[0]).model_fields[key], [getattr(one, key) for one in designs]
         if all(_set_by_every_block(one, key) for one in designs):
             continue
-        if all(value in (None, False, "none") and value == field.default for value in values):
+        if all((not value or value == "none") and value == field.default for value in values):
             continue
         texts = [spell(value, ", ") for value in values]
         shown = {"all": texts[0]}
@@ -102,6 +123,8 @@ def _outcome(plan: Plan) -> Iterator[str]:
     yield f"The primary outcome is {outcome.name}: {outcome.meaning(designs[0])}."
     if note := outcome.scope.scale_note(outcome.name):
         yield note
+    if any(design.shuffles_blocks for design in designs):
+        yield "Blocks have the numbers under which they are listed, whenever they are played."
     yield "Any other outcome that we report is exploratory."
 
 
@@ -181,8 +204,16 @@ def _sample_size(words: Wording) -> Iterator[str]:
         power = plan.curves[forecast.second][plan.sessions]
         yield f"In {forecast.second}, power is {power:.0%} for {target(forecast)}{source}."
     spread = f", with people's published spread for {listed(plan.widened)}" if plan.widened else ""
+    simulated = (
+        f"{plan.pilot.runs:,} simulated sessions" if single else f"{STUDIES:,} simulated studies"
+    )
     yield (
-        f"These figures come from {STUDIES:,} simulated studies, in which coordlab's learner "
+        f"These figures come from {simulated}, in which coordlab's learner "
         f"{plan.learner} played the people{spread} ({plan.pilot.attendance}; "
         f"seed {plan.pilot.seed})."
     )
+    if plan.uses_default_agent and not plan.is_calibrated:
+        yield (
+            "That learner is not calibrated on people for this kind of game. If people's groups "
+            "vary more than its groups do, the study is less precise than stated here."
+        )

@@ -6,6 +6,7 @@ from itertools import islice
 
 from agents.language_model import LanguageModel
 from coordlab.errors import InputError
+from coordlab.fitting.workload import microseconds_for_a_row
 from coordlab.loading.learners import LearnerSpec, kinds_in, resolve_learner
 from coordlab.planning.comparison import Comparison
 from coordlab.planning.pilot import Pilot
@@ -13,7 +14,9 @@ from coordlab.planning.pilot import Pilot
 MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000
 _USUAL_DECISIONS = 4_500_000
-_FEWEST_RUNS, _MOST_RUNS = 200, 10_000
+FEWEST_RUNS, _USUAL_FEWEST_RUNS, _MOST_RUNS = 30, 200, 10_000
+# Of the learners' play, on one core. The second is the most that is spent to reach the usual fewest.
+_USUAL_SECONDS, _MOST_SECONDS = 4, 20
 _USUAL_LEARNERS = ("humanlike", "ewa", "hmm_em_max", "pattern", "fictitious", "evolutionary")
 
 
@@ -42,13 +45,28 @@ def _plays(name: str, comparison: Comparison) -> bool:
         return False
 
 
+def usual_runs(pilot: Pilot) -> int:
+    """As many runs as the learners play in a few seconds, within limits."""
+    designs = pilot.comparison.designs
+    by_count = _USUAL_DECISIONS // (1 if pilot.compiled else 10) // _rows(pilot)
+    seconds = 1e-6 * sum(
+        one.participants * one.periods * microseconds_for_a_row(pilot.person(side), one)
+        for side, one in enumerate(designs)
+    )
+    fewest = min(max(_MOST_SECONDS / seconds, FEWEST_RUNS), _USUAL_FEWEST_RUNS)
+    return int(min(max(min(by_count, _USUAL_SECONDS / seconds), fewest), _MOST_RUNS))
+
+
+def _rows(pilot: Pilot) -> int:
+    return sum(design.participants * design.periods for design in pilot.comparison.designs)
+
+
 def checked_runs(pilot: Pilot, runs: int | None) -> int:
-    rows = sum(design.participants * design.periods for design in pilot.comparison.designs)
-    if runs is None:
-        usual = _USUAL_DECISIONS if pilot.compiled else _USUAL_DECISIONS // 10
-        runs = min(max(usual // rows, _FEWEST_RUNS), _MOST_RUNS)
-    if runs < 30:
-        raise InputError(f"runs = {runs} is too few to draw studies from. Try 30 or more.")
+    rows, runs = _rows(pilot), usual_runs(pilot) if runs is None else runs
+    if runs < FEWEST_RUNS:
+        raise InputError(
+            f"runs = {runs} is too few to draw studies from. Try {FEWEST_RUNS} or more."
+        )
     if runs * rows > MAX_DECISIONS:
         raise InputError(
             f"{runs:,} runs of this design make {runs * rows:,} decisions, and the limit is "

@@ -127,11 +127,14 @@ class Wording:
     def _agents(self, forecast: Forecast) -> Iterator[str]:
         if self.plan.pilot.comparison.copied:
             return
-        side = "higher" if forecast.agents >= 0 else "lower"
-        yield (
-            f"Among the agents, the outcome was {number(abs(forecast.agents))} {side} under "
-            f"{forecast.second} than under {forecast.first}."
-        )
+        if abs(forecast.agents) <= forecast.margin:
+            yield (
+                f"Among the agents, the outcome did not clearly differ between {forecast.first} "
+                f"and {forecast.second}: the difference was {signed(forecast.agents)}, and the "
+                f"simulation's own margin is ±{number(forecast.margin)}."
+            )
+        else:
+            yield self._agents_difference(forecast)
         if math.isnan(forecast.low):
             yield f"We do not know how well {self.plan.learner} predicts this outcome for people."
             return
@@ -142,6 +145,13 @@ class Wording:
         )
         if self.plan.error.outside:
             yield "This design is unlike those studies, so the error may be larger."
+
+    def _agents_difference(self, forecast: Forecast) -> str:
+        side = "higher" if forecast.agents >= 0 else "lower"
+        return (
+            f"Among the agents, the outcome was {number(abs(forecast.agents))} {side} under "
+            f"{forecast.second} than under {forecast.first}."
+        )
 
     def _people(self, forecast: Forecast) -> Iterator[str]:
         if not math.isnan(forecast.people):

@@ -23,17 +23,15 @@ SHUFFLED = {
     "blocks": [{"rounds": 1}, {"rounds": 2, "benefit": 1500}, {"rounds": 3, "benefit": 2000}],
 }
 OFFERS = {
-    "preset": {
-        "game": "formula",
-        "seats": ["Manager", "Worker", "Worker"],
-        "actions": [0, 1, 2],
-        "payoff": {"Manager": "(9 - bonus) * sum(Worker)", "Worker": "6 + bonus * own - luck"},
-        "draws": {"luck": {"value": "uniform(0, 5)", "each": "seat"}},
-        "stages": [
-            {"name": "bonus", "who": "Manager", "actions": [1, 4]},
-            {"name": "action", "who": "Worker", "in_turn": True},
-        ],
-    },
+    "seats": ["Manager", "Worker", "Worker"],
+    "actions": [0, 1, 2],
+    "payoff": {"Manager": "(9 - bonus) * sum(Worker)", "Worker": "6 + bonus * own - luck"},
+    "draws": {"luck": {"value": "uniform(0, 5)", "each": "seat"}},
+    "stages": [
+        {"name": "bonus", "who": "Manager", "actions": [1, 4]},
+        {"name": "action", "who": "Worker", "in_turn": True},
+    ],
+    "preset": "formula",
     "blocks": 2,
     "rounds": 2,
     "points_per_unit": 1,
@@ -84,7 +82,10 @@ def assert_as_live(changes, came, stays, learner=PERSON):
     shares = np.array([min((stays.get(n, 99) + 0.5) / periods, 1) for n in range(1, came + 1)])
     person, seated = resolve_learner(learner, design), turnout(design, design.seed, 1, shares)
     ours = play_turnouts(prepare(design, person), runs, [seated])
-    assert list(ours.decisions[COLUMNS].fillna({"action": -1}).itertuples(index=False, name=None)) == rows
+    assert (
+        list(ours.decisions[COLUMNS].fillna({"action": -1}).itertuples(index=False, name=None))
+        == rows
+    )
     assert ours.people["amount"].tolist() == amounts
 
 
