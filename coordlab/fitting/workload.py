@@ -24,7 +24,7 @@ def simulated_runs(design: Design) -> int:
 
 
 def _answers_weighed(game: Game) -> float:
-    """If later moves follow, a learner must think through a whole round for each possible answer."""
+    """If later moves follow, a learner must think through a whole round for each answer."""
     steps = game.structure.step_at
     cells = steps["end_cell"] - steps["first_cell"]
     asked = (steps["end_asked"] - steps["first_asked"]) / game.players

@@ -15,7 +15,7 @@ MAX_SESSIONS = 1000
 MAX_DECISIONS = 100_000_000
 _USUAL_DECISIONS = 4_500_000
 FEWEST_RUNS, _USUAL_FEWEST_RUNS, _MOST_RUNS = 30, 200, 10_000
-# Of the learners' play, on one core. The second is the most that is spent to reach the usual fewest.
+# Of the learners' play, on one core. Up to the second is spent to reach the usual fewest runs.
 _USUAL_SECONDS, _MOST_SECONDS = 4, 20
 _USUAL_LEARNERS = ("humanlike", "ewa", "hmm_em_max", "pattern", "fictitious", "evolutionary")
 
