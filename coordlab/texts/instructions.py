@@ -11,7 +11,7 @@ from coordlab.texts import wording_instructions
 from coordlab.texts import wording_names as names
 from coordlab.texts.description import describe
 from coordlab.texts.game_texts import GameTexts, Variables
-from coordlab.texts.language import Html, Money, from_catalogue, say
+from coordlab.texts.language import Html, Money, cached_by_wording, from_catalogue, say
 from coordlab.texts.outline import announces, block_facts, rules_may_change
 from coordlab.texts.quiz import QuizQuestion, on_the_rules, same_choice
 from coordlab.texts.rendering import render
@@ -19,7 +19,7 @@ from coordlab.texts.survey import LONGEST_ANSWER
 from coordlab.texts.wording import Wording, current_wording, worded
 from coordlab.texts.wording_folders import INSTRUCTIONS, QUIZ
 from coordlab.texts.wording_quiz import written_questions
-from coordlab.texts.wording_variables import Role, by_role, payoff_table, role_of, visible
+from coordlab.texts.wording_variables import Role, by_role, role_of, visible
 
 _SECRET = ("seed", "treatment", "treatments")
 ATTEMPTS_BEFORE_HELP = 2
@@ -79,6 +79,7 @@ def new_rules(
         "role_comes_later": current_wording().by_role and own is None,
         **shown_questions([]),
         "leaves": [],
+        "role_leaves": [],  # those that the reader has not seen before roles were given out
         "text_differs": False,
         "tells_table": True,
     }
@@ -88,6 +89,9 @@ def new_rules(
         was = _own_pages(texts, design, last, currency, before) if last is not block else leaves
         variables |= {"leaves": leaves, "text_differs": leaves != was}
         variables["rules_template"] = "lab/own_rules.html"
+        if for_role:
+            shared = _own_pages(texts, design, block, currency, None)
+            variables["role_leaves"] = [leaf for leaf in leaves if leaf not in shared]
         variables["tells_table"] = any('class="payoffs' in leaf for leaf in leaves)
     return variables
 
@@ -122,6 +126,10 @@ def _our_variables(
         "own_table": own is not None,
         "new_rules_seconds": design.new_rules_seconds,
         "agents_take_time": design.usual_agent_seconds > 0,
+        "always_rematched": all(each.game.rematched for each in design.each_block),
+        "ever_rematched": any(each.game.rematched for each in design.each_block),
+        "ever_strangers": any(b.design.matching == "perfect_stranger" for b in design.each_block),
+        "has_own_table": not texts.has_calculator,
         "start_unit": design.seats_that_start_together,
         "further_rounds": design.expected_further_rounds,
         "rules_template": texts.template("rules"),
@@ -131,6 +139,7 @@ def _our_variables(
     }
 
 
+@cached_by_wording
 def _own_pages(
     texts: type[GameTexts], design: Design, block: Block, currency: str, own: GameTexts | None
 ) -> list[str]:
@@ -144,15 +153,21 @@ def _own_pages(
 
 def quiz(texts: type[GameTexts], design: Design, currency: str = "") -> list[QuizQuestion]:
     """The questions that everyone answers before groups are drawn."""
+    if current_wording().has(QUIZ):
+        return _own_quiz(texts, design, currency)
+    return [*texts.example(design, design.each_block[0]).quiz(), *on_the_rules(design)]
+
+
+@cached_by_wording
+def _own_quiz(texts: type[GameTexts], design: Design, currency: str) -> list[QuizQuestion]:
     block = design.each_block[0]
     example = texts.example(design, block)
-    if not current_wording().has(QUIZ):
-        return [*example.quiz(), *on_the_rules(design)]
     seen = author_variables(texts, design, block, currency)
     asked = [each for each in written_questions() if not each.waits_for_role]
-    return [question for each in asked if (question := each.worked_out(example, seen)).text]
+    return [question for each in asked if (question := each.worked_out(example, seen))]
 
 
+@cached_by_wording
 def role_quiz(own: GameTexts, currency: str = "") -> list[QuizQuestion]:
     """The questions for a person who has just been given a role for the first time."""
     role = role_of(own)
@@ -160,13 +175,13 @@ def role_quiz(own: GameTexts, currency: str = "") -> list[QuizQuestion]:
     if not role or not (asked := [each for each in waiting if role in (each.roles or [role])]):
         return []
     seen = author_variables(type(own), own.design, own.block, currency, own)
-    return [question for each in asked if (question := each.worked_out(own, seen)).text]
+    return [question for each in asked if (question := each.worked_out(own, seen))]
 
 
 def quiz_page(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
     """Variables for `lab/Quiz.html`, before any answer is given."""
     variables = first_rules(texts, design, currency)
-    table = payoff_table(texts.example(design, design.each_block[0]))
+    table = texts.example(design, design.each_block[0]).payoff_table()
     # A researcher who wrote both the rules and the quiz may have left the table out on purpose.
     if current_wording().has(QUIZ) and not variables["tells_table"]:
         table = Html()
@@ -222,6 +237,14 @@ def handout(
 
     The consent, survey and debriefing come from `first`, the wording of the session's first game.
     """
+    cover = {"description": [escape(sentence) for sentence in describe(design, currency)]}
+    return render("lab/Handout.html", handout_page(texts, design, currency, first) | cover)
+
+
+def handout_page(
+    texts: type[GameTexts], design: Design, currency: str = "", first: Wording | None = None
+) -> Variables:
+    """Variables for `lab/Handout.html`, with an empty cover."""
 
     def tables(block: Block) -> list[Variables]:
         """A researcher's instructions print the tables that they are meant to show."""
@@ -238,7 +261,7 @@ def handout(
             )
             later.append({"number": block.number, "text": text, "tables": new})
     variables = quiz_page(texts, design, currency) | {
-        "description": [escape(sentence) for sentence in describe(design, currency)],
+        "description": [],
         "all_tables": tables(design.each_block[0]),
         "later_blocks": later,
         "role_sheets": _role_sheets(texts, design, currency) if current_wording().by_role else [],
@@ -247,7 +270,7 @@ def handout(
         for name in ("consent", "debriefing"):
             variables[name] = render(f"wording/{name}.html", facts(design, currency))
         variables["survey"] = worded_survey()
-    return render("lab/Handout.html", variables)
+    return variables
 
 
 def _role_sheets(texts: type[GameTexts], design: Design, currency: str) -> list[Variables]:
@@ -255,7 +278,7 @@ def _role_sheets(texts: type[GameTexts], design: Design, currency: str) -> list[
     sheets: dict[tuple[str, ...], Variables] = {}
     for block in blocks_with_rules(design):
         for role, own in by_role(texts, design, block).items():
-            leaves = new_rules(texts, design, block, currency, own)["leaves"]
+            leaves = new_rules(texts, design, block, currency, own, for_role=True)["role_leaves"]
             is_first = not any(key[0] == role for key in sheets)
             questions = shown_questions(role_quiz(own, currency) if is_first else [])
             sheet = {"role": names.role(role), "number": block.number, "leaves": leaves}

@@ -6,19 +6,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, wraps
 from html import escape, unescape
-from typing import Any, Self
+from typing import Any, ParamSpec, Self, TypeVar
 
 from babel import Locale
 from babel.numbers import format_currency, format_decimal
 
 from coordlab.texts.study import current_study
-from coordlab.texts.wording import current_record, current_wording
+from coordlab.texts.wording import Wording, current_record, current_wording
 
 # {rounds} prints a value, and {rounds:round|rounds} the word that agrees with it.
 BLANK = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many")
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 _spoken = ContextVar("language", default="")
 
@@ -46,6 +49,22 @@ def speaking(code: str) -> Iterator[None]:
         yield
     finally:
         _spoken.reset(token)
+
+
+def cached_by_wording(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Remember a text that is slow to make. While sentences are recorded, it is made afresh."""
+
+    @lru_cache(512)
+    def remembered(wording: Wording, code: str, *arguments: Any) -> _Result:
+        return function(*arguments)  # type: ignore[call-arg]
+
+    @wraps(function)
+    def call(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        if current_record() or named:
+            return function(*arguments, **named)
+        return remembered(current_wording(), _code(), *arguments)
+
+    return call
 
 
 def say(text: str, /, **values: object) -> str:

@@ -2,10 +2,10 @@
 
 from html.parser import HTMLParser
 
-_UNREAD = ("button", "details", "footer", "head", "script", "template")
-_CONTROLS = {"numbers", "slider"}  # the classes of the buttons and the slider for an answer
-_LINES = ("p", "li", "tr", "h1", "h2", "div", "figcaption", "legend", "table")
-_EMPTY = ("br", "img", "input", "link", "meta")
+_UNREAD = ("button", "details", "footer", "head", "script", "svg", "template")
+_CONTROLS = {"numbers", "slider", "calculator"}  # the classes of what a model cannot operate
+_LINES = ("p", "li", "tr", "h1", "h2", "h3", "h4", "div", "figcaption", "legend", "table")
+_EMPTY = ("br", "img", "input", "link", "meta", "hr")
 
 
 def plain_text(html: str) -> str:
@@ -31,7 +31,9 @@ class _Reader(HTMLParser):
         if any(self._open):
             return
         if tag in (*_LINES, "br"):
-            self.lines.append({"h1": "# ", "h2": "## ", "li": "- "}.get(tag, ""))
+            self.lines.append({"h1": "# ", "h2": "## ", "h3": "### ", "li": "- "}.get(tag, ""))
+        if tag == "img" and given.get("alt"):
+            self.lines[-1] += f"[{given['alt']}]"
         if tag == "tr":
             self.lines[-1], self._spanned = "| " * (1 + self._spanned), 0
         self._spanned += "rowspan" in given

@@ -77,6 +77,7 @@ def on_the_rules(design: Design) -> Iterator[QuizQuestion]:
             say("How many points does a right guess earn?"),
             game.belief_prize,
             say("Read the instructions under “Guesses”."),
+            recipe={"answer": "belief_prize"},
         )
     if design.continuation:
         yield QuizQuestion(
@@ -86,6 +87,7 @@ def on_the_rules(design: Design) -> Iterator[QuizQuestion]:
             ),
             100 * design.continuation,
             say("Read the instructions under “Rounds and groups”."),
+            recipe={"answer": "100 * continuation"},
         )
     if design.pay != "all":
         yield QuizQuestion(

@@ -105,10 +105,11 @@ class Wording:
         if not self.release:
             return ""
         said: dict[str, object] = {"": [self.release, self.language, self.translations]}
+        said[self._as_included(TEXTS)] = {}  # no file is the same as one that changes nothing
         for path, content in self.files.items():
             key = self._as_included(path) if self._is_in_folders(path) else path
             if path.endswith(".toml"):
-                said[key] = TomlFile(path, self.text(path)).tables or None
+                said[key] = TomlFile(path, self.text(path)).tables
             elif path.endswith((".md", ".html")):
                 said[key] = _COMMENT.sub("", self.text(path)).split()
             elif not path.endswith(".po"):

@@ -13,7 +13,14 @@ from coordlab.texts.language import BLANK
 from coordlab.texts.study import TEMPLATES, current_study
 from coordlab.texts.wording import Wording, current_wording, read_wording, worded
 from coordlab.texts.wording_files import WordingError, line_of
-from coordlab.texts.wording_folders import CONSENT, DEBRIEFING, FOLDER, INSTRUCTIONS, TEXTS
+from coordlab.texts.wording_folders import (
+    CONSENT,
+    DEBRIEFING,
+    FOLDER,
+    INSTRUCTIONS,
+    TEXTS,
+    TO_WRITE,
+)
 from coordlab.texts.wording_quiz import written_questions
 from coordlab.texts.wording_tags import located_errors, tags_in, unknown_names, why_unknown
 from coordlab.texts.wording_texts import SENTENCES, WORDS, Keys, spelling_aside
@@ -33,7 +40,7 @@ def problems(texts: type[GameTexts], design: Design) -> list[WordingError]:
         wording = read_wording(design, _app(texts))
     except WordingError as error:
         return [error]
-    return [*_problems(texts, design.arm(), wording), *_untold(texts, design.arm(), wording)]
+    return [*_problems(texts, design.arm(), wording), *untold(texts, design.arm(), wording)]
 
 
 def checked_wording(texts: type[GameTexts], design: Design, for_people: bool = True) -> Wording:
@@ -43,15 +50,17 @@ def checked_wording(texts: type[GameTexts], design: Design, for_people: bool = T
     """
     wording = read_wording(design, _app(texts))
     found = _problems(texts, design.arm(), wording)
-    for problem in [*found, *(_untold(texts, design.arm(), wording) if for_people else ())]:
+    for problem in [*found, *(untold(texts, design.arm(), wording) if for_people else ())]:
         raise problem
     return wording
 
 
-def _untold(texts: type[GameTexts], design: Design, wording: Wording) -> Problems:
-    if not wording.has(INSTRUCTIONS) and (
-        reasons := getattr(texts, "unstated", lambda _: [])(design)
-    ):
+def untold(texts: type[GameTexts], design: Design, wording: Wording) -> Problems:
+    """The rules that neither our instructions nor the researcher's state."""
+    if path := wording.path(INSTRUCTIONS):
+        if line := line_of(wording.text(path), TO_WRITE):
+            yield WordingError(path, line, "Write the rule that this line asks for, and delete it.")
+    elif reasons := texts.unstated(design):
         folder = wording.folder or f"{FOLDER}/NAME"
         advice = f"Write the rules here, starting with: coordlab wording DESIGN --out {folder}"
         yield WordingError(f"{folder}/{INSTRUCTIONS}", 0, " ".join([*reasons, advice]))
@@ -239,7 +248,7 @@ def _consent_and_debriefing(texts: type[GameTexts], design: Design) -> Problems:
 def _every_sheet(texts: type[GameTexts], design: Design) -> Problems:
     """The printed instructions hold every block's and every role's text, and the survey."""
     with located_errors(instructions.facts(design)):
-        instructions.handout(texts, design)
+        rendering.render("lab/Handout.html", instructions.handout_page(texts, design))
         for block in instructions.blocks_with_rules(design):
             readers = by_role(texts, design, block).values() or [texts(design, block.game)]
             for own in readers:

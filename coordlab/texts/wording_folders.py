@@ -14,6 +14,7 @@ FOLDER = "wording"
 INSTRUCTIONS, QUIZ, TEXTS, SURVEY = "instructions.md", "quiz.toml", "texts.toml", "survey.toml"
 CONSENT, DEBRIEFING = "consent.html", "debriefing.html"
 FILES = (INSTRUCTIONS, QUIZ, TEXTS, SURVEY, CONSENT, DEBRIEFING)
+TO_WRITE = "<!-- TO WRITE"  # marks what `coordlab wording` could not put into words
 PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
 
 _LARGEST_TEXT = 200_000  # bytes

@@ -48,7 +48,15 @@ def result(label: str) -> str:
 def keys_in(design: Design, roles: Iterable[str]) -> set[Keys]:
     """Every name that `texts.toml` can give for this design."""
     keys: set[Keys] = {(ROLES, name) for name in roles}
-    return keys | {(ACTIONS, label) for label in design.labels}
+    for declared in {block.game.structure.definition for block in design.each_block}:
+        keys |= {(FEEDBACK, label) for label in declared.results}
+        for stage in declared.stages:
+            keys |= {(ACTIONS, label) for label in stage.actions.labels}
+            keys |= {(ACTIONS, stage.name, label) for label in stage.actions.labels}
+            keys.add((*_keys(stage), "question"))
+        for named in (*declared.stages, *declared.draws):
+            keys |= {_keys(named), (*_keys(named), "label"), (*_keys(named), "about")}
+    return keys
 
 
 def _label(named: Stage | Draw, default: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 from typing import Any
 
@@ -15,6 +15,7 @@ from coordlab.texts.language import say, show
 from coordlab.texts.numbers import readings
 from coordlab.texts.quiz import TOLERANCE, QuizQuestion, same_choice
 from coordlab.texts.wording import current_wording
+from coordlab.texts.wording_cases import Case
 from coordlab.texts.wording_files import TomlFile, WordingError
 from coordlab.texts.wording_folders import QUIZ
 from coordlab.texts.wording_tags import tags_in, unknown_names
@@ -57,22 +58,21 @@ class WrittenQuestion:
         tags = (tag for text in texts for tag in tags_in(str(text)))
         return bool(self.roles) or any("role" in tag.names for tag in tags)
 
-    def worked_out(self, reader: GameTexts, variables: Variables) -> QuizQuestion:
+    def worked_out(self, reader: GameTexts, variables: Variables) -> QuizQuestion | None:
+        """None if an `if` in its text leaves nothing to ask in this design."""
         entry = self.entry
         with self._errors_at("given"):
-            seen = variables | wording_answers.as_shown(reader, entry.given)
+            seen = variables | Case(reader, entry.given, bool(variables["role"])).as_shown()
+        if not (text := self._inline("text", seen)):
+            return None
         choices = tuple(self._plain("choices", choice, seen) for choice in entry.choices)
         if len(choices) == 1 or any(sum(same_choice(a, b) for b in choices) > 1 for a in choices):
             raise self.error("choices", "Give two or more choices, which all differ.")
         with self._errors_at("answer"):
             question = self._answered(reader, choices, seen)
         note = self._inline("note", seen | {"answer": question.right_answer})
-        return QuizQuestion(
-            self._inline("text", seen),
-            question.answer,
-            note or say("Please read the instructions again."),
-            choices,
-        )
+        hint = note or say("Please read the instructions again.")
+        return replace(question, text=text, hint=hint)
 
     def error(self, key: str, problem: str) -> WordingError:
         return self.file.error((*self.keys, key), problem)

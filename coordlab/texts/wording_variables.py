@@ -7,6 +7,8 @@ from functools import partial
 from html import unescape
 from typing import Any
 
+from agents.definitions import ACTION
+from agents.games import at_step
 from coordlab.design import Block, Design
 from coordlab.texts import rendering, wording_answers
 from coordlab.texts import wording_names as names
@@ -14,8 +16,7 @@ from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import Html, show
 from coordlab.texts.wording_tags import SECRET
 
-_HTML = ("payoff_examples", "network")  # among the variables that a game's texts give
-_OF_OUR_TEMPLATES = ("rules_template", "table_template", "agent", "bot", "role", "role_name")
+_NOT_FOR_READERS = ("rules_template", "table_template", "agent", "bot", "payoff", "own_role")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def by_role(texts: type[GameTexts], design: Design, block: Block) -> dict[str, G
     """The block's example game from the first seat of each role. It is empty without roles."""
     example = texts.example(design, block)
     seats = range(block.game.players, 0, -1)
-    each = (replace(example, game=example.game._replace(seat=seat)) for seat in seats)
+    each = (replace(example, game=example.game.for_seat(seat)) for seat in seats)
     found = {role_of(seat): seat for seat in each if role_of(seat)}
     return dict(sorted(found.items(), key=lambda item: item[1].game.seat))
 
@@ -70,30 +71,32 @@ def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variable
     parameters = dict(getattr(design, "parameters", {}))
     seen = {name: _plain(value) for name, value in (settings | variables).items()}
     seen = {name: value for name, value in seen.items() if value is not NotImplemented}
-    seen |= {name: Html(variables[name]) for name in _HTML if isinstance(variables.get(name), str)}
-    if reader.actions():
-        is_named = reader.names_actions
-        seen["actions"] = Listed(reader.word(a) if is_named else a for a in reader.actions())
+    seen["actions_of"] = actions = _actions_by_stage(reader)
+    seen |= {"actions": actions[ACTION]} if ACTION in actions else {}
     seen |= {"game": design.game, "rank": unescape(variables.get("rank", ""))}
     seen |= {"block": reader.block.number, "position": variables["block_number"]}
-    seen |= {"payoff_table": payoff_table(reader), "payoff_tables": payoff_tables(reader)}
+    seen |= {"payoff_table": reader.payoff_table(), "payoff_tables": _real_tables(reader)}
     seen["parameters"] = {name: _plain(value) for name, value in parameters.items()}
-    seen = {name: seen[name] for name in seen if name not in (*SECRET, *_OF_OUR_TEMPLATES)}
+    seen = {name: seen[name] for name in seen if name not in (*SECRET, *_NOT_FOR_READERS)}
     work_out = partial(wording_answers.value_of, reader)
     return seen | seen["parameters"] | {"role": Role(role), rendering.CALCULATOR: work_out}
 
 
-def payoff_table(reader: GameTexts) -> Html:
-    return _tables(reader, [reader.table()])
+def _actions_by_stage(reader: GameTexts) -> dict[str, Listed]:
+    """The possible answers: the reader's own, or else those of the first who is asked."""
+    found = {}
+    steps = list(enumerate(reader.game.structure.steps))
+    for index, step in sorted(steps, key=lambda each: reader.game.seat not in each[1].seats):
+        asked = replace(reader, game=at_step(reader.game, index))
+        if step.stage.name not in found and asked.actions():
+            shown = map(asked.word, asked.actions()) if asked.names_actions else asked.actions()
+            found[step.stage.name] = Listed(shown)
+    return found
 
 
-def payoff_tables(reader: GameTexts) -> Html:
-    """Every real table of the block: each role's, and each that can be dealt."""
-    real = type(reader)(reader.design, reader.block.game)
-    return _tables(real, real.all_tables())
-
-
-def _tables(reader: GameTexts, tables: list[Variables]) -> Html:
+def _real_tables(reader: GameTexts) -> Html:
+    """Each role's table, and each that can be dealt."""
+    tables = type(reader)(reader.design, reader.block.game).all_tables()
     template = reader.template("table")
     return Html("".join(rendering.render(template, {"table": table}) for table in tables))
 
