@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.analysis.measures import Measure
 from coordlab.analysis.outcomes import group_outcomes
 from coordlab.analysis.scope import Scope
@@ -27,6 +27,7 @@ class Outcome:
         own = [scope.measures(design) for design in designs]
         shared = [key for key in own[0] if all(key in measures for measures in own)]
         key = (name or shared[0]).strip().lower().replace("-", "_").replace(" ", "_")
+        key = next((each for each in shared if each.lower() == key), key)
         if key not in shared:
             who = (
                 "Not every treatment has the" if any(key in m for m in own) else "This game has no"
