@@ -13,13 +13,14 @@ from bs4 import Tag
 from coordlab.design import Design
 from coordlab.inputs.text_files import read_text
 from coordlab.preview.arms import Arm
-from coordlab.preview.example_pages import Page
+from coordlab.preview.example_pages import Page, page_with
 from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned
 from coordlab.preview.still_pages import StillPages
 from coordlab.preview.tour import Tour, mistakes, tour
 from coordlab.texts.description import describe
 from coordlab.texts.study import current_study
+from coordlab.texts.wording import worded
 from coordlab.texts.wording_folders import INSTRUCTIONS
 
 _INTRODUCTION = """
@@ -98,10 +99,12 @@ class _Figures:
         pages = (page for captioned in screens.values() for _, page in captioned)
         hidden = (tag for page in pages for tag in self._hidden.get(page, ()))
         notices = dict.fromkeys(_notice(tag) for tag in hidden if _can_appear(tag, arm.design))
-        language = arm.wording.language.replace("_", "-")
-        return f'<html lang="{language}"><main>{"".join(notices)}</main></html>'
+        with worded(arm.wording):
+            return page_with("".join(notices))
 
     def _entry(self, caption: str, page: Page) -> str:
+        if page is None:
+            return f"<li>{escape(caption)}: no example session came to this stage</li>"
         if isinstance(page, Failure):
             reason = f"{page.error.file} uses {page.name_from_the_server}"
             return f"<li>{escape(caption)}: only a server can show it, since {escape(reason)}</li>"

@@ -1,9 +1,6 @@
 """The pages of an example session, as the server would send them."""
 
-from collections.abc import Callable
-from functools import wraps
 from types import SimpleNamespace
-from typing import Concatenate, ParamSpec
 
 from coordlab.engine import attendance, ledger
 from coordlab.engine.positions import Activity, Phase
@@ -19,28 +16,12 @@ from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import show
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.rendering import render
-from coordlab.texts.screens import Screen
+from coordlab.texts.wording import current_wording
 from coordlab.texts.wording_files import WordingError
 from coordlab.texts.wording_tags import located_errors
 
-Page = str | Failure  # a string is a whole page, as HTML
-Arguments = ParamSpec("Arguments")
-
-
-def _page(
-    fill: Callable[Concatenate["ExamplePages", Arguments], str],
-) -> Callable[Concatenate["ExamplePages", Arguments], Page]:
-    """The method sees the design's real settings, and returns a template's mistake as a value."""
-
-    @wraps(fill)
-    def filled(pages: "ExamplePages", /, *given: Arguments.args, **named: Arguments.kwargs) -> Page:
-        try:
-            with pages.session.as_designed(), located_errors():
-                return fill(pages, *given, **named)
-        except WordingError as error:
-            return Failure(error)
-
-    return filled
+# A string is a whole page, as HTML. None is a page that no example session has reached.
+Page = str | Failure | None
 
 
 class ExamplePages:
@@ -57,28 +38,23 @@ class ExamplePages:
         view = self.session.view(seat)
         return briefing.questions(view, seat.position.phase, self._texts, self._currency)
 
-    @_page
-    def consent(self, **variant: bool) -> str:
+    def consent(self, **variant: bool) -> Page:
         known = Caller(attendance=attendance.DECLINED if variant.get("declined") else "")
         variables = arriving.consent(self.session, self._currency, known)
         return _rendered("lab/Consent.html", variables | variant)
 
-    @_page
-    def notice(self, reason: str) -> str:
+    def notice(self, reason: str) -> Page:
         variables = arriving.notice(self.session, self._currency, Caller(attendance=reason), reason)
         return _rendered("lab/Notice.html", variables)
 
-    @_page
-    def server_error(self) -> str:
+    def server_error(self) -> Page:
         return _rendered("lab/Error.html", {})
 
-    @_page
-    def stop(self, seat: Seat) -> str:
+    def stop(self, seat: Seat) -> Page:
         terms = leaving.terms_of_stopping(self.session, seat)
         return self._framed(seat, "lab/Stop.html", terms | {"back_url": "", "stop_url": ""})
 
-    @_page
-    def open_page(self, seat: Seat) -> str:
+    def open_page(self, seat: Seat) -> Page:
         """The page that the seat is on."""
         if seat.activity is Activity.FINISHED:
             account, texts = ledger.account(self.session, seat, {}), {0: self._texts}
@@ -94,8 +70,7 @@ class ExamplePages:
             return self._framed(seat, "lab/Survey.html", instructions.survey_page())
         return self._framed(seat, *rounds.screen(view, phase, self._texts))
 
-    @_page
-    def after_bad_answer(self, seat: Seat) -> str:
+    def after_bad_answer(self, seat: Seat) -> Page:
         view = self.session.view(seat)
         screen = rounds.screen(view, seat.position.phase, self._texts)
         refusal = self._texts(view.design, view.question, view.group or 1).refusal()
@@ -103,27 +78,20 @@ class ExamplePages:
 
     def time_out(self, seat: Seat) -> Page:
         """Let the seat's time run out. Its page stays open, and the server adds a notice to it."""
-        with self.session.as_designed():
-            screen = rounds.screen(self.session.view(seat), seat.position.phase, self._texts)
+        screen = rounds.screen(self.session.view(seat), seat.position.phase, self._texts)
         self.session.time_out(seat)
-        return self._left_open(seat, screen)
-
-    @_page
-    def _left_open(self, seat: Seat, screen: Screen) -> str:
         return self._framed(seat, *screen)
 
-    @_page
-    def quiz(self, seat: Seat) -> str:
+    def quiz(self, seat: Seat) -> Page:
         return self._with_questions(seat, {})
 
-    @_page
-    def after_wrong_answers(self, seat: Seat) -> str:
+    def after_wrong_answers(self, seat: Seat) -> Page:
         """Every answer has been wrong often enough for the page to show the right one."""
         numbered = enumerate(self.questions(seat), 1)
         posted = {f"quiz_{number}": _wrong_answer(question) for number, question in numbered}
         return self._with_questions(seat, posted)
 
-    def _with_questions(self, seat: Seat, posted: dict[str, str]) -> str:
+    def _with_questions(self, seat: Seat, posted: dict[str, str]) -> Page:
         template, fill = "lab/Quiz.html", briefing.quiz_page
         if seat.position.phase is Phase.NEW_RULES:
             template, fill = "lab/NewRules.html", briefing.new_rules_page
@@ -132,7 +100,7 @@ class ExamplePages:
         refusal = briefing.refusal(self.questions(seat), posted) if posted else ""
         return self._framed(seat, template, variables, refusal)
 
-    def _framed(self, seat: Seat, template: str, variables: Variables, refusal: str = "") -> str:
+    def _framed(self, seat: Seat, template: str, variables: Variables, refusal: str = "") -> Page:
         frame = {
             **session_variables(self.session, self._currency),
             **seat_variables(self.session, seat, code="example"),
@@ -141,9 +109,18 @@ class ExamplePages:
         return _rendered(template, frame | variables, refusal)
 
 
-def _rendered(template: str, variables: Variables, refusal: str = "") -> str:
+def page_with(html: str) -> str:
+    """A page for pieces that stand on several live pages."""
+    return f'<html lang="{current_wording().language.replace("_", "-")}"><main>{html}</main></html>'
+
+
+def _rendered(template: str, variables: Variables, refusal: str = "") -> Page:
     form = SimpleNamespace(non_field_error=refusal, errors=bool(refusal), field_names=[])
-    return render(template, {"form": form} | variables)
+    try:
+        with located_errors(variables):
+            return render(template, {"form": form} | variables)
+    except WordingError as error:
+        return Failure(error)
 
 
 def _wrong_answer(question: QuizQuestion) -> str:

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import groupby
 
 from coordlab.design import Design
@@ -12,14 +11,34 @@ from coordlab.engine.positions import PAGES, QUESTIONS, Activity, Phase, Positio
 from coordlab.engine.roster import Roster
 from coordlab.engine.seats import Seat
 from coordlab.engine.session import LiveSession
+from coordlab.engine.stand_ins import Answer, StandIns
 from coordlab.engine.view import SeatView
 from coordlab.errors import InputError
+from coordlab.play.board import Board
 from coordlab.texts.tables import landmarks
 
-# A preview must not call a language model, run a researcher's class, or wait for an agent.
-_INSTANT_AGENTS = {"agent": "random", "bot": "random", "agent_seconds": 0}
 # Up to this size, a person is played in every seat. In a larger session, agents take most seats.
 _MOST_PEOPLE = 12
+
+
+class _RandomAnswers(StandIns):
+    """It answers for every agent, so a preview calls no model and runs no researcher's class."""
+
+    def __init__(self, board: Board, chance: random.Random) -> None:
+        self._board, self._chance = board, chance
+
+    def answer(
+        self, design: Design, number: int, learner: str, stage: str, turn: int = 0
+    ) -> Answer:
+        question = self._board.group_round(number, self._board.period(number)).question(number)
+        assert question is not None
+        return Answer(self._chance.choice(landmarks(question)))
+
+    def chat_turns(self, number: int, learner: str) -> int:
+        return 0
+
+    def forget(self, numbers: list[int]) -> None:
+        """It keeps nothing."""
 
 
 class ExampleSession(LiveSession):
@@ -27,13 +46,14 @@ class ExampleSession(LiveSession):
 
     def __init__(self, design: Design, seed: int, with_agents: bool = False) -> None:
         """`with_agents` gives agents their share of the seats, as the design has it."""
-        self._designed = design.with_changes({"seed": seed})
+        design = design.with_changes({"seed": seed})
+        self._without_pauses = design.with_changes({"agent_seconds": 0})
         count = _fewest_seats(design)
         people = count - (count * design.agent_seats // design.participants if with_agents else 0)
         # Agents go through the pages here, as bots do, since a person may get any seat's role.
         seats = [Seat(n, came=True, consented=True, bot=n > people) for n in range(1, count + 1)]
         roster = Roster(seats, labels_travel=bool(design.completion_url))
-        self.play = Play(self._designed.with_changes(_INSTANT_AGENTS), 0, roster.seats, seed)
+        self.play = Play(design, 0, roster.seats, seed)
         self._chance = random.Random(seed)
         self._submitted: set[int] = set()  # the seats that have pressed Next on their open page
         super().__init__(roster, [self.play], 1, clock=lambda: 0.0)  # no time ever passes
@@ -43,6 +63,7 @@ class ExampleSession(LiveSession):
 
     def start(self, play: Play) -> None:
         super().start(play)
+        play.stand_ins = _RandomAnswers(play.board, self._chance)
         if len(self.seats) > _MOST_PEOPLE:
             for number in self.seats.keys() - self._one_of_each_kind():
                 self.seats[number] = Seat(number, agent=True)
@@ -64,7 +85,7 @@ class ExampleSession(LiveSession):
         steps_without_news = 0
         while any(seat.activity is not Activity.FINISHED for seat in self._present()):
             steps_without_news += 1
-            for step in (self.advance, self._answer_open_pages):
+            for step in (self._let_the_server_work, self._answer_open_pages):
                 step()
                 for seat in self._present():
                     if self.open_next_page(seat):
@@ -94,14 +115,11 @@ class ExampleSession(LiveSession):
             self._write_example_chat(seat)
         return True
 
-    @contextmanager
-    def as_designed(self) -> Iterator[None]:
-        """Give the game its real settings for a while, since the pages tell of its agents."""
-        played, self.play.design = self.play.design, self._designed
-        try:
-            yield
-        finally:
-            self.play.design = played
+    def _let_the_server_work(self) -> None:
+        """Agents would take their time, and here no time passes."""
+        designed, self.play.design = self.play.design, self._without_pauses
+        self.advance()
+        self.play.design = designed
 
     def _answer_open_pages(self) -> None:
         play = self.play

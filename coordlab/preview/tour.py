@@ -7,12 +7,14 @@ from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.roster import OTHER_BROWSER
 from coordlab.engine.seats import Seat
 from coordlab.preview.arms import Arm
-from coordlab.preview.example_pages import ExamplePages
+from coordlab.preview.example_pages import ExamplePages, page_with
 from coordlab.preview.example_session import ExampleSession
 from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned, RoundScreens
 from coordlab.texts.wording import worded
 from coordlab.texts.wording_files import WordingError
+from coordlab.texts.wording_tags import located_errors
+from coordlab.texts.wording_variables import payoff_tables
 
 Tour = dict[str, list[Captioned]]  # by the title of each section
 
@@ -23,7 +25,7 @@ _MOST_SESSIONS = 20
 
 
 def tour(arm: Arm) -> Tour:
-    with worded(arm.wording):
+    with worded(arm.wording), located_errors():
         return _usual_screens(arm) | {
             "Time-outs and stopping": [
                 *_time_out(_new_session(arm)),
@@ -58,7 +60,21 @@ def _usual_screens(arm: Arm) -> Tour:
     for seed in range(EXAMPLE_SEED + 1, EXAMPLE_SEED + _MOST_SESSIONS):
         if rounds.stages_not_met():
             rounds.look_for_other_stages(_new_session(arm, seed))
-    return {"Before play": before_play, **rounds.by_role(), "After play": after_play}
+    sections = {
+        "Before play": before_play,
+        **rounds.by_role(),
+        "Other questions": [(stage, None) for stage in sorted(rounds.stages_not_met())],
+        "Payoff tables that are dealt to the groups": list(_dealt_tables(arm)),
+        "After play": after_play,
+    }
+    return {title: screens for title, screens in sections.items() if screens}
+
+
+def _dealt_tables(arm: Arm) -> Iterator[Captioned]:
+    for block in arm.design.each_block:
+        if len(set(block.costs)) > 1 and (block.number == 1 or block.game.changed):
+            tables = payoff_tables(arm.texts(arm.design, block.game))
+            yield f"From block {block.number} on, each group has one of these", page_with(tables)
 
 
 def _consent(pages: ExamplePages) -> Iterator[Captioned]:
