@@ -20,7 +20,15 @@ from agents.imagining import (
     within_reach,
 )
 from agents.kernels import Floats, Ints, kernel
-from agents.payoffs import advice_column, condition, gather, spread_of, tie_margin, would_earn
+from agents.payoffs import (
+    advice_column,
+    condition,
+    gather,
+    has_conditions,
+    spread_of,
+    tie_margin,
+    would_earn,
+)
 from agents.stages import ACTIONS, ACTS, ANSWERS, REFEREE
 
 _MOST_REPLIES = 6  # a seat thinks no further ahead
@@ -112,7 +120,7 @@ def reply_in_turn(game: Game, column: int, others_reply: bool) -> None:
     structure, own, replies = game.structure, game.seat - 1, 0
     for step in range(structure.end):
         entry = structure.step_at[step]
-        is_the_games = entry.kind == ACTS or entry.kind == ANSWERS
+        is_the_games = has_conditions(game) and (entry.kind == ACTS or entry.kind == ANSWERS)
         for listed in range(
             entry.first_asked, entry.end_asked if is_the_games and entry.condition >= 0 else 0
         ):

@@ -16,7 +16,14 @@ from numba import types
 from numba.core.base import BaseContext
 from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
-from numba.extending import lower_builtin, models, overload, register_jitable, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    models,
+    overload,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 
 from agents.fingerprints import fingerprint, supplied_by
 from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
@@ -58,8 +65,7 @@ def _kind(value: object) -> object:
 
 def _register_kernels() -> None:
     for step in KERNELS.keys() - _registered:
-        allocates = KERNELS[step]
-        register_jitable(_nrt=allocates, forceinline=not allocates, **_OPTIONS)(step)
+        register_jitable(**KERNELS[step], **_OPTIONS)(step)
         _registered.add(step)
     for table, register in ((BY_GAME, _register_by_game), (TRAITS, _register_trait)):
         for step in table.keys() - _registered:

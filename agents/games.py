@@ -346,7 +346,11 @@ def new_space(structure: Structure) -> Space:
 def known(game: Game, column: int, index: int) -> float:
     """A number of the seat at `index`, or NaN if there is none that the viewer is shown."""
     column_at, index_at = unsigned(column), unsigned(index)
-    if game.structure.shown_at[column_at, unsigned(game.viewer), index_at] > game.step:
+    sees_all = game.viewer == REFEREE and game.step == game.structure.end  # a shortcut
+    if (
+        not sees_all
+        and game.structure.shown_at[column_at, unsigned(game.viewer), index_at] > game.step
+    ):
         return np.nan
     return float(game.table[column_at, unsigned(game.first + index)])
 

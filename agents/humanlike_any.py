@@ -26,7 +26,7 @@ from agents.cells import action_in, cell_count, cell_of, to_unit
 from agents.games import Game, Sizes
 from agents.humanlike import ANY_GAME, draw_traits, variant_for
 from agents.imagining import explain_results, fill_hidden, imagine, imagined
-from agents.kernels import Floats, Ints, Record, kernel, record
+from agents.kernels import Floats, Ints, Record, kernel, large_kernel, record
 from agents.learner import Learner, Steps, parameter
 from agents.payoffs import gather, would_earn
 from agents.randomness import CHOOSE, Stream, open_stream, uniform
@@ -75,12 +75,18 @@ class HumanlikeAny(Learner):
 
     def blank_mind(self, sizes: Sizes) -> Mind:
         memory = blank_memory(sizes, REMEMBERED)
-        return Mind(record(count=int), np.zeros(1), *memory, *np.zeros((6, sizes.cells)))
+        return Mind(
+            record(count=int, unit=float, all_weight=float),
+            np.zeros(1),
+            *memory,
+            *np.zeros((6, sizes.cells)),
+        )
 
     def steps(self) -> Steps:
         return Steps(
             choose, learn, begin, draw_traits, adapt,
-            expect=expect, choice_probability=choice_probability, reads_the_round=True,
+            expect=expect, choice_probability=choice_probability,
+            probability_again=probability_again, reads_the_round=True,
         )  # fmt: skip
 
 
@@ -114,7 +120,7 @@ def learn(
     mind.state.count += 1
 
 
-@kernel
+@large_kernel
 def start_case(learner: HumanlikeAny, game: Game, mind: Mind, case: int) -> tuple[int, float]:
     """Put a case on the imagined table. Returns its slot in memory, or -1, and its weight."""
     slot, weight = -1, learner.openness / IMAGINED
@@ -127,7 +133,7 @@ def start_case(learner: HumanlikeAny, game: Game, mind: Mind, case: int) -> tupl
         keep_word(game)
     if slot >= 0:
         recall(game, Memory(mind.rounds, mind.sides), slot)
-    fill_hidden(game, case / (IMAGINED - 1) if slot < 0 else 0.5, True)
+    fill_hidden(game, case / (IMAGINED - 1) if slot < 0 else 0.5)
     return slot, weight
 
 
@@ -160,7 +166,7 @@ def value_case(
     return slot, weight
 
 
-@kernel
+@large_kernel
 def weigh(learner: HumanlikeAny, game: Game, mind: Mind) -> None:
     """Fill `mind.probabilities`. A message is weighed as the action that it names."""
     structure, stream, cells = game.structure, game.space.stream, cell_count(game)
@@ -191,13 +197,13 @@ def weigh(learner: HumanlikeAny, game: Game, mind: Mind) -> None:
         if game.options.lowest <= answered <= game.options.highest:
             mind.habits[cell_of(game, answered)] += weight
     stream[0] = own_draws
-    choose_by_logit(learner, game, mind, 1.0 / stakes if stakes > 0.0 else 0.0, all_weight)
+    mind.state.unit, mind.state.all_weight = 1.0 / stakes if stakes > 0.0 else 0.0, all_weight
+    choose_by_logit(learner, game, mind)
 
 
 @kernel
-def choose_by_logit(
-    learner: HumanlikeAny, game: Game, mind: Mind, unit: float, all_weight: float
-) -> None:
+def choose_by_logit(learner: HumanlikeAny, game: Game, mind: Mind) -> None:
+    unit, all_weight = mind.state.unit, mind.state.all_weight
     cells, odds, strongest, total = cell_count(game), mind.probabilities, -np.inf, 0.0
     hope = learner.hope + learner.spread * mind.traits[BOLDNESS]
     for cell in range(cells):
@@ -227,6 +233,12 @@ def choose(learner: HumanlikeAny, game: Game, mind: Mind, stream: Stream) -> flo
 @kernel
 def choice_probability(learner: HumanlikeAny, game: Game, mind: Mind, cell: int) -> float:
     weigh(learner, game, mind)
+    return mind.probabilities[cell]
+
+
+@kernel
+def probability_again(learner: HumanlikeAny, game: Game, mind: Mind, cell: int) -> float:
+    choose_by_logit(learner, game, mind)
     return mind.probabilities[cell]
 
 

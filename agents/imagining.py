@@ -9,12 +9,14 @@ import numpy as np
 
 from agents.cells import action_in, cell_at, cell_count, from_unit, nearest_action, to_unit
 from agents.games import Game, as_seat, at_step, known, own_action, placed, refereed, seated
-from agents.kernels import TIE, kernel
+from agents.kernels import TIE, kernel, large_kernel
 from agents.payoffs import (
     condition,
     drawn,
     earned,
     gather,
+    has_conditions,
+    has_draws,
     interpolates,
     payoff_scale,
     result,
@@ -80,11 +82,11 @@ def imagine(game: Game) -> None:
         index = within_reach(game, number)
         for column in range(len(table)):
             table[column, index] = known(game, column, index)
-    if game.structure.end_draw > game.structure.first_draw:
+    if has_draws(game):
         _imagine_draws(game)
 
 
-@kernel
+@large_kernel
 def _imagine_draws(game: Game) -> None:
     structure, table, own = game.structure, game.space.imagined, game.seat - 1
     stream, least = game.space.stream, np.inf
@@ -107,7 +109,7 @@ def _imagine_draws(game: Game) -> None:
                 table[column, index] = drawn(seated(imagined(game), index + 1, REFEREE), column)
 
 
-@kernel
+@large_kernel
 def _draw_own(game: Game) -> float:
     """Draw what is hidden. Returns how far the shown draws that follow from it would then be off."""
     own, miss, follows = game.seat - 1, 0.0, False
@@ -126,11 +128,11 @@ def as_played(game: Game, point: float) -> float:
     return from_unit(game, point) if interpolates(game) else nearest_action(game, point)
 
 
-@kernel
-def fill_hidden(game: Game, level: float, legal: bool) -> None:
+@large_kernel
+def fill_hidden(game: Game, level: float) -> None:
     """Let the hidden answers that are still blank lie at `level`, a point of [0, 1], on average.
 
-    If they must be `legal`, some take the answer below that point and some the one above.
+    Of listed answers, some take the answer below that point and some the one above.
     """
     table = game.space.imagined
     for column in range(len(table)):
@@ -141,7 +143,7 @@ def fill_hidden(game: Game, level: float, legal: bool) -> None:
             if step >= 0 and is_hidden(game, column, index) and math.isnan(table[column, index]):
                 question = at_step(game, step)
                 table[column, index] = from_unit(question, level)
-                if legal and question.options.levels:
+                if question.options.levels:
                     cell = cell_at(question, min(max(level + owed, 0.0), 1.0))
                     table[column, index] = action_in(question, cell)
                     owed += level - to_unit(question, action_in(question, cell))
@@ -151,7 +153,7 @@ def fill_hidden(game: Game, level: float, legal: bool) -> None:
 def drop_unasked(game: Game) -> None:
     """Blank the hidden answers of seats whose `when` does not hold in the imagined round."""
     structure = game.structure
-    for step in range(structure.end):
+    for step in range(structure.end if has_conditions(game) else 0):
         entry = structure.step_at[step]
         if entry.condition < 0 or (entry.kind != ACTS and entry.kind != ANSWERS):
             continue
@@ -166,12 +168,12 @@ def drop_unasked(game: Game) -> None:
 
 
 @kernel
-def complete(game: Game, level: float, legal: bool) -> None:
-    fill_hidden(game, level, legal)
+def complete(game: Game, level: float) -> None:
+    fill_hidden(game, level)
     drop_unasked(game)
 
 
-@kernel
+@large_kernel
 def explain_results(game: Game) -> float:
     """Imagine the round that best explains the points and results shown, and return its level.
 
@@ -183,7 +185,7 @@ def explain_results(game: Game) -> float:
         if 0.0 <= level <= 1.0 and _misfit(game, level) <= TIE:
             return level
     steps = min(_hidden_answers(game) * (cell_count(game) - 1), _MOST_LEVELS)
-    if structure.end_draw > structure.first_draw:
+    if has_draws(game):
         steps = max(steps, 1) * -(-_TRIES_AT_DRAWS // max(steps, 1))  # each try has its own draws
     best, best_start, least, tied = 0.5, stream[0], np.inf, 0
     for step in range(steps + 1 if steps else 0):
@@ -210,11 +212,11 @@ def _hidden_answers(game: Game) -> int:
     return most
 
 
-@kernel
+@large_kernel
 def _misfit(game: Game, level: float) -> float:
     """How far the points and results of a round at this level are from those that were shown."""
     imagine(game)
-    complete(game, level, True)
+    complete(game, level)
     own, (worst, best) = as_seat(imagined(game), game.seat, REFEREE), payoff_scale(game)
     gather(own, game.space.spare)
     gap = earned(own, own_action(own), game.space.spare) - known(game, PAYOFFS, game.seat - 1)

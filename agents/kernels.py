@@ -23,8 +23,8 @@ TIE = 1e-9
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# Each kernel, and whether it creates arrays. The others are compiled without reference counting.
-KERNELS: dict[Callable[..., object], bool] = {}
+# Each kernel, with its options for the compiler.
+KERNELS: dict[Callable[..., object], dict[str, bool]] = {}
 # The functions that depend on the game, each with the name by which a game's class supplies it.
 BY_GAME: dict[Callable[..., object], str] = {}
 TRAITS: dict[Callable[..., object], str] = {}
@@ -32,13 +32,19 @@ TRAITS: dict[Callable[..., object], str] = {}
 
 def kernel(function: Function) -> Function:
     """Mark a function that keeps to numba's subset of Python and creates no array."""
-    KERNELS[function] = False
+    KERNELS[function] = {"_nrt": False, "forceinline": True}
+    return function
+
+
+def large_kernel(function: Function) -> Function:
+    """Mark a kernel that is too large to be copied into each of its callers."""
+    KERNELS[function] = {"_nrt": False}
     return function
 
 
 def allocating_kernel(function: Function) -> Function:
     """Mark a kernel that creates arrays for its own use. It must not return one."""
-    KERNELS[function] = True
+    KERNELS[function] = {"_nrt": True}
     return function
 
 

@@ -13,8 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.definitions import GameError
-from agents.definitions import Definition
+from agents.definitions import Definition, GameError
 from agents.games import Game, own_action, seated
 from agents.kernels import Floats, by_game, kernel, trait, unsigned
 from agents.stages import PAYOFFS, REFEREE
@@ -42,6 +41,8 @@ class Rules:
     varies_by_block: ClassVar[bool] = False  # whether blocks with the same settings differ
     interpolates: ClassVar[bool] = True  # whether it is defined between two actions
     has_kinks: ClassVar[bool] = False  # whether it bends where one's action equals the figure
+    has_draws: ClassVar[bool] = False
+    has_conditions: ClassVar[bool] = False  # whether some stage has a `when`
     is_local: ClassVar[bool] = False  # whether only the neighbours matter to a seat
 
     @property
@@ -110,6 +111,7 @@ class Rules:
 
 seats_differ, varies = trait("seats_differ"), trait("varies")
 interpolates, has_kinks = trait("interpolates"), trait("has_kinks")
+has_draws, has_conditions = trait("has_draws"), trait("has_conditions")
 
 
 def payoff_range(game: Game) -> tuple[float, float] | None:
@@ -209,17 +211,19 @@ def is_mirrored(game: Game) -> bool:
 @by_game
 def pay(game: Game) -> bool:
     """Fill in every seat's payoff and results. Returns False if a formula failed."""
-    structure, sound = game.structure, True
-    for index in range(structure.players):
-        own, row = seated(game, index + 1, REFEREE), unsigned(game.first + index)
+    sound = True
+    for index in range(game.structure.players):
+        own = seated(game, index + 1, REFEREE)
         gather(own, game.space.spare)
-        points = earned(own, own_action(own), game.space.spare)
-        game.table[PAYOFFS, row] = as_points(points)
-        sound &= abs(points) <= LARGEST_NUMBER
-        for column in range(PAYOFFS + 1, structure.first_draw):
-            game.table[unsigned(column), row] = number = result(own, column)
-            sound &= abs(number) <= LARGEST_NUMBER
+        sound &= enter(own, PAYOFFS, as_points(earned(own, own_action(own), game.space.spare)))
     return sound
+
+
+@kernel
+def enter(game: Game, column: int, number: float) -> bool:
+    """Write the seat's payoff or result. Returns False if it is that of a formula that failed."""
+    game.table[unsigned(column), unsigned(game.first + game.seat - 1)] = number
+    return abs(number) <= LARGEST_NUMBER
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 from agents.games import Game, refereed, seated
 from agents.kernels import TIE, Ints, kernel, unsigned
-from agents.payoffs import LARGEST_NUMBER, condition, drawn, gather, pay, source_of
+from agents.payoffs import LARGEST_NUMBER, condition, drawn, gather, has_conditions, pay, source_of
 from agents.randomness import Key, branch, open_stream
 from agents.stages import EACH_GROUP, EACH_SEAT, REFEREE
 
@@ -37,7 +37,7 @@ def make_draws(game: Game, key: Key, matching_group: int, group: int, members: I
 def asks(game: Game) -> int:
     """Whether `game.step` asks this seat, which is one of the step's own."""
     stage = game.structure.step_at[unsigned(game.step)].condition
-    if stage < 0:
+    if not has_conditions(game) or stage < 0:
         return ASKED
     holds = condition(seated(game, game.seat, REFEREE), stage)
     if math.isnan(holds):

@@ -12,7 +12,6 @@ from agents.imagining import (
     complete,
     drop_unasked,
     explain_results,
-    fill_hidden,
     imagine,
     imagined,
     is_hidden,
@@ -21,7 +20,7 @@ from agents.imagining import (
     within_reach,
 )
 from agents.kernels import Floats, by_game, kernel
-from agents.payoffs import gather, interpolates, would_earn
+from agents.payoffs import gather, has_draws, interpolates, would_earn
 from agents.stages import ACTIONS, NEVER, REFEREE
 
 
@@ -55,7 +54,7 @@ def as_announced(game: Game, heard: int, situation: Floats) -> None:
             level += to_unit(as_seat(own, index + 1, REFEREE), message) / heard
             if is_hidden(game, ACTIONS, index):
                 game.space.imagined[ACTIONS, index] = message
-    complete(game, min(level, 1.0), True)
+    complete(game, min(level, 1.0))
     gather(imagined(game), situation)
 
 
@@ -95,6 +94,12 @@ def level_of_others(game: Game, situation: Floats) -> float:
 
 
 @kernel
+def level_of_figure(game: Game, situation: Floats) -> float:
+    """The same, in a game whose one figure is on the scale of the actions."""
+    return to_unit(game, situation[0])
+
+
+@kernel
 def fill_profile(game: Game, situation: Floats, profile: Floats) -> None:
     """The profile of a round that is over. A seat that did not play counts as the mean."""
     profile[0], count = to_unit(game, own_action(game)), 1
@@ -118,20 +123,24 @@ def fill_profile(game: Game, situation: Floats, profile: Floats) -> None:
 @kernel
 def _imagine_profile(game: Game, profile: Floats, player: int) -> int:
     """Returns the seat of the profile's entry `player`."""
-    table, structure = game.space.imagined, game.structure
-    if structure.end_draw > structure.first_draw:
+    actions, players = game.space.imagined[ACTIONS], game.structure.players
+    if has_draws(game):
         imagine(game)
-    count, total, found = 1, 0.0, game.seat if player == 0 else game.seat % structure.players + 1
-    for index in range(structure.players):
-        table[ACTIONS, index] = math.nan
+    count, total, found = 1, 0.0, game.seat if player == 0 else game.seat % players + 1
+    for index in range(players if game.structure.most_watched else 0):
         if is_watched(game, index) and count < len(profile):
-            table[ACTIONS, index], total = as_played(game, profile[count]), total + profile[count]
+            actions[index], total = as_played(game, profile[count]), total + profile[count]
             found = index + 1 if count == player else found
             count += 1
-    table[ACTIONS, game.seat - 1] = as_played(game, profile[0])
-    if count < structure.players:
-        level = total / (count - 1) if count > 1 else profile[1]
-        fill_hidden(game, min(level, 1.0), not interpolates(game))
+    level, owed = total / (count - 1) if count > 1 else profile[1], 0.0
+    for index in range(players if count < players else 0):
+        if step_of(game, ACTIONS, index) < 0:
+            actions[index] = math.nan
+        elif not is_watched(game, index):  # it makes up for the rounding of the seats before it
+            actions[index] = as_played(game, min(max(level + owed, 0.0), 1.0))
+            if not interpolates(game) and index != game.seat - 1:
+                owed += level - to_unit(game, actions[index])
+    actions[game.seat - 1] = as_played(game, profile[0])
     return found
 
 

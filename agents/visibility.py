@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.definitions import Audience, Definition, Feedback
+from agents.definitions import MESSAGE, Audience, Definition, Feedback
 from agents.stages import BELIEF_PAYOFF, NEVER, PAYOFFS, REFEREE, Step
 
 Pairs = NDArray[np.bool_]  # at [viewer's index, index of the seat whose number it is]
@@ -35,13 +35,14 @@ def first_shown(
         last_asked[np.array(step.seats) - 1] = index
     whose = {"all": None, "neighbours": "neighbours", "none": ()}[feedback.actions]
     fed_back = pairs_of(definition, whose, players)  # type: ignore[arg-type]
+    after_messages = max((n for n, s in enumerate(steps, 1) if s.stage.name == MESSAGE), default=0)
     audiences = {to: pairs_of(definition, to, players) for to in {s.stage.to for s in steps}}
     for index, step in enumerate(steps):
         stage, asked = step.stage, np.array(step.seats) - 1
         column, told = columns.index(stage.name), audiences[stage.to][:, asked]
-        times = np.full(
-            told.shape, {"before": index + 1, "after": end, "never": NEVER}[stage.shown]
-        )
+        # All messages are sent before any is shown, also if the seats have different actions.
+        soon = after_messages if stage.name == MESSAGE else index + 1
+        times = np.full(told.shape, {"before": soon, "after": end, "never": NEVER}[stage.shown])
         if stage.name == definition.stages[-1].name:
             # The last stage goes by the feedback, except for those who are yet to answer.
             in_time = (last_asked > index)[:, None] & (stage.shown == "before")

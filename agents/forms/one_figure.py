@@ -5,11 +5,11 @@ Such a game need only supply `payoff`, and `decisive` if it has more than two se
 
 import numpy as np
 
-from agents.cells import action_in, from_unit, to_unit
+from agents.cells import action_in, from_unit
 from agents.games import Game, seated
 from agents.kernels import Floats, by_game, kernel, lowest_of, trait
 from agents.payoffs import Rules, payoff_scale
-from agents.situations import partner_of
+from agents.situations import level_of_figure, partner_of
 from agents.stages import ACTIONS
 
 # 1 if a seat that is shown its own action as the figure knows only that the others' figure was no
@@ -54,6 +54,7 @@ def _gather(game: Game, situation: Floats) -> None:
 class OneFigure(Rules):
     censoring = 0
     gather = observe = staticmethod(_gather)
+    level_of_others = staticmethod(level_of_figure)
 
     @staticmethod
     def earned(game: Game, own: float, situation: Floats) -> float:
@@ -76,10 +77,6 @@ class OneFigure(Rules):
     @staticmethod
     def all_choose(game: Game, cell: int, situation: Floats) -> None:
         situation[0] = situation[1] = action_in(partner_of(game), cell)
-
-    @staticmethod
-    def level_of_others(game: Game, situation: Floats) -> float:
-        return to_unit(game, situation[0])
 
     @staticmethod
     def situation_among(game: Game, profile: Floats, situation: Floats) -> None:

@@ -13,7 +13,7 @@ from agents.formulas.reading import read_formula
 from agents.formulas.rules import FormulaRules, Recipe
 from agents.formulas.scopes import formulas_of, scope_of
 from agents.formulas.sight import figures_told
-from agents.formulas.terms import Formula
+from agents.formulas.terms import MEMBER, Formula
 from agents.formulas.units import measure_units
 from agents.formulas.writing import Program
 from agents.games import Game, new_space, refereed
@@ -39,7 +39,17 @@ _JUMPS = (
     "whole_quotient",
     "remainder",
 )
-_SUPPLIED = ("earned", "observe", "condition", "result", "drawn", "source_of")
+_SUPPLIED = (
+    "gather",
+    "pay",
+    "earned",
+    "observe",
+    "condition",
+    "result",
+    "drawn",
+    "source_of",
+    "level_of_others",
+)
 
 
 def formula_game(
@@ -163,6 +173,8 @@ def _rules(
         "varies_by_block": any(formula.root.uses("block") for formula in formulas.values()),
         "interpolates": not any(formula.root.uses(*_JUMPS) for formula in by_role),
         "is_local": is_local,
+        "has_draws": bool(recipe.draws),
+        "has_conditions": any(stage.when for stage in recipe.stages),
     }
     source = [*_source(recipe, outline, scope, formulas, program, by_role), f"traits = {traits}"]
     lists: list[float] = [0.0]
@@ -192,12 +204,16 @@ def _source(
         for draw in recipe.draws
     }
     yield from kernels.payoff_source(program, by_role)
+    yield from kernels.paying_source(by_role, results, scope)
     yield from kernels.cases_source("result", results, scope)
     yield from kernels.cases_source("condition", conditions, scope)
     yield from kernels.draws_source(draws, scope)
     # Otherwise a learner must search for a round that explains what it is shown.
     if (told := figures_told(outline, recipe.players, program, results)) is not None:
         yield from kernels.observing_source(program, by_role, told)
+        figure = program.figure
+        if figure and figure.function not in ("sum", "count") and figure.body == MEMBER:
+            yield "level_of_others = level_of_figure"
 
 
 def _packed(value: object, lists: list[float]) -> float:
@@ -214,7 +230,7 @@ def _class_of(module: ModuleType) -> type[FormulaRules]:
     name = f"Formulas{module.__name__.rpartition('_')[2]}"
     if not hasattr(module, name):
         supplied = {each: getattr(module, each) for each in _SUPPLIED if hasattr(module, each)}
-        supplied |= {"gather": module.own_gather, "rebuild": rules_of}
+        supplied |= {"rebuild": rules_of}
         members = {each: staticmethod(function) for each, function in supplied.items()}
         kind = type(
             name, (FormulaRules,), members | module.traits | {"__module__": module.__name__}

@@ -158,7 +158,7 @@ class FormulaRules(Rules, Numbers):
         if seats is None:
             raise ValueError(f"`others` needs {len(everyone)} actions, and has {len(actions)}.")
         imagine(game)
-        complete(game, 0.5, True)
+        complete(game, 0.5)
         game.space.imagined[ACTIONS] = np.nan
         game.space.imagined[ACTIONS, np.array(seats, int) - 1] = actions
         gather(imagined(game), game.space.situation)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from agents.definitions import ACTION
@@ -14,7 +15,8 @@ class Term:
     """An operation on other terms, or one of these:
 
     `number` and `parameter`, with a `value` that is the number or the name; `own`, `plays`, `seat`,
-    `round`, `block` and `size`; and `member`, which is the x in `for x in SET`.
+    `round`, `block` and `size`; `member`, which is the x in `for x in SET`; and `shared`, the
+    aggregate with the number `value` among those that are worked out once for a whole group.
     """
 
     operation: str
@@ -72,7 +74,15 @@ class Aggregate(Term):
     @property
     def is_figure(self) -> bool:
         """Whether a few numbers stand for the others in it, whatever one's own action is."""
-        return not self.body.uses("own", "plays", "round", "scalar", "aggregate")
+        return not self.body.uses("own", "plays", "round", "scalar", "aggregate", "shared")
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it has the same value for every seat of a group."""
+        scalars = (part for part in self.parts if isinstance(part, Scalar))
+        sets = {part.set for part in self.parts if isinstance(part, Aggregate)}
+        by_seat = self.uses("own", "plays", "seat") or any(each.seat is None for each in scalars)
+        return not by_seat and not sets & {"others", "neighbours", "team", "rivals"}
 
 
 MEMBER = Term("member")
@@ -91,3 +101,11 @@ class Formula:
     @property
     def scalars(self) -> list[Scalar]:
         return [part for part in self.root.parts if isinstance(part, Scalar)]
+
+    def sharing(self, shared: Sequence[Term]) -> Formula:
+        """The same formula, with a `shared` term in place of each of these."""
+        new = {term: Term("shared", value=float(number)) for number, term in enumerate(shared)}
+        for part in self.root.parts:
+            if part not in new:
+                new[part] = replace(part, arguments=tuple(new[each] for each in part.arguments))
+        return replace(self, root=new[self.root])

@@ -44,7 +44,7 @@ def _try_rounds(game: Game, payoffs: list[float], draws: list[list[float]]) -> N
     )
     for level in _LEVELS * (_TRIES_WITH_DRAWS if structure.draws else 1):
         imagine(game)
-        complete(game, level, True)
+        complete(game, level)
         gather(imagined(game), situation)
         payoffs += (earned(imagined(game), own, situation) for own in actions)
         draws.append(

@@ -7,7 +7,7 @@ A formula is worked out in two halves. The first gathers the seat's situation fr
 second gives the value for any own action, and reads nothing but that situation.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agents.definitions import ACTION
@@ -97,10 +97,10 @@ class Program:
 
     # The first half.
 
-    def gathering(self) -> Lines:
+    def gathering(self, leaving_out: Collection[Summary] = ()) -> Lines:
         lines = [f"situation[{self._starts[each]}] = {self._shown(each)}" for each in self.scalars]
         for summary in self.summaries:
-            lines += self._summing_up(summary)
+            lines += [] if summary in leaving_out else self._summing_up(summary)
         return lines
 
     def figure_bounds(self, formula: Formula) -> Lines:
@@ -121,7 +121,8 @@ class Program:
         summary = Summary.behind(told)
         start = int(self._starts[summary])
         lines = [f"told, count = known(game, {column}, index), 0"]
-        if summary.kind in ("sum", "median"):
+        functions = {each.function for each in self.aggregates if Summary.behind(each) == summary}
+        if {told.function, *functions} & {"mean", "count", "median"}:
             is_asked = f"step_of(game, {self._scope.columns[summary.column]}, member) >= 0"
             lines += self._for_members(summary, [f"count += int({is_asked})"])
         if summary.kind == "median":
@@ -191,13 +192,11 @@ class Program:
 
     # The second half.
 
-    def valuing(self, root: Term) -> Lines:
-        """Lines that end by returning the value of one of the formulas."""
+    def valuing(self, root: Term, use: str = "return {}") -> Lines:
+        """Lines that work out one of the formulas, and last the line that uses its value."""
         outside = (part for part in root.parts if not part.varies_by_member)
-        return [
-            *(line for part in outside for line in self._lines(part)),
-            f"return {self._names[root]}",
-        ]
+        lines = [line for part in outside for line in self._lines(part)]
+        return [*lines, use.format(self._names[root])]
 
     def _of_member(self, body: Term) -> Lines:
         """Lines that work out a figure's body for the member `x`."""
@@ -217,6 +216,8 @@ class Program:
             return f"now_or({self._shown(term)}, situation[{self._starts[term]}])"
         if operation == "number":
             return repr(float(term.value))
+        if operation == "shared":
+            return f"shared_{term.value:g}"
         if operation == "parameter":
             return f"game.payoffs.numbers[{self._scope.parameters[str(term.value)][0]}]"
         if operation in _LEAVES:
