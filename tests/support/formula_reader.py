@@ -149,7 +149,7 @@ class Reader:
         everyone, roles = range(1, self.round.structure.players + 1), self.definition.seats
         if "neighbours" in text:
             return list(self.definition.neighbours[self.seat - 1])
-        if listed := re.search(r"members? ([\d, –]+)", text):
+        if listed := re.search(r"members? (\d.*)", text):
             return numbers_in(listed[1])
         seats = everyone
         if "another role" in text or "your role" in text:

@@ -153,7 +153,7 @@ def test_a_draw_is_put_into_words(read, draw, words):
             {"when": "not (luck >= 0.5 and seat < 3)"},
             "less than 0.5 or the member's number is at least 3",
         ),
-        ({"when": "seat <= round"}, "in round 2: members 1, 2. Who chooses in rounds 3–10: all"),
+        ({"when": "seat <= round"}, "in round 2: members 1 and 2. Who chooses in rounds 3–10: all"),
         ({"in_turn": True, "shown": "after"}, "B. After the round, all members see"),
         ({"in_turn": True}, "Before the next step, those whose turn comes later see"),
         ({"to": [2]}, "After the round, what was chosen is shown to: member 2."),
@@ -225,7 +225,10 @@ def test_a_hidden_draw_changes_no_page_and_no_reply_of_the_calculator(read):
 def test_the_calculator_reads_numbers_as_people_type_them(read, typed, reply):
     design = design_of("global_game")
     texts = read(reader.texts_of, design)(design, design.rules)
-    assert reply in read(calculator.reply, texts, {"seat": "1", "0": typed, "1": "1", "2": "5"})["text"]
+    assert (
+        reply
+        in read(calculator.reply, texts, {"seat": "1", "0": typed, "1": "1", "2": "5"})["text"]
+    )
 
 
 def test_in_a_round_the_calculator_gives_only_ones_own_roles_points(read):

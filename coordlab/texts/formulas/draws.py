@@ -92,7 +92,9 @@ def _by_case(game: Game, draw: Draw, root: Term, rounds: range) -> Iterator[str]
             for name, number in given.items()
         ]
         if tests:
-            sentences.append(plain.say("If {test}, it is {value}.", test=_all(tests), value=value))
+            sentences.append(
+                plain.say("If {test}, it is {value}.", test=plain.both(tests), value=value)
+            )
         else:
             sentences.append(plain.say("It is {value}.", value=value))
     yield from sentences
@@ -106,11 +108,6 @@ def _chances_given(game: Game, draw: Draw, given: Mapping[str, float]) -> Mappin
     if not found.complete or not 0 < len(found.chances) <= _MOST_VALUES:
         raise NoWordsError
     return found.chances
-
-
-def _all(tests: list[str]) -> str:
-    *first, last = tests
-    return plain.say("{first} and {last}", first=", ".join(first), last=last) if first else last
 
 
 def _chances(game: Game, draw: Draw, seat: int, chances: Mapping[float, float]) -> str:

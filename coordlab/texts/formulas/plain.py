@@ -22,13 +22,18 @@ def either(items: Sequence[str]) -> str:
     return say("{first} or {last}", first=listed(first), last=last) if first else last
 
 
+def both(items: Sequence[str]) -> str:
+    *first, last = items
+    return say("{first} and {last}", first=listed(first), last=last) if first else last
+
+
 def runs(numbers: Iterable[int]) -> str:
     """Whole numbers, with a dash for three or more in a row."""
     pieces = []
     for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
         own = [str(number) for _, number in run]
         pieces += [f"{own[0]}–{own[-1]}"] if len(own) > 2 else own
-    return ", ".join(pieces)
+    return both(pieces) if pieces else ""
 
 
 def capital(text: str) -> str:
