@@ -22,8 +22,11 @@
     table.classList.add("broken-words");
     if (fitsWhenShrunkTo(READABLE_PX)) return;
     table.classList.add("turned-headings");
-    // A table that is still too wide scrolls sideways, also by keyboard, with its first column in place.
-    if (!fitsWhenShrunkTo(SMALLEST_PX) && table.matches(".scroll > *")) table.parentElement.tabIndex = 0;
+    if (fitsWhenShrunkTo(SMALLEST_PX) || !table.matches(".scroll > *")) return;
+    // It is too wide whatever we do. So it stays readable, and scrolls sideways, also by keyboard.
+    table.classList.remove("turned-headings");
+    table.style.fontSize = `${READABLE_PX}px`;
+    table.parentElement.tabIndex = 0;
   }
 
   const fitAll = () => document.querySelectorAll(".scroll > table, table.result").forEach(fit);

@@ -35,9 +35,8 @@ def fields(payoff: Payoff, known: Mapping[Quantity, Value]) -> Variables:
             for value in _menu(payoff, quantity)
         ]
         label = escape(naming.name_of(payoff, quantity))
-        asked.append(
-            {"key": index, "label": label, "options": options, "signed": quantity.lowest < 0}
-        )
+        signed = quantity.lowest < 0 or may_be_missing(payoff, quantity)  # a phone must offer "-"
+        asked.append({"key": index, "label": label, "options": options, "signed": signed})
     notes = dict.fromkeys(naming.legend(payoff.game, quantity) for quantity in payoff.quantities)
     typed = [each for each in payoff.quantities if each not in known and not _menu(payoff, each)]
     if any(_repeats(payoff, quantity) for quantity in typed):

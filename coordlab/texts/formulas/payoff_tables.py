@@ -82,8 +82,10 @@ def sample(quantity: Quantity, count: int) -> tuple[float, ...]:
     values, marks = quantity.values, np.linspace(quantity.lowest, quantity.highest, count)
     if not values:
         return tuple(marks.round(9).tolist())
-    nearest = (values[np.abs(np.array(values) - mark).argmin()] for mark in marks)
-    return values if len(values) <= count else tuple(dict.fromkeys(nearest))
+    places = [np.abs(np.array(values) - mark).argmin() for mark in marks]
+    if len(set(places)) < count:  # the values crowd together, so go by their order
+        places = np.linspace(0, len(values) - 1, count).round().astype(int).tolist()
+    return tuple(dict.fromkeys(values[place] for place in places))
 
 
 @lru_cache(4096)
