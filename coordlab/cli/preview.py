@@ -26,4 +26,6 @@ def preview(design: str, /, *, out: Path, set: Several = None, force: Force = Fa
     loaded = load_design(design, **parse_settings(set or []))
     arms = [Arm.checked(arm) for arm in loaded.arms.values()]
     outputs.write({_FILE: preview_html(Path(design).stem, arms)})
+    for missing in dict.fromkeys(rule for arm in arms for rule in arm.missing_rules):
+        print(f"People cannot play this yet. {missing}")
     print(f"Open {out / _FILE} in a browser. Print it from there to get a PDF.")

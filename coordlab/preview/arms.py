@@ -8,8 +8,7 @@ from coordlab.design.checks import check_live
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.study import current_study
 from coordlab.texts.wording import Wording
-from coordlab.texts.wording_checks import checked_wording
-from coordlab.texts.wording_folders import INSTRUCTIONS
+from coordlab.texts.wording_checks import checked_wording, untold
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,9 @@ class Arm:
         return f"{title}: {self.app}" if self.app else title
 
     @property
-    def unstated(self) -> list[str]:
+    def missing_rules(self) -> list[str]:
         """What the instructions leave out. People cannot play until the researcher states it."""
-        return [] if self.wording.has(INSTRUCTIONS) else self.texts.unstated(self.design)
+        return list(map(str, untold(self.texts, self.design, self.wording)))
 
 
 def texts_of(app: str) -> type[GameTexts]:

@@ -21,7 +21,6 @@ from coordlab.preview.tour import Tour, mistakes, tour
 from coordlab.texts.description import describe
 from coordlab.texts.study import current_study
 from coordlab.texts.wording import worded
-from coordlab.texts.wording_folders import INSTRUCTIONS
 
 _INTRODUCTION = """
 <p>These are the screens that a participant can meet, in order. They are made by the same code as
@@ -126,9 +125,8 @@ def _entry_in_contents(anchor: str, arm: Arm, screens: Tour) -> str:
 
 def _section(anchor: str, arm: Arm, screens: Tour, figures: _Figures) -> Iterator[str]:
     yield f'<section class="treatment" id="{anchor}"><h2>{escape(arm.title)}</h2>'
-    if arm.unstated:
-        warning = f"People cannot play this yet: it needs its own {INSTRUCTIONS}."
-        yield f'<p class="notice error">{escape(" ".join([warning, *arm.unstated]))}</p>'
+    for missing in arm.missing_rules:
+        yield f'<p class="notice error">People cannot play this yet. {escape(missing)}</p>'
     sentences = (f"<li>{escape(sentence)}</li>" for sentence in describe(arm.design, arm.currency))
     yield f'<ul class="description">{"".join(sentences)}</ul>'
     for number, (title, captioned) in enumerate(screens.items(), 1):

@@ -11,10 +11,10 @@ from coordlab.preview.example_pages import ExamplePages, page_with
 from coordlab.preview.example_session import ExampleSession
 from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned, RoundScreens
+from coordlab.texts.instructions import author_variables
 from coordlab.texts.wording import worded
 from coordlab.texts.wording_files import WordingError
 from coordlab.texts.wording_tags import located_errors
-from coordlab.texts.wording_variables import payoff_tables
 
 Tour = dict[str, list[Captioned]]  # by the title of each section
 
@@ -73,7 +73,7 @@ def _usual_screens(arm: Arm) -> Tour:
 def _dealt_tables(arm: Arm) -> Iterator[Captioned]:
     for block in arm.design.each_block:
         if len(set(block.costs)) > 1 and (block.number == 1 or block.game.changed):
-            tables = payoff_tables(arm.texts(arm.design, block.game))
+            tables = author_variables(arm.texts, arm.design, block)["payoff_tables"]
             yield f"From block {block.number} on, each group has one of these", page_with(tables)
 
 
