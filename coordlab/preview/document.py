@@ -13,14 +13,14 @@ from bs4 import Tag
 from coordlab.design import Design
 from coordlab.inputs.text_files import read_text
 from coordlab.preview.arms import Arm
-from coordlab.preview.example_pages import Page
+from coordlab.preview.example_pages import Page, page_with
 from coordlab.preview.failures import Failure
 from coordlab.preview.round_screens import Captioned
 from coordlab.preview.still_pages import StillPages
 from coordlab.preview.tour import Tour, mistakes, tour
 from coordlab.texts.description import describe
 from coordlab.texts.study import current_study
-from coordlab.texts.wording_folders import INSTRUCTIONS
+from coordlab.texts.wording import worded
 
 _INTRODUCTION = """
 <p>These are the screens that a participant can meet, in order. They are made by the same code as
@@ -98,10 +98,12 @@ class _Figures:
         pages = (page for captioned in screens.values() for _, page in captioned)
         hidden = (tag for page in pages for tag in self._hidden.get(page, ()))
         notices = dict.fromkeys(_notice(tag) for tag in hidden if _can_appear(tag, arm.design))
-        language = arm.wording.language.replace("_", "-")
-        return f'<html lang="{language}"><main>{"".join(notices)}</main></html>'
+        with worded(arm.wording):
+            return page_with("".join(notices))
 
     def _entry(self, caption: str, page: Page) -> str:
+        if page is None:
+            return f"<li>{escape(caption)}: no example session came to this stage</li>"
         if isinstance(page, Failure):
             reason = f"{page.error.file} uses {page.name_from_the_server}"
             return f"<li>{escape(caption)}: only a server can show it, since {escape(reason)}</li>"
@@ -123,9 +125,8 @@ def _entry_in_contents(anchor: str, arm: Arm, screens: Tour) -> str:
 
 def _section(anchor: str, arm: Arm, screens: Tour, figures: _Figures) -> Iterator[str]:
     yield f'<section class="treatment" id="{anchor}"><h2>{escape(arm.title)}</h2>'
-    if arm.unstated:
-        warning = f"People cannot play this yet: it needs its own {INSTRUCTIONS}."
-        yield f'<p class="notice error">{escape(" ".join([warning, *arm.unstated]))}</p>'
+    for missing in arm.missing_rules:
+        yield f'<p class="notice error">People cannot play this yet. {escape(missing)}</p>'
     sentences = (f"<li>{escape(sentence)}</li>" for sentence in describe(arm.design, arm.currency))
     yield f'<ul class="description">{"".join(sentences)}</ul>'
     for number, (title, captioned) in enumerate(screens.items(), 1):
