@@ -60,12 +60,21 @@ def command(folder: Path, words: str) -> Cost:
 
 def start_up(folder: Path) -> None:
     command(folder, "simulate battle_of_sexes --agent alternate --out a.csv")
-    for agent in ("fictitious", "hmm_em_max", "pattern"):
-        words = f"simulate battle_of_sexes --agent {agent} --runs 10 --out a.csv"
-        first = command(folder, words)
-        report(f"first small simulate, {agent} ({first.cpu:.1f} s of CPU)", first.seconds, "s")
-    later = min(command(folder, words) for _ in range(3))
-    report(f"small simulate, cached ({later.cpu:.1f} s of CPU)", later.seconds, "s", most=2)
+    entry = Path(__file__).parents[1] / "examples" / "market_entry.toml"
+    for job in (
+        "min_effort",
+        "min_effort --agent pattern",
+        "battle_of_sexes --agent hmm_em_max",
+        entry,
+    ):
+        words = f"simulate {job} --out a.csv"
+        first, later = command(folder, words), sorted(command(folder, words) for _ in range(3))[1]
+        name = Path(str(job)).stem
+        report(f"small simulate, {name}", later.seconds, "s")
+        report("    the first time, against later", first.seconds / later.seconds, "times", most=2)
+    large = "simulate min_effort --agent fictitious --runs 1000 --out a.parquet"
+    report("a large simulate that has to compile", command(folder, large).seconds, "s")
+    report("    and later", command(folder, large).seconds, "s")
 
 
 def growth(folder: Path) -> None:
