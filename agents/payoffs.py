@@ -13,7 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.definitions import Definition, GameError
+from agents.definitions import ACTION, Definition, GameError
 from agents.games import Game, own_action, seated
 from agents.kernels import Floats, by_game, kernel, trait, unsigned
 from agents.stages import PAYOFFS, REFEREE
@@ -60,6 +60,11 @@ class Rules:
         return True
 
     @property
+    def reads(self) -> frozenset[str]:
+        """What payoffs and `when` depend on: stages and draws by name, `round` and `block`."""
+        return frozenset({ACTION})
+
+    @property
     def roles_are_learnt_apart(self) -> bool:
         return False
 
@@ -79,6 +84,10 @@ class Rules:
         raise NotImplementedError
 
     def range_of(self, game: Game) -> tuple[float, float] | None:
+        return None
+
+    def joint_range(self, game: Game) -> tuple[float, float] | None:
+        """The lowest and the highest mean payoff of the whole group, if they can be found."""
         return None
 
     def security_of(self, game: Game) -> float | None:

@@ -98,6 +98,17 @@ class OneFigure(Rules):
         worst, best = payoff_scale(game)
         return float(worst), float(best)
 
+    def joint_range(self, game: Game) -> tuple[float, float]:
+        """For a pair. Between two continuous actions, its payoffs lie between those at the ends."""
+        seats = game.for_seat(1), game.for_seat(2)
+        firsts, seconds = (seat.actions or (seat.lowest, seat.highest) for seat in seats)
+        means = [
+            float(payoff(game, 1, one, other) + payoff(game, 2, other, one)) / 2
+            for one in firsts
+            for other in seconds
+        ]
+        return min(means), max(means)
+
     def security_of(self, game: Game) -> float:
         def worst_case(own: float) -> float:
             others = partner_of(game).options.cells if game.levels else (game.lowest, game.highest)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from agents.cells import nearest_to
 from agents.definitions import ACTION, Actions, Definition, Feedback, GameError, Stage
 from agents.forms.one_figure import OneFigure, decisive, payoff
@@ -82,6 +84,20 @@ class OrderStatistic(OneFigure, _Numbers):
                 own = nearest_to(game, end - game.cost / (2 * self.penalty))
                 points += payoff(game, game.seat, end, statistic), payoff(game, game.seat, own, end)
         return min(points), max(points)
+
+    def joint_range(self, game: Game) -> tuple[float, float]:
+        """One seat sets the statistic. Given that, each other seat's own action sets its pay."""
+        # Only a penalty can put the best actions between the ends of the range.
+        grid = np.linspace(game.lowest, game.highest, 201 if self.penalty else 21).tolist()
+        size, actions = game.players, game.actions if 0 < game.levels <= len(grid) else grid
+        below = {"minimum": 0, "median": size // 2, "maximum": size - 1}[self.statistic_name]
+        means = []
+        for place, level in enumerate(actions):
+            points = [_points(game, own, level) for own in actions]
+            for end in (min, max):
+                others = below * end(points[: place + 1]) + (size - 1 - below) * end(points[place:])
+                means.append((points[place] + others) / size)
+        return min(means), max(means)
 
 
 class Minimum(OrderStatistic):

@@ -109,6 +109,16 @@ class FormulaRules(Rules, Numbers):
         )
 
     @property
+    def reads(self) -> frozenset[str]:
+        names = {ACTION}
+        for key, formula in self.formulas.items():
+            if key.startswith(("payoff", "stages.")):
+                names |= {str(each.value) for each in formula.scalars}
+                names |= {each.column for each in formula.aggregates}
+                names |= {name for name in ("round", "block") if formula.root.uses(name)}
+        return frozenset(names)
+
+    @property
     def roles_are_learnt_apart(self) -> bool:
         return not self.symmetric
 

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from agents.games import ORDER_STATISTIC
 from coordlab.analysis import factors, series
+from coordlab.analysis.measure import Measure
 from coordlab.analysis.measures import (
     AGREEMENT,
     CONVERGENCE,
@@ -19,7 +19,6 @@ from coordlab.analysis.measures import (
     LATE_EFFORT,
     LATE_ROUNDS,
     PAYOFF,
-    Measure,
 )
 from coordlab.analysis.outcomes import group_outcomes, round_means
 from coordlab.analysis.rounds import Rounds
@@ -27,6 +26,10 @@ from coordlab.analysis.samples import GROUP, Decisions, in_order, rounds_of
 from coordlab.analysis.series import V_BOUND
 
 SIMILARNESS = ("all_same", "all_but_one", "some_same", "all_different")
+
+
+def effort_rounds(decisions: Decisions) -> list[Rounds]:
+    return rounds_of(decisions, "late_effort", "min_effort")
 
 
 # A row for each group.
@@ -52,14 +55,14 @@ def rounds_to_converge(decisions: Decisions, v: float = V_BOUND) -> pd.DataFrame
 
     A group that never converged is `censored`, and gets the number of the last round.
     """
-    designs = rounds_of(decisions, ORDER_STATISTIC)
+    designs = effort_rounds(decisions)
     groups = _groups(designs, replace(CONVERGENCE, of_groups=partial(series.convergence, v=v)))
     censored = groups["mean"] == _block_lengths(groups, designs)
     return groups.assign(censored=censored).astype({"mean": np.int64})
 
 
 def _groups(decisions: Decisions, measure: Measure) -> pd.DataFrame:
-    designs = rounds_of(decisions, ORDER_STATISTIC)
+    designs = effort_rounds(decisions)
     tables = [group_outcomes(rounds, measure, variance=True) for rounds in designs]
     return in_order(tables, "cost").drop(columns="unit")
 
@@ -99,7 +102,7 @@ def effort_by_cost(decisions: Decisions, last: int = LATE_ROUNDS) -> pd.DataFram
 
 def payoff_by_cost(decisions: Decisions, first: int = EARLY_ROUNDS) -> pd.DataFrame:
     """Tables 5 and 7: mean payoff at each cost over the first rounds, and over the whole block."""
-    designs = rounds_of(decisions, ORDER_STATISTIC)
+    designs = effort_rounds(decisions)
     early, whole = mean_payoff(designs, first), mean_payoff(designs)
     early_lengths, lengths = _block_lengths(early, designs), _block_lengths(whole, designs)
     early = early[early_lengths > first].assign(rounds=first)
@@ -137,7 +140,7 @@ def _lower_median(values: pd.Series) -> float:
 
 def effort_by_round(decisions: Decisions) -> pd.DataFrame:
     """Mean effort at each cost in each round."""
-    return round_means(rounds_of(decisions, ORDER_STATISTIC), series.action, by=["cost"])
+    return round_means(effort_rounds(decisions), series.action, by=["cost"])
 
 
 def group_paths(decisions: Decisions) -> pd.DataFrame:
@@ -146,7 +149,7 @@ def group_paths(decisions: Decisions) -> pd.DataFrame:
     If payoffs depend on the median or the maximum, the column `statistic` holds that.
     """
     tables = []
-    for rounds in rounds_of(decisions, ORDER_STATISTIC):
+    for rounds in effort_rounds(decisions):
         mean, n = series.action(rounds)
         seen = {name: rounds.seat(1, name) for name in ("minimum", series.paying(rounds.game))}
         tables.append(_each_round(rounds).assign(mean=mean, **seen)[n > 0])
@@ -156,7 +159,7 @@ def group_paths(decisions: Decisions) -> pd.DataFrame:
 def effort_variance(decisions: Decisions) -> pd.DataFrame:
     """Table 4: the sample variance of each group's efforts in each round."""
     tables = []
-    for rounds in rounds_of(decisions, ORDER_STATISTIC):
+    for rounds in effort_rounds(decisions):
         spread, known = series.variance(rounds)
         table = _each_round(rounds).assign(
             variance=np.where(known, spread, np.nan), design=rounds.cells("design")
@@ -167,7 +170,7 @@ def effort_variance(decisions: Decisions) -> pd.DataFrame:
 
 def similarness(decisions: Decisions) -> pd.DataFrame:
     """Figure 13: at each cost and round, the shares of groups by how many chose the same effort."""
-    profiles = pd.concat(map(_profiles, rounds_of(decisions, ORDER_STATISTIC)))
+    profiles = pd.concat(map(_profiles, effort_rounds(decisions)))
     rounds = profiles.groupby(["cost", "round"])
     return rounds.size().to_frame("groups").join(rounds.mean()).reset_index()
 

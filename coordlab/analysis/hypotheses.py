@@ -8,10 +8,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from agents.games import ORDER_STATISTIC
 from coordlab.analysis import effort
 from coordlab.analysis.measures import EARLY_ROUNDS, LATE_ROUNDS
-from coordlab.analysis.samples import Decisions, rounds_of
+from coordlab.analysis.samples import Decisions
 from coordlab.analysis.significance import LEVEL
 
 HYPOTHESES = (
@@ -38,7 +37,7 @@ class ByCost:
 
 def paper_outcomes(decisions: Decisions, last: int = LATE_ROUNDS) -> dict[str, ByCost]:
     """The five outcomes that the hypotheses are about."""
-    designs = rounds_of(decisions, ORDER_STATISTIC)
+    designs = effort.effort_rounds(decisions)
     return {
         "late_effort": ByCost(effort.late_effort(designs, last)),
         "convergence_round": ByCost(effort.rounds_to_converge(designs)),

@@ -1,126 +1,96 @@
-"""The named outcomes of a group. Each is defined here once, for report, sweep, plan and fit."""
+"""The named outcomes of a group. Each is defined here once, for report, sweep, plan and fit.
 
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+A game lists the entries of `TABLE` that it reports. An entry gives one outcome, or several, such as
+the share of each action, or none if it does not apply to a block.
+"""
+
+import math
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from agents.games import (
-    BATTLE,
-    INTENT,
-    LEADER,
-    MATRIX,
-    MINIMUM,
-    ORDER_STATISTIC,
-    Game,
-    payoff_range,
-)
-from agents.registry import nearest
-from coordlab.analysis import series
-from coordlab.analysis.moves import Mask
-from coordlab.analysis.rounds import Rounds, Values
-from coordlab.analysis.series import Series
+from agents.definitions import ACTION as ACTION_STAGE
+from agents.definitions import MESSAGE, Actions
+from agents.games import Game
+from agents.payoffs import payoff_range
+from agents.spelling import nearest
+from coordlab.analysis import efficiency, series
+from coordlab.analysis.measure import FIRST, LAST, Measure, late
+from coordlab.analysis.seats import Question, action_range, questions, roles
 from coordlab.design import Block
 from coordlab.errors import InputError
 
 LATE_ROUNDS = 5  # in effort games, as in Myung and Romero
 LAST_ROUNDS = 15  # in the battle of the sexes, as in Andalman and Kemp
 EARLY_ROUNDS = 4  # of Myung and Romero's tables of early payoffs
-_LATE_ROUNDS_BY_FAMILY = {ORDER_STATISTIC: LATE_ROUNDS, BATTLE: LAST_ROUNDS, MATRIX: 10}
+MOST_ROLES = 4  # with more, the main table has no row for each role
+MOST_SHARES = 12  # with more ordered answers, it has only their mean
 
-FIRST, LAST, ALL = "first", "last", "all"
-
-
-def _zero_to_one(block: Block) -> tuple[float, float]:
-    return 0.0, 1.0
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A group's outcome: the mean of `series` over a window of rounds, or else `of_groups`."""
-
-    name: str
-    label: str  # for a table's heading
-    meaning: str  # for a sentence
-    series: Series | None = None
-    of_groups: Callable[[Rounds, Mask], Values] | None = None
-    end: str = ALL  # the end of the block at which the window lies; ALL allows no window
-    window: int | None = None  # in rounds; None is the whole block
-    limits: Callable[[Block], tuple[float, float]] = _zero_to_one  # the least and most possible
-    # What else the numbers depend on, such as the payoffs that an efficiency of 0 and 1 stand for.
-    # Two blocks have the same scale only if they agree in this and in the limits.
-    depends_on: Callable[[Block], Hashable] = lambda block: None
-    why_scales_differ: str = "the actions have different ranges"
-    is_behaviour: bool = True  # as against earnings, which the rules can change by themselves
-
-    @property
-    def noun(self) -> str:
-        """The label inside a sentence. The name of an action keeps its capitals."""
-        return self.label[0].lower() + self.label[1:]
-
-    @property
-    def takes_window(self) -> bool:
-        return self.end != ALL
-
-    def over(self, window: int | None) -> "Measure":
-        """The same measure over another number of rounds. None keeps its own window."""
-        return replace(self, window=window) if window and self.takes_window else self
-
-    def scale(self, block: Block) -> Hashable:
-        return self.limits(block), self.depends_on(block)
-
-    def within(self, rounds: Rounds) -> Mask:
-        """By entry: whether the round is in the window."""
-        if self.window is None:
-            return np.ones(len(rounds), bool)
-        return rounds.first(self.window) if self.end == FIRST else rounds.last(self.window)
-
-    def by_group(self, rounds: Rounds) -> Values:
-        if self.of_groups:
-            return self.of_groups(rounds, self.within(rounds))
-        assert self.series
-        return rounds.by_group(self.series(rounds), self.within(rounds))
+Entry = Callable[[Block], Iterable[Measure]]
 
 
 def measures_of(block: Block) -> dict[str, Measure]:
     """The outcomes that are reported for a block. The first is the main one.
 
-    A kind of game may choose among those of its family, and set their order, in `measures`.
+    A study's own kind of game may choose among them, and set their order, in `measures`.
     """
     design = block.design
-    usual = {measure.name: measure for measure in _BY_FAMILY[block.game.form](block)}
+    listed = named(block.game.payoffs.measures, block)
+    usual = {name: measure for name, measure in listed.items() if measure.applies(block)}
     if unknown := set(design.measures) - set(usual):
         raise InputError(
             f"{design.game} has no measure {min(unknown)}. {nearest(min(unknown), usual)}"
         )
-    chosen = [*(usual[name] for name in design.measures or usual), *of_stages(block.game)]
+    chosen = [*(usual[name] for name in design.measures or usual), *of_talk_and_guesses(block)]
     return {measure.name: measure for measure in chosen}
 
 
-def late(measure: Measure, game: Game) -> Measure:
-    """The measure over the late rounds that are usual for this family of game."""
-    return replace(measure, end=LAST, window=_LATE_ROUNDS_BY_FAMILY[game.form])
+def named(entries: Iterable[str], block: Block) -> dict[str, Measure]:
+    """The outcomes that some entries of `TABLE` give for a block."""
+    found: dict[str, Measure] = {}
+    for measure in (measure for entry in entries for measure in TABLE[entry](block)):
+        name = measure.name
+        while name in found:  # as when a design has a stage that is named like one of our outcomes
+            name += "_2"
+        found[name] = replace(measure, name=name)
+    return found
+
+
+def declares(game: Game, entry: str) -> bool:
+    return entry in game.payoffs.measures
+
+
+def leading(measures: dict[str, Measure]) -> list[str]:
+    """The main outcome, and the next one that shows something else."""
+    main, *others = measures.values()
+    others = [each for each in others if each.may_lead and each.series != main.series]
+    # The shares of the actions add up to 1, so a second share would add little.
+    others.sort(key=lambda measure: measure.name.startswith("share_"))
+    return [main.name, *(measure.name for measure in others[:1])]
 
 
 def _actions(block: Block) -> tuple[float, float]:
-    return block.game.lowest, block.game.highest
+    return action_range(block.game)
 
 
 def _payoffs(block: Block) -> tuple[float, float]:
-    games = [block.game._replace(cost=cost, seat=seat) for cost in block.costs for seat in (1, 2)]
-    ends = [float(end) for game in games for end in payoff_range(game)]
-    return min(ends), max(ends)
-
-
-def _group_payoffs(block: Block) -> Hashable:
-    ranges = (series.joint_payoff_range(block.game._replace(cost=cost)) for cost in block.costs)
-    return frozenset((round(worst, 9), round(best, 9)) for worst, best in ranges)
+    game = block.game
+    # Seats on one side of the game are interchangeable, so one stands for all.
+    seats = (np.unique(game.structure.place_at["side"], return_index=True)[1] + 1).tolist()
+    ranges = [
+        payoff_range(game._replace(cost=cost).for_seat(seat)) or (-math.inf, math.inf)
+        for cost in block.costs
+        for seat in seats
+    ]
+    return min(low for low, _ in ranges), max(high for _, high in ranges)
 
 
 # Any game.
 
-ACTION = Measure("action", "Action", "mean action", series.action, end=FIRST, limits=_actions)
+ACTION = Measure("action", "Action", "mean action", series.action, end=LAST, limits=_actions)
 PAYOFF = Measure(
     "payoff",
     "Payoff",
@@ -129,39 +99,164 @@ PAYOFF = Measure(
     end=FIRST,
     limits=_payoffs,
     why_scales_differ="the rules allow different payoffs",
-    is_behaviour=False,
+    may_lead=False,  # the rules can change earnings even if nobody behaves differently
 )
 EFFICIENCY = Measure(
     "efficiency",
     "Efficiency",
     "efficiency",
-    series.efficiency,
-    depends_on=_group_payoffs,
+    efficiency.of_groups,
+    depends_on=efficiency.scale,
     why_scales_differ="0 and 1 stand for different payoffs",
-    is_behaviour=False,
+    may_lead=False,
 )
 
 
-def of_stages(game: Game) -> Iterator[Measure]:
-    """The measures of messages and beliefs."""
-    if game.messages in (INTENT, LEADER):
+def of_talk_and_guesses(block: Block) -> Iterator[Measure]:
+    """The outcomes that the settings `messages` and `beliefs` add to any game."""
+    if block.design.messages in ("intent", "leader"):
         kept = "share of messages that the sender then followed"
         yield Measure("truthfulness", "Truthful messages", kept, series.truthfulness, end=LAST)
-        if game.form == ORDER_STATISTIC:
+        if declares(block.game, "late_effort"):
             announced = "mean effort announced"
-            yield Measure(
-                "message", "Message", announced, series.message, end=LAST, limits=_actions
-            )
-    if game.beliefs:
+            yield Measure(MESSAGE, "Message", announced, series.message, end=LAST, limits=_actions)
+    if block.game.beliefs:
         right = "share of beliefs that were right"
         yield Measure("belief_accuracy", "Right beliefs", right, series.belief_accuracy, end=LAST)
+
+
+def _answers(block: Block) -> Iterator[Measure]:
+    """The action first, and then the other stages. The shares lead if answers have no order."""
+    game = block.game
+    asked = questions(game, by_role=False)
+    for name in dict.fromkeys([ACTION_STAGE, *(each.name for each in asked)]):
+        lists = [each for each in asked if each.name == name]
+        means = list(_means(lists[0], game))
+        shares = [replace(each, may_lead=False) for each in _shares(block, name, late_only=False)]
+        yield from [*means, *shares] if _mean_says_most(lists[0].actions) else [*shares, *means]
+
+
+def _mean_says_most(actions: Actions) -> bool:
+    """Of two labelled answers a share says more, but the mean of 0 and 1 is a share already."""
+    return actions.ordered and (len(actions.labels) != 2 or actions.values == (0, 1))
+
+
+def _means(question: Question, game: Game) -> Iterator[Measure]:
+    name, title, actions = question.name, question.title, question.actions
+    is_plain = title == title.capitalize() and " " not in title
+    noun = title.lower() if is_plain else f"of “{title}”"
+    label, meaning = f"Mean {noun}", f"mean {noun}"
+    if actions.labels and len(actions.labels) <= MOST_ROLES:
+        numbers = ", ".join(f"{word} = {value:g}" for value, word in question.labels.items())
+        meaning += f", with {numbers}"
+    whole = Measure(
+        name,
+        label,
+        meaning,
+        series.mean_of(name),
+        end=LAST,
+        limits=lambda block: action_range(block.game, name),
+        depends_on=partial(_labels, name),
+        why_scales_differ="the possible answers differ",
+        may_lead=_mean_says_most(actions),
+    )
+    yield whole
+    if name == ACTION_STAGE:
+        yield late(_renamed(whole, "late_action", f"Late {whole.noun}"), game)
+        opening = _renamed(whole, "first_action", f"Opening {whole.noun}")
+        yield replace(opening, end=FIRST, window=1)
+    by_role = [each for each in questions(game) if each.name == name and each.actions.ordered]
+    for each in by_role if 1 < len(by_role) <= MOST_ROLES else ():
+        yield _of_role(whole, each.role, series.mean_of(name, each.seats))
+
+
+def _shares(block: Block, name: str = ACTION_STAGE, late_only: bool = True) -> Iterator[Measure]:
+    """The share of each answer that has a label. If seats have different lists, of each list."""
+    lists = [each for each in questions(block.game, by_role=False) if each.name == name]
+    for question in lists:
+        actions, prefix = question.actions, "" if name == ACTION_STAGE else f"{name}_"
+        if not actions.labels or (actions.ordered and len(actions.labels) > MOST_SHARES):
+            continue
+        suffix = "" if question is lists[0] else f"_{_plain(question.role)}"
+        whose = "" if name == ACTION_STAGE else f" in “{question.title}”"
+        whose += f" for {question.role}" if question.role else ""
+        for place, (value, word) in enumerate(question.labels.items(), 1):
+            measure = Measure(
+                f"{prefix}share_{place}{suffix}",
+                f"Share of {word}{whose}",
+                f"share of {word}{whose}",
+                series.share(name, value, question.seats if question.role else ()),
+                end=LAST,
+                depends_on=partial(_labels, name),
+                why_scales_differ="the games have different actions",
+            )
+            yield late(measure, block.game) if late_only else measure
+
+
+def _labels(name: str, block: Block) -> Hashable:
+    stages = block.game.structure.stages
+    return tuple(dict.fromkeys(stage.actions.labels for stage in stages if stage.name == name))
+
+
+def _earnings(block: Block) -> Iterator[Measure]:
+    yield replace(PAYOFF, may_lead=True)
+    by_role = roles(block.game)
+    for role, seats in by_role.items() if len(by_role) <= MOST_ROLES else ():
+        yield _of_role(PAYOFF, role, series.mean_of("payoff", seats))
+
+
+def _seat_payoffs(block: Block) -> Iterator[Measure]:
+    for seat in range(1, block.game.players + 1):
+        of_seat = _of_role(PAYOFF, f"Seat {seat}", series.mean_of("payoff", (seat,)))
+        yield late(of_seat, block.game)
+
+
+def _of_role(measure: Measure, role: str, values: series.Series) -> Measure:
+    own = _renamed(measure, f"{measure.name}_{_plain(role)}", f"{measure.label} of {role}")
+    return replace(own, series=values, may_lead=False)
+
+
+def _renamed(measure: Measure, name: str, label: str) -> Measure:
+    """A meaning that is the same as the label is left out of the report's sentences."""
+    return replace(measure, name=name, label=label, meaning=label[0].lower() + label[1:])
+
+
+def _plain(role: str) -> str:
+    return re.sub(r"\W+", "_", role.lower())
+
+
+def _efficiency(block: Block) -> Iterator[Measure]:
+    if efficiency.is_known(block.game):
+        yield late(EFFICIENCY, block.game)
+
+
+def _same_action(block: Block) -> Iterator[Measure]:
+    lists = [each for each in questions(block.game, by_role=False) if each.name == ACTION_STAGE]
+    if len(lists) == 1 and len(lists[0].seats) > 1:
+        meaning = "share of rounds in which all who chose took the same action"
+        measure = Measure("same_action", "Same action", meaning, series.unanimity, may_lead=False)
+        yield late(measure, block.game)
+
+
+def _coordination(meaning: str, values: series.Series) -> Measure:
+    return Measure("coordination", "Coordination", meaning, values, end=LAST)
 
 
 # Games of effort.
 
 _late_effort = partial(Measure, end=LAST, window=LATE_ROUNDS, limits=_actions)
 LATE_EFFORT = _late_effort("late_effort", "Late effort", "mean effort", series.action)
+FIRST_EFFORT = replace(
+    LATE_EFFORT, name="first_effort", label="Opening effort", end=FIRST, window=1
+)
 LATE_MINIMUM = _late_effort("late_minimum", "Late minimum", "group minimum", series.minimum)
+WASTED_EFFORT = _late_effort(
+    "wasted_effort",
+    "Wasted effort",
+    "effort above the minimum",
+    series.wasted_effort,
+    limits=lambda block: (0.0, block.game.highest - block.game.lowest),
+)
 CONVERGENCE = Measure(
     "convergence",
     "Convergence",
@@ -178,99 +273,73 @@ AGREEMENT = Measure(
     depends_on=lambda block: block.game.players,
     why_scales_differ="“all but one” is a different share of the group",
 )
+UNANIMITY = _coordination("share of rounds in which all chose the same effort", series.unanimity)
 
 
-def _of_efforts(block: Block) -> Iterator[Measure]:
-    game = block.game
-    yield LATE_EFFORT
-    yield replace(LATE_EFFORT, name="first_effort", label="Opening effort", end=FIRST, window=1)
-    if game.statistic != MINIMUM:
+def _late_statistic(block: Block) -> Iterator[Measure]:
+    if (name := block.game.payoffs.statistic_name) != "minimum":
         yield _late_effort(
             "late_statistic",
-            f"Late {game.statistic_name}",
-            f"group {game.statistic_name}",
+            f"Late {name}",
+            f"group {name}",
             series.statistic,
-            depends_on=lambda block: block.game.statistic,
+            depends_on=lambda block: block.game.payoffs.statistic_name,
             why_scales_differ="the statistic or the range of efforts differs",
         )
-    yield LATE_MINIMUM
-    yield PAYOFF
-    yield late(EFFICIENCY, game)
-    if game.statistic == MINIMUM:
-        yield _late_effort(
-            "wasted_effort",
-            "Wasted effort",
-            "effort above the minimum",
-            series.wasted_effort,
-            limits=lambda block: (0.0, block.game.highest - block.game.lowest),
-        )
-    yield CONVERGENCE
-    yield AGREEMENT
-    yield coordination(game)
+
+
+def _wasted_effort(block: Block) -> Iterator[Measure]:
+    if block.game.payoffs.statistic_name == "minimum":
+        yield WASTED_EFFORT
 
 
 # Games of two players.
 
-ALTERNATION = Measure(
-    "alternation",
-    "Alternation",
-    "share of pairs that took turns",
-    of_groups=series.alternation,
-    end=LAST,
-    window=LAST_ROUNDS,
+MEETING = _coordination("share of rounds in which the pair met", series.coordination)
+EQUILIBRIUM = replace(
+    _coordination("share of rounds in a pure equilibrium", series.equilibrium),
+    depends_on=lambda block: tuple(series.pure_equilibria(block.game)),
+    why_scales_differ="the games have different equilibria",
+    applies=lambda block: bool(series.pure_equilibria(block.game)),
+)
+_of_pairs = partial(Measure, end=LAST, window=LAST_ROUNDS)
+ALTERNATION = _of_pairs(
+    "alternation", "Alternation", "share of pairs that took turns", of_groups=series.alternation
+)
+FAIRNESS = _of_pairs(
+    "fairness",
+    "Fairness",
+    "wins of the seat that won less, divided by the other's",
+    of_groups=series.fairness,
 )
 
 
-def coordination(game: Game) -> Measure:
-    meaning, values = {
-        ORDER_STATISTIC: ("share of rounds in which all chose the same effort", series.unanimity),
-        BATTLE: ("share of rounds in which the pair met", series.coordination),
-        MATRIX: ("share of rounds in a pure equilibrium", series.equilibrium),
-    }[game.form]
-    measure = Measure(
-        "coordination",
-        "Coordination",
-        meaning,
-        values,
-        depends_on=_equilibria,
-        why_scales_differ="the games have different equilibria",
-    )
-    return late(measure, game)
+def _always(measure: Measure) -> Entry:
+    return lambda block: [measure]
 
 
-def _equilibria(block: Block) -> Hashable:
-    return tuple(series.pure_equilibria(block.game)) if block.game.form == MATRIX else None
+def _in_late_rounds(measure: Measure) -> Entry:
+    return lambda block: [late(measure, block.game)]
 
 
-def shares(block: Block) -> Iterator[Measure]:
-    """The share of each action of a matrix."""
-    for action, word in enumerate(block.design.labels, 1):
-        measure = Measure(
-            f"share_{action}",
-            f"Share of {word}",
-            f"share of {word}",
-            partial(series.share_of, action),
-            depends_on=lambda block: block.design.labels,
-            why_scales_differ="the games have different actions",
-        )
-        yield late(measure, block.game)
-
-
-def _of_battles(block: Block) -> Iterator[Measure]:
-    yield coordination(block.game)
-    yield late(EFFICIENCY, block.game)
-    yield ALTERNATION
-    even = "wins of the seat that won less, divided by the other's"
-    yield late(Measure("fairness", "Fairness", even, of_groups=series.fairness), block.game)
-    yield PAYOFF
-
-
-def _of_matrices(block: Block) -> Iterator[Measure]:
-    yield from shares(block)
-    if series.pure_equilibria(block.game):
-        yield coordination(block.game)
-    yield late(EFFICIENCY, block.game)
-    yield PAYOFF
-
-
-_BY_FAMILY = {ORDER_STATISTIC: _of_efforts, BATTLE: _of_battles, MATRIX: _of_matrices}
+TABLE: dict[str, Entry] = {
+    "answers": _answers,
+    "shares": _shares,
+    "payoff": _always(PAYOFF),
+    "earnings": _earnings,
+    "seat_payoffs": _seat_payoffs,
+    "efficiency": _efficiency,
+    "same_action": _same_action,
+    "late_effort": _always(LATE_EFFORT),
+    "first_effort": _always(FIRST_EFFORT),
+    "late_statistic": _late_statistic,
+    "late_minimum": _always(LATE_MINIMUM),
+    "wasted_effort": _wasted_effort,
+    "convergence": _always(CONVERGENCE),
+    "agreement": _always(AGREEMENT),
+    "unanimity": _in_late_rounds(UNANIMITY),
+    "meeting": _in_late_rounds(MEETING),
+    "alternation": _always(ALTERNATION),
+    "fairness": _always(FAIRNESS),
+    "equilibrium": _in_late_rounds(EQUILIBRIUM),
+}

@@ -81,6 +81,12 @@ class Moves:
         return self._participant <= people if 0 < people < self.design.participants else ~human
 
     @cached_property
+    def position(self) -> Ints:
+        """For each entry, when its block was played. That is its number, unless order is drawn."""
+        drawn = self.column("position", self._first_rows)
+        return np.where(np.isnan(drawn), self.block, drawn).astype(np.int64)
+
+    @cached_property
     def unit(self) -> Ints:
         """For each entry, the number of its independent unit."""
         if self._units is not None:
@@ -108,9 +114,9 @@ class Moves:
 
         session, block = self.session.repeat(self.sizes), self.block.repeat(self.sizes)
         member = pd.factorize(combined(session, formed_in[block - 1], self._participant))[0]
-        excluded_from = np.full(member.max() + 1, len(blocks) + 1)
-        np.minimum.at(excluded_from, member[excludes], block[excludes])
-        excluded = np.where(redrawn.repeat(self.sizes), excludes, excluded_from[member] <= block)
+        when, excluded_from = self.position.repeat(self.sizes), np.full(member.max() + 1, np.inf)
+        np.minimum.at(excluded_from, member[excludes], when[excludes])
+        excluded = np.where(redrawn.repeat(self.sizes), excludes, excluded_from[member] <= when)
         any_seat = np.logical_or.reduceat
         return any_seat(self.counts, self.starts) & ~any_seat(excluded, self.starts)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
-from coordlab.analysis.measures import Measure
+from coordlab.analysis.measure import Measure
 from coordlab.analysis.rounds import Rounds, Values, pooled
 from coordlab.analysis.series import SeatMean, Series
 from coordlab.analysis.units import combined

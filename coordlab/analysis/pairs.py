@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from agents.games import BATTLE
-from coordlab.analysis import series
+from coordlab.analysis import efficiency, series
 from coordlab.analysis.measures import LAST_ROUNDS
 from coordlab.analysis.moves import Mask
 from coordlab.analysis.rounds import Rounds
@@ -18,7 +17,7 @@ _SEATS = (1, 2)
 def pair_rounds(decisions: Decisions) -> pd.DataFrame:
     """One row for each pair and round. `winner` is the seat at whose favourite they met, or 0."""
     tables = []
-    for rounds in rounds_of(decisions, BATTLE, everyone=True):
+    for rounds in _rounds(decisions):
         own: dict[str, object] = {}
         for seat in _SEATS:
             own |= {f"{name}_{seat}": rounds.seat(seat, name) for name in ("action", "payoff")}
@@ -31,7 +30,7 @@ def pair_rounds(decisions: Decisions) -> pd.DataFrame:
             **own,
             kind=_kinds(rounds),
             winner=series.winner(rounds),
-            efficiency=series.efficiency(rounds).mean,
+            efficiency=efficiency.of_groups(rounds).mean,
         )
         tables.append(table)
     return in_order(tables, "round")
@@ -42,7 +41,7 @@ def classify_pairs(decisions: Decisions, last: int = LAST_ROUNDS) -> pd.DataFram
 
     Pairs that did not play all of those rounds together are left out.
     """
-    return in_order([_classed(each, last) for each in rounds_of(decisions, BATTLE, everyone=True)])
+    return in_order([_classed(each, last) for each in _rounds(decisions)])
 
 
 def pair_patterns(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -82,11 +81,18 @@ def coordination_by_round(decisions: Decisions) -> pd.DataFrame:
     return met.agg(pairs="size", coordination="mean").reset_index()
 
 
+def _rounds(decisions: Decisions) -> list[Rounds]:
+    return rounds_of(decisions, "meeting", "battle_of_sexes", everyone=True)
+
+
 def _classed(rounds: Rounds, last: int) -> pd.DataFrame:
     window, ends = rounds.last(last), rounds.largest_by_group(np.arange(len(rounds)))
     pairs, kind = series.pattern_of_pairs(rounds, window), _kinds(rounds)[ends]
-    means = {f"payoff_{seat}": series.payoff_of_seat(seat, rounds) for seat in _SEATS}
-    means |= {"coordination": series.coordination(rounds), "efficiency": series.efficiency(rounds)}
+    means = {f"payoff_{seat}": series.mean_of("payoff", (seat,))(rounds) for seat in _SEATS}
+    means |= {
+        "coordination": series.coordination(rounds),
+        "efficiency": efficiency.of_groups(rounds),
+    }
     names = (pd.Series(rounds.cells("agent", ends, seat), dtype=object) for seat in _SEATS)
     both = zip(*(name.fillna("") for name in names), strict=True)
     learners = pd.Series([" v ".join(sorted(set(two) - {""})) for two in both], dtype=str)

@@ -11,7 +11,7 @@ from pandas.api.extensions import ExtensionArray
 
 from agents.kernels import Floats, Ints
 from coordlab.analysis.moves import Mask, Moves
-from coordlab.analysis.rules import is_redrawn
+from coordlab.analysis.rules import has_costs, is_redrawn
 from coordlab.analysis.units import combined
 from coordlab.design import Block
 
@@ -68,6 +68,11 @@ class Rounds:
             self._columns[name] = self.moves.column(name, self.table_rows)
         return self._columns[name]
 
+    def of_seats(self, seats: Sequence[int], name: str) -> Floats:
+        """By row: a column that is NaN outside some seats. No seats stand for all."""
+        values = self.column(name)
+        return np.where(np.isin(self.column("seat"), seats), values, np.nan) if seats else values
+
     def seat(self, number: int, name: str = "action") -> Floats:
         """By entry: one seat's value in a column."""
         return self.column(name)[self.starts + np.minimum(number, self.sizes) - 1]
@@ -102,7 +107,14 @@ class Rounds:
     @cached_property
     def cost(self) -> Floats:
         """By entry. It is 0 in a game that has no cost."""
+        if not has_costs(self.blocks[0]):
+            return np.zeros(len(self))
         return np.nan_to_num(self.moves.column("cost", self.table_rows[self.starts]))
+
+    @cached_property
+    def position(self) -> Ints:
+        """By entry: when its block was played, from 1."""
+        return self.moves.position[self._entries]
 
     # From rows to entries.
 
@@ -120,6 +132,10 @@ class Rounds:
         """What a group makes together, for the groups that count. NaN is left out."""
         known = self.has_joint_outcome & ~np.isnan(by_entry)
         return Values(np.where(known, by_entry, 0.0), known.astype(float))
+
+    def nothing(self) -> Values:
+        """No value in any entry, for an outcome that these rounds do not have."""
+        return Values(np.zeros(len(self)), np.zeros(len(self)))
 
     # Windows.
 

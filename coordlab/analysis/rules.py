@@ -4,30 +4,58 @@
 and never look at `design.blocks` itself.
 """
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.games import SHOW_ALL
 from agents.kernels import Ints
 from coordlab.design import BLOCK_KEYS, Block, Design
 
 Settings = dict[str, Hashable]
 
 
+def typed_settings(design: Design) -> Settings:
+    """The settings that a block may change. A table, such as `parameters`, is taken apart."""
+    settings: Settings = {}
+    for key in (*BLOCK_KEYS, *design.payoff_keys):
+        value = getattr(design, key)
+        is_table = isinstance(value, Mapping) and key not in ("actions", "feedback")
+        settings |= {f"{key}.{name}": value[name] for name in value} if is_table else {key: value}
+    return settings
+
+
 def block_settings(block: Block) -> Settings:
     """The settings that a block may change, with one spelling for values that mean the same."""
     design, game = block.design, block.game
-    settings: Settings = {key: getattr(design, key) for key in (*BLOCK_KEYS, *design.payoff_keys)}
+    settings = typed_settings(design)
+    shows_all = game.structure.feedback == game.structure.definition.feedbacks.get("all")
     usual_spelling: Settings = {
         # In a matrix or a battle of the sexes, any feedback but "none" shows the partner's move.
-        "feedback": "all" if game.feedback == SHOW_ALL else design.feedback,
+        "feedback": "all" if shows_all and isinstance(design.feedback, str) else design.feedback,
         "costs": tuple(sorted(block.costs)),
-        "actions": design.labels,
-        "payoffs_2": () if game.symmetric else settings.get("payoffs_2"),
+        "actions": settings.get("actions") or game.labels,
+        "payoffs_2": () if game.payoffs.symmetric else settings.get("payoffs_2"),
     }
     return {key: usual_spelling.get(key, value) for key, value in settings.items()}
+
+
+def alike_blocks(design: Design) -> list[list[Block]]:
+    """The design's blocks, in sets that have the same rules. Practice stands apart."""
+    alike: dict[Hashable, list[Block]] = defaultdict(list)
+    for block in design.each_block:
+        alike[block.paid, *block_settings(block).items()].append(block)
+    return list(alike.values())
+
+
+def has_costs(block: Block) -> bool:
+    """Whether costs of effort are dealt over the groups."""
+    return "cost" in block.game.payoffs.columns
+
+
+def has_random_order(design: Design) -> bool:
+    return any(block.shuffled for block in design.each_block)
 
 
 def paid_blocks(design: Design) -> tuple[Block, ...]:

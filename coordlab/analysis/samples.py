@@ -8,11 +8,12 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from agents.kernels import Ints
+from coordlab.analysis.measures import declares
 from coordlab.analysis.moves import Mask, Moves
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.scope import Scope
 from coordlab.analysis.units import combined, unit_column, unit_of_rows
-from coordlab.design import APPS, Design
+from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import from_signature, unrecorded_settings
 from coordlab.play.columns import HUMAN
@@ -60,18 +61,18 @@ def units_in(decisions: pd.DataFrame) -> Ints:
     return unit_of_rows(decisions, labels)
 
 
-def rounds_of(decisions: Decisions, family: int, everyone: bool = False) -> list[Rounds]:
-    """The measured rounds of each design in one family of game.
+def rounds_of(
+    decisions: Decisions, measure: str, example: str, everyone: bool = False
+) -> list[Rounds]:
+    """The measured rounds of each design whose game has a measure, as the `example` preset has.
 
     People's moves count if there are any. With `everyone`, all moves count.
     """
     if isinstance(decisions, list):
         return decisions
-    ours = [sample for sample in samples_in(decisions) if sample.design.form == family]
+    ours = [sample for sample in samples_in(decisions) if declares(sample.design.rules, measure)]
     if not ours:
-        raise InputError(
-            f"This analysis is for {APPS[family]}, and the table has no such decisions."
-        )
+        raise InputError(f"This analysis is for {example}, and the table has no such decisions.")
     each_once(decisions[np.any([sample.rows for sample in ours], axis=0)])
     human, units = (decisions["source"] == HUMAN).to_numpy(bool), units_in(decisions)
     if not everyone:

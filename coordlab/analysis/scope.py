@@ -9,13 +9,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from coordlab.analysis.measures import FIRST, Measure, measures_of
+from coordlab.analysis.measure import FIRST, Measure
+from coordlab.analysis.measures import measures_of
 from coordlab.analysis.moves import AgentsAllowed, Moves
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.rules import paid_blocks, repeats_one_game, seats_agents_with_everyone
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
 
+_MOST_ALTERNATIVES = 2
 _OWN_MOVES = "Moves that an agent made, in its own seat or for an absent person, enter no outcome."
 _JOINT_OUTCOMES = (
     "An outcome that a group makes together, such as its minimum, efficiency or coordination, "
@@ -78,10 +80,13 @@ class Scope:
     def when(self, measure: Measure) -> str:
         """The blocks and rounds of an outcome in words, such as "block 3, round 1"."""
         measured = [self.blocks(design) for design in self.designs]
-        rounds = _either(rounds_in_words(measure, blocks[0]) for blocks in measured)
+        spans = (rounds_in_words(measure, blocks[0]) for blocks in measured)
+        rounds = _either(spans, _window_in_words(measure))
         if all(len(design.each_block) == 1 for design in self.designs):
             return rounds
-        return f"{_either(map(blocks_in_words, measured))}, {rounds}"
+        return (
+            f"{_either(map(blocks_in_words, measured), 'the blocks of each treatment')}, {rounds}"
+        )
 
     def scale_note(self, name: str) -> str:
         """A warning if the outcome does not have the same scale in all arms, or else nothing."""
@@ -106,9 +111,7 @@ def rounds_in_words(measure: Measure, block: Block) -> str:
     length, window = block.game.rounds, measure.window
     if block.most_rounds > length and not (window and window <= length and measure.end == FIRST):
         # The block stops at random, so its rounds have no fixed numbers.
-        if window is None:
-            return "all rounds"
-        return f"the {measure.end} " + ("round" if window == 1 else f"{window} rounds")
+        return _window_in_words(measure)
     window = min(window or length, length)
     first = 1 if measure.end == FIRST else length - window + 1
     return span("round", first, first + window - 1)
@@ -125,5 +128,12 @@ def span(noun: str, first: int, last: int) -> str:
     return f"{noun} {first}" if first == last else f"{noun}s {first}–{last}"
 
 
-def _either(texts: Iterable[str]) -> str:
-    return " or ".join(dict.fromkeys(texts))
+def _window_in_words(measure: Measure) -> str:
+    if measure.window is None:
+        return "all rounds"
+    return f"the {measure.end} " + ("round" if measure.window == 1 else f"{measure.window} rounds")
+
+
+def _either(texts: Iterable[str], if_many: str) -> str:
+    distinct = dict.fromkeys(texts)
+    return " or ".join(distinct) if len(distinct) <= _MOST_ALTERNATIVES else if_many

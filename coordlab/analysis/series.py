@@ -6,19 +6,20 @@ convergence, need a group's whole course and give one value for each group.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from agents import games
-from agents.games import Game, favourite, tie_margin
+from agents.forms.battles import favourite
+from agents.games import Game
 from agents.kernels import TIE, Floats, Ints
-from agents.rounds import BELIEF_TOLERANCE
+from agents.payoffs import tie_margin
+from agents.recorded import settle_rounds
 from coordlab.analysis.moves import Mask
 from coordlab.analysis.rounds import Rounds, Values
-from coordlab.analysis.units import combined
+from coordlab.analysis.seats import Seats
 
 Series = Callable[[Rounds], Values]
 
@@ -46,38 +47,36 @@ class SeatMean:
         return rounds.own(self.of_seats(rounds))
 
 
-def mean_of(column: str) -> SeatMean:
-    return SeatMean(lambda rounds: rounds.column(column))
+@cache  # so that measures of one column over different rounds are seen to share their series
+def mean_of(column: str, seats: Seats = ()) -> SeatMean:
+    """The mean of a column over some seats, or by default over all. Empty cells are left out."""
+    return SeatMean(lambda rounds: rounds.of_seats(seats, column))
+
+
+def share(column: str, chosen: float, seats: Seats = ()) -> SeatMean:
+    """The share of the answers in a column that are `chosen`."""
+
+    def is_chosen(rounds: Rounds) -> Floats:
+        answers = rounds.of_seats(seats, column)
+        return np.where(np.isnan(answers), np.nan, np.isclose(answers, chosen, rtol=TIE, atol=0))
+
+    return SeatMean(is_chosen)
 
 
 action, payoff, message = mean_of("action"), mean_of("payoff"), mean_of("message")
 
 
-def payoff_of_seat(seat: int, rounds: Rounds) -> Values:
-    return rounds.own(np.where(rounds.column("seat") == seat, rounds.column("payoff"), np.nan))
-
-
 def share_of(chosen: int, rounds: Rounds, seat: int = 0) -> Values:
     """The share of moves that are the action `chosen`, for one seat or by default for all."""
-    picked = rounds.column("action") == chosen
-    return rounds.own(np.where(rounds.column("seat") == seat, picked, np.nan) if seat else picked)
+    return share("action", chosen, (seat,) if seat else ())(rounds)
 
 
 def unanimity(rounds: Rounds) -> Values:
-    """Whether all members of the group chose the same action."""
-    highest, lowest = (rounds.over_seats(f, rounds.column("action")) for f in (np.fmax, np.fmin))
-    return rounds.joint(highest - lowest <= _leeway(rounds.game))
-
-
-def efficiency(rounds: Rounds) -> Values:
-    """The group's mean payoff, from 0 at the worst that it could be to 1 at the best."""
-    key = combined(pd.factorize(rounds.cost)[0], rounds.sizes)
-    _, entries, codes = np.unique(key, return_index=True, return_inverse=True)
-    kinds = zip(rounds.cost[entries].tolist(), rounds.sizes[entries].tolist(), strict=True)
-    ranges = [joint_payoff_range(rounds.game._replace(cost=c, players=n)) for c, n in kinds]
-    worst, best = np.array(ranges)[codes].T
-    earned = rounds.over_seats(np.add, rounds.column("payoff")) / rounds.sizes
-    return rounds.joint((earned - worst) / np.where(best > worst, best - worst, np.nan))
+    """Whether all who took an action took the same one. At least two must have taken one."""
+    actions = rounds.column("action")
+    highest, lowest = (rounds.over_seats(end, actions) for end in (np.fmax, np.fmin))
+    several = rounds.over_seats(np.add, np.isfinite(actions).astype(float)) > 1
+    return rounds.joint(np.where(several, highest - lowest <= _leeway(rounds.game), np.nan))
 
 
 def truthfulness(rounds: Rounds) -> Values:
@@ -88,60 +87,35 @@ def truthfulness(rounds: Rounds) -> Values:
 
 def belief_accuracy(rounds: Rounds) -> Values:
     """The share of guesses that were right, whether or not a right guess earns a prize."""
-    game, beliefs = rounds.game, rounds.column("belief")
-    low, high = _statistic_of_others(rounds)
-    leeway = 0.0 if game.levels else (BELIEF_TOLERANCE + TIE) * (game.highest - game.lowest)
-    right = (low - leeway <= beliefs) & (beliefs <= high + leeway)
-    return rounds.own(np.where(np.isnan(beliefs), np.nan, right))
+    guessed, prizes = ~np.isnan(rounds.column("belief")), rounds.column("belief_payoff")
+    if not rounds.game.belief_prize or np.isnan(prizes[guessed]).any():
+        prizes = _prizes_of_one_point(rounds)
+    return rounds.own(np.where(guessed, prizes > 0, np.nan))
 
 
-def _statistic_of_others(rounds: Rounds) -> tuple[Floats, Floats]:
-    """By row: `agents.games.decisive` of the other seats' actions, for all rows at once."""
-    actions = rounds.column("action")
-    starts, others = rounds.starts.repeat(rounds.sizes), rounds.sizes.repeat(rounds.sizes) - 1
-    order = np.lexsort((actions, starts))
-    own_rank = np.argsort(order) - starts
-    ranks = {
-        games.MINIMUM: (0, 0),
-        games.MEDIAN: ((others - 1) // 2, others // 2),
-        games.MAXIMUM: (others - 1, others - 1),
-    }[rounds.game.statistic]
-    low, high = (actions[order][starts + rank + (rank >= own_rank)] for rank in ranks)
-    return low, high
+def _prizes_of_one_point(rounds: Rounds) -> Floats:
+    """By row: what each guess would earn if a right one earned a point."""
+    prizes = np.empty(len(rounds.table_rows))
+    for size in np.unique(rounds.sizes).tolist():
+        game = rounds.game.resized(size).with_terms(belief_prize=1.0)
+        entries = rounds.sizes == size
+        rows, names = entries.repeat(rounds.sizes), game.structure.columns
+        table = np.array([rounds.column(name)[rows] for name in names])
+        settle_rounds(game, table, rounds.round[entries], rounds.cost[entries])
+        prizes[rows] = table[names.index("belief_payoff")]
+    return prizes
 
 
 def _leeway(game: Game) -> float:
     return 0.0 if game.levels else (CLOSE + TIE) * (game.highest - game.lowest)
 
 
-@lru_cache(maxsize=1024)
-def joint_payoff_range(game: Game) -> tuple[float, float]:
-    """The lowest and highest mean payoff that a group can have."""
-    # Only a penalty can put the best actions between the ends of the range.
-    size, coarse = game.players, np.linspace(game.lowest, game.highest, 201 if game.penalty else 21)
-    actions = game.actions if 0 < game.levels <= len(coarse) else coarse.tolist()
-    if game.form != games.ORDER_STATISTIC:
-        means = [
-            (games.payoff(game, 1, one, other) + games.payoff(game, 2, other, one)) / 2
-            for one, other in product(actions, repeat=2)
-        ]
-        return min(means), max(means)
-    # One seat sets the statistic. Given that, each other seat's payoff depends on its own action.
-    below = {games.MINIMUM: 0, games.MEDIAN: size // 2, games.MAXIMUM: size - 1}[game.statistic]
-    means = []
-    for (place, level), end in product(enumerate(actions), (min, max)):
-        earned = [games.payoff(game, 1, own, level) for own in actions]
-        others = below * end(earned[: place + 1]) + (size - 1 - below) * end(earned[place:])
-        means.append((earned[place] + others) / size)
-    return min(means), max(means)
-
-
-# Order statistics.
+# Games of effort.
 
 
 def paying(game: Game) -> str:
     """The column of the decisions table that holds the statistic on which payoffs depend."""
-    return "minimum" if game.statistic == games.MINIMUM else "statistic"
+    return "statistic" if "statistic" in game.payoffs.columns else "minimum"
 
 
 def minimum(rounds: Rounds) -> Values:
@@ -272,22 +246,25 @@ def _of_whole_pairs(rounds: Rounds, pairs: pd.DataFrame, values: pd.Series) -> V
     return Values(values.fillna(0).to_numpy(float), known.to_numpy(float))
 
 
+@lru_cache(maxsize=256)
 def pure_equilibria(game: Game) -> list[tuple[int, int]]:
     """The actions of seats 1 and 2 in each cell where neither gains by changing alone."""
+    first, second = game.for_seat(1), game.for_seat(2)
 
-    def is_best(seat: int, own: int, other: int) -> bool:
-        best = max(games.payoff(game, seat, each, other) for each in game.actions)
-        return games.payoff(game, seat, own, other) >= best - tie_margin(game)
+    def is_best(seat: Game, own: float, other: float) -> bool:
+        best = max(seat.payoff(each, [other]) for each in seat.actions)
+        return seat.payoff(own, [other]) >= best - tie_margin(game)
 
-    pairs = product(game.actions, repeat=2)
     return [
-        (one, other) for one, other in pairs if is_best(1, one, other) and is_best(2, other, one)
+        (int(one), int(other))
+        for one, other in product(first.actions, second.actions)
+        if is_best(first, one, other) and is_best(second, other, one)
     ]
 
 
 def equilibrium(rounds: Rounds) -> Values:
     """Whether the pair played a pure equilibrium."""
-    stable = np.zeros((rounds.game.levels + 1,) * 2, bool)
+    stable = np.zeros([rounds.game.for_seat(seat).levels + 1 for seat in (1, 2)], bool)
     for cell in pure_equilibria(rounds.game):
         stable[cell] = True
     return rounds.joint(stable[rounds.seat(1).astype(int), rounds.seat(2).astype(int)])

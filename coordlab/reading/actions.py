@@ -1,15 +1,18 @@
 """Turns a file's words for actions into our numbers, by the design's labels or by --recode."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from agents.definitions import ACTION, Actions
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.reading.cells import refuse
+from coordlab.play.columns import MEANINGS
+from coordlab.reading.cells import header_name, refuse
 from coordlab.reading.numbers import is_number, numbers
 from coordlab.reading.payoffs import allows
 from coordlab.reading.stata import LABELS
@@ -47,37 +50,39 @@ class ActionReader:
     def is_blank(self, cells: pd.Series) -> pd.Series:
         """A word such as "None" is no blank if it names an action."""
         arms = self.stated.arms.values() if self.stated else ()
-        labels = {
-            _key(word) for arm in arms for own in arm.each_block for word in own.design.labels
-        }
+        stages = (s for arm in arms for own in arm.each_block for s in own.game.structure.stages)
+        labels = {_key(word) for stage in stages for word in stage.actions.labels}
         return cells.str.lower().isin(set(BLANKS) - labels - self.recode.keys())
 
-    def read(self, cells: pd.DataFrame, column: str) -> pd.Series:
-        """Only `action` must be given in every row."""
+    def read(self, cells: pd.DataFrame, column: str, blank_ok: bool = True) -> pd.Series:
         values = np.full(len(cells), np.nan)
         for rows in _rows_by(cells, "design", "treatment"):
             arm = cells.iloc[rows]
             design = self.design_of(arm)
-            labels_change = design and len({own.design.labels for own in design.each_block}) > 1
-            for some in _rows_by(arm, "block") if labels_change else [np.arange(len(arm))]:
+            labels_differ = len({each.labels for each in _lists(design, column)}) > 1
+            for some in _rows_by(arm, "block", "seat") if labels_differ else [np.arange(len(arm))]:
                 values[rows[some]] = self._by_word(arm.iloc[some], column, design)
         plain = np.isnan(values)
-        values[plain] = numbers(cells[plain], column, blank_ok=column != "action")
+        values[plain] = numbers(cells[plain], column, blank_ok)
         return pd.Series(values, cells.index)
 
     def _by_word(self, cells: pd.DataFrame, column: str, design: Design | None) -> pd.Series:
         """The action for each cell that is recoded or is a word. The other cells are left empty."""
-        labels = _labels(design, cells["block"].iloc[0] if "block" in cells else "")
+        place = (cells[key].iloc[0] if key in cells else "" for key in ("block", "seat"))
+        labels = _labels(_lists(design, column, *place))
         written = self._values_or_stata_labels(cells, column, labels)
         keys = {text: _key(text) for text in written.unique()}
         found = set(keys.values()) - (set(BLANKS) - labels.keys() - self.recode.keys())
         numeric = {key for key in found if is_number(key)}
-        if "design" in cells and design and found == numeric and _are_actions(found, design):
+        if "design" in cells and design and found == numeric and _are_in(found, design, column):
             return pd.Series(np.nan, cells.index)  # our own table, whatever other files may need
-        recoded = {key: _action(self.recode[key], labels) for key in found & self.recode.keys()}
+        # A number such as 0 is recoded only in columns that have the action's own values.
+        is_like_action = column in MEANINGS or _lists(design, column) == _lists(design, ACTION)
+        recodable = (found if is_like_action else found - numeric) & self.recode.keys()
+        recoded = {key: _action(self.recode[key], labels) for key in recodable}
         meanings = _by_label(found - recoded.keys(), labels, cells, column) | recoded
-        if column == "action":
-            _refuse_unknown(cells, written, keys, found - numeric - meanings.keys(), labels)
+        if column == ACTION or column not in MEANINGS:
+            _refuse_unknown(cells, column, written, keys, found - numeric - meanings.keys(), labels)
             _refuse_merged(cells, recoded, numeric - meanings.keys())
         truths = {text: float(key) for text, key in keys.items() if text.lower() in TRUTH_VALUES}
         return written.map(truths | {t: meanings[k] for t, k in keys.items() if k in meanings})
@@ -118,21 +123,32 @@ def _key(text: str) -> str:
         return word
 
 
-def _labels(design: Design | None, block: str) -> Meanings:
-    """The labels of one block's actions. If the block is unknown, those that all blocks share."""
+def _lists(design: Design | None, column: str, block: str = "", seat: str = "") -> set[Actions]:
+    """The possible answers in a column: in one block and for one seat, or else in any."""
     blocks = design.each_block if design else ()
     own = [each for each in blocks if str(each.number) == _key(block)] or blocks
-    tables = [
-        {(_key(label), float(number)) for number, label in enumerate(each.design.labels, 1)}
-        for each in own
-    ]
-    return dict(sorted(set.intersection(*tables), key=lambda pair: pair[1])) if tables else {}
+    stages = [stage for each in own for stage in each.game.structure.stages]
+    named = [stage for stage in stages if header_name(stage.name) == column]
+    # A group's minimum holds actions, and so may a column of messages that the design lacks.
+    named = named or [stage for stage in stages if stage.name == ACTION]
+    asked = [stage for stage in named if not stage.who or _key(seat) in map(str, stage.who)]
+    return {stage.actions for stage in asked or named}
 
 
-def _are_actions(keys: Iterable[str], design: Design) -> bool:
+def _labels(lists: set[Actions]) -> Meanings:
+    """The labels that stand for the same number in all the lists that have them."""
+    pairs = {
+        (value, _key(label))
+        for actions in lists
+        for value, label in zip(actions.values, actions.labels, strict=False)
+    }
+    uses = Counter(label for _, label in pairs)
+    return {label: value for value, label in sorted(pairs) if uses[label] == 1}
+
+
+def _are_in(keys: Iterable[str], design: Design, column: str) -> bool:
     values = pd.to_numeric(pd.Series(list(keys), dtype=object), errors="coerce").dropna()
-    ranges = {(own.game.lowest, own.game.highest): own.game for own in design.each_block}
-    return bool(np.any([allows(game, values) for game in ranges.values()], axis=0).all())
+    return bool(np.any([allows(each, values) for each in _lists(design, column)], axis=0).all())
 
 
 def _action(ours: str, labels: Mapping[str, float]) -> float:
@@ -165,6 +181,7 @@ def _by_label(found: set[str], labels: Meanings, cells: pd.DataFrame, column: st
 
 def _refuse_unknown(
     cells: pd.DataFrame,
+    column: str,
     written: pd.Series,
     keys: dict[str, str],
     unknown: set[str],
@@ -179,7 +196,7 @@ def _refuse_unknown(
     refuse(
         cells,
         cells.index[first],
-        f"action is {written.iloc[first][:40]!r}, where a number{known} should be. If it stands "
+        f"{column} is {written.iloc[first][:40]!r}, where a number{known} should be. If it stands "
         f"for an action, say for which: {options}.",
     )
 

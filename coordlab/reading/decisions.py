@@ -13,6 +13,7 @@ from coordlab.errors import InputError
 from coordlab.loading.designs import from_signature, load_design
 from coordlab.play.columns import MEANINGS, columns_for
 from coordlab.reading.actions import recoding
+from coordlab.reading.game_columns import GameColumns, held_as
 from coordlab.reading.layouts import Layout
 from coordlab.reading.missing import missing_rounds, notes_on_missing
 from coordlab.reading.moves import set_aside
@@ -22,7 +23,8 @@ from coordlab.reading.sessions import identify, session_names
 
 REPEATED = "Repeated: another file has the same moves"
 _LEFT_OUT = ["file", "reason", "session", "rows"]
-_WORD_COLUMNS = ["session", "agent", "design", "rules", "treatment", "fallback_for"]
+_IF_NOT_BLANK = ("treatment", "fallback_for", "person_answered", "words")
+_WORD_COLUMNS = ["session", "agent", "design", "rules", "role", *_IF_NOT_BLANK]
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ def read_decisions(
         raise InputError("Give at least one file of decisions.")
     settings = dict(settings or {})
     stated = None if design is None else load_design(design, **settings)
-    layout = Layout(column_map(columns or {}), bool(stated or columns or recode), part, app)
+    game = GameColumns.of([stated] if stated else [])
+    described = bool(stated or columns or recode)
+    layout = Layout(column_map(columns or {}, game.names), described, part, app, game)
     options = Options(layout, stated, settings, recoding((recode or {}).items()))
     files = [DecisionsFile(name, options) for name in names]
     moves = _each_move_once(_joined(files), files)
@@ -138,14 +142,21 @@ def _treatments(moves: pd.DataFrame, stated: Design | None) -> pd.Categorical:
 
 def _decisions(moves: pd.DataFrame) -> pd.DataFrame:
     designs = [from_signature(text) for text in moves["design"].unique()]
-    wanted = set(columns_for(*designs))
-    wanted |= {name for name in ("treatment", "fallback_for") if (moves[name] != "").any()}
-    wanted |= {"seconds"} if "seconds" in moves and moves["seconds"].notna().any() else set()
-    table = moves.assign(demo=0).reindex(columns=[name for name in MEANINGS if name in wanted])
-    whole = {"seed", "paid", "matching_group"}
-    if not any(design.continuous for design in designs):
+    listed = columns_for(*designs)
+    listed += [name for name in _IF_NOT_BLANK if (moves[name] != "").any()]
+    listed += ["seconds"] if "seconds" in moves and moves["seconds"].notna().any() else []
+    wanted = [name for name in dict.fromkeys([*MEANINGS, *listed]) if name in listed]
+    table = (
+        moves.assign(demo=0).reindex(columns=list(map(held_as, wanted))).set_axis(wanted, axis=1)
+    )
+    whole = {"seed", "paid", "matching_group", "position"}
+    games = [block.game for design in designs for block in design.each_block]
+    lists = {
+        s.actions.values for game in games for s in game.structure.stages if s.name == "action"
+    }
+    if all(values and not np.any(np.mod(values, 1)) for values in lists):
         whole |= {"action", "minimum", "statistic"}
-    for name in whole & wanted:
+    for name in whole.intersection(wanted):
         table[name] = table[name].round().astype("Int64" if table[name].hasnans else np.int64)
     order = ["session", "block", "round", "group", "seat", "design"]
     return table.sort_values(order, ignore_index=True)

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import pandas as pd
 
-from agents.games import MATRIX, ORDER_STATISTIC
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.inputs.spelling import spell
@@ -18,15 +17,25 @@ _RARELY_SET = {"statistic", "penalty"}
 _LEAST_AGREEMENT = 0.75  # the share of rows that a game must explain
 
 
+def session_sizes(moves: pd.DataFrame) -> pd.Series:
+    """For each session that has groups, their usual size."""
+    together = moves[moves["size"] > 1]
+    return together.groupby(GROUP)["size"].max().groupby("run").quantile(0.5, "higher")
+
+
+def takes_size_from_table(design: Design) -> bool:
+    """Whether nothing in the game fixes the size of its groups, as pairs and roles do."""
+    definition = design.rules.structure.definition
+    return isinstance(design.blocks, int) and not (definition.payoffs.players or definition.seats)
+
+
 def session_kinds(moves: pd.DataFrame) -> pd.Series:
     """A number for each row, shared by the sessions that show one game, group size and length.
 
     A session that has a second block played its first to the end, so its length is known. A
     session of one block may have been cut short, so it gets the length of the longest like it.
     """
-    together = moves[moves["size"] > 1]
-    sizes = together.groupby(GROUP)["size"].max().groupby("run").quantile(0.5, "higher")
-    runs = together.groupby("run")
+    sizes, runs = session_sizes(moves), moves[moves["size"] > 1].groupby("run")
     kinds = sizes.to_frame().assign(effort=runs["cost"].count() > 0 if "cost" in moves else False)
     rounds = runs["round"].max()
     longest = rounds.groupby([kinds["size"], kinds["effort"]]).transform("max")
@@ -63,19 +72,20 @@ def better_settings(moves: pd.DataFrame, design: Design) -> str:
 
 
 def _shown_sizes(moves: pd.DataFrame, game: Design, settings: Settings) -> Settings:
-    size = 2
-    if game.form == ORDER_STATISTIC:
+    size = game.group_size
+    if takes_size_from_table(game):
         seats = moves.groupby(GROUP_ROUND)["seat"].size().groupby(GROUP).max()
         size = max(2, int(str(settings.get("group_size", seats.mode().max()))))
     groups = moves.groupby(["run", "block", "round"])["group"].nunique().max()
+    redrawing = "round" if game.matching == "block" else game.matching
     rematched = moves.groupby(["run", "block", "participant"])["group"].nunique().gt(1).mean() > 0.5
     # A row that is alone in its group's round is probably mistyped, and must not set the sizes.
     together = moves[moves["size"] >= min(2, moves["size"].max())]
     shown: Settings = {
         "group_size": size,
-        "participants": size * min(int(groups), 1000 // size),
+        "participants": size * max(min(int(groups), 1000 // size), 1),
         "blocks": int(together["block"].max()),
-        "matching": "round" if rematched else "block",
+        "matching": redrawing if rematched else "block",
         "matching_group": None,  # who met whom is in the table
         "agent_seats": 0,
     }
@@ -92,7 +102,7 @@ def _shown_stages(moves: pd.DataFrame, game: Design) -> Settings:
     def holds_actions(name: str) -> bool:
         given = moves[name].dropna() if name in moves else pd.Series()
         has_stage = any(name in block.stages for block in game.each_block)
-        return len(given) > 0 and not has_stage and bool(allows(game.rules, given).all())
+        return len(given) > 0 and not has_stage and bool(allows(game.rules.question, given).all())
 
     shown: Settings = {"beliefs": True} if holds_actions("belief") else {}
     if holds_actions("message"):
@@ -107,7 +117,7 @@ def _evident_game(moves: pd.DataFrame) -> Design:
 
     def agreement(design: Design) -> float:
         game = design.rules
-        return float((allows(game, sample["action"]) & ~contradicts(sample, game)).mean())
+        return float((allows(game.question, sample["action"]) & ~contradicts(sample, game)).mean())
 
     best, share = None, 0.0
     for candidates, enough in _SEARCHES if "payoff" in moves else ():
@@ -126,13 +136,13 @@ def _evident_game(moves: pd.DataFrame) -> Design:
 
 
 def _presets(sample: pd.DataFrame) -> list[Design]:
-    """The presets whose family of game suits the table, with the likeliest first."""
+    """The presets whose game suits the table, with the likeliest first."""
     in_pairs = (sample["size"] > 2).mean() <= 0.5
     for_pairs = in_pairs and not has_costs(sample)
     # Pairs with two actions are taken to play a matrix game, unless the table has costs.
     for_efforts = not for_pairs or sample["action"].nunique() > 2
     presets = [load_design(name) for name in PRESETS]
-    presets = [d for d in presets if (for_efforts if d.form == ORDER_STATISTIC else for_pairs)]
+    presets = [d for d in presets if (for_efforts if _has_efforts(d) else for_pairs)]
     whole = (sample["action"] % 1 == 0).mean() > 0.9
     return sorted(presets, key=lambda design: design.continuous == whole)
 
@@ -142,27 +152,35 @@ def _refitted(sample: pd.DataFrame) -> Iterator[Design]:
     tried = set()
     for design in _presets(sample):
         game = design.rules
-        actions = game.form, game.lowest, game.highest, game.levels
-        if game.form != MATRIX and actions not in tried:
+        actions = design.game, game.lowest, game.highest, game.levels
+        if not _has_matrix(design) and actions not in tried:
             tried.add(actions)
             yield from _with_shown_payoffs(sample, design)
 
 
 def _with_own_actions(sample: pd.DataFrame) -> Iterator[Design]:
-    families = {design.form: design for design in reversed(_presets(sample))}
-    if ORDER_STATISTIC in families:
+    presets = _presets(sample)
+    if efforts := next(filter(_has_efforts, presets), None):
         whole = bool((sample["action"] % 1 == 0).all())
         ends = {"lowest": sample["action"].min(), "highest": sample["action"].max()}
         with suppress(InputError):
-            ranged = load_design(families[ORDER_STATISTIC], continuous=not whole, **ends)
+            ranged = load_design(efforts, continuous=not whole, **ends)
             yield from _with_shown_payoffs(sample, ranged)
-    if MATRIX in families:
-        yield from _with_shown_payoffs(sample, families[MATRIX])
+    if matrix := next(filter(_has_matrix, presets), None):
+        yield from _with_shown_payoffs(sample, matrix)
+
+
+def _has_efforts(design: Design) -> bool:
+    return "costs" in design.payoff_keys
+
+
+def _has_matrix(design: Design) -> bool:
+    return "payoffs" in design.payoff_keys
 
 
 def _with_shown_payoffs(sample: pd.DataFrame, design: Design) -> Iterator[Design]:
     size = int(sample["size"].median())
-    sizes = {"group_size": size, "participants": size} if design.form == ORDER_STATISTIC else {}
+    sizes = {"group_size": size, "participants": size} if takes_size_from_table(design) else {}
     for shown in shown_payoffs(sample, design):
         with suppress(InputError):  # the table's payoffs make no valid game
             yield load_design(design, **shown | sizes)

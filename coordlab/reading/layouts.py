@@ -3,7 +3,7 @@
 Only the columns that are named here go further, so labels and recruitment IDs stop at this point.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from coordlab.play.columns import ESSENTIAL, MEANINGS
 from coordlab.reading import otree, ztree
 from coordlab.reading.cells import read_table, refuse, require
+from coordlab.reading.game_columns import GameColumns
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
 from coordlab.reading.totals import is_total
 
@@ -20,7 +21,7 @@ _BOT_COLUMNS = ("participant._is_bot", "participant_is_bot", "_is_bot", "is_bot"
 
 _NEEDED_OF_OTHER_LABS = ("round", "group", "participant", "action")
 # In a table without a design, these names may mean anything.
-_ONLY_WITH_DESIGN = ("paid", "statistic", "belief_payoff", "matching_group", "seconds")
+_ONLY_WITH_DESIGN = ("paid", "statistic", "belief_payoff", "matching_group", "seconds", "words")
 _ADVICE = (
     "For another lab's table, state its game with --design and map its names with --column, "
     "as in --column action=effort."
@@ -35,22 +36,24 @@ class Layout:
     described: bool = False  # whether they have given a design, a column or a recoding
     ztree_treatment: int | None = None
     app: str | None = None
+    game: GameColumns = field(default_factory=GameColumns)  # of the design that they stated
 
 
-def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, int]:
-    """A row of text cells for each seat and round, and how many rows of totals were dropped."""
+def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, GameColumns, int]:
+    """A row of text cells for each seat and round, its game's columns, and the rows of totals."""
     columns = layout.columns
     known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, columns.values())}
-    table = read_table(path, (), known, layout.ztree_treatment)
+    table = read_table(path, (), {*known, *layout.game.names}, layout.ztree_treatment)
     if ztree.SESSION in table:
-        cells = _from_ztree(table, columns)
+        cells = _from_ztree(table, layout)
     elif otree.is_export(table):
-        cells = otree.from_export(table, columns, layout.app)
+        cells = otree.from_export(table, columns, layout.app, layout.game.names)
     else:
         cells = _from_long(table, layout)
+    game = GameColumns.named_in(cells, "design") if "design" in cells else layout.game
     require(cells, _NEEDED_OF_OTHER_LABS)
     totals = is_total(cells, table)
-    return cells[~totals], cells.index[totals].nunique()
+    return cells[~totals], game, cells.index[totals].nunique()
 
 
 def _from_long(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -60,6 +63,7 @@ def _from_long(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     mapped = {ours: theirs for ours, theirs in columns.items() if theirs in table or not theirs}
     usual = {ours: theirs for ours, theirs in _USUAL_NAMES.items() if ours not in table}
     own = [name for name in MEANINGS if "design" in table or name not in _ONLY_WITH_DESIGN]
+    own += (GameColumns.named_in(table, "design") if "design" in table else layout.game).names
     names = {name: name for name in own if name not in mapped.values()} | usual | mapped
     names["bot"] = next((name for name in _BOT_COLUMNS if name in table), "")
     cells = renamed(table, names)
@@ -75,8 +79,9 @@ def _from_long(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return cells
 
 
-def _from_ztree(table: pd.DataFrame, columns: ColumnMap) -> pd.DataFrame:
+def _from_ztree(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """`Profit` is often left at 0, or is in money, so a payoff is read only if it is named."""
+    columns = layout.columns
     names = _ZTREE | {"action": "action"} | columns
     require_named(table, names, columns)
     others = [name for name in table.columns if "group" in name and name != "group"]
@@ -86,6 +91,7 @@ def _from_ztree(table: pd.DataFrame, columns: ColumnMap) -> pd.DataFrame:
         )
         refuse(table, table.attrs["header_row"], f"{cause}, or confirm with --column group=Group.")
     usual = {"treatment": "treatment", "planned_rounds": ztree.PLANNED_PERIODS}
+    usual |= {name: name for name in layout.game.names}
     cells = renamed(table, usual | names)
     cells.attrs["has_practice_periods"] = True
     return cells

@@ -11,8 +11,9 @@ from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
 from coordlab.reading.actions import ActionReader
 from coordlab.reading.cells import refuse_any
+from coordlab.reading.game_columns import GameColumns, held_as
 from coordlab.reading.numbers import numbers
-from coordlab.reading.words import BLANKS, flags, is_blank, names, words
+from coordlab.reading.words import BLANKS, TRUTH_VALUES, flags, is_blank, names, words
 
 UNUSED = "Unused: oTree's spare rounds, which the design does not have"
 DEMO = "Demo session"
@@ -29,9 +30,11 @@ _NUMBERS = ("payoff", "cost", "matching_group", "paid", "belief_payoff", "second
 LeftOut = Counter[tuple[str, str]]  # rows, by reason and session
 
 
-def typed_moves(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -> pd.DataFrame:
+def typed_moves(
+    cells: pd.DataFrame, game: GameColumns, actions: ActionReader, left_out: LeftOut
+) -> pd.DataFrame:
     """The played rows. `row` is the file's row, which a wide export repeats for each round."""
-    cells = _played(cells.assign(session=words(cells, "session", "1")), actions, left_out)
+    cells = _played(cells.assign(session=words(cells, "session", "1")), game, actions, left_out)
     source = words(cells, "source", HUMAN)
     refuse_any(cells, cells["session"].isin(BLANKS), lambda row: "session is blank.")
     refuse_any(
@@ -52,7 +55,10 @@ def typed_moves(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -
             "design": names(cells, "design"),
             "treatment": names(cells, "treatment"),
             "fallback_for": names(cells, "fallback_for"),
-            "action": actions.read(cells, "action"),
+            "person_answered": names(cells, "person_answered"),
+            "words": words(cells, "words"),
+            "role": names(cells, "role"),
+            "action": actions.read(cells, "action", blank_ok=game.action_may_be_empty),
             "planned_rounds": np.nan,
         }
     )
@@ -60,9 +66,19 @@ def typed_moves(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -
         moves["seat"] = _counting(cells, "seat")
     if "paid" in cells:
         cells = cells.assign(paid=flags(cells, "paid").astype(str))
+    # Other software may record no payoff for a seat that takes no action.
+    may_lack_payoffs = game.action_may_be_empty and "design" not in cells
     for name in (*_NUMBERS, "planned_rounds"):
         if name in cells:
-            moves[name] = numbers(cells, name, blank_ok=name != "payoff")
+            moves[name] = numbers(cells, name, blank_ok=name != "payoff" or may_lack_payoffs)
+    if "position" in cells and game.has_positions:
+        moves["position"] = numbers(cells, "position", blank_ok=True)
+    for name in (name for name in game.names if name in cells):
+        if name in game.stages:
+            moves[held_as(name)] = actions.read(cells, name)
+        else:
+            cells = cells.assign(**{name: cells[name].str.lower().replace(TRUTH_VALUES)})
+            moves[held_as(name)] = numbers(cells, name, blank_ok=True)
     for name in {"minimum", "statistic"} & set(cells.columns):
         moves[name] = actions.read(cells, name)
     for name in {"message", "belief"} & set(cells.columns):
@@ -83,13 +99,15 @@ def set_aside(table: pd.DataFrame, out: pd.Series, reason: str, left_out: LeftOu
     return table[~out]
 
 
-def _played(cells: pd.DataFrame, actions: ActionReader, left_out: LeftOut) -> pd.DataFrame:
+def _played(
+    cells: pd.DataFrame, game: GameColumns, actions: ActionReader, left_out: LeftOut
+) -> pd.DataFrame:
     unused = actions.is_blank(cells["action"]) & is_blank(cells["round"]) & _unpaid(cells)
     cells = set_aside(cells, unused, UNUSED, left_out)
     cells = set_aside(cells, _is_set(cells, "demo"), DEMO, left_out)
     lost = words(cells, "source", HUMAN).isin([ABSENT, LOST])
     cells = set_aside(cells, lost, BROKEN_OFF, left_out)
-    cells = set_aside(cells, _unplayed(cells, actions), UNPLAYED, left_out)
+    cells = set_aside(cells, _unplayed(cells, game, actions), UNPLAYED, left_out)
     if cells.attrs.get("has_practice_periods"):
         cells = set_aside(cells, numbers(cells, "round") <= 0, PRACTICE, left_out)
     if "bot" in cells and "source" not in cells:
@@ -121,19 +139,24 @@ def _unpaid(cells: pd.DataFrame) -> pd.Series:
     return is_blank(cells["payoff"]) if "payoff" in cells else pd.Series(True, cells.index)
 
 
-def _unplayed(cells: pd.DataFrame, actions: ActionReader) -> pd.Series:
+def _unplayed(cells: pd.DataFrame, game: GameColumns, actions: ActionReader) -> pd.Series:
     """Rows with no move and no earnings, and rounds in which nobody of the group was paid."""
-    unmoved = actions.is_blank(cells["action"])
-    if "payoff" not in cells:
-        return unmoved
-    unpaid = _unpaid(cells)
-    # Other labs' software often starts a payoff at 0.
-    unplayed = unmoved & (unpaid | cells["payoff"].str.fullmatch("0([.,]0*)?"))
-    if (unpaid & ~unmoved).any():
-        keys = [
-            cells[key] for key in ("session", "seed", "block", "round", "group") if key in cells
-        ]
-        unplayed |= unpaid.groupby(keys).transform("all")
+
+    def in_whole_group(holds: pd.Series) -> pd.Series:
+        keys = ("session", "seed", "block", "round", "group")
+        return holds.groupby([cells[key] for key in keys if key in cells]).transform("all")
+
+    unmoved, unpaid = actions.is_blank(cells["action"]), _unpaid(cells)
+    unplayed = unmoved & unpaid
+    if "payoff" in cells and not (game.action_may_be_empty and "design" in cells):
+        # Other labs' software often starts a payoff at 0.
+        unplayed |= unmoved & cells["payoff"].str.fullmatch("0([.,]0*)?")
+    if game.action_may_be_empty:
+        for name in (name for name in game.stages if name in cells):
+            unplayed &= actions.is_blank(cells[name])
+        unplayed = in_whole_group(unplayed)
+    if "payoff" in cells and (unpaid & ~unplayed).any():
+        unplayed |= in_whole_group(unpaid)
     return unplayed
 
 

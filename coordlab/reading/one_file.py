@@ -6,21 +6,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from agents.games import ORDER_STATISTIC
-from coordlab.design import Design
+from coordlab.design import Block, Design
 from coordlab.errors import InputError
-from coordlab.loading.designs import from_signature, short_name, signature, unrecorded_settings
-from coordlab.reading import checks
+from coordlab.loading.designs import short_name, signature, unrecorded_settings
+from coordlab.reading import checks, stages
 from coordlab.reading.actions import ActionReader, Recoding
 from coordlab.reading.cells import refuse
-from coordlab.reading.inference import design_for, session_kinds
+from coordlab.reading.game_columns import named_design
+from coordlab.reading.inference import (
+    design_for,
+    session_kinds,
+    session_sizes,
+    takes_size_from_table,
+)
 from coordlab.reading.layouts import Layout, read_cells
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND, with_group_facts
+from coordlab.reading.payoffs import GROUP, GROUP_ROUND, by_rules, with_group_facts
+from coordlab.reading.recorded_payoffs import with_payoffs
 from coordlab.reading.shown_payoffs import Settings
 from coordlab.reading.words import names
 
 INCOMPLETE = "Incomplete: another seat's move in the round is missing"
+UNANSWERED = "Incomplete: an answer that the group's payoffs depend on is missing"
+_SIZES = ("group_size", "blocks", "rounds", "matching")
 TOTAL = "Total: a sum or a note, which is no move"
 
 
@@ -40,10 +48,11 @@ class DecisionsFile:
         self.rows = 0
         self.left_out = LeftOut()
         self.notes: list[str] = []
+        self._confirmed = 0  # payoffs of another laboratory that a stated formula gives too
 
     def read(self) -> list[pd.DataFrame]:
         """The file's checked moves, in one table for each treatment and design."""
-        cells, totals = read_cells(Path(self.path), self.options.layout)
+        cells, game, totals = read_cells(Path(self.path), self.options.layout)
         self.rows = len(cells) + totals
         if totals:
             self.left_out[TOTAL, ""] = totals
@@ -51,39 +60,49 @@ class DecisionsFile:
             self._note("has no source column, so every move is taken to be a person's.")
         recode, stated = self.options.recode, self.options.design
         actions = ActionReader(recode, stated, self._design_of_cells, self._note)
-        moves = typed_moves(cells, actions, self.left_out)
+        moves = typed_moves(cells, game, actions, self.left_out)
         moves["run"] = moves.groupby(["session", "seed", "design"], dropna=False).ngroup()
+        moves["has_seat"] = "seat" in moves
         if "design" not in cells:
             moves = _renumbered(moves if "block" in cells else _in_blocks_by_treatment(moves))
         checks.refuse_duplicates(moves)
         checks.refuse_mixed_groups(moves)
-        inferred = "design" not in cells and not stated
         checked = (
             self._checked(rows)
             for _, arm in with_group_facts(moves).groupby("treatment")
-            for _, rows in arm.groupby(session_kinds(arm) if inferred else "design")
+            for _, rows in arm.groupby("design" if "design" in cells else self._kinds(arm))
         )
-        return [table for table in checked if len(table)]
+        tables = [table for table in checked if len(table)]
+        if self._confirmed:
+            self._note(
+                f"has {self._confirmed:,} payoffs that were checked, and all fit the design."
+            )
+        return tables
+
+    def _kinds(self, moves: pd.DataFrame) -> pd.Series:
+        """For a treatment's rows that name no design: a number for those that can share one."""
+        stated = self._stated_arm(moves["treatment"].iloc[0])
+        if stated is None:
+            return session_kinds(moves)
+        if self._leaves_size_open(stated) and not _is_for_any_size(stated):
+            return moves["run"].map(session_sizes(moves)).fillna(0)
+        return 0 * moves["run"]
+
+    def _leaves_size_open(self, design: Design) -> bool:
+        is_set = self.options.design is None or "group_size" in self.options.settings
+        return takes_size_from_table(design) and not is_set
 
     def _checked(self, moves: pd.DataFrame) -> pd.DataFrame:
         moves.attrs.setdefault("path", self.path)
         text = moves["design"].iloc[0]
         design = self._design(moves, text)
-        sizes_may_differ = (
-            self.options.design is not None
-            and not text
-            and "group_size" not in self.options.settings
-            and design.form == ORDER_STATISTIC
-            and isinstance(design.blocks, int)
-        )
-        stages = {stage for block in design.each_block for stage in block.stages}
-        moves = moves.drop(columns=list({"message", "belief"} - stages), errors="ignore")
+        sizes_may_differ = not text and self._leaves_size_open(design) and _is_for_any_size(design)
         checks.refuse_impossible(moves, design, sizes_may_differ)
-        if sizes_may_differ:
-            seats = moves.groupby(GROUP)["size"].transform("max")
-        else:
-            seats = checks.of_block(moves, design, lambda block: block.game.players)
-        moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
+        pieces = [
+            self._of_one_game(own, block, design, sizes_may_differ)
+            for block, own in by_rules(moves, design)
+        ]
+        moves = pd.concat([piece for piece in pieces if len(piece)] or pieces).sort_index()
         if moves.empty:
             return moves
         if sizes_may_differ and moves["size"].nunique() > 1:
@@ -91,15 +110,35 @@ class DecisionsFile:
         paid = checks.of_block(moves, design, lambda block: float(block.paid))
         # oTree's own export leaves `paid` blank where people's pay draws differ. That stays blank.
         records_all = not unrecorded_settings(text)
-        return self._with_plan(checks.with_payoffs(moves, design), design).assign(
+        return self._with_plan(moves, design).assign(
+            role=moves["role"].astype(str).astype("category"),
             design=_repeated(signature(design, records_all), len(moves)),
             rules=_repeated(signature(design, session_settings=False), len(moves)),
             records_all=records_all,
-            form=design.form,
+            app=design.app,
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
             paid=moves.get("paid", paid).fillna(paid if design.pay == "all" else paid[paid == 0]),
         )
+
+    def _of_one_game(
+        self, moves: pd.DataFrame, block: Block, design: Design, sizes_may_differ: bool
+    ) -> pd.DataFrame:
+        """The whole rounds among the moves of blocks that have the same rules, with payoffs."""
+        game = block.game
+        moves = stages.with_roles(stages.with_columns(moves, block, self._note), game, self._note)
+        stages.refuse_illegal(moves, block, design)
+        seats = moves.groupby(GROUP)["size"].transform("max") if sizes_may_differ else game.players
+        moves = set_aside(moves, moves["size"] < np.maximum(seats, 2), INCOMPLETE, self.left_out)
+        if moves.empty:
+            return moves
+        moves, lacking = stages.with_answers(stages.with_draws(moves, game), block, self._note)
+        if lacking.any():
+            lacking = lacking.groupby([moves[key] for key in GROUP_ROUND]).transform("any")
+            moves = set_aside(moves, lacking, UNANSWERED, self.left_out)
+        if "payoff" in moves and checks.has_formula(design) and (moves["design"] == "").all():
+            self._confirmed += int(moves["payoff"].count())
+        return with_payoffs(moves, block, design, self._note) if len(moves) else moves
 
     def _with_plan(self, moves: pd.DataFrame, design: Design) -> pd.DataFrame:
         """Add how many blocks and rounds there should be, where more than the moves shows that."""
@@ -119,6 +158,11 @@ class DecisionsFile:
         design = design_for(moves, self._stated_arm(treatment), settings)
         basis = "your options and its sizes" if stated else "its columns and payoffs"
         which = f" of treatment {treatment}" if treatment else ""
+        if checks.has_formula(design):
+            sizes = " ".join(f"{key}={getattr(design, key)}" for key in _SIZES)
+            if isinstance(design.blocks, int):
+                self._note(f"is read with your design{which}, and with {sizes}.")
+            return design
         self._note(f"names no design. From {basis}, the design{which} is: {short_name(design)}.")
         return design
 
@@ -144,10 +188,14 @@ class DecisionsFile:
         self.notes.append(f"{Path(self.path).name} {text}")
 
 
+def _is_for_any_size(design: Design) -> bool:
+    """Whether groups of different sizes can be pooled, as they meet one statistic of the group."""
+    return "minimum" in design.rules.payoffs.columns
+
+
 def _named_design(table: pd.DataFrame, text: str, row: int) -> Design:
     try:
-        # A spreadsheet may have put the whole line in capitals.
-        return from_signature(text if text.startswith("format=") else text.lower())
+        return named_design(text)
     except InputError as error:
         refuse(table, row, str(error))
 
@@ -165,7 +213,8 @@ def _in_blocks_by_treatment(moves: pd.DataFrame) -> pd.DataFrame:
 def _renumbered(moves: pd.DataFrame) -> pd.DataFrame:
     """Another lab's numbering as ours: people from 1, rounds from 1 in each block, and seats."""
     people = moves.groupby("run")["participant"]
-    blocks = moves.groupby(["run", "block"])["round"]
+    in_order = "position" if "position" in moves and moves["position"].notna().all() else "block"
+    blocks = moves.groupby(["run", in_order])["round"]
     before = blocks.max().groupby("run").shift(fill_value=0)
     earlier_rounds = before.where(blocks.min() > before, 0).to_numpy()[blocks.ngroup()]
     # z-Tree's number of periods is that of the whole session, so only the last block can lack it.

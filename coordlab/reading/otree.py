@@ -1,14 +1,18 @@
 """Reads oTree's per-app and wide exports, of our apps and of any other."""
 
+import json
 import re
+from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.errors import InputError
-from coordlab.play.columns import ESSENTIAL
-from coordlab.reading.cells import header_name, require
+from coordlab.play.columns import ESSENTIAL, MEANINGS
+from coordlab.reading.cells import header_name, refuse, require
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
+from coordlab.reading.words import BLANKS, is_blank
 
 _EVERY_APP = {
     "participant": "participant.id_in_session",
@@ -37,10 +41,17 @@ _OUR_APPS = _EVERY_APP | {
 _SOME_OF_OUR_APPS = {
     "demo": "session.is_demo",
     "belief_payoff": "player.belief_points",
-    **{name: f"player.{name}" for name in ("message", "belief", "seconds")},
+    **{name: f"player.{name}" for name in ("message", "belief", "seconds", "person_answered")},
     **{name: f"group.{name}" for name in ("cost", "minimum", "statistic", "matching_group")},
     **{name: f"subsession.{name}" for name in ("treatment", "paid")},
 }
+_IN_RANDOM_ORDER = {
+    "block": "group.block",
+    "round": "group.round_in_block",
+    "group": "group.number_in_block",
+    "position": "group.position",
+}
+_JSON_FIELDS = ("player.draws", "player.answers")
 # Columns under our own names, which someone has added to another app's export.
 _ADDED_BY_HAND = (*ESSENTIAL, "agent", "cost")
 _PARTICIPANT_CODE = "participant.code"
@@ -59,12 +70,17 @@ def is_export(table: pd.DataFrame) -> bool:
     return has_rounds or _EVERY_APP["participant"] in table
 
 
-def from_export(table: pd.DataFrame, columns: ColumnMap, app: str | None) -> pd.DataFrame:
-    """One row of cells for each person and round, under our names."""
+def from_export(
+    table: pd.DataFrame, columns: ColumnMap, app: str | None, of_design: Collection[str]
+) -> pd.DataFrame:
+    """One row of cells for each person and round, under our names.
+
+    `of_design` names the draws and stages of the design that the user stated.
+    """
     if not any(map(_WIDE_COLUMN.fullmatch, table.columns)):
         dotted = table.rename(columns=_dotted)
-        return _from_one_app(dotted.loc[:, ~dotted.columns.duplicated()], columns)
-    apps = [_from_one_app(each, columns) for each in _apps_of_wide(table, columns, app)]
+        return _from_one_app(dotted.loc[:, ~dotted.columns.duplicated()], columns, of_design)
+    apps = [_from_one_app(each, columns, of_design) for each in _apps_of_wide(table, columns, app)]
     cells = pd.concat(apps).fillna("")
     cells.attrs = table.attrs
     return cells
@@ -78,24 +94,60 @@ def _dotted(name: str) -> str:
     return f"{model}.{'_is_bot' if found[2] == 'is_bot' else found[2]}"
 
 
-def _from_one_app(table: pd.DataFrame, columns: ColumnMap) -> pd.DataFrame:
+def _from_one_app(
+    table: pd.DataFrame, columns: ColumnMap, of_design: Collection[str]
+) -> pd.DataFrame:
     mapped = {ours: theirs and _field(table, theirs) for ours, theirs in columns.items()}
     if _OUR_APPS["round"] in table:
         require(table, _OUR_APPS.values(), "Download the export again, and delete no column.")
         # A name that this export lacks was given for another lab's file.
         chosen = {ours: theirs for ours, theirs in mapped.items() if theirs in table}
-        return renamed(table, _OUR_APPS | _SOME_OF_OUR_APPS | chosen)
+        return _with_json_fields(
+            _in_own_order(table, _OUR_APPS | _SOME_OF_OUR_APPS | chosen), table
+        )
     needed = _EVERY_APP | {"action": "player.action"}
     if needed["participant"] not in table and _PARTICIPANT_CODE in table:
         needed["participant"] = _PARTICIPANT_CODE
     needed |= {name: name for name in _ADDED_BY_HAND if name in table}
     fields = ", ".join(name[7:] for name in table.columns if name.startswith("player."))
     require_named(table, needed | mapped, columns, f"Its players' fields are {fields[:400]}.")
-    usual = _USUALLY_THERE | {"treatment": _field(table, "treatment"), "payoff": "player.payoff"}
+    usual = _USUALLY_THERE | {"payoff": "player.payoff"}
+    usual |= {name: _field(table, name) for name in ("treatment", "role", *of_design)}
     cells = renamed(table, usual | needed | mapped)
     if "payoff" in cells and "payoff" not in mapped and not _pays_each_round(cells):
         return cells.drop(columns="payoff")
     return cells
+
+
+def _in_own_order(table: pd.DataFrame, names: ColumnMap) -> pd.DataFrame:
+    """Where blocks are in a random order, each group records its own block, round and number."""
+    cells, own = renamed(table, names), renamed(table, _IN_RANDOM_ORDER)
+    if "group" not in own:
+        return cells
+    is_given = ~is_blank(own["group"]).to_numpy()
+    return cells.assign(**{name: own[name].where(is_given, cells.get(name, "")) for name in own})
+
+
+def _with_json_fields(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """A seat's draws, and its answers other than the action, are each stored as one JSON text."""
+    for field in (field for field in _JSON_FIELDS if field in table):
+        codes, texts = pd.factorize(table[field])
+        records = [_numbers_in(text) for text in texts]
+        if None in records:
+            row = table.index[np.argmax(codes == records.index(None))]
+            refuse(table, row, f"{field} has been changed. Download the export again.")
+        for name in {name for record in records for name in record or ()} - MEANINGS.keys():
+            values = np.array([(record or {}).get(name, "") for record in records], object)
+            cells[name] = pd.array(values[codes], "str")
+    return cells
+
+
+def _numbers_in(text: str) -> dict[str, str] | None:
+    try:
+        record = {} if text.lower() in BLANKS else json.loads(text)
+        return {header_name(name): f"{float(value):.15g}" for name, value in record.items()}
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return None
 
 
 def _field(table: pd.DataFrame, name: str) -> str:

@@ -1,10 +1,10 @@
 """Gives a file's columns the names of the decisions table, and says what to do if one is absent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from agents.registry import nearest
+from agents.spelling import nearest
 from coordlab.errors import InputError
 from coordlab.play.columns import MEANINGS
 from coordlab.reading.cells import header_name, require
@@ -13,15 +13,17 @@ from coordlab.reading.stata import LABELS
 # Our name for each column, with the file's. An empty name means that the file's is passed over.
 ColumnMap = dict[str, str]
 
-_READ_BY_LABEL = ("session", "treatment", "source", "agent", "design", "fallback_for")
+_READ_BY_LABEL = ("session", "treatment", "source", "agent", "design", "fallback_for", "role")
 
 
-def column_map(columns: Mapping[str, str]) -> ColumnMap:
-    """The user's --column options, checked."""
+def column_map(columns: Mapping[str, str], of_design: Collection[str] = ()) -> ColumnMap:
+    """The user's --column options, checked. `of_design` names the design's draws and stages."""
+    known = [*MEANINGS, *of_design]
     mapped = {header_name(ours): header_name(theirs) for ours, theirs in columns.items()}
     for ours, theirs in mapped.items():
-        if ours not in MEANINGS:
-            hint = f"Try {theirs}={ours}." if theirs in MEANINGS else nearest(ours, MEANINGS)
+        if ours not in known:
+            hint = f"Try {theirs}={ours}." if theirs in known else nearest(ours, known)
+            hint += "" if theirs in known else " A draw or a stage must be in the --design."
             raise InputError(f"--column {ours}={theirs}: our column's name comes first. {hint}")
     return mapped
 

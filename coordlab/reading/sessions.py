@@ -16,13 +16,13 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     sessions are the same only if their seed, design, learners and moves agree.
     """
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
-    # A session can hold several games. Where a design was inferred, only its family is certain.
+    # A session can hold several games. Where a design was inferred, only its app is certain.
     sure = (numbered & moves["seed"].notna()) | moves["names_design"].all()
     rules = moves["rules"].cat.codes.where(sure, -1)
     # A spreadsheet saves six digits of a long seed. That must not split a session with a code.
     shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
     seed = moves["seed"].where(numbered, moves["seed"].map(shortened))
-    identity = _number(moves["session"], seed, rules, moves["form"])
+    identity = _number(moves["session"], seed, rules, moves["app"])
     if moves["file"].groupby(identity).nunique().max() == 1:
         return identity, pd.Series(False, moves.index)
 

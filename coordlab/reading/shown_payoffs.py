@@ -1,4 +1,4 @@
-"""Works out a game's settings from a table's payoffs, for each family of game."""
+"""Works out a game's settings from a table's payoffs."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agents import Game
-from agents.games import BATTLE, MATRIX, MEDIAN, ORDER_STATISTIC, STATISTICS
+from agents.forms.order_statistics import STATISTICS
+from agents.games import Game
 from coordlab.design import Design
 from coordlab.reading.payoffs import due
 
@@ -19,25 +19,26 @@ _TRUSTED = 0.8  # the share of rows that is fitted, so that a few wrong ones hav
 
 def shown_payoffs(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
     """Changes to `design` that may explain the payoffs, the simplest first."""
-    return _BY_FAMILY[design.form](moves, design)
+    for key in _BY_SETTING.keys() & set(design.payoff_keys):
+        yield from _BY_SETTING[key](moves, design)
 
 
 def _of_order_statistics(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
     unknown = ["benefit", "constant"] + ([] if has_costs(moves) else ["cost"])
-    for penalised, statistic in product(([], ["penalty"]), range(len(STATISTICS))):
-        if statistic == MEDIAN and moves["size"].median() % 2 == 0:
+    for penalised, statistic in product(([], ["penalty"]), STATISTICS):
+        if statistic == "median" and moves["size"].median() % 2 == 0:
             continue
-        game = design.rules._replace(statistic=statistic, penalty=0.0)
+        game = design.with_changes({"statistic": statistic, "penalty": 0.0}, blocks=1).rules
         if fitted := _linear_fit(moves, game, unknown + penalised):
             costs = {"costs": fitted.pop("cost")} if "cost" in fitted else {}
-            yield {"statistic": STATISTICS[statistic], "penalty": 0} | fitted | costs
+            yield {"statistic": statistic, "penalty": 0} | fitted | costs
 
 
 def _of_battles(moves: pd.DataFrame, design: Design) -> Iterator[Settings]:
     fitted = _linear_fit(moves, design.rules, ["high", "low", "miss"])
     if fitted and "b" in design.payoff_keys:
         grid = np.linspace(0, 0.999, 1000)
-        highs = [design.with_changes({"b": b}).lower().high for b in grid]
+        highs = [design.with_changes({"b": b}).lower().payoffs.high for b in grid]
         yield {"b": round(float(np.interp(fitted["high"], highs, grid)), _DECIMALS - 1)}
     elif fitted:
         yield dict(fitted)
@@ -68,7 +69,8 @@ def _linear_fit(moves: pd.DataFrame, game: Game, fields: list[str]) -> dict[str,
 
     def payoffs_with_only(field: str) -> pd.Series:
         values: dict[str, Any] = {name: float(name == field) for name in fields}
-        return due(moves, game._replace(**values))
+        cost = values.pop("cost", game.cost)
+        return due(moves, game._replace(payoffs=game.payoffs._replace(**values), cost=cost))
 
     base = payoffs_with_only("")
     terms = np.column_stack([payoffs_with_only(field) - base for field in fields])
@@ -85,8 +87,10 @@ def _linear_fit(moves: pd.DataFrame, game: Game, fields: list[str]) -> dict[str,
     return dict(zip(fields, (fit.round(_DECIMALS) + 0).tolist(), strict=True))
 
 
-_BY_FAMILY: dict[int, Callable[[pd.DataFrame, Design], Iterator[Settings]]] = {
-    ORDER_STATISTIC: _of_order_statistics,
-    BATTLE: _of_battles,
-    MATRIX: _of_matrices,
+# How to estimate the settings of a design that has this key.
+_BY_SETTING: dict[str, Callable[[pd.DataFrame, Design], Iterator[Settings]]] = {
+    "statistic": _of_order_statistics,
+    "high": _of_battles,
+    "b": _of_battles,
+    "payoffs": _of_matrices,
 }

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
-from coordlab.analysis.measures import LATE_EFFORT, Measure, coordination
+from coordlab.analysis.measure import Measure
+from coordlab.analysis.measures import LATE_EFFORT, measures_of
 from coordlab.analysis.outcomes import session_outcomes
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.scope import Scope
@@ -44,7 +45,7 @@ class Runs:
         return self.outcome(LATE_EFFORT)
 
     def coordination(self, last: int = LAST) -> Floats:
-        return self.outcome(coordination(self.rounds.game), last)
+        return self.outcome(measures_of(self.rounds.blocks[0])["coordination"], last)
 
     def converged_in_strategies(self) -> Ints:
         """The round from which nobody's choice moves far again."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.games import BATTLE, NO_MESSAGES, SHOW_ALL
 from agents.kernels import Floats
-from agents.sessions import payoffs, play
+from agents.sessions import play
+from agents.stages import ACTIONS, PAYOFFS
 from coordlab.analysis.samples import GROUP
 from coordlab.design import Block, Design
 from coordlab.errors import InputError
@@ -62,8 +62,8 @@ def complete_games(decisions: pd.DataFrame) -> list[Records]:
 def _is_the_papers(block: Block) -> bool:
     """Whether a block is Andalman and Kemp's game: new fixed pairs who see all, and do not talk."""
     game = block.game
-    plain = block.paid and game.afresh and not game.rematched and game.messages == NO_MESSAGES
-    return plain and (game.form, game.levels, game.feedback) == (BATTLE, 2, SHOW_ALL)
+    plain = block.paid and game.afresh and not game.rematched and block.design.messages == "none"
+    return plain and game.payoffs.has_favourites and game.levels == 2 and game.structure.informs
 
 
 def note(decisions: pd.DataFrame | None, games: Sequence[Records]) -> str:
@@ -82,11 +82,9 @@ def replay(records: Records, seed: int, model_seat: int | None) -> tuple[Floats,
     """The closing actions and payoffs, with the model in one seat (1 or 2) or in neither."""
     simulation = prepare(records.design, "hmm_em_max", seed)
     sessions = simulation.sessions(np.arange(1, len(records.actions) + 1))
-    sessions.moves.actions[:] = records.actions.reshape(-1)
-    if model_seat:
-        learners = [simulation.learners[0] if seat == model_seat else None for seat in (1, 2)]
-        play(sessions, learners)
-    actions, earned = sessions.moves.actions, payoffs(sessions)
+    sessions.table[ACTIONS] = records.actions.reshape(-1)
+    play(sessions, [simulation.learners[0] if seat == model_seat else None for seat in (1, 2)])
+    actions, earned = sessions.table[ACTIONS], sessions.table[PAYOFFS]
     shape = records.actions.shape
     return actions.reshape(shape)[:, -LAST:], earned.reshape(shape)[:, -LAST:]
 

@@ -8,9 +8,7 @@ from coordlab.analysis import who_decided
 from coordlab.play.columns import HUMAN
 from coordlab.reading import Reading
 from coordlab.report.document import Document
-from coordlab.report.words import count
-
-_NAMED = 8  # the most sessions that are named for one reason
+from coordlab.report.words import count, some_of
 
 
 def add_account(document: Document, reading: Reading) -> list[str]:
@@ -54,9 +52,5 @@ def add_account(document: Document, reading: Reading) -> list[str]:
 
 
 def _left_out(rows: pd.DataFrame) -> pd.DataFrame:
-    def some(names: pd.Series) -> str:
-        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-        return ", ".join(sorted(names, key=lambda name: (len(name), name))[:_NAMED]) + more
-
     reasons = rows.groupby(["file", "reason"])
-    return reasons.agg(sessions=("session", some), rows=("rows", "sum")).reset_index()
+    return reasons.agg(sessions=("session", some_of), rows=("rows", "sum")).reset_index()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Ints
-from coordlab.analysis.measures import Measure
+from coordlab.analysis.measure import Measure
 from coordlab.analysis.moves import Moves
 from coordlab.analysis.outcomes import group_outcomes
 from coordlab.analysis.rounds import Rounds
@@ -70,6 +70,11 @@ class Arm:
     @cached_property
     def measures(self) -> dict[str, Measure]:
         return self.scope.measures(self.design)
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        """The entries of the table of measures that its game lists. They decide its sections."""
+        return tuple(self.design.rules.payoffs.measures)
 
     @cached_property
     def session_names(self) -> set[str]:

@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from coordlab.analysis.rules import has_random_order, typed_settings
 from coordlab.analysis.scope import rounds_in_words
-from coordlab.design import Block
+from coordlab.design import Block, Design
 from coordlab.inputs.spelling import spell
 from coordlab.output.page import number
-from coordlab.report.blocks import BlockOutcomes, block_changes, block_means, setting_effects
+from coordlab.report.blocks import (
+    BlockOutcomes,
+    block_changes,
+    block_means,
+    position_means,
+    setting_effects,
+)
 from coordlab.report.cells import means_with_errors
 from coordlab.report.codebook import OVER_UNITS
 from coordlab.report.comparison import Comparison
@@ -22,7 +29,7 @@ class BlockTables:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, by_arm = comparison, comparison.by_block
         self.means, self.changes = block_means(by_arm), block_changes(by_arm)
-        self.effects = setting_effects(by_arm)
+        self.effects, self.positions = setting_effects(by_arm), position_means(by_arm)
 
     def sentences(self) -> Iterator[str]:
         """On the main outcome, if the blocks do not all repeat one game."""
@@ -85,17 +92,23 @@ class BlockTables:
             yield {
                 "Treatment": outcomes.arm.name,
                 "Block": block.number,
-                "What changes": ", ".join(block_facts(block)),
+                "What changes": ", ".join(block_facts(block, outcomes.arm.design)),
                 "Window": "; ".join(dict.fromkeys(rounds_in_words(each, block) for each in shown)),
             }
 
 
-def block_facts(block: Block) -> list[str]:
-    """How a block differs from the one before, apart from its length."""
+def block_facts(block: Block, design: Design) -> list[str]:
+    """How a block differs from the one before or, in a random order, from any other.
+
+    Its length is not among these facts.
+    """
     facts = [] if block.paid else ["practice"]
     facts += [] if block.regroup else ["groups merge" if block.merges else "the same groups"]
-    changed = (key for key in block.changed if key != "rounds")
-    return facts + [f"{key} = {spell(getattr(block.design, key))}" for key in changed]
+    blocks = design.each_block
+    others = blocks if has_random_order(design) else blocks[max(block.number - 2, 0) : block.number]
+    own, *theirs = (typed_settings(each.design) for each in (block, *others))
+    changed = [key for key in own if any(each.get(key) != own[key] for each in theirs)]
+    return facts + [f"{key} = {spell(own[key])}" for key in changed if key != "rounds"]
 
 
 def add_block_tests(document: Document, tables: list[BlockTables], suffixes: list[str]) -> None:
@@ -118,6 +131,10 @@ def add_block_tests(document: Document, tables: list[BlockTables], suffixes: lis
             "If units met the two values in both orders, the difference is the mean over the two "
             "orders, and the test compares the orders, as in a crossover trial.",
         )
+    if len(positions := _joined([each.positions for each in tables])):
+        caption = "Each block's outcomes, by the position at which the block was played."
+        with page.folded("Outcomes by the order of play"):
+            document.table("block_positions", positions, caption, OVER_UNITS)
     if len(changes):
         document.table(
             "block_changes",

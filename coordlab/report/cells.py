@@ -7,7 +7,7 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from agents.kernels import Floats
 from coordlab.report.codebook import HEADINGS
 
-_LABELS = ("cost", "next_cost", "seed", "session")
+_LABELS = ("cost", "next_cost", "seed", "session", "from", "to")
 _INTERVAL = ("change", "difference", "low", "high", "se_units", "se_sessions")
 
 

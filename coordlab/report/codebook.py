@@ -1,6 +1,10 @@
 """What each column of the report's tables means."""
 
+from collections.abc import Iterable
+
+from coordlab.analysis.seats import questions
 from coordlab.analysis.series import PATTERNS
+from coordlab.design import Design
 from coordlab.play.columns import MEANINGS
 
 # Headings for the page and LaTeX, where a column's name would be unclear.
@@ -51,6 +55,15 @@ COLUMNS = MEANINGS | {
     "share": "The share of the round's moves, or of its pairs",
     "action_1": "Seat 1's action; in a symmetric game, the lower of the two",
     "action_2": "The other seat's action",
+    "blocks": "The blocks that the row pools, which all have the same rules",
+    "stage": "The name of the stage, which is a column of the decisions table",
+    "role": "The seats that the row is about; blank for all seats",
+    "answer": "The answer whose share is given; blank where the value is the mean answer",
+    "value": "The mean answer, or the share of one answer, over decisions",
+    "shown": "The draw, earlier stage or parameter that the seat knew when it answered",
+    "label": "The word for the value that was shown, if it has one",
+    "from": "The value that was shown, or the lower end of its interval",
+    "to": "The upper end of that interval, which is not part of it; the same as from if none",
     "file": "A file that was read",
     "rows": "Rows of one seat in one round; a row of oTree's wide export holds many",
     "used": "Rows that the report rests on",
@@ -123,3 +136,18 @@ COLUMNS = MEANINGS | {
     "payoff_person": "People's mean payoff over the last rounds",
     "payoff_agent": "Agents' mean payoff over the last rounds",
 }
+
+
+def decision_columns(designs: Iterable[Design]) -> dict[str, str]:
+    """The meaning of each column of the decisions table, with these designs' draws and stages."""
+    own: dict[str, str] = {}
+    for game in {block.game: None for design in designs for block in design.each_block}:
+        for draw in game.structure.draws:
+            whose = f"for each {draw.each.replace('_', ' ')} in each {draw.every}"
+            own.setdefault(draw.name, f"A draw, made {whose}: {draw.value}")
+        for question in questions(game, by_role=False):
+            pairs = zip(question.actions.values, question.actions.labels, strict=False)
+            words = ", ".join(f"{value:g} is {word}" for value, word in pairs)
+            answer = f"The seat's answer to “{question.title}”{f' ({words})' if words else ''}"
+            own.setdefault(question.name, f"{answer}; empty if the seat was not asked")
+    return MEANINGS | {name: meaning for name, meaning in own.items() if name not in MEANINGS}

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.games import payoff_range
-from coordlab.analysis.measures import Measure
+from agents.payoffs import payoff_range
+from coordlab.analysis.measure import Measure
+from coordlab.analysis.measures import leading
 from coordlab.analysis.moves import AgentsAllowed
-from coordlab.analysis.rules import paid_blocks, repeats_one_game
+from coordlab.analysis.rules import has_random_order, paid_blocks, repeats_one_game
 from coordlab.analysis.scope import Scope, scale_note
+from coordlab.analysis.seats import action_range
 from coordlab.analysis.treatments import compare_treatments, treatment_means
 from coordlab.report.arms import Arm, Cast, groups_of
 from coordlab.report.blocks import BlockOutcomes
@@ -52,7 +54,8 @@ class Comparison:
         self.outcomes: dict[str, Outcome] = {}
         for measure in self.measures.values():
             self._add_measure(measure)
-        if not self.rules_repeat and self.factor == "treatment":
+        in_one_order = not any(has_random_order(arm.design) for arm in arms)
+        if not self.rules_repeat and self.factor == "treatment" and in_one_order:
             self._add_change(self.measures[self.leading[0]])
 
     def _add_measure(self, measure: Measure) -> None:
@@ -112,15 +115,6 @@ class Comparison:
         return pd.Categorical.from_codes(levels, pd.Index(self.columns))
 
 
-def leading(measures: dict[str, Measure]) -> list[str]:
-    """The main outcome, and the next measure of behaviour that shows something else."""
-    main, *others = measures.values()
-    others = [m for m in others if m.is_behaviour and m.series != main.series]
-    # The shares of a matrix's actions add up to 1, so a second share would add little.
-    others.sort(key=lambda measure: measure.name.startswith("share_"))
-    return [main.name, *(measure.name for measure in others[:1])]
-
-
 def comparable(arms: list[Arm]) -> list[list[Arm]]:
     """The arms in sets that may be compared, with the largest set first.
 
@@ -135,9 +129,9 @@ def comparable(arms: list[Arm]) -> list[list[Arm]]:
             return False
         if uses[one.treatment] == uses[other.treatment] == 1:
             return True
-        low, high = sorted(np.ptp(payoff_range(game)) for game in (first, second))
-        same_actions = (first.lowest, first.highest) == (second.lowest, second.highest)
-        return same_actions and high <= _OTHER_CURRENCY * low
+        spans = [np.ptp(ends) for game in (first, second) if (ends := payoff_range(game))]
+        same_currency = len(spans) < 2 or max(spans) <= _OTHER_CURRENCY * min(spans)
+        return action_range(first) == action_range(second) and same_currency
 
     sets: list[list[Arm]] = []
     for arm in arms:

@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from agents.kernels import Floats
-from coordlab.analysis.measures import PAYOFF, Measure
+from coordlab.analysis.measures import PAYOFF
 from coordlab.analysis.outcomes import round_means
 from coordlab.analysis.rounds import Rounds
+from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words
-from coordlab.output.figures import Margins, new_figure
+from coordlab.analysis.series import Series
 from coordlab.report.arms import Arm
 from coordlab.report.comparison import Comparison
-from coordlab.report.drawing import MOST_LINES, WIDTH, evenly, line_style, round_axis, shortened
+from coordlab.report.drawing import MOST_LINES, Grid, evenly, line_style, round_axis, shortened
 
 
 class Line(NamedTuple):
@@ -25,7 +26,12 @@ class Line(NamedTuple):
     cost: float | None = None  # None for all groups
 
 
-def of_treatments(comparison: Comparison) -> tuple[Figure, str]:
+class Panel(NamedTuple):
+    title: str
+    series: Series
+
+
+def of_treatments(comparison: Comparison, panels: list[Panel] | None = None) -> tuple[Figure, str]:
     """The figure and its caption. Blocks that repeat one game are averaged."""
     first, arms = comparison.arms[0], comparison.arms
     has_practice = not all(block.paid for arm in arms for block in arm.design.each_block)
@@ -38,9 +44,14 @@ def of_treatments(comparison: Comparison) -> tuple[Figure, str]:
             Line(arm.name, arm, [arm.rounds_in([block]) for block in arm.design.each_block])
             for arm in arms
         ]
-    figure, caption = by_round(lines, comparison.leading)
+    figure, caption = by_round(lines, panels or panels_of(lines, comparison.leading))
     if any(len(line.blocks) > 1 for line in lines):
-        caption += " Rounds are counted through the session, and the lines break between blocks."
+        caption += (
+            " The blocks stand side by side as the design lists them, although their order of play "
+            "was random. The lines break between blocks."
+            if any(has_random_order(arm.design) for arm in arms)
+            else " Rounds are counted through the session, and the lines break between blocks."
+        )
         if not all(block.paid for block in first.design.each_block):
             caption += " Practice is shaded."
     elif len(first.design.each_block) > 1:
@@ -48,31 +59,29 @@ def of_treatments(comparison: Comparison) -> tuple[Figure, str]:
     return figure, caption
 
 
-def by_round(lines: list[Line], names: list[str]) -> tuple[Figure, str]:
+def panels_of(lines: list[Line], names: list[str]) -> list[Panel]:
     """A panel for each named outcome that has a value in each round."""
-    shown = [lines[place] for place in evenly(len(lines), MOST_LINES)]
     measures = {name: m for line in reversed(lines) for name, m in line.arm.measures.items()}
-    panels = [measures[name] for name in names if measures[name].series] or [PAYOFF]
-    longest = max(len(shortened(line.label)) for line in shown)
-    columns = max(1, min(5, 84 // (longest + 8)))
-    rows = -(-len(shown) // columns) if len(shown) > 1 else 0
-    figure = new_figure(
-        WIDTH, 2.9 + 0.2 * rows, Margins(bottom=0.55 + 0.2 * rows), ncols=len(panels)
-    )
-    starts = _starts(shown)
-    for axes, measure in zip(figure.axes, panels, strict=True):
+    panels = []
+    for measure in [measures[name] for name in names if measures[name].series] or [PAYOFF]:
+        assert measure.series
+        title = measure.label if len(measure.meaning) > 30 else measure.meaning
+        panels.append(Panel(title[0].upper() + title[1:], measure.series))
+    return panels
+
+
+def by_round(lines: list[Line], panels: list[Panel]) -> tuple[Figure, str]:
+    shown = [lines[place] for place in evenly(len(lines), MOST_LINES)]
+    grid, starts = Grid(len(panels), [line.label for line in shown]), _starts(shown)
+    for axes, panel in zip(grid.axes, panels, strict=True):
         for place, line in enumerate(shown):
             style = line_style(place, starts[-1])
-            axes.plot(*_course(line, measure, starts), label=shortened(line.label), **style)
-        title = measure.label if len(measure.meaning) > 30 else measure.meaning
-        axes.set_title(title[0].upper() + title[1:])
+            axes.plot(*_course(line, panel.series, starts), label=shortened(line.label), **style)
+        grid.title(axes, panel.title)
         _frame(axes, shown, starts)
-    if rows:
-        # The labels are passed in, because matplotlib skips one that starts with an underscore.
-        labels = [shortened(line.label) for line in shown]
-        figure.legend(axes.lines[: len(shown)], labels, loc="lower center", ncols=columns)
+    grid.legend(grid.axes[-1].lines[: len(shown)])
     some = f" {len(shown)} of the {len(lines)} lines are shown." if len(shown) < len(lines) else ""
-    return figure, f"Means by round.{some}"
+    return grid.figure, f"Means by round.{some}"
 
 
 def _starts(lines: list[Line]) -> list[int]:
@@ -84,12 +93,12 @@ def _starts(lines: list[Line]) -> list[int]:
     return list(accumulate(lengths, initial=0))
 
 
-def _course(line: Line, measure: Measure, starts: list[int]) -> Floats:
+def _course(line: Line, series: Series, starts: list[int]) -> Floats:
     """The rounds and the means. A NaN before each block breaks the line there."""
     points = [np.empty((2, 0))]
     for start, designs in zip(starts, line.blocks, strict=False):
-        if designs and measure.series:
-            table = round_means(designs, measure.series, [] if line.cost is None else ["cost"])
+        if designs:
+            table = round_means(designs, series, [] if line.cost is None else ["cost"])
             table = table if line.cost is None else table[table["cost"] == line.cost]
             means = np.full(table["round"].to_numpy().max(initial=0) + 1, np.nan)
             means[table["round"]] = table["mean"]

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from agents.games import ORDER_STATISTIC
 from coordlab.analysis.deciders import deciders
+from coordlab.analysis.measures import leading
 from coordlab.analysis.moves import Mask
 from coordlab.analysis.rounds import Rounds
+from coordlab.analysis.rules import has_costs
 from coordlab.analysis.treatments import treatment_means
 from coordlab.report.arms import Arm, Cast, groups_of
 from coordlab.report.cells import means_with_errors
 from coordlab.report.codebook import OVER_UNITS
-from coordlab.report.comparison import comparable, leading
-from coordlab.report.course_figures import Line, by_round
+from coordlab.report.comparison import comparable
+from coordlab.report.course_figures import Line, by_round, panels_of
 from coordlab.report.document import Document
 from coordlab.report.naming import slug
 
@@ -53,7 +54,7 @@ def add_deciders(document: Document, arms: list[Arm]) -> None:
                 title = f"{arm.label}: {decider}" if len(labels) > 1 else decider
                 lines.append(Line(title, arm, [designs]))
                 rows += [means.assign(decider=decider) for means in _means(arm, designs)]
-        figure, caption = by_round(lines, leading(family[0].measures))
+        figure, caption = by_round(lines, panels_of(lines, leading(family[0].measures)))
         averaged = " Costs are averaged." if any(len(arm.costs) > 1 for arm in family) else ""
         document.figure(f"deciders{suffix}_by_round", figure, caption + averaged)
         tables.append(pd.concat(rows, ignore_index=True)[_COLUMNS])
@@ -91,7 +92,7 @@ def _means(arm: Arm, designs: list[Rounds]) -> Iterator[pd.DataFrame]:
     for name, measure in arm.measures.items():
         groups = groups_of(designs, measure).sort_values("cost", kind="stable")
         if len(means := treatment_means(groups.assign(treatment=groups["cost"]))):
-            cost = means["treatment"] if arm.design.form == ORDER_STATISTIC else np.nan
+            cost = means["treatment"] if has_costs(arm.block) else np.nan
             yield means.assign(outcome=name, cost=cost, treatment=arm.label)
 
 

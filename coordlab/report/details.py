@@ -1,7 +1,8 @@
-"""What the report says about one arm by itself. Each family of game has a subclass."""
+"""What the report says about one arm by itself. Its measures decide which subclass says it."""
 
 import numpy as np
 
+from agents.games import Game
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.loading.designs import PRESETS, load_design
 from coordlab.report.arms import Arm
@@ -11,7 +12,6 @@ from coordlab.report.words import count
 
 
 class Details:
-    title: str  # of the game; {} stands for its statistic
     rules: str  # what the game pays
 
     def __init__(self, document: Document, arm: Arm) -> None:
@@ -19,6 +19,10 @@ class Details:
         self.game, self.most_rounds = arm.block.game, arm.block.most_rounds
         self.findings: list[str] = []  # for the top of the page
         self.methods: list[str] = []
+
+    @staticmethod
+    def title(game: Game) -> str:
+        raise NotImplementedError
 
     def add(self) -> None:
         """Add the arm's sections. This is called only if the measured block was played."""

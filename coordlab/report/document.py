@@ -11,7 +11,6 @@ from coordlab.output.figures import rendered
 from coordlab.output.files import Outputs
 from coordlab.output.page import Page
 from coordlab.output.tables import as_csv, as_latex
-from coordlab.play.columns import MEANINGS
 from coordlab.report.cells import written
 from coordlab.report.codebook import COLUMNS, HEADINGS
 
@@ -24,11 +23,12 @@ _WORD_COLUMNS = ("", "Treatment", "Decider", "What changes", "Window")
 class Document:
     """Nothing is saved before `write`, so a report that fails leaves the old report untouched."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, columns: Mapping[str, str]) -> None:
+        """`columns` has the meaning of each column of the decisions table."""
         self.page = Page(title)
         self.folder, self._about = "", ""  # set by `about`
         self._files: dict[str, bytes] = {}
-        self._codebook = [("the decisions table", *entry) for entry in MEANINGS.items()]
+        self._codebook = [("the decisions table", *entry) for entry in columns.items()]
 
     @contextmanager
     def about(self, folder: str, note: str) -> Iterator[None]:
@@ -37,9 +37,15 @@ class Document:
         yield
         self.folder, self._about = "", ""
 
-    def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        meanings: Mapping[str, str] | None = None,
+    ) -> None:
         """Save a table and show it."""
-        cells, right, caption = self.save(name, table, caption)
+        cells, right, caption = self.save(name, table, caption, meanings)
         if table.empty:
             self.page.text(f"{caption} There is nothing to show, because too little was played.")
             return

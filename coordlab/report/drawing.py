@@ -1,14 +1,17 @@
 """Helpers that keep the report's figures readable with any amount of data."""
 
+from collections.abc import Sequence
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from agents.kernels import Ints
-from coordlab.output.figures import COLOURS, MARKERS
+from coordlab.output.figures import COLOURS, MARKERS, Margins, new_figure
 
 WIDTH = 7.5  # inches
 MOST_ROWS = 600  # in a figure with a row for each group, so that each row is at least a pixel high
@@ -16,7 +19,38 @@ GREY = "#8a939c"
 # Black comes fifth, because the palette's green and pink are both grey in deuteranopia.
 LINES = [(COLOURS[place], MARKERS[place]) for place in (0, 1, 2, 3, 6, 5, 4)]
 MOST_LINES = 2 * len(LINES)
+MOST_PANELS = 12
 _LONGEST_LABEL = 60
+
+
+class Grid:
+    """A figure with rows of panels. Beneath them is a legend, if there are several labels."""
+
+    def __init__(self, panels: int, labels: Sequence[str]) -> None:
+        self._labels = [shortened(label) for label in labels] if len(labels) > 1 else []
+        self._legend_columns = max(1, min(5, 84 // (max(map(len, self._labels), default=0) + 8)))
+        legend = 0.2 * -(-len(self._labels) // self._legend_columns)
+        self._columns = 2 if panels == 4 else min(panels, 3)
+        rows = -(-panels // self._columns)
+        margins = Margins(bottom=0.55 + legend)
+        if panels > 2:  # narrow panels need more space for their numbers, and for long titles
+            margins = margins._replace(top=0.42, between=0.3)
+        height = 2.9 + 2.5 * (rows - 1) + legend
+        self.figure = new_figure(WIDTH, height, margins, nrows=rows, ncols=self._columns)
+        self.figure.subplots_adjust(hspace=0.55)
+        for unused in self.figure.axes[panels:]:
+            unused.remove()
+        self.axes = self.figure.axes
+
+    def title(self, axes: Axes, text: str) -> None:
+        axes.set_title(fill(text, 92 // self._columns, max_lines=2, placeholder="…"))
+
+    def legend(self, handles: Sequence[Artist]) -> None:
+        # The labels are passed in, because matplotlib skips one that starts with an underscore.
+        if self._labels:
+            self.figure.legend(
+                handles, self._labels, loc="lower center", ncols=self._legend_columns
+            )
 
 
 def line_style(place: int, rounds: int) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agents.games import Game
 from coordlab import analysis
 from coordlab.analysis import published
 from coordlab.analysis.effort import summarise_convergence
@@ -61,7 +62,9 @@ class _Sample(NamedTuple):
 
 
 class EffortDetails(Details):
-    title = "{} effort"
+    @staticmethod
+    def title(game: Game) -> str:
+        return f"{game.payoffs.statistic_name.capitalize()} effort"
 
     def __init__(self, document: Document, arm: Arm) -> None:
         super().__init__(document, arm)
@@ -103,10 +106,11 @@ class EffortDetails(Details):
             save(f"payoff_by_cost{suffix}", payoff, "Payoff in the first rounds and the block.")
 
     def _rules(self) -> str:
-        game, name = self.game, self.game.statistic_name
-        pay = f"{game.benefit:g} × the group's {name} − cost × own effort"
-        pay += f" − {game.penalty:g} × (own effort − {name})²" if game.penalty else ""
-        pay += f" + {game.constant:g}".replace("+ -", "− ") if game.constant else ""
+        game, numbers = self.game, self.game.payoffs
+        name = numbers.statistic_name
+        pay = f"{numbers.benefit:g} × the group's {name} − cost × own effort"
+        pay += f" − {numbers.penalty:g} × (own effort − {name})²" if numbers.penalty else ""
+        pay += f" + {numbers.constant:g}".replace("+ -", "− ") if numbers.constant else ""
         costs = ", ".join(f"{cost:g}" for cost in self.arm.costs or [game.cost])
         return (
             f"Efforts are {'whole numbers' if game.levels else 'any number'} from {game.lowest:g} "
@@ -200,7 +204,7 @@ class EffortDetails(Details):
             table = analysis.effort_by_round(sample.rounds)
             self.document.save(name, table, caption)
             if self._draws_costs and not self.document.has(f"{name}.png"):
-                game = self.game._replace(rounds=table["round"].max())
+                game = self.game.with_terms(rounds=table["round"].max())
                 self.document.figure(name, effort_figures.by_round(table, game), caption)
 
     def _convergence(self) -> None:

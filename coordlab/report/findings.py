@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from coordlab.analysis.rules import paid_blocks
+from coordlab.analysis.rules import has_random_order, paid_blocks
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.significance import LEVEL
 from coordlab.analysis.treatments import RANK_SUM
 from coordlab.output.page import number
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.comparison import Comparison, Outcome
-from coordlab.report.pooling import pooled_differences
+from coordlab.report.pooling import changes_of_wording, pooled_differences
 from coordlab.report.words import count, higher_or_lower, listed, p_in_words
 
 _MOST_LISTED = 6  # means in one sentence
@@ -46,6 +46,7 @@ def sentences(comparison: Comparison) -> list[str]:
 def cautions(comparison: Comparison) -> Iterator[str]:
     for arm in comparison.arms:
         yield from pooled_differences(arm)
+        yield from changes_of_wording(arm)
         if not arm.rounds:
             yield (
                 f"{arm.name} has no outcomes: nothing was played in block {arm.block.number}. "
@@ -54,6 +55,11 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     moves = (each for arm in comparison.arms if arm.cast == Cast.AGENTS for each in arm.moves)
     if not all(each.counts.all() for each in moves):
         yield "Only the seats that are meant for people are measured, and not the agent_seats."
+    if not comparison.rules_repeat and any(has_random_order(a.design) for a in comparison.arms):
+        yield (
+            "The blocks were played in a random order. A block's number is its place in the "
+            "design's list, so each block's outcomes pool units that played it early and late."
+        )
     yield from _blocks_left_out(comparison)
     yield from _groups_left_out(comparison)
     tests = [each.tests for each in comparison.outcomes.values() if each.tests is not None]
@@ -65,8 +71,9 @@ def cautions(comparison: Comparison) -> Iterator[str]:
 
 def _levels(comparison: Comparison, outcome: Outcome) -> str:
     subject, means = f"{outcome.label} ({outcome.meaning}; {outcome.when})", outcome.means
-    if outcome.meaning.lower() == outcome.label.lower():
-        subject = f"{outcome.label} ({outcome.when})"
+    said, _, more = outcome.meaning.partition(", with ")
+    if said.lower() == outcome.label.lower():
+        subject = f"{outcome.label} ({f'{more}; ' if more else ''}{outcome.when})"
     if len(comparison.columns) == 1:
         return f"{subject} was {number(means['mean'].iloc[0])}."
     place = "at" if comparison.factor == "cost" else "in"

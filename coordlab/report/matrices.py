@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from agents.games import payoff
+from agents.games import Game
 from coordlab.analysis import matrices
 from coordlab.analysis.series import pure_equilibria
 from coordlab.output.figures import new_figure
@@ -15,13 +15,21 @@ from coordlab.report.words import listed
 
 
 class MatrixDetails(Details):
-    title = "Matrix game"
+    @staticmethod
+    def title(game: Game) -> str:
+        return "Matrix game"
 
     def __init__(self, document: Document, arm: Arm) -> None:
         super().__init__(document, arm)
-        self.words = dict(enumerate(arm.block.design.labels, 1))
+        self.seats = self.game.for_seat(1), self.game.for_seat(2)
+        self.rows, self.columns = (dict(enumerate(seat.labels, 1)) for seat in self.seats)
         self.equilibria = pure_equilibria(self.game)
-        self.rules = f"The actions, from 1, are {listed(self.words.values())}."
+        self.rules = f"The actions, from 1, are {listed(self.rows.values())}."
+        if self.rows != self.columns:
+            self.rules = (
+                f"Seat 1's actions, from 1, are {listed(self.rows.values())}. "
+                f"Seat 2's are {listed(self.columns.values())}."
+            )
         cells = [self._cell(*cell) for cell in self.equilibria]
         if len(cells) > 1:
             self.findings = [f"The pure equilibria are {listed(cells[:12])}."]
@@ -39,23 +47,24 @@ class MatrixDetails(Details):
         page.heading("Payoffs and pure equilibria", 3)
         page.text(self.findings[0])
         rows = [
-            [word, *(self._pays(one, other) for other in self.words)]
-            for one, word in self.words.items()
+            [word, *(self._pays(one, other) for other in self.columns)]
+            for one, word in self.rows.items()
         ]
         caption = "Seat 1's payoff (rows) and seat 2's (columns). A star marks a pure equilibrium."
-        page.table(pd.DataFrame(rows, columns=["", *self.words.values()]), caption)
-        stable = [(a, b, payoff(game, 1, a, b), payoff(game, 2, b, a)) for a, b in self.equilibria]
+        page.table(pd.DataFrame(rows, columns=["", *self.columns.values()]), caption)
+        stable = [(*cell, *self._payoffs(*cell)) for cell in self.equilibria]
         names = ["action_1", "action_2", "payoff_1", "payoff_2"]
         document.save("equilibria", pd.DataFrame(stable, columns=names), "The pure equilibria.")
 
         page.heading("Actions, outcomes and efficiency by round", 3)
         actions, outcomes = matrices.actions_by_round(designs), matrices.outcomes_by_round(designs)
         efficiency = matrices.efficiency_by_round(designs)
-        words = actions["action"].map(self.words)
+        words = actions["action"].map(self.rows)
         if "seat" in actions:
+            words = words.where(actions["seat"] == 1, actions["action"].map(self.columns))
             words = "Seat " + actions["seat"].astype(str) + ": " + words
         cells = list(map(self._cell, outcomes["action_1"], outcomes["action_2"]))
-        order = "in either order" if game.symmetric else "seat 1's first"
+        order = "in either order" if matrices.is_symmetric(game) else "seat 1's first"
         self._shares("actions_by_round", actions, words, "The share of moves at each action.")
         self._shares(
             "outcomes_by_round", outcomes, cells, f"The share of pairs at each outcome, {order}."
@@ -74,10 +83,13 @@ class MatrixDetails(Details):
             self.document.table(name, table, caption)
 
     def _cell(self, one: int, other: int) -> str:
-        return f"({self.words[one]}, {self.words[other]})"
+        return f"({self.rows[one]}, {self.columns[other]})"
+
+    def _payoffs(self, one: int, other: int) -> tuple[float, float]:
+        return self.seats[0].payoff(one, [other]), self.seats[1].payoff(other, [one])
 
     def _pays(self, one: int, other: int) -> str:
-        both = f"{payoff(self.game, 1, one, other):g}, {payoff(self.game, 2, other, one):g}"
+        both = "{:g}, {:g}".format(*self._payoffs(one, other))
         return f"{both} ★" if (one, other) in self.equilibria else both
 
 

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from coordlab.analysis.rules import repeats_one_game
+from coordlab.analysis.rules import has_random_order, repeats_one_game
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.treatments import TEST
 from coordlab.report.arms import Arm
@@ -37,11 +37,15 @@ def describe(arm: Arm, rules: str) -> str:
     said, blocks = [f"{count(len(arm.session_names), 'session')}."], design.each_block
     if not (repeats_one_game(design) and all(each.paid for each in blocks)):
         for each in blocks:
-            facts = [count(each.game.rounds, "round"), *block_facts(each)]
+            facts = [count(each.game.rounds, "round"), *block_facts(each, design)]
             said.append(f"Block {each.number}: {', '.join(facts)}.")
+    if has_random_order(design):
+        said.append("Each matching group played the paid blocks in a random order of its own.")
     if len(blocks) > 1:
         said.append(f"What follows is about {blocks_in_words(arm.scope.blocks(design))}.")
     said.append(f"{who} {stay} a block's {count(game.rounds, 'round')}.")
+    if block.perfect_strangers:
+        said.append("No two players meet twice in the block.")
     if design.continuation:
         said.append(f"Each further round follows with probability {design.continuation:g}.")
     said += [rules, _TALK.get(block.design.messages, "")]

@@ -24,7 +24,7 @@ def named(arms: list[Arm]) -> list[Arm]:
         cast = "" if arm.cast == arms[0].cast else _CAST_NAMES[arm.cast]
         name = _unused(labels[arm] + cast, " #", names)
         # An arm's files lie beside the page if no other arm's files could be taken for them.
-        rivals = [other for other in arms if other.design.form == arm.design.form]
+        rivals = [other for other in arms if other.entries == arm.entries]
         is_main = [other for other in rivals if other.cast == rivals[0].cast] == [arm]
         folder = "" if is_main else slug(name, folders) + "/"
         found.append(replace(arm, label=labels[arm], name=name, folder=folder))

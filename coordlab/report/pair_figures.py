@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from agents.games import Game, favourite
+from agents.forms.battles import favourite
+from agents.games import Game
 from coordlab.analysis.measures import LAST_ROUNDS
 from coordlab.analysis.samples import GROUP
 from coordlab.analysis.series import PATTERNS
@@ -47,7 +48,7 @@ def triangles(pairs: pd.DataFrame, game: Game) -> Figure:
 
 
 def _triangle(axes: Axes, pairs: pd.DataFrame, game: Game) -> None:
-    high, low, miss = game.high, game.low, game.miss
+    high, low, miss = game.payoffs.high, game.payoffs.low, game.payoffs.miss
     axes.fill([miss, high, low], [miss, low, high], facecolor="#f3f5f7", edgecolor=GREY, lw=0.8)
     swapped = pairs["person_seat"].eq(2).fillna(False).to_numpy(bool)[:, None]
     payoffs = pairs[["payoff_1", "payoff_2"]].to_numpy()
@@ -71,7 +72,7 @@ def _triangle(axes: Axes, pairs: pd.DataFrame, game: Game) -> None:
 def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, game: Game) -> tuple[Figure, str]:
     """The figure and its caption, for pairs of one kind. A cell's colour gives both moves."""
     kind, fixed_length = rounds["kind"].iloc[0], rounds["round"].max() <= game.rounds
-    game = game._replace(rounds=max(game.rounds, rounds["round"].max()))
+    game = game.with_terms(rounds=max(game.rounds, rounds["round"].max()))
     liked = {seat: favourite(game, seat) for seat in (1, 2)}
     insists = [(rounds[f"action_{seat}"] - liked[seat]).abs() < 0.5 for seat in (1, 2)]
     winner, sides = rounds["winner"], ("Seat 1's", "Seat 2's")

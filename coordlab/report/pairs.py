@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from agents.games import Game
 from coordlab import analysis
 from coordlab.analysis.measures import ALTERNATION, LAST_ROUNDS
 from coordlab.analysis.samples import GROUP
@@ -15,14 +16,16 @@ from coordlab.report.words import count
 
 
 class PairDetails(Details):
-    title = "Battle of the sexes"
+    @staticmethod
+    def title(game: Game) -> str:
+        return "Battle of the sexes"
 
     def __init__(self, document: Document, arm: Arm) -> None:
         super().__init__(document, arm)
-        game = self.game
+        game, numbers = self.game, self.game.payoffs
         self.rules = (
-            f"Meeting at one's own favourite pays {game.high:g}, meeting at the other's "
-            f"{game.low:g}, and missing {game.miss:g}."
+            f"Meeting at one's own favourite pays {numbers.high:g}, meeting at the other's "
+            f"{numbers.low:g}, and missing {numbers.miss:g}."
         ) + ("" if game.levels else " Moves are any number from 0 to 1.")
         self.methods = ["The battle of the sexes analyses follow Andalman and Kemp (2004)."]
         self.measure = arm.scope.fitted(ALTERNATION)

@@ -30,8 +30,8 @@ _WIDE, _TALL = 0.88, 0.66  # a panel's share of its cell
 
 def draw_paths(designs: list[Rounds]) -> tuple[Figure, str]:
     """The figure and its caption."""
-    game = designs[0].game._replace(rounds=max(int(each.length.max()) for each in designs))
-    name, note = game.statistic_name, ""
+    game = designs[0].game.with_terms(rounds=max(int(each.length.max()) for each in designs))
+    name, note = game.payoffs.statistic_name, ""
     if redrawn := any(each.redrawn for each in designs):
         note = f" Groups were redrawn every round, so each block shows their mean {name}."
     if game.rounds > 1 and sum(len(each.table_rows) for each in designs) <= _MOST_MOVES:
@@ -77,7 +77,7 @@ def _panels(decisions: pd.DataFrame, game: Game) -> Figure:
         ends = [place(panels["panel"], number, effort) for number in (1, game.rounds)]
         axes.add_collection(LineCollection(list(np.stack(ends, axis=1)), colors="#dde2e6", lw=0.6))
     paid = moves.groupby(["panel", "round"])[paying(game)].mean().reset_index()
-    name = game.statistic_name.capitalize()
+    name = game.payoffs.statistic_name.capitalize()
     thick = steps(paid, paid[paying(game)], ["panel"]).reshape(-1, 2).T
     axes.plot(*thick, color="black", lw=1.8, solid_capstyle="round", zorder=3, label=name)
     offset = moves.groupby("panel")["participant"].rank(method="dense", pct=True) - 0.6
@@ -110,7 +110,7 @@ def _panels(decisions: pd.DataFrame, game: Game) -> Figure:
 
 
 def _maps(paths: pd.DataFrame, game: Game) -> tuple[Figure, int, int]:
-    titles = {"mean": "Mean effort", paying(game): game.statistic_name.capitalize()}
+    titles = {"mean": "Mean effort", paying(game): game.payoffs.statistic_name.capitalize()}
     grids = {key: paths.pivot(index=_KEYS, columns="round", values=key) for key in titles}
     order = pd.DataFrame({key: grid.mean(axis=1) for key, grid in grids.items()})
     order = order.sort_values(["cost", paying(game), "mean"], ascending=[True, False, False])

@@ -13,7 +13,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from agents.games import BATTLE
 from coordlab.analysis.rules import (
     Settings,
     block_settings,
@@ -29,7 +28,7 @@ from coordlab.inputs.spelling import spell
 from coordlab.loading.designs import AGENT_KEYS, CLOCK_KEYS, SESSION_KEYS
 from coordlab.play.columns import HUMAN
 from coordlab.report.arms import Arm, Cast, Sessions
-from coordlab.report.words import count, listed
+from coordlab.report.words import count, listed, some_of
 
 MAX_ARMS = 30
 _SIZES = ("participants", "matching_group")
@@ -68,7 +67,8 @@ def play_settings(design: Design) -> Settings:
     if repeats_one_game(design) and all(block.paid for block in blocks[first_paid:]):
         blocks = blocks[:first_paid]
     each = [block_settings(b) | {"regroup": b.regroup, "paid": b.paid} for b in blocks]
-    by_block = {key: ByBlock(settings[key] for settings in each) for key in each[0]}
+    used = dict.fromkeys(key for settings in each for key in settings)
+    by_block = {key: ByBlock(settings.get(key) for settings in each) for key in used}
     elsewhere = {"blocks", *_SIZES, *BLOCK_KEYS, *design.payoff_keys}
     keys = [key for key in ("game", "continuous", *design.game_keys) if key not in elsewhere]
     settings: Settings = {"blocks": len(blocks)} | {key: getattr(design, key) for key in keys}
@@ -101,6 +101,25 @@ def pooled_differences(arm: Arm) -> Iterator[str]:
         yield (
             f"For {count(len(unknown), 'session')} of {arm.name}, the file does not record the "
             "money, the clocks or the agents' seats. They are taken to be as in the other sessions."
+        )
+
+
+def changes_of_wording(arm: Arm) -> Iterator[str]:
+    """A sentence if the arm's sessions were not all created with the same words."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for each in arm.sessions:
+        if each.cast == arm.cast and "words" in each.decisions:
+            pairs = each.decisions[["words", "session"]].dropna().drop_duplicates().astype(str)
+            for words, session in pairs[pairs["words"] != ""].itertuples(index=False):
+                sessions[words].add(session)
+    if len(sessions) > 1:
+        versions = [
+            f"{words} in session{'s' * (len(sessions[words]) > 1)} {some_of(sessions[words])}"
+            for words in sorted(sessions)
+        ]
+        yield (
+            f"The wording changed within {arm.name}, and its sessions are still pooled. The "
+            f"column “words” tells the versions apart: {'; '.join(versions)}."
         )
 
 
@@ -173,7 +192,8 @@ def _with_agents_pairs(arms: list[Arm]) -> list[Arm]:
         hosts = [
             place
             for place, other in enumerate(kept)
-            if (arm.design.form, arm.cast, other.cast) == (BATTLE, Cast.AGENTS, Cast.PEOPLE)
+            if "meeting" in arm.entries
+            and (arm.cast, other.cast) == (Cast.AGENTS, Cast.PEOPLE)
             and other.treatment == arm.treatment
             and play_settings(other.design) == play_settings(arm.design)
         ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words, span
 from coordlab.analysis.treatments import RANK_SUM
 from coordlab.report import course_figures
@@ -127,9 +128,9 @@ def _note(comparison: Comparison, tested: list[str]) -> Iterator[str]:
 
 
 def _place_in_session(arm: Arm) -> str:
-    """The measured blocks and, unless blocks stop at random, their rounds in the session."""
+    """The measured blocks and, unless chance has a say in them, their rounds in the session."""
     measured, blocks = arm.scope.blocks(arm.design), arm.design.each_block
-    if arm.design.continuation:
+    if arm.design.continuation or has_random_order(arm.design):
         return blocks_in_words(measured)
     before = sum(block.game.rounds for block in blocks[: measured[0].number - 1])
     last = sum(block.game.rounds for block in blocks[: measured[-1].number])

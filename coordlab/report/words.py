@@ -1,11 +1,13 @@
 """Counts, lists and differences in running text."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from coordlab.output.page import number
+
+_NAMED = 8
 
 
 def count(number: int, one: str, several: str = "") -> str:
@@ -15,6 +17,12 @@ def count(number: int, one: str, several: str = "") -> str:
 def listed(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def some_of(names: Collection[str]) -> str:
+    """The first few names, with 2 before 10, and the number of the others."""
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(sorted(names, key=lambda name: (len(name), name))[:_NAMED]) + more
 
 
 def p_in_words(p: float) -> str:

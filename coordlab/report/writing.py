@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from agents.games import BATTLE, MATRIX, ORDER_STATISTIC
 from coordlab.analysis.samples import each_once
 from coordlab.errors import InputError
 from coordlab.output.figures import styled
@@ -17,22 +16,26 @@ from coordlab.report import findings, treatment_tables
 from coordlab.report.account import add_account
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.block_tables import BlockTables, add_block_tests
+from coordlab.report.codebook import decision_columns
 from coordlab.report.comparison import Comparison, comparable
 from coordlab.report.deciders import add_deciders
 from coordlab.report.details import Details
 from coordlab.report.document import PAGE, Document
 from coordlab.report.effort import EffortDetails
+from coordlab.report.general import GeneralDetails
 from coordlab.report.matrices import MatrixDetails
 from coordlab.report.methods import add_methods, describe
 from coordlab.report.naming import named, slug
 from coordlab.report.pairs import PairDetails
 from coordlab.report.pooling import arms_in
+from coordlab.report.stages import StageSections
 from coordlab.report.words import count, listed
 
-_DETAILS: dict[int, type[Details]] = {
-    ORDER_STATISTIC: EffortDetails,
-    BATTLE: PairDetails,
-    MATRIX: MatrixDetails,
+# The sections that follow from an entry of the table of measures.
+_DETAILS: dict[str, type[Details]] = {
+    "late_effort": EffortDetails,
+    "meeting": PairDetails,
+    "equilibrium": MatrixDetails,
 }
 
 
@@ -63,8 +66,10 @@ def write_report(
     ]
     arms = [arm for comparison in comparisons for arm in comparison.arms]
     games = dict.fromkeys(_game_title(arm).lower() for arm in arms)
-    document = Document(f"{listed(games).capitalize()}: results")
-    details = {arm: _DETAILS[arm.design.form](document, arm) for arm in arms}
+    document = Document(
+        f"{listed(games).capitalize()}: results", decision_columns([arm.design for arm in arms])
+    )
+    details = {arm: _details(arm)(document, arm) for arm in arms}
     blocks = [BlockTables(comparison) for comparison in comparisons]
     taken: set[str] = set()
     suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
@@ -80,6 +85,10 @@ def write_report(
         summary = results + summary + add_account(document, reading)
         treatment_tables.add_tests(document, comparisons)
         add_block_tests(document, blocks, suffixes)
+        for comparison, suffix in zip(comparisons, suffixes, strict=True):
+            if "answers" in comparison.arms[0].entries:
+                whose = f": {listed(arm.name for arm in comparison.arms)}" if suffix else ""
+                StageSections(document, comparison, suffix, whose).add()
         add_deciders(document, arms)
         for each in details.values():
             _add_details(document, each, alone=len(arms) == 1)
@@ -140,7 +149,10 @@ def _add_details(document: Document, details: Details, alone: bool) -> None:
 
 def _game_title(arm: Arm) -> str:
     """A kind of game that a study defines itself goes by its own name."""
-    design = arm.design
-    if design.game != design.app:
-        return design.game.replace("_", " ").capitalize()
-    return _DETAILS[design.form].title.format(arm.block.game.statistic_name).capitalize()
+    if not type(arm.design).__module__.startswith("coordlab."):
+        return arm.design.game.replace("_", " ").capitalize()
+    return _details(arm).title(arm.block.game)
+
+
+def _details(arm: Arm) -> type[Details]:
+    return next((_DETAILS[entry] for entry in arm.entries if entry in _DETAILS), GeneralDetails)

@@ -1,54 +1,43 @@
 """The measure behind each column of a sweep, and how the runs of a cell are averaged."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from agents.games import BATTLE, ORDER_STATISTIC
 from agents.kernels import Floats
 from coordlab.analysis import measures, series
-from coordlab.analysis.measures import ACTION, EFFICIENCY, PAYOFF, Measure, late
+from coordlab.analysis.measure import FIRST, Measure, late
+from coordlab.analysis.measures import ACTION, PAYOFF
 from coordlab.analysis.outcomes import session_outcomes
 from coordlab.analysis.scope import Scope
-from coordlab.design import Block
 from coordlab.simulation.runs import Simulation
 
 
 def columns_of(simulation: Simulation, scope: Scope, window: int | None) -> dict[str, Measure]:
     """`window` is the number of late rounds. By default it is the report's."""
     block = scope.blocks(simulation.design)[0]
-    late_measures = {
-        f"late_{measure.name.removeprefix('late_')}": late(measure, block.game).over(window)
-        for measure in _late_measures(block)
-    }
+    game = block.game
+
+    def in_late_rounds(measure: Measure) -> Measure:
+        return late(measure, game).over(window)
+
     columns = {
         "mean_action": ACTION,
-        "late_action": late_measures.pop("late_action"),
+        "late_action": in_late_rounds(ACTION),
         "mean_payoff": PAYOFF,
-        **late_measures,
-        **{measure.name: measure for measure in measures.of_stages(block.game)},
-        **{
-            f"mean_{name}": Measure(name, name, name, series.mean_of(name))
-            for name in simulation.state_names
-        },
+        "late_payoff": in_late_rounds(PAYOFF),
     }
+    for name, measure in measures.named(game.payoffs.swept, block).items():
+        if measure.window is None:
+            columns.setdefault(f"mean_{name}", measure)
+        if measure.window and measure.end == FIRST:
+            columns[name] = measure
+        else:
+            columns.setdefault(f"late_{name.removeprefix('late_')}", in_late_rounds(measure))
+    columns |= {measure.name: measure for measure in measures.of_talk_and_guesses(block)}
+    for name in simulation.state_names:
+        columns.setdefault(f"mean_{name}", Measure(name, name, name, series.mean_of(name)))
     return {name: scope.fitted(measure) for name, measure in columns.items()}
-
-
-def _late_measures(block: Block) -> Iterator[Measure]:
-    yield from (ACTION, PAYOFF, measures.coordination(block.game))
-    if block.game.form == ORDER_STATISTIC:
-        yield measures.LATE_MINIMUM
-    else:
-        yield from [measures.ALTERNATION] if block.game.form == BATTLE else measures.shares(block)
-        for seat in (1, 2):
-            of_seat = partial(series.payoff_of_seat, seat)
-            yield replace(PAYOFF, name=f"payoff_seat_{seat}", series=of_seat)
-    yield EFFICIENCY
 
 
 def measure_runs(

@@ -57,5 +57,9 @@ def code_behind(simulation: Simulation) -> str:
     """A fingerprint of the built-in code that decides a simulation's results."""
     # None of these may refer to the compiler, whose caches differ from one process to the next.
     return fingerprint(
-        fingerprint_of(simulation.learners, simulation.games), seat_runs, measure_runs, jobs_of, version("coordlab")
+        fingerprint_of(simulation.learners, simulation.games),
+        seat_runs,
+        measure_runs,
+        jobs_of,
+        version("coordlab"),
     )

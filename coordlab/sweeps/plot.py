@@ -9,41 +9,55 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from coordlab.analysis.measures import leading, named
+from coordlab.design import Block
 from coordlab.inputs.spelling import spell
 from coordlab.output.figures import COLOURS, MARKERS, new_figure, rendered, styled
 
-_EFFORT = {
-    "late_action": "Effort in late rounds",
-    "mean_payoff": "Mean payoff",
-    "late_coordination": "Share of late rounds in agreement",
-}
-_MATRIX = {
-    "late_share_1": "Share of action 1 in late rounds",
-    "late_payoff": "Payoff in late rounds",
-    "late_coordination": "Share of late rounds in equilibrium",
-}
-_BATTLE = {
-    "late_payoff": "Payoff in late rounds",
-    "late_coordination": "Share of late rounds in which pairs meet",
-    "late_alternation": "Share of pairs that take turns",
-}
+# The panels of a sweep that has all the columns of one of these sets.
+_USUAL_PANELS = (
+    {
+        "late_payoff": "Payoff in late rounds",
+        "late_coordination": "Share of late rounds in which pairs meet",
+        "late_alternation": "Share of pairs that take turns",
+    },
+    {
+        "late_share_1": "Share of action 1 in late rounds",
+        "late_payoff": "Payoff in late rounds",
+        "late_coordination": "Share of late rounds in equilibrium",
+    },
+    {
+        "late_action": "Effort in late rounds",
+        "mean_payoff": "Mean payoff",
+        "late_coordination": "Share of late rounds in agreement",
+    },
+)
 _DASHES = ("-", "--", ":")
 _MOST_NAMED = len(COLOURS) * len(_DASHES)
 
 
-def plotted(summary: pd.DataFrame, keys: Sequence[str], kind: str) -> bytes:
+def plotted(summary: pd.DataFrame, keys: Sequence[str], block: Block, kind: str) -> bytes:
+    """`block` is the measured block of the first cell."""
+    usual = (each for each in _USUAL_PANELS if set(each) <= set(summary))
     with styled():
-        return rendered(_draw(summary, keys), kind)
+        return rendered(_draw(summary, keys, next(usual, None) or _panels(summary, block)), kind)
 
 
-def _draw(summary: pd.DataFrame, keys: Sequence[str]) -> Figure:
-    panels = next(each for each in (_BATTLE, _MATRIX, _EFFORT) if set(each) <= set(summary))
+def _panels(summary: pd.DataFrame, block: Block) -> dict[str, str]:
+    """The report's leading outcomes, and then the payoff and efficiency, in the late rounds."""
+    measures = named(block.game.payoffs.swept, block)
+    names = dict.fromkeys([*leading(measures), "payoff", "efficiency"])
+    shown = [name for name in names if name in measures and f"late_{name}" in summary][:3]
+    return {f"late_{name}": f"{measures[name].label} in late rounds" for name in shown}
+
+
+def _draw(summary: pd.DataFrame, keys: Sequence[str], panels: dict[str, str]) -> Figure:
     across, *rest = keys
     lines = list(summary.groupby(rest, sort=False, observed=True)) if rest else [((), summary)]
-    named = 1 < len(lines) <= _MOST_NAMED
+    has_legend = 1 < len(lines) <= _MOST_NAMED
     labels = [", ".join(map("{} = {}".format, rest, map(spell, mix))) for mix, _ in lines]
     columns = max(1, min(4, 130 // (8 + max(map(len, labels)))))
-    figure = new_figure(10, 3.6 + named * 0.2 * -(-len(lines) // columns), ncols=len(panels))
+    figure = new_figure(10, 3.6 + has_legend * 0.2 * -(-len(lines) // columns), ncols=len(panels))
     for axes, (name, title) in zip(figure.axes, panels.items(), strict=True):
         for index, (_, rows) in enumerate(lines):
             style = _style(index) if len(lines) <= _MOST_NAMED else {"color": "grey", "alpha": 0.4}
@@ -52,7 +66,7 @@ def _draw(summary: pd.DataFrame, keys: Sequence[str]) -> Figure:
         axes.set(title=title, xlabel=across)
         if title.startswith("Share"):
             axes.set_ylim(-0.03, 1.03)
-    if named:
+    if has_legend:
         handles, labels = figure.axes[0].get_legend_handles_labels()
         figure.legend(handles, labels, loc="outside lower center", ncols=columns)
     runs = summary["runs"].iloc[0]

@@ -101,8 +101,9 @@ def sweep(
     if plot and plot_file:
         from coordlab.sweeps.plot import plotted
 
+        block = cells[0].scope.blocks(cells[0].simulation.design)[0]
         with plot_file.open() as file:
-            file.write(plotted(tables.summary(), keys, plot.suffix[1:].lower()))
+            file.write(plotted(tables.summary(), keys, block, plot.suffix[1:].lower()))
     return table
 
 

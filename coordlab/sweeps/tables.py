@@ -12,7 +12,7 @@ from coordlab.sweeps.grid import Cell
 from coordlab.sweeps.jobs import Job, JobResult
 
 LEVELS = ("cell", "run", "decision")
-_WORDS = ("source", "agent", "design", "treatment")
+_WORDS = ("source", "agent", "design", "treatment", "role")
 
 
 class Tables:
@@ -49,6 +49,7 @@ class Tables:
     def _decisions(self, decisions: pd.DataFrame) -> pd.DataFrame:
         """A cell's design may lack a column that another's has."""
         implied = {"paid": 1, "matching_group": 1, "statistic": decisions.get("minimum")}
+        implied |= {"position": decisions["block"], "role": pd.Categorical([""] * len(decisions))}
         filled = decisions.assign(
             **{name: implied[name] for name in implied.keys() - set(decisions)}
         )

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.rounds import settle
+from agents.rounds import Round
 from coordlab import load_design, simulate
-from coordlab.analysis import series
+from coordlab.analysis import efficiency, series
 from coordlab.analysis.measures import measures_of
 from coordlab.analysis.outcomes import group_outcomes, round_means
 from coordlab.analysis.samples import samples_in, units_in
@@ -106,10 +106,14 @@ def test_the_design_fixes_the_units(preset, settings, units):
 )
 def test_efficiency_spans_what_a_group_can_earn(preset, settings):
     game = load_design(preset, **settings).rules
-    means = [
-        np.mean(settle(game, each).payoffs) for each in product(game.actions, repeat=game.players)
-    ]
-    assert series.joint_payoff_range(game) == pytest.approx((min(means), max(means)))
+    means = []
+    for actions in product(game.actions, repeat=game.players):
+        played = Round(game)
+        for seat, action in enumerate(actions, 1):
+            played.put("action", seat, action)
+        played.settle()
+        means.append(np.mean([played.get("payoff", seat + 1) for seat in range(game.players)]))
+    assert efficiency.joint_range(game) == pytest.approx((min(means), max(means)))
 
 
 @pytest.mark.parametrize(
