@@ -1,30 +1,26 @@
 """Observed play round by round, beside what the fitted learners do when they play each other."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from agents.definitions import Actions
 from agents.games import Game
-from agents.kernels import Floats
 from coordlab.analysis import series
-from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.scope import Scope
+from coordlab.analysis.seats import Question, questions
 from coordlab.design import Design
 from coordlab.fitting.fit import Fit
+from coordlab.fitting.histories import own_stages
 from coordlab.fitting.workload import simulated_runs
 from coordlab.simulation import simulate
 
 OBSERVED = "(observed)"
 MOST_DESIGNS, MOST_SERIES = 4, 6
 
-Series = dict[str, Callable[[Rounds], Values]]
 
-
-def _series_of(game: Game) -> Series:
+def _series_of(game: Game) -> dict[str, series.Series]:
     """What is drawn for a game: its answers, unless it has measures that say more."""
     if "alternation" in game.payoffs.measures:
         return {
@@ -33,40 +29,19 @@ def _series_of(game: Game) -> Series:
         }
     if "late_effort" in game.payoffs.measures:
         return {"mean effort": series.action}
-    return {
-        name: series.SeatMean(partial(_answers, stage, seats, answer))
-        for whose, stage, actions, seats in _questions(game)
-        for name, answer in _summaries(whose, stage, actions)
-    }
+    asked = (question for question in questions(game) if question.name in own_stages(game))
+    return {name: values for question in asked for name, values in _summaries(question)}
 
 
-def _questions(game: Game) -> Iterator[tuple[str, str, Actions, list[int]]]:
-    """Each stage's seats, kept apart by role. Without roles, an unequal pair is kept apart too."""
-    definition, everyone = game.structure.definition, range(1, game.players + 1)
-    pair = ("seat 1", "seat 2") if game.players == 2 and not game.payoffs.symmetric else ()
-    names = definition.seats or pair or [""] * game.players
-    asked: dict[tuple[str, str, Actions], list[int]] = {}
-    for stage in definition.stages:
-        for seat in stage.who or everyone:
-            asked.setdefault((names[seat - 1], stage.name, stage.actions), []).append(seat)
-    for (whose, name, actions), seats in asked.items():
-        yield f"{whose}'s " if len(set(names)) > 1 else "", name, actions, seats
-
-
-def _summaries(whose: str, stage: str, actions: Actions) -> Iterator[tuple[str, float | None]]:
+def _summaries(question: Question) -> Iterator[tuple[str, series.Series]]:
     """The mean, or else the share of each answer but the first, since the shares add up to 1."""
+    name, role, actions, seats, _ = question
+    whose = f"{role.replace('Seat', 'seat')}'s " if role else ""
     if actions.ordered:
-        yield f"{whose}mean {stage}", None
+        yield f"{whose}mean {name}", series.mean_of(name, seats)
         return
     for answer in actions.values[1:]:
-        yield f"{whose}share of {stage} {answer:g}", answer
-
-
-def _answers(stage: str, seats: list[int], answer: float | None, rounds: Rounds) -> Floats:
-    """By row: the answer of these seats, or whether it is `answer`."""
-    given = rounds.column(stage)
-    is_theirs = np.isin(rounds.column("seat"), seats) & ~np.isnan(given)
-    return np.where(is_theirs, given if answer is None else given == answer, np.nan)
+        yield f"{whose}share of {name} {answer:g}", series.share(name, answer, seats)
 
 
 class Courses(NamedTuple):
