@@ -6,11 +6,11 @@ addEventListener("lab:page", () => {
 
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const back = make("button", { type: "button", className: "quiet", textContent: book.dataset.back });
-  const next = make("button", { type: "button", textContent: book.dataset.next });
   const place = make("span", { className: "small" });
   const turning = make("div", { className: "actions turning" });
-  const send = document.querySelector("#form > .otree-btn-next");
-  turning.append(back, next, send, place);
+  const next = document.querySelector("#form > .otree-btn-next");
+  const lastLabel = next.textContent;
+  turning.append(back, next, place);
   book.parentNode.append(turning);
   book.classList.add("paged");
   let open = 0;
@@ -21,9 +21,9 @@ addEventListener("lab:page", () => {
     leaves.forEach((leaf, each) => leaf.classList.toggle("open", each === open));
     book.classList.toggle("at-end", isLast);
     back.hidden = open === 0;
-    next.hidden = isLast;
-    send.hidden = !isLast;
+    next.textContent = isLast ? lastLabel : book.dataset.next;
     place.textContent = book.dataset.place.replace("#1", open + 1).replace("#2", leaves.length);
+    dispatchEvent(new Event("resize")); // a table can be fitted to the screen only while it shows
   }
 
   function turn(step) {
@@ -34,7 +34,12 @@ addEventListener("lab:page", () => {
   }
 
   back.addEventListener("click", () => turn(-1));
-  next.addEventListener("click", () => turn(1));
+  next.addEventListener("click", (event) => {
+    const isLast = open === leaves.length - 1;
+    const isDoubleClick = event.detail > 1; // it would skip a page
+    if (!isLast || isDoubleClick) event.preventDefault();
+    if (!isLast && !isDoubleClick) turn(1);
+  });
   const wrongAnswer = document.querySelector("#form [aria-invalid]");
   show(wrongAnswer ? leaves.length - 1 : 0);
   wrongAnswer?.focus();

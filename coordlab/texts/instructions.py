@@ -19,7 +19,7 @@ from coordlab.texts.survey import LONGEST_ANSWER
 from coordlab.texts.wording import Wording, current_wording, worded
 from coordlab.texts.wording_folders import INSTRUCTIONS, QUIZ
 from coordlab.texts.wording_quiz import written_questions
-from coordlab.texts.wording_variables import Role, by_role, role_of, visible
+from coordlab.texts.wording_variables import by_role, in_role, role_of, visible
 
 _SECRET = ("seed", "treatment", "treatments")
 ATTEMPTS_BEFORE_HELP = 2
@@ -89,9 +89,7 @@ def new_rules(
         was = _own_pages(texts, design, last, currency, before) if last is not block else leaves
         variables |= {"leaves": leaves, "text_differs": leaves != was}
         variables["rules_template"] = "lab/own_rules.html"
-        if for_role:
-            shared = _own_pages(texts, design, block, currency, None)
-            variables["role_leaves"] = [leaf for leaf in leaves if leaf not in shared]
+        variables["role_leaves"] = _new_pages(own, currency) if for_role and own else []
         variables["tells_table"] = any('class="payoffs' in leaf for leaf in leaves)
     return variables
 
@@ -145,7 +143,18 @@ def _own_pages(
 ) -> list[str]:
     seen = author_variables(texts, design, block, currency, own)
     roles = by_role(texts, design, block) if own is None and current_wording().by_role else {}
-    return wording_instructions.pages([seen | {"role": Role(role)} for role in roles] or [seen])
+    each_role = (author_variables(texts, design, block, currency, one) for one in roles.values())
+    return wording_instructions.pages([in_role(seen, one) for one in each_role] or [seen])
+
+
+@cached_by_wording
+def _new_pages(own: GameTexts, currency: str) -> list[str]:
+    """The pages that tell the reader more than the first instructions told everyone."""
+    texts, design, block = type(own), own.design, own.block
+    everyones = author_variables(texts, design, block, currency)
+    seen = in_role(everyones, author_variables(texts, design, block, currency, own))
+    known = _own_pages(texts, design, block, currency, None)
+    return [page for page in wording_instructions.pages([seen]) if page not in known]
 
 
 # The quiz.

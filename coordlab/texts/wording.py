@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from coordlab.design import Design
+from coordlab.inputs.text_files import read_text
 from coordlab.texts import catalogues, wording_folders
 from coordlab.texts.study import TEMPLATES, Study, current_study
 from coordlab.texts.survey import Question, survey_in
@@ -18,7 +19,7 @@ from coordlab.texts.wording_files import TomlFile
 from coordlab.texts.wording_folders import FOLDER, INSTRUCTIONS, QUIZ, SURVEY, TEXTS
 from coordlab.texts.wording_texts import Keys, Rewording
 
-_NAMES_ROLE = re.compile(r"\{\{(?!\s*say\s)[^}]*\brole\b")
+_NAMES_ROLE = re.compile(r"\{\{(?!\s*say\s)[^}]*\brole\b(?!\s*=[^=])")  # but not as `role=`
 _COMMENT = re.compile(r"\{#.*?#\}|<!--.*?-->", re.DOTALL)
 
 
@@ -43,7 +44,7 @@ class Wording:
 
     @property
     def name(self) -> str:
-        return _last_part(self.folder)
+        return _file_name(self.folder)
 
     @property
     def folders(self) -> list[str]:
@@ -95,7 +96,7 @@ class Wording:
             # An app's pages go with its Python code, which may get a new field. So only the
             # pieces that they include, such as rules.html, are kept. A page's name has a capital.
             for path in (path for path in paths if not self._is_in_folders(path)):
-                if path.startswith("_templates/") or _last_part(path).islower():
+                if path.startswith("_templates/") or _file_name(path).islower():
                     found[path.removeprefix("_templates/")] = path
         return found
 
@@ -130,7 +131,7 @@ class Wording:
 
     def _as_included(self, path: str) -> str:
         """Our pages include wording/consent.html, whichever folder it comes from."""
-        return f"{FOLDER}/{_last_part(path)}"
+        return f"{FOLDER}/{_file_name(path)}"
 
     @cached_property
     def _sentences(self) -> dict[str, str]:
@@ -152,7 +153,7 @@ def plain_wording(study: Study) -> Wording:
     """The words of pages that belong to no session, and of sessions that did not keep their own."""
     files, survey = wording_folders.catalogues_of(study), f"{FOLDER}/{SURVEY}"
     if (study.folder / survey).exists():
-        files[survey] = wording_folders.as_utf8(study.folder / survey, survey)
+        files[survey] = read_text(study.folder / survey).encode()
     return Wording("", study.language, files)
 
 
@@ -166,7 +167,7 @@ def _folders(own: str) -> list[str]:
     return [own, FOLDER] if own else [FOLDER]
 
 
-def _last_part(path: str) -> str:
+def _file_name(path: str) -> str:
     return PurePosixPath(path).name
 
 

@@ -40,7 +40,10 @@ def problems(texts: type[GameTexts], design: Design) -> list[WordingError]:
         wording = read_wording(design, _app(texts))
     except WordingError as error:
         return [error]
-    return [*_problems(texts, design.arm(), wording), *untold(texts, design.arm(), wording)]
+    return [
+        *_problems(texts, design.arm(), wording, _agents_in_vain),
+        *untold(texts, design.arm(), wording),
+    ]
 
 
 def checked_wording(texts: type[GameTexts], design: Design, for_people: bool = True) -> Wording:
@@ -66,10 +69,12 @@ def untold(texts: type[GameTexts], design: Design, wording: Wording) -> Problems
         yield WordingError(f"{folder}/{INSTRUCTIONS}", 0, " ".join([*reasons, advice]))
 
 
-def _problems(texts: type[GameTexts], design: Design, wording: Wording) -> list[WordingError]:
+def _problems(
+    texts: type[GameTexts], design: Design, wording: Wording, *more: _Check
+) -> list[WordingError]:
     found: list[WordingError] = []
     with worded(wording), _no_engine_log():
-        for check in _CHECKS:
+        for check in (*_CHECKS, *more):
             try:
                 with located_errors():
                     found.extend(check(texts, design))
@@ -230,16 +235,22 @@ def _quiz(texts: type[GameTexts], design: Design) -> Problems:
 
 
 def _consent_and_debriefing(texts: type[GameTexts], design: Design) -> Problems:
-    """They name no agents where none can move."""
-    wording, facts = current_wording(), instructions.facts(design)
+    facts = instructions.facts(design)
     for name in (CONSENT, DEBRIEFING):
-        path = wording.path(name)
         with located_errors(facts):
-            shown = rendering.render(f"{FOLDER}/{name}", facts)
-        if not design.agents_can_move and (word := re.search(r"\bagent", shown, re.IGNORECASE)):
+            rendering.render(f"{FOLDER}/{name}", facts)
+    yield from ()
+
+
+def _agents_in_vain(texts: type[GameTexts], design: Design) -> Problems:
+    """The word may have another meaning, so this does not keep a session from being created."""
+    wording, facts = current_wording(), instructions.facts(design)
+    for name in () if design.agents_can_move else (CONSENT, DEBRIEFING):
+        shown = rendering.render(f"{FOLDER}/{name}", facts)
+        if word := re.search(r"\bagent", shown, re.IGNORECASE):
             yield WordingError(
-                path,
-                line_of(wording.text(path), f" {word[0]}"),
+                wording.path(name),
+                line_of(wording.text(wording.path(name)), f" {word[0]}"),
                 "This text mentions agents, but the design has none. Put that sentence between "
                 "{{ if agents_can_move }} and {{ endif }}.",
             )

@@ -1,5 +1,6 @@
 """The pages of a researcher's `instructions.md`, for a reader whose role is known or is not yet."""
 
+import sys
 from collections.abc import Sequence
 
 from coordlab.texts.game_texts import Variables
@@ -24,7 +25,8 @@ def pages(readers: Sequence[Variables]) -> list[str]:
             found.append([])
         elif is_shared[place] and not _heads_nothing(first, is_shared, place):
             found[-1].append(paragraph.html)
-    return ["\n".join(page) for page in found if page]
+    # Many readers' pages are the same, and pictures make them large. They share one string.
+    return [sys.intern("\n".join(page)) for page in found if page]
 
 
 def _heads_nothing(text: Sequence[Paragraph], is_shared: Sequence[bool], place: int) -> bool:

@@ -19,6 +19,8 @@ from coordlab.texts.wording_folders import PICTURE_TYPES
 from coordlab.texts.wording_tags import BRANCHES, TAG, Tag, located_errors
 
 PAGE_BREAK = "<hr>"
+# The variable that `payoff_table` stands for within a test of `role`.
+ROLE_TABLE = "payoff_table_of_role"
 
 # HTML stays text, so that no tag that is left open can hide the terms that follow. An indented
 # paragraph, as Word saves one, is a paragraph and not program code.
@@ -66,15 +68,29 @@ def filled(file: str, source: str, variables: Mapping[str, object]) -> str:
     template = re.sub(r"<!--(.*?)-->", r"{#\1#}", template, flags=re.DOTALL)
     # A line with only `if`, `for` or a comment leaves no empty line, which would end a table.
     alone = rf"^[ \t]*(\{{\{{\s*(?:{'|'.join(BRANCHES)})\b[^{{}}]*?|\{{#[^#]*)(\}}\}}|#\}})[ \t]*\n"
-    template = TAG.sub(_as_our_tag, re.sub(alone, r"\1\n\2", template, flags=re.MULTILINE))
+    template = _with_our_tags(re.sub(alone, r"\1\n\2", template, flags=re.MULTILINE))
     with located_errors(variables):
         return rendering.render_text(template, file, {**variables, rendering.PRINTER: _in_code})
 
 
-def _as_our_tag(found: re.Match[str]) -> str:
-    if found[1] is None or Tag(0, found[1]).keyword in (*BRANCHES, "say"):
-        return found[0]
-    return f"{{{{ value_of {found[1]}}}}}"
+def _with_our_tags(template: str) -> str:
+    """Each placeholder becomes the tag `value_of`, which prints its value as text."""
+    tests_role: list[bool] = []  # for each `if` that is open
+
+    def ours(found: re.Match[str]) -> str:
+        tag = Tag(0, found[1] or "")
+        if tag.is_test:
+            did_before = tag.keyword == "elif" and tests_role and tests_role.pop()
+            tests_role.append(bool(did_before) or "role" in tag.names)
+        elif tag.keyword == "endif":
+            del tests_role[-1:]
+        if found[1] is None or tag.keyword in (*BRANCHES, "say"):
+            return found[0]
+        if any(tests_role) and tag.keyword == "payoff_table":
+            return f"{{{{ value_of {tag.text.replace(tag.keyword, ROLE_TABLE)}}}}}"
+        return f"{{{{ value_of {tag.text}}}}}"
+
+    return TAG.sub(ours, template)
 
 
 def _in_code(value: object) -> str:

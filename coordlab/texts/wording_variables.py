@@ -14,6 +14,7 @@ from coordlab.texts import rendering, wording_answers
 from coordlab.texts import wording_names as names
 from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import Html, show
+from coordlab.texts.wording_markdown import ROLE_TABLE
 from coordlab.texts.wording_tags import SECRET
 
 _NOT_FOR_READERS = ("rules_template", "table_template", "agent", "bot", "payoff", "own_role")
@@ -79,7 +80,14 @@ def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variable
     seen["parameters"] = {name: _plain(value) for name, value in parameters.items()}
     seen = {name: seen[name] for name in seen if name not in (*SECRET, *_NOT_FOR_READERS)}
     work_out = partial(wording_answers.value_of, reader)
-    return seen | seen["parameters"] | {"role": Role(role), rendering.CALCULATOR: work_out}
+    seen |= {"role": Role(role), ROLE_TABLE: seen["payoff_table"], rendering.CALCULATOR: work_out}
+    return seen | seen["parameters"]
+
+
+def in_role(everyones: Variables, own: Variables) -> Variables:
+    """What a text would see for one role, if it showed the tables and pictures meant for all."""
+    of_role = ("role", "actions", "actions_of", ROLE_TABLE, rendering.CALCULATOR)
+    return everyones | {name: own[name] for name in of_role if name in own}
 
 
 def _actions_by_stage(reader: GameTexts) -> dict[str, Listed]:

@@ -77,6 +77,20 @@ def test_nobody_is_told_a_role_before_it_is_theirs_or_reads_anothers_text(author
     assert "You are the Clerk." in worker and "union" in worker and "owner" not in worker
 
 
+def test_a_table_or_an_example_for_one_role_is_not_shown_to_all(author):
+    table = "{{ payoff_table }}"
+    author.save(
+        "instructions.md",
+        f"Hello\n\n{{{{ if role == 'Manager' }}}}{table}{{{{ else }}}}{table}{{{{ endif }}}}\n\n"
+        "You would get {{ payoff(bonus=6, Worker=10) }}.",
+    )
+    design = author.design("manager")
+    assert not re.search("<table|You would", author.rules(design))
+    manager, worker = (role_page(author, design, seat) for seat in (1, 3))
+    assert "You would get 460." in manager and "210" not in manager
+    assert "You would get 210." in worker and "460" not in worker
+
+
 def test_a_later_block_shows_its_own_text_even_if_no_rule_changes(author):
     author.save(
         "instructions.md", "{{ if block == 2 }}A rival has opened.{{ else }}Calm.{{ endif }}"
