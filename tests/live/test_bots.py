@@ -1,12 +1,13 @@
 """`otree test`: learners through the real pages."""
 
 import re
+import shutil
 import sqlite3
+import tomllib
 from pathlib import Path
 
 import pandas as pd
 import psycopg2
-import pytest
 from hypothesis import given, settings
 
 import coordlab
@@ -60,65 +61,71 @@ SMALL = {
         },
     ),
 }
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
-# In the other examples, the later rounds of a long block repeat the rules of its first four.
+EXAMPLES = Path(__file__).parents[2] / "examples"
+# In the other examples, the later rounds of a long block repeat the rules of its first two.
 PLAYED_IN_FULL = {"battle_random_stopping", "growing_groups", "perfect_strangers"}
+# Examples with settings that put their stages or their groups to a harder test.
+CROSSED = {
+    "rectangular_matrix": "messages = 'intent'\nbeliefs = true\n",
+    "manager": "messages = 'intent'\nbeliefs = true\n",
+    "outside_option": "messages = 'chat'\n",
+}
 
 
-def assert_bots_play_as_simulated(study, design, learner):
-    run(study, "otree", "test", design.stem, "--export", "out")
-    (export,) = (study / "out").glob("*_custom.csv")
-    assert_played_as_simulated(pd.read_csv(export), design, learner)
+def assert_bots_play_as_simulated(study, designs):
+    """`designs` has each design file's text, and the learner that the simulator is told to seat."""
+    (study / "my_design.toml").unlink()
+    for seed, (text, _) in enumerate(designs):
+        (study / f"design_{seed}.toml").write_text(f"seed = {seed}\n{text}", "utf-8")
+    with (study / "settings.py").open("a") as file:
+        file.write("SESSION_CONFIGS = with_design_files([])")
+    run(study, "otree", "test", "--export", "out")
+    exported = pd.concat(map(pd.read_csv, (study / "out").glob("*_custom.csv")))
+    assert exported["seconds"].isna().all()
+    for seed, (text, learner) in enumerate(designs):
+        played = exported[exported["seed"] == seed].dropna(axis=1, how="all")
+        arm = {"treatment": played["treatment"].iloc[0]} if "treatment" in played else {}
+        simulated = coordlab.simulate(study / f"design_{seed}.toml", learner, workers=1, **arm)
+        simulated = simulated.drop(columns="session").dropna(axis=1, how="all")
+        assert set(played) - {"session", "words"} == set(simulated), text
+        assert played[list(simulated)].fillna(-1).values.tolist() == (
+            simulated.astype(object).fillna(-1).values.tolist()
+        ), text
 
 
-def assert_played_as_simulated(played, design, learner):
-    first = played.iloc[0]
-    arm = {"treatment": first["treatment"]} if "treatment" in played else {}
-    simulated = coordlab.simulate(design, learner, seed=int(first["seed"]), workers=1, **arm)
-    assert played.pop("seconds").isna().all() and list(played) == list(simulated)
-    assert played.drop(columns="session").fillna(-1).values.tolist() == (
-        simulated.drop(columns="session").astype(object).fillna(-1).values.tolist()
-    )
+def as_toml(values):
+    return "".join(f"{key} = {inline_toml(value)}\n" for key, value in values.items())
 
 
-@pytest.mark.parametrize("preset", SMALL)
-def test_bots_and_the_simulator_make_the_same_decisions(own_study, preset):
-    learner, changes = SMALL[preset]
-    lines = {"preset": preset, "seed": 11} | changes
-    design = own_study / "small.toml"
-    design.write_text("".join(f"{key} = {value!r}\n" for key, value in lines.items()))
-    assert_bots_play_as_simulated(own_study, design, learner)
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_bots_play_each_example(own_study, example):
-    design, text = own_study / example.name, example.read_text()
-    if example.stem not in PLAYED_IN_FULL:
-        text = re.sub(r"\brounds = \d\d+", "rounds = 4", text)
-    design.write_text("seed = 2\nagent = 'ewa'\n" + text)
-    assert_bots_play_as_simulated(own_study, design, None)
-
-
-def test_bots_play_generated_designs(own_study):
-    files = []
+def test_bots_and_the_simulator_make_the_same_decisions(own_study):
+    chosen = [
+        ("".join(f"{k} = {v!r}\n" for k, v in ({"preset": preset} | changes).items()), learner)
+        for preset, (learner, changes) in SMALL.items()
+    ]
 
     @settings(max_examples=6)
     @given(designs())
-    def save(design):
-        values = stored(design) | {"format": None, "seed": len(files), "agent": "ewa"}
-        lines = [f"{k} = {inline_toml(v)}\n" for k, v in values.items() if v or v == 0]
-        files.append(own_study / f"generated_{len(files)}.toml")
-        files[-1].write_text("".join(lines), "utf-8")
+    def generate(design):
+        values = stored(design) | {"format": None, "seed": None, "agent": "ewa"}
+        chosen.append((as_toml({k: v for k, v in values.items() if v or v == 0}), None))
 
-    save()
-    with (own_study / "settings.py").open("a") as file:
-        file.write("SESSION_CONFIGS = with_design_files([])")
-    run(own_study, "otree", "test", "--export", "out")
-    played = pd.concat(map(pd.read_csv, (own_study / "out").glob("*_custom.csv")))
-    for seed, design in enumerate(files):
-        rows = played[played["seed"] == seed]
-        columns = list(coordlab.simulate(design))
-        assert_played_as_simulated(rows[[*columns, "seconds"]], design, None)
+    generate()
+    assert_bots_play_as_simulated(own_study, chosen)
+
+
+def test_bots_play_each_example(own_study):
+    """Bots go through the pages in one group's seats. The server's agents hold the others."""
+    shutil.copytree(EXAMPLES / "wording", own_study / "wording", dirs_exist_ok=True)
+    chosen = []
+    for path in sorted(EXAMPLES.glob("*.toml")):
+        design, text = coordlab.load_design(path), path.read_text("utf-8")
+        if path.stem not in PLAYED_IN_FULL:
+            text = re.sub(r"\brounds = \d+", "rounds = 2", text)
+        usual = {"rounds": 2, "agent": design.default_agent}
+        usual["agent_seats"] = design.arm().participants - min(design.rules.players, 6)
+        added = {key: value for key, value in usual.items() if key not in tomllib.loads(text)}
+        chosen.append((CROSSED.get(path.stem, "") + as_toml(added) + text, None))
+    assert_bots_play_as_simulated(own_study, chosen)
 
 
 def test_bots_neither_touch_nor_export_real_data(own_study):

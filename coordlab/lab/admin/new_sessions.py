@@ -21,6 +21,7 @@ from starlette.requests import Request
 
 from coordlab.design import Design
 from coordlab.errors import InputError
+from coordlab.inputs.spelling import PARAMETER_PREFIX
 from coordlab.lab.admin.creation import SessionDesigns, chosen_designs, live_designs
 from coordlab.lab.admin.treatments import EarlierSessions
 from coordlab.lab.configs import Config, form_value
@@ -242,7 +243,8 @@ def _as_played(config: Config, designs: SessionDesigns) -> dict[str, object]:
     """Return what `session.config` must hold so that oTree's exports and other apps are right."""
     main = next(iter(designs.by_app.values()))
     tables = config.get("design", {}).get("treatments", {})
-    keys = config.keys() & tables.get(designs.treatment, {}).keys()
+    parameters = (key for key in main.setting_keys if key.startswith(PARAMETER_PREFIX))
+    keys = config.keys() & {*tables.get(designs.treatment, {}), *main.game_keys, *parameters}
     played: dict[str, object] = {key: form_value(getattr(main, key)) for key in keys}
     if designs.treatment:
         played |= {"treatment": designs.treatment, "treatment_changes": designs.treatment_changes}

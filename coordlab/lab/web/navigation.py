@@ -4,13 +4,13 @@ oTree moves through every page in order, loads a Player for each one that it ski
 form for a page that is no longer displayed. Here the games' pages are skipped from memory.
 """
 
-from itertools import count
+from collections.abc import Iterator
 
 from otree.models import Participant
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from coordlab.engine.positions import Activity, Phase
+from coordlab.engine.positions import Activity, Phase, Position
 from coordlab.lab.otree_compat.pages import AnyPage, seconds_left
 from coordlab.lab.otree_compat.participants import (
     current_url,
@@ -55,11 +55,23 @@ def go_on(stored: Stored, participant: Participant) -> None:
     """Move to the first page from here that is open. Arriving there may itself end a wait."""
     live, seat = stored.live, stored.seat_of(participant)
     while True:
-        pages = map(stored.layout.position, count(page_index(participant)))
+        pages = _pages_from(stored, page_index(participant))
         go_to(stored, participant, next(page for page in pages if live.is_open(seat, page)).index)
         lab.follow(stored, seat)
         if live.is_open(seat, seat.position):
             return
+
+
+def _pages_from(stored: Stored, index: int) -> Iterator[Position]:
+    """The pages in order, without those of the rounds that a game's design does not use."""
+    while True:
+        page = stored.layout.position(index)
+        play = stored.live.play_at(page.part)
+        if play and page.round_number > play.length:
+            index = stored.layout.first_index[page.part + 1]
+        else:
+            yield page
+            index += 1
 
 
 def to_current_page(participant: Participant) -> Response:
