@@ -8,14 +8,14 @@ stand for all of them.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from agents.definitions import ACTION, Actions
-from agents.formulas.outcomes import evaluate, outcomes
+from agents.formulas.outcomes import evaluate, has_ends, is_linear_in, outcomes
 from agents.formulas.samples import (
     Profile,
     Sample,
@@ -35,6 +35,8 @@ from agents.structure import Structure
 Item = TypeVar("Item")
 
 _SEATS_THAT_DOUBLE_THE_TIME = 20
+_MOST_TABLES = 3000  # each takes far longer than another case within a table
+_VALUES_FOR_THE_ENDS = 200
 _MOST_NUMBERS = 5_000_000  # in all the tables that are held at one time
 
 
@@ -124,7 +126,9 @@ class Cases:
             if not math.isnan(fixed := self.game.table[cell.column, seat - 1]):
                 return [float(fixed)]
             draw = structure.draws[cell.column - structure.first_draw]
-            found = outcomes(self.game._replace(table=table, seat=seat), draw, self.most)
+            found = outcomes(
+                self.game._replace(table=table, seat=seat), draw, min(self.most, _MOST_TABLES)
+            )
             return self.taken(Sample(list(found.chances), found.complete))
         step = structure.steps[cell.step]
         if step.condition >= 0 and asks(self.at(table, seat, cell.step)) != ASKED:
@@ -134,14 +138,15 @@ class Cases:
     def at(self, table: Floats, seat: int, step: int) -> Game:
         return self.game._replace(table=table, seat=seat, step=step)
 
-    def tables(self, cells: set[Cell]) -> list[Floats]:
-        """Every way to fill these cells and their causes."""
+    def tables(self, cells: set[Cell], by_ends: Container[Cell] = ()) -> list[Floats]:
+        """Every way to fill these cells and their causes. The draws `by_ends` get two values."""
         found = [self.game.table.copy()]
-        most = min(self.most, _MOST_NUMBERS // self.game.table.size)
+        most = min(self.most, _MOST_TABLES, _MOST_NUMBERS // self.game.table.size)
         for cell in sorted(cells | self.causes_of(cells)):
             pairs: list[tuple[Floats, float]] = []
             for table in found:
-                pairs += [(table, value) for value in self.options(cell, table)]
+                options = self._ends if cell in by_ends else self.options
+                pairs += [(table, value) for value in options(cell, table)]
                 self.check_count(len(pairs), most)
             seats = cell.seat - 1 if cell.seat else slice(None)
             found = []
@@ -165,7 +170,11 @@ class Cases:
         }
         fixed = {cell for cell in read if cell.step < 0 or cell in by_name} | set(apart)
         fixed |= self.causes_of(read | acts | fixed)
-        tables, loose = self.tables(fixed), sorted(read - fixed - acts)
+        # A straight line is lowest and highest at its ends, but a failure may lie anywhere.
+        by_ends = (
+            self.linear_draws([formula], fixed | read | acts) - set(apart) if self.exact else ()
+        )
+        tables, loose = self.tables(fixed, by_ends), sorted(read - fixed - acts)
         sets = self._sets(formula, seat, read - acts)
         count, slower = 0, slowness(self.game, formula)
         for table in tables:
@@ -180,6 +189,17 @@ class Cases:
             for filling in fillings:
                 table[columns, seats] = filling
                 yield self.at(table.copy(), seat, step), actions
+
+    def linear_draws(self, formulas: Sequence[Formula], cells: set[Cell]) -> set[Cell]:
+        """The draws among the cells on which no other depends, and in which formulas are linear."""
+        return {
+            cell
+            for cell in cells - self.causes_of(cells)
+            if cell.step < 0
+            and all(
+                is_linear_in(each.root, self._structure.columns[cell.column]) for each in formulas
+            )
+        }
 
     def taken(self, sample: Sample[Item]) -> list[Item]:
         if self.exact and not sample.complete:
@@ -198,6 +218,18 @@ class Cases:
             places = spread(range(count), most)
             found = [found[n // len(sample)] + sample[n % len(sample)] for n in places]
         return found
+
+    def _ends(self, cell: Cell, table: Floats) -> list[float]:
+        formula, seat = self.formula_of(cell), cell.seat or 1
+        if (
+            formula
+            and has_ends(formula.root)
+            and math.isnan(self.game.table[cell.column, seat - 1])
+        ):
+            draw = self._structure.draws[cell.column - self._structure.first_draw]
+            found = outcomes(self.game._replace(table=table, seat=seat), draw, _VALUES_FOR_THE_ENDS)
+            return spread(list(found.chances), 2)
+        return spread(self.options(cell, table), 2)
 
     def _column(self, name: object) -> int:
         return int(self.game.payoffs.scope.columns[name])

@@ -4,13 +4,11 @@ from collections import Counter
 from functools import lru_cache
 
 from agents.formulas.cases import Cases, Cell, without_talk
-from agents.formulas.outcomes import outcomes
-from agents.formulas.terms import Term
+from agents.formulas.outcomes import has_ends, outcomes
 from agents.games import Game
 
 _MOST_VALUES = 200  # of one draw
 _MOST_TABLES = 5000
-_RANDOM = ("scalar", "draw_uniform", "draw_normal", "draw_pick", "draw_item")
 
 
 def chances_of(game: Game, name: str) -> dict[float, float] | None:
@@ -24,8 +22,7 @@ def range_of(game: Game, name: str) -> tuple[float, float] | None:
     cases = Cases(without_talk(game), _MOST_VALUES, exact=False)
     chances, complete = _tried(cases.game, name)
     formulas = map(cases.formula_of, _with_causes(cases, name))
-    # A sum of uniform draws has its extremes where they have theirs, and those were tried.
-    is_found = complete or all(formula and _is_linear(formula.root) for formula in formulas)
+    is_found = complete or all(formula and has_ends(formula.root) for formula in formulas)
     return (min(chances), max(chances)) if chances and is_found else None
 
 
@@ -53,11 +50,3 @@ def _tried(game: Game, name: str) -> tuple[dict[float, float], bool]:
     for table, chance in found:
         chances[float(table[structure.column(name), 0])] += chance  # type: ignore[assignment]
     return dict(sorted(chances.items())), complete
-
-
-def _is_linear(term: Term) -> bool:
-    random = [each for each in term.arguments if each.uses(*_RANDOM)]
-    if term.operation == "draw_normal" or (term.operation == "*" and len(random) > 1):
-        return False
-    is_linear_step = term.operation in ("+", "-", "*", "draw_uniform", "draw_pick")
-    return not random or (is_linear_step and all(map(_is_linear, random)))

@@ -64,6 +64,34 @@ def outcomes(game: Game, draw: Draw, most: int) -> Outcomes:
     return Outcomes(dict(sorted(chances.items())), complete, failing)
 
 
+def has_ends(term: Term) -> bool:
+    """Whether a draw is lowest and highest where its uniform parts are, which are always tried."""
+    random = [each for each in term.arguments if each.uses("scalar", *_CHANCES)]
+    if term.operation == "draw_normal" or (term.operation == "*" and len(random) > 1):
+        return False
+    is_linear = term.operation in ("+", "-", "*", "draw_uniform", "draw_pick")
+    return not random or (is_linear and all(map(has_ends, random)))
+
+
+def is_linear_in(term: Term, name: str) -> bool:
+    """Whether a formula is a straight line in one draw, when all else stays the same."""
+
+    def reads(part: Term) -> bool:
+        return (
+            part.value == name if isinstance(part, Scalar) else getattr(part, "column", "") == name
+        )
+
+    def is_linear(part: Term) -> bool:
+        varying = [n for n, each in enumerate(part.arguments) if any(map(reads, each.parts))]
+        if not varying:
+            return isinstance(part, Scalar) or not reads(part)
+        allowed = {"*": len(varying) == 1, "quotient": varying == [0], "either": 0 not in varying}
+        is_linear_step = allowed.get(part.operation, part.operation in ("+", "-"))
+        return is_linear_step and all(is_linear(part.arguments[n]) for n in varying)
+
+    return is_linear(term)
+
+
 def _possible(
     term: Term, root: Term, game: Game, given: Values, scale: float, most: int
 ) -> Sample[tuple[float, float]]:

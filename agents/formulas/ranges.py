@@ -1,7 +1,7 @@
 """The lowest and highest payoffs of a formula game, and what a seat can make sure of.
 
 Each comes from a list of all the cases, so it is exact. It is None if there are too many cases, as
-there are when an action or a draw is continuous.
+there are when an action is continuous.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from agents.kernels import Floats
 from agents.payoffs import as_points, earned, gather
 from agents.stages import ACTIONS
 
-_MOST_CASES = 100_000  # which take a few seconds
+_MOST_CASES = 100_000  # which take about a second
 
 Found = TypeVar("Found")
 # For each of a seat's answers: the step, what the seat has been shown by then, and the answer.
@@ -166,7 +166,8 @@ def _joint_range(searches: list[Cases]) -> tuple[float, float]:
         fixed |= cases.read_by(formula, seat, game.structure.end) - actions
     fixed |= cases.causes_of(fixed | actions)
     rounds: list[tuple[Floats, list[int], Profile]] = []
-    for table in cases.tables(fixed):
+    formulas = [game.payoffs.payoff_formula(role) for role in game.payoffs.scope.roles or [""]]
+    for table in cases.tables(fixed, cases.linear_draws(formulas, fixed | actions)):
         alike = _interchangeable(cases, table, sorted(actions - fixed))
         samples = [
             cases.taken(profiles(kind[0], len(own), cases.most)) for kind, own in alike.items()

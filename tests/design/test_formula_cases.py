@@ -97,6 +97,7 @@ def example(name, **changes):
         ("outside_option", 2, (0, 60), 0),
         ("growing_groups", 6, (10, 130), 70),
         ("changing_state", 2, (-46, 54), 4),
+        ("global_game", 1, (0, 90), 30),
     ],
 )
 def test_ranges_of_games_with_stages_and_draws(name, seat, extremes, secured):
@@ -123,6 +124,22 @@ def test_ranges_of_games_with_stages_and_draws(name, seat, extremes, secured):
 def test_a_seat_makes_use_of_what_it_is_shown(keys, secured):
     game = load_design("formula", actions=[1, 2], **keys).rules
     assert security_level(game.for_seat(2)) == secured
+
+
+@pytest.mark.parametrize(
+    ("payoff", "extremes", "secured"),
+    [
+        ("own * (s - 4) / 2", (-2, 3), 0),
+        ("s - 4 if own else 4 - s", (-6, 6), 0),  # the seat sees s, and gets least at s = 4
+        ("(s - 4) * (s - 4) + own", (0, 37), 1),
+        ("own + (s > 3) * (s < 5)", (0, 2), 1),
+    ],
+)
+def test_only_a_payoff_that_is_linear_in_a_draw_is_judged_by_its_ends(payoff, extremes, secured):
+    draws = {"s": {"value": "uniform(0, 10)", "decimals": 1}}
+    game = load_design("formula", actions=[0, 1], payoff=payoff, draws=draws).rules
+    assert (payoff_range(game), security_level(game)) == (extremes, secured)
+    assert game.payoffs.joint_range(game) == extremes
 
 
 def test_a_large_group_has_its_range_by_symmetry():
