@@ -80,7 +80,7 @@ def difference(game: Game, memory: Memory, slot: int) -> float:
 
 @kernel
 def recall(game: Game, memory: Memory, slot: int) -> None:
-    """Take from a remembered round the hidden answers that are still blank on the imagined table."""
+    """Fill the hidden answers that are still blank from a remembered round."""
     table = game.space.imagined
     for column in range(len(table)):
         for number in range(reach(game) if is_a_stage(game, column) else 0):

@@ -128,7 +128,7 @@ def _compile(
 
 @register_model(types.NamedTuple)
 class _PassedWhole(models.TupleModel):
-    """numba takes a tuple apart for every call. With a game's hundred numbers, that is slow to compile."""
+    """numba takes a tuple apart for every call, which for a game is slow to compile."""
 
     def _is_ours(self) -> bool:
         return self.fe_type.instance_class.__module__.startswith("agents.")

@@ -95,3 +95,9 @@ class Definition:
     guesses: Actions | None = None  # the possible beliefs; None if there is no one figure to guess
     guesses_by_seat: Mapping[int, Actions] = field(default_factory=dict, hash=False)  # if others
     cost: float = 0.0  # of a game whose costs are dealt to the groups
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of its draws and its stages, in order."""
+        draws, stages = (each.name for each in self.draws), (each.name for each in self.stages)
+        return tuple(dict.fromkeys((*draws, *stages)))

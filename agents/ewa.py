@@ -96,7 +96,7 @@ def begin(learner: Ewa, game: Game, mind: EwaMind, stream: Stream) -> None:
 
 @kernel
 def begin_role(learner: Ewa, game: Game, mind: EwaMind) -> None:
-    """First attractions are the payoffs against others who all make one random choice, plus the tilt."""
+    """First attractions are the payoffs if all others make one random choice, plus the tilt."""
     cells, side, extremes = cell_count(game), role(game), payoff_scale(game)
     mind.experience[side], mind.last_seen[side] = learner.experience, np.nan
     totals = mind.probabilities[side]  # used as working space until `logit` fills it

@@ -14,7 +14,7 @@ from agents.cells import (
 )
 from agents.games import Game, Sizes, role
 from agents.kernels import Floats, Record, kernel, record
-from agents.learner import OneStageLearner, Steps, switch
+from agents.learner import OneStageLearner, Steps, parameter, switch
 from agents.payoffs import (
     has_kinks,
     is_linear,
@@ -41,6 +41,9 @@ class Fictitious(OneStageLearner):
 
     name = "fictitious"
     random_ties: bool = switch(True, "Draw among tied best responses; if false, take the lowest")
+    recall: float = parameter(
+        1.0, 0, 1, "Weight of a round against the next; 0 replies to the last alone"
+    )
 
     def blank_mind(self, sizes: Sizes) -> FictitiousMind:
         candidates = sizes.cells + (sizes.rounds + 1 if sizes.continuous else 0)
@@ -64,32 +67,32 @@ def list_candidates(learner: Fictitious, game: Game, mind: FictitiousMind, strea
     mind.state.candidates, mind.state.cost, mind.state.seat = 0, game.cost, game.seat
     if game.options.levels or not is_linear(game):
         for cell in range(cell_count(game)):
-            add_candidate(game, mind, action_in(game, cell))
+            add_candidate(learner, game, mind, action_in(game, cell))
     else:
-        add_candidate(game, mind, game.options.lowest)
-        add_candidate(game, mind, game.options.highest)
+        add_candidate(learner, game, mind, game.options.lowest)
+        add_candidate(learner, game, mind, game.options.highest)
     for past in range(mind.state.rounds):
-        consider(game, mind, mind.seen[past, 0])
+        consider(learner, game, mind, mind.seen[past, 0])
 
 
 @kernel
-def total_payoff(game: Game, mind: FictitiousMind, action: float) -> float:
+def total_payoff(learner: Fictitious, game: Game, mind: FictitiousMind, action: float) -> float:
     total = 0.0
     for past in range(mind.state.rounds):
         if mind.seen_as[past] == role(game):
-            total += would_earn(game, action, mind.seen[past])
+            total = learner.recall * total + would_earn(game, action, mind.seen[past])
     return total
 
 
 @kernel
-def add_candidate(game: Game, mind: FictitiousMind, action: float) -> None:
+def add_candidate(learner: Fictitious, game: Game, mind: FictitiousMind, action: float) -> None:
     count = mind.state.candidates
-    mind.candidates[count], mind.totals[count] = action, total_payoff(game, mind, action)
+    mind.candidates[count], mind.totals[count] = action, total_payoff(learner, game, mind, action)
     mind.state.candidates = count + 1
 
 
 @kernel
-def consider(game: Game, mind: FictitiousMind, action: float) -> None:
+def consider(learner: Fictitious, game: Game, mind: FictitiousMind, action: float) -> None:
     """Add another's continuous effort to the candidates: expected payoff has a kink there."""
     if game.options.levels or not has_kinks(game) or math.isnan(action):
         return
@@ -97,14 +100,14 @@ def consider(game: Game, mind: FictitiousMind, action: float) -> None:
     for index in range(mind.state.candidates):
         known |= mind.candidates[index] == action
     if not known:
-        add_candidate(game, mind, action)
+        add_candidate(learner, game, mind, action)
 
 
 @kernel
 def follow_payoff_table(
     learner: Fictitious, game: Game, mind: FictitiousMind, stream: Stream, choosing: bool
 ) -> None:
-    """Value the past again if the seat has another cost or role, or each round has its own table."""
+    """Value the past again if the seat has another cost or role, or the round its own table."""
     new_seat = game.seat != mind.state.seat and (seats_differ(game) or game.terms.roles > 1)
     if new_seat or game.cost != mind.state.cost or (choosing and varies(game)):
         list_candidates(learner, game, mind, stream)
@@ -144,7 +147,7 @@ def reply(
     """For this choice alone, the messages count as one more round."""
     follow_payoff_table(learner, game, mind, stream, True)
     lasting = mind.state.candidates
-    consider(game, mind, announced[0])
+    consider(learner, game, mind, announced[0])
     for index in range(mind.state.candidates):
         earned = would_earn(game, mind.candidates[index], announced)
         mind.swayed[index] = mind.totals[index] + earned
@@ -182,10 +185,12 @@ def learn(
     situation: Floats,
 ) -> None:
     follow_payoff_table(learner, game, mind, stream, False)
-    now = mind.state.rounds
+    # Where only the last round counts, only that is kept.
+    now = mind.state.rounds if learner.recall or game.terms.roles > 1 else 0
     for index in range(len(situation)):
         mind.seen[now, index] = situation[index]
     mind.seen_as[now], mind.state.rounds = role(game), now + 1
     for index in range(mind.state.candidates):
-        mind.totals[index] += would_earn(game, mind.candidates[index], situation)
-    consider(game, mind, situation[0])
+        earned = would_earn(game, mind.candidates[index], situation)
+        mind.totals[index] = learner.recall * mind.totals[index] + earned
+    consider(learner, game, mind, situation[0])

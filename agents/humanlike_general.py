@@ -1,4 +1,4 @@
-"""People in any of the built-in games: a logit choice that depends on the game only through its payoffs.
+"""People in the built-in games: a logit choice that knows a game only by its payoffs.
 
 Payoffs are measured in units of `payoff_scale`. An action is more likely if its best payoff is
 high, if it pays well when all choose it, and if it suits whose turn it is. It is less likely if its

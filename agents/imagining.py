@@ -111,7 +111,7 @@ def _imagine_draws(game: Game) -> None:
 
 @large_kernel
 def _draw_own(game: Game) -> float:
-    """Draw what is hidden. Returns how far the shown draws that follow from it would then be off."""
+    """Draw what is hidden. Returns how far off the shown draws that follow it would be."""
     own, miss, follows = game.seat - 1, 0.0, False
     for column in range(game.structure.first_draw, game.structure.end_draw):
         if is_hidden(game, column, own):

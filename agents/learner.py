@@ -45,7 +45,7 @@ class Steps(NamedTuple):
     choice_probability: Callable[..., float] | None = None
     reply_probability: Callable[..., float] | None = None  # + the situation; the same for `reply`
     # Only if its traits change nothing but the last step of a choice. It repeats that step of the
-    # latest `choice_probability` with the mind's present traits, which saves `fit` most of its work.
+    # latest `choice_probability` with the mind's present traits, which saves `fit` much work.
     probability_again: Callable[..., float] | None = None
     # True if it reads the round from the game, and so needs no situation to learn from.
     reads_the_round: bool = False

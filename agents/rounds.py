@@ -150,7 +150,7 @@ class Round:
     def _case(self, game: Game) -> list[str]:
         """The draws and answers by seat, with a dash where there is none."""
         structure, lines = self.structure, []
-        for name in dict.fromkeys(each.name for each in (*structure.draws, *structure.stages)):
+        for name in structure.definition.names:
             values = [game.value(name, seat) for seat in range(1, game.players + 1)]
             if any(value is not None for value in values):
                 words = ["-" if value is None else f"{value:g}" for value in values]

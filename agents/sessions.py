@@ -209,7 +209,9 @@ class _Team:
         games = [block.game for block in sessions.blocks]
         talk = any(game.structure.message >= 0 or game.beliefs for game in games)
         self._loop = _loop(learner.steps(), talk)
-        self._compiled = learner.is_compiled and self._is_worth_compiling(games, np.mean(members))
+        self._compiled = learner.is_compiled and self._is_worth_compiling(
+            games, sum(members) / len(members)
+        )
         self._code: dict[tuple[type, int], Callable[..., int]] = {}
         seats = len(sessions.keys) * sum(members)
         self._own = laid_out(learner, sessions.sizes, seats, self._compiled)
@@ -371,6 +373,6 @@ def _loop(steps: Steps, talk: bool) -> Callable[..., int]:
 
 @kernel
 def _plays(block: SeatedBlock, way: _Pass, run: int, group: int, row: int) -> bool:
-    """Whether a group plays the block at this position, and the round at `row` unless that is -1."""
+    """Whether a group plays the block at this position, and the round at `row` if not -1."""
     sits_out = row >= 0 and len(block.unplayed) > 0 and block.unplayed[unsigned(row)]
     return block.positions[run, unsigned(group)] == way.position and not sits_out

@@ -29,8 +29,7 @@ class Step:
 def columns_of(definition: Definition) -> tuple[str, ...]:
     """A game's own columns. Those of messages and beliefs follow them."""
     results = (f"={name}" for name in definition.results)
-    names = (each.name for each in (*definition.draws, *definition.stages))
-    return tuple(dict.fromkeys((ACTION, PAYOFF, *results, *names)))
+    return tuple(dict.fromkeys((ACTION, PAYOFF, *results, *definition.names)))
 
 
 def steps_of(definition: Definition, players: int, messages: str, beliefs: bool) -> Iterator[Step]:

@@ -25,7 +25,7 @@ from agents.games import Game
 Work = Callable[[], int]  # returns how many decisions it made
 TURNS = 9
 STAG_HUNT = [[50, 0], [35, 40]]
-BEST_REPLY = "ewa:delta=1,phi=0,rho=0,sensitivity=1000"  # Cournot's rule
+BEST_REPLY = "fictitious:recall=0,random_ties=false"  # the rule of LocalInteraction
 
 
 class Follower:
@@ -64,9 +64,10 @@ def quantecon(design: coordlab.Design, runs: int = 100) -> Work:
 def ring(seats: int, links: int = 2) -> coordlab.Design:
     """A stag hunt with each of the nearest seats."""
     offsets = [sign * far for far in range(1, links // 2 + 1) for sign in (1, -1)]
+    network = [[(seat + offset) % seats + 1 for offset in offsets] for seat in range(seats)]
     return coordlab.load_design(
         "formula", group_size=seats, rounds=50, actions=[1, 2], feedback="neighbours",
-        network=[[(seat + offset) % seats + 1 for offset in offsets] for seat in range(seats)],
+        network="ring" if links == 2 else network,
         payoff="sum(points[own][x] for x in neighbours)", parameters={"points": STAG_HUNT},
     )  # fmt: skip
 
@@ -75,7 +76,7 @@ def local_interaction(design: coordlab.Design, runs: int) -> Work:
     """Every seat replies best to its neighbours' last actions, and the path is kept."""
     seats, generator = design.group_size, np.random.default_rng(1)
     links = np.zeros((seats, seats))
-    for seat, neighbours in enumerate(design.network):
+    for seat, neighbours in enumerate(design.rules.structure.definition.neighbours):
         links[seat, np.array(neighbours) - 1] = 1
     model = LocalInteraction(STAG_HUNT, links)
 
@@ -89,9 +90,9 @@ def local_interaction(design: coordlab.Design, runs: int) -> Work:
 
 def as_formula(design: coordlab.Design) -> coordlab.Design:
     return coordlab.load_design(
-        "formula", **{key: getattr(design, key) for key in ("group_size", "rounds", "lowest", "highest")},
-        payoff="benefit * min(group) - rate * own + constant",
-        parameters={"benefit": design.benefit, "rate": design.costs[0], "constant": design.constant},
+        "formula", group_size=design.group_size, rounds=design.rounds, lowest=1, highest=7,
+        payoff="benefit * min(group) - rate * own + base",
+        parameters={"benefit": design.benefit, "rate": design.costs[0], "base": design.constant},
         feedback="all" if design.feedback == "all" else {"Lowest": "min(group)"},
     )  # fmt: skip
 

@@ -60,8 +60,8 @@ def matrix(
     for key, count in {"payoffs": rows, "payoffs_2": columns}.items():
         if not 2 <= count <= MAX_MATRIX_ACTIONS:
             raise GameError(
-                f"{key} needs a row for each of 2 to {MAX_MATRIX_ACTIONS} actions, and has {count}. "
-                f"Try {key} = [[45, 0], [35, 40]]."
+                f"{key} needs a row for each of 2 to {MAX_MATRIX_ACTIONS} actions, and has "
+                f"{count}. Try {key} = [[45, 0], [35, 40]]."
             )
     if len(payoffs_2) and all(len(row) == rows for row in payoffs):
         columns = rows
@@ -95,7 +95,8 @@ def _checked(key: str, table: Table, rows: int, columns: int) -> Floats:
         written = ", ".join(f"[{', '.join(f'{cell:g}' for cell in row)}]" for row in mended)
         raise GameError(
             f"{key} has rows of {', '.join(str(len(row)) for row in table)} numbers. With "
-            f"{rows} actions it needs {rows} rows of {columns}. (If the seats have different numbers "
-            f"of actions, give payoffs_2 a row for each of seat 2's.) Try {key} = [{written}]."
+            f"{rows} actions it needs {rows} rows of {columns}. (If the seats have different "
+            "numbers of actions, give payoffs_2 a row for each of seat 2's.) "
+            f"Try {key} = [{written}]."
         )
     return np.array(table, float)

@@ -150,7 +150,8 @@ class Median(OrderStatistic):
         if odd := [size for size in range(3, participants + 1, 2) if participants % size == 0]:
             cure = f"group_size = {min(odd, key=lambda size: abs(size - players))}"
         raise GameError(
-            f"group_size = {players} is even, and statistic = median needs an odd group. Try {cure}."
+            f"group_size = {players} is even, and statistic = median needs an odd group. "
+            f"Try {cure}."
         )
 
 

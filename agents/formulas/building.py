@@ -63,7 +63,7 @@ def formula_game(
     neighbours: Sequence[Sequence[int]] = (),
     feedback: str | Mapping[str, str] = "all",
 ) -> Definition:
-    """Raises `GameError` for a formula that cannot be read, or that uses a name out of its reach."""
+    """Raises `GameError` for a formula that cannot be read, or uses a name out of its reach."""
     recipe = Recipe(
         players=players,
         payoff=payoff if isinstance(payoff, str) else tuple(payoff.items()),
@@ -80,7 +80,7 @@ def formula_game(
 
 
 def value_of(game: Game, key: str, text: str) -> float:
-    """The value of a further formula for one seat, in a round with nothing hidden. NaN if it fails."""
+    """A further formula's value for one seat, with nothing hidden. It is NaN if it fails."""
     scope = game.payoffs.scope
     function = kernels.as_function(kernels.alone(formula := read_formula(key, text, scope), scope))
     size = Program([formula], scope).size(game.players + 1)
@@ -98,7 +98,7 @@ def _built(recipe: Recipe) -> Definition:
         feedbacks = {recipe.feedback: _FEEDBACKS[recipe.feedback]}
     parts = recipe.stages, feedbacks, labels, recipe.draws, recipe.seats, recipe.neighbours
     outline = Definition(None, *parts)
-    names = {each.name for each in (*recipe.draws, *recipe.stages)}
+    names = set(outline.names)
     columns = {name: index for index, name in enumerate(columns_of(outline)) if name in names}
     scope = scope_of(recipe, columns)
     definition = Definition(_rules(recipe, outline, scope, formulas_of(recipe, scope)), *parts)
@@ -122,7 +122,8 @@ def _check(recipe: Recipe) -> None:
     everyone = range(1, recipe.players + 1)
     # Compiled code checks no index, so a seat that does not exist would corrupt memory.
     lists = [*recipe.neighbours, *(stage.who for stage in recipe.stages)]
-    lists += [each.to for each in (*recipe.stages, *recipe.draws) if isinstance(each.to, tuple)]
+    lists += [stage.to for stage in recipe.stages if isinstance(stage.to, tuple)]
+    lists += [draw.to for draw in recipe.draws]
     fit = all(len(each) in (0, recipe.players) for each in (recipe.seats, recipe.neighbours))
     if not fit or any(seat not in everyone for seats in lists for seat in seats or ()):
         raise GameError(

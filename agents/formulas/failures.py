@@ -63,7 +63,8 @@ def _reason(term: Term, values: dict[Term, float], game: Game) -> str:
         )
     if isinstance(term, Aggregate):
         members = term.set if term.column == "action" else f"{term.set}.{term.column}"
-        return f'{term.text} needs an answer, and nobody gave one. Try "... if count({members}) else 0"'
+        cure = f'Try "... if count({members}) else 0"'
+        return f"{term.text} needs an answer, and nobody gave one. {cure}"
     if isinstance(term, Scalar):
         return f'nobody was asked for {term.text}. Try "... if count(group.{term.value}) else 0"'
     if term.operation == "own":

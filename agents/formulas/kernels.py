@@ -24,23 +24,11 @@ from agents.situations import level_of_figure
 from agents.stages import EACH_GROUP, EACH_MATCHING_GROUP, EACH_SEAT, PAYOFFS, REFEREE
 
 _EACH = {"group": EACH_GROUP, "seat": EACH_SEAT, "matching_group": EACH_MATCHING_GROUP}
-_WORDS = {
-    name: value for name, value in vars(operations).items() if isinstance(value, FunctionType)
-}
-_WORDS |= {
-    each.__name__: each
-    for each in (
-        known,
-        own_action,
-        seated,
-        step_of,
-        unsigned,
-        integer,
-        as_points,
-        enter,
-        level_of_figure,
-    )
-}
+_CALLED: tuple[object, ...] = (
+    *vars(operations).values(), known, own_action, seated, step_of, unsigned, integer, as_points,
+    enter, level_of_figure,
+)  # fmt: skip
+_WORDS = {each.__name__: each for each in _CALLED if isinstance(each, FunctionType)}
 _ROLE = "role_of(game, index)"
 _OPENING = "index, plays = game.seat - 1, not math.isnan(own)"
 # Outside a payoff, `own` is the action that the seat has chosen by then, if any.
@@ -60,7 +48,7 @@ def payoff_source(program: Program, by_role: Sequence[Formula]) -> Lines:
 def paying_source(
     by_role: Sequence[Formula], results: Mapping[int, Formula], scope: Scope
 ) -> Lines:
-    """What is the same for all seats is worked out once, so a round costs no more than its seats."""
+    """What is the same for all seats is worked out once for the group."""
     formulas = [*by_role, *results.values()]
     shared = list(dict.fromkeys(a for each in formulas for a in each.aggregates if a.is_shared))
     common = Program([Formula("", "", term) for term in shared], scope)

@@ -69,9 +69,9 @@ def check_names(
                 or len(name) > _LONGEST_NAME
             ):
                 raise GameError(
-                    f"The {kind} {name[:100]!r} needs a name that a formula can hold: a letter, and "
-                    f"then letters, digits and _, up to {_LONGEST_NAME} in all. Python's own words, "
-                    f"such as lambda and if, will not do. Try {_mended(name, kind)}."
+                    f"The {kind} {name[:100]!r} needs a name that a formula can hold: a letter, "
+                    f"and then letters, digits and _, up to {_LONGEST_NAME} in all. Python's own "
+                    f"words, such as lambda and if, will not do. Try {_mended(name, kind)}."
                 )
             if name in taken:
                 raise GameError(f"The {kind} {name} is already {taken[name]}. Try my_{name}.")

@@ -47,14 +47,15 @@ class Text:
         return tree
 
     def _check_size(self, tree: ast.expr) -> None:
-        level, terms = [tree], 0
+        level: list[ast.AST] = [tree]
+        terms = 0
         for _ in range(MOST_DEPTH):
             terms += sum(isinstance(node, ast.expr) for node in level)
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level or terms > MOST_TERMS:
             raise GameError(
-                f"{self.key} is too large: a formula has at most {MOST_TERMS} terms, nested at most "
-                f"{MOST_DEPTH} deep. Put a long series of cases in a list among the parameters."
+                f"{self.key} is too large: a formula has at most {MOST_TERMS} terms, nested at "
+                f"most {MOST_DEPTH} deep. Put a long series of cases in a list in parameters."
             )
 
 

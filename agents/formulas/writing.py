@@ -17,6 +17,7 @@ from agents.formulas.terms import MEMBER, Aggregate, Formula, Scalar, Term
 Lines = list[str]
 
 _FIGURE_BOUNDS = 2  # the first entries of a situation
+_SIZES = {"min": 2, "max": 2, "sum": 2, "median": 5}  # a figure and a count; see `note_middle`
 _NEUTRAL = {"min": "np.inf", "max": "-np.inf", "sum": "0.0"}
 _COMBINED = {"min": "lesser({}, {})", "max": "larger({}, {})", "sum": "{} + {}"}
 _LEAVES = {
@@ -66,7 +67,7 @@ class Program:
     """Formulas that share one situation."""
 
     def __init__(self, formulas: Sequence[Formula], scope: Scope, noting: bool = False) -> None:
-        """With `noting`, each term's value passes through `note`, so that a failure can be found."""
+        """With `noting`, each term's value passes through `note`, which finds a failure."""
         self._scope, self._noting = scope, noting
         self.terms = list(dict.fromkeys(part for each in formulas for part in each.root.parts))
         self._names = {term: f"term_{number}" for number, term in enumerate(self.terms)}
@@ -76,9 +77,11 @@ class Program:
         self.lists = [summary for summary in self.summaries if summary.kind == "list"]
         self._starts: dict[Summary | Scalar, str] = {}
         self.fixed_size = _FIGURE_BOUNDS
-        for held in (*self.scalars, *(each for each in self.summaries if each.kind != "list")):
+        sizes: dict[Summary | Scalar, int] = dict.fromkeys(self.scalars, 1)
+        sizes |= {each: _SIZES[each.kind] for each in self.summaries if each.kind != "list"}
+        for held, size in sizes.items():
             self._starts[held] = str(self.fixed_size)
-            self.fixed_size += 1 if isinstance(held, Scalar) else 5 if held.kind == "median" else 2
+            self.fixed_size += size
         # The length of a list is read when it runs, so that another group size compiles nothing.
         for number, summary in enumerate(self.lists):
             self._starts[summary] = f"{self.fixed_size} + {number} * game.payoffs.list_size"

@@ -75,5 +75,5 @@ def own_columns(*designs: Design) -> list[str]:
     """The columns of the designs' draws and stages, other than the action."""
     arms = (arm for design in designs for arm in design.arms.values())
     games = (block.game.structure.definition for arm in arms for block in arm.each_block)
-    names = (each.name for game in games for each in (*game.draws, *game.stages))
+    names = (name for game in games for name in game.names)
     return [name for name in dict.fromkeys(names) if name != "action"]

@@ -1,6 +1,6 @@
 """Copies played sessions into the columns of the decisions table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -86,7 +86,7 @@ def _labels(
     group, seat = np.divmod(np.arange(places), game.players)
 
     def by_round(name: str, values: np.ndarray) -> np.ndarray:
-        """Spelt out for a whole run and in the column's type, so that each run is one quick copy."""
+        """For a whole run and in the column's type, so that each run is one quick copy."""
         return np.ascontiguousarray(np.broadcast_to(values, (rounds, places)), wanted[name].dtype)
 
     def by_run(name: str, values: np.ndarray) -> np.ndarray:
@@ -96,7 +96,7 @@ def _labels(
         )
 
     codes = [roles[role] for role in game.structure.definition.seats] or [-1] * game.players
-    labels = {
+    labels: dict[str, Callable[[], np.ndarray | float]] = {
         "block": lambda: game.block,
         "round": lambda: by_round("round", np.arange(1, rounds + 1)[:, None]),
         "group": lambda: by_round("group", group + 1),

@@ -182,8 +182,8 @@ def played(game, **answers):
     ("formula", "value"),
     [
         ("sqrt(rate * 30)", 3), ("exp(log(7))", 7), ("2 ** -1", 0.5), ("2 × own − 1", -0.8),
-        ("0.1 + 0.2 == 0.3", 1), ("floor(0.3 / 0.1)", 3), ("costs[0.3 / 0.1]", 6), ("True + True", 2),
-        ("sum([x for x in group.vote])", 5), ("own.vote + offer", 3),
+        ("0.1 + 0.2 == 0.3", 1), ("floor(0.3 / 0.1)", 3), ("costs[0.3 / 0.1]", 6),
+        ("True + True", 2), ("sum([x for x in group.vote])", 5), ("own.vote + offer", 3),
     ],
 )  # fmt: skip
 def test_functions_and_binary_noise(formula, value):

@@ -66,7 +66,8 @@ def test_each_audience_and_each_time():
         **EFFORT, seats=["A", "A", "B", "B"], network="ring", feedback="neighbours",
         stages=[
             vote | {"name": "ours", "to": "team"}, vote | {"name": "late", "shown": "after"},
-            vote | {"name": "secret", "shown": "never"}, vote | {"name": "report", "who": 1, "to": "B"},
+            vote | {"name": "secret", "shown": "never"},
+            vote | {"name": "report", "who": 1, "to": "B"},
             {"name": "action"},
         ],
     )  # fmt: skip
@@ -266,7 +267,8 @@ def test_a_class_is_told_the_stage_and_what_its_seat_is_shown():
     design = formula(
         seats=["Boss", "Hand", "Hand"], actions=[0, 10], rounds=1, feedback={"Sum": "sum(Hand)"},
         payoff={"Boss": "sum(Hand)", "Hand": "bonus * mean(Hand) - own"},
-        stages=[{"name": "bonus", "who": "Boss", "actions": [1, 2.5]}, {"name": "action", "who": "Hand"}],
+        stages=[{"name": "bonus", "who": "Boss", "actions": [1, 2.5]},
+                {"name": "action", "who": "Hand"}],
     )  # fmt: skip
     coordlab.simulate(design, Diary, workers=1)
     assert calls == [

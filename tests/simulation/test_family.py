@@ -151,7 +151,8 @@ def test_they_agree_on_every_example(file, monkeypatch):
 EVERYTHING = {
     "participants": 8, "rounds": 4, "matching": "round", "messages": "intent",
     "seats": ["Boss", "Hand", "Hand", "Hand"], "actions": [0, 0.5, 2],
-    "payoff": {"Boss": "(state - bonus) * sum(Hand)", "Hand": "bonus * sum(Hand) - own if plays else 1"},
+    "payoff": {"Boss": "(state - bonus) * sum(Hand)",
+               "Hand": "bonus * sum(Hand) - own if plays else 1"},
     "feedback": {"Any": "sum(Hand) > 0"},
     "draws": {
         "state": {"value": "uniform(0, 4)", "shown": "never"},
