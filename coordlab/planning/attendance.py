@@ -6,14 +6,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import constants, stats
+from scipy import constants, special
 
 from agents.kernels import Floats, Ints
 from coordlab.analysis.moves import Mask
 from coordlab.design import Design
 from coordlab.errors import InputError
-from coordlab.play.board import ABSENT, LOST, Board, Move
+from coordlab.play.board import Board
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.moves import ABSENT, LOST, Move
 from coordlab.play.schedule import Period, Schedule
 
 MAX_RATE = 0.9
@@ -46,7 +47,8 @@ class Attendance:
         # Multiples of the golden ratio fill the range from 0 to 1 evenly. So even a hundred
         # sessions have each number of no-shows about as often as they should.
         booked, quantile = design.participants - design.agent_seats, run * constants.golden % 1
-        came = int(stats.binom.ppf(quantile, booked, 1 - self.no_shows))
+        at_most = special.bdtr(np.arange(booked), booked, 1 - self.no_shows)
+        came = int(np.searchsorted(at_most, quantile))
         generator = np.random.default_rng([seed, 1, run])
         return np.where(generator.random(came) < self.dropouts, generator.random(came), 1.0)
 

@@ -1,6 +1,7 @@
 """Plays a pilot's sessions, with a learner in place of each person, and works out their pay."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -127,5 +128,21 @@ def _payments(
     design: Design, sessions: Ints, points: Floats, finished: Mask | bool
 ) -> pd.DataFrame:
     distinct, codes = np.unique(points.round(6), return_inverse=True)
-    amounts = np.array([float(money.amount(design, each)) for each in distinct.tolist()])
+    amounts = np.array(_amounts(_amount_for(design), distinct.tolist()))
     return pd.DataFrame({"session": sessions, "finished": finished, "amount": amounts[codes]})
+
+
+@lru_cache(maxsize=16)
+def _amount_for(design: Design) -> Callable[[float], float]:
+    """The live rule is exact and therefore slow, so its answers are kept."""
+    return lru_cache(maxsize=100_000)(lambda points: float(money.amount(design, points)))
+
+
+def _amounts(amount_for: Callable[[float], float], points: list[float]) -> list[float]:
+    """`points` are sorted. More points never pay less, so a run with equal ends needs no more."""
+    if len(points) <= 2:
+        return list(map(amount_for, points))
+    if (first := amount_for(points[0])) == amount_for(points[-1]):
+        return [first] * len(points)
+    half = len(points) // 2
+    return _amounts(amount_for, points[:half]) + _amounts(amount_for, points[half:])
