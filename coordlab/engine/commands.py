@@ -11,8 +11,10 @@ from coordlab.errors import InputError
 from coordlab.loading.designs import load_design
 from coordlab.play.columns import TAKEOVER
 from coordlab.play.moves import LOST
+from coordlab.texts.numbers import readings
 
 LONGEST_LABEL = 100  # oTree's column
+_MOST_POINTS = 1e9  # as for any amount in a design
 
 
 def start(live: LiveSession) -> None:
@@ -182,9 +184,12 @@ def skip_failed_rounds(live: LiveSession, points: float) -> None:
 def points_for_skipped_round(live: LiveSession, typed: str) -> float:
     if not paused_groups(live):
         raise InputError("No group is paused by a formula.")
-    points = load_design(live.design, lost_round_points=typed or "0").lost_round_points
-    if not typed.strip() or points is None:
-        raise InputError("Give the points that each member gets for the round, such as 0.")
+    numbers = readings(typed)
+    if len(numbers) != 1 or abs(points := numbers.pop()) > _MOST_POINTS:
+        raise InputError(
+            "Give the points that each member gets for the round as one plain number, "
+            "such as 0, 2.5 or 1000."
+        )
     return points
 
 

@@ -48,7 +48,7 @@ class Play:
         self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
         self.schedule = Schedule(design, design.seed, session_seed=session_seed)
         self._session_seed = session_seed
-        self.periods, self.app = self.schedule.periods, design.app
+        self.app = design.app
         self.length = len(self.schedule.periods)  # the oTree rounds that the session uses
         self.wording = current_wording()  # the store replaces it with the session's own
         # The seats that were placed as agents, and all that play. It is None before the start.

@@ -33,7 +33,6 @@ class Phase(Enum):
     BEFORE_CHOICE = auto()  # any other page between the lobby and the choice
     MESSAGE = auto()
     TURN_WAIT = auto()  # for the chat to begin, or for one's next question
-    TALK_WAIT = TURN_WAIT  # to be deleted
     CHAT = auto()
     BELIEF = auto()
     STAGE = auto()  # a question that the design itself has named

@@ -20,9 +20,7 @@ from coordlab.play import money
 from coordlab.play.chat import Line, clean_line
 from coordlab.play.columns import TAKEOVER
 from coordlab.play.group_round import GroupRound
-from coordlab.play.moves import ABSENT as ABSENT
-from coordlab.play.moves import LOST as LOST
-from coordlab.play.moves import Move as Move
+from coordlab.play.moves import ABSENT, LOST, Move
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Period, Schedule
 from coordlab.play.seating import Group, GroupKey, MatchingGroup, Seating
@@ -52,7 +50,6 @@ class Board:
         `shuffled` draws matching groups and roles, which otherwise go by participant number.
         """
         self.design, self.seed, self.run = design, schedule.seed, schedule.run
-        self.periods = schedule.periods  # of the first matching group: use `periods_of`
         pools = Seating(schedule, agents, starters, shuffled).matching_groups
         self.matching_groups = [pool.members for pool in pools]
         self._pools = {number: pool for pool in pools for number in pool.members}
@@ -72,10 +69,6 @@ class Board:
 
     def periods_of(self, number: int) -> tuple[Period, ...]:
         return self._pools[number].schedule.periods
-
-    def stretch(self, first: int) -> range:
-        """Of the first matching group: use `schedule_of(number).stretch`."""
-        return self.schedule_of(self.matching_groups[0][0]).stretch(first)
 
     def draw_all(self) -> None:
         """Draw the groups of every period, for a session in which nobody is ever missing."""

@@ -7,7 +7,6 @@ functions at the end. Participants count from 1, and periods through all blocks 
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import takewhile
 
 import numpy as np
@@ -98,10 +97,6 @@ class Schedule:
         """As many of `ready` as make whole matching groups, or whole groups in every block."""
         unit = self.design.seats_that_start_together
         return sorted(self.by_lot(ready, agents, 0)[: len(ready) // unit * unit])
-
-    def seating(self, agents: Collection[int] = ()):  # type: ignore[no-untyped-def]
-        """To be deleted: call `Seating(schedule, agents)`."""
-        return import_module("coordlab.play.seating").Seating(self, agents)
 
     def by_lot(self, seats: Collection[int], agents: Collection[int], block: int) -> list[int]:
         """The order in which seats get a place when there are too many: people first, at random."""

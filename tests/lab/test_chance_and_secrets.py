@@ -8,7 +8,8 @@ from scipy.stats import chisquare
 from coordlab import load_design
 from coordlab.engine.positions import Phase
 from coordlab.engine.session import LiveSession
-from coordlab.play.board import LOST, Board
+from coordlab.play.board import Board
+from coordlab.play.moves import LOST
 from coordlab.play.pay_draws import PayDraws
 from coordlab.play.schedule import Schedule
 from coordlab.play.seating import Seating

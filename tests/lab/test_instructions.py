@@ -16,6 +16,7 @@ from agents import Game, forms
 from agents.rounds import Round
 from coordlab import InputError, load_design
 from coordlab.play.schedule import Schedule
+from coordlab.play.seating import Seating
 from coordlab.texts.game_texts import Played
 from coordlab.texts.tables import landmarks, preview
 from tests.support import reader
@@ -109,7 +110,7 @@ def courses(design, block):
     """For each of several seeds, participant 1's group in each round of a block and before it."""
     for seed in range(12):
         schedule = Schedule(design, seed)
-        seating = schedule.seating()
+        seating = Seating(schedule)
         own = [
             next(group for group in seating.groups(period.index) if 1 in group.members)
             for period in schedule.periods

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coordlab import load_design
-from coordlab.play.board import LOST, Board, Move
+from coordlab.play.board import Board
 from coordlab.play.matching import draw_order
+from coordlab.play.moves import LOST, Move
 from coordlab.play.schedule import Schedule, draw_seatings
 from coordlab.play.seating import Seating
 from tests.support.offline_session import OfflineSession

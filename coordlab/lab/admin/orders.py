@@ -104,7 +104,8 @@ def _skip(live: LiveSession, points: float) -> Order:
     seats = ", ".join(str(seat.number) for _, members in groups for seat in members)
     question = (
         f"Skip the present round for seats {seats}? Each person who is there gets {points:g} "
-        "points for it. What they answered is kept in the absences export."
+        "points for it. What they answered is kept in the absences export, whose link appears when "
+        "you reload this page."
     )
     return Order(partial(commands.skip_failed_rounds, live, points), question, True)
 

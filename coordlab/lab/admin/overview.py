@@ -65,7 +65,7 @@ def overview(
         "failures": [
             {
                 "group": play.round_of(seats[0]).group.number,
-                "seats": ", ".join(str(seat.number) for seat in seats),
+                "seats": ", ".join(f"P{mate.number}" for mate in play.group_mates(seats[0])),
                 "message": escape(play.failure(seats[0])),
             }
             for play, seats in commands.paused_groups(live)
