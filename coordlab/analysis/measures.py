@@ -142,10 +142,8 @@ def _mean_says_most(actions: Actions) -> bool:
 
 
 def _means(question: Question, game: Game) -> Iterator[Measure]:
-    name, title, actions = question.name, question.title, question.actions
-    is_plain = title == title.capitalize() and " " not in title
-    noun = title.lower() if is_plain else f"of “{title}”"
-    label, meaning = f"Mean {noun}", f"mean {noun}"
+    name, actions = question.name, question.actions
+    label, meaning = f"Mean {name}", f"mean {name}"
     if actions.labels and len(actions.labels) <= MOST_ROLES:
         numbers = ", ".join(f"{word} = {value:g}" for value, word in question.labels.items())
         meaning += f", with {numbers}"
@@ -178,7 +176,7 @@ def _shares(block: Block, name: str = ACTION_STAGE, late_only: bool = True) -> I
         if not actions.labels or (actions.ordered and len(actions.labels) > MOST_SHARES):
             continue
         suffix = "" if question is lists[0] else f"_{_plain(question.role)}"
-        whose = "" if name == ACTION_STAGE else f" in “{question.title}”"
+        whose = "" if name == ACTION_STAGE else f" in the stage {name}"
         whose += f" for {question.role}" if question.role else ""
         for place, (value, word) in enumerate(question.labels.items(), 1):
             measure = Measure(

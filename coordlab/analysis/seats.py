@@ -21,13 +21,21 @@ class Question(NamedTuple):
     role: str
     actions: Actions
     seats: Seats
-    title: str  # the stage's name on screen
+
+    @property
+    def title(self) -> str:
+        return title_of(self.name)
 
     @property
     def labels(self) -> dict[float, str]:
         """The word for each possible answer. It is empty if any number in a range will do."""
         words = self.actions.labels or [f"{value:g}" for value in self.actions.values]
         return dict(zip(self.actions.values, words, strict=True))
+
+
+def title_of(name: str) -> str:
+    """A stage's or a draw's name. Its label would address a participant, and may differ by arm."""
+    return name[0].upper() + name[1:]
 
 
 def asked(stage: Stage, game: Game) -> Seats:
@@ -60,9 +68,7 @@ def questions(game: Game, by_role: bool = True) -> list[Question]:
     """
     role_of = {seat: role for role, seats in roles(game).items() for seat in seats}
     found: dict[tuple[str, Actions, str], list[int]] = defaultdict(list)
-    titles: dict[str, str] = {}
     for stage in game.structure.stages:
-        titles.setdefault(stage.name, stage.label or stage.name.replace("_", " ").capitalize())
         for seat in asked(stage, game):
             role = role_of.get(seat, EVERYONE) if by_role else EVERYONE
             found[stage.name, stage.actions, role].append(seat)
@@ -73,7 +79,6 @@ def questions(game: Game, by_role: bool = True) -> list[Question]:
             role if names.count((name, role)) == 1 else _in_words(seats, role_of),
             actions,
             tuple(sorted(seats)),
-            titles[name],
         )
         for (name, actions, role), seats in found.items()
     ]

@@ -10,7 +10,7 @@ from agents.definitions import ACTION
 from agents.games import Game
 from agents.kernels import Floats
 from coordlab.analysis.rounds import Rounds
-from coordlab.analysis.seats import Question, Seats, questions
+from coordlab.analysis.seats import Question, Seats, questions, title_of
 
 # For each seat that is shown something, the seats whose answers it sees.
 Sources = dict[int, Seats]
@@ -38,8 +38,7 @@ def cues(game: Game, question: Question) -> Iterator[Cue]:
             seat for seat, step in asked_at.items() if structure.sees(seat, seat, draw.name, step)
         ]
         if seats:
-            title = draw.label or draw.name.replace("_", " ").capitalize()
-            yield Cue(draw.name, title, partial(_own, tuple(seats), draw.name))
+            yield Cue(draw.name, title_of(draw.name), partial(_own, tuple(seats), draw.name))
     for earlier in questions(game, by_role=False):
         if sources := _seen(game, earlier, asked_at):
             whose = "Earlier " if earlier.name == question.name else ""
@@ -70,7 +69,7 @@ def _of_answers(
     question: Question, sources: Sources, name: str, whose: str, last_round: bool
 ) -> Cue:
     """One seat's answer, or the mean of several. Unordered answers have no mean, but a share."""
-    title = whose + question.title.lower() if whose else question.title
+    title = whose + question.name if whose else question.title
     several = max(map(len, sources.values()), default=0) > 1
     first = question.actions.values[0] if several and not question.actions.ordered else None
     values = partial(_mean_seen, question.name, sources, first, last_round)

@@ -83,16 +83,22 @@ def compare_treatments(groups: pd.DataFrame) -> pd.DataFrame:
     The last four columns come from a regression of the groups' outcomes on the treatment, with
     errors clustered by unit and by session.
     """
-    units, rows = _units(groups), []
+    by_treatment = _units(groups)
+    # Arrays, since a report with 30 treatments makes 435 comparisons for each outcome.
+    units = dict(zip(by_treatment, pd.DataFrame(by_treatment).to_numpy().T, strict=True))
+    is_in = {name: (groups["treatment"] == name).to_numpy() for name in units}
+    means = groups["mean"].to_numpy()
+    clusters = [pd.factorize(groups[column])[0] for column in ("unit", "session")]
+    rows = []
     for first, second in combinations(units, 2):
-        if len(changes := (units[second] - units[first]).dropna()):
-            found = within_units(changes.to_numpy())
+        changes = units[second] - units[first]
+        if not np.isnan(changes).all():
+            found = within_units(changes[~np.isnan(changes)])
         else:
-            found = between_units(units[first].to_numpy(), units[second].to_numpy())
-        both = groups[groups["treatment"].isin([first, second])]
+            found = between_units(by_treatment[first].to_numpy(), by_treatment[second].to_numpy())
+        both = is_in[first] | is_in[second]
         by_unit, by_session = (
-            clustered(both["mean"], both["treatment"] == second, both[cluster])
-            for cluster in ("unit", "session")
+            clustered(means[both], is_in[second][both], cluster[both]) for cluster in clusters
         )
         rows.append([first, second, *found, by_unit.se, by_unit.p, by_session.se, by_session.p])
     table = pd.DataFrame(rows, columns=["first", "second", *Difference._fields, *_REGRESSION])

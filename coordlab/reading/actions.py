@@ -43,14 +43,14 @@ class ActionReader:
     """Reads the columns of one file that hold actions."""
 
     recode: Recoding
-    stated: Design | None
+    arms: tuple[Design, ...]  # of the design that the user stated
     design_of: Callable[[pd.DataFrame], Design | None]  # of some cells of one design and treatment
     note: Callable[[str], None]
 
     def is_blank(self, cells: pd.Series) -> pd.Series:
         """A word such as "None" is no blank if it names an action."""
-        arms = self.stated.arms.values() if self.stated else ()
-        stages = (s for arm in arms for own in arm.each_block for s in own.game.structure.stages)
+        games = (block.game for arm in self.arms for block in arm.each_block)
+        stages = (stage for game in games for stage in game.structure.stages)
         labels = {_key(word) for stage in stages for word in stage.actions.labels}
         return cells.str.lower().isin(set(BLANKS) - labels - self.recode.keys())
 

@@ -1,6 +1,7 @@
 """Reads one file of decisions, and checks its moves against their design."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,11 @@ class Options:
     settings: Settings
     recode: Recoding
 
+    @cached_property
+    def arms(self) -> dict[str, Design]:
+        """The stated design's treatments, by name."""
+        return self.design.arms if self.design else {}
+
 
 class DecisionsFile:
     def __init__(self, path: str, options: Options) -> None:
@@ -58,8 +64,8 @@ class DecisionsFile:
             self.left_out[TOTAL, ""] = totals
         if "source" not in cells and "bot" not in cells:
             self._note("has no source column, so every move is taken to be a person's.")
-        recode, stated = self.options.recode, self.options.design
-        actions = ActionReader(recode, stated, self._design_of_cells, self._note)
+        recode, arms = self.options.recode, tuple(self.options.arms.values())
+        actions = ActionReader(recode, arms, self._design_of_cells, self._note)
         moves = typed_moves(cells, game, actions, self.left_out)
         moves["run"] = moves.groupby(["session", "seed", "design"], dropna=False).ngroup()
         moves["has_seat"] = "seat" in moves
@@ -173,13 +179,13 @@ class DecisionsFile:
 
     def _stated_arm(self, treatment: str) -> Design | None:
         """The stated design's treatment of this name, if it has treatments."""
-        stated = self.options.design
-        if stated is None or len(stated.arms) == 1:
-            return stated and stated.arm()
-        arms = {name.casefold(): arm for name, arm in stated.arms.items()}
+        stated = self.options.arms
+        if len(stated) < 2:
+            return next(iter(stated.values()), None)
+        arms = {name.casefold(): arm for name, arm in stated.items()}
         if treatment.casefold() not in arms:
             raise InputError(
-                f"{self.path}: the design has the treatments {', '.join(stated.arms)}, and "
+                f"{self.path}: the design has the treatments {', '.join(stated)}, and "
                 f"some rows have {treatment or 'none'}. Say which it is with --set treatment=NAME."
             )
         return arms[treatment.casefold()]

@@ -117,10 +117,9 @@ def with_answers(moves: pd.DataFrame, block: Block, note: Note) -> tuple[pd.Data
     stages = [stage for stage in game.structure.stages if held_as(stage.name) in moves]
     for name in dict.fromkeys(stage.name for stage in stages) if not is_ours else ():
         moves = _given_to_the_one_asked(moves, [each for each in stages if each.name == name])
-    for name, asked in seats_asked(moves, game).items():
-        column = held_as(name)
-        if column not in moves:
-            continue
+    asked_for = seats_asked(moves, game)
+    for name in dict.fromkeys(stage.name for stage in stages):
+        column, asked = held_as(name), asked_for[name]
         unasked = moves[column].notna() & ~asked
         if unasked.any() and is_ours:
             cause = f"{name} has an answer, but the design does not ask this seat for one."
@@ -128,6 +127,7 @@ def with_answers(moves: pd.DataFrame, block: Block, note: Note) -> tuple[pd.Data
         elif unasked.any():
             note(f"has values of {name} for seats that the design does not ask. They are ignored.")
             moves = moves.assign(**{column: moves[column].where(asked)})
+            asked_for = seats_asked(moves, game)  # a later `when` may have read those values
         if name in game.payoffs.reads:
             lacking |= asked & moves[column].isna()
     for stage in (stage for stage in stages if stage.when):

@@ -57,7 +57,7 @@ COLUMNS = MEANINGS | {
     "action_2": "The other seat's action",
     "blocks": "The blocks that the row pools, which all have the same rules",
     "stage": "The name of the stage, which is a column of the decisions table",
-    "role": "The seats that the row is about; blank for all seats",
+    "role": "The seats that the row is about; blank or all where they are not told apart",
     "answer": "The answer whose share is given; blank where the value is the mean answer",
     "value": "The mean answer, or the share of one answer, over decisions",
     "shown": "The draw, earlier stage or parameter that the seat knew when it answered",
@@ -148,6 +148,6 @@ def decision_columns(designs: Iterable[Design]) -> dict[str, str]:
         for question in questions(game, by_role=False):
             pairs = zip(question.actions.values, question.actions.labels, strict=False)
             words = ", ".join(f"{value:g} is {word}" for value, word in pairs)
-            answer = f"The seat's answer to “{question.title}”{f' ({words})' if words else ''}"
+            answer = f"The seat's answer in this stage{f' ({words})' if words else ''}"
             own.setdefault(question.name, f"{answer}; empty if the seat was not asked")
     return MEANINGS | {name: meaning for name, meaning in own.items() if name not in MEANINGS}

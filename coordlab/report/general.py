@@ -19,6 +19,7 @@ from coordlab.report.document import Document
 from coordlab.report.drawing import MOST_ROWS, WIDTH, evenly, group_name, label_bands, round_axis
 
 _SEATS_SHOWN = 100  # in the figure of paths, unless one group has more
+_MOST_ARMS_DRAWN = 8  # each figure takes a third of a second
 _LONGEST_VALUE = 600  # characters of a setting
 
 
@@ -41,7 +42,8 @@ class GeneralDetails(Details):
             if (text := spell(value, ", ")) and (key == "feedback" or value != usual.get(key))
         ]
         self.page.table(pd.DataFrame(rows, columns=["Setting", "Value"]), "The game's settings.")
-        if self.arm.block.most_rounds > 1 and not self.arm.rounds[0].redrawn:
+        has_paths = self.arm.block.most_rounds > 1 and not self.arm.rounds[0].redrawn
+        if has_paths and len(self.arm.scope.designs) <= _MOST_ARMS_DRAWN:
             self.document.figure("seat_paths", *_paths(self.arm.rounds[0]))
 
 

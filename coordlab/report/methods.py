@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from coordlab.analysis import efficiency
 from coordlab.analysis.rules import has_random_order, repeats_one_game
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.treatments import TEST
@@ -22,6 +23,7 @@ _EFFICIENCY = (
     "Efficiency is a group's mean payoff, from 0 at the least that the rules allow to 1 at the "
     "most."
 )
+_GIVEN_DRAWS = "Both ends are those that were possible with the round's own draws."
 _TALK = {
     "intent": "Before choosing, everyone announces an action.",
     "leader": "Before choosing, seat 1 announces an action.",
@@ -56,16 +58,20 @@ def describe(arm: Arm, rules: str) -> str:
 def add_methods(document: Document, comparisons: list[Comparison], details: list[Details]) -> None:
     page = document.page
     page.heading("Methods")
-    outcomes = (outcome for each in comparisons for outcome in each.outcomes.values())
+    outcomes = [outcome for each in comparisons for outcome in each.outcomes.values()]
     meanings = dict.fromkeys(
         f"{outcome.label}: {outcome.meaning}."
         for outcome in outcomes
-        if outcome.meaning.lower() != outcome.label.lower()
+        if outcome.meaning.partition(", with ")[0].lower() != outcome.label.lower()
     )
+    games = (block.game for each in details for block in each.arm.design.each_block)
+    ranged = [game for game in games if efficiency.is_known(game)]
+    meanings |= {_EFFICIENCY: None} if ranged else {}
+    meanings |= {_GIVEN_DRAWS: None} if any(game.structure.draws for game in ranged) else {}
     exclusions = dict.fromkeys(each.scope.exclusions for each in comparisons)
     compared = [TEST] if any(len(each.arms) > 1 for each in comparisons) else []
     own = dict.fromkeys(text for each in details for text in each.methods)
-    page.bullets([" ".join([*meanings, _EFFICIENCY]), _UNITS, *exclusions, *compared, *own])
+    page.bullets([" ".join(meanings), _UNITS, *exclusions, *compared, *own])
     page.text(
         f"Made by coordlab {version('coordlab')}. Beside this page, each table is a CSV and a "
         "LaTeX file, and each figure a PDF and a PNG."

@@ -29,6 +29,7 @@ from coordlab.report.document import Document
 from coordlab.report.drawing import MOST_PANELS
 
 _SHOWN = ["treatment", "blocks", "stage", "role", "answer", "shown", "label", "from", "to"]
+_ALL_SEATS = "all"
 _OF_DECISIONS = {"se": "Its standard error, clustered by unit; blank with one unit"}
 _PAYOFF_MEANINGS = {"payoff": "The mean payoff of the round", "n": "The number of payoffs"}
 _EFFICIENCY_MEANINGS = {
@@ -119,8 +120,7 @@ class StageSections:
         self._table(
             "payoffs_by_role",
             means[["treatment", "blocks", "role", "units", "mean", "se"]],
-            "Mean payoff in a round, over independent units."
-            + (" A blank role stands for all seats." if apart else ""),
+            "Mean payoff in a round, over independent units.",
             OVER_UNITS,
         )
         if len(with_range) < len(self.played):
@@ -130,7 +130,8 @@ class StageSections:
             )
         with self.page.folded("Payoffs by round as a table"):
             table = pd.concat(
-                played.by_round(partial(_payoff_of, role), role=role) for played, role in found
+                played.by_round(partial(_payoff_of, role), role=role or _ALL_SEATS)
+                for played, role in found
             ).rename(columns={"mean": "payoff"})
             table = self._in_order(table, ["role", "payoff", "n"])
             self._table("payoffs_by_round", table, "Payoffs by round.", _PAYOFF_MEANINGS)
@@ -223,7 +224,9 @@ def _roles(game: Game) -> list[str]:
 
 def _role_means(played: Played, role: str) -> pd.DataFrame:
     groups = groups_of(played.rounds, Measure("", "", "", partial(_payoff_of, role)))
-    return treatment_means(groups.assign(treatment="")).assign(**played.place, role=role)
+    return treatment_means(groups.assign(treatment="")).assign(
+        **played.place, role=role or _ALL_SEATS
+    )
 
 
 # Each block of a figure may have other stages and roles, so these look them up in the block's game.
