@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import partial
 from html import escape
 
 from coordlab.design import Block, Design
 from coordlab.loading.learners import seats_a_model
 from coordlab.texts import wording_instructions
 from coordlab.texts import wording_names as names
-from coordlab.texts.description import describe
 from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import Html, Money, cached_by_wording, from_catalogue, say
-from coordlab.texts.outline import announces, block_facts, rules_may_change
+from coordlab.texts.outline import announces, block_facts
 from coordlab.texts.quiz import QuizQuestion, on_the_rules, same_choice
-from coordlab.texts.rendering import render
 from coordlab.texts.survey import LONGEST_ANSWER
-from coordlab.texts.wording import Wording, current_wording, worded
+from coordlab.texts.wording import current_wording
 from coordlab.texts.wording_folders import INSTRUCTIONS, QUIZ
 from coordlab.texts.wording_quiz import written_questions
 from coordlab.texts.wording_variables import by_role, in_role, role_of, visible
@@ -190,9 +187,13 @@ def role_quiz(own: GameTexts, currency: str = "") -> list[QuizQuestion]:
 def quiz_page(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
     """Variables for `lab/Quiz.html`, before any answer is given."""
     variables = first_rules(texts, design, currency)
-    table = texts.example(design, design.each_block[0]).payoff_table()
-    # A researcher who wrote both the rules and the quiz may have left the table out on purpose.
-    if current_wording().has(QUIZ) and not variables["tells_table"]:
+    block = design.each_block[0]
+    if not current_wording().has(QUIZ):
+        table = texts.example(design, block).payoff_table()
+    elif variables["tells_table"] or variables["tables"] > 1:
+        # Where tables are dealt, the answers come from the practice table, so it must show.
+        table = author_variables(texts, design, block, currency)["payoff_table"]
+    else:  # the researcher may have left it out of the instructions on purpose
         table = Html()
     return variables | {"quiz_table": table} | shown_questions(quiz(texts, design, currency))
 
@@ -215,7 +216,7 @@ def shown_questions(
     return {"quiz": rows, "attempt": attempts, "signed": signed}
 
 
-# The survey, and everything on paper.
+# The survey.
 
 
 def worded_survey() -> list[Variables]:
@@ -237,59 +238,3 @@ def survey_page() -> Variables:
         "longest_answer": LONGEST_ANSWER,
         "any_free_text": not all(question.choices for question in current_wording().survey),
     }
-
-
-def handout(
-    texts: type[GameTexts], design: Design, currency: str = "", first: Wording | None = None
-) -> str:
-    """Every text on sheets for printing, behind a cover that is for the experimenter alone.
-
-    The consent, survey and debriefing come from `first`, the wording of the session's first game.
-    """
-    cover = {"description": [escape(sentence) for sentence in describe(design, currency)]}
-    return render("lab/Handout.html", handout_page(texts, design, currency, first) | cover)
-
-
-def handout_page(
-    texts: type[GameTexts], design: Design, currency: str = "", first: Wording | None = None
-) -> Variables:
-    """Variables for `lab/Handout.html`, with an empty cover."""
-
-    def tables(block: Block) -> list[Variables]:
-        """A researcher's instructions print the tables that they are meant to show."""
-        is_ours = not current_wording().has(INSTRUCTIONS) or len(set(block.costs)) > 1
-        return texts(design, block.game).all_tables() if is_ours else []
-
-    later = []
-    for block in filter(partial(announces, design), design.each_block):
-        variables = new_rules(texts, design, block, currency) | {"opening": False}
-        if rules_may_change(design) or variables["text_differs"]:
-            text, new = (
-                render("lab/block.html", variables),
-                tables(block) if block.game.changed else [],
-            )
-            later.append({"number": block.number, "text": text, "tables": new})
-    variables = quiz_page(texts, design, currency) | {
-        "description": [],
-        "all_tables": tables(design.each_block[0]),
-        "later_blocks": later,
-        "role_sheets": _role_sheets(texts, design, currency) if current_wording().by_role else [],
-    }
-    with worded(first or current_wording()):
-        for name in ("consent", "debriefing"):
-            variables[name] = render(f"wording/{name}.html", facts(design, currency))
-        variables["survey"] = worded_survey()
-    return variables
-
-
-def _role_sheets(texts: type[GameTexts], design: Design, currency: str) -> list[Variables]:
-    """A sheet for each role, and another for each later block in which its text is a new one."""
-    sheets: dict[tuple[str, ...], Variables] = {}
-    for block in blocks_with_rules(design):
-        for role, own in by_role(texts, design, block).items():
-            leaves = new_rules(texts, design, block, currency, own, for_role=True)["role_leaves"]
-            is_first = not any(key[0] == role for key in sheets)
-            questions = shown_questions(role_quiz(own, currency) if is_first else [])
-            sheet = {"role": names.role(role), "number": block.number, "leaves": leaves}
-            sheets.setdefault((role, *leaves), sheet | questions)
-    return list(sheets.values())

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from keyword import kwlist
 from typing import Any
 
 from agents import Game, formulas
@@ -16,7 +17,7 @@ from coordlab.errors import InputError
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.wording_cases import Case
 from coordlab.texts.wording_files import straightened
-from coordlab.texts.wording_tags import SECRET, why_unknown
+from coordlab.texts.wording_tags import why_unknown
 
 Lookup = Callable[[str], Any]  # gives a variable of the text, or None
 
@@ -28,6 +29,10 @@ def value_of(reader: GameTexts, placeholder: str, variable: Lookup) -> float:
     """Such as `group_size - 1`, or `payoff(own=3, others=2)` with the case in the brackets."""
     call = re.fullmatch(rf"({'|'.join(_PAYOFFS)})\s*(\(.*\))", placeholder, re.DOTALL)
     if not call:
+        try:
+            ast.parse(placeholder.translate(_SIGNS), mode="eval")
+        except SyntaxError:
+            raise InputError(f"{{{{ {placeholder} }}}} is neither a name nor a formula.") from None
         return answer(reader, placeholder, {}, variable)
     try:
         parsed = ast.parse(placeholder.translate(_SIGNS), mode="eval").body
@@ -42,13 +47,14 @@ def value_of(reader: GameTexts, placeholder: str, variable: Lookup) -> float:
 def answer(reader: GameTexts, formula: str, given: Mapping[str, object], variable: Lookup) -> float:
     """The formula may use the text's numbers and, in the case that is `given`, all of a round's."""
     formula = straightened(formula).translate(_SIGNS).strip()
-    names = set(re.findall(r"[^\W\d]\w*", formula))
+    names = set(re.findall(r"\b[^\W\d]\w*", formula))
+    names -= set(re.findall(r"\bfor\s+(\w+)", formula))
     case = Case(reader, given, knows_role=bool(variable("role")))
     of_round = {*RESERVED, *case.game.structure.columns, *case.game.structure.definition.seats}
     numbers = {name: _as_numbers(variable(name)) for name in names - of_round}
     numbers = {name: value for name, value in numbers.items() if value is not None}
-    for name in names.intersection(SECRET):
-        raise InputError(why_unknown(name))
+    for name in sorted(names - of_round - numbers.keys() - {*_PAYOFFS, *kwlist}):
+        raise InputError(why_unknown(name) if variable(name) is None else f"`{name}` is no number.")
     try:
         played = case.played() if given or names.intersection(_PAYOFFS) else Round(case.game)
         if formula in _PAYOFFS:
@@ -56,7 +62,7 @@ def answer(reader: GameTexts, formula: str, given: Mapping[str, object], variabl
         for name in names.intersection(_PAYOFFS):
             numbers[f"the_{name}"] = case.payoff(played, name == "payoff")
             formula = re.sub(rf"\b{name}\b", f"the_{name}", formula)
-        value = formulas.value_of(_holding(case.game, played, numbers), "The formula", formula)
+        value = formulas.value_of(_holding(case.game, played, numbers), "formula", formula)
     except (GameError, RoundError) as error:
         raise InputError(str(error)) from None
     if math.isnan(value):

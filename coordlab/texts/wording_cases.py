@@ -7,7 +7,7 @@ from typing import Any
 from agents import Game
 from agents.definitions import ACTION, BELIEF, MESSAGE
 from agents.games import at_step
-from agents.rounds import Round
+from agents.rounds import Round, RoundError
 from agents.spelling import nearest
 from coordlab.errors import InputError
 from coordlab.texts import wording_names as names
@@ -54,11 +54,18 @@ class Case:
                 raise InputError(f"{key} is given, but in this case nobody is asked for it.")
             if isinstance(value, list | tuple) and len(value) != self._taken[key]:
                 raise InputError(f"{key} lists {len(value)} values, for {self._taken[key]} seats.")
-        played.settle()
+        try:
+            played.settle()
+        except RoundError:
+            if missing := [name for name in self._draws if name not in self._given]:
+                raise InputError(
+                    f"The case also needs a value for {' or '.join(missing)}."
+                ) from None
+            raise
         return played
 
     def payoff(self, played: Round, is_own: bool) -> float:
-        if self.game.structure.definition.seats and not self._is_placed:
+        if not self._is_placed:
             role = self._roles[self.game.players]
             raise InputError(f'Say whose points are meant, by giving role = "{role}" or a seat.')
         if not is_own and self.game.players != 2:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 from coordlab.design import Design
-from coordlab.texts import catalogues, instructions, rendering, wording_names
+from coordlab.texts import catalogues, handout, instructions, rendering, wording_names
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.language import BLANK
 from coordlab.texts.study import TEMPLATES, current_study
@@ -259,7 +259,7 @@ def _agents_in_vain(texts: type[GameTexts], design: Design) -> Problems:
 def _every_sheet(texts: type[GameTexts], design: Design) -> Problems:
     """The printed instructions hold every block's and every role's text, and the survey."""
     with located_errors(instructions.facts(design)):
-        rendering.render("lab/Handout.html", instructions.handout_page(texts, design))
+        rendering.render("lab/Handout.html", handout.sheets(texts, design))
         for block in instructions.blocks_with_rules(design):
             readers = by_role(texts, design, block).values() or [texts(design, block.game)]
             for own in readers:

@@ -75,7 +75,7 @@ def _as_utf8(path: Path, name: str) -> bytes:
         raise WordingError(name, 0, f"The file is too large. The limit is {_LARGEST_TEXT:,} bytes.")
     if path.read_bytes().startswith(_START_OF_A_WORD_DOCUMENT):
         raise WordingError(name, 0, "This is a Word document. In Word, save it as “Plain Text”.")
-    text = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", read_text(path)))
+    text = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", read_text(path))).replace("\0", "")
     return (text if ".toml" in name.lower() else with_plain_placeholders(text)).encode()
 
 

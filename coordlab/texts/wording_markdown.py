@@ -16,7 +16,7 @@ from coordlab.texts.language import Html, show
 from coordlab.texts.wording import current_wording
 from coordlab.texts.wording_files import WordingError, line_of, with_plain_placeholders
 from coordlab.texts.wording_folders import PICTURE_TYPES
-from coordlab.texts.wording_tags import BRANCHES, TAG, Tag, located_errors
+from coordlab.texts.wording_tags import BRANCHES, TAG, Tag, located_errors, tags_in, why_unknown
 
 PAGE_BREAK = "<hr>"
 # The variable that `payoff_table` stands for within a test of `role`.
@@ -65,6 +65,10 @@ def plain(file: str, source: str, variables: Mapping[str, object]) -> str:
 
 def filled(file: str, source: str, variables: Mapping[str, object]) -> str:
     template = with_plain_placeholders(source)
+    for tag in tags_in(template):
+        # Through these, the template engine would lead from a value to Python's own objects.
+        if inner := re.search(r"\.\s*(_\w*)|\b(context)\b", tag.text):
+            raise WordingError(file, tag.line, why_unknown(inner[1] or inner[2]))
     template = re.sub(r"<!--(.*?)-->", r"{#\1#}", template, flags=re.DOTALL)
     # A line with only `if`, `for` or a comment leaves no empty line, which would end a table.
     alone = rf"^[ \t]*(\{{\{{\s*(?:{'|'.join(BRANCHES)})\b[^{{}}]*?|\{{#[^#]*)(\}}\}}|#\}})[ \t]*\n"

@@ -1,12 +1,13 @@
 """The questions of a researcher's `quiz.toml`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from html import unescape
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, StrictFloat, StrictStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictStr, ValidationError
 
 from coordlab.errors import InputError
 from coordlab.texts import wording_answers, wording_markdown
@@ -29,7 +30,7 @@ _HOW = (
 class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    text: str
+    text: str = Field(pattern=r"\S")
     answer: StrictFloat | StrictStr
     choices: list[StrictFloat | StrictStr] = []
     note: str = ""
@@ -81,20 +82,24 @@ class WrittenQuestion:
         self, reader: GameTexts, choices: tuple[str, ...], seen: Variables
     ) -> QuizQuestion:
         """The question with its choices and its answer, but no text yet."""
-        written, blank = self.entry.answer, QuizQuestion("", 0, "", choices)
-        text = self._plain("answer", written, seen)
-        named = [place for place, choice in enumerate(choices) if same_choice(choice, text)]
-        if named or not choices:
-            answer = blank.values[named[0]] if named else self._number(reader, seen)
-            return QuizQuestion("", answer, "", choices)
-        problem = f"The answer, {text}, is not among the choices: {'; '.join(choices)}."
-        if not any(map(readings, choices)):
-            raise InputError(f"{problem} Write it exactly as the right choice is written.")
-        number = self._number(reader, seen)
-        for value, choice in zip(blank.values, choices, strict=True):
-            if any(abs(reading - number) < TOLERANCE for reading in readings(choice)):
-                return QuizQuestion("", number if blank.are_numbers else value, "", choices)
-        raise InputError(problem.replace(text, show(number), 1))
+        blank, text = (
+            QuizQuestion("", 0, "", choices),
+            self._plain("answer", self.entry.answer, seen),
+        )
+        if not choices:
+            return replace(blank, answer=self._number(reader, seen))
+        right = [same_choice(choice, text) for choice in choices]
+        if not any(right) and any(map(_numbers_in, choices)):
+            number = self._number(reader, seen)
+            right = [
+                any(abs(n - number) < TOLERANCE for n in _numbers_in(each)) for each in choices
+            ]
+            text = show(number)
+        if sum(right) > 1:
+            raise InputError(f"The answer, {text}, fits more than one of the choices.")
+        if not any(right):
+            raise InputError(f"The answer, {text}, is not among the choices: {'; '.join(choices)}.")
+        return replace(blank, answer=blank.values[right.index(True)])
 
     def _number(self, reader: GameTexts, seen: Variables) -> float:
         written = self.entry.answer
@@ -103,7 +108,16 @@ class WrittenQuestion:
         if len(typed := readings(written)) == 1:
             return typed.pop()
         formula = written.replace("{{", "(").replace("}}", ")")
-        return wording_answers.answer(reader, formula, self.entry.given, seen.get)
+        try:
+            return wording_answers.answer(reader, formula, self.entry.given, seen.get)
+        except InputError as error:
+            if self.entry.given and "cannot see" not in str(error):
+                raise
+            lacks = "is not among the choices" if self.entry.choices else "needs choices"
+            problem = (
+                f"The answer, {written}, {lacks}, unless it is a formula. As a formula: {error}"
+            )
+            raise InputError(problem) from None
 
     def _inline(self, key: str, seen: Variables) -> str:
         with self._errors_at(key):
@@ -142,6 +156,12 @@ def written_questions() -> list[WrittenQuestion]:
                 key = first["loc"][0]
                 raise file.error((*keys, key), f"{_why(str(key), first['type'])} {_HOW}") from None
     return questions
+
+
+def _numbers_in(choice: str) -> set[float]:
+    """What a choice such as "45 points" can mean. It is empty unless the choice has one number."""
+    found = re.findall(r"[−–-]?\d(?:[.,]?\d)*", choice)
+    return readings(found[0]) if len(found) == 1 else set()
 
 
 def _why(key: str, kind: str) -> str:

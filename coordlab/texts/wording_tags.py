@@ -76,7 +76,9 @@ def unknown_names(source: str, known: Collection[str]) -> Iterator[tuple[int, st
     for tag in tags:
         for name in tag.names:
             if name not in known and name not in own:
-                yield tag.line, why_unknown(name, known)
+                is_compared = re.search(rf"[=!]=\s*{name}\b", tag.text)
+                advice = f" A word needs quotation marks: '{name}'." if is_compared else ""
+                yield tag.line, why_unknown(name, known) + advice
 
 
 def why_unknown(name: str, known: Collection[str] = ()) -> str:
@@ -86,6 +88,8 @@ def why_unknown(name: str, known: Collection[str] = ()) -> str:
             'wording = "NAME" in that treatment, and put its texts in wording/NAME/. '
             "A shared text can test {{ if wording == 'NAME' }}."
         )
+    if name in ("true", "false"):
+        return "Test a yes-or-no setting as in {{ if beliefs }} or {{ if not beliefs }}."
     if name in SECRET:
         return f"`{name}` is secret, so no text for participants can use it."
     return f"This text cannot see any `{name}`.{_suggestion(name, known)}"

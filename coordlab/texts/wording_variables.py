@@ -76,7 +76,9 @@ def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variable
     seen |= {"actions": actions[ACTION]} if ACTION in actions else {}
     seen |= {"game": design.game, "rank": unescape(variables.get("rank", ""))}
     seen |= {"block": reader.block.number, "position": variables["block_number"]}
-    seen |= {"payoff_table": reader.payoff_table(), "payoff_tables": _real_tables(reader)}
+    # The example of a game for pairs is that of role 1, which the reader may not get.
+    table = _real_tables(reader) if reader.role and not role else reader.payoff_table()
+    seen |= {"payoff_table": table, "payoff_tables": _real_tables(reader)}
     seen["parameters"] = {name: _plain(value) for name, value in parameters.items()}
     seen = {name: seen[name] for name in seen if name not in (*SECRET, *_NOT_FOR_READERS)}
     work_out = partial(wording_answers.value_of, reader)

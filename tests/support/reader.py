@@ -7,6 +7,7 @@ from html import unescape
 from agents import forms
 from agents.rounds import Round
 from coordlab import Design
+from coordlab.texts import handout as sheets
 from coordlab.texts import instructions, rendering, screens
 from coordlab.texts.language import speaking
 from coordlab.texts.study import Study, current_study, reading
@@ -61,7 +62,7 @@ def before_play(design, currency=""):
 
 def handout(design):
     texts = texts_of(design)
-    return instructions.handout(texts, design)
+    return sheets.handout(texts, design)
 
 
 def played(game, chance, answer=None):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coordlab.texts import instructions, rendering, wording_markdown
+from coordlab.texts.handout import handout
 from coordlab.texts.language import say
 from coordlab.texts.wording import read_wording, recording, worded
 from tests.support.reader import plain
@@ -100,7 +101,7 @@ def test_a_later_block_shows_its_own_text_even_if_no_rule_changes(author):
     with author.reading(design) as texts:
         page = instructions.new_rules(texts, design, design.each_block[1])
         assert "A rival has opened." in rendering.render("lab/block.html", page)
-        assert "A rival has opened." in instructions.handout(texts, design)
+        assert "A rival has opened." in handout(texts, design)
 
 
 def test_a_picture_is_part_of_the_page_whatever_the_case_of_its_name(author):

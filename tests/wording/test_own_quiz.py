@@ -42,6 +42,13 @@ def test_a_form_posts_a_choice_and_a_model_gives_its_number(author):
     assert [numbers.accepts(typed) for typed in ("15", "2", 15, 2)] == [1, 0, 1, 0]
 
 
+def test_a_worked_out_answer_finds_the_choice_that_states_it(author):
+    author.save(
+        "quiz.toml", '[q]\ntext = "?"\nchoices = ["1 round", "10 rounds"]\nanswer = "rounds"'
+    )
+    assert author.quiz(author.design())[0].right_answer == "10 rounds"
+
+
 def test_a_wrong_answer_gets_its_note_and_later_the_right_answer(author):
     author.save("quiz.toml", '[q]\ntext = "?"\nanswer = 4\nnote = "Count *again*."')
     questions = author.quiz(author.design())

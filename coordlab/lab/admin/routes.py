@@ -74,7 +74,7 @@ def _game(stored: Stored, request: Request) -> GameRows:
 class Handout(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
-        return HTMLResponse(wording_export.handout(stored, _game(stored, request)))
+        return HTMLResponse(wording_export.printed(stored, _game(stored, request)))
 
 
 class WordingArchive(logins.LoggedIn):

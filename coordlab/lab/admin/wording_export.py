@@ -5,7 +5,7 @@ import re
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.storage.wording_rows import zipped
-from coordlab.texts import instructions
+from coordlab.texts.handout import handout
 from coordlab.texts.study import current_study
 from coordlab.texts.wording import worded
 
@@ -13,11 +13,9 @@ _STYLE = re.compile(r'<link data-lab rel="stylesheet" href="/static/([\w/.-]+)">
 _SCRIPT = re.compile(r"<script data-lab [^>]*></script>")
 
 
-def handout(stored: Stored, game: GameRows) -> str:
+def printed(stored: Stored, game: GameRows) -> str:
     with worded(game.play.wording):
-        return instructions.handout(
-            game.app.Texts, game.play.design, stored.currency, stored.wording
-        )
+        return handout(game.app.Texts, game.play.design, stored.currency, stored.wording)
 
 
 def archive(stored: Stored) -> bytes:
@@ -25,7 +23,7 @@ def archive(stored: Stored) -> bytes:
     files = {}
     for game in stored.games:
         folder = f"{game.app.__name__}/" if len(stored.games) > 1 else ""
-        sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", handout(stored, game)))
+        sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", printed(stored, game)))
         own = {**game.play.wording.files, "printed instructions.html": sheets.encode()}
         files |= {folder + name: content for name, content in own.items()}
     return zipped(files)
