@@ -25,6 +25,7 @@ from numba.extending import (
     type_callable,
 )
 
+from agents.engines import MAY_COMPILE, NotYetCompiled
 from agents.fingerprints import fingerprint, supplied_by
 from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
 
@@ -121,7 +122,10 @@ def _compile(
         # numba would add a pickle of the closure, which changes once Python keeps its bytecode.
         dispatcher._cache._index_key = lambda kinds, codegen: (kinds, codegen.magic_tuple())
     index = getattr(dispatcher._cache, "_cache_file", None)
-    if what and not (index and index._load_index()):
+    is_on_disk = bool(index and index._load_index())
+    if not (is_on_disk or MAY_COMPILE.get()):
+        raise NotYetCompiled(what)
+    if what and not is_on_disk:
         logging.getLogger("coordlab").warning("Compiling %s. This is done only once.", what)
     return dispatcher.compile(signature)
 

@@ -6,12 +6,29 @@ its first second of work in plain Python.
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 # COORDLAB_COMPILE=always or never is for tests and benchmarks.
 PLAIN_SECONDS = {"always": 0.0, "never": math.inf}.get(os.environ.get("COORDLAB_COMPILE", ""), 1.5)
 
 _spent: dict[object, float] = {}  # in plain Python, by kind of work
+MAY_COMPILE = ContextVar("may_compile", default=True)
+
+
+class NotYetCompiled(Exception):
+    """The code is not on disk, and the caller did not want to wait for the compiler."""
+
+
+@contextmanager
+def without_compiling() -> Iterator[None]:
+    """Inside, code that would have to be compiled raises `NotYetCompiled`."""
+    token = MAY_COMPILE.set(False)
+    try:
+        yield
+    finally:
+        MAY_COMPILE.reset(token)
 
 
 def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float = 0.0) -> bool:
