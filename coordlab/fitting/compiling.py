@@ -32,7 +32,7 @@ def compiling_ahead(rehearsals: Mapping[str, Sequence[Rehearsal]]) -> Iterator[C
         return
     names = ", ".join(dict.fromkeys(name for name, _ in lacking))
     logging.getLogger("coordlab").warning(
-        "Compiling %s for this game on other cores. This is done only once.", names
+        "Compiling %s for this game, on several cores. This is done only once.", names
     )
     helpers = [Worker() for _ in range(min(count, len(lacking)))]
     free: SimpleQueue[Worker] = SimpleQueue()

@@ -72,7 +72,7 @@ def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> C
     real = _series(table[alone] if alone.any() else table, design)
     shown = real["series"].value_counts().index[:MOST_SERIES]
     played = {OBSERVED: real[real["series"].isin(shown)]}
-    runs = simulated_runs(design)
+    runs = simulated_runs(design, len(table))
     for name, fitted in fit.fitted.items():
         decisions = simulate(design, fitted.learner, runs=runs, seed=fit.seed)
         played[name] = _series(decisions, design)

@@ -121,7 +121,13 @@ def fit(
     specs = [agents] if isinstance(agents, LearnerSpec) else list(agents) or _able(observed)
     fitted, scores, by_treatment = {}, {}, {}
     competitors = _competitors(specs, observed)
-    rehearsals = {name: _rehearsals(start, observed) for name, (start, _) in competitors.items()}
+    # Competitors that differ only in their parameters share their compiled code.
+    first_of_kind = {type(start): name for name, (start, _) in reversed(competitors.items())}
+    rehearsals = {
+        name: _rehearsals(start, observed)
+        for name, (start, _) in competitors.items()
+        if first_of_kind[type(start)] == name
+    }
     with compiling_ahead(rehearsals) as wait_for:
         for name in progress(list(competitors)):
             wait_for(name)
@@ -164,7 +170,7 @@ def _rehearsals(learner: Learner, observed: Observed) -> list[Rehearsal]:
         return []
     largest = max(observed.conditions, key=lambda condition: len(condition.cells))
     simulation = prepare(largest.design, learner, 1)
-    rows = simulated_runs(largest.design) * simulation.rows_per_run
+    rows = simulated_runs(largest.design, len(largest.table)) * simulation.rows_per_run
     replayed = likelihood.rehearse if has_formula(learner) else grid.rehearse
     return [
         partial(replayed, learner, largest),

@@ -8,7 +8,7 @@ from agents.games import Game
 from coordlab.design import Design
 
 _COMPILED_IS_FASTER = 1200  # times, roughly
-_SIMULATED_ROWS, _FEWEST_RUNS = 30_000, 4
+_TIMES_THE_OBSERVED, _MOST_SIMULATED_ROWS, _FEWEST_RUNS = 50, 30_000, 4
 
 
 def microseconds_for_a_row(learner: Learner, design: Design) -> float:
@@ -18,9 +18,10 @@ def microseconds_for_a_row(learner: Learner, design: Design) -> float:
     return learner.plain_microseconds / _COMPILED_IS_FASTER * answers * (1 + design.sizes.reach / 8)
 
 
-def simulated_runs(design: Design) -> int:
+def simulated_runs(design: Design, observed_rows: int) -> int:
     """How many sessions a fitted learner plays, to be compared with the observed play."""
-    return max(_FEWEST_RUNS, _SIMULATED_ROWS // (design.periods * design.participants))
+    rows = min(_TIMES_THE_OBSERVED * observed_rows, _MOST_SIMULATED_ROWS)
+    return max(_FEWEST_RUNS, rows // (design.periods * design.participants))
 
 
 def _answers_weighed(game: Game) -> float:

@@ -62,7 +62,7 @@ def play_turnouts(simulation: Simulation, runs: Ints, turnouts: Sequence[Turnout
         takeover = Takeover(agents, stays)
     with learner_errors_explained():
         play(sessions, simulation.learners, takeover=takeover)
-    sessions.table[:, unplayed] = 0  # a column of whole numbers has no room for an empty cell
+    sessions.table[:, unplayed] = 0  # a column of whole numbers cannot hold an empty cell
 
     table, lengths = simulation.table(scheduled, sessions), simulation.rows(scheduled)
     run, who = np.arange(len(runs)).repeat(lengths), table["participant"].to_numpy() - 1

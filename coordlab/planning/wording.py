@@ -76,10 +76,10 @@ class Wording:
     def too_small(self) -> str:
         if self.plan.fewest:
             fewest = self.sessions(self.plan.fewest)
-            return f"It takes at least {fewest} to reach {POWER} for any possible difference."
+            return f"It takes at least {fewest} to detect any difference at all with {POWER}."
         return (
-            f"Even {self.sessions(self.plan.most)} cannot reach {POWER} for any possible "
-            "difference. Put more matching groups in a session, or give more --runs."
+            f"Even {self.sessions(self.plan.most)} cannot detect any difference at all with "
+            f"{POWER}. Put more matching groups in a session, or give more --runs."
         )
 
     def notes_on_sizes(self) -> Iterator[str]:

@@ -130,8 +130,7 @@ def test_each_stage_is_scored_among_its_own_answers():
     assert found.loc[REPEATING, "hits"] == pytest.approx(0.8 + 0.2 * (1 / 4 + 2 / 3) / 3)
 
 
-def test_each_roles_stage_is_drawn(monkeypatch):
-    monkeypatch.setattr("coordlab.fitting.workload._SIMULATED_ROWS", 0)
+def test_each_roles_stage_is_drawn():
     table = played(MANAGER, "random", runs=4)
     (course,) = courses(fit(table, "random"))
     means = course.by_round.query("learner == '(observed)'").groupby("series")["mean"].mean()

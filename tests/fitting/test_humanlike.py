@@ -66,7 +66,7 @@ def test_a_plan_has_an_error_to_carry(preset, outcome):
     assert agents_error(resolve_learner("", design), outcome, [design]).of_a_difference > 1
 
 
-def test_the_general_form_takes_turns_only_where_turns_pay():
+def test_the_general_variant_takes_turns_only_where_turns_pay():
     def changes_of_winner(payoffs):
         table = coordlab.simulate("chicken", runs=100, seed=1, payoffs=payoffs)
         pairs = table.sort_values(["session", "block", "group", "seat", "round"])["action"]

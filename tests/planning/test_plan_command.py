@@ -30,7 +30,7 @@ def run(*arguments):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_has_a_plan_by_default(preset, tmp_path, capsys):
-    # One learner, since each further one would be compiled for each form of game.
+    # One learner, since each further one would be compiled for each kind of game.
     assert not run(
         preset, "--out", tmp_path, "--runs", 30, "--agent", "random", "--agent", "random"
     )
