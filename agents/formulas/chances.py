@@ -1,6 +1,6 @@
 """What can be said about a draw before it is made: its values with their chances, and its range."""
 
-from collections import Counter
+from collections import defaultdict
 from functools import lru_cache
 
 from agents.formulas.cases import Cases, Cell, without_talk
@@ -46,7 +46,7 @@ def _tried(game: Game, name: str) -> tuple[dict[float, float], bool]:
             if len(grown) > _MOST_TABLES:
                 return {}, False
         found = grown
-    chances: Counter[float] = Counter()
+    chances: dict[float, float] = defaultdict(float)
     for table, chance in found:
-        chances[float(table[structure.column(name), 0])] += chance  # type: ignore[assignment]
+        chances[float(table[structure.column(name), 0])] += chance
     return dict(sorted(chances.items())), complete

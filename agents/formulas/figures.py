@@ -262,7 +262,8 @@ def _hidden(figures: Iterable[Figure]) -> list[Figure]:
 @lru_cache(maxsize=1024)
 def _figures(game: Game, by_round: bool) -> tuple[Figure, ...]:
     """Unless `by_round`, any seat that has a `when` may or may not be asked."""
-    formula, behind = game.payoffs.payoff_formula(game.role), {}  # type: ignore[var-annotated]
+    formula = game.payoffs.payoff_formula(game.role)
+    behind: dict[Summary, list[Aggregate]] = {}
     for term in formula.aggregates:
         behind.setdefault(Summary.behind(term), []).append(term)
     figures = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -54,11 +54,11 @@ def outcomes(game: Game, draw: Draw, most: int) -> Outcomes:
             grown += [(given | {term: value}, chance * share) for value, share in possible.items]
         complete &= len(grown) <= most
         branches = spread(grown, most)
-    chances: Counter[float] = Counter()
+    chances: dict[float, float] = defaultdict(float)
     failing = None
     for given, chance in branches:
         if math.isfinite(value := evaluate(root, game, given)):
-            chances[operations.rounded(value, scale)] += chance  # type: ignore[assignment]
+            chances[operations.rounded(value, scale)] += chance
         else:
             failing = _with_numbers(root, given)
     return Outcomes(dict(sorted(chances.items())), complete, failing)

@@ -183,15 +183,16 @@ def _interchangeable(
     cases: Cases, table: Floats, actions: list[Cell]
 ) -> dict[tuple[Profile, object], list[int]]:
     """The seats whose actions may change places without changing the group's total."""
-    game, alike = cases.game, {}  # type: ignore[var-annotated]
-    program = game.payoffs.program
+    game, program = cases.game, cases.game.payoffs.program
+    alike: dict[tuple[Profile, object], list[int]] = {}
     all_differ = any(term.operation == "seat" for term in program.terms)
     all_differ |= any(each.set == "neighbours" for each in program.aggregates)
     named = {each.seat for each in program.scalars}
-    for _, _, seat in actions:
+    for cell in actions:
+        seat = cell.seat
         is_unique = all_differ or seat in named
         kind = seat if is_unique else (game._replace(seat=seat).role, table[:, seat - 1].tobytes())
-        options = tuple(cases.options(cases.cell(ACTIONS, seat), table))  # type: ignore[arg-type]
+        options = tuple(cases.options(cell, table))
         alike.setdefault((options, kind), []).append(seat)
     return alike
 

@@ -4,11 +4,10 @@ It may import `inputs` and `agents`.
 """
 
 from coordlab.design.blocks import BLOCK_KEYS, BLOCK_SWITCHES, Block, settings_by_block
-from coordlab.design.design import APPS, BASIC_KEYS, OPTION_KEYS, Design
+from coordlab.design.design import BASIC_KEYS, OPTION_KEYS, Design
 from coordlab.design.settings import CEILING, MAX_SEED, MOST_STAGES, Amount, Changes, setting
 
 __all__ = [
-    "APPS",
     "BASIC_KEYS",
     "BLOCK_KEYS",
     "BLOCK_SWITCHES",

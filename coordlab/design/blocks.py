@@ -24,7 +24,7 @@ BLOCK_SWITCHES = ("regroup", "paid")
 class Block:
     number: int
     design: Design  # of this block alone, with its own settings filled in
-    game: Game  # as seat 1 meets it in round 1, at the first of the costs
+    game: Game  # for seat 1 in round 1; where costs are dealt, it has the first cost
     regroup: bool
     paid: bool
     most_rounds: int
@@ -60,7 +60,7 @@ class Block:
 
 
 def settings_by_block(design: Design) -> list[tuple[Design, Mapping[str, Any]]]:
-    """Each block of a plain design as a design of its own, and the table that made it so."""
+    """Each block of one treatment as a design of its own, with that block's table of changes."""
     if isinstance(design.blocks, int):
         return [(design.with_changes({"blocks": 1}), {})] * design.blocks
     resolved: list[tuple[Design, Mapping[str, Any]]] = []

@@ -97,7 +97,7 @@ def _check_game(design: Design) -> None:
 
 
 def _check_play(blocks: Sequence[Block], listed: bool) -> None:
-    """Blocks that are only counted have one game, so they are checked together."""
+    """Where `blocks` is a number, all blocks have the same game, so it is tried only once."""
     for alike in [[block] for block in blocks] if listed else [blocks]:
         first = alike[0]
         with within(f"block {first.number}" if listed else ""):

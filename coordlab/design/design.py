@@ -28,8 +28,6 @@ from coordlab.design.settings import (
     Words,
 )
 
-APPS = {0: "min_effort", 1: "battle_of_sexes", 2: "matrix"}  # a shim
-
 # The settings that shape play, besides a game's own. A stored design names an option only if it is
 # in use, so an option's default must never change.
 BASIC_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
@@ -71,7 +69,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def idle_keys(self) -> set[str]:
-        """Settings that were named by the user, and that nothing in the game uses."""
+        """The keys, such as `parameters.NAME`, that the user added and the game never uses."""
         return set()
 
     @property
@@ -106,7 +104,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def default_agent(self) -> str:
-        """`humanlike`, or a wider variant where the games would call for different variants."""
+        """`humanlike`, or one wider variant of it if the design's games need different ones."""
         arms = [
             self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
         ]
@@ -116,7 +114,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         return HumanlikeAny.name if ANY_GAME in variants else HumanlikeGeneral.name
 
     def in_one_variant(self, agent: str) -> str:
-        """`agent`, with the default's name in place of an empty name and of `humanlike`."""
+        """Return `agent` with `default_agent` in place of `humanlike`, or of an empty name."""
         plain = rf"(?i)(^\s*|;\s+){Humanlike.name}(?=\s*(:|;|$))"
         return re.sub(plain, rf"\g<1>{self.default_agent}", agent or Humanlike.name)
 
@@ -128,12 +126,8 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def rules(self) -> Game:
-        """The first block's game, as seat 1 meets it at the first of the costs."""
+        """The first block's game for seat 1. Where costs are dealt, it has the first cost."""
         return self.each_block[0].game
-
-    @property
-    def form(self) -> int:
-        return self.rules.form
 
     @property
     def app(self) -> str:
@@ -142,7 +136,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def groups(self) -> int:
-        """In the first block."""
+        """The number of groups in the first block."""
         return self.each_block[0].design.participants // self.rules.players
 
     @property
@@ -191,7 +185,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def seats_that_start_together(self) -> int:
-        """Without agents to fill empty seats, play starts with a multiple of this many."""
+        """If no agents fill empty seats, the number who play must be a multiple of this."""
         sizes = [block.game.players for block in self.each_block]
         return self.arm().matching_group or math.lcm(*sizes)
 
@@ -202,7 +196,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     @property
     def sizes(self) -> Sizes:
-        """The most that a learner meets, for which its memory is laid out."""
+        """The largest numbers of rounds, seats and actions. They size a learner's memory."""
         games, longest, stretch = [block.game for block in self.each_block], 0, 0
         for game in games:
             stretch = game.rounds + (0 if game.afresh else stretch)

@@ -287,7 +287,7 @@ def _refuse_overridden(base: Design, design: Design, keys: Iterable[str]) -> Non
 
 
 def _as_recorded(design: Design) -> Design:
-    """The design with each setting that has no effect at its default, so that it splits no data."""
+    """Reset each setting that has no effect, so that reports pool sessions that differ in it."""
     has_effect = {
         "chat_seconds": any("chat" in block.stages for block in design.each_block),
         "agent_seconds": design.agents_can_move,

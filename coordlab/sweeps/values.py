@@ -40,7 +40,7 @@ def values_of(key: str, given: object, takes_a_list: bool = False) -> list[objec
 
 def _listed(key: str, text: str) -> Iterable[str]:
     if not re.search(r"[\[({]", text):
-        # `parameters.capacity=4,5` is two values, but `0,5` is more likely a half.
+        # For a parameter, `4,5` is taken as two values, but `0,5` may mean a half and is refused.
         is_amount = key in _AMOUNTS or (key.startswith(PARAMETER_PREFIX) and _HALF.fullmatch(text))
         check_separators(key, text, LIKELY_AMOUNT if is_amount else 0)
     for item in filter(None, map(str.strip, _split_outside_brackets(text))):
