@@ -3,7 +3,6 @@
 It may import numpy and numba, and nothing from coordlab or oTree.
 """
 
-from agents import shims as shims
 from agents.agent import Agent
 from agents.games import Game
 from agents.learner import Learner, LearnerError

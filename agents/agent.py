@@ -63,8 +63,14 @@ class Agent:
 
     def replay(self, games: Iterable[Game]) -> None:
         """Learn from the given rounds, except those that it has already learnt from."""
-        for game in games:
-            if (game.position, game.round) > self._learnt:
+        new = [game for game in games if (game.position, game.round) > self._learnt]
+        # A takeover late in a session need not learn what it would forget again.
+        informed = [index for index, game in enumerate(new) if game.structure.informs]
+        forgotten = informed[: -self.learner.remembers] if self.learner.remembers else []
+        for index, game in enumerate(new):
+            if index in forgotten:
+                self._enter_block(game)
+            else:
                 self.learn(game)
 
     def _once(self, game: Game) -> float:
@@ -80,17 +86,21 @@ class Agent:
         return self._answers[*now, game.step]
 
     def _take(self, step: str, game: Game) -> float:
-        steps, game = protocol(self.learner.steps()), game.blanked()  # with a space of its own
+        self._enter_block(game)
+        return self._call(step, game)
+
+    def _enter_block(self, game: Game) -> None:
+        if self._mind is None:
+            self._mind = self.learner.blank_mind(self._sizes or Sizes.of([game], game.rounds))
+        if self._block != game.block:
+            opening = game.for_seat(game.seat)._replace(step=BEFORE_THE_ROUND)
+            self._call("start_block", opening, not self._block)
+            self._block = game.block
+
+    def _call(self, step: str, game: Game, *more: bool) -> float:
+        kernel = getattr(protocol(self.learner.steps()), step)
         with np.errstate(all="ignore"):  # random numbers wrap around, and formulas may give NaN
-            if self._block != game.block:
-                if self._mind is None:
-                    self._mind = self.learner.blank_mind(
-                        self._sizes or Sizes.of([game], game.rounds)
-                    )
-                opening = game.for_seat(game.seat)._replace(step=BEFORE_THE_ROUND)
-                steps.start_block(self.learner, opening, self._mind, self._key, not self._block)
-                self._block = game.block
-            return getattr(steps, step)(self.learner, game, self._mind, self._key)
+            return kernel(self.learner, game.blanked(), self._mind, self._key, *more)
 
 
 def _answered(game: Game) -> Iterator[Game]:

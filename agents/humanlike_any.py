@@ -57,7 +57,7 @@ class HumanlikeAny(Learner):
     """Weighs each answer by what it would pay in rounds that it remembers or imagines."""
 
     name = "humanlike_any"
-    plain_microseconds = 4000
+    plain_microseconds, remembers = 3000, REMEMBERED
 
     response: float = parameter(14.0, 0, 60, "Log odds for the most that is at stake in a choice")
     recency: float = parameter(0.65, 0, 1, "Weight of a remembered round against the next one")

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from agents.cells import action_in, cell_at, cell_count, from_unit, nearest_action, to_unit
+from agents.cells import cell_count, from_unit, nearest_action, to_unit
 from agents.games import Game, as_seat, at_step, known, own_action, placed, refereed, seated
 from agents.kernels import TIE, kernel, large_kernel
 from agents.payoffs import (
@@ -134,19 +134,16 @@ def fill_hidden(game: Game, level: float) -> None:
 
     Of listed answers, some take the answer below that point and some the one above.
     """
-    table = game.space.imagined
+    table, seats, question = game.space.imagined, reach(game), at_step(game, 0)
     for column in range(len(table)):
         owed = 0.0
-        for number in range(reach(game) if is_a_stage(game, column) else 0):
-            index = within_reach(game, reach(game) - 1 - number)  # the seat's own comes last
+        for number in range(seats if is_a_stage(game, column) else 0):
+            index = within_reach(game, seats - 1 - number)  # the seat's own comes last
             step = step_of(game, column, index)
             if step >= 0 and is_hidden(game, column, index) and math.isnan(table[column, index]):
-                question = at_step(game, step)
-                table[column, index] = from_unit(question, level)
-                if question.options.levels:
-                    cell = cell_at(question, min(max(level + owed, 0.0), 1.0))
-                    table[column, index] = action_in(question, cell)
-                    owed += level - to_unit(question, action_in(question, cell))
+                question = question if step == question.step else at_step(game, step)
+                answer = nearest_action(question, min(max(level + owed, 0.0), 1.0))
+                table[column, index], owed = answer, owed + level - to_unit(question, answer)
 
 
 @kernel
@@ -180,10 +177,14 @@ def explain_results(game: Game) -> float:
     The hidden answers are taken to be as equal as can be. Among equally good levels, one is drawn.
     """
     structure, stream = game.structure, game.space.stream
-    for column in range(PAYOFFS + 1, structure.first_draw):  # a result is often the level itself
-        level = to_unit(game, known(game, column, game.seat - 1))
-        if 0.0 <= level <= 1.0 and _misfit(game, level) <= TIE:
-            return level
+    others, own = max(reach(game) - 1, 1), own_action(game)
+    # A result is often one of the others' answers, or the group's sum, or the others'.
+    for column in range(PAYOFFS + 1, structure.first_draw):
+        shown = known(game, column, game.seat - 1)
+        for mean in (shown, (shown - own) / others, shown / others):
+            level = to_unit(game, mean)
+            if 0.0 <= level <= 1.0 and _misfit(game, level) <= TIE:
+                return level
     steps = min(_hidden_answers(game) * (cell_count(game) - 1), _MOST_LEVELS)
     if has_draws(game):
         steps = max(steps, 1) * -(-_TRIES_AT_DRAWS // max(steps, 1))  # each try has its own draws

@@ -76,6 +76,7 @@ class Learner:
     name: ClassVar[str]
     is_compiled: ClassVar[bool] = True
     plain_microseconds: ClassVar[int] = 70  # roughly, for a decision that is not compiled
+    remembers: ClassVar[int | None] = None  # the last rounds that matter to it, if not all do
     # The fields of `mind.state` that a simulation can record beside each move.
     inner_state: ClassVar[tuple[str, ...]] = ()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
-from agents.rounds import PAYOFF_DECIMALS
+from agents.payoffs import PAYOFF_DECIMALS
 from coordlab.design import Design
 
 CENT = Decimal("0.01")

@@ -284,3 +284,9 @@ def test_a_formula_that_fails_in_play_stops_the_simulation_with_its_case():
         coordlab.InputError, match=r"divides by zero.*round \d+ of block 1; needle = 1234"
     ):
         coordlab.simulate(design, "random", runs=3, seed=1)
+
+
+def test_a_late_takeover_by_the_default_agent_skips_only_what_it_would_forget():
+    quiet = {"regroup": False, "feedback": "none"}
+    design = formula(**EFFORT, feedback="payoff", rounds=12, blocks=[{}, quiet | {"rounds": 2}])
+    assert coordlab.check_learner("humanlike", design)

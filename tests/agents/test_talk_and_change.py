@@ -23,7 +23,7 @@ def follower(learner, design=LED, seed=1):
 
 def after(learner, design, others):
     agent, game = follower(learner, design)
-    agent.replay(ended(game._replace(round=n), game.lowest, [a]) for n, a in enumerate(others, 1))
+    agent.replay(ended(game._replace(round=n), game.highest, [a]) for n, a in enumerate(others, 1))
     return agent, game._replace(round=len(others) + 1)
 
 
