@@ -115,7 +115,8 @@ def test_no_private_name_of_the_libraries_is_used_outside_the_folder():
     files = [path for folder in LIBRARIES.values() for path in folder.rglob("*.py")]
     theirs = {name for path in files for name in private_names(path)}
     assert {"_index_in_pages", "_requires_login", "_db", "_SECRET"} <= theirs
-    theirs -= {"_replace", "_choices"}  # a named tuple's method, and the end of an app's function
+    # A named tuple's method, the end of an app's function, and a study's folder.
+    theirs -= {"_replace", "_choices", "_static"}
     used = {path: set(private_names(path)) - own_methods(path) for path in OUTSIDE}
     assert [(file, name) for file in used for name in theirs & used[file]] == []
 

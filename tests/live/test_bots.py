@@ -114,15 +114,19 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study):
 
 
 def test_bots_play_each_example(own_study):
-    """Bots go through the pages in one group's seats. The server's agents hold the others."""
+    """Bots go through the pages in two seats, or in a whole group with roles, beside agents."""
     shutil.copytree(EXAMPLES / "wording", own_study / "wording", dirs_exist_ok=True)
+    for app in (own_study / name / "__init__.py" for name in ("formula", "matrix", "min_effort")):
+        # Most of the time would otherwise go on creating and exporting rounds that are not used.
+        app.write_text(app.read_text("utf-8").replace("lab.MAX_ROUNDS", "12"), "utf-8")
     chosen = []
     for path in sorted(EXAMPLES.glob("*.toml")):
         design, text = coordlab.load_design(path), path.read_text("utf-8")
         if path.stem not in PLAYED_IN_FULL:
             text = re.sub(r"\brounds = \d+", "rounds = 2", text)
         usual = {"rounds": 2, "agent": design.default_agent}
-        usual["agent_seats"] = design.arm().participants - min(design.rules.players, 6)
+        bots = design.rules.players if design.rules.role else 2
+        usual["agent_seats"] = design.arm().participants - bots
         added = {key: value for key, value in usual.items() if key not in tomllib.loads(text)}
         chosen.append((CROSSED.get(path.stem, "") + as_toml(added) + text, None))
     assert_bots_play_as_simulated(own_study, chosen)
