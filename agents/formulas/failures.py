@@ -57,6 +57,8 @@ def _failed_argument(term: Term, failed_with: dict[Term, dict[Term, float]]) -> 
 def _reason(term: Term, values: dict[Term, float], game: Game) -> str:
     if term.operation == "item":
         start, index = (values[each] for each in term.arguments)
+        if abs(index - round(index, 0)) > TIE:
+            return f"{term.text} asks for item {index:g}, which is no whole number. Try floor(...)"
         return (
             f"{term.text} asks for item {index:g} of a list that has the items 1 to "
             f"{game.payoffs.lists[int(start)]:g}. Lengthen the list, or shift the index"
