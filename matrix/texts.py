@@ -31,6 +31,7 @@ class Texts(PairTexts):
             "role_2": self.choosing(2).role_name,
             "payoff_examples": Html(f"<p>{example}</p>"),
             "partners_table": partner.table(),
+            "partners_payoff_table": partner.payoff_table(),
         }
 
     def _options(self) -> str:

@@ -34,7 +34,8 @@ def step(game: Game) -> float:
     """
     if game.levels:
         return answers.even_step(game.question) or 1.0
-    return 10.0 ** math.floor(round(math.log10((game.highest - game.lowest) / 100), 9))
+    span = game.highest - game.lowest or 100  # a figure to be guessed may have just one value
+    return 10.0 ** math.floor(round(math.log10(span / 100), 9))
 
 
 def on_grid(game: Game, action: float) -> float:

@@ -20,6 +20,13 @@ FIGURES = {
     "sum": sum,
 }
 
+COUNTS = {
+    "How many": sum,
+    "The share": statistics.mean,
+    "Whether anyone": lambda hits: "Yes" if any(hits) else "No",
+    "Whether everyone": lambda hits: "Yes" if all(hits) else "No",
+}
+
 
 @dataclass
 class Reader:
@@ -36,9 +43,7 @@ class Reader:
         found = []
         for figure in self._own_part(html, "figure", "payoffs"):
             case = figure.figcaption.b
-            if case and not all(
-                self._fits(*each.rsplit(": ", 1)) for each in case.text.split("; ")
-            ):
+            if case and not self._applies(case.text):
                 continue
             if not figure.table:
                 found.append(number(figure.p.text.split(", ")[0]))
@@ -54,7 +59,7 @@ class Reader:
             for label in box("label"):
                 field, true = label.find(["input", "select"]), self.value(label.span.text)
                 options = (o["value"] for o in field("option")[1:] if same(o.text, true))
-                query[field["data-input"]] = next(options) if field("option") else f"{true:.9f}"
+                query[field["data-input"]] = next(options) if field("option") else typed(true)
             return query
         return None
 
@@ -69,6 +74,9 @@ class Reader:
             "Your choice": "Choice (you)",
             "Your partner's choice": "Choice (your partner)",
         }.get(heading, heading)
+        counted = re.fullmatch(r"((?:How many|Whether|The share) .*) \((.*)\)", heading)
+        if counted:
+            return self._figure(self._stage(counted[2]), counted[1])
         if single := re.fullmatch(r"(.*) \((.*?)(?: (\d+) of \d+)?\)", heading):
             return self._words(
                 self._stage(single[1]), [self._who(single[2])[int(single[3] or 1) - 1]], "not asked"
@@ -84,14 +92,24 @@ class Reader:
             return sorted(words)
         if "the same as you" in heading:
             return words.count(self._words(stage, [self.seat], None)[0])
-        if asked := re.fullmatch(
-            r"(How many|Whether anyone|Whether everyone) .* chooses? (.*)", heading
-        ):
-            hits = [same(asked[2], word) for word in words if word is not None]
-            verdict = {"Whether anyone": any, "Whether everyone": all}.get(asked[1])
-            return ("Yes" if verdict(hits) else "No") if verdict else sum(hits)
+        if heading.endswith("are asked"):
+            return len(given)
+        if not given and not re.search("How many|sum", heading):
+            return "nobody is asked"
+        if asked := re.fullmatch(r"(How many|Whether \w+|The share) .* chooses? (.*)", heading):
+            return COUNTS[asked[1]]([passes(word, asked[2]) for word in words if word is not None])
         function = re.match(r"(?:The )?(\w+)", heading)[1]
-        return FIGURES[function](given) if given or function == "sum" else "nobody is asked"
+        figure = FIGURES[function](given)
+        return figure if function in ("sum", "average") else self._word(stage, figure)
+
+    def _applies(self, case):
+        """What stands outside brackets must hold, and so must one of the brackets, if any."""
+
+        def holds(text):
+            return all(self._fits(*each.rsplit(": ", 1)) for each in text.split("; ") if each)
+
+        brackets = re.findall(r"\[(.*?)\]", case)
+        return holds(case.partition("[")[0]) and (not brackets or any(map(holds, brackets)))
 
     def _own_part(self, html, tag, kind):
         """Instructions for several kinds of member have a heading for each."""
@@ -114,7 +132,7 @@ class Reader:
     def _fits(self, heading, shown):
         true = self.value(heading)
         if isinstance(true, list):
-            return all(map(same, sorted(shown.split(", ")), true))
+            return same(shown, true)
         if " – " in shown:
             low, high = map(number, shown.split(" – "))
             return low <= true <= high
@@ -126,14 +144,12 @@ class Reader:
         return labels.get(label, "action")
 
     def _words(self, name, seats, missing):
-        words = []
-        for seat in seats:
-            stages = (s for s in self.definition.stages if s.name == name)
-            actions = next(stages).actions
-            value = self.round.get(name, seat)
-            labels = dict(zip(actions.values, actions.labels, strict=False))
-            words.append(missing if value is None else labels.get(value, value))
-        return words
+        values = (self.round.get(name, seat) for seat in seats)
+        return [missing if value is None else self._word(name, value) for value in values]
+
+    def _word(self, name, value):
+        actions = next(stage for stage in self.definition.stages if stage.name == name).actions
+        return dict(zip(actions.values, actions.labels, strict=False)).get(value, value)
 
     def _who(self, who):
         if who == "you":
@@ -168,7 +184,19 @@ def numbers_in(text):
     return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)]
 
 
+def typed(true):
+    return "-" if isinstance(true, str) else f"{true:.9f}"
+
+
+def passes(word, test):
+    if test.startswith("at least "):
+        return word >= number(test.removeprefix("at least "))
+    return any(same(each, word) for each in re.split(", | or ", test))
+
+
 def same(shown, true):
+    if isinstance(true, list):
+        return all(map(same, sorted(shown.split(", ")), true))
     if isinstance(true, str) or not re.fullmatch(r"−?[\d.,]+", shown):
         return shown == true
     return abs(number(shown) - true) < 1e-4

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from agents.rounds import Round
 from coordlab import load_design
-from coordlab.texts import calculator, screens
+from coordlab.texts import calculator, screens, wording_answers
 from coordlab.texts.game_texts import Played
 from tests.support import reader
 from tests.support.formula_reader import Reader, numbers_in
@@ -101,6 +101,15 @@ def test_the_quiz_follows_from_the_managers_game(read):
             assert question.answer == 100 + (60 - 4 * bonus) * efforts[0]
         else:
             assert question.answer == 200 - 5 * efforts[0] + bonus * min(efforts)
+
+
+@pytest.mark.parametrize("name", ["changing_capacity", "manager", "outside_option", "star", "ring"])
+def test_a_researchers_quiz_can_work_out_our_answers_again(read, name):
+    design = design_of(name)
+    texts = read(reader.texts_of, design).example(design, design.each_block[0])
+    for question in (each for each in read(texts.quiz) if "How many points" in each.text):
+        formula, given = question.recipe["answer"], question.recipe["given"]
+        assert read(wording_answers.answer, texts, formula, given, {}.get) == question.answer
 
 
 def test_stated_chances_are_those_of_the_draws(read):

@@ -72,9 +72,9 @@ def tables_of(payoff: Payoff, known: Mapping[Quantity, Value]) -> Tables:
     return found
 
 
-def may_be_missing(payoff: Payoff, quantity: Quantity, case: Case = ()) -> bool:
-    """Whether it is possible that none of the quantity's seats is asked."""
-    return True not in _asked(payoff, quantity, case)
+def may_be_missing(payoff: Payoff, quantity: Quantity) -> bool:
+    """Whether it may have no value, because none of its seats is asked."""
+    return None in _marks(payoff, quantity, (), ())
 
 
 def sample(quantity: Quantity, count: int) -> tuple[float, ...]:
@@ -192,10 +192,10 @@ def _marks(
     if quantity is None:
         return [None]
     asked = _asked(payoff, quantity, case)
-    if asked == {False}:
-        return [None]
-    # The sum of nobody is 0, which has a column already.
+    # The sum of nobody is 0, which needs no column of its own.
     has_zero = quantity.figure is not None and quantity.figure.function in ("sum", "count")
+    if asked == {False}:
+        return [0.0 if has_zero else None]
     return [*values] if True in asked or has_zero else [*values, None]
 
 
@@ -206,7 +206,8 @@ def _asked(payoff: Payoff, quantity: Quantity, case: Case) -> set[bool | None]:
     game = _with_case(payoff.game, case)
     named = [int(value or 1) for each, value in case if each.column == ROUND]
     rounds = [game.round] if payoff.of_one_round else named or payoff.rounds
-    stages = ((stage_for(game, quantity.column, seat), seat) for seat in quantity.seats)
+    own = (game.seat,) if quantity.figure and quantity.figure.with_own else ()
+    stages = ((stage_for(game, quantity.column, seat), seat) for seat in quantity.seats + own)
     verdicts = {bool(s) and conditions.is_asked(game, s, seat, rounds) for s, seat in stages}
     return verdicts or {False}
 

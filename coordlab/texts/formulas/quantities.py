@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from agents.formulas.chances import chances_of, range_of
-from agents.formulas.figures import Figure, figures_of, payoff_given, scalars_of
-
 from agents import Game
 from agents.definitions import ACTION, Actions, Draw, Stage
+from agents.formulas.chances import chances_of, range_of
+from agents.formulas.figures import Figure, figures_of, payoff_given, scalars_of
 from agents.formulas.terms import MEMBER, Scalar, Term
+from agents.formulas.writing import figure_among
 from agents.games import BEFORE_THE_ROUND
 from agents.payoffs import PAYOFF_DECIMALS
 from coordlab.design import Block
@@ -133,8 +133,9 @@ def _deciding(game: Game, used: list[Quantity], rounds: range) -> tuple[Quantity
 
 def guessed(payoff: Payoff) -> Quantity | None:
     """What the seat's guess is scored against, if it is asked for one."""
-    game, scored = payoff.game, payoff.game.payoffs.program.figure
-    if not (game.beliefs and stage_for(game, ACTION, game.seat)):
+    game = payoff.game
+    scored = figure_among(game.payoffs.payoff_formula(game.role).aggregates)
+    if not (game.beliefs and scored and stage_for(game, ACTION, game.seat)):
         return None
     figure = next(each for each in figures_of(game, by_round=False) if each.column == ACTION)
     if figure.function != ONE_ANSWER or scored.body != MEMBER:
@@ -203,8 +204,9 @@ def known_values(payoff: Payoff, game: Game) -> dict[Quantity, Value]:
         seats += (game.seat,) if figure and figure.with_own else ()
         sees = (game.structure.sees(game.seat, seat, name, game.step) for seat in seats)
         if all(sees) and not quantity.bundle:
-            given = [value for seat in seats if (value := game.value(name, seat)) is not None]
+            given = [each for seat in seats if (each := game.value(name, seat)) is not None]
             # Where no `when` explains a gap, the answer is only yet to come.
             if len(given) == len(seats) or any(s.when for s in stages_named(game, name)):
-                known[quantity] = (figure.of(given) if figure else given[0]) if given else None
+                value = figure.of(given) if figure else next(iter(given), math.nan)
+                known[quantity] = None if math.isnan(value) else value
     return known

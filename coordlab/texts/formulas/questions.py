@@ -1,13 +1,17 @@
 """A formula game's default quiz. Each answer is worked out from the game."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
+from itertools import product
 
-from agents.definitions import ACTION
+from agents.definitions import ACTION, BELIEF, MESSAGE
+from agents.rounds import Round, RoundError
+from agents.stages import PAYOFF
 from coordlab.design import Block
 from coordlab.texts.calculator import example_values
 from coordlab.texts.formulas import members, naming
 from coordlab.texts.formulas.payoff_tables import NoTableError, Tables, tables_of
-from coordlab.texts.formulas.quantities import Payoff, Quantity, Value
+from coordlab.texts.formulas.quantities import ROUND, Payoff, Quantity, Value
 from coordlab.texts.formulas.table_words import sides
 from coordlab.texts.language import say
 from coordlab.texts.quiz import QuizQuestion
@@ -46,7 +50,7 @@ def quiz(block: Block) -> list[QuizQuestion]:
                 else ""
             )
             text = " ".join(filter(None, [who, given, say("How many points do you get?")]))
-            questions.append(QuizQuestion(text, points, hint, recipe=_recipe(payoff, case)))
+            questions.append(QuizQuestion(text, points, hint, recipe=_recipe(payoff, case, points)))
     if game.neighbours:
         text = say("How many neighbours does member {seat} have?", seat=1)
         questions.append(
@@ -101,18 +105,46 @@ def _entries(payoff: Payoff) -> Iterator[Given]:
         yield case
 
 
-def _recipe(payoff: Payoff, case: Given) -> dict[str, object]:
-    """What quiz.toml would say for the same answer. It is empty where that has no way to say it."""
-    given: dict[str, object] = {"seat": payoff.game.seat}
+def _recipe(payoff: Payoff, case: Given, points: float) -> dict[str, object]:
+    """How quiz.toml would give a whole round with these points. It is empty if we find none."""
+    game, wanted = payoff.game, _answers_for(payoff, case)
+    fixed = {q.column: value for q, value in case.items() if not q.seats and value is not None}
+    round = Round(game._replace(round=int(fixed.get(ROUND, 1))))
+    asked: dict[str, list[float]] = {}
+    try:
+        for draw, seat in product(game.structure.draws, members.everyone(game)):
+            round.put(draw.name, seat, fixed.get(draw.name, math.nan))
+        while not round.complete:
+            for question in filter(None, map(round.question, members.everyone(game))):
+                stage, seat = question.stage, question.seat
+                answer = wanted.get((stage, seat), question.lowest)
+                round.put(stage, seat, answer)
+                key = stage if stage != ACTION else "own" if seat == game.seat else "others"
+                asked.setdefault(key, []).append(question.plain(answer))
+        round.settle()
+    except RoundError:
+        return {}
+    given: dict[str, object] = {"seat": game.seat, **fixed}
+    for key, answers in asked.items():
+        if key not in (MESSAGE, BELIEF):
+            given[key] = answers if len(set(answers)) > 1 else answers[0]
+    is_same = math.isclose(round.get(PAYOFF, game.seat) or 0, points, abs_tol=1e-6)
+    return {"answer": "payoff", "given": given} if is_same else {}
+
+
+def _answers_for(payoff: Payoff, case: Given) -> dict[tuple[str, int], float]:
+    """Answers by stage and seat that give the case's values."""
+    own = next((value for quantity, value in case.items() if quantity.is_own_action), None)
+    found = {}
     for quantity, value in case.items():
-        figure = quantity.figure
         if value is None:
             continue
-        if not figure or (figure.column != ACTION and len(figure.seats) == 1):
-            given["own" if quantity.is_own_action else quantity.column] = value
-            continue
-        profile = None if quantity.bundle else figure.profile(value)
-        if figure.column != ACTION or "others" in given or not profile or len(set(profile)) > 1:
-            return {}
-        given["others"] = profile[0]
-    return {"answer": "payoff", "given": given}
+        profile: Iterable[float] = [value]
+        if quantity.bundle:
+            profile = quantity.bundle.actions(value, own or 0).values()
+        elif quantity.figure:
+            profile = quantity.figure.profile(value) or ()
+        for seat, answer in zip(quantity.seats, profile, strict=False):
+            if not math.isnan(answer):
+                found[quantity.column, seat] = answer
+    return found

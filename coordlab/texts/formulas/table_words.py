@@ -4,15 +4,34 @@ import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from agents import Game
+from agents.formulas.cases import first_alike, members_of
 from coordlab.design import Block
 from coordlab.texts import calculator
 from coordlab.texts.formulas import members, naming, plain
-from coordlab.texts.formulas.payoff_tables import Case, Grid, NoTableError, Tables, tables_of
-from coordlab.texts.formulas.quantities import ROUND, Payoff, Quantity, Value, payoff_of
+from coordlab.texts.formulas.payoff_tables import (
+    Case,
+    Grid,
+    NoTableError,
+    Tables,
+    may_be_missing,
+    tables_of,
+)
+from coordlab.texts.formulas.quantities import (
+    ROUND,
+    Payoff,
+    Quantity,
+    Value,
+    draw_named,
+    payoff_of,
+    stage_for,
+)
 from coordlab.texts.game_texts import Variables
 from coordlab.texts.language import show
 
 _WIDEST_STRIP, _FEW_ROWS = 10, 4  # a wide table of few rows is cut into strips
+
+Box = tuple[tuple[Value, ...], ...]  # some values for each quantity, in every combination
 
 
 def for_seat(payoff: Payoff, known: Mapping[Quantity, Value], most_tables: int) -> Variables:
@@ -33,14 +52,12 @@ def for_seat(payoff: Payoff, known: Mapping[Quantity, Value], most_tables: int) 
 def sides(block: Block) -> list[tuple[list[int], Payoff]]:
     """The seats that the rules pay alike, each lot with the payoff of its first seat."""
     found: dict[object, tuple[list[int], Payoff]] = {}
-    game = block.game
-    by_side: dict[int, Payoff] = {}
-    for seat, side in enumerate(game.structure.place_at["side"].tolist(), 1):
-        # On a network, seats of one side may still have neighbours of different roles.
-        if side not in by_side or (game.neighbours and game.role):
-            by_side[side] = payoff_of(block, seat)
-        payoff = by_side[side]
-        found.setdefault(_likeness(payoff), ([], payoff))[0].append(seat)
+    lot_of: dict[int, list[int]] = {}
+    for seat, first in first_alike(block.game.structure).items():
+        if first not in lot_of:
+            payoff = payoff_of(block, first)
+            lot_of[first], _ = found.setdefault(_likeness(payoff), ([], payoff))
+        lot_of[first].append(seat)
     return list(found.values())
 
 
@@ -57,16 +74,29 @@ def for_everyone(block: Block, most_tables: int) -> list[Variables]:
 
 def _likeness(payoff: Payoff) -> object:
     """It is equal for two seats whose tables or calculators would read and work the same."""
-    game, formula = payoff.game, payoff.game.payoffs.payoff_formula(payoff.game.role)
-    quantities = tuple((naming.name_of(payoff, q), q.values) for q in payoff.quantities)
+    named = tuple(
+        (naming.name_of(payoff, each), each.values, may_be_missing(payoff, each))
+        for each in (*payoff.deciding, *payoff.quantities)
+    )
     try:
         grids = tables_of(payoff, {}).grids
     except NoTableError:
         grids = {}
-    if not grids or any(grid.is_sample for grid in grids):
-        return quantities, formula.root, formula.root.uses("seat") and game.seat
-    cases = (tuple(tuple(v for _, v in case) for case in cases) for cases in grids.values())
-    return quantities, tuple(grids), tuple(cases)
+    cases = tuple(tuple(tuple(v for _, v in case) for case in own) for own in grids.values())
+    has_calculator = not grids or any(grid.is_sample for grid in grids)
+    return named, tuple(grids), cases, has_calculator and _workings(payoff.game)
+
+
+def _workings(game: Game) -> object:
+    """What a calculator goes by, besides its fields: the formula, and the size of each set."""
+    formula, sizes = game.payoffs.payoff_formula(game.role), []
+    for term in formula.aggregates:
+        seats = members_of(game, term.set, game.seat)
+        asked = [
+            s for s in seats if draw_named(game, term.column) or stage_for(game, term.column, s)
+        ]
+        sizes.append((len(asked), game.seat in asked))
+    return formula.root, formula.root.uses("seat") and game.seat, tuple(sizes)
 
 
 def _table(
@@ -74,8 +104,7 @@ def _table(
 ) -> Variables:
     game, rows, columns = payoff.game, tables.rows, tables.columns
     shown = {quantity: value for quantity, value in known.items() if quantity.column != ROUND}
-    cases = [naming.suppose(payoff, shown)]
-    cases += [_cases(payoff, tables.grids[grid])] if len(tables.grids) > 1 else []
+    cases = [naming.suppose(payoff, shown), _cases(payoff, tables, grid)]
     case = escape("; ".join(filter(None, cases)))
     if grid.flat is not None:
         return {"case": case, "flat": show(grid.flat)}
@@ -110,15 +139,35 @@ def _table(
     }
 
 
-def _cases(payoff: Payoff, cases: Sequence[Case]) -> str:
-    if not cases[0]:
-        return ""
-    if len(cases[0]) > 1:
-        each = [naming.suppose(payoff, dict(case)) for case in cases]
-        return plain.either([f"[{text}]" for text in each]) if len(each) > 1 else each[0]
-    quantity, values = cases[0][0][0], [value for ((_, value),) in cases]
+def _cases(payoff: Payoff, tables: Tables, grid: Grid) -> str:
+    """When a table applies. A quantity is left out where it makes no difference."""
+    every = [case for cases in tables.grids.values() for case in cases]
+    quantities = [quantity for quantity, _ in every[0]]
+    possible = [{case[axis][1] for case in every} for axis in range(len(quantities))]
+    each = [
+        "; ".join(
+            f"{naming.name_of(payoff, quantity)}: {_values(payoff, quantity, values)}"
+            for quantity, values, all_values in zip(quantities, box, possible, strict=True)
+            if set(values) != all_values
+        )
+        for box in _merged(tables.grids[grid])
+    ]
+    return plain.either([f"[{text}]" for text in each]) if len(each) > 1 else each[0]
+
+
+def _merged(cases: Sequence[Case]) -> list[Box]:
+    """Put together the cases that differ in one quantity only, for each quantity in turn."""
+    boxes: list[Box] = [tuple((value,) for _, value in case) for case in cases]
+    for axis in range(len(cases[0])):
+        along: dict[tuple[Box, Box], tuple[Value, ...]] = {}
+        for box in boxes:
+            rest = box[:axis], box[axis + 1 :]
+            along[rest] = along.get(rest, ()) + box[axis]
+        boxes = [(*before, values, *after) for (before, after), values in along.items()]
+    return boxes
+
+
+def _values(payoff: Payoff, quantity: Quantity, values: Sequence[Value]) -> str:
     if quantity.column == ROUND:
-        words = plain.runs(int(value or 1) for value in values)
-    else:
-        words = plain.either([naming.value_word(payoff.game, quantity, v) for v in values])
-    return f"{naming.name_of(payoff, quantity)}: {words}"
+        return plain.runs(int(value or 1) for value in values)
+    return plain.either([naming.value_word(payoff.game, quantity, value) for value in values])
