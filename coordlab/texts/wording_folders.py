@@ -53,7 +53,7 @@ def texts_and_pictures(study: Study, folders: list[str]) -> Files:
     for file in ours:
         found.setdefault(file, (FOLDER, NEW_STUDY / FOLDER / file))
     texts = {
-        f"{folder}/{file}": _as_utf8(path, f"{folder}/{path.name}")
+        f"{folder}/{file}": as_utf8(path, f"{folder}/{path.name}")
         for file, (folder, path) in found.items()
     }
     return texts | _pictures(study.home, folders, b" ".join(texts.values()).decode())
@@ -62,7 +62,7 @@ def texts_and_pictures(study: Study, folders: list[str]) -> Files:
 def templates(study: Study, app: str) -> Files:
     paths = [*study.folder.glob(f"{app}/*.html"), *study.folder.glob("_templates/lab/*.html")]
     names = sorted(path.relative_to(study.folder).as_posix() for path in paths)
-    return {name: _as_utf8(study.folder / name, name) for name in names}
+    return {name: as_utf8(study.folder / name, name) for name in names}
 
 
 def catalogues_of(study: Study) -> Files:
@@ -70,7 +70,7 @@ def catalogues_of(study: Study) -> Files:
     return {name: read_text(path).encode() for name, path in paths.items() if path.exists()}
 
 
-def _as_utf8(path: Path, name: str) -> bytes:
+def as_utf8(path: Path, name: str) -> bytes:
     if path.stat().st_size > _LARGEST_TEXT:
         raise WordingError(name, 0, f"The file is too large. The limit is {_LARGEST_TEXT:,} bytes.")
     if path.read_bytes().startswith(_START_OF_A_WORD_DOCUMENT):
