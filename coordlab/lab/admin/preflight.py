@@ -1,5 +1,6 @@
 """What `coordlab check` looks at before a session."""
 
+import filecmp
 import os
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +16,6 @@ from coordlab.scaffold import private
 from coordlab.texts import catalogues, wording_checks
 from coordlab.texts.study import NEW_STUDY, current_study
 from coordlab.texts.wording import Wording, read_wording
-from coordlab.texts.wording_folders import as_utf8
 
 Findings = Iterator[tuple[bool, str]]  # whether it is a problem, and what was found
 
@@ -126,11 +126,9 @@ def _mistakes(app: str, design: Design) -> Sequence[InputError]:
 
 def _is_as_installed(wording: Wording) -> bool:
     """Whether the study has changed none of these words. A clone has no originals to compare."""
-    originals = {name: NEW_STUDY / name for name in wording.files}
-    return current_study().folder != NEW_STUDY and all(
-        path.is_file() and as_utf8(path, name) == wording.files[name]
-        for name, path in originals.items()
-    )
+    folder = current_study().folder
+    same, _, _ = filecmp.cmpfiles(folder, NEW_STUDY, wording.files, shallow=False)
+    return folder != NEW_STUDY and len(same) == len(wording.files)
 
 
 def _language() -> Findings:
