@@ -19,6 +19,7 @@ addEventListener("lab:page", () => {
     open = index;
     const isLast = open === leaves.length - 1;
     leaves.forEach((leaf, each) => leaf.classList.toggle("open", each === open));
+    book.classList.toggle("at-start", open === 0);
     book.classList.toggle("at-end", isLast);
     back.hidden = open === 0;
     next.textContent = isLast ? lastLabel : book.dataset.next;

@@ -19,7 +19,7 @@ from coordlab.texts.survey import SURVEY_FILE, read_survey
 from coordlab.texts.wording_files import WordingError
 
 LOCALES = Path("_locale")
-_OWN_TEXTS = [Path(__file__).parents[1] / folder for folder in ("texts", "engine", "lab")]
+_OWN_TEXTS = [Path(__file__).parents[1] / folder for folder in ("texts", "engine", "pages", "lab")]
 _SOURCES = ("*.html", "*.md", "*.py")
 _SAY = re.compile(r"\{\{\s*say\s(.*?)\s\}\}", re.DOTALL)
 _BLANK = re.compile(r"\{(\w+)(?::[^{}]*)?\}")

@@ -1,5 +1,6 @@
 """What people are told before play and between blocks. It needs a design, and no server."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from html import escape
@@ -20,6 +21,7 @@ from coordlab.texts.wording_variables import by_role, in_role, role_of, visible
 
 _SECRET = ("seed", "treatment", "treatments")
 ATTEMPTS_BEFORE_HELP = 2
+_TABLE_OR_CALCULATOR = re.compile('class="(payoffs|calculator)')
 
 
 def facts(design: Design, currency: str = "") -> Variables:
@@ -47,6 +49,7 @@ def blocks_with_rules(design: Design) -> list[Block]:
     return [block for block in design.each_block if block.number == 1 or announces(design, block)]
 
 
+@cached_by_wording
 def first_rules(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
     """Variables for the first instructions, which are read before groups are drawn."""
     return new_rules(texts, design, design.each_block[0], currency)
@@ -87,7 +90,7 @@ def new_rules(
         variables |= {"leaves": leaves, "text_differs": leaves != was}
         variables["rules_template"] = "lab/own_rules.html"
         variables["role_leaves"] = _new_pages(own, currency) if for_role and own else []
-        variables["tells_table"] = any('class="payoffs' in leaf for leaf in leaves)
+        variables["tells_table"] = any(map(_TABLE_OR_CALCULATOR.search, leaves))
     return variables
 
 
@@ -157,17 +160,13 @@ def _new_pages(own: GameTexts, currency: str) -> list[str]:
 # The quiz.
 
 
+@cached_by_wording
 def quiz(texts: type[GameTexts], design: Design, currency: str = "") -> list[QuizQuestion]:
     """The questions that everyone answers before groups are drawn."""
-    if current_wording().has(QUIZ):
-        return _own_quiz(texts, design, currency)
-    return [*texts.example(design, design.each_block[0]).quiz(), *on_the_rules(design)]
-
-
-@cached_by_wording
-def _own_quiz(texts: type[GameTexts], design: Design, currency: str) -> list[QuizQuestion]:
     block = design.each_block[0]
     example = texts.example(design, block)
+    if not current_wording().has(QUIZ):
+        return [*example.quiz(), *on_the_rules(design)]
     seen = author_variables(texts, design, block, currency)
     asked = [each for each in written_questions() if not each.waits_for_role]
     return [question for each in asked if (question := each.worked_out(example, seen))]
@@ -184,6 +183,7 @@ def role_quiz(own: GameTexts, currency: str = "") -> list[QuizQuestion]:
     return [question for each in asked if (question := each.worked_out(own, seen))]
 
 
+@cached_by_wording
 def quiz_page(texts: type[GameTexts], design: Design, currency: str = "") -> Variables:
     """Variables for `lab/Quiz.html`, before any answer is given."""
     variables = first_rules(texts, design, currency)

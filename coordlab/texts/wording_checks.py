@@ -140,6 +140,8 @@ def _sentences(texts: type[GameTexts], design: Design) -> Problems:
     known |= {spelling_aside(text): text for text in english}
     terms = {text for name in _TERMS for text in catalogues.texts_in(TEMPLATES / name)}
     for old, new in reworded.items():
+        if spelling_aside(old) == spelling_aside(new):
+            continue  # it changes nothing, and may be a sentence of an earlier release
         if not (ours := known.get(spelling_aside(old))):
             yield file.error((SENTENCES, old), _unknown_sentence(old, list(known)))
         elif problem := _wrong_blanks(ours, new, all_are_needed=ours in terms):
