@@ -1,9 +1,7 @@
-import math
 from pathlib import Path
 
 import pytest
 
-from agents import engines
 from coordlab import load_design, simulate
 from coordlab.design.checks import check_live
 from coordlab.loading.designs import from_signature
@@ -13,8 +11,7 @@ EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_is_played_and_the_manual_shows_it(path, monkeypatch):
-    monkeypatch.setattr(engines, "PLAIN_SECONDS", math.inf)  # or each formula may be compiled
+def test_an_example_is_played_and_the_manual_shows_it(path):
     check_live(load_design(path))
     short = load_design(path, rounds=2) if load_design(path).blocks == 1 else load_design(path)
     table = simulate(short, seed=1)
