@@ -218,7 +218,7 @@ def when(test):
         ({"payoff": "c[seat]"}, "seat 4 in round 1"),
         ({"payoff": "c[round]"}, "item 10 .*round 10 of block 1"),
         ({"payoff": "c[block]", "blocks": 4}, "of block 4"),
-        ({"payoff": "c[median(group)]"}, r"item \d\.5 "),
+        ({"payoff": "c[median(group)]"}, r"item \d\.5"),
         ({"payoff": "1 / (sum(group) - 7)"}, "divides by zero"),
         ({"payoff": "1 / (max(group) - min(group) - 1)"}, "divides by zero"),
         ({"payoff": "1 / (seat - 500)", "group_size": 1000, "network": "ring"}, "seat 500 "),
