@@ -114,7 +114,11 @@ class Texts(GameTexts):
     def arrangements(self) -> Variables:
         block = self.block
         stays = not (block.regroup or block.merges or self.game.rematched)
-        return super().arrangements() | {"keeps_table": stays and not self.game.changed}
+        return super().arrangements() | {
+            "keeps_table": stays and not self.game.changed,
+            "table_stays": True,
+            "has_practice_table": self.sample,
+        }
 
     def quiz(self) -> list[QuizQuestion]:
         marks, rank = self._marks_from_decisive_end(), self.rank

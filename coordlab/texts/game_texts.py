@@ -242,6 +242,8 @@ class GameTexts(ABC):
             "has_numbers": False,
             "has_sides": False,
             "some_only_watch": False,
+            "table_stays": False,
+            "has_practice_table": False,
         }
 
     def rules(self) -> Variables:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agents.definitions import BELIEF
-from coordlab.play.board import ABSENT, LOST, Board
+from coordlab.play.board import Board
 from coordlab.play.columns import TAKEOVER
+from coordlab.play.moves import ABSENT, LOST
 from coordlab.play.schedule import Period
 from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.language import show
