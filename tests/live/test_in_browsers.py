@@ -44,7 +44,7 @@ def heading(tab, text):
 def test_minimum_effort_among_agents_by_keyboard_alone(server, new_tab):
     session = server.create("min_effort_solo", 4, agent="constant:action=5", costs="500", rounds=2)
     tab = new_tab(session.links[0])
-    get_ready(tab, 11, 19)
+    get_ready(tab, 5950, 7950)
     for round in range(1, 5):
         heading(tab, f"Round {round} of 4")
         expect(tab.locator("#timer")).to_be_visible()
