@@ -23,6 +23,7 @@ from coordlab.cli import (
     sweep,
     translate,
     upgrade,
+    wording,
 )  # fmt: skip
 from coordlab.errors import InputError
 
@@ -31,9 +32,9 @@ _GARBAGE_THRESHOLD = 1_000_000  # new objects between two collections; Python's 
 app = App(name="coordlab", help="Coordination experiments with people and learning agents.")
 
 for _command in (
-    new.new, upgrade.upgrade, check.check, translate.translate, preview.preview,
-    plan.plan, pay.pay, report.report,
-    fit.fit, simulate.simulate, sweep.sweep, replicate.replicate,
+    new.new, upgrade.upgrade, check.check, wording.wording, translate.translate,
+    preview.preview, plan.plan, pay.pay, report.report, fit.fit, simulate.simulate, sweep.sweep,
+    replicate.replicate,
 ):  # fmt: skip
     app.command(_command)
 

@@ -24,7 +24,8 @@ from coordlab.texts.wording import worded
 
 _INTRODUCTION = """
 <p>These are the screens that a participant can meet, in order. They are made by the same code as
-the pages of a real session. Participants see only what is inside the frames.</p>
+the pages of a real session. Participants see only what is inside the frames. A dashed line
+separates pages of the instructions.</p>
 <p>The answers and the draws are random examples. Rounds that show nothing new are left out, and a
 screen that has already been shown is named by its number. Buttons and calculators do not work here.
 Pages and apps that you have added to the study are not included.</p>

@@ -21,6 +21,7 @@ _MOST_TABLES = 3
 _PAGE_NAMES = {
     Phase.LOBBY: "waiting for a group",
     Phase.NEW_RULES: "rules",
+    Phase.TURN_WAIT: "waiting for one's turn",
     Phase.CHAT: "chat",
     Phase.OUTCOME: "result",
 }

@@ -23,7 +23,7 @@ class StillPages:
         self._styles: dict[str, None] = {}
         self._stylesheets: set[str] = set()
         self._ids: set[str] = set()
-        self._texts: list[str] = []
+        self._phrases: set[str] = set()
 
     def still(self, page: str, prefix: str) -> tuple[str, list[Tag]]:
         """Return the page as a `div`, and what it hides. Its ids begin with `prefix`."""
@@ -59,15 +59,21 @@ class StillPages:
             self._styles[tag.extract().get_text()] = None
 
     def _fold_what_was_shown(self, screen: Tag) -> None:
-        """Open each folded passage, unless it repeats an earlier screen, as the quiz's does."""
-        for passage in screen.select("details:not([open]):has(> summary)"):
+        """Open each folded passage, unless it only repeats what has been shown."""
+        passages = screen.select("details:not([open]):has(> summary)")
+        unfolded = (
+            text for text in screen.find_all(string=True) if not text.find_parent("details")
+        )
+        self._phrases.update(" ".join(text.split()) for text in unfolded)
+        for passage in passages:
             summary = passage.select("summary")[0].extract()
-            if any(_words(passage) in earlier for earlier in self._texts):
+            phrases = {" ".join(text.split()) for text in passage.find_all(string=True)}
+            if phrases <= self._phrases:
                 passage.clear()
             else:
                 passage["open"] = ""
+                self._phrases |= phrases
             passage.insert(0, summary)
-        self._texts.append(_words(screen))
 
     def _detach(self, tag: Tag, prefix: str) -> None:
         """Make the element independent of the server, and of the other screens in the file."""
@@ -127,7 +133,3 @@ def _show_status(screen: Tag, status: Status) -> None:
         count.string = str(status["ready"])
     for form in screen.select("#form") if status["away"] == "playing" else ():
         form.decompose()
-
-
-def _words(tag: Tag) -> str:
-    return " ".join(tag.get_text(" ").split())

@@ -124,6 +124,7 @@ def _stopping(pages: ExamplePages) -> Iterator[Captioned]:
     leaver = next(seat for seat in session.play_on() if seat.position.phase is Phase.OUTCOME)
     yield "After a click on the link to stop", pages.stop(leaver)
     session.withdraw(leaver)
+    session.visit(leaver)
     yield "Earnings of someone who has stopped", pages.open_page(leaver)
     if session.play.length > 1:
         commands.end(session)
