@@ -35,8 +35,8 @@ def _series_of(game: Game) -> dict[str, series.Series]:
 
 def _summaries(question: Question) -> Iterator[tuple[str, series.Series]]:
     """The mean, or else the share of each answer but the first, since the shares add up to 1."""
-    name, role, actions, seats, _ = question
-    whose = f"{role.replace('Seat', 'seat')}'s " if role else ""
+    name, actions, seats = question.name, question.actions, question.seats
+    whose = f"{question.role.replace('Seat', 'seat')}'s " if question.role else ""
     if actions.ordered:
         yield f"{whose}mean {name}", series.mean_of(name, seats)
         return
