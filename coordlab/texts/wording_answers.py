@@ -100,6 +100,6 @@ def _holding(game: Game, played: Round, numbers: Mapping[str, object]) -> Game:
         neighbours=declared.neighbours,
     )
     twin = Game.of(definition, game.players, block=game.block)._replace(round=game.round)
-    for name in {each.name for each in (*declared.stages, *declared.draws)}:
+    for name in {stage.name for stage in declared.stages} | {draw.name for draw in declared.draws}:
         twin.table[twin.structure.column(name)] = played.table[game.structure.column(name)]
     return twin.for_seat(game.seat)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 from coordlab.design import Design
+from coordlab.inputs.text_files import read_text
 from coordlab.texts import catalogues, handout, instructions, rendering, wording_names
 from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.language import BLANK
@@ -31,6 +32,7 @@ _Check = Callable[[type[GameTexts], Design], Problems]
 
 _TERMS = ("lab/terms.html", "lab/conversion.html", "lab/language_model.html")
 _EDITION = re.compile(r"\{#\s*Edition\s+(\d+)")
+_FOR_THE_EXPERIMENTER = ("/admin_report.html", "lab/overview.html", "lab/control.html")
 _EMPTY_IN_TEMPLATES = ("seed", "treatment", "treatments")
 
 
@@ -102,10 +104,15 @@ def _no_engine_log() -> Iterator[None]:
 def _templates(texts: type[GameTexts], design: Design) -> Problems:
     """The study's templates can be read, and none tests a name that is always empty."""
     wording = current_wording()
-    for path in (path for path in wording.files if path.endswith(".html")):
-        for tag in tags_in(wording.text(path)):
-            for name in tag.names:
-                if tag.is_test and name in _EMPTY_IN_TEMPLATES:
+    code = " ".join(map(read_text, current_study().folder.glob(f"{_app(texts)}/*.py")))
+    # The app's own code may give its templates a variable of such a name.
+    empty = [name for name in _EMPTY_IN_TEMPLATES if not re.search(rf"{name}(['\"]:|=)", code)]
+    for path in wording.files:
+        if path.endswith(".html") and not path.endswith(_FOR_THE_EXPERIMENTER):
+            tags = tags_in(wording.text(path))
+            own = {name for tag in tags for name in tag.new_names}
+            for tag in (tag for tag in tags if tag.is_test):
+                for name in set(tag.names).intersection(empty) - own:
                     yield WordingError(path, tag.line, why_unknown(name))
     for name in wording.templates:
         rendering.load(name)

@@ -61,6 +61,7 @@ def texts_and_pictures(study: Study, folders: list[str]) -> Files:
 
 def templates(study: Study, app: str) -> Files:
     paths = [*study.folder.glob(f"{app}/*.html"), *study.folder.glob("_templates/lab/*.html")]
+    paths += (path for path in study.folder.glob("_templates/**/*.html") if path.name.islower())
     names = sorted(path.relative_to(study.folder).as_posix() for path in paths)
     return {name: as_utf8(study.folder / name, name) for name in names}
 

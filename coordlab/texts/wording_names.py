@@ -54,7 +54,7 @@ def keys_in(design: Design, roles: Iterable[str]) -> set[Keys]:
             keys |= {(ACTIONS, label) for label in stage.actions.labels}
             keys |= {(ACTIONS, stage.name, label) for label in stage.actions.labels}
             keys.add((*_keys(stage), "question"))
-        for named in (*declared.stages, *declared.draws):
+        for named in list[Stage | Draw]((*declared.stages, *declared.draws)):
             keys |= {_keys(named), (*_keys(named), "label"), (*_keys(named), "about")}
     return keys
 

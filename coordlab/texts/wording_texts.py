@@ -12,12 +12,13 @@ _TABLES = (WORDS, SENTENCES, ROLES, ACTIONS, STAGES, DRAWS, FEEDBACK)
 
 # Here "number" is not what a participant chooses, so `[words]` leaves these phrases as they are.
 _OTHER_NUMBERS = (
-    "participant number", "average number", "whole number", "any number", "a number from",
-    "different numbers", "first number", "second number", "number of",
-    "ganze Zahl", "beliebige Zahl", "eine Zahl von", "verschiedene Zahlen", "erste Zahl",
+    "participant number", "average number", "whole number", "any number", "a number",
+    "different numbers", "first number", "second number", "number of", "type the number",
+    "the member's number", "the round's number",
+    "ganze Zahl", "beliebige Zahl", "eine Zahl", "jede Zahl", "verschiedene Zahlen", "erste Zahl",
     "zweite Zahl", "durchschnittlichen Zahl",
-    "número de", "número entero", "cualquier número", "primer número", "segundo número",
-    "número medio", "números distintos",
+    "número de", "número entero", "cualquier número", "un número", "primer número",
+    "segundo número", "número medio", "números distintos",
 )  # fmt: skip
 _START_OF_BLANK = r"\{\w+"
 

@@ -69,7 +69,7 @@ def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variable
     """What a text sees, given the `variables` of our own rules. `reader` has the game to print."""
     design = reader.block.design
     settings = {key: getattr(design, key) for key in design.payoff_keys} | {"game": design.game}
-    parameters = dict(getattr(design, "parameters", {}))
+    parameters = {name: _plain(value) for name, value in getattr(design, "parameters", {}).items()}
     seen = {name: _plain(value) for name, value in (settings | variables).items()}
     seen = {name: value for name, value in seen.items() if value is not NotImplemented}
     seen["actions_of"] = actions = _actions_by_stage(reader)
@@ -79,11 +79,11 @@ def visible(variables: Variables, reader: GameTexts, role: str = "") -> Variable
     # The example of a game for pairs is that of role 1, which the reader may not get.
     table = _real_tables(reader) if reader.role and not role else reader.payoff_table()
     seen |= {"payoff_table": table, "payoff_tables": _real_tables(reader)}
-    seen["parameters"] = {name: _plain(value) for name, value in parameters.items()}
+    seen["parameters"] = parameters
     seen = {name: seen[name] for name in seen if name not in (*SECRET, *_NOT_FOR_READERS)}
     work_out = partial(wording_answers.value_of, reader)
     seen |= {"role": Role(role), ROLE_TABLE: seen["payoff_table"], rendering.CALCULATOR: work_out}
-    return seen | seen["parameters"]
+    return seen | parameters
 
 
 def in_role(everyones: Variables, own: Variables) -> Variables:

@@ -76,6 +76,15 @@ def test_tests_that_can_never_hold_are_refused(author):
     assert "line 1: There is no role 'Manger'" in role and "line 2: " in block
 
 
+def test_a_template_may_test_a_name_that_the_apps_own_code_gives_it(author):
+    author.save("min_effort/rules.html", "{{ if treatment == 'firm' }}x{{ endif }}")
+    author.save("min_effort/extras.py", "extras = dict(treatment='firm')")
+    try:
+        assert author.problems(author.design()) == []
+    finally:
+        (author.study.folder / "min_effort/extras.py").unlink()
+
+
 def test_a_missing_folder_is_refused(author):
     author.folder.rmdir()
     assert "no such folder" in author.problems(author.design())[0]

@@ -20,7 +20,7 @@ def printed(stored: Stored, game: GameRows) -> str:
 
 def archive(stored: Stored) -> bytes:
     """A zip file of the texts and pictures that the session kept, and its printed instructions."""
-    files = {}
+    files: dict[str, bytes] = {}
     for game in stored.games:
         folder = f"{game.app.__name__}/" if len(stored.games) > 1 else ""
         sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", printed(stored, game)))

@@ -27,7 +27,7 @@ _WORDINGS = Table(
 def write(session_id: int, by_part: Mapping[int, Wording]) -> None:
     for part, wording in by_part.items():
         facts = {key: getattr(wording, key) for key in ("folder", "language", "release")}
-        row = {"fingerprint": wording.fingerprint, "facts": json.dumps(facts)}
+        row: dict[str, object] = {"fingerprint": wording.fingerprint, "facts": json.dumps(facts)}
         row |= {"session_id": session_id, "part": part, "files": zipped(wording.files)}
         transaction().execute(_WORDINGS.insert(), row)
 
