@@ -32,9 +32,8 @@ from coordlab.simulation import prepare
 
 FEWEST_MOVES, MOST_MOVES = 100, 1_000_000
 _USUAL_MOVES, _USUAL_FEWEST_MOVES = 10_000, 1_000
-_USUAL_MICROSECONDS = (
-    30_000  # for one pass through the moves; a likelihood needs about 1,000 passes
-)
+# For one pass through the moves. A likelihood needs about 1,000 passes.
+_USUAL_MICROSECONDS = 50_000
 FOLDS = 5
 REPEATING, GUESSING = "(repeat the last move)", "(guess at random)"
 
