@@ -1,5 +1,6 @@
 """`otree test`: learners through the real pages."""
 
+import random
 import re
 import shutil
 import sqlite3
@@ -13,6 +14,7 @@ from hypothesis import given, settings
 import coordlab
 from coordlab.inputs.spelling import inline_toml
 from coordlab.loading.designs import stored
+from tests.support import design_text, formula_games
 from tests.support.commands import run
 from tests.support.generated_designs import designs
 from tests.support.person import Person
@@ -61,6 +63,7 @@ SMALL = {
         },
     ),
 }
+FORMULA_SEEDS = range(4)
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # In the other examples, the later rounds of a long block repeat the rules of its first two.
 PLAYED_IN_FULL = {"battle_random_stopping", "growing_groups", "perfect_strangers"}
@@ -103,13 +106,17 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study):
         for preset, (learner, changes) in SMALL.items()
     ]
 
-    @settings(max_examples=6)
+    @settings(max_examples=3)
     @given(designs())
     def generate(design):
         values = stored(design) | {"format": None, "seed": None, "agent": "ewa"}
         chosen.append((as_toml({k: v for k, v in values.items() if v or v == 0}), None))
 
     generate()
+    formula_games.write_wording(own_study)
+    for seed in FORMULA_SEEDS:
+        design = formula_games.draw_study(random.Random(seed))
+        chosen.append((design_text.as_toml(design | {"wording": formula_games.OWN_WORDING}), None))
     assert_bots_play_as_simulated(own_study, chosen)
 
 

@@ -12,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 
 from tests.promises.checks import PROMISES
-from tests.promises.designs import as_toml
 from tests.promises.trial import serving, verdicts
+from tests.support.design_text import as_toml
 from tests.support.stepped_server import OWN_PROGRAMS
 
 _SEEDS_PER_SERVER = 25

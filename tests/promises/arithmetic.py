@@ -26,7 +26,7 @@ def points_by_page(page, own, others):
     (table,) = page.payoff_tables
     column = ranked(table.rank, [own, *others] if table.rank else others)[0]
     if page.buttons:
-        return table.cells[page.label(own), page.label(column)]
+        return table.cells[page.label(own), page.partners_label(column)]
     if table.formula:
         return _by_formula(table.formula, own, column)
     # The continuous battle: "Between these ends the points change evenly."

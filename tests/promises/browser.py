@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urljoin, urlsplit
 
+from bs4 import BeautifulSoup
 from websockets.client import ClientConnection
 from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
@@ -25,6 +26,7 @@ class Visit:
     statuses: list = field(default_factory=list)  # each with the time at which it came
     sent: dict | None = None  # the form, which was sent at `closed_at`
     chat: list = field(default_factory=list)  # the time, the line if any, and the server's answer
+    calculation: dict | None = None  # the reply of the page's calculator to one case
 
     def status_at(self, moment):
         return next((each for at, each in reversed(self.statuses) if at <= moment), {})
@@ -96,6 +98,16 @@ class Browser:
         answer = self._client.request("POST" if line else "GET", url, data=form).json()
         self.visit.chat.append((self._clock(), line, answer))
 
+    def calculate(self):
+        """Try out one case, which depends on nothing but the page."""
+        box = BeautifulSoup(self.visit.page.html, "html.parser").find(class_="calculator")
+        case = {
+            field["data-input"]: field.get("value") or (field("option") or [{}])[-1].get("value", 2)
+            for field in box(attrs={"data-input": True})
+        }
+        url = urljoin(self.link, f"/p/{self.link.split('/')[-1]}/calculator")
+        self.visit.calculation = self._client.get(url, params=case).json()
+
     def listen(self):
         """Take in the server's news, and load the next page if this one is out of date."""
         visit = self.visit
@@ -126,6 +138,8 @@ class Browser:
             self.visit.closed_at = self._clock()
         self.visit = Visit(page, self._clock(), reopened)
         self.visits.append(self.visit)
+        if 'class="calculator"' in page.html:
+            self.calculate()
         if "data-socket" in page.html:
             self.visit.statuses.append((self._clock(), page.status))
             url = urljoin(self.link, page.attribute("data-socket"))

@@ -1,22 +1,30 @@
 """Draws a small design from a seed. Between them, the seeds use every feature of a live session."""
 
-import json
 import random
+
+from tests.support import formula_games
 
 ARMS = ("arm_quince", "arm_medlar")
 ACTION_LABELS = ["Hunt", "Gather", "Stay out"]
+SECOND_LABELS = ["Sow", "Reap", "Rest"]  # for seat 2 of a rectangular matrix
 
 
 def draw_design(seed):
-    """The settings of a design file. If it has treatments, the first of `ARMS` is played."""
-    chance = random.Random(f"design {seed}")
+    """The settings of a design file. If it has treatments, the first of `ARMS` is played.
+
+    Odd seeds give formula games. These have their `Rules` in plain Python under the key "rules".
+    """
+    chance, turn = random.Random(f"design {seed}"), seed // 2
     # Games and absence rules go by turns, so that a few seeds cover all pairs of them.
-    design, draw_payoffs = _GAMES[seed % len(_GAMES)](chance)
-    design |= draw_payoffs() | _talk_and_feedback(chance, design) | _seats(chance, design)
+    design, draw_payoffs = (_formula_game if seed % 2 else _GAMES[turn % len(_GAMES)])(chance)
+    if "rules" not in design:
+        design |= draw_payoffs() | _talk_and_feedback(chance, design)
+    design |= _seats(chance, design)
     design |= _absence(
-        chance, design, ("end_group", "agent", "end_group", "agent", "wait")[seed % 5]
+        chance, design, ("end_group", "agent", "end_group", "agent", "wait")[turn % 5]
     )
     design |= _rounds(chance, design, draw_payoffs)
+    design = _with_order(chance, design, draw_payoffs)
     design |= _money(chance, design) | _clocks(chance) | {"seed": chance.randrange(10**8, 10**9)}
     if chance.random() < 0.3:
         played = {"participation_fee": design["participation_fee"] + 1}
@@ -33,16 +41,10 @@ def block_settings(design):
     return [design | changes for changes in ([{}] * blocks if isinstance(blocks, int) else blocks)]
 
 
-def as_toml(design):
-    return "".join(f"{key} = {_toml_value(value)}\n" for key, value in design.items())
-
-
-def _toml_value(value):
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {_toml_value(v)}" for key, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml_value, value)) + "]"
-    return json.dumps(value)
+def _formula_game(chance):
+    game = formula_games.draw_game(chance)
+    game |= {"wording": formula_games.OWN_WORDING} if chance.random() < 0.3 else {}
+    return game, lambda: formula_games.draw_changes(chance, game["rules"])
 
 
 def _effort_game(chance):
@@ -85,13 +87,18 @@ def _battle(chance):
 
 def _matrix(chance):
     size = chance.choice([2, 3])
-    tables = ["payoffs", "payoffs_2"][: chance.choice([1, 2])]
-
-    def draw_table():
-        return [chance.sample(range(-9, 90), size) for _ in range(size)]
-
     game = {"game": "matrix", "group_size": 2, "actions": ACTION_LABELS[:size]}
-    return game, lambda: {name: draw_table() for name in tables}
+    shapes = {"payoffs": (size, size)}
+    if chance.random() < 0.35:
+        game["actions_2"] = SECOND_LABELS[: 5 - size]
+        shapes = {"payoffs": (size, 5 - size), "payoffs_2": (5 - size, size)}
+    elif chance.random() < 0.5:
+        shapes["payoffs_2"] = size, size
+
+    def draw_table(rows, columns):
+        return [chance.sample(range(-9, 90), columns) for _ in range(rows)]
+
+    return game, lambda: {name: draw_table(*shape) for name, shape in shapes.items()}
 
 
 _GAMES = (_effort_game, _battle, _effort_game, _matrix)
@@ -125,7 +132,8 @@ def _absence(chance, design, absent):
         settings["agent_seats"] = chance.randint(1, design["participants"] // 2)
         settings["agent_placement"] = chance.choice(["pack", "spread"])
     # A page lists only some of a slider's numbers, too few to work out the default from.
-    if absent != "agent" and (design.get("continuous") or chance.random() < 0.3):
+    is_unknown = design.get("continuous") or "rules" in design
+    if absent != "agent" and (is_unknown or chance.random() < 0.3):
         settings["lost_round_points"] = chance.choice([0, 13, 27.5])
     return settings
 
@@ -143,12 +151,31 @@ def _rounds(chance, design, draw_payoffs):
     blocks = [{"paid": False, "rounds": chance.choice([1, 2])} if chance.random() < 0.4 else {}]
     for _ in range(max(settings["blocks"] - 1, 1)):
         block = draw_payoffs() if chance.random() < 0.5 else {}
-        if chance.random() < 0.3:
+        if "rules" not in design and chance.random() < 0.3:
             block |= _talk_and_feedback(chance, design)
         blocks.append(block | ({"regroup": False} if partners and chance.random() < 0.5 else {}))
     if merges:
         blocks[-1] |= {"regroup": False, "group_size": 2 * size}
     return settings | {"blocks": blocks}
+
+
+def _with_order(chance, design, draw_payoffs):
+    """Some designs get perfect strangers, a matching for each block, or blocks in random order."""
+    kinds = [None, None, None, "by block", "random order", "random order"]
+    kind = chance.choice(kinds + ["strangers"] * 3 * (design["group_size"] == 2))
+    if kind == "strangers":
+        design = {k: v for k, v in design.items() if k not in ("continuation", "matching_group")}
+        blocks = 1 if design["roles"] == "fixed" else chance.choice([1, 2])
+        lengths = {"blocks": blocks, "rounds": 3 if blocks == 1 else 2}
+        return design | lengths | {"matching": "perfect_stranger", "participants": 6}
+    if kind == "by block":
+        other = "round" if design["matching"] == "block" else "block"
+        return design | {"blocks": [{}, draw_payoffs() | {"matching": other}]}
+    if kind == "random order":
+        practice = [{"paid": False, "rounds": 1}] if chance.random() < 0.3 else []
+        last = draw_payoffs() | chance.choice([{}, {"rounds": 1}])
+        return design | {"block_order": "random", "blocks": [*practice, {}, last]}
+    return design
 
 
 def _money(chance, design):

@@ -8,6 +8,8 @@ from tests.support.page_text import number, plain, table_rows
 from tests.support.person import Screen
 
 NUMBER = r"[−-]?\$?\d[\d,]*(?:\.\d+)?"
+QUESTIONS = ("Message", "Belief", "Stage", "Decision")
+ROUND_PAGES = ("Chat", *QUESTIONS)
 
 
 def stated(text, sentence):
@@ -37,6 +39,10 @@ class PayoffTable:
         caption = plain(re.search(r"<figcaption>.*?</figcaption>", html, re.S)[0])
         formula = plain(html).partition("Your points = ")[2]
         return cls(caption, heading, [row[0] for row in rows], columns, cells, formula)
+
+    @property
+    def is_square(self):
+        return len(self.rows) == len(self.columns)
 
     @property
     def rank(self):
@@ -83,6 +89,21 @@ class Page(Screen):
     def block(self):
         found = re.search(r"Block (\d+) of \d+", self.text)
         return int(found[1]) if found else None
+
+    @cached_property
+    def facts(self):
+        """Each heading of the tables of what has happened in the round, with its items."""
+        tables = re.findall(r'<table class="result"(?: id="known")?>.*?</table>', self.html, re.S)
+        rows = re.findall(r"<tr><th.*?>(.*?)</th><td>(.*?)</td></tr>", "".join(tables), re.S)
+        return [
+            (plain(heading), list(map(plain, re.findall(r"<span.*?</span>", items, re.S))))
+            for heading, items in rows
+        ]
+
+    def partners_label(self, action):
+        """In a rectangular matrix, only the table's columns name the partner's actions."""
+        table = self.payoff_tables[0]
+        return self.label(action) if table.is_square else table.columns[int(action) - 1]
 
     def label(self, action):
         """What this page calls an action."""

@@ -22,7 +22,7 @@ _FIRST_PERSONS = (
     "leaves for good",
 )
 _SLIPS = ("idles", "leaves and returns", "leaves for good", "stops")
-_CHANCE_OF_SLIP = {"NewRules": 0.5, "Survey": 0.6, "Decision": 0.35, "Outcome": 0.2}
+_CHANCE_OF_SLIP = {"NewRules": 0.5, "Survey": 0.6, "Decision": 0.35, "Stage": 0.35, "Outcome": 0.2}
 _CHANCE_ON_OTHER_PAGES, _CHANCE_BEFORE_PLAY = 0.08, 0.02
 _IDLING_WITHOUT_TIMER, _LONGEST_IDLING = 15, 130  # seconds
 

@@ -1,12 +1,19 @@
 """All that the promises are checked against: what each browser received, and the exports."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, wraps
+from itertools import pairwise
 
+from tests.promises.designs import block_settings
+from tests.promises.pages import QUESTIONS
 from tests.promises.terms import Terms
+from tests.support.formula_rules import Played
 from tests.support.server import Session
+
+RENAMED = "_again"  # ends the name of a draw that a twin session makes anew
 
 
 @dataclass
@@ -27,6 +34,11 @@ class Diary:
     def in_round(self, name, place):
         return [visit for visit in self.on(name) if self.terms.place_of(visit.page) == place]
 
+    def asked(self, name, place):
+        """The visits to the page of this stage in this round."""
+        visits = (visit for visit in self.on(*QUESTIONS) if visit.page.field == name)
+        return [visit for visit in visits if self.terms.place_of(visit.page) == place]
+
     def first_opened(self, visit):
         """When the person first saw this page, which they may have opened again since."""
         return next(each.opened_at for each in self.visits if each.page.url == visit.page.url)
@@ -41,11 +53,38 @@ class Diary:
         return next((v.closed_at for v in self.visits if v.sent == {"stop": "yes"}), None)
 
 
+def without_formulas(promise):
+    """Marks a promise that reads the one table of a game that has no formula."""
+
+    @wraps(promise)
+    def cases(record):
+        return () if record.has_formulas else promise(record)
+
+    return cases
+
+
+def with_formulas(promise):
+    @wraps(promise)
+    def cases(record):
+        return promise(record) if record.has_formulas else ()
+
+    return cases
+
+
 class Row(dict):
     """A row of an export."""
 
+    def __init__(self, cells):
+        super().__init__({name.removesuffix(RENAMED): cell for name, cell in cells.items()})
+
     @property
     def place(self):
+        """The block as pages count it, which is in the order of play, and the round."""
+        return int(self.get("position") or self["block"]), int(self["round"])
+
+    @property
+    def listed_place(self):
+        """The same with the block's number in the design."""
         return int(self["block"]), int(self["round"])
 
     @property
@@ -64,7 +103,7 @@ class Row(dict):
 
 @dataclass
 class Record:
-    design: dict  # only to say what must stay hidden: all other terms are read from the pages
+    design: dict  # for what must stay hidden and for formulas: other terms are read from the pages
     session: Session
     diaries: list
     commands: list  # the experimenter's, each with its time
@@ -98,6 +137,33 @@ class Record:
     def others(self, row):
         """The rows of the other members of this row's group."""
         return [other for other in self._groups[row.place, row["group"]] if other is not row]
+
+    @property
+    def has_formulas(self):
+        return "rules" in self.design
+
+    def settings_of(self, row):
+        return block_settings(self.design)[int(row["block"]) - 1]
+
+    def is_rematched(self, row):
+        return self.settings_of(row)["matching"] != "block"
+
+    def played(self, row):
+        """The round of a formula game to which a decision belongs."""
+        return Played.from_rows(self.settings_of(row)["rules"], [row, *self.others(row)])
+
+    def began(self, place):
+        """When the first person came to this round, or to a later one."""
+        return min(
+            (
+                before.closed_at
+                for diary in self.readers
+                for before, visit in pairwise(diary.visits)
+                if re.search(r"[Rr]ound \d", visit.page.title)
+                and diary.terms.place_of(visit.page) >= place
+            ),
+            default=0,
+        )
 
     def times_of(self, *commands):
         return [at for at, command in self.commands if command in commands]

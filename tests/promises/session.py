@@ -4,6 +4,7 @@ import random
 
 from tests.promises.people import Person
 from tests.promises.record import Diary, Record
+from tests.support.formula_games import create_session
 
 _LONGEST_SESSION = 1500  # seconds
 _PATIENCE_WITHOUT_DEADLINES = 25
@@ -42,7 +43,7 @@ def as_drawn(person, page, answer):
 
 
 def play(server, config, seed, design, reconsider=as_drawn):
-    session, now = server.create(config, design["participants"]), 0
+    session, now = create_session(server, config, design["participants"]), 0
     links = session.links[: design["participants"] - design.get("agent_seats", 0)]
     people = [Person(seed, n, link, lambda: now, reconsider) for n, link in enumerate(links, 1)]
     experimenter = Experimenter(seed, design, session)

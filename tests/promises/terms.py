@@ -21,9 +21,6 @@ class Terms:
         self.draws = next(
             (unit for unit in ("round", "block") if f"One {unit} is drawn" in text), None
         )
-        self.rematched = bool(
-            re.search("for every round|in the next round|That round is then", text)
-        )
 
     def says(self, words):
         return words in self.text
@@ -46,9 +43,8 @@ class Terms:
     def seconds_for(self, page):
         """The time limit that the instructions state for this page."""
         if page.name == "NewRules":
-            return (
-                self.new_rules_seconds if "with new rules" in page.text else self.block_page_seconds
-            )
+            has_rules = re.search("with new rules|These are its rules", page.text)
+            return (has_rules and self.new_rules_seconds) or self.block_page_seconds
         if page.field or page.name in ("Outcome", "RoundsLost"):
             return self.choice_seconds
         return self.reading_seconds

@@ -2,13 +2,14 @@
 
 Every second person makes other guesses, and other choices wherever the feedback hides them. In the
 last round they make other choices in any case. The treatment that is not played has other settings.
+For formula games, see `formula_twin.py`.
 """
 
 import copy
 from itertools import takewhile
 
 from tests.promises.arithmetic import ranked
-from tests.promises.designs import ARMS, block_settings
+from tests.promises.designs import ARMS
 from tests.promises.people import possible_answers
 
 
@@ -36,11 +37,11 @@ def other_answers(record):
             return answer
         place = diaries[person.number].terms.place_of(page)
         others = [each for each in possible_answers(page) if each != answer]
-        feedback = block_settings(record.design)[place[0] - 1]["feedback"]
+        row = next((r for r in record.own_moves(diaries[person.number]) if r.place == place), None)
+        feedback = record.settings_of(row)["feedback"] if row else "all"
         if page.field == "belief" or feedback == "none" or place == last_place(record):
             return others[0]
-        row = next((r for r in record.own_moves(diaries[person.number]) if r.place == place), None)
-        if feedback == "all" or not row:
+        if feedback == "all":
             return answer
         actions = [answer, *(other.action for other in record.others(row))]
         shown = ranked(page.payoff_tables[0].rank, actions)[0]

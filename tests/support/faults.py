@@ -12,7 +12,9 @@ from urllib.parse import urljoin
 import requests
 
 from coordlab.engine.attendance import WITHDREW
-from tests.support.recount import audit
+from tests.support import formula_games
+from tests.support.design_text import as_toml
+from tests.support.recount import FEE, audit
 from tests.support.visitor import OUTAGE, Network, Visitor, http_client
 
 DEADLINES = {"decision_seconds": 2, "reading_seconds": 8, "lobby_seconds": 6, "chat_seconds": 1}
@@ -28,6 +30,8 @@ class Diary:
 
     label: str
     habit: str
+    rounds: int | None = None  # in a block, where pages count from the start of each
+    page: str = ""  # the one that is on the screen
     consented: bool = False
     declined: bool = False
     sent: dict = field(default_factory=dict)  # by round and stage, answers that may have arrived
@@ -38,6 +42,7 @@ class Diary:
 
 
 def draw_design(chance):
+    """A config, its number of seats, and the settings that are changed."""
     settings = {
         "blocks": chance.choice([1, 2]),
         "rounds": chance.choice([3, 4]),
@@ -63,6 +68,26 @@ def draw_design(chance):
     return "min_effort", 2 * size, settings | {"group_size": size, "points_per_unit": 3000}
 
 
+def draw_formula_design(chance, study):
+    """The same for a formula game, whose design file is written into the study."""
+    _, _, usual = draw_design(chance)
+    design = formula_games.draw_study(chance) | {"participation_fee": FEE}
+    for key in usual.keys() - {
+        "blocks",
+        "rounds",
+        "matching",
+        "messages",
+        "beliefs",
+        "belief_prize",
+    }:
+        design[key] = usual[key]
+    if chance.random() < 0.3:
+        design["wording"] = formula_games.OWN_WORDING
+    config = f"formula_{chance.randrange(10**6)}"
+    (study / f"{config}.toml").write_text(as_toml(design))
+    return config, design["participants"], design
+
+
 async def take_part(link, network, diary, chance, most_pages):
     async with http_client() as browser:
         visitor = Visitor(browser, f"{link}?participant_label={diary.label}", network)
@@ -73,6 +98,7 @@ async def take_part(link, network, diary, chance, most_pages):
         fickle = diary.habit in ("leaves", "returns", "withdraws")
         pages_left = chance.randrange(most_pages) if fickle else -1
         while screen.name not in ("Earnings", "NoSeat") and not diary.declined:
+            diary.page = screen.name
             try:
                 if (pages_left := pages_left - 1) != -1:
                     screen = await next_page(visitor, diary, chance, screen)
@@ -82,6 +108,7 @@ async def take_part(link, network, diary, chance, most_pages):
                     screen = await visitor.fetch(urljoin(screen.url, stop), {"stop": "yes"})
                 else:
                     diary.counts["departures"] += 1
+                    diary.page = ""
                     if diary.habit != "returns":
                         return
                     await asyncio.sleep(chance.uniform(1, 9))
@@ -89,6 +116,7 @@ async def take_part(link, network, diary, chance, most_pages):
             except OUTAGE:
                 screen = await visitor.reopen()
             diary.consented |= "/p/" in screen.url
+        diary.page = ""
         if screen.name == "Earnings":
             diary.earnings = screen.element("amount")
 
@@ -112,7 +140,9 @@ async def next_page(visitor, diary, chance, screen):
 
 async def answer_stage(visitor, diary, chance, screen):
     first, second = chance.sample(screen.actions(), 2)
-    question = screen.round, screen.field
+    block = re.search(r"Block (\d+) of", screen.text)
+    earlier = (int(block[1]) - 1) * diary.rounds if block and diary.rounds else 0
+    question = earlier + screen.round, screen.field
     assert question not in diary.acknowledged, "An answer was asked for again."
     twice = chance.choices(["no", "at once", "afterwards"], [7, 1, 2])[0]
     values = [first, second] if twice == "at once" else [first]
@@ -167,8 +197,19 @@ async def disturb(session, network, chance, counts):
 
 async def _play(server, sessions, chance, counts):
     async def crash():
+        people = [
+            diary for _, design, diaries in sessions if "rules" in design for diary in diaries
+        ]
         for _ in range(counts["kills"]):
-            await asyncio.sleep(chance.uniform(2, 9))
+            await asyncio.sleep(chance.uniform(2, 6))
+            # The kill waits a little for a formula game's question, so that it falls in mid-round.
+            wanted = chance.choice(["Stage", "Stage", "Decision"])
+            for _ in range(60):
+                if any(diary.page == wanted for diary in people):
+                    break
+                await asyncio.sleep(0.05)
+            pages = (diary.page for diary in people if diary.page in ("Stage", "Decision"))
+            counts.update(f"{page} pages of formula games open at a kill" for page in pages)
             await asyncio.to_thread(server.restart)
 
     jobs = [crash()]
@@ -184,15 +225,24 @@ async def _play(server, sessions, chance, counts):
 def survive(server, seed, sessions=4, kills=2, full_size=False):
     """Play sessions side by side on a running server, audit each, and count what happened."""
     chance, created = random.Random(seed), []
-    for _ in range(sessions):
-        config, seats, settings = PAPER if full_size else draw_design(chance)
-        settings = settings | {"seed": chance.randrange(10**6)}
+    formulas = 0 if full_size else sessions // 2
+    drawn = [PAPER if full_size else draw_design(chance) for _ in range(sessions - formulas)]
+    drawn += [draw_formula_design(chance, server.folder) for _ in range(formulas)]
+    formula_games.write_wording(server.folder)
+    server.restart()  # it reads the design files as it starts
+    for config, seats, settings in drawn:
+        seed = {"seed": chance.randrange(10**6)}
         times = DEADLINES | ({"decision_seconds": 4, "reading_seconds": 30} if full_size else {})
-        session = server.create(config, seats, **settings, **times)
+        changes = {} if "rules" in settings else settings
+        session = formula_games.create_session(server, config, seats, **changes, **seed, **times)
         habits = chance.choices(list(HABITS), HABITS.values(), k=seats + chance.choice([0, 2]))
-        diaries = [Diary(f"{session.code}-{n}", habit) for n, habit in enumerate(habits)]
-        created.append((session, {"preset": config, "participants": seats} | settings, diaries))
-    counts = Counter(sessions=sessions, kills=kills)
+        rounds = settings["rounds"] if "rules" in settings else None
+        diaries = [Diary(f"{session.code}-{n}", habit, rounds) for n, habit in enumerate(habits)]
+        preset = "formula" if "rules" in settings else config
+        created.append(
+            (session, {"preset": preset, "participants": seats} | settings | seed, diaries)
+        )
+    counts = Counter({"sessions": sessions, "sessions of formula games": formulas, "kills": kills})
     asyncio.run(
         asyncio.wait_for(_play(server, created, chance, counts), 1800 if full_size else 300)
     )

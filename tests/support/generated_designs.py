@@ -1,8 +1,12 @@
-"""A Hypothesis strategy for small designs of every game, with every option."""
+"""Hypothesis strategies for small designs of every game, with every option."""
+
+import random
 
 from hypothesis import strategies as st
 
 from coordlab import load_design
+from tests.support import formula_games
+from tests.support.design_text import file_settings
 
 _POINTS = st.integers(-20, 60).map(lambda quarters: quarters / 4)
 _POSITIVE = st.integers(1, 40).map(lambda tenths: tenths / 10)
@@ -42,6 +46,7 @@ def _games(draw):
 
 @st.composite
 def designs(draw):
+    """Designs of the games that need no formula."""
     preset, settings, sizes, payoffs = draw(_games())
     stages = _some(
         feedback=st.sampled_from(["all", "none"]),
@@ -72,3 +77,18 @@ def designs(draw):
         block |= draw(_some(paid=st.just(False)))
     # In two steps, since a change that every block overrides is refused.
     return load_design(load_design(preset, **settings), blocks=blocks or draw(st.integers(1, 2)))
+
+
+def formula_designs():
+    """Each design comes with its blocks' `Rules` in plain Python, by the block's listed number."""
+    return st.integers(0, 10**6).map(formula_design)
+
+
+def formula_design(seed):
+    settings = formula_games.draw_study(random.Random(seed))
+    rules = [block.get("rules", settings["rules"]) for block in settings["blocks"]]
+    return load_design("formula", **file_settings(settings)), dict(enumerate(rules, 1))
+
+
+def all_designs():
+    return designs() | formula_designs().map(lambda design_and_rules: design_and_rules[0])

@@ -45,6 +45,8 @@ class Screen:
     @property
     def field(self):
         """The answer that the page asks for, if any."""
+        if self.name == "Stage":
+            return re.search(r'<input type="(?:radio|text)"[^>]* name="(\w+)"', self.html)[1]
         return {"Message": "message", "Belief": "belief", "Decision": "action"}.get(self.name)
 
     def actions(self):

@@ -3,18 +3,23 @@
 import math
 from collections import defaultdict
 from fractions import Fraction
+from itertools import product
 
-from agents import rounds
+from agents.rounds import Round
 from coordlab import load_design
 from coordlab.loading.learners import new_agent
-from coordlab.play.schedule import Schedule
+from tests.support.design_text import file_settings
+from tests.support.formula_games import OTHER_STAGES
+from tests.support.formula_rules import Played, Seat, exact
 from tests.support.page_text import number, table_rows
 
 FEE = 5
 
 
 def points(row, preset):
-    """The points of one decision, by the formula in the game's paper."""
+    """The points of one decision, by the game's paper or by a formula game's own `Rules`."""
+    if "played" in row:
+        return row["played"].payoff(int(row["seat"]))
     own, others = int(row["action"]), [int(other["action"]) for other in row["others"]]
     if preset == "min_effort":
         return 1000 * min(own, *others) - Fraction(row["cost"]) * own + 5950
@@ -24,8 +29,16 @@ def points(row, preset):
 
 
 def guess_points(row, settings):
-    right = row.get("belief") == str(min(int(other["action"]) for other in row["others"]))
-    return settings["belief_prize"] if right else 0
+    if not row.get("belief"):
+        return 0
+    if "played" not in row:
+        right = row["belief"] == str(min(int(other["action"]) for other in row["others"]))
+        return settings["belief_prize"] if right else 0
+    rules = row["played"].rules
+    truth = rules.guessed(Seat(row["played"], int(row["seat"])).answers("others"))
+    width = rules.guessed([rules.actions.values[-1]] * (rules.size - 1))  # they start at 0
+    leeway = Fraction(width, 20) if rules.actions.continuous else 0
+    return 3 if abs(exact(row["belief"]) - truth) <= leeway else 0
 
 
 def otree_payments(session):
@@ -38,17 +51,24 @@ def otree_payments(session):
 def audit(session, settings, diaries):
     """Check every payoff, answer and payment of a session, and return its decisions."""
     preset = settings["preset"]
-    design = load_design(preset, **{key: settings[key] for key in settings.keys() - {"preset"}})
+    design = load_design(
+        preset, **file_settings({k: v for k, v in settings.items() if k != "preset"})
+    )
     table, groups, own_rows = session.export("decisions"), defaultdict(list), defaultdict(list)
     for row in table:
         groups[row["block"], row["round"], row["group"]].append(row)
-        row["period"] = (int(row["block"]) - 1) * design.rounds + int(row["round"])
+        row["period"] = (int(row.get("position", row["block"])) - 1) * design.rounds + int(
+            row["round"]
+        )
         own_rows[row["participant"]].append(row)
     for members in groups.values():
         assert len(members) == design.group_size
         for row in members:
             row["members"], row["others"] = members, [r for r in members if r is not row]
-            assert Fraction(row["payoff"]) == points(row, preset)
+            if "rules" in settings:
+                rules = (settings | settings["blocks"][int(row["block"]) - 1])["rules"]
+                row["played"] = Played.from_rows(rules, members)
+            assert abs(Fraction(row["payoff"]) - points(row, preset)) < 1e-8, row
     if design.pay == "random_round":
         # Whoever did not play to the end has a draw of their own.
         for rows in own_rows.values():
@@ -73,7 +93,7 @@ def audit(session, settings, diaries):
         )
         earned += 11 * sum(row["reason"] == "lost" and row["paid"] == "1" for row in lost)
         unit = Fraction(str(settings["cash_unit"]))
-        owed = math.ceil(earned / unit / settings["points_per_unit"]) * unit
+        owed = math.ceil(max(earned, 0) / unit / settings["points_per_unit"]) * unit
         # The server may have recorded a consent or a refusal, and been killed before it answered.
         acted = (
             diary.consented
@@ -90,7 +110,9 @@ def audit(session, settings, diaries):
     assert len(said) == len(set(said)) and {line for d in diaries for line in d.said} <= set(said)
     if design.absent == "agent":
         for participant, rows in own_rows.items():
-            _check_agent(design, int(participant), rows)
+            labels = (label for label, row in payments.items() if row["participant"] == participant)
+            sent = {q for label in labels for d in diaries if d.label == label for q in d.sent}
+            _check_agent(design, int(participant), rows, sent)
     return table
 
 
@@ -98,23 +120,35 @@ def _check_answers(rows, lost, diary):
     """No answer is invented, and none that the server took is dropped or changed."""
     assert rows or lost or len({round for round, _ in diary.acknowledged}) <= 1, diary
     for row in rows:
-        for stage in ("message", "belief", "action"):
+        for stage in ("message", "belief", "action", *OTHER_STAGES):
             question = row["period"], stage
             if question in diary.acknowledged or (row["source"] == "human" and row.get(stage)):
                 assert float(row[stage]) in diary.sent.get(question, ()), (row["period"], diary)
         if row["source"] != "human":
-            assert row["source"] == "takeover" and question not in diary.acknowledged, diary
+            asked = row["played"].questions(int(row["seat"])) if "played" in row else ["action"]
+            last = {(row["period"], stage) for stage in asked[-1:]}
+            assert row["source"] == "takeover" and not last & diary.acknowledged, diary
 
 
-def _check_agent(design, participant, rows):
-    """A new agent, replayed without any crash, makes the moves that were recorded."""
+def _check_agent(design, participant, rows, sent):
+    """A new agent, replayed without any crash, makes the moves that were recorded.
+
+    `sent` has the questions that the seat's person may have answered before an agent took over.
+    """
     agent = new_agent(design.agent, design, design.seed, participant)
-    for row, period in zip(rows, Schedule(design, design.seed).periods, strict=False):
-        place = {key: int(row[key]) for key in ("seat", "block", "round")}
-        game = period.block.game._replace(cost=float(row.get("cost", 0)), **place)
-        messages = [float(r["message"]) if r.get("message") else None for r in row["members"]]
-        heard = rounds.heard(game, messages)
-        if row["source"] != "human":
-            assert agent.choose(game, heard) == float(row["action"]), (participant, row["period"])
-        actions = [float(member["action"]) for member in row["members"]]
-        agent.learn(game, float(row["action"]), rounds.feedback(game, actions), heard)
+    for row in sorted(rows, key=lambda row: row["period"]):
+        game = design.each_block[int(row["block"]) - 1].game
+        game = game._replace(cost=float(row.get("cost", 0)), round=int(row["round"]))
+        round = Round(game.at_position(int(row.get("position", row["block"]))))
+        members = {int(member["seat"]): member for member in row["members"]}
+        for draw, (seat, member) in product(round.structure.draws, members.items()):
+            round.put(draw.name, seat, float(member[draw.name]))
+        while not round.complete:
+            for seat, member in members.items():
+                if question := round.question(seat):
+                    answer, asked = float(member[question.stage]), (row["period"], question.stage)
+                    if member is row and row["source"] != "human" and asked not in sent:
+                        assert abs(agent.answer(question) - answer) < 1e-9, (participant, asked)
+                    round.put(question.stage, seat, answer)
+        round.settle()
+        agent.learn(round.seen_by(int(row["seat"])))

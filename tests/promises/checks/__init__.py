@@ -4,10 +4,19 @@ A promise is a function of a session's `Record`. For each case that it looks at,
 the promise was kept and a few words that say which case it was.
 """
 
-from tests.promises.checks import amounts, limits, secrets, slips, statements, tables
+from tests.promises.checks import (
+    amounts,
+    formulas,
+    limits,
+    order,
+    secrets,
+    slips,
+    statements,
+    tables,
+)
 
 PROMISES = {
     f"{kind.__name__.rpartition('.')[2]}: {promise.__name__.replace('_', ' ')}": promise
-    for kind in (tables, limits, amounts, slips, secrets, statements)
+    for kind in (tables, formulas, limits, amounts, slips, secrets, statements, order)
     for promise in kind.PROMISES
 }

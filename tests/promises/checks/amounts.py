@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import groupby
 
 from tests.promises.arithmetic import ranked, same_points, surest_points
-from tests.promises.pages import stated
+from tests.promises.pages import ROUND_PAGES, stated
+from tests.promises.record import without_formulas
 from tests.support.page_text import number
 
 # Among strangers, these mean that a lost round may have had another table than the last one seen.
@@ -61,6 +62,7 @@ def every_point_was_shown(record):
         yield abs(shown - total) < 0.001, f"P{diary.number}: {float(shown)} of {float(total)}"
 
 
+@without_formulas
 def a_guess_earns_the_stated_prize_and_is_shown(record):
     for diary in _paid_people(record):
         listed = {_listed_place(diary, row): row for row in diary.earnings.points_by_round}
@@ -88,10 +90,10 @@ def lost_rounds_earn_the_stated_points(record):
             rows = list(rows)
             if how == "absent":
                 yield not any(float(row["points"] or 0) for row in rows), f"P{diary.number} {block}"
-            each = _points_for_a_lost_round(diary, rows[0].place) if how == "lost" else None
+            each = _points_for_a_lost_round(record, diary, rows[0]) if how == "lost" else None
             if each is not None and not _is_practice(diary, block):
                 given = sum(Fraction(row["points"]) for row in rows)
-                counts = _numbers_of_lost_rounds(diary, rows)
+                counts = _numbers_of_lost_rounds(record, diary, rows)
                 case = (
                     f"P{diary.number} from {rows[0].place}: {float(given)}, not {counts} x {each}"
                 )
@@ -166,18 +168,18 @@ def _names(page, texts, actions):
     )
 
 
-def _points_for_a_lost_round(diary, place):
+def _points_for_a_lost_round(record, diary, row):
     """None if they go by a table that the person was not shown."""
     if diary.terms.lost_round_points is not None:
         return diary.terms.lost_round_points
-    seen = [v.page for v in diary.on("Message", "Chat", "Belief", "Decision")]
-    own = [page for page in seen if diary.terms.place_of(page)[0] == place[0]]
-    if not own or (diary.terms.rematched and re.search(_SEVERAL_TABLES, own[-1].text)):
+    seen = [v.page for v in diary.on(*ROUND_PAGES)]
+    own = [page for page in seen if diary.terms.place_of(page)[0] == row.place[0]]
+    if not own or (record.is_rematched(row) and re.search(_SEVERAL_TABLES, own[-1].text)):
         return None
     return surest_points(own[-1].payoff_tables[0])
 
 
-def _numbers_of_lost_rounds(diary, rows):
+def _numbers_of_lost_rounds(record, diary, rows):
     """For how many rounds these rows may be paid, by the rule for rounds left to chance."""
     terms, (block, first) = diary.terms, rows[0].place
     if terms.further_rounds is None:
@@ -186,7 +188,7 @@ def _numbers_of_lost_rounds(diary, rows):
     def to_the_end(round):
         return max(terms.sure_rounds(block) - round + 1, 1) + terms.further_rounds
 
-    if not terms.rematched:
+    if not record.is_rematched(rows[0]):
         return [to_the_end(first)]
     # Among strangers, single rounds are lost until too few are left and the block is given up.
     return [len(rows), *(single + to_the_end(first + single) for single in range(len(rows)))]

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from tests.promises.pages import stated
+from tests.promises.pages import QUESTIONS, stated
 
 # The test reads its pages once a second. The server checks that they are open before time runs out.
 _LAG = 1.5
 _ENFORCED_WITHIN = 4
-_TIMED_PAGES = ("Message", "Belief", "Decision", "Outcome", "RoundsLost", "NewRules")
+_TIMED_PAGES = (*QUESTIONS, "Outcome", "RoundsLost", "NewRules")
 
 
 def timers_show_no_more_than_the_stated_time(record):

@@ -1,16 +1,21 @@
 """Nothing that is hidden from a person reaches their browser."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from itertools import pairwise
 
-from tests.promises import twin
-from tests.promises.designs import ACTION_LABELS, ARMS
-from tests.promises.pages import NUMBER
+from tests.promises import formula_twin, twin
+from tests.promises.designs import ACTION_LABELS, ARMS, SECOND_LABELS
+from tests.promises.pages import NUMBER, QUESTIONS, ROUND_PAGES
+from tests.promises.record import with_formulas
 
 _STATUS_KEYS = {"step", "deadline", "away", "paused", "waiting", "ready", "lines", "fee"}
 _LEAST_WAITS_BESIDE_AGENTS = 3
+_FORMULA_SOURCE = (
+    r"(?:min|max|sum|mean|median|uniform|pick)\((?:\d|x |group|others|neighbours)|\[own\]"
+)
 _VARIES_BY_RIGHT = (
     r'<figure class="history".*?</figure>',
     r"<h2>Your group's chat</h2>.*?</ol>",
@@ -19,6 +24,7 @@ _VARIES_BY_RIGHT = (
     r'data-(?:status|grid)="[^"]*"',
     NUMBER,
     *ACTION_LABELS,
+    *SECOND_LABELS,
     r"(?i:red|green)",
 )
 
@@ -40,7 +46,7 @@ def no_seed_treatment_learner_or_others_link_is_sent(record):
             yield not found, f"P{diary.number} on {visit.page.name}: {found}"
 
 
-def hidden_answers_and_other_treatments_change_nothing(record):
+def hidden_answers_draws_and_treatments_change_nothing(record):
     """The twin session differs in just these, and must send the same bytes at the same times."""
     if not record.twin:
         return
@@ -48,7 +54,8 @@ def hidden_answers_and_other_treatments_change_nothing(record):
     for diary in record.readers:
         if twin.is_changed(diary.number):
             continue
-        visits = twin.before_any_difference(record, diary)
+        kind = formula_twin if record.has_formulas else twin
+        visits = kind.before_any_difference(record, diary)
         for own, other in zip(visits, twins[diary.number].visits, strict=False):
             first, second = _anonymous(record, own), _anonymous(record.twin, other)
             pairs = zip(first.splitlines(), second.splitlines(), strict=False)
@@ -59,11 +66,37 @@ def hidden_answers_and_other_treatments_change_nothing(record):
             )
 
 
+@with_formulas
+def no_hidden_draw_is_sent(record):
+    """A draw with four decimals is in no page, status or calculation before it is to be shown."""
+    for diary in record.readers:
+        drawn = {row.get(name, "") for row in record.decisions for name in ("state", "hint")}
+        drawn = {number for number in drawn if re.fullmatch(r"\d+\.\d{4}", number)}
+        due = _draws_due(record, diary)
+        for visit in diary.visits:
+            sent = drawn & set(re.findall(r"\d+\.\d{4}", _received(visit)))
+            early = [n for n in sent if visit.opened_at < due.get(n, math.inf)]
+            if drawn:
+                yield (
+                    not early,
+                    f"P{diary.number} on {visit.page.name} “{visit.page.title}”: {early}",
+                )
+
+
+@with_formulas
+def no_formula_is_sent(record):
+    for diary in record.diaries:
+        for visit in diary.visits:
+            found = re.search(_FORMULA_SOURCE, _received(visit))
+            yield not found, f"P{diary.number} on {visit.page.name}: {found}"
+
+
 def rounds_look_alike_whichever_is_paid_or_last(record):
     """Within a block, a person's pages of one kind differ only in their numbers and labels."""
     for diary in record.readers:
         shapes = {}
-        for visit in diary.on("Decision", "Outcome"):
+        # The rounds of a formula game may differ in who is asked, and in the tables that apply.
+        for visit in [] if record.has_formulas else diary.on("Decision", "Outcome"):
             key, shape = (visit.page.name, diary.terms.place_of(visit.page)[0]), _shape(visit.page)
             yield shapes.setdefault(key, shape) == shape, f"P{diary.number}, {visit.page.title}"
         for visit in diary.visits:
@@ -87,7 +120,7 @@ def a_random_length_stays_secret(record):
         terms = diary.terms
         if not terms.says("the chance of another round"):
             continue
-        for visit in diary.on("Message", "Chat", "Belief", "Decision", "Outcome"):
+        for visit in diary.on(*ROUND_PAGES, "Outcome"):
             yield not re.search(r"[Rr]ound \d+ of \d", visit.page.title), visit.page.title
         for visit in _seen_while_others_play(record, diary, "Earnings", "RoundsLost"):
             case, reached = (
@@ -135,7 +168,24 @@ def waiting_does_not_show_who_is_an_agent(record):
 def _received(visit):
     statuses = [json.dumps(status) for _, status in visit.statuses]
     chat = [json.dumps(answer) for _, _, answer in visit.chat]
-    return "\n".join([visit.page.url, visit.page.html, *statuses, *chat])
+    calculation = json.dumps(visit.calculation)
+    return "\n".join([visit.page.url, visit.page.html, *statuses, *chat, calculation])
+
+
+def _draws_due(record, diary):
+    """The earliest time at which this person may see each number that is ever theirs to see."""
+    due = {}
+    for row in record.rounds_of(diary.number):
+        rules, seat = record.settings_of(row)["rules"], int(row.get("seat") or 0)
+        answers = [v for v in diary.on(*QUESTIONS) if diary.terms.place_of(v.page) == row.place]
+        last_answer = max((visit.closed_at for visit in answers if visit.sent), default=0)
+        for draw in rules.draws if seat else ():
+            if rules.sees(seat, draw.name, seat):
+                is_late = draw.shown == "after" and row.how == "human"
+                due.setdefault(row.get(draw.name), last_answer if is_late else 0)
+        # Points may happen to equal a draw, and then they tell it.
+        due.setdefault(row.get("payoff"), 0)
+    return due
 
 
 def _anonymous(record, visit):
@@ -163,7 +213,7 @@ def _reached(record, moment):
     places = [
         diary.terms.place_of(visit.page)
         for diary in record.readers
-        for visit in diary.on("Message", "Chat", "Belief", "Decision", "Outcome")
+        for visit in diary.on(*ROUND_PAGES, "Outcome")
         if visit.opened_at <= moment
     ]
     return max(places, default=(1, 0))
@@ -171,7 +221,9 @@ def _reached(record, moment):
 
 PROMISES = [
     no_seed_treatment_learner_or_others_link_is_sent,
-    hidden_answers_and_other_treatments_change_nothing,
+    hidden_answers_draws_and_treatments_change_nothing,
+    no_hidden_draw_is_sent,
+    no_formula_is_sent,
     rounds_look_alike_whichever_is_paid_or_last,
     a_leaver_is_not_shown_the_others_draw,
     a_random_length_stays_secret,

@@ -19,10 +19,10 @@ def whoever_keeps_to_the_time_misses_nothing(record):
 def everyone_has_every_round(record):
     if record.times_of("end"):
         return
-    places = sorted({row.place for row in record.decisions + record.absences})
+    listed = sorted({row.listed_place for row in record.decisions + record.absences})
     for diary in record.readers:
         if rounds := record.rounds_of(diary.number):
-            yield [row.place for row in rounds] == places, f"P{diary.number}"
+            yield sorted(row.listed_place for row in rounds) == listed, f"P{diary.number}"
 
 
 def agents_choose_only_where_stated(record):
@@ -46,7 +46,7 @@ def a_prompt_return_costs_one_block_or_round(record):
         ):
             continue
         missed = [row for row in record.rounds_of(diary.number) if row.how == "absent"]
-        stretches = {_stretch(terms, row) for row in missed}
+        stretches = {_stretch(record, row) for row in missed}
         yield len(stretches) <= 1, f"P{diary.number} missed {[row.place for row in missed]}"
 
 
@@ -86,8 +86,8 @@ def whoever_takes_their_seat_back_plays_on(record):
             yield absences <= len(diary.slips), f"P{diary.number}: {absences} absences"
 
 
-def _stretch(terms, row):
-    return row.place if terms.rematched else row.place[0]
+def _stretch(record, row):
+    return row.place if record.is_rematched(row) else row.place[0]
 
 
 def _draws(record):
@@ -96,10 +96,10 @@ def _draws(record):
         return []
     pools = {row.number: row.get("matching_group", "") for row in record.decisions}
     has_sets = any(pools.values()) or not pools
-    terms, draws = record.readers[0].terms, defaultdict(lambda: ([], []))
+    draws = defaultdict(lambda: ([], []))
     for row in record.decisions + record.absences:
         block, round = row.place
-        if (round > 1 and not terms.rematched) or _groups_are_kept(record, block):
+        if (round > 1 and not record.is_rematched(row)) or _groups_are_kept(record, block):
             continue
         if (row["group"] or row.how == "lost") and (row.number in pools or not has_sets):
             draws[row.place, pools.get(row.number, "")][bool(row["group"])].append(row)

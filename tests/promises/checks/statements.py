@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 
 from tests.promises.arithmetic import ranked, same_points
-from tests.promises.pages import stated
+from tests.promises.pages import ROUND_PAGES, stated
+from tests.promises.record import without_formulas
 from tests.support.page_text import number
 
 
+@without_formulas
 def results_show_what_the_others_chose(record):
     for diary in record.readers:
         for row in record.own_moves(diary):
@@ -25,6 +27,8 @@ def results_show_what_the_others_chose(record):
                         continue
                     pairs = zip(cells, true, strict=True)
                     kept = all(_is_named(decision, text, action) for text, action in pairs)
+                    if not decision.payoff_tables[0].is_square:
+                        kept = cells == [decision.label(true[0]), decision.partners_label(true[1])]
                     yield kept, f"P{diary.number} {row.place}: {heading} {cells}"
 
 
@@ -48,6 +52,7 @@ def groups_change_only_as_stated(record):
                 yield all(len(others) + 1 == size for others in groups[block]), case
 
 
+@without_formulas
 def roles_are_told_and_kept_as_stated(record):
     for diary in record.readers:
         terms, moves = diary.terms, record.own_moves(diary)
@@ -71,7 +76,7 @@ def the_last_page_says_how_play_ended(record):
         case = f"P{diary.number}, who is {attendance}, on {diary.earnings.name}"
         yield diary.earnings.name in ("Earnings", "NoSeat"), case
         if re.search("groups are complete without you|Play has started without you", text):
-            began = any(each.on("Decision", "Message", "Chat", "Belief") for each in record.diaries)
+            began = any(each.on(*ROUND_PAGES) for each in record.diaries)
             # End may come in the very second of the start, before anyone has seen a round's page.
             began |= any(row["attendance"] == "did not play" for row in record.exports["payments"])
             yield played or began, f"{case}: nobody played"

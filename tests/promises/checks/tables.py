@@ -3,23 +3,24 @@
 from itertools import pairwise
 
 from tests.promises.arithmetic import points_by_page, same_points
+from tests.promises.record import without_formulas
+from tests.support.formula_games import OTHER_STAGES
 from tests.support.page_text import number
 
 
 def stored_answers_are_those_sent(record):
     for diary in record.readers:
         for row in record.own_moves(diary):
-            for name, column in (
-                ("Message", "message"),
-                ("Belief", "belief"),
-                ("Decision", "action"),
-            ):
-                sent = [v.sent[column] for v in diary.in_round(name, row.place) if v.sent]
+            for column in ("message", "belief", "action", *OTHER_STAGES):
+                sent = [
+                    visit.sent[column] for visit in diary.asked(column, row.place) if visit.sent
+                ]
                 if sent or row.get(column):
                     stored = [number(row[column])] if row.get(column) else []
                     yield stored == list(map(number, sent)), f"P{diary.number} {row.place} {column}"
 
 
+@without_formulas
 def points_follow_the_decision_pages_table(record):
     for diary in record.readers:
         for row in record.own_moves(diary):
@@ -33,6 +34,7 @@ def points_follow_the_decision_pages_table(record):
                     yield same_points(shown, number(cells[0])), f"{case}, and the result {cells[0]}"
 
 
+@without_formulas
 def a_round_has_one_table(record):
     for diary in record.readers:
         tables = {}
@@ -41,6 +43,7 @@ def a_round_has_one_table(record):
             yield tables.setdefault(place, cells) == cells, f"P{diary.number} {place}"
 
 
+@without_formulas
 def a_blocks_page_shows_the_table_that_follows(record):
     for diary in record.readers:
         for visit, _, after in _block_pages(diary):
@@ -50,6 +53,7 @@ def a_blocks_page_shows_the_table_that_follows(record):
                 yield after.cells in shown, f"P{diary.number}, {page.title}"
 
 
+@without_formulas
 def the_same_task_has_the_same_table(record):
     for diary in record.readers:
         for visit, before, after in _block_pages(diary):
@@ -57,12 +61,13 @@ def the_same_task_has_the_same_table(record):
                 yield before.cells == after.cells, f"P{diary.number}, {visit.page.title}"
 
 
+@without_formulas
 def table_and_buttons_run_in_one_order(record):
     for diary in record.readers:
         for visit in diary.on("Decision")[:1]:
             (table,), labels = visit.page.payoff_tables, list(visit.page.buttons.values())
             if labels:
-                kept = table.rows == table.columns == labels
+                kept = table.rows == labels and (table.columns == labels or not table.is_square)
             else:  # a slider runs from the lowest number to the highest
                 kept = all(number(left) < number(right) for left, right in pairwise(table.rows))
             yield kept, f"P{diary.number}: rows {table.rows}, buttons {labels}"
