@@ -72,15 +72,10 @@ def draw_formula_design(chance, study):
     """The same for a formula game, whose design file is written into the study."""
     _, _, usual = draw_design(chance)
     design = formula_games.draw_study(chance) | {"participation_fee": FEE}
-    for key in usual.keys() - {
-        "blocks",
-        "rounds",
-        "matching",
-        "messages",
-        "beliefs",
-        "belief_prize",
-    }:
-        design[key] = usual[key]
+    design |= {key: usual[key] for key in ("agent_seats", "pay", "absent", "cash_unit")}
+    design |= {"points_per_unit": 7} | (
+        {} if usual["absent"] == "agent" else {"lost_round_points": 11}
+    )
     if chance.random() < 0.3:
         design["wording"] = formula_games.OWN_WORDING
     config = f"formula_{chance.randrange(10**6)}"
