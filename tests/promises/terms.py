@@ -1,7 +1,6 @@
 """What one person's instructions promised. A term is None if they did not state it."""
 
 import math
-import re
 from fractions import Fraction
 
 from tests.promises.pages import stated
@@ -43,7 +42,8 @@ class Terms:
     def seconds_for(self, page):
         """The time limit that the instructions state for this page."""
         if page.name == "NewRules":
-            has_rules = re.search("with new rules|These are its rules", page.text)
+            is_shuffled = self.says("an order that is drawn at random")
+            has_rules = "with new rules" in page.text or (is_shuffled and "its rules" in page.text)
             return (has_rules and self.new_rules_seconds) or self.block_page_seconds
         if page.field or page.name in ("Outcome", "RoundsLost"):
             return self.choice_seconds

@@ -10,7 +10,11 @@ from tests.promises.pages import stated
 from tests.promises.trial import serving, verdicts
 from tests.support.person import seated
 
-SEEDS = range(28)
+# Between them, these few seeds draw every feature and put every promise to the test.
+SEEDS = [
+    0, 2, 4, 6, 8, 10, 14, 16, 18, 22, 24, 48, 198, 236,
+    1, 5, 7, 9, 11, 15, 17, 21, 23, 85, 103,
+]  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -47,22 +51,39 @@ def test_the_draws_of_those_who_stop_are_separate(served):
 def test_the_seeds_draw_every_feature():
     blocks = [block for seed in SEEDS for block in block_settings(draw_design(seed))]
     features = {
-        "game": ["min_effort", "battle_of_sexes", "matrix"],
+        "game": ["min_effort", "battle_of_sexes", "matrix", "formula"],
         "statistic": ["minimum", "median", "maximum"],
         "continuous": [True],
         "paid": [False],
         "regroup": [False],
-        "matching": ["block", "round"],
+        "matching": ["block", "round", "perfect_stranger"],
+        "block_order": ["random"],
+        "wording": ["own"],
         "roles": ["random", "fixed"],
         "messages": ["none", "intent", "leader", "chat"],
         "beliefs": [True],
-        "feedback": ["all", "minimum", "none"],
+        "feedback": ["all", "minimum", "none", "payoff", "neighbours"],
         "pay": ["all", "random_round", "random_block"],
         "absent": ["agent", "wait", "end_group"],
     }
     for key, values in features.items():
-        assert set(values) <= {block.get(key) for block in blocks}, key
-    for key in ("matching_group", "continuation", "agent_seats", "treatments", "payoffs_2"):
+        assert all(value in [block.get(key) for block in blocks] for value in values), key
+    keys = ("matching_group", "continuation", "agent_seats", "treatments", "payoffs_2", "actions_2")
+    for key in (*keys, "seats", "network"):
         assert any(key in block for block in blocks), key
     sizes = [{b["group_size"] for b in block_settings(draw_design(seed))} for seed in SEEDS]
     assert any(len(own) > 1 for own in sizes), "no groups merge"
+
+
+def test_the_seeds_draw_every_kind_of_stage_and_draw():
+    games = [
+        b["rules"] for seed in SEEDS for b in block_settings(draw_design(seed)) if "rules" in b
+    ]
+    stages = [stage for rules in games for stage in rules.stages]
+    draws = [draw for rules in games for draw in rules.draws]
+    assert {stage.name for stage in stages} == {"offer", "vote", "action", "rating"}
+    for kind in (stages, draws):
+        assert {each.shown for each in kind} == {"before", "after", "never"}
+        assert any(each.to for each in kind)
+    assert all(any(getattr(stage, key) for stage in stages) for key in ("who", "when", "in_turn"))
+    assert {draw.each for draw in draws} >= {"seat", "group"}

@@ -195,11 +195,13 @@ async def _play(server, sessions, chance, counts):
         people = [
             diary for _, design, diaries in sessions if "rules" in design for diary in diaries
         ]
+        stages = (s for _, d, _ in sessions if "rules" in d for s in d["rules"].stages)
+        has_stages = any(stage.name != "action" for stage in stages)
         for _ in range(counts["kills"]):
             await asyncio.sleep(chance.uniform(2, 6))
             # The kill waits a little for a formula game's question, so that it falls in mid-round.
-            wanted = chance.choice(["Stage", "Stage", "Decision"])
-            for _ in range(60):
+            wanted = chance.choice(["Stage", "Stage", "Decision"]) if has_stages else "Decision"
+            for _ in range(160 if people else 0):
                 if any(diary.page == wanted for diary in people):
                     break
                 await asyncio.sleep(0.05)

@@ -77,6 +77,8 @@ class Reader:
         counted = re.fullmatch(r"((?:How many|Whether|The share) .*) \((.*)\)", heading)
         if counted:
             return self._figure(self._stage(counted[2]), counted[1])
+        if counted := re.fullmatch(r"((?:How many|Whether) .*) \((\w+)\)", heading):
+            return self._figure(self._stage(counted[2]), counted[1])
         if single := re.fullmatch(r"(.*) \((.*?)(?: (\d+) of \d+)?\)", heading):
             return self._words(
                 self._stage(single[1]), [self._who(single[2])[int(single[3] or 1) - 1]], "not asked"

@@ -102,7 +102,7 @@ def people_are_told_their_own_place(record):
             if rules.roles:
                 yield bool(re.search(rf"[Yy]ou\w* [\w ]*role:? {rules.role(seat)}", text)), case
             if rules.network:
-                told = re.search(r"Your neighbours? (?:is|are) members? ([\d, –]+)", text)
+                told = re.search(r"Your neighbours? (?:is|are) members? ((?:[\d, –]|and)+)", text)
                 yield bool(told) and _seats_in(told[1]) == rules.neighbours(seat), case
     for diary in record.readers:
         moves = record.own_moves(diary)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import combinations, groupby
 
 from tests.promises.pages import stated
 
@@ -57,7 +57,10 @@ def a_round_is_lost_only_for_want_of_a_group(record):
     for place, pool, left_out, _ in _draws(record):
         roles = Counter(_role(record, row.number) for row in left_out)
         size = _group_size(record, place[0])
-        if size and None not in roles:
+        if record.settings_of(left_out[0])["matching"] == "perfect_stranger":
+            free = _strangers_among(record, left_out)
+            yield not free, f"{place}: {free} were ready, and had not met"
+        elif size and None not in roles:
             enough = len(roles) == size if _roles_are_fixed(record) else len(left_out) >= size
             case = f"{place}, set {pool}: {[row.number for row in left_out]} were all ready"
             yield not enough, case
@@ -67,6 +70,8 @@ def sitting_out_goes_by_turns(record):
     """Nobody is left out while someone who has lost fewer rounds has a place."""
     people = {diary.number for diary in record.readers}
     for place, _, left_out, placed in _draws(record):
+        if not record.readers[0].terms.says("lost the most rounds get the next places"):
+            continue
         before = [row for row in record.absences if row.how == "lost" and row.place < place]
         lost = Counter(row.number for row in before)
         for out in {row.number for row in left_out} & people:
@@ -84,6 +89,19 @@ def whoever_takes_their_seat_back_plays_on(record):
         absences = sum(how == "takeover" for how, _ in runs)
         if diary.slips:
             yield absences <= len(diary.slips), f"P{diary.number}: {absences} absences"
+
+
+def _strangers_among(record, rows):
+    """The pairs of these people who may play each other, and have never been in one group."""
+    met = {
+        (row.number, other.number)
+        for row in record.decisions + record.absences
+        if row["group"] and row.place < rows[0].place
+        for other in record.others(row)
+    }
+    roles = {row.number: _role(record, row.number) for row in rows}
+    pairs = (pair for pair in combinations(roles, 2) if pair not in met)
+    return [(a, b) for a, b in pairs if {roles[a], roles[b]} in ({"any"}, {"1", "2"})]
 
 
 def _stretch(record, row):
