@@ -23,7 +23,7 @@ from tests.support.design_text import as_toml
 from tests.support.formula_rules import TALK, Played
 from tests.support.model_server import StandInServer, keys_of, legal_answer, prompt_of
 
-SEEDS = [int(seed) for seed in os.environ.get("PROMPT_SEEDS", "4").split()]
+SEEDS = [int(seed) for seed in os.environ.get("PROMPT_SEEDS", "16").split()]
 CHANGED = 2  # the participant who gives other answers
 
 
