@@ -20,6 +20,8 @@ CASES = (
     ("min_effort", "parquet", 1_000_000),
     ("min_effort_continuous", "csv", 1_000_000),
     ("battle_of_sexes", "csv", 1_000_000),
+    *(("examples/manager.toml", "csv", rows) for rows in (1500, 1_000_000)),
+    ("examples/global_game.toml", "csv", 1_000_000),
 )
 
 

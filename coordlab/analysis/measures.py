@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from agents.definitions import ACTION as ACTION_STAGE
-from agents.definitions import MESSAGE, Actions
+from agents.definitions import MESSAGE
 from agents.games import Game
 from agents.payoffs import payoff_range
 from agents.spelling import nearest
@@ -133,12 +133,7 @@ def _answers(block: Block) -> Iterator[Measure]:
         lists = [each for each in asked if each.name == name]
         means = list(_means(lists[0], game))
         shares = [replace(each, may_lead=False) for each in _shares(block, name, late_only=False)]
-        yield from [*means, *shares] if _mean_says_most(lists[0].actions) else [*shares, *means]
-
-
-def _mean_says_most(actions: Actions) -> bool:
-    """Of two labelled answers a share says more, but the mean of 0 and 1 is a share already."""
-    return actions.ordered and (len(actions.labels) != 2 or actions.values == (0, 1))
+        yield from [*means, *shares] if lists[0].mean_says_most else [*shares, *means]
 
 
 def _means(question: Question, game: Game) -> Iterator[Measure]:
@@ -156,7 +151,7 @@ def _means(question: Question, game: Game) -> Iterator[Measure]:
         limits=lambda block: action_range(block.game, name),
         depends_on=partial(_labels, name),
         why_scales_differ="the possible answers differ",
-        may_lead=_mean_says_most(actions),
+        may_lead=question.mean_says_most,
     )
     yield whole
     if name == ACTION_STAGE:

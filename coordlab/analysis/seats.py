@@ -27,6 +27,12 @@ class Question(NamedTuple):
         return title_of(self.name)
 
     @property
+    def mean_says_most(self) -> bool:
+        """Of two labelled answers a share says more, but the mean of 0 and 1 is a share already."""
+        actions = self.actions
+        return actions.ordered and (len(actions.labels) != 2 or actions.values == (0, 1))
+
+    @property
     def labels(self) -> dict[float, str]:
         """The word for each possible answer. It is empty if any number in a range will do."""
         words = self.actions.labels or [f"{value:g}" for value in self.actions.values]

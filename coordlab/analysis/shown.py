@@ -41,7 +41,8 @@ def cues(game: Game, question: Question) -> Iterator[Cue]:
             yield Cue(draw.name, title_of(draw.name), partial(_own, tuple(seats), draw.name))
     for earlier in questions(game, by_role=False):
         if sources := _seen(game, earlier, asked_at):
-            whose = "Earlier " if earlier.name == question.name else ""
+            whose = "Others' " if sources.keys() & set(earlier.seats) else ""
+            whose = "Earlier " if earlier.name == question.name else whose
             yield _of_answers(earlier, sources, earlier.name, whose, last_round=False)
     if question.name == ACTION and not game.rematched:
         sources = {
@@ -71,7 +72,7 @@ def _of_answers(
     """One seat's answer, or the mean of several. Unordered answers have no mean, but a share."""
     title = whose + question.name if whose else question.title
     several = max(map(len, sources.values()), default=0) > 1
-    first = question.actions.values[0] if several and not question.actions.ordered else None
+    first = question.actions.values[0] if several and not question.mean_says_most else None
     values = partial(_mean_seen, question.name, sources, first, last_round)
     if not several:
         return Cue(name, title, values, question.labels if question.actions.labels else {})

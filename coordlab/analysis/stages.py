@@ -38,7 +38,7 @@ def summaries(question: Question) -> Iterator[Summary]:
         )
     if not actions.ordered or len(labels) <= MOST_SHARES:
         # Of two shares, one says all.
-        telling = actions.highest if actions.ordered else actions.lowest
+        telling = actions.highest if question.mean_says_most else actions.lowest
         for value, word in labels.items():
             is_main = value == telling if is_binary else not actions.ordered
             title = f"{question.title}{whose}: share of {word}"

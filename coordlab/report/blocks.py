@@ -30,6 +30,7 @@ Rules = tuple[tuple[str, Hashable], ...]
 
 ONE_ORDER = "Every unit met the two in the same order, so this includes the effect of experience."
 _BY_POSITION = "The order was random, so these are the blocks that each unit played first and last."
+_LONGEST_SETTINGS = 80  # characters; beyond that, a block's number stands for its settings
 _MOST_COMPARED = 4  # of blocks in a random order, every two are compared if they are no more
 _MEANS = ["outcome", "treatment", "block", "units", "mean", "se"]
 _CHANGES = ["outcome", "treatment", "block", "next_block", "units", "difference", "p", "note"]
@@ -168,6 +169,10 @@ def _effects(
         arm: (own[first], own[second]) for arm, own in arms.items() if {first, second} <= own.keys()
     }
     sides = [_in_words(first, second), _in_words(second, first)]
+    if len(set(first) - set(second)) > 2 and max(map(len, sides)) > _LONGEST_SETTINGS:
+        example, numbers = next(iter(both.items()))
+        whose = f" of {example.arm.name}" if len(both) > 1 else ""
+        sides = [f"the rules of block {each[0]}{whose}" for each in numbers]
     for name in dict.fromkeys(name for arm in both for name in arm.means):
         orders: dict[bool, list[Floats]] = defaultdict(list)
         treatments, scale = [], ""
