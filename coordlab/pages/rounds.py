@@ -23,6 +23,7 @@ def screen(view: SeatView, phase: Phase, texts: type[GameTexts]) -> Screen:
         return _waiting(view, texts)
     if phase is Phase.INTERRUPTION:
         return _rounds_lost(view, texts)
+    assert view.group is not None
     if phase is Phase.OUTCOME:
         return screens.result(texts(view.design, view.game, view.group), view.past)
     lines = transcript(view)

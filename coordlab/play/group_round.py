@@ -9,6 +9,8 @@ from coordlab.play.moves import Move
 from coordlab.play.seating import Group
 
 _Result = TypeVar("_Result")
+_Progress = tuple[str | None, bool]  # what a seat can answer now, and whether it has finished
+_STOPPED: _Progress = None, False
 
 
 class GroupRound:
@@ -17,7 +19,7 @@ class GroupRound:
         self.group, self.round = group, Round(group.game(group.members[0]))
         self.failure = ""  # if not empty, why the round cannot go on
         self._seats = {number: seat for seat, number in enumerate(group.members, 1)}
-        self._progress: dict[int, tuple[str | None, bool]] = {}  # kept until the next answer
+        self._progress: dict[int, _Progress] = {}  # kept until the next answer
         if not all(move and move.draws for move in moves):
             place = seed, run, group.matching_group, group.number, group.members
             self._unless_failed(lambda: self.round.make_draws(*place), None)
@@ -72,11 +74,11 @@ class GroupRound:
         self._unless_failed(self.round.settle, None)
         return not self.failure
 
-    def _progress_of(self, number: int) -> tuple[str | None, bool]:
+    def _progress_of(self, number: int) -> _Progress:
         if number not in self._progress:
             round, seat = self.round, self._seats[number]
             self._progress[number] = self._unless_failed(
-                lambda: (round.asked(seat), round.has_finished(seat)), (None, False)
+                lambda: (round.asked(seat), round.has_finished(seat)), _STOPPED
             )
         return self._progress[number]
 

@@ -66,7 +66,8 @@ class Stage(AnswerPage):
 
 def turns(stage: type[Stage] = Stage) -> list[type[GamePage]]:
     """Enough pages for a seat to wait for each of a design's own stages, and to answer it."""
-    return [*[TurnWaitPage, stage] * MOST_STAGES, TurnWaitPage]
+    one_turn: list[type[GamePage]] = [TurnWaitPage, stage]
+    return [*one_turn * MOST_STAGES, TurnWaitPage]
 
 
 class Decision(AnswerPage):
