@@ -1,7 +1,6 @@
 """What one person's instructions promised. A term is None if they did not state it."""
 
 import math
-import re
 from fractions import Fraction
 
 from tests.promises.pages import stated
@@ -20,9 +19,6 @@ class Terms:
         self.agents_stand_in = "an agent chooses for you" in text
         self.draws = next(
             (unit for unit in ("round", "block") if f"One {unit} is drawn" in text), None
-        )
-        self.rematched = bool(
-            re.search("for every round|in the next round|That round is then", text)
         )
 
     def says(self, words):
@@ -46,9 +42,9 @@ class Terms:
     def seconds_for(self, page):
         """The time limit that the instructions state for this page."""
         if page.name == "NewRules":
-            return (
-                self.new_rules_seconds if "with new rules" in page.text else self.block_page_seconds
-            )
+            is_shuffled = self.says("an order that is drawn at random")
+            has_rules = "with new rules" in page.text or (is_shuffled and "its rules" in page.text)
+            return (has_rules and self.new_rules_seconds) or self.block_page_seconds
         if page.field or page.name in ("Outcome", "RoundsLost"):
             return self.choice_seconds
         return self.reading_seconds

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import combinations, groupby
 
 from tests.promises.pages import stated
 
@@ -19,10 +19,10 @@ def whoever_keeps_to_the_time_misses_nothing(record):
 def everyone_has_every_round(record):
     if record.times_of("end"):
         return
-    places = sorted({row.place for row in record.decisions + record.absences})
+    listed = sorted({row.listed_place for row in record.decisions + record.absences})
     for diary in record.readers:
         if rounds := record.rounds_of(diary.number):
-            yield [row.place for row in rounds] == places, f"P{diary.number}"
+            yield sorted(row.listed_place for row in rounds) == listed, f"P{diary.number}"
 
 
 def agents_choose_only_where_stated(record):
@@ -46,7 +46,7 @@ def a_prompt_return_costs_one_block_or_round(record):
         ):
             continue
         missed = [row for row in record.rounds_of(diary.number) if row.how == "absent"]
-        stretches = {_stretch(terms, row) for row in missed}
+        stretches = {_stretch(record, row) for row in missed}
         yield len(stretches) <= 1, f"P{diary.number} missed {[row.place for row in missed]}"
 
 
@@ -57,7 +57,10 @@ def a_round_is_lost_only_for_want_of_a_group(record):
     for place, pool, left_out, _ in _draws(record):
         roles = Counter(_role(record, row.number) for row in left_out)
         size = _group_size(record, place[0])
-        if size and None not in roles:
+        if record.settings_of(left_out[0])["matching"] == "perfect_stranger":
+            free = _strangers_among(record, left_out)
+            yield not free, f"{place}: {free} were ready, and had not met"
+        elif size and None not in roles:
             enough = len(roles) == size if _roles_are_fixed(record) else len(left_out) >= size
             case = f"{place}, set {pool}: {[row.number for row in left_out]} were all ready"
             yield not enough, case
@@ -67,6 +70,8 @@ def sitting_out_goes_by_turns(record):
     """Nobody is left out while someone who has lost fewer rounds has a place."""
     people = {diary.number for diary in record.readers}
     for place, _, left_out, placed in _draws(record):
+        if not record.readers[0].terms.says("lost the most rounds get the next places"):
+            continue
         before = [row for row in record.absences if row.how == "lost" and row.place < place]
         lost = Counter(row.number for row in before)
         for out in {row.number for row in left_out} & people:
@@ -86,8 +91,21 @@ def whoever_takes_their_seat_back_plays_on(record):
             yield absences <= len(diary.slips), f"P{diary.number}: {absences} absences"
 
 
-def _stretch(terms, row):
-    return row.place if terms.rematched else row.place[0]
+def _strangers_among(record, rows):
+    """The pairs of these people who may play each other, and have never been in one group."""
+    met = {
+        (row.number, other.number)
+        for row in record.decisions + record.absences
+        if row["group"] and row.place < rows[0].place
+        for other in record.others(row)
+    }
+    roles = {row.number: _role(record, row.number) for row in rows}
+    pairs = (pair for pair in combinations(roles, 2) if pair not in met)
+    return [(a, b) for a, b in pairs if {roles[a], roles[b]} in ({"any"}, {"1", "2"})]
+
+
+def _stretch(record, row):
+    return row.place if record.is_rematched(row) else row.place[0]
 
 
 def _draws(record):
@@ -96,10 +114,10 @@ def _draws(record):
         return []
     pools = {row.number: row.get("matching_group", "") for row in record.decisions}
     has_sets = any(pools.values()) or not pools
-    terms, draws = record.readers[0].terms, defaultdict(lambda: ([], []))
+    draws = defaultdict(lambda: ([], []))
     for row in record.decisions + record.absences:
         block, round = row.place
-        if (round > 1 and not terms.rematched) or _groups_are_kept(record, block):
+        if (round > 1 and not record.is_rematched(row)) or _groups_are_kept(record, block):
             continue
         if (row["group"] or row.how == "lost") and (row.number in pools or not has_sets):
             draws[row.place, pools.get(row.number, "")][bool(row["group"])].append(row)
