@@ -10,6 +10,7 @@ from agents.custom import Custom
 from coordlab.fitting.courses import OBSERVED, Courses, courses
 from coordlab.fitting.findings import cautions, findings, marked
 from coordlab.fitting.fit import FOLDS, Fit
+from coordlab.fitting.histories import own_stages
 from coordlab.loading.designs import short_name, signature
 from coordlab.loading.parameter_files import file_text
 from coordlab.output.figures import COLOURS, new_figure, rendered, styled
@@ -90,7 +91,9 @@ def _play_figure(played: Courses) -> Figure:
     _, *learners = played.by_round["learner"].unique()
     titles = played.by_round["series"].unique()
     size = max(6, 1.9 * len(titles)), 0.7 + 1.3 * len(learners)
-    figure = new_figure(*size, nrows=len(learners), ncols=len(titles), sharex=True, sharey=True)
+    has_one_scale = len(own_stages(played.design.rules)) == 1
+    shared = {"sharex": True, "sharey": has_one_scale or "col"}
+    figure = new_figure(*size, nrows=len(learners), ncols=len(titles), **shared)
     for place, axes in enumerate(figure.axes):
         row, column = divmod(place, len(titles))
         ours, theirs = (lines[name, titles[column]] for name in (learners[row], OBSERVED))
@@ -102,6 +105,7 @@ def _play_figure(played: Courses) -> Figure:
         axes.set_title(fill(titles[column], 24) if row == 0 else "", fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.label_outer()
+        axes.tick_params(labelleft=column == 0 or not has_one_scale)
     return figure
 
 
