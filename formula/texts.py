@@ -7,9 +7,10 @@ from agents.definitions import ACTION, BELIEF, MESSAGE
 from agents.games import BEFORE_THE_ROUND
 from agents.stages import REFEREE
 from coordlab.design import Block, Design
-from coordlab.texts import answers, calculator
+from coordlab.texts import answers
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import (
+    calculator_fields,
     conditions,
     members,
     naming,
@@ -150,7 +151,7 @@ class Texts(GameTexts):
     def sample_points(self) -> str:
         if not self.table()["sides"][0]["calculator"]:
             return ""
-        return calculator.samples(self.payoff, known_values(self.payoff, self.game))
+        return calculator_fields.samples(self.payoff, known_values(self.payoff, self.game))
 
     # The instructions.
 

@@ -1,6 +1,7 @@
 """The tables, worked examples and quiz of the order-statistic games, computed from the design."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,7 +14,11 @@ from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.tables import formula, landmarks, uses_slider
 
 MINIMUM, MEDIAN, MAXIMUM = "minimum", "median", "maximum"
-_STATISTICS = {MINIMUM: min, MEDIAN: statistics.median, MAXIMUM: max}
+_STATISTICS: dict[str, Callable[[list[float]], float]] = {
+    MINIMUM: min,
+    MEDIAN: statistics.median,
+    MAXIMUM: max,
+}
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,7 @@ def _session(design: Design) -> Iterator[str]:
     if design.roles == "fixed":
         yield "People keep their role from group to group."
     is_dealt = design.matching_group or design.roles == "fixed" or design.messages == "leader"
-    is_dealt = is_dealt or design.rules.role or design.rules.neighbours
-    if people and is_dealt:
+    if people and (is_dealt or design.rules.role or design.rules.neighbours):
         yield "Chance decides who gets which place, whatever the order in which people arrive."
     text = "Play lasts {least}{periods} {periods:round|rounds}, in {count} {count:block|blocks}."
     least = "at least " if design.continuation else ""

@@ -205,7 +205,7 @@ class GameTexts(ABC):
 
     def talk(self) -> Facts:
         """This round's messages."""
-        game, facts = self.game, {}
+        game, facts = self.game, Facts()
         sent = [
             seat for seat in range(1, game.players + 1) if game.value(MESSAGE, seat) is not None
         ]

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from agents.rounds import Round
 from coordlab import load_design
-from coordlab.texts import calculator, screens, wording_answers
+from coordlab.texts import calculator, instructions, rendering, screens, wording_answers
 from coordlab.texts.game_texts import Played
 from tests.support import reader
 from tests.support.formula_reader import Reader, numbers_in
@@ -270,3 +270,20 @@ def test_the_history_has_a_dash_for_a_round_in_which_one_only_watched(read):
     headings, fourth, third = reader.rows(pages["action"], "history")
     assert headings == ["Round", "Your choice", "Lowest", "Your points"]
     assert (third[1], third[3]) == ("–", "70") and float(fourth[1]) == rounds[1][0].get("action", 3)
+
+
+def test_a_waiting_member_sees_the_earlier_moves_that_are_shown_and_no_others(read):
+    def waiting(shown):
+        stages = [{"name": "action", "in_turn": True, "shown": shown}]
+        design = formula(participants=3, actions=["Up", "Down"], payoff="own", stages=stages)
+        round = Round(design.rules)
+        round.put("action", 1, 2)
+        screen = screens.waiting(reader.texts_of(design)(design, round.seen_by(3)), [])
+        return plain(
+            rendering.page_alone(screen.template, instructions.facts(design) | screen.variables)
+        )
+
+    assert "You are member 3" in read(waiting, "before") and "No. 1: Down" in read(
+        waiting, "before"
+    )
+    assert "Down" not in read(waiting, "after")

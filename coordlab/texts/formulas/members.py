@@ -36,8 +36,8 @@ def are_numbered(game: Game) -> bool:
     definition = game.structure.definition
     if len(set(definition.seats)) == game.players and not definition.neighbours:
         return False
-    lists = [stage.who for stage in definition.stages]
-    lists += [each.to for each in (*definition.stages, *definition.draws)]
+    lists = [seats for stage in definition.stages for seats in (stage.who, stage.to)]
+    lists += [draw.to for draw in definition.draws]
     named = (seats for seats in lists if isinstance(seats, tuple) and len(seats) < game.players)
     return (
         bool(definition.neighbours)

@@ -208,7 +208,7 @@ def _asked(payoff: Payoff, quantity: Quantity, case: Case) -> set[bool | None]:
     rounds = [game.round] if payoff.of_one_round else named or payoff.rounds
     own = (game.seat,) if quantity.figure and quantity.figure.with_own else ()
     stages = ((stage_for(game, quantity.column, seat), seat) for seat in quantity.seats + own)
-    verdicts = {bool(s) and conditions.is_asked(game, s, seat, rounds) for s, seat in stages}
+    verdicts = {conditions.is_asked(game, s, seat, rounds) if s else False for s, seat in stages}
     return verdicts or {False}
 
 

@@ -97,7 +97,8 @@ def _payoff_of(game: Game, most_rounds: int, of_one_round: bool) -> Payoff:
     found = [own_quantity(game, name, rounds) for name in dict.fromkeys(own)]
     found += [Quantity(ROUND, tuple(rounds), 1, most_rounds)] if formula.root.uses(ROUND) else []
     found += _of_others(game, list(with_words(figures)))
-    order = [ROUND, *(each.name for each in (*game.structure.draws, *game.structure.stages))]
+    order = [ROUND, *(draw.name for draw in game.structure.draws)]
+    order += [stage.name for stage in game.structure.stages]
     found.sort(key=lambda quantity: order.index(quantity.column))
     return Payoff(game, rounds, of_one_round, tuple(found), _deciding(game, found, rounds))
 

@@ -8,8 +8,8 @@ from agents.definitions import ACTION, BELIEF, MESSAGE
 from agents.rounds import Round, RoundError
 from agents.stages import PAYOFF
 from coordlab.design import Block
-from coordlab.texts.calculator import example_values
 from coordlab.texts.formulas import members, naming
+from coordlab.texts.formulas.calculator_fields import example_values
 from coordlab.texts.formulas.payoff_tables import NoTableError, Tables, tables_of
 from coordlab.texts.formulas.quantities import ROUND, Payoff, Quantity, Value
 from coordlab.texts.formulas.table_words import sides

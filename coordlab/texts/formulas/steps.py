@@ -87,8 +87,8 @@ def _shown_to(game: Game, stage: Stage, sees: Pairs, asked: Pairs, when: str) ->
         last_asked[np.array(step.seats) - 1] = index
         if step.stage == stage:
             asked_here[np.array(step.seats) - 1] = index
-    viewers = sees.any(axis=1)
-    if is_just(viewers[:, None]):
+    viewers = np.asarray(sees.any(axis=1, keepdims=True))
+    if is_just(viewers):
         who = members.full_name(game, (np.flatnonzero(viewers) + 1).tolist())
         return plain.say("{when}, what was chosen is shown to: {who}.", when=when, who=who)
     if is_just(last_asked[:, None] > asked_here):

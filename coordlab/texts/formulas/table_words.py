@@ -7,8 +7,7 @@ from html import escape
 from agents import Game
 from agents.formulas.cases import first_alike, members_of
 from coordlab.design import Block
-from coordlab.texts import calculator
-from coordlab.texts.formulas import members, naming, plain
+from coordlab.texts.formulas import calculator_fields, members, naming, plain
 from coordlab.texts.formulas.payoff_tables import (
     Case,
     Grid,
@@ -41,11 +40,11 @@ def for_seat(payoff: Payoff, known: Mapping[Quantity, Value], most_tables: int) 
     except NoTableError:
         tables = None
     if tables is None or len(tables.grids) > most_tables:
-        return {"heading": "", "tables": [], "calculator": calculator.fields(payoff, known)}
+        return {"heading": "", "tables": [], "calculator": calculator_fields.fields(payoff, known)}
     return {
         "heading": "",
         "tables": [_table(payoff, tables, grid, known) for grid in tables.grids],
-        "calculator": calculator.fields(payoff, known) if tables.is_sample else None,
+        "calculator": calculator_fields.fields(payoff, known) if tables.is_sample else None,
     }
 
 
