@@ -35,8 +35,8 @@ def _series_of(game: Game) -> dict[str, series.Series]:
 
 def _summaries(question: Question) -> Iterator[tuple[str, series.Series]]:
     """The mean, or else the share of each answer but the first, since the shares add up to 1."""
-    name, role, actions, seats, _ = question
-    whose = f"{role.replace('Seat', 'seat')}'s " if role else ""
+    name, actions, seats = question.name, question.actions, question.seats
+    whose = f"{question.role.replace('Seat', 'seat')}'s " if question.role else ""
     if actions.ordered:
         yield f"{whose}mean {name}", series.mean_of(name, seats)
         return
@@ -72,7 +72,7 @@ def _courses(fit: Fit, design: Design, treatment: str, table: pd.DataFrame) -> C
     real = _series(table[alone] if alone.any() else table, design)
     shown = real["series"].value_counts().index[:MOST_SERIES]
     played = {OBSERVED: real[real["series"].isin(shown)]}
-    runs = simulated_runs(design)
+    runs = simulated_runs(design, len(table))
     for name, fitted in fit.fitted.items():
         decisions = simulate(design, fitted.learner, runs=runs, seed=fit.seed)
         played[name] = _series(decisions, design)
