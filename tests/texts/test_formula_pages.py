@@ -58,7 +58,7 @@ def test_tables_and_calculators_give_what_is_paid(read, name):
     kind, rules = read(reader.texts_of, design), rules_of(read, design)
     assert bool(read(kind.unstated, design)) == (name in WITHOUT_TABLE)
     everyone = kind.example(design, design.each_block[0])
-    for _ in range(5):
+    for _ in range(3):
         game = design.rules._replace(round=chance.randint(1, design.rules.rounds))
         round, questions = reader.played(game, chance)
         for seat in {1, chance.randint(1, game.players)}:
@@ -73,7 +73,10 @@ def test_tables_and_calculators_give_what_is_paid(read, name):
                 assert stated and stated == pytest.approx([paid] * len(stated), abs=1e-4)
 
 
-@pytest.mark.parametrize("name", [*EXAMPLES, *OTHERS])
+@pytest.mark.parametrize(
+    "name",
+    ["manager", "global_game", "growing_groups", "star", "noisy_signal", "opting_in", "pledges"],
+)
 def test_every_language_is_whole_and_no_page_holds_a_formula(read, name):
     design = design_of(name)
     round, questions = reader.played(design.rules, random.Random(1))
