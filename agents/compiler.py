@@ -1,6 +1,5 @@
 """Compiles the kernels with numba. Only the simulator imports this module."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -25,7 +24,6 @@ from numba.extending import (
     type_callable,
 )
 
-from agents.engines import MAY_COMPILE, NotYetCompiled
 from agents.fingerprints import fingerprint, supplied_by
 from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
 
@@ -39,18 +37,24 @@ _registered: set[Callable[..., object]] = set()
 _compiled: dict[tuple[object, ...], Callable[..., Any]] = {}
 
 
-def compiled(function: Callable[..., Any], *examples: object, what: str = "") -> Callable[..., Any]:
+def compiled(
+    function: Callable[..., Any],
+    *examples: object,
+    before_compiling: Callable[[], None] = lambda: None,
+) -> Callable[..., Any]:
     """`function` as machine code for arguments of the same types as `examples`, and no others.
 
-    It runs without the interpreter's lock, and is kept on disk until the source changes. If
-    it has to be compiled, a message says that `what` is.
+    It runs without the interpreter's lock, and is kept on disk until the source changes.
+    `before_compiling` is called if it is not on disk.
     """
     key = function, _kind(examples)
     if key not in _compiled:
         with _lock:
             if key not in _compiled:
                 _register_kernels()
-                _compiled[key] = _compile(function, tuple(map(numba.typeof, examples)), what)
+                _compiled[key] = _compile(
+                    function, tuple(map(numba.typeof, examples)), before_compiling
+                )
     return _compiled[key]
 
 
@@ -106,7 +110,9 @@ def _classes_in(kinds: tuple[types.Type, ...]) -> Iterator[type]:
 
 
 def _compile(
-    function: Callable[..., Any], signature: tuple[types.Type, ...], what: str
+    function: Callable[..., Any],
+    signature: tuple[types.Type, ...],
+    before_compiling: Callable[[], None],
 ) -> Callable[..., Any]:
     # numba checks only the outermost function's file for changes, and would reuse stale code. It
     # names its cache after the function, so the name gets a fingerprint of all the code. Each
@@ -122,11 +128,8 @@ def _compile(
         # numba would add a pickle of the closure, which changes once Python keeps its bytecode.
         dispatcher._cache._index_key = lambda kinds, codegen: (kinds, codegen.magic_tuple())
     index = getattr(dispatcher._cache, "_cache_file", None)
-    is_on_disk = bool(index and index._load_index())
-    if not (is_on_disk or MAY_COMPILE.get()):
-        raise NotYetCompiled(what)
-    if what and not is_on_disk:
-        logging.getLogger("coordlab").warning("Compiling %s. This is done only once.", what)
+    if not (index and index._load_index()):
+        before_compiling()
     return dispatcher.compile(signature)
 
 

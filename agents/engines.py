@@ -1,20 +1,22 @@
 """Decides whether a loop runs as plain Python or compiled. Both give the same numbers.
 
-Loading the compiler takes about a second, and compiling a learner takes several. So a process runs
-its first second of work in plain Python.
+Loading compiled code takes about a second, and compiling a learner takes about ten. So a process
+runs its first second of work in plain Python, and a few more if it would have to compile.
 """
 
+import logging
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 # COORDLAB_COMPILE=always or never is for tests and benchmarks.
 PLAIN_SECONDS = {"always": 0.0, "never": math.inf}.get(os.environ.get("COORDLAB_COMPILE", ""), 1.5)
+_PATIENCE = 4  # times as much plain work is done before waiting for the compiler
 
 _spent: dict[object, float] = {}  # in plain Python, by kind of work
-MAY_COMPILE = ContextVar("may_compile", default=True)
+_may_compile = ContextVar("may_compile", default=True)
 
 
 class NotYetCompiled(Exception):
@@ -24,11 +26,18 @@ class NotYetCompiled(Exception):
 @contextmanager
 def without_compiling() -> Iterator[None]:
     """Inside, code that would have to be compiled raises `NotYetCompiled`."""
-    token = MAY_COMPILE.set(False)
+    token = _may_compile.set(False)
     try:
         yield
     finally:
-        MAY_COMPILE.reset(token)
+        _may_compile.reset(token)
+
+
+@contextmanager
+def only_if_on_disk() -> Iterator[None]:
+    """The block is left at the first code that would have to be compiled."""
+    with suppress(NotYetCompiled), without_compiling():
+        yield
 
 
 def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float = 0.0) -> bool:
@@ -39,8 +48,19 @@ def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float =
     return _spent[work] > PLAIN_SECONDS
 
 
+def is_worth_waiting_for(work: object) -> bool:
+    """Whether so much of this work has been met that it pays to compile it."""
+    return _spent[work] > _PATIENCE * PLAIN_SECONDS
+
+
 def compiled(function: Callable[..., object], *examples: object, what: str = "") -> Callable:
-    """See `agents.compiler.compiled`. The compiler is loaded at the first call."""
+    """See `agents.compiler.compiled`. If there is a wait, a message says that it is for `what`."""
     from agents import compiler
 
-    return compiler.compiled(function, *examples, what=what)
+    def before_compiling() -> None:
+        if not _may_compile.get():
+            raise NotYetCompiled(what)
+        if what:
+            logging.getLogger("coordlab").warning("Compiling %s. This is done only once.", what)
+
+    return compiler.compiled(function, *examples, before_compiling=before_compiling)

@@ -1,55 +1,31 @@
-"""Many sessions of one design at once: the loop in which learners play, compiled or not.
+"""Many sessions of one design at once: which learners play them, and in which order.
 
 All rounds lie in one table, at [column, row]. Its rows are those of the decisions table: by run,
 block, round, group and seat. Participants count from 0.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.engines import compiled, is_worth_compiling
+from agents.engines import compiled, is_worth_compiling, is_worth_waiting_for, only_if_on_disk
 from agents.fingerprints import fingerprint, supplied_by
 from agents.games import (
-    BEFORE_THE_ROUND,
     Game,
     Sizes,
-    asking,
     new_space,
-    options_at,
-    placed,
-    seated,
 )
-from agents.kernels import Floats, Ints, Mind, Record, kernel, mind_at, unsigned
-from agents.learner import Learner, Steps
+from agents.kernels import Floats, Ints
+from agents.learner import Learner
+from agents.loop import NO_FAILURE, Members, Pass, SeatedBlock, all_draws, loop_for
 from agents.minds import laid_out
-from agents.protocol import protocol
-from agents.referee import ASKED, FAILED, asks, make_draws, settle
 from agents.rounds import raise_failure
-from agents.stages import ACTIONS
 
-_NO_FAILURE = -1
-_BEGIN, _ANSWER, _LEARN = range(3)
 _PLAIN_SECONDS_FOR_A_NUMBER = 15e-6  # roughly, to work out one payoff or draw without the compiler
-
-
-class SeatedBlock(NamedTuple):
-    """One block of every run."""
-
-    game: Game
-    first_rows: Ints  # [run]
-    lengths: Ints  # [run]: the rounds played
-    seating: Ints  # [run, draw, place]: the participant there; one draw, or one for each round
-    costs: Floats  # [run, group]
-    matching_groups: Ints  # [group]: counted from 1
-    positions: Ints  # [run, group]: when the group plays this block, counted from 1
-    earlier_rounds: Ints  # [run, group]: how many its members have played by then
-    # [row]: true in a group that does not play that round. It is empty if all groups play.
-    unplayed: NDArray[np.bool_] = np.zeros(0, bool)
 
 
 class Sessions(NamedTuple):
@@ -109,7 +85,7 @@ def fingerprint_of(learners: Sequence[Learner], games: Sequence[Game]) -> str:
     """A fingerprint of the code by which these built-in learners play these games."""
     built_in = (learner for learner in dict.fromkeys(learners) if learner.is_compiled)
     rules = [supplied_by(kind) for kind in dict.fromkeys(type(game.payoffs) for game in games)]
-    return fingerprint([_loop(learner.steps(), True) for learner in built_in], _all_draws, rules)
+    return fingerprint([loop_for(learner.steps(), True) for learner in built_in], all_draws, rules)
 
 
 def _in_order(blocks: Sequence[SeatedBlock]) -> list[tuple[int, SeatedBlock]]:
@@ -145,7 +121,7 @@ def _with_own_space(block: SeatedBlock) -> SeatedBlock:
 
 def _explain(block: SeatedBlock, table: Floats, row: int) -> None:
     """Raise the error of the group whose round starts at `row`, unless nothing failed."""
-    if row != _NO_FAILURE:
+    if row != NO_FAILURE:
         run = int(np.searchsorted(block.first_rows, row, "right")) - 1
         round = int(row - block.first_rows[run]) // block.seating.shape[2] + 1
         raise_failure(block.game._replace(round=round), table[:, row : row + block.game.players])
@@ -155,48 +131,12 @@ def _draw(sessions: Sessions, block: SeatedBlock) -> None:
     arguments = _with_own_space(block), sessions.table, sessions.draw_keys
     for_a_row = len(block.game.structure.draws) * _PLAIN_SECONDS_FOR_A_NUMBER
     rows = int(block.lengths.sum()) * block.seating.shape[2]
-    work = _all_draws, type(block.game.payoffs)
+    work = all_draws, type(block.game.payoffs)
     if is_worth_compiling(work, rows * for_a_row, sessions.rows_in_all * for_a_row):
-        failed = compiled(_all_draws, *arguments)(*arguments)
+        failed = compiled(all_draws, *arguments)(*arguments)
     else:
-        failed = np.errstate(all="ignore")(_all_draws)(*arguments)
+        failed = np.errstate(all="ignore")(all_draws)(*arguments)
     _explain(block, sessions.table, failed)
-
-
-def _all_draws(block: SeatedBlock, table: Floats, keys: NDArray[np.uint64]) -> int:
-    game, players = block.game, block.game.structure.players
-    for run in range(len(block.lengths)):
-        first = block.first_rows[run]
-        for round in range(block.lengths[run]):
-            seating = block.seating[run, round if game.terms.rematched else 0]
-            for group in range(block.costs.shape[1]):
-                here, members = (
-                    placed(game, table, first, 0.0, round + 1),
-                    seating[group * players :],
-                )
-                if not make_draws(
-                    here, keys[run], block.matching_groups[group], group + 1, members
-                ):
-                    return first
-                first += players
-    return _NO_FAILURE
-
-
-class _Members(NamedTuple):
-    size: int
-    slots: Ints  # [participant]: the index of their mind in a run; -1 if not in this team
-    keys: NDArray[np.uint64]
-    answers_from: Ints  # [run, participant]: the session's first round, from 0, that it plays
-    trace: np.ndarray  # [row]: the state behind each action; empty unless it is kept
-    traced: NDArray[np.bool_]
-
-
-class _Pass(NamedTuple):
-    """A team's way through the groups that play a block at one position."""
-
-    position: int
-    is_last: bool  # whether no block follows, so that its last round need not be learnt from
-    settles: bool  # whether this team works out the payoffs, for all teams
 
 
 class _Team:
@@ -208,15 +148,9 @@ class _Team:
         self.learner, self._sessions = learner, sessions
         games = [block.game for block in sessions.blocks]
         talk = any(game.structure.message >= 0 or game.beliefs for game in games)
-        self._loop = _loop(learner.steps(), talk)
-        self._compiled = learner.is_compiled and self._is_worth_compiling(
-            games, sum(members) / len(members)
-        )
-        self._code: dict[tuple[type, int], Callable[..., int]] = {}
-        seats = len(sessions.keys) * sum(members)
-        self._own = laid_out(learner, sessions.sizes, seats, self._compiled)
+        self._loop = loop_for(learner.steps(), talk)
         state = learner.blank_mind(sessions.sizes).state.dtype if learner.is_compiled else float
-        self._members = _Members(
+        self._members = Members(
             size=sum(members),
             slots=np.where(members, np.cumsum(members) - 1, -1),
             keys=sessions.keys,
@@ -224,35 +158,36 @@ class _Team:
             trace=np.zeros(0, state),
             traced=np.zeros(0, bool),
         )
+        self._code = self._machine_code(games) if learner.is_compiled else {}
+        seats = len(sessions.keys) * sum(members)
+        self._own = laid_out(learner, sessions.sizes, seats, compiled=bool(self._code))
 
-    def _is_worth_compiling(self, games: Sequence[Game], share: float) -> bool:
-        sessions, rules = self._sessions, frozenset(type(game.payoffs) for game in games)
-        seconds = share * self.learner.plain_microseconds * 1e-6 * (1 + sessions.sizes.reach / 20)
-        rows = sessions.table.shape[1]
-        return is_worth_compiling(
-            (self._loop, rules), rows * seconds, sessions.rows_in_all * seconds
-        )
+    def _machine_code(self, games: Sequence[Game]) -> dict[object, Callable[..., int]]:
+        """The loop for each kind of game among the blocks. It is empty if the job is too small."""
+        sessions, learner = self._sessions, self.learner
+        seconds = learner.plain_microseconds * 1e-6 * (1 + sessions.sizes.reach / 20)
+        seconds *= self._members.size / len(self._members.slots)
+        work = self._loop, frozenset(map(_kind, games))
+        now, in_all = sessions.table.shape[1] * seconds, sessions.rows_in_all * seconds
+        if not is_worth_compiling(work, now, in_all):
+            return {}
+        own, code = laid_out(learner, sessions.sizes, 1, compiled=True), {}
+        what = f"the learner {learner.name} for this game"
+        with nullcontext() if is_worth_waiting_for(work) else only_if_on_disk():
+            for kind, block in {_kind(each.game): each for each in sessions.blocks}.items():
+                examples = self._members, block, sessions.table, Pass(1, False, False), 0, 0
+                code[kind] = compiled(self._loop, *own, *examples, what=what)
+            return code
+        return {}
 
     def enter(self, block: SeatedBlock, position: int, settles: bool) -> None:
         # A researcher's class may keep a record of its own, so it learns from every round.
         is_last = position == len(self._sessions.blocks) and self.learner.is_compiled
         self._block = _with_own_space(block)
-        self._arguments = (
-            *self._own,
-            self._members,
-            self._block,
-            self._sessions.table,
-            _Pass(position, is_last, settles),
-        )
-        if self._compiled:
-            # Looking the code up takes longer than a short block, and only this varies its types.
-            rules = type(block.game.payoffs), len(block.game.parameters)
-            if rules not in self._code:
-                what = f"the learner {self.learner.name} for this game"
-                self._code[rules] = compiled(self._loop, *self._arguments, 0, 0, what=what)
-            self._run = self._code[rules]
-        else:  # random numbers wrap around, and formulas may give NaN
-            self._run = np.errstate(all="ignore")(self._loop)
+        way = Pass(position, is_last, settles)
+        self._arguments = *self._own, self._members, self._block, self._sessions.table, way
+        # In plain Python, random numbers wrap around, and formulas may give NaN.
+        self._run = self._code.get(_kind(block.game)) or np.errstate(all="ignore")(self._loop)
 
     def advance(self, first_turn: int, end_turn: int) -> None:
         failed = self._run(*self._arguments, first_turn, end_turn)
@@ -269,6 +204,11 @@ class _Team:
         return np.where(self._members.traced, self._members.trace[name], np.nan)
 
 
+def _kind(game: Game) -> object:
+    """Games of one kind have the same types, and so share their compiled code."""
+    return type(game.payoffs), len(game.parameters)
+
+
 def _teams(
     sessions: Sessions, learners: Sequence[Learner | None], answers_from: Ints
 ) -> list[_Team]:
@@ -277,102 +217,3 @@ def _teams(
         for learner in dict.fromkeys(learners)
         if learner is not None
     ]
-
-
-@cache
-def _loop(steps: Steps, talk: bool) -> Callable[..., int]:
-    """The loop behind `_Team.advance`. It returns the first row of a round that failed, if any."""
-    start_block, answer, _, learn = protocol(steps, talk)
-
-    @kernel
-    def visit(
-        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, table: Floats,
-        way: _Pass, run: int, round: int, doing: int, question: int,
-    ) -> int:  # fmt: skip
-        """Have each group's seats answer a step, or let those at home there begin or learn."""
-        structure = block.game.structure
-        entry, players = structure.step_at[unsigned(question)], structure.players
-        step = (
-            question if doing == _ANSWER else structure.end if doing == _LEARN else BEFORE_THE_ROUND
-        )
-        game = asking(block.game, step, options_at(structure, question))
-        first_seat, end_seat = entry.first_home, entry.end_home
-        if doing == _ANSWER:
-            first_seat, end_seat = entry.first_asked, entry.end_asked
-        seating = block.seating[run, round if game.terms.rematched else 0]
-        for group in range(block.costs.shape[1]):
-            first = block.first_rows[run] + round * len(seating) + group * players
-            if not _plays(block, way, run, group, first if doing != _BEGIN else -1):
-                continue
-            theirs = placed(game, table, first, block.costs[run, unsigned(group)], round + 1)
-            for listed in range(first_seat, end_seat):
-                index = structure.seats[unsigned(listed)]
-                who = unsigned(seating[unsigned(group * players + index)])
-                if members.slots[who] < 0:
-                    continue
-                mind = mind_at(minds, unsigned(run * members.size + members.slots[who]))
-                own, key = seated(theirs, index + 1, index + 1), members.keys[run, who]
-                if doing == _BEGIN:
-                    start_block(learner, own, mind, key, way.position == 1)
-                elif doing == _LEARN:
-                    learn(learner, own, mind, key)
-                else:
-                    verdict, row = asks(own), unsigned(first + index)
-                    if verdict == FAILED:
-                        return first
-                    if verdict == ASKED:
-                        given = answer(learner, own, mind, key)
-                        period = block.earlier_rounds[run, unsigned(group)] + round
-                        if period >= members.answers_from[run, who]:
-                            table[unsigned(entry.column), row] = given
-                        if len(members.trace) and entry.column == ACTIONS:
-                            members.trace[row], members.traced[row] = mind.state, True
-        return _NO_FAILURE
-
-    @kernel
-    def settle_groups(block: SeatedBlock, table: Floats, way: _Pass, run: int, round: int) -> int:
-        first = block.first_rows[run] + round * block.seating.shape[2]
-        for group in range(block.costs.shape[1]):
-            if _plays(block, way, run, group, first):
-                cost = block.costs[run, unsigned(group)]
-                if not settle(placed(block.game, table, first, cost, round + 1), talk):
-                    return first
-            first += block.game.structure.players
-        return _NO_FAILURE
-
-    def advance(
-        learner: Record, minds: Mind, members: _Members, block: SeatedBlock, table: Floats,
-        way: _Pass, first_turn: int, end_turn: int,
-    ) -> int:  # fmt: skip
-        end = block.game.structure.end
-        for run in range(len(block.lengths)):
-            last_turn = (end + 1) * block.lengths[run] - 1
-            round, step = divmod(first_turn, end + 1)
-            for question in range(end if first_turn == 0 else 0):
-                visit(learner, minds, members, block, table, way, run, 0, _BEGIN, question)
-            for turn in range(first_turn, min(end_turn, last_turn + 1)):
-                failed = _NO_FAILURE
-                if step < end:
-                    failed = visit(
-                        learner, minds, members, block, table, way, run, round, _ANSWER, step
-                    )
-                elif way.settles:
-                    failed = settle_groups(block, table, way, run, round)
-                if failed != _NO_FAILURE:
-                    return failed
-                if step < end:
-                    step += 1
-                    continue
-                for question in range(0 if way.is_last and turn == last_turn else end):
-                    visit(learner, minds, members, block, table, way, run, round, _LEARN, question)
-                round, step = round + 1, 0
-        return _NO_FAILURE
-
-    return advance
-
-
-@kernel
-def _plays(block: SeatedBlock, way: _Pass, run: int, group: int, row: int) -> bool:
-    """Whether a group plays the block at this position, and the round at `row` if not -1."""
-    sits_out = row >= 0 and len(block.unplayed) > 0 and block.unplayed[unsigned(row)]
-    return block.positions[run, unsigned(group)] == way.position and not sits_out
