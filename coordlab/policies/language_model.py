@@ -61,6 +61,8 @@ class ModelPolicy:
     def answer(self, question: Question) -> Said:
         """From the log if the question was answered before, and otherwise from the server."""
         prompt, label = self._write(question), self._learner.label
+        if not prompt.fields:  # a wording may have no quiz
+            return ""
         opening = "\n\n".join(filter(None, [persona_of(self._learner), prompt.instructions]))
         request = Request(self._learner, opening, prompt.pages, prompt.fields)
         game = question.now.game
