@@ -12,8 +12,8 @@ from tests.support.person import seated
 
 # Between them, these few seeds draw every feature and put every promise to the test.
 SEEDS = [
-    0, 2, 4, 6, 8, 10, 14, 16, 18, 22, 24, 48, 198, 236,
-    1, 5, 7, 9, 11, 15, 17, 21, 23, 85, 103,
+    0, 2, 4, 6, 8, 10, 14, 16, 20, 22, 24, 48, 198, 236,
+    1, 5, 7, 9, 11, 15, 17, 21, 23, 103, 227,
 ]  # fmt: skip
 
 
