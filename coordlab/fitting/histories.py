@@ -101,7 +101,8 @@ class Condition:
     def sizes(self) -> Sizes:
         """The most that a learner meets. Another lab's blocks may outlast their design."""
         longest = int(self.table["person"].value_counts().max())
-        games = [each.game for each in (*self.design.each_block, *self.stretches)]
+        games = [block.game for block in self.design.each_block]
+        games += [stretch.game for stretch in self.stretches]
         return Sizes.of(games, max(self.design.sizes.rounds, longest))
 
 
@@ -125,21 +126,25 @@ def condition_of(design: Design, table: pd.DataFrame, sampled: pd.Series) -> Con
     whole, blocks = table[kept], blocks[kept]
     turns = whole.assign(row=np.arange(len(whole)))[sampled[kept]].sort_values(ORDER_OF_PLAY)
     turns["turn"] = np.arange(len(turns))
-    sizes = whole.groupby("block")["size"].first()
+    sizes: dict[int, int] = dict(zip(blocks.tolist(), whole["size"].tolist(), strict=True))
     games = {block: _sized(game_of(design, block), size) for block, size in sizes.items()}
     columns = max(len(game.structure.columns) for game in games.values())
     rounds, asked = np.full((columns, len(whole)), np.nan), np.zeros((columns, len(whole)), bool)
     for block, game in games.items():
-        own = np.ix_(range(len(game.structure.columns)), np.flatnonzero(blocks == block))
+        own = np.ix_(np.arange(len(game.structure.columns)), np.flatnonzero(blocks == block))
         rounds[own], asked[own] = _played(game, whole[blocks == block])
 
     found = [each for game in games.values() for each in _moves(game, turns, rounds, asked)]
     moves = pd.concat(found).sort_values(["turn", "step"], ignore_index=True)
     move_at = np.full((columns, len(turns)), NO_MOVE)
     move_at[moves["column"], moves["turn"]] = moves.index
-    places = turns["row"] - turns["place"], turns["place"] + 1, turns["round"]
     histories = Histories(
-        rounds, move_at, *(np.array(each, np.int64) for each in places), _costs(turns)
+        rounds,
+        move_at,
+        first_row=np.array(turns["row"] - turns["place"], np.int64),
+        seat=np.array(turns["place"] + 1, np.int64),
+        round=np.array(turns["round"], np.int64),
+        cost=_costs(turns),
     )
     stretches = list(_stretches(turns, games))
     starts_again = np.zeros(len(turns), bool)
@@ -159,7 +164,7 @@ def condition_of(design: Design, table: pd.DataFrame, sampled: pd.Series) -> Con
 
 
 def _sized(game: Game, players: int) -> Game:
-    return game if game.players == players else game.resized(int(players))
+    return game if game.players == players else game.resized(players)
 
 
 def _numbers(rows: pd.DataFrame, name: str) -> Floats:

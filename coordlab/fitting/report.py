@@ -92,8 +92,8 @@ def _play_figure(played: Courses) -> Figure:
     titles = played.by_round["series"].unique()
     size = max(6, 1.9 * len(titles)), 0.7 + 1.3 * len(learners)
     has_one_scale = len(own_stages(played.design.rules)) == 1
-    shared = {"sharex": True, "sharey": has_one_scale or "col"}
-    figure = new_figure(*size, nrows=len(learners), ncols=len(titles), **shared)
+    rows, columns, sharey = len(learners), len(titles), has_one_scale or "col"
+    figure = new_figure(*size, nrows=rows, ncols=columns, sharex=True, sharey=sharey)
     for place, axes in enumerate(figure.axes):
         row, column = divmod(place, len(titles))
         ours, theirs = (lines[name, titles[column]] for name in (learners[row], OBSERVED))

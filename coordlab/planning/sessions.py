@@ -68,13 +68,13 @@ def play_turnouts(simulation: Simulation, runs: Ints, turnouts: Sequence[Turnout
     run, who = np.arange(len(runs)).repeat(lengths), table["participant"].to_numpy() - 1
     period = (np.arange(len(table)) - (lengths.cumsum() - lengths)[run]) // design.participants
     came = np.array([len(each.stays) for each in turnouts])
-    present = np.zeros((*stays.shape, period.max() + 1), bool)
+    present: Mask = np.zeros((*stays.shape, period.max() + 1), bool)
     for own, each in zip(present, turnouts, strict=True):
         own[: len(each.stays), : len(each.seating)] = each.present
     source = np.select([who >= came[run], present[run, who, period]], [_AGENT, _HUMAN], _TAKEOVER)
     table = table.assign(session=runs[run], source=pd.Categorical.from_codes(source, _SOURCES))
 
-    by_round = np.zeros(present.shape)
+    by_round: Floats = np.zeros(present.shape)
     by_round[run, who, period] = _points(table)
     points = [
         each.compensation + (own[: len(each.stays), : len(each.seating)] * each.paid).sum(axis=1)
