@@ -66,11 +66,6 @@ def share(column: str, chosen: float, seats: Seats = ()) -> SeatMean:
 action, payoff, message = mean_of("action"), mean_of("payoff"), mean_of("message")
 
 
-def share_of(chosen: int, rounds: Rounds, seat: int = 0) -> Values:
-    """The share of moves that are the action `chosen`, for one seat or by default for all."""
-    return share("action", chosen, (seat,) if seat else ())(rounds)
-
-
 def unanimity(rounds: Rounds) -> Values:
     """Whether all who took an action took the same one. At least two must have taken one."""
     actions = rounds.column("action")

@@ -50,7 +50,10 @@ def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, GameColumns, i
         cells = otree.from_export(table, columns, layout.app, layout.game.names)
     else:
         cells = _from_long(table, layout)
-    game = GameColumns.named_in(cells, "design") if "design" in cells else layout.game
+    game = layout.game
+    if "design" in cells:  # a design with formulas is most of the file, so it is kept only once
+        cells = cells.astype({"design": "category"})
+        game = GameColumns.named_in(cells, "design")
     require(cells, _NEEDED_OF_OTHER_LABS)
     totals = is_total(cells, table)
     return cells[~totals], game, cells.index[totals].nunique()

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from coordlab.errors import InputError
-from coordlab.play.board import ABSENT, LOST
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.moves import ABSENT, LOST
 from coordlab.reading.actions import ActionReader
 from coordlab.reading.cells import refuse_any
 from coordlab.reading.game_columns import GameColumns, held_as
