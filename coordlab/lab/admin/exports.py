@@ -31,6 +31,8 @@ def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
     columns = columns_for(play.design, live=True)
     shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
     shared["words"] = game.fingerprint_of_words
+    if not game.fingerprint_of_words:  # a session of an earlier release did not keep its words
+        columns = [name for name in columns if name != "words"]
     if not play.started:
         return
     board = play.board
