@@ -116,6 +116,7 @@ def test_a_database_of_0_2_0_gives_the_same_exports_and_plays_on(own_study, data
             earlier = [row for row in rows(stored) if row["session"] == leaver.code]
             places = {(row["round"], row["participant"]) for row in earlier}
             kept = [r for r in leaver.export(name) if (r["round"], r["participant"]) in places]
+            assert {row.pop("words", "") for row in kept} == {""}  # 0.2.0 did not record them
             assert_same(kept, [{key: row[key] for key in kept[0]} for row in earlier], name)
         assert leaver.finished()
         assert "Traceback" not in server.log
