@@ -26,7 +26,7 @@ class Visit:
     statuses: list = field(default_factory=list)  # each with the time at which it came
     sent: dict | None = None  # the form, which was sent at `closed_at`
     chat: list = field(default_factory=list)  # the time, the line if any, and the server's answer
-    calculation: dict | None = None  # the reply of the page's calculator to one case
+    calculations: list = field(default_factory=list)  # the replies of the page's calculator
 
     def status_at(self, moment):
         return next((each for at, each in reversed(self.statuses) if at <= moment), {})
@@ -83,6 +83,7 @@ class Browser:
         self._load(self.visit.page.url)
 
     def submit(self, form):
+        self.calculate()  # by now, others may have given answers that it must not give away
         self.visit.sent = form
         self._load(self.visit.page.url, form)
 
@@ -100,13 +101,15 @@ class Browser:
 
     def calculate(self):
         """Try out one case, which depends on nothing but the page."""
+        if 'class="calculator"' not in self.visit.page.html:
+            return
         box = BeautifulSoup(self.visit.page.html, "html.parser").find(class_="calculator")
         case = {
             field["data-input"]: field.get("value") or (field("option") or [{}])[-1].get("value", 2)
             for field in box(attrs={"data-input": True})
         }
         url = urljoin(self.link, f"/p/{self.link.split('/')[-1]}/calculator")
-        self.visit.calculation = self._client.get(url, params=case).json()
+        self.visit.calculations.append(self._client.get(url, params=case).json())
 
     def listen(self):
         """Take in the server's news, and load the next page if this one is out of date."""
@@ -138,8 +141,7 @@ class Browser:
             self.visit.closed_at = self._clock()
         self.visit = Visit(page, self._clock(), reopened)
         self.visits.append(self.visit)
-        if 'class="calculator"' in page.html:
-            self.calculate()
+        self.calculate()
         if "data-socket" in page.html:
             self.visit.statuses.append((self._clock(), page.status))
             url = urljoin(self.link, page.attribute("data-socket"))

@@ -168,8 +168,8 @@ def waiting_does_not_show_who_is_an_agent(record):
 def _received(visit):
     statuses = [json.dumps(status) for _, status in visit.statuses]
     chat = [json.dumps(answer) for _, _, answer in visit.chat]
-    calculation = json.dumps(visit.calculation)
-    return "\n".join([visit.page.url, visit.page.html, *statuses, *chat, calculation])
+    calculations = json.dumps(visit.calculations)
+    return "\n".join([visit.page.url, visit.page.html, *statuses, *chat, calculations])
 
 
 def _draws_due(record, diary):
