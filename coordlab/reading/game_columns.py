@@ -49,6 +49,12 @@ class GameColumns(NamedTuple):
         return (*self.draws, *self.stages)
 
 
+def given_in(game: Game) -> list[str]:
+    """The names of a round's draws and stages, from which its payoffs follow."""
+    draws = [draw.name for draw in game.structure.draws]
+    return list(dict.fromkeys(draws + [stage.name for stage in game.structure.stages]))
+
+
 def named_design(text: str) -> Design:
     # A spreadsheet may have put the whole line in capitals.
     return from_signature(text if text.startswith("format=") else text.lower())

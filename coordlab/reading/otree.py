@@ -125,7 +125,9 @@ def _in_own_order(table: pd.DataFrame, names: ColumnMap) -> pd.DataFrame:
     if "group" not in own:
         return cells
     is_given = ~is_blank(own["group"]).to_numpy()
-    return cells.assign(**{name: own[name].where(is_given, cells.get(name, "")) for name in own})
+    for name in own.columns:
+        cells[name] = own[name].where(is_given, cells.get(name, ""))
+    return cells
 
 
 def _with_json_fields(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
@@ -134,7 +136,7 @@ def _with_json_fields(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
         codes, texts = pd.factorize(table[field])
         records = [_numbers_in(text) for text in texts]
         if None in records:
-            row = table.index[np.argmax(codes == records.index(None))]
+            row = table.index[int(np.argmax(codes == records.index(None)))]
             refuse(table, row, f"{field} has been changed. Download the export again.")
         for name in {name for record in records for name in record or ()} - MEANINGS.keys():
             values = np.array([(record or {}).get(name, "") for record in records], object)

@@ -46,11 +46,11 @@ def with_payoffs(
     def cause(row: pd.Series) -> str:
         return (
             f"payoff {row.payoff:.10g} contradicts the {design_in_words(design)}, which pays "
-            f"seat {row.seat} {due['payoff'][row.name]:.10g} {_case(moves, row, game)}. "
+            f"seat {row.seat} {row.due:.10g} {_case(moves, row, game)}. "
             f"{better_settings(moves, block.design)}"
         )
 
-    refuse_any(moves, wrong, cause)
+    refuse_any(moves.assign(due=due["payoff"]), wrong, cause)
     return moves.assign(payoff=moves["payoff"].fillna(due["payoff"]))
 
 

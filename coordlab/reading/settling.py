@@ -11,7 +11,7 @@ from agents.kernels import Floats, Ints
 from agents.recorded import asked_in, settle_rounds
 from agents.rounds import RoundError, raise_failure
 from coordlab.reading.cells import refuse
-from coordlab.reading.game_columns import held_as
+from coordlab.reading.game_columns import given_in, held_as
 from coordlab.reading.payoffs import GROUP_ROUND
 
 _RESULTS = ("payoff", "belief_payoff")
@@ -64,7 +64,7 @@ def seats_asked(moves: pd.DataFrame, game: Game) -> dict[str, pd.Series]:
 
 def _cases(moves: pd.DataFrame, game: Game) -> Iterator[_Cases]:
     structure = game.structure
-    names = dict.fromkeys(each.name for each in (*structure.draws, *structure.stages))
+    names = given_in(game)
     given = {name: moves[held_as(name)].to_numpy(float) for name in names if held_as(name) in moves}
     order = np.lexsort([moves[key].to_numpy() for key in ("seat", *GROUP_ROUND)])
     sizes = moves["size"].to_numpy()[order]

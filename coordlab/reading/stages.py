@@ -11,7 +11,7 @@ from coordlab.design import Block, Design
 from coordlab.inputs.spelling import spell
 from coordlab.reading.cells import refuse, refuse_any
 from coordlab.reading.checks import design_in_words
-from coordlab.reading.game_columns import held_as
+from coordlab.reading.game_columns import given_in, held_as
 from coordlab.reading.payoffs import GROUP_ROUND, PRECISION, allows
 from coordlab.reading.settling import seats_asked
 
@@ -67,8 +67,7 @@ def _seats_by_role(moves: pd.DataFrame, given: pd.Series, roles: tuple[str, ...]
 
 def with_columns(moves: pd.DataFrame, block: Block, note: Note) -> pd.DataFrame:
     """The moves with this block's draws and stages, and with no others."""
-    structure = block.game.structure
-    names = list(dict.fromkeys(each.name for each in (*structure.draws, *structure.stages)))
+    names = given_in(block.game)
     for name in (name for name in names if held_as(name) not in moves):
         if name in block.game.payoffs.reads:
             refuse(

@@ -1,6 +1,7 @@
 """The figure of choices against what was shown."""
 
 from textwrap import shorten
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, styles: dict[str, dict], nudge: float
     for place, (name, own) in enumerate(lines):
         shift = nudge * np.ptp(rows["middle"]) * (place - (lines.ngroups - 1) / 2)
         margins = Effect(own["value"], own["se"], own["units"] - 1).margin
-        style = styles[str(name)] | ({"ls": "none"} if len(words) else {})
+        style: dict[str, Any] = styles[str(name)] | ({"ls": "none"} if len(words) else {})
         axes.errorbar(own["middle"] + shift, own["value"], margins, elinewidth=0.7, **style)
     if len(words):
         axes.set_xticks(words["middle"], [word[:12] for word in words["label"]])

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from agents.games import Game
@@ -145,7 +144,7 @@ class StageSections:
         """The parameters that are single numbers, and differ between treatments or blocks."""
         for name, value in played.game.parameters.items():
             values = [each.game.parameters.get(name, value) for each in self.paid]
-            if all(map(np.isscalar, values)) and len(set(values)) > 1:
+            if isinstance(value, int | float) and len(set(values)) > 1:
                 yield stages.of_parameter(name, float(value))
 
     def _against(

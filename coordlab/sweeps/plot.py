@@ -38,9 +38,10 @@ _MOST_NAMED = len(COLOURS) * len(_DASHES)
 
 def plotted(summary: pd.DataFrame, keys: Sequence[str], block: Block, kind: str) -> bytes:
     """`block` is the measured block of the first cell."""
-    usual = (each for each in _USUAL_PANELS if set(each) <= set(summary))
+    usual = [each for each in _USUAL_PANELS if set(each) <= set(summary)]
+    panels = usual[0] if usual else _panels(summary, block)
     with styled():
-        return rendered(_draw(summary, keys, next(usual, None) or _panels(summary, block)), kind)
+        return rendered(_draw(summary, keys, panels), kind)
 
 
 def _panels(summary: pd.DataFrame, block: Block) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A sweep's one table: a row for each cell, each run or each decision."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,8 @@ class Tables:
 
     def _decisions(self, decisions: pd.DataFrame) -> pd.DataFrame:
         """A cell's design may lack a column that another's has."""
-        implied = {"paid": 1, "matching_group": 1, "statistic": decisions.get("minimum")}
+        implied: dict[str, Any] = {"paid": 1, "matching_group": 1}
+        implied |= {"statistic": decisions.get("minimum")}
         implied |= {"position": decisions["block"], "role": pd.Categorical([""] * len(decisions))}
         filled = decisions.assign(
             **{name: implied[name] for name in implied.keys() - set(decisions)}
