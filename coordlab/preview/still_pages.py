@@ -92,7 +92,7 @@ class StillPages:
         if re.fullmatch("h[1-6]", tag.name):  # the document's own headings take three levels
             tag["aria-level"] = str(min(int(tag.name[1]) + 3, 6))
         elif tag.name == "form":
-            tag.name, tag.attrs = "div", {"data-id": tag.get("data-id", "")}
+            tag.name, tag.attrs = "div", {"data-id": str(tag.get("data-id", ""))}
         elif tag.name == "a" and not str(tag.get("href")).startswith(("http", "mailto:")):
             tag["href"] = f"#{prefix}"
         elif tag.has_attr("src"):

@@ -60,7 +60,7 @@ def _usual_screens(arm: Arm) -> Tour:
     for seed in range(EXAMPLE_SEED + 1, EXAMPLE_SEED + _MOST_SESSIONS):
         if rounds.stages_not_met():
             rounds.look_for_other_stages(_new_session(arm, seed))
-    sections = {
+    sections: Tour = {
         "Before play": before_play,
         **rounds.by_role(),
         "Other questions": [(stage, None) for stage in sorted(rounds.stages_not_met())],

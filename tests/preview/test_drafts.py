@@ -26,6 +26,7 @@ beliefs = true
 statistic = "median"
 """
 PAIRS = 'preset = "battle_of_sexes"\nrounds = 1\ncontinuation = 0.25'
+MATRIX = 'game = "matrix"\nrounds = 1\npayoffs = [[3, 0], [1, 2]]\npayoffs_2 = [[2, 0], [0, 4]]'
 GUESSING = """
 game = "formula"
 participants = 3
@@ -71,6 +72,13 @@ def test_drafts_follow_a_later_change_of_the_design(in_study):
     assert "You play in a group of 3" in text_of(html, "Instructions")
     # Own 2 and a minimum of 1 pay 0.2 - 0.2 + 50.
     assert "The answer is 50." in text_of(html, "Quiz, after wrong answers on two attempts")
+
+
+def test_the_draft_of_a_matrix_follows_each_roles_payoffs(in_study):
+    draft(in_study, MATRIX)
+    changed = {"payoffs": [[31, 0], [1, 2]], "payoffs_2": [[2, 0], [0, 47]]}
+    rules = text_of(preview("design.toml", wording="new", **changed), "Instructions")
+    assert [rules.count(points) for points in ("31", "47", "Table for role")] == [2, 2, 2]
 
 
 def test_only_what_the_design_shows_is_listed_and_edits_are_kept(in_study, capsys):

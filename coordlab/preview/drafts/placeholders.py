@@ -24,7 +24,8 @@ def as_markdown(html: str, variables: Mapping[str, object], also: Collection[str
     placeholders = _Placeholders(variables, also)
     html = " ".join(html.split())
     pieces = {name: _printed(value) for name, value in variables.items() if isinstance(value, Html)}
-    for name, piece in sorted(pieces.items(), key=lambda item: -len(item[1])):
+    # One piece may hold another. Of several names for the same piece, the shortest is used.
+    for name, piece in sorted(pieces.items(), key=lambda item: (-len(item[1]), len(item[0]))):
         if piece and piece in html and not placeholders.can_write_out(piece):
             held = placeholders.hold(name)
             html = html.replace(piece, f"<p>{held}</p>" if _BLOCK.match(piece) else held)

@@ -12,7 +12,7 @@ from coordlab.preview.drafts.conditions import merged
 from coordlab.preview.drafts.marked_wordings import WithMarkedBlanks
 from coordlab.preview.drafts.placeholders import as_markdown
 from coordlab.texts import instructions
-from coordlab.texts.game_texts import Variables
+from coordlab.texts.game_texts import GameTexts, Variables
 from coordlab.texts.quiz import QuizQuestion
 from coordlab.texts.rendering import render
 from coordlab.texts.wording import worded
@@ -84,7 +84,22 @@ def _task(arm: Arm, block: Block) -> str:
         variables = instructions.author_variables(arm.texts, arm.design, block)
         lists = {f"actions_of.{stage}": each for stage, each in variables["actions_of"].items()}
         html = _ARRANGEMENT.sub("", task[1]) if task else ""
+        html = _with_all_tables(html, arm.texts.example(arm.design, block), variables)
         return as_markdown(html, variables | lists, also=lists)
+
+
+def _with_all_tables(html: str, example: GameTexts, variables: Variables) -> str:
+    """Our text may show each role's table apart, and a placeholder prints them only together.
+
+    The example is then left out, since it speaks of "this table".
+    """
+    own, together = example.payoff_table(), variables["payoff_table"]
+    if not example.role or any(own == each for each in variables.values()):
+        return html
+    html = " ".join(html.split())
+    for name in ("payoff_examples", "partners_payoff_table"):
+        html = html.replace(" ".join(variables.get(name, "").split()), "")
+    return html.replace(" ".join(own.split()), together)
 
 
 def _questions(arm: Arm) -> list[tuple[str, str]]:
@@ -96,7 +111,10 @@ def _questions(arm: Arm) -> list[tuple[str, str]]:
 def _question(arm: Arm, question: QuizQuestion) -> tuple[str, str]:
     block, given = arm.design.each_block[0], question.recipe.get("given", {})
     assert isinstance(given, dict)
-    named = Case(arm.texts.example(arm.design, block), given, knows_role=False).as_shown()
+    reader = arm.texts.example(arm.design, block)
+    if given and reader.role and not {"role", "seat"} & given.keys():
+        given = {"seat": reader.game.seat} | given
+    named = Case(reader, given, knows_role=False).as_shown()
     variables = instructions.author_variables(arm.texts, arm.design, block) | named
     constant = question.right_answer if question.choices else question.answer
     lines = {
