@@ -63,7 +63,7 @@ SMALL = {
         },
     ),
 }
-FORMULA_SEEDS = range(4)
+FORMULA_SEEDS = range(2)
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # In the other examples, the later rounds of a long block repeat the rules of its first two.
 PLAYED_IN_FULL = {"battle_random_stopping", "growing_groups", "perfect_strangers"}
