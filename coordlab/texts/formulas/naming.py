@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from agents.formulas.figures import Figure
-
 from agents import Game
 from agents.definitions import ACTION, Actions, Stage
+from agents.formulas.figures import Figure
 from agents.payoffs import advice_column
 from coordlab.texts import answers
 from coordlab.texts import wording_names as names

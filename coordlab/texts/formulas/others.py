@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
-from agents.formulas.figures import Figure
-
 from agents import Game
 from agents.definitions import ACTION
+from agents.formulas.figures import Figure
 from agents.formulas.terms import MEMBER, Term
 
 ONE_ANSWER = "answer"

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from html import escape
 
-from agents.formulas.cases import game_uses
-
 from agents import Game
+from agents.formulas.cases import game_uses
 from coordlab.design import Block, Design
 from coordlab.texts import wording_names as names
 from coordlab.texts.formulas import conditions, draws, members, naming, network, plain, steps
