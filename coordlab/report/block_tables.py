@@ -110,7 +110,9 @@ def block_facts(block: Block, design: Design) -> list[str]:
     others = blocks if has_random_order(design) else blocks[max(block.number - 2, 0) : block.number]
     own, *theirs = (typed_settings(each.design) for each in (block, *others))
     changed = [key for key in own if any(each.get(key) != own[key] for each in theirs)]
-    return facts + [f"{key} = {spell(own[key])}" for key in changed if key != "rounds"]
+    values = {key: spell(own[key]) for key in changed if key != "rounds"}
+    given = [f"{key} = {value}" for key, value in values.items() if value]
+    return facts + (given or [f"no {key}" for key in values])
 
 
 def add_block_tests(document: Document, tables: list[BlockTables], suffixes: list[str]) -> None:
