@@ -179,7 +179,7 @@ def _rules(
     }
     source = [*_source(recipe, outline, scope, formulas, program, by_role), f"traits = {traits}"]
     lists: list[float] = [0.0]
-    numbers = tuple(_packed(value, lists) for _, value in recipe.parameters) or (0.0,)
+    numbers = tuple(packed(value, lists) for _, value in recipe.parameters) or (0.0,)
     list_size = 1 + (max(map(len, recipe.neighbours)) if is_local else recipe.players)
     usual = np.zeros((max(len(scope.roles), 1) + len(recipe.draws), 2))
     rules = _class_of(kernels.module_of("\n".join(source)))(
@@ -217,11 +217,11 @@ def _source(
             yield "level_of_others = level_of_figure"
 
 
-def _packed(value: object, lists: list[float]) -> float:
+def packed(value: object, lists: list[float]) -> float:
     """A number itself, or where a list starts once it has been added to `lists`."""
     if not isinstance(value, tuple):
         return value  # type: ignore[return-value]
-    items = [_packed(item, lists) for item in value]
+    items = [packed(item, lists) for item in value]
     lists += [len(items), *items]
     return float(len(lists) - len(items) - 1)
 

@@ -17,7 +17,7 @@ _ARITHMETIC = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "quotient",
     ast.FloorDiv: "whole_quotient", ast.Mod: "remainder", ast.Pow: "power",
 }  # fmt: skip
-_COMPARISONS = {
+COMPARISONS = {
     ast.Eq: "equal", ast.NotEq: "unequal", ast.Lt: "less", ast.LtE: "at_most",
     ast.Gt: "greater", ast.GtE: "at_least",
 }  # fmt: skip
@@ -95,13 +95,11 @@ class _Reader:
                 return Term("either", tuple(map(self.number, (test, body, orelse))))
             case ast.BoolOp(sign, values):
                 return _joined(list(map(self.number, values)), isinstance(sign, ast.And))
-            case ast.Compare(left, signs, rest) if all(
-                type(sign) in _COMPARISONS for sign in signs
-            ):
+            case ast.Compare(left, signs, rest) if all(type(sign) in COMPARISONS for sign in signs):
                 sides, text = list(map(self.number, [left, *rest])), self._text.of(node)
                 tests = zip(signs, sides, sides[1:], strict=False)
                 return _joined(
-                    [Term(_COMPARISONS[type(s)], (a, b), text=text) for s, a, b in tests], True
+                    [Term(COMPARISONS[type(s)], (a, b), text=text) for s, a, b in tests], True
                 )
             case ast.Call(ast.Name(id=name), arguments, []):
                 return self._call(node, name, arguments)

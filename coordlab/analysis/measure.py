@@ -36,6 +36,7 @@ class Measure:
     why_scales_differ: str = "the actions have different ranges"
     # False where the rules alone fix its value. A report then leaves it out, and a sweep keeps it.
     applies: Callable[[Block], bool] = lambda block: True
+    only_if_named: bool = False  # for what means little, as the mean of labels without an order
     may_lead: bool = True  # whether the report may open with it, beside the main outcome
 
     @property

@@ -6,7 +6,7 @@ the share of each action, or none if it does not apply to a block.
 
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -32,7 +32,7 @@ MOST_SHARES = 12  # with more ordered answers, it has only their mean
 Entry = Callable[[Block], Iterable[Measure]]
 
 
-def measures_of(block: Block) -> dict[str, Measure]:
+def measures_of(block: Block, asked_for: Collection[str] = ()) -> dict[str, Measure]:
     """The outcomes that are reported for a block. The first is the main one.
 
     A study's own kind of game may choose among them, and set their order, in `measures`.
@@ -45,7 +45,8 @@ def measures_of(block: Block) -> dict[str, Measure]:
             f"{design.game} has no measure {min(unknown)}. {nearest(min(unknown), usual)}"
         )
     chosen = [*(usual[name] for name in design.measures or usual), *of_talk_and_guesses(block)]
-    return {measure.name: measure for measure in chosen}
+    wanted = {*asked_for, *design.measures}
+    return {each.name: each for each in chosen if not each.only_if_named or each.name in wanted}
 
 
 def named(entries: Iterable[str], block: Block) -> dict[str, Measure]:
@@ -151,6 +152,7 @@ def _means(question: Question, game: Game) -> Iterator[Measure]:
         limits=lambda block: action_range(block.game, name),
         depends_on=partial(_labels, name),
         why_scales_differ="the possible answers differ",
+        only_if_named=not actions.ordered,
         may_lead=question.mean_says_most,
     )
     yield whole

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from coordlab.analysis.choices import NO_CHOICES, Choices
 from coordlab.analysis.measure import FIRST, Measure
-from coordlab.analysis.measures import measures_of
 from coordlab.analysis.moves import AgentsAllowed, Moves
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.rules import paid_blocks, repeats_one_game, seats_agents_with_everyone
-from coordlab.design import Block, Design
+from coordlab.design import Analysis, Block, Design
 from coordlab.errors import InputError
 
 _MOST_ALTERNATIVES = 2
@@ -37,14 +37,18 @@ class Scope:
     block: int | None  # the number of the block that the user asked for
     paid_places: range  # otherwise: the places of the measured blocks among the paid ones, from 0
     agents: AgentsAllowed
+    choices: Choices
 
     @classmethod
-    def of(cls, designs: Iterable[Design], block: int | None = None) -> "Scope":
+    def of(
+        cls, designs: Iterable[Design], block: int | None = None, choices: Choices = NO_CHOICES
+    ) -> "Scope":
         """Only blocks that every arm has are measured, and practice is not counted among them.
 
         If every arm repeats one game, those blocks are all measured. Otherwise the last one is.
         """
         arms = tuple(design.arm() for design in designs)
+        block = choices.analysis.block if block is None else block
         fewest = min(len(design.each_block) for design in arms)
         if block is not None and not 1 <= block <= fewest:
             raise InputError(f"There is no block {block}. Try 1 to {fewest}.")
@@ -52,7 +56,21 @@ class Scope:
         first = 0 if all(map(repeats_one_game, arms)) else shared - 1
         planned = any(map(seats_agents_with_everyone, arms))
         agents = AgentsAllowed.PLANNED if planned else AgentsAllowed.NONE
-        return cls(arms, block, range(first, shared), agents)
+        return cls(arms, block, range(first, shared), agents, choices)
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.choices.analysis
+
+    def require_window(self) -> None:
+        """Refuse a window that does not fit, and an option that would change no chosen outcome."""
+        window, designs = self.analysis.window, self.designs
+        rounds = min(block.most_rounds for design in designs for block in self.blocks(design))
+        primary = next(iter(self.measures(designs[0]).values()))
+        if self.choices.window is not None and not primary.takes_window:
+            raise InputError(f"{primary.name} is measured over all rounds. Leave out the window.")
+        if window is not None and not 1 <= window <= rounds:
+            raise InputError(f"window = {window} does not fit the block. Try 1 to {rounds} rounds.")
 
     def blocks(self, design: Design) -> tuple[Block, ...]:
         """The measured blocks of one arm. They all have the same rules."""
@@ -66,11 +84,11 @@ class Scope:
 
     def measures(self, design: Design) -> dict[str, Measure]:
         """The outcomes of one arm. The first is the main one."""
-        usual = measures_of(self.blocks(design)[0])
+        usual = self.choices.measures(self.blocks(design)[0])
         return {name: self.fitted(measure) for name, measure in usual.items()}
 
-    def measure(self, design: Design, name: str, window: int | None = None) -> Measure:
-        return self.fitted(measures_of(self.blocks(design)[0])[name].over(window))
+    def measure(self, design: Design, name: str) -> Measure:
+        return self.fitted(self.choices.measures(self.blocks(design)[0])[name])
 
     def fitted(self, measure: Measure) -> Measure:
         """The measure with its window shortened, if need be, so that it fits in every arm."""
@@ -91,7 +109,8 @@ class Scope:
     def scale_note(self, name: str) -> str:
         """A warning if the outcome does not have the same scale in all arms, or else nothing."""
         blocks = [self.blocks(design)[0] for design in self.designs]
-        return scale_note([(own[name], b) for b in blocks if name in (own := measures_of(b))])
+        found = [(self.choices.measures(block), block) for block in blocks]
+        return scale_note([(own[name], block) for own, block in found if name in own])
 
     @property
     def exclusions(self) -> str:

@@ -4,6 +4,8 @@ Where the design is known, it fixes the units. A matching group is then one unit
 members happened never to meet. Otherwise a unit is the players who met, directly or through others.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -20,6 +22,15 @@ def unit_column(design: Design) -> str | None:
     if any(block.game.rematched for block in blocks) or any(block.regroup for block in later):
         return "matching_group" if design.matching_group else "session"
     return None if any(block.merges for block in later) else "group"
+
+
+def unit_in_words(designs: Iterable[Design]) -> str:
+    """For the sentence "A unit is ...". Another laboratory's units are the players who met."""
+    designs = list(designs)
+    if {unit_column(design) for design in designs} == {"group"}:
+        sizes = {design.rules.players for design in designs}
+        return "a pair that stays together" if sizes == {2} else "a group that stays together"
+    return "a set of players who could be matched only with each other"
 
 
 def unit_of_rows(decisions: pd.DataFrame, *together: Ints) -> Ints:

@@ -36,9 +36,10 @@ def plan(
         The folder for report.html, preregistration.html and the tables.
     outcome
         One of the report's outcomes, such as late_effort, action, payoff or the name of a
-        stage; by default the game's first.
+        stage; by default the primary outcome of the design's analysis plan, or the game's first.
     window
-        How many rounds the outcome covers: a block's first rounds for payoff, and else its last.
+        How many of a block's last rounds the outcome covers. In a design without an analysis plan,
+        the window of payoff is the first rounds.
     block
         The block that the outcome covers; by default the same as in the report.
     costs

@@ -1,12 +1,14 @@
 from pathlib import Path
 
-from coordlab.cli.options import Force
+from coordlab.cli.options import Force, Several
 from coordlab.cli.table_options import NO_OPTIONS, TableOptions
 
 
 def report(
     *files: Path,
     out: Path,
+    outcome: Several = None,
+    window: int | None = None,
     block: int | None = None,
     force: Force = False,
     table: TableOptions = NO_OPTIONS,
@@ -16,16 +18,24 @@ def report(
     Parameters
     ----------
     files
-        Decisions tables (CSV, Parquet or xlsx), or oTree's per-app or wide exports.
+        Decisions tables (CSV, Parquet or xlsx), or oTree's per-app or wide exports. A survey
+        export among them supplies the covariates of the design's analysis plan.
     out
         The folder to write to.
+    outcome
+        The primary outcome; by default that of the design's analysis plan, or the game's first.
+        Repeat it for more rows in the main table.
+    window
+        How many of a block's last rounds the outcomes cover.
     block
-        The block of the main table. By default all paid blocks if they repeat one game, and
-        otherwise the last paid block.
+        The block of the main table. By default the plan's. Without one, all paid blocks if they
+        repeat one game, and otherwise the last paid block.
     """
     reading = table.read(list(files))
 
     from coordlab.report import write_report
 
-    path, summary = write_report(reading, out, block=block, force=force)
+    path, summary = write_report(
+        reading, out, outcome=outcome, window=window, block=block, force=force
+    )
     print(*summary, f"Wrote {path}", sep="\n")

@@ -22,7 +22,8 @@ class TableOptions:
     Parameters
     ----------
     design
-        The game that was played: a preset's name or a design file.
+        The game that was played: a preset's name or a design file. A report also runs that file's
+        analysis plan.
     set
         Change a setting of that design, as key=value.
     column

@@ -3,6 +3,7 @@
 It may import `inputs` and `agents`.
 """
 
+from coordlab.design.analysis import NO_ANALYSIS, Analysis
 from coordlab.design.blocks import BLOCK_KEYS, BLOCK_SWITCHES, Block, settings_by_block
 from coordlab.design.design import BASIC_KEYS, OPTION_KEYS, Design
 from coordlab.design.settings import CEILING, MAX_SEED, MOST_STAGES, Amount, Changes, setting
@@ -14,8 +15,10 @@ __all__ = [
     "CEILING",
     "MAX_SEED",
     "MOST_STAGES",
+    "NO_ANALYSIS",
     "OPTION_KEYS",
     "Amount",
+    "Analysis",
     "Block",
     "Changes",
     "Design",

@@ -14,6 +14,7 @@ from agents.humanlike import ANY_GAME, Humanlike, variant_for
 from agents.humanlike_any import HumanlikeAny
 from agents.humanlike_general import HumanlikeGeneral
 from agents.payoffs import PAYOFF_DECIMALS, security_level
+from coordlab.design.analysis import NO_ANALYSIS, Analysis
 from coordlab.design.blocks import Block, blocks_of
 from coordlab.design.settings import (
     CEILING,
@@ -43,6 +44,9 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
 
     The fields are as typed. The properties describe what is played: one treatment, block by block.
     """
+
+    # The plan is no setting, so it reaches no form, text, export or stored session.
+    _analysis: Analysis = NO_ANALYSIS
 
     # What a kind of game supplies. Only `lower` is required.
 
@@ -81,6 +85,17 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     def labels(self) -> tuple[str, ...]:
         """What participants call the actions of the first seat that acts, if they have names."""
         return next(stage.actions.labels for stage in self.lower().stages if stage.name == "action")
+
+    # The analysis plan.
+
+    @property
+    def analysis(self) -> Analysis:
+        return self._analysis
+
+    def with_analysis(self, analysis: Analysis) -> Self:
+        design = self.model_copy()
+        design._analysis = analysis
+        return design
 
     # Treatments.
 

@@ -12,9 +12,11 @@ from coordlab.design.checks import within
 from coordlab.errors import InputError
 from coordlab.games import KINDS, all_keys
 from coordlab.inputs.spelling import PARAMETER_PREFIX, plain_key, quoted, read_inline, spell
+from coordlab.loading.analysis_table import read_analysis
 
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 
+_READ_APART = ("treatments", "treatment", "analysis")
 _NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment")
 _SWITCH_WORDS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _EXAMPLES = {
@@ -35,12 +37,14 @@ _EXAMPLES = {
 def revised(base: Design, settings: Mapping[str, object]) -> Design:
     """Return `base` with some settings changed. `check_design` tests whether they fit together."""
     settings = plain_keys(settings)
-    tables = {key: settings.pop(key) for key in ("treatments", "treatment") if key in settings}
+    tables = {key: settings.pop(key) for key in _READ_APART if key in settings}
     if isinstance(tables.get("treatment"), Mapping):
         raise InputError("A treatment's table is headed [treatments.NAME], with an s.")
     design = base.with_changes(_checked(base, settings))
     if design.game != base.game:
         raise InputError(f"game cannot be changed. Start from the preset {design.game}.")
+    if "analysis" in tables:
+        design = design.with_analysis(read_analysis(tables["analysis"], design))
     if "treatments" in tables:
         design = design.with_changes({"treatments": _treatments(design, tables["treatments"])})
     chosen = _chosen(design, spell(tables.get("treatment", design.treatment)).strip())
@@ -71,7 +75,7 @@ def _checked(base: Design, settings: Mapping[str, object]) -> dict[str, object]:
             tables = [f"[{name}]" for name in fields if isinstance(getattr(base, name), Mapping)]
             raise InputError(
                 f"A design has no such section. Remove the line [{key}], or use one of these: "
-                f"{', '.join(tables).replace('treatments', 'treatments.NAME')}."
+                f"{', '.join(tables).replace('treatments', 'treatments.NAME')}, [analysis]."
             )
         if key not in fields:
             _refuse_key(base, key)
@@ -203,7 +207,7 @@ def _treatments(design: Design, given: object) -> Changes:
 
 def _refuse_others(design: Design, table: Iterable[str], allowed: Iterable[str]) -> None:
     for key in table:
-        if key not in allowed and key in design.setting_keys:
+        if key not in allowed and key in (*design.setting_keys, "analysis"):
             raise InputError(f"{key} cannot be changed here. Write it at the top of the design.")
         if key not in allowed and key not in all_keys() and key not in BLOCK_SWITCHES:
             raise _unknown(design, key, allowed)

@@ -23,6 +23,7 @@ from coordlab.inputs.spelling import (
 )
 from coordlab.inputs.toml_files import read_toml
 from coordlab.loading import format_1
+from coordlab.loading.analysis_table import check_measures
 from coordlab.loading.changes import plain_keys, revised
 from coordlab.loading.learners import is_file_name, kinds_in
 
@@ -180,6 +181,7 @@ def _found(source: str | Path) -> Design:
         design = _from_values(read_toml(path))
         _refuse_stray_parameters(design, design)
         check_design(design)
+        check_measures(design)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return design

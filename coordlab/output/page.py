@@ -44,6 +44,10 @@ class Page:
     def bullets(self, items: Iterable[str]) -> None:
         self._pieces.append(f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>")
 
+    def markup(self, html: str) -> None:
+        """HTML from one of our own templates, which have escaped the user's words."""
+        self._pieces.append(html)
+
     def contents(self) -> None:
         """Links to all the main headings, including those still to come."""
         self._pieces.append(_CONTENTS)

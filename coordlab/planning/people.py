@@ -129,7 +129,10 @@ def _known(game: Game, design: Design, outcome: Outcome) -> Known | None:
         return outcome.name != "payoff" or payoff_range(game) == payoff_range(theirs)
 
     # A study's figure applies only if it was measured over the same rounds.
-    measures = outcome.measure(design), measures_of(outcome.block_of(design))[outcome.name]
+    ours = measures_of(outcome.block_of(design)).get(outcome.name)
+    if outcome.is_own or not ours or outcome.measure(design).end != ours.end:
+        return None
+    measures = outcome.measure(design), ours
     rounds, usual = (min(each.window or game.rounds, game.rounds) for each in measures)
     for source, groups, studied, figures in _FROM_DATA:
         if outcome.name in figures and rounds == usual and alike(studied.rules):

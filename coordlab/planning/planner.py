@@ -162,7 +162,8 @@ def _from_pools(
     known = people.known_figures(comparison, pilot.outcome)
     groups, widened = people.widened(pool.groups, {name: known[name].sd for name in known})
     pool, tested = pool._replace(groups=groups), observations(pilot, groups)
-    error = agents_error(pilot.person(), pilot.outcome.name, comparison.designs)
+    studied = "" if pilot.outcome.is_own else pilot.outcome.name
+    error = agents_error(pilot.person(), studied, comparison.designs)
     if comparison.single:
         sizing = _describe(pilot, pool, pools, sessions)
     else:

@@ -1,47 +1,105 @@
-"""The analysis plan, as a page that can go into a preregistration."""
+"""The preregistration: a page that answers AsPredicted's questions, in their order."""
 
 from collections.abc import Iterator
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
 
-import pandas as pd
+from pandas import notna
 
+from coordlab.analysis.least_squares import DRAWS
+from coordlab.analysis.regressions import FEW_CLUSTERS
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.analysis.treatments import TEST
 from coordlab.design import Design
-from coordlab.loading.designs import spell
+from coordlab.loading.designs import load_design
 from coordlab.output.page import Page, number
+from coordlab.planning.comparison import Comparison, comparison_for
+from coordlab.planning.conditions import add_conditions
 from coordlab.planning.forecasts import PEOPLE
-from coordlab.planning.planner import STUDIES, Plan
+from coordlab.planning.outcomes import Outcome
+from coordlab.planning.planner import STUDIES
 from coordlab.planning.wording import POWER, Wording, target
 from coordlab.report.words import listed
-from coordlab.texts.description import describe
 
-_OTHER_KEYS = ("wording", "agent_seats", "points_per_unit", "participation_fee", "cash_unit")
+TO_FILL_IN = "To fill in:"
 
 
 def preregistration(words: Wording) -> Page:
-    plan = words.plan
-    page = Page("Analysis plan")
+    """The page that `plan` writes, with today's date and the sample size."""
+    pilot, page = words.plan.pilot, Page("Preregistration")
+    page.text(f"Written on {date.today().isoformat()} with coordlab {version('coordlab')}.")
     for reason in _reasons_to_wait(words):
         page.notice(f"Do not register this yet: {reason}")
-    page.heading("Design")
-    page.text(_assignment(plan))
-    _add_descriptions(page, words)
-    page.table(_settings(plan), "The settings, as coordlab's design files name them.")
-    sections = {
-        "Outcome": _outcome(plan),
-        "Unit of analysis": _unit(plan),
-        "Test": _test(plan),
-        "Exclusions": _exclusions(plan),
-        "Sample size": _sample_size(words),
-    }
-    for heading, sentences in sections.items():
-        page.heading(heading)
-        page.text(" ".join(sentences))
+    page.heading("1. Data collection")
+    page.text(
+        "No data have been collected for this study yet. The figures under “Sample size” come "
+        "from a simulation."
+    )
+    _add_answers(page, pilot.comparison, pilot.outcome, words.currency)
+    page.heading("7. Sample size")
+    page.text(" ".join(_sample_size(words)))
+    _add_other(page, pilot.outcome)
     return page
 
 
+def from_design(design: str | Path | Design, currency: str = "") -> Page:
+    """The same page without a simulation. It has no date, and leaves the sample size open."""
+    comparison, page = comparison_for(load_design(design)), Page("Analysis plan")
+    outcome = Outcome.named(None, None, None, comparison.designs)
+    page.text(
+        f"Written from the design file with coordlab {version('coordlab')}. This page does not "
+        "show that the plan was registered."
+    )
+    page.heading("1. Data collection")
+    page.notice(f"{TO_FILL_IN} where and when the plan was registered, if it was.")
+    _add_answers(page, comparison, outcome, currency)
+    page.heading("7. Sample size")
+    page.notice(f"{TO_FILL_IN} the number of sessions, and how it was chosen.")
+    _add_other(page, outcome)
+    return page
+
+
+def _add_answers(page: Page, comparison: Comparison, outcome: Outcome, currency: str) -> None:
+    page.heading("2. Hypothesis")
+    if hypotheses := outcome.scope.analysis.hypotheses:
+        for line in filter(str.strip, hypotheses.splitlines()):
+            page.text(line)
+    else:
+        page.notice(f"{TO_FILL_IN} what you expect. Write it as hypotheses under [analysis].")
+    page.heading("3. Dependent variable")
+    page.text(" ".join(_outcomes(comparison, outcome)))
+    page.heading("4. Conditions")
+    page.text(_assignment(comparison))
+    add_conditions(page, comparison, currency)
+    page.heading("5. Analyses")
+    for sentences in (_unit(comparison), _test(comparison), _regressions(comparison, outcome)):
+        if text := " ".join(sentences):
+            page.text(text)
+    page.heading("6. Outliers and exclusions")
+    page.text(" ".join(_exclusions(comparison, outcome)))
+
+
+def _add_other(page: Page, outcome: Outcome) -> None:
+    choices, command = outcome.scope.choices, "coordlab report FILES --out results"
+    command += " --design DESIGN" if choices.registered else ""
+    if choices.outcomes or not choices.registered:
+        command += f" --outcome {outcome.name}"
+    for option in ("window", "block"):
+        command += f" --{option} {value}" if (value := getattr(choices, option)) else ""
+    page.heading("8. Other")
+    page.text(
+        f"Any other outcome or analysis that we report is exploratory. We will run: {command}"
+    )
+
+
 def _reasons_to_wait(words: Wording) -> Iterator[str]:
-    plan = words.plan
+    plan, choices = words.plan, words.plan.pilot.outcome.scope.choices
+    if choices.registered and choices.analysis != choices.registered:
+        yield (
+            "the options differ from the design's [analysis] table, so the report would mark them "
+            "as departures. Write them in that table, and plan again."
+        )
     if plan.pilot.comparison.copied:
         yield (
             "the second treatment is only a copy of the first. Give your own with --versus, or as "
@@ -57,8 +115,7 @@ def _reasons_to_wait(words: Wording) -> Iterator[str]:
         )
 
 
-def _assignment(plan: Plan) -> str:
-    comparison = plan.pilot.comparison
+def _assignment(comparison: Comparison) -> str:
     names = "; ".join(comparison.treatments)
     if comparison.single:
         return "There is one treatment, which every session plays."
@@ -73,80 +130,36 @@ def _assignment(plan: Plan) -> str:
     )
 
 
-def _add_descriptions(page: Page, words: Wording) -> None:
-    """What all treatments share is said once, unless their blocks would then be hard to follow."""
-    comparison = words.plan.pilot.comparison
-    designs = (design.with_changes({"treatment": ""}) for design in comparison.designs)
-    texts = [describe(design, words.currency) for design in designs]
-    shared = [sentence for sentence in texts[0] if all(sentence in other for other in texts)]
-    if all(own == texts[0] for own in texts):
-        page.bullets(texts[0])
-        return
-    if not any(design.rules_change for design in comparison.designs):
-        page.heading("All treatments", level=3)
-        page.bullets(shared)
-        texts = [[sentence for sentence in own if sentence not in shared] for own in texts]
-    for name, own in zip(comparison.treatments, texts, strict=True):
-        page.heading(name, level=3)
-        page.bullets(own or ["Nothing is added to the rules above."])
-    page.heading("Settings", level=3)
-
-
-def _settings(plan: Plan) -> pd.DataFrame:
-    """A value that all treatments share is given once, and an option not in use is left out."""
-    comparison = plan.pilot.comparison
-    designs, rows = comparison.designs, []
-    for key in dict.fromkeys(("game", "continuous", *designs[0].game_keys, *_OTHER_KEYS)):
-        field, values = type(designs[0]).model_fields[key], [getattr(one, key) for one in designs]
-        if all(_set_by_every_block(one, key) for one in designs):
-            continue
-        if all((not value or value == "none") and value == field.default for value in values):
-            continue
-        texts = [spell(value, ", ") for value in values]
-        shown = {"all": texts[0]}
-        if len(set(texts)) > 1:
-            shown = dict(zip(comparison.treatments, texts, strict=True))
-        for place, (treatment, text) in enumerate(shown.items()):
-            rows.append(
-                ("", treatment, text, "") if place else (key, treatment, text, field.description)
-            )
-    table = pd.DataFrame(rows, columns=["setting", "treatment", "value", "meaning"])
-    return table if len(designs) > 1 else table.drop(columns="treatment")
-
-
-def _set_by_every_block(design: Design, key: str) -> bool:
-    return isinstance(design.blocks, tuple) and all(key in block for block in design.blocks)
-
-
-def _outcome(plan: Plan) -> Iterator[str]:
-    outcome, designs = plan.pilot.outcome, plan.pilot.comparison.designs
-    yield f"The primary outcome is {outcome.name}: {outcome.meaning(designs[0])}."
-    if note := outcome.scope.scale_note(outcome.name):
-        yield note
-    if any(design.shuffles_blocks for design in designs):
+def _outcomes(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
+    scope, design = outcome.scope, comparison.designs[0]
+    names = scope.choices.among(scope.measures(design)) or [outcome.name]
+    formulas = scope.analysis.measures
+    for name in names:
+        rank = "The primary outcome" if name == outcome.name else "A secondary outcome"
+        meaning = Outcome(name, scope).meaning(design)
+        yield f"{rank} is {meaning}." if name in formulas else f"{rank} is {name}: {meaning}."
+        if note := scope.scale_note(name):
+            yield note
+    if set(names) & set(formulas):
+        yield "A formula is worked out for each round of each group, and then averaged."
+    if any(design.shuffles_blocks for design in comparison.designs):
         yield "Blocks have the numbers under which they are listed, whenever they are played."
-    yield "Any other outcome that we report is exploratory."
 
 
-def _unit(plan: Plan) -> Iterator[str]:
-    if plan.pilot.comparison.between_sessions:
+def _unit(comparison: Comparison) -> Iterator[str]:
+    if comparison.between_sessions:
         yield (
-            "The unit is a set of people who can be matched only with each other: a group that "
-            "stays together, or else a matching group or a session. Its value is the mean of its "
-            "groups."
+            "The unit of analysis is a set of people who can be matched only with each other: a "
+            "group that stays together, or else a matching group or a session. Its value is the "
+            "mean of its groups."
         )
-        counts = (f"{count:,.0f} in {name}" for name, count in plan.observations.items())
-        yield f"We expect about these numbers of units: {'; '.join(counts)}."
         return
-    yield "The unit is a group in a block, which is what a cost is dealt to."
-    if plan.pilot.comparison.designs[0].rules.rematched:
+    yield "The unit of analysis is a group in a block, which is what a cost is dealt to."
+    if comparison.designs[0].rules.rematched:
         yield "As groups are redrawn every round, all who play at one cost in a block count as one."
-    counts = (f"{count:,.0f} at {name}" for name, count in plan.observations.items())
-    yield f"We expect about these numbers of groups: {'; '.join(counts)}."
 
 
-def _test(plan: Plan) -> Iterator[str]:
-    comparison = plan.pilot.comparison
+def _test(comparison: Comparison) -> Iterator[str]:
     if comparison.single:
         yield "We test no difference. We report the mean of the units, with its standard error."
         return
@@ -163,19 +176,36 @@ def _test(plan: Plan) -> Iterator[str]:
     yield "An adjusted p below 0.05 counts as a difference."
 
 
-def _exclusions(plan: Plan) -> Iterator[str]:
-    designs: tuple[Design, ...] = plan.pilot.comparison.designs
+def _regressions(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
+    covariates = outcome.scope.analysis.covariates
+    factor = "the treatment" if comparison.between_sessions else "the cost"
+    if terms := [*[factor] * (not comparison.single), *covariates]:
+        yield (
+            "As a check, we regress each decision in the primary outcome's rounds, and its payoff, "
+            f"on {listed(terms)}. We use least squares, with and without the round as a further "
+            "term. A cluster for the standard errors is a set of people who can be matched only "
+            f"with each other. With up to {FEW_CLUSTERS} clusters, we use the p of a wild cluster "
+            f"bootstrap with {DRAWS:,} draws."
+        )
+    if covariates:
+        yield "We report each covariate's mean by treatment."
+
+
+def _exclusions(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
+    designs = comparison.designs
     yield "Demonstration sessions are left out."
     if any(not block.paid for design in designs for block in design.each_block):
         yield "So are practice rounds."
     if any(design.agents_can_move for design in designs):
-        yield plan.pilot.outcome.scope.exclusions
+        yield outcome.scope.exclusions
     yield (
         "A session is left out if fewer than half of the expected people play in it, and they are "
         "too few to fill one group."
     )
     if any(design.absent != "agent" for design in designs):
         yield "If a member's absence ends a group, the rounds that it did not play give no data."
+    if outcome.scope.analysis.covariates:
+        yield "A person who lacks a covariate is left out of the regressions, and of nothing else."
     yield "Nobody is left out for what they chose."
 
 
@@ -190,6 +220,9 @@ def _sample_size(words: Wording) -> Iterator[str]:
         f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people. We "
         "will not stop early or add sessions because of the results."
     )
+    noun, place = ("units", "in") if plan.pilot.comparison.between_sessions else ("groups", "at")
+    counts = (f"{count:,.0f} {place} {name}" for name, count in plan.observations.items())
+    yield f"We expect about these numbers of {noun}: {'; '.join(counts)}."
     if not plan.varies:
         yield "The simulated groups did not vary, so we cannot say how precise the study is."
     elif not single:
@@ -197,7 +230,7 @@ def _sample_size(words: Wording) -> Iterator[str]:
             f"That gives at least {POWER} for a true difference of {number(row['difference'])} or "
             f"more, {words.direction()}."
         )
-    elif pd.notna(row["margin"]):
+    elif notna(row["margin"]):
         yield f"We expect a 95% interval of ±{number(row['margin'])} around the mean."
     for forecast in plan.aimed:
         source = f", as in {plan.known[forecast.first].source}" if forecast.basis == PEOPLE else ""

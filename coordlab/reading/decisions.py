@@ -1,7 +1,7 @@
 """Joins files of decisions into one checked table, with an account of all that was left out."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -18,13 +18,14 @@ from coordlab.reading.layouts import Layout
 from coordlab.reading.missing import missing_rounds, notes_on_missing
 from coordlab.reading.moves import set_aside
 from coordlab.reading.one_file import DecisionsFile, Options
+from coordlab.reading.people import notes_on_people, people_in
 from coordlab.reading.renaming import column_map
 from coordlab.reading.sessions import identify, session_names
 
 REPEATED = "Repeated: another file has the same moves"
 _LEFT_OUT = ["file", "reason", "session", "rows"]
 _IF_NOT_BLANK = ("treatment", "fallback_for", "person_answered", "words")
-_WORD_COLUMNS = ["session", "agent", "design", "rules", "role", *_IF_NOT_BLANK]
+_WORD_COLUMNS = ["session", "agent", "design", "rules", "role", "file_participant", *_IF_NOT_BLANK]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Reading:
     files: pd.DataFrame  # file, rows, used
     left_out: pd.DataFrame  # file, reason, session, rows; rounds that no file has count as 0 rows
     notes: list[str]  # what had to be assumed, and which rounds are missing
+    design: Design | None = None  # the one that was stated, which holds the analysis plan
+    # A row for each participant, with `session`, `participant` and the plan's covariates.
+    people: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @classmethod
     def of(cls, decisions: pd.DataFrame) -> "Reading":
@@ -82,11 +86,15 @@ def read_decisions(
     ]
     used = np.bincount(moves["file"], minlength=len(files))
     notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
+    tables = [file.people for file in files]
+    notes += notes_on_people(tables)
     return Reading(
         _decisions(moves),
         pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
         pd.DataFrame(left_out, columns=_LEFT_OUT),
         notes + notes_on_missing(moves, missing),
+        stated,
+        people_in(moves, tables, options.covariates),
     )
 
 
@@ -96,6 +104,8 @@ def _joined(files: list[DecisionsFile]) -> pd.DataFrame:
     if not tables:
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
         why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
+        if all(file.people.has_no_moves for file in files):
+            why = "The header has no column round or action."
         raise InputError(f"{', '.join(file.path for file in files)}: no decisions to read. {why}")
     # A copy that records more settings, or more rounds, is the later one.
     tables.sort(key=lambda table: (not table["records_all"].iloc[0], -len(table)))
@@ -116,7 +126,7 @@ def _each_move_once(moves: pd.DataFrame, files: list[DecisionsFile]) -> pd.DataF
     moves["design"] = moves["design"].groupby([identity, moves["rules"]]).transform("first")
     for name in _WORD_COLUMNS:
         moves[name] = moves[name].cat.remove_unused_categories()
-    return moves.assign(session=session_names(moves, identity))
+    return moves.assign(session=session_names(moves, identity), file_session=moves["session"])
 
 
 def _treatments(moves: pd.DataFrame, stated: Design | None) -> pd.Categorical:

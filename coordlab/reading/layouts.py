@@ -3,6 +3,7 @@
 Only the columns that are named here go further, so labels and recruitment IDs stop at this point.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from coordlab.play.columns import ESSENTIAL, MEANINGS
 from coordlab.reading import otree, ztree
-from coordlab.reading.cells import read_table, refuse, require
+from coordlab.reading.cells import header_name, read_table, refuse, require
 from coordlab.reading.game_columns import GameColumns
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
 from coordlab.reading.totals import is_total
@@ -39,11 +40,15 @@ class Layout:
     game: GameColumns = field(default_factory=GameColumns)  # of the design that they stated
 
 
-def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, GameColumns, int]:
+def read_file(path: Path, layout: Layout, covariates: Iterable[str]) -> pd.DataFrame:
+    known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, layout.columns.values())}
+    known |= {*layout.game.names, *map(header_name, covariates)}
+    return read_table(path, (), known, layout.ztree_treatment)
+
+
+def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameColumns, int]:
     """A row of text cells for each seat and round, its game's columns, and the rows of totals."""
     columns = layout.columns
-    known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, columns.values())}
-    table = read_table(path, (), {*known, *layout.game.names}, layout.ztree_treatment)
     if ztree.SESSION in table:
         cells = _from_ztree(table, layout)
     elif otree.is_export(table):

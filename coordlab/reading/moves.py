@@ -50,6 +50,8 @@ def typed_moves(
             "round": _counting(cells, "round"),
             "group": _identifiers(cells, "group"),
             "participant": _identifiers(cells, "participant"),
+            # As it is written, for finding the person in a table of covariates.
+            "file_participant": words(cells, "participant"),
             "source": source.cat.set_categories(_SOURCES),
             "agent": cells["agent"].where(source != HUMAN, "") if "agent" in cells else "",
             "design": names(cells, "design"),

@@ -20,9 +20,10 @@ from coordlab.reading.inference import (
     session_sizes,
     takes_size_from_table,
 )
-from coordlab.reading.layouts import Layout, read_cells
+from coordlab.reading.layouts import Layout, cells_of, read_file
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND, by_rules, with_group_facts
+from coordlab.reading.people import PeopleTable
 from coordlab.reading.recorded_payoffs import with_payoffs
 from coordlab.reading.shown_payoffs import Settings
 from coordlab.reading.words import names
@@ -47,8 +48,14 @@ class Options:
         """The stated design's treatments, by name."""
         return self.design.arms if self.design else {}
 
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        return self.design.analysis.covariates if self.design else ()
+
 
 class DecisionsFile:
+    people: PeopleTable  # once it has been read
+
     def __init__(self, path: str, options: Options) -> None:
         self.path, self.options = path, options
         self.rows = 0
@@ -58,7 +65,13 @@ class DecisionsFile:
 
     def read(self) -> list[pd.DataFrame]:
         """The file's checked moves, in one table for each treatment and design."""
-        cells, game, totals = read_cells(Path(self.path), self.options.layout)
+        layout, covariates = self.options.layout, self.options.covariates
+        table = read_file(Path(self.path), layout, covariates)
+        self.people, self.rows = PeopleTable(table, layout.columns, covariates), len(table)
+        if self.people.has_no_moves:
+            return []
+        cells, game, totals = cells_of(table, layout)
+        del table  # a large file's other columns need not stay in memory
         self.rows = len(cells) + totals
         if totals:
             self.left_out[TOTAL, ""] = totals
@@ -157,7 +170,9 @@ class DecisionsFile:
     def _design(self, moves: pd.DataFrame, text: str) -> Design:
         stated, settings = self.options.design, self.options.settings
         if text:
-            if stated or settings:
+            if stated and stated.analysis:
+                self._note("names its own design, so --design gives only the analysis plan.")
+            elif stated or settings:
                 self._note("names its own design, so --design and --set do not apply to it.")
             return _named_design(moves, text, moves["row"].iloc[0])
         treatment = moves["treatment"].iloc[0]

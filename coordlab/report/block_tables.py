@@ -41,8 +41,6 @@ class BlockTables:
         for outcomes in comparison.by_block if len(comparison.arms) <= _MOST_SENTENCES else ():
             means = of_main[of_main["treatment"] == outcomes.arm.name].set_index("block")["mean"]
             paid = [block.number for block in outcomes.paid if block.number in means]
-            # The mean of labels that have no order says nothing, and never leads a report.
-            paid = [n for n in paid if outcomes.measures[n][main.name].may_lead == main.may_lead]
             if 1 < len(paid) <= _MOST_BLOCKS:
                 subject = main.label
                 if len(comparison.arms) > 1:

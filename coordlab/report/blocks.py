@@ -9,7 +9,6 @@ import pandas as pd
 
 from agents.kernels import Floats
 from coordlab.analysis.measure import Measure
-from coordlab.analysis.measures import measures_of
 from coordlab.analysis.outcomes import unit_outcomes
 from coordlab.analysis.rounds import Rounds
 from coordlab.analysis.rules import (
@@ -51,7 +50,8 @@ class BlockOutcomes:
         # When each [unit, block] was played.
         self.positions = np.tile(np.arange(len(self.blocks) + 1), (len(self.units), 1))
         for blocks in alike_blocks(arm.design) if len(self.blocks) > 1 else ():
-            measures = {n: m for n, m in measures_of(blocks[0]).items() if n in (wanted or [n])}
+            measures = arm.scope.choices.measures(blocks[0])
+            measures = {name: measures[name] for name in measures if name in (wanted or [name])}
             self.measures |= {block.number: measures for block in blocks}
             for rounds in arm.rounds_in(blocks):
                 units = np.searchsorted(self.units, rounds.unit)

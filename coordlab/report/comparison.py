@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from agents.payoffs import payoff_range
+from coordlab.analysis.choices import NO_CHOICES, Choices
 from coordlab.analysis.measure import Measure
 from coordlab.analysis.measures import leading
 from coordlab.analysis.moves import AgentsAllowed
@@ -37,8 +38,8 @@ class Comparison:
     That is the treatment or, for a single arm that has no treatment but several costs, the cost.
     """
 
-    def __init__(self, arms: list[Arm]) -> None:
-        self.arms = _with_one_scope(arms)
+    def __init__(self, arms: list[Arm], choices: Choices = NO_CHOICES) -> None:
+        self.arms = _with_one_scope(arms, choices)
         first = self.arms[0]
         self.scope, self.factor, self.columns = first.scope, "treatment", [a.name for a in arms]
         if len(arms) == 1 and not first.treatment and len(first.costs) > 1:
@@ -47,7 +48,9 @@ class Comparison:
         self.measures: dict[str, Measure] = {}
         for arm in self.arms:
             self.measures |= {n: m for n, m in arm.measures.items() if n not in self.measures}
-        self.leading = leading(self.measures)
+        self.named = choices.among(self.measures)  # the outcomes that the user asked for
+        self.measures = {name: self.measures[name] for name in (*self.named, *self.measures)}
+        self.leading = self.named or leading(self.measures)
         self.rules_repeat = all(repeats_one_game(arm.design) for arm in arms)
         wanted = self.leading if self.rules_repeat else None
         self.by_block = [BlockOutcomes(arm, wanted) for arm in self.arms]
@@ -57,6 +60,10 @@ class Comparison:
         in_one_order = not any(has_random_order(arm.design) for arm in arms)
         if not self.rules_repeat and self.factor == "treatment" and in_one_order:
             self._add_change(self.measures[self.leading[0]])
+
+    def is_exploratory(self, name: str) -> bool:
+        """A plan that names no outcome has the game's main one. Without a plan, none is marked."""
+        return self.scope.choices.is_planned and name not in (self.named or self.leading[:1])
 
     def _add_measure(self, measure: Measure) -> None:
         name, tables = measure.name, []
@@ -142,8 +149,8 @@ def comparable(arms: list[Arm]) -> list[list[Arm]]:
     return sorted(sets, key=len, reverse=True)
 
 
-def _with_one_scope(arms: list[Arm]) -> list[Arm]:
-    scope = Scope.of([arm.design for arm in arms], arms[0].scope.block)
+def _with_one_scope(arms: list[Arm], choices: Choices) -> list[Arm]:
+    scope = Scope.of([arm.design for arm in arms], arms[0].scope.block, choices)
     sessions = Counter(name for arm in arms for name in arm.session_names)
     if max(sessions.values()) > 1 and all(repeats_one_game(arm.design) for arm in arms):
         # These treatments follow each other within sessions, so each has blocks of its own.

@@ -7,7 +7,8 @@ import pandas as pd
 from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words, span
 from coordlab.analysis.treatments import RANK_SUM
-from coordlab.report import course_figures
+from coordlab.analysis.units import unit_in_words
+from coordlab.report import course_figures, registration
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.cells import means_with_errors, p_value
 from coordlab.report.codebook import OVER_UNITS
@@ -27,11 +28,25 @@ def add_figure_and_table(document: Document, comparison: Comparison, suffix: str
     by_cost = comparison.factor == "cost"
     name = f"{comparison.arms[0].folder}effort" if by_cost else f"treatments{suffix}"
     document.figure(f"{name}_by_round", *course_figures.of_treatments(comparison))
+    asked = [name for name in comparison.named if name in comparison.outcomes]
+    others = [name for name in comparison.outcomes if name not in asked]
+    note = registration.note(comparison)
+    _add_table(document, f"treatments{suffix}", comparison, asked or others, note)
+    if asked and others:
+        note = ["These outcomes are exploratory."]
+        with document.page.folded("Exploratory outcomes"):
+            _add_table(document, f"exploratory{suffix}", comparison, others, note)
+
+
+def _add_table(
+    document: Document, name: str, comparison: Comparison, names: list[str], opening: list[str]
+) -> None:
+    outcomes = [comparison.outcomes[each] for each in names]
     tested = comparison.columns[1:] if len(comparison.arms) > 1 else []
     p_headings = [f"p, {name}" for name in tested] if len(tested) > 1 else ["p"] * len(tested)
-    rows = [_row(comparison, outcome, tested) for outcome in comparison.outcomes.values()]
+    rows = [_row(comparison, outcome, tested) for outcome in outcomes]
     cells = pd.DataFrame(rows, columns=["", *comparison.columns, *p_headings, "Units"])
-    document.paper_table(f"treatments{suffix}", cells, " ".join(_note(comparison, tested)))
+    document.paper_table(name, cells, " ".join([*opening, *_note(comparison, outcomes, tested)]))
 
 
 def save_means(document: Document, comparisons: list[Comparison]) -> None:
@@ -104,11 +119,11 @@ def _row(comparison: Comparison, outcome: Outcome, tested: list[str]) -> list[st
     ]
 
 
-def _note(comparison: Comparison, tested: list[str]) -> Iterator[str]:
-    outcomes = comparison.outcomes.values()
+def _note(comparison: Comparison, outcomes: list[Outcome], tested: list[str]) -> Iterator[str]:
     if comparison.arms[0].cast == Cast.AGENTS:
         yield "Agents made every move."
     yield "Means over independent units, with standard errors in brackets."
+    yield f"A unit is {unit_in_words(arm.design for arm in comparison.arms)}."
     yield "“Units” gives the number of units behind each mean."
     places = {arm.name: _place_in_session(arm) for arm in comparison.arms}
     if len(set(places.values())) == 1:

@@ -1,18 +1,21 @@
 """The report from top to bottom: findings, what was read, tests, and then each arm in detail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
+from coordlab.analysis.choices import Choices
 from coordlab.analysis.samples import each_once
+from coordlab.design import NO_ANALYSIS, Design
 from coordlab.errors import InputError
+from coordlab.loading.designs import load_design
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
 from coordlab.reading import Reading
-from coordlab.report import findings, treatment_tables
+from coordlab.report import findings, registration, treatment_tables
 from coordlab.report.account import add_account
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.block_tables import BlockTables, add_block_tests
@@ -28,6 +31,7 @@ from coordlab.report.methods import add_methods, describe
 from coordlab.report.naming import named, slug
 from coordlab.report.pairs import PairDetails
 from coordlab.report.pooling import arms_in
+from coordlab.report.regressions import add_regressions
 from coordlab.report.stages import StageSections
 from coordlab.report.words import count, listed
 
@@ -45,12 +49,19 @@ class Report(NamedTuple):
 
 
 def write_report(
-    data: Reading | pd.DataFrame, out: str | Path, *, block: int | None = None, force: bool = False
+    data: Reading | pd.DataFrame,
+    out: str | Path,
+    *,
+    design: str | Path | Design | None = None,
+    outcome: str | Sequence[str] | None = None,
+    window: int | None = None,
+    block: int | None = None,
+    force: bool = False,
 ) -> Report:
     """Write report.html and its files, from `read_decisions` or from a decisions table.
 
-    The main outcomes are those of `block`. By default they cover all paid blocks if these repeat
-    one game, and otherwise the last paid block.
+    It runs the analysis plan of `design`, which is by default the one that `read_decisions` was
+    given. `outcome`, `window` and `block` override that plan.
     """
     reading = (
         data if isinstance(data, Reading) else Reading.of(each_once(data.reset_index(drop=True)))
@@ -58,13 +69,17 @@ def write_report(
     if reading.decisions.empty:
         raise InputError("There are no decisions to report.")
     outputs = Outputs("report", out, [PAGE], inputs=reading.files["file"], force=force)
-    found = named(arms_in(reading.decisions, block))
+    stated = reading.design if design is None else load_design(design)
+    choices = Choices.of(stated.analysis if stated else NO_ANALYSIS, outcome, window, block)
+    found = named(arms_in(reading.decisions, choices.analysis.block))
     comparisons = [
-        Comparison(alike)
+        Comparison(alike, choices)
         for cast in Cast
         for alike in comparable([arm for arm in found if arm.cast == cast])
     ]
     arms = [arm for comparison in comparisons for arm in comparison.arms]
+    choices.require_outcomes((arm.block for arm in arms), in_all=False)
+    comparisons[0].scope.require_window()
     games = dict.fromkeys(_game_title(arm).lower() for arm in arms)
     document = Document(
         f"{listed(games).capitalize()}: results", decision_columns([arm.design for arm in arms])
@@ -74,7 +89,7 @@ def write_report(
     taken: set[str] = set()
     suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
     with styled():
-        summary = list(_who_played(arms))
+        summary = [*_who_played(arms), *registration.lacking_covariates(choices, reading.people)]
         for caution in summary:
             document.page.notice(caution)
         results = []
@@ -84,6 +99,8 @@ def write_report(
         document.page.contents()
         summary = results + summary + add_account(document, reading)
         treatment_tables.add_tests(document, comparisons)
+        for comparison, suffix in zip(comparisons, suffixes, strict=True):
+            summary += add_regressions(document, comparison, reading.people, suffix)
         add_block_tests(document, blocks, suffixes)
         for comparison, suffix in zip(comparisons, suffixes, strict=True):
             if "answers" in comparison.arms[0].entries:
@@ -127,12 +144,13 @@ def _add_findings(
     for title in titles:
         page.heading(title)
     page.bullets(said)
+    plan = registration.add_plan(document, comparison)
     for caution in cautions:
         page.notice(caution)
     if not comparison.rules_repeat:
         blocks.add_table(document, suffix)
     treatment_tables.add_figure_and_table(document, comparison, suffix)
-    return titles + said + cautions
+    return titles + said + plan + cautions
 
 
 def _add_details(document: Document, details: Details, alone: bool) -> None:
