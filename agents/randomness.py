@@ -25,7 +25,7 @@ SEATS, GROUPS, COSTS, COLOURS, ROLES, LENGTHS, PAYMENT, SPARES = range(8)
 # therefore draws from a branch of the seat's key.
 TRAITS, BEGIN, CHOOSE, LEARN = range(4)
 BELIEFS = 0
-DRAWS = 100  # a purpose like those above, for the draws of a game
+DRAWS, ARMS = 100, 101  # purposes like those above: a game's draws, and dealing treatments
 
 
 @kernel

@@ -145,13 +145,14 @@ class Texts(GameTexts):
         if self.is_for_everyone:
             return {"sides": table_words.for_everyone(self.block, MOST_TABLES)}
         most = MOST_TABLES if self.game.step == BEFORE_THE_ROUND else _MOST_TABLES_IN_A_ROUND
-        known = known_values(self.payoff, self.game)
-        return {"sides": [table_words.for_seat(self.payoff, known, most)]}
+        payoff = self.payoff  # taken once, since known values fit only the object they came from
+        return {"sides": [table_words.for_seat(payoff, known_values(payoff, self.game), most)]}
 
     def sample_points(self) -> str:
         if not self.table()["sides"][0]["calculator"]:
             return ""
-        return calculator_fields.samples(self.payoff, known_values(self.payoff, self.game))
+        payoff = self.payoff
+        return calculator_fields.samples(payoff, known_values(payoff, self.game))
 
     # The instructions.
 

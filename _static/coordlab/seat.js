@@ -34,6 +34,7 @@
       for (const reason of document.querySelectorAll("[data-waiting]")) reason.hidden = reason.dataset.waiting !== status.waiting;
     }
     if (byId("ready-count")) byId("ready-count").textContent = status.ready;
+    if (byId("missing-count")) byId("missing-count").textContent = status.missing;
     dispatchEvent(new CustomEvent("lab:status", { detail: status }));
     showTime();
   }
@@ -60,9 +61,23 @@
     };
   }
 
+  function chime() {
+    const audio = new AudioContext();
+    [660, 880, 660, 880].forEach((frequency, beat) => {
+      const tone = new OscillatorNode(audio, { frequency });
+      tone.connect(new GainNode(audio, { gain: 0.15 })).connect(audio.destination);
+      tone.start(0.25 * beat);
+      tone.stop(0.25 * beat + 0.2);
+    });
+  }
+
   function signalTurn() {
     const asks = seat && document.querySelector("#form :is(button, input[type=submit])");
-    const calling = document.hidden && asks;
+    // Someone who waits for a group to fill may be in another tab for many minutes.
+    const waitIsOver = sessionStorage.queueing && !byId("missing-count");
+    sessionStorage.queueing = byId("missing-count") ? "yes" : "";
+    const calling = document.hidden && (asks || waitIsOver);
+    if (calling && waitIsOver) chime();
     document.title = calling ? `● ${seat.dataset.turn}` : title;
     const dot = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><circle cx='1' cy='1' r='1' fill='orangered'/></svg>";
     const icon = document.querySelector("link[rel=icon][data-lab]");

@@ -16,10 +16,9 @@ def unit_column(design: Design) -> str | None:
 
     It is None for groups that merge. Their units follow from who met, and chance has no say in it.
     """
-    blocks, later = design.each_block, design.each_block[1:]
-    if any(block.game.rematched for block in blocks) or any(block.regroup for block in later):
-        return "matching_group" if design.matching_group else "session"
-    return None if any(block.merges for block in later) else "group"
+    if design.draws_groups_again:
+        return "matching_group" if design.matching_group or design.is_dealt else "session"
+    return None if any(block.merges for block in design.each_block) else "group"
 
 
 def unit_of_rows(decisions: pd.DataFrame, *together: Ints) -> Ints:

@@ -19,12 +19,13 @@ def preview(design: str, /, *, out: Path, set: Several = None, force: Force = Fa
         Change a setting, as key=value. With treatment=NAME, only that treatment is shown.
     """
     from coordlab.output.files import Outputs
+    from coordlab.play.dealing import as_played
     from coordlab.preview.arms import Arm
     from coordlab.preview.document import preview_html
 
     outputs = Outputs("preview", out, [_FILE], inputs=[design], force=force)
     loaded = load_design(design, **parse_settings(set or []))
-    arms = [Arm.checked(arm) for arm in loaded.arms.values()]
+    arms = [Arm.checked(arm) for arm in as_played(list(loaded.arms.values()))]
     outputs.write({_FILE: preview_html(Path(design).stem, arms)})
     for missing in dict.fromkeys(rule for arm in arms for rule in arm.missing_rules):
         print(f"People cannot play this yet. {missing}")

@@ -9,6 +9,7 @@ from agents.definitions import ACTION, GameError
 from agents.payoffs import security_level
 from coordlab.design import CEILING, MOST_STAGES, Block, Changes, Design, settings_by_block
 from coordlab.design.blocks import definition_of
+from coordlab.design.dealing_checks import check_treatments, smallest_cohort
 from coordlab.errors import InputError
 
 MOST_RISK_OF_CEILING = 0.01
@@ -16,12 +17,27 @@ MOST_RISK_OF_CEILING = 0.01
 
 def check_design(design: Design) -> None:
     """Every treatment is checked, whichever is chosen."""
-    for name, changes in design.treatments.items():
+    arms = {}
+    for name, changes in (design.treatments or {"": {}}).items():
         # A treatment that changes no rule is not the place of a mistake.
-        with within(f"treatment {name}" if changes.keys() - {"wording"} else ""):
-            _check_arm(design.with_changes(changes, treatments=Changes()))
-    if not design.treatments:
-        _check_arm(design)
+        place = f"treatment {name}" if changes.keys() - {"wording"} else ""
+        arms[name] = place, design.with_changes(changes, treatments=Changes())
+        with within(place):
+            _check_arm(_with_seats_that_fit(arms[name][1]))
+    check_treatments(design)
+    for place, arm in arms.values():
+        if arm.is_dealt:
+            with within(place):
+                _check_arm(smallest_cohort(design if arm.assign != "session" else arm, arm))
+
+
+def _with_seats_that_fit(arm: Design) -> Design:
+    """A treatment that has only a share of the session need not divide all of its seats."""
+    if arm.assign == "session" or arm.agent_seats > arm.participants:
+        return arm
+    sizes = (own.group_size for own, _ in settings_by_block(arm))
+    step = math.lcm(arm.matching_group or 1, *sizes)
+    return arm.for_seats(max(arm.participants // step, 1) * step)
 
 
 def check_live(design: Design) -> None:

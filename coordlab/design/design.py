@@ -33,7 +33,7 @@ from coordlab.design.settings import (
 BASIC_KEYS = ("participants", "group_size", "blocks", "rounds", "matching", "feedback")
 OPTION_KEYS = (
     "continuation", "matching_group", "roles", "history", "messages", "beliefs", "belief_prize",
-    "pay", "absent", "lost_round_points", "block_order",
+    "pay", "absent", "lost_round_points", "block_order", "start", "assign",
 )  # fmt: skip
 
 
@@ -103,6 +103,16 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         return {name: self.arm(name) for name in names}
 
     @property
+    def is_dealt(self) -> bool:
+        """Whether a session's seats are dealt into cohorts, each of which plays by itself."""
+        return self.start == "when_full" or self.assign == "matching_group"
+
+    def for_seats(self, seats: int) -> Self:
+        """One treatment as a cohort of this size plays it, with its share of the agents."""
+        agent_seats = self.agent_seats * seats // self.participants
+        return self.with_changes({"participants": seats, "agent_seats": agent_seats})
+
+    @property
     def default_agent(self) -> str:
         """`humanlike`, or one wider variant of it if the design's games need different ones."""
         arms = [
@@ -151,6 +161,12 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
     @property
     def rules_change(self) -> bool:
         return any(block.has_new_rules for block in self.each_block)
+
+    @property
+    def draws_groups_again(self) -> bool:
+        """Whether groups are drawn more than once."""
+        blocks = self.each_block
+        return any(block.game.rematched for block in blocks) or any(b.regroup for b in blocks[1:])
 
     @property
     def shuffles_blocks(self) -> bool:

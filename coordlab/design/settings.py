@@ -96,7 +96,9 @@ class Treatments(_Settings):
 
     treatments: dict[str, dict[str, Any]] = setting(Changes(), "Named tables of changes")
     treatment: str = setting("", "Which treatment is played; if empty, one of those run least")
-
+    assign: Literal["session", "matching_group"] = setting(
+        "session", "What is dealt a treatment: the whole session, or each matching_group"
+    )
     seed: int | None = setting(None, "Source of all randomness; drawn if empty", ge=0, le=MAX_SEED)
 
 
@@ -122,8 +124,11 @@ class Agents(_Settings):
 
 
 class Clocks(_Settings):
-    """The time limits of a live session."""
+    """When a live session starts, and its time limits."""
 
+    start: Literal["together", "when_full"] = setting(
+        "together", "When play starts: together, or for each matching group when_full"
+    )
     lobby_seconds: Seconds = setting(1200, "Longest wait in the lobby before play starts")
     reading_seconds: Seconds = setting(1200, "Time for consent, instructions and quiz together")
     decision_seconds: Seconds = setting(120, "Time to read an outcome and make the next choice")
@@ -157,6 +162,9 @@ class Payment(_Settings):
     points_per_unit: float = setting(1.0, "Points that earn one unit of money", ge=1e-6, le=1e12)
     participation_fee: Decimal = setting(
         Decimal(5), "Money for coming", ge=0, le=10**6, decimal_places=2
+    )
+    waiting_pay: Decimal = setting(
+        Decimal(0), "Money for each minute of waiting for the first round", ge=0, le=10**6
     )
     cash_unit: Decimal = setting(
         Decimal("0.1"), "Earnings are rounded up to this", gt=0, le=10**4, decimal_places=2

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from coordlab.engine.play import Play
 from coordlab.engine.seats import SILENCE_SECONDS, Seat
 from coordlab.engine.watching import matching_groups_to_draw
-from coordlab.loading.learners import dealt_to
 from coordlab.play.columns import AGENT, TAKEOVER
 from coordlab.play.moves import ABSENT, LOST
 
@@ -15,7 +14,7 @@ def go_without(play: Play, seat: Seat) -> None:
     if not play.is_still_needed(seat):
         return
     if play.agents_stand_in or seat.agent:
-        learner = dealt_to(seat.number, play.design.agent)
+        learner = play.dealt(seat, play.design.agent)
         move = play.move_to_change(seat, AGENT, learner)
         if not seat.agent:
             move.source, move.agent, move.person_answered = TAKEOVER, learner, tuple(move.answers)

@@ -1,6 +1,7 @@
 """What the experimenter can do to a session from its Report tab."""
 
 from coordlab.engine import absence, attendance
+from coordlab.engine.arrivals import Queue
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
 from coordlab.engine.roster import clean_label, same_label
@@ -19,22 +20,32 @@ _MOST_POINTS = 1e9  # as for any amount in a design
 
 def start(live: LiveSession) -> None:
     """Let nobody else join, and start the next game if anyone has reached it."""
-    now, play = live.clock(), next((play for play in live.plays if not play.started), None)
-    if play is None or play.ended:
+    if live.starts_when_full:
+        close_door(live)
+        for arm in range(live.dealer.arm_count):
+            Queue(live, arm).run(at_once=True)
         return
-    here = [seat for seat in live.roster.people if not seat.left and not seat.gone(now)]
-    if not here:
-        raise InputError(_why_nobody_can_start(live))
-    if not any(seat.position.part == play.part for seat in here):
-        live.close_door()
-    elif live.starters(play):
-        live.start(play)
-    else:
-        needed = play.design.seats_that_start_together
-        raise InputError(
-            f"Too few people are in the lobby: it has {len(live.in_lobby(play))}, and play starts "
-            f"only with a multiple of {needed} seats."
-        )
+    now = live.clock()
+    for lobby in live.lobbies():
+        here = [seat for seat in live.roster.people if not seat.left and not seat.gone(now)]
+        if not here:
+            raise InputError(_why_nobody_can_start(live))
+        if not any(seat.position.part == lobby.plays[0].part for seat in here):
+            lobby.close_door()
+        elif lobby.can_start:
+            lobby.start()
+        else:
+            needed = min(play.design.seats_that_start_together for play in lobby.plays)
+            raise InputError(
+                f"Too few people are in the lobby: it has {len(lobby.waiting)}, and play starts "
+                f"only with a multiple of {needed} seats"
+                + (" in one treatment." if len(lobby.plays) > 1 else ".")
+            )
+
+
+def close_door(live: LiveSession) -> None:
+    """Let nobody else join. Those who have a seat go on as before."""
+    live.roster.close()
 
 
 def _why_nobody_can_start(live: LiveSession) -> str:
@@ -47,7 +58,8 @@ def _why_nobody_can_start(live: LiveSession) -> str:
 def extend(live: LiveSession, seconds: str) -> None:
     """Add to the lobby's wait, and to everyone's running or next deadline."""
     added = _seconds(live, seconds)
-    live.lobby_extra_seconds += added
+    for lobby in live.lobbies():
+        lobby.plays[0].lobby_extra_seconds += added
     for seat in live.roster.people:
         seat.extra_seconds += added
 
@@ -74,7 +86,9 @@ def end(live: LiveSession) -> None:
     """Play no further round. People keep their earnings, and go on to the last pages."""
     resume(live)
     live.advance()
-    live.close_door()
+    close_door(live)
+    for seat in live.roster.people:
+        live.end_wait(seat)
     for play in live.plays:
         play.end()
 
@@ -83,6 +97,7 @@ def release(live: LiveSession, seat: Seat) -> None:
     """The person keeps what they have earned. Before the start, a newcomer can have the seat."""
     require_person(seat)
     if not live.roster.closed and not seat.worked:
+        seat.stop_waiting(live.wall_clock())
         live.roster.vacate(seat, seat.left or attendance.LEFT)
     else:
         live.withdraw(seat)
@@ -119,20 +134,25 @@ def label_for_move(live: LiveSession, seat: Seat, typed: str) -> str:
 
 
 def advance_slowest(live: LiveSession) -> None:
-    """Stop waiting for the people who are furthest behind. In the lobby, start the game."""
-    for play in live.plays:
-        if not play.started:
-            return start(live)
-        owing = [seat for seat in live.roster.people if play.asked(seat)]
+    """Stop waiting for those who are furthest behind in each cohort. In the lobby, start."""
+    advanced = [_advance_slowest(live, plays) for plays in list(live.cohorts.values())]
+    if not any(advanced) and not live.starts_when_full:
+        start(live)
+
+
+def _advance_slowest(live: LiveSession, plays: list[Play]) -> bool:
+    for play in (play for play in plays if play.started):
+        owing = [seat for seat in play.seats.values() if seat.came and play.asked(seat)]
         owing = [seat for seat in owing if play.group_waits_for(seat)] or owing
         earliest = min(map(play.period, owing), default=0)
         for seat in [seat for seat in owing if play.period(seat) == earliest]:
             live.time_out(seat)
         if owing:
-            return None
+            return True
         if play.return_seconds_left:
-            return absence.stop_waiting_for_returns(play)
-    return None
+            absence.stop_waiting_for_returns(play)
+            return True
+    return False
 
 
 def end_group(live: LiveSession, seat: Seat) -> None:
@@ -161,7 +181,7 @@ def paused_groups(live: LiveSession) -> list[tuple[Play, list[Seat]]]:
     """Return the members of each group that cannot go on, because a formula has failed."""
     return [
         (play, seats)
-        for play in live.plays
+        for play in live.running
         for seats in gathered(play).values()
         if play.failure(seats[0])
         if len(seats) == len(play.group_mates(seats[0]))

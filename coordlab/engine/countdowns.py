@@ -51,10 +51,10 @@ def update_all(live: LiveSession, now: float) -> dict[int, float]:
     """Start and stop countdowns. Returns when each running one was last noticed, by seat."""
     if not any(seat.person for seat in live.seats.values()):
         return {}
-    groups = {play.part: watched_at(play) for play in live.plays}
+    groups = {play: watched_at(play) for play in live.running}
     running = {}
     for seat in live.roster.people:
-        noticed_at = _noticed_at(live, seat, lambda play, group: groups[play.part][group])
+        noticed_at = _noticed_at(live, seat, lambda play, group: groups[play][group])
         _start_or_stop(seat, now, noticed_at)
         if seat.timed_since is not None:
             running[seat.number] = noticed_at
@@ -104,7 +104,7 @@ def _noticed_at(
     heard = [seat.awaited_at]
     if activity is Activity.READING and not play.started:
         heard.append(seat.heard_at)
-    for game in live.plays:
+    for game in live.plays_of(seat):
         if (key := game.group_of(seat)) and game.asked(seat) and game.group_waits_for(seat):
             heard.append(of_group(game, key))
     return max(heard)

@@ -1,20 +1,22 @@
-"""One game of a live session: where each seat stands in it, and what its group needs from it.
+"""One cohort's game: where each seat stands in it, and what its group needs from it.
 
 `stepping`, `absence` and `chat_clocks` move the game on. The store writes what `unsaved` lists.
 """
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 from agents import Game
 from agents.definitions import ACTION, CHAT
 from coordlab.design import Design
 from coordlab.engine.positions import WATCH, Phase, Position
 from coordlab.engine.seats import Seat
+from coordlab.engine.setups import Setup
 from coordlab.engine.stand_ins import StandIns
-from coordlab.loading.designs import from_stored, stored
 from coordlab.loading.learners import dealt_to
 from coordlab.play.board import Board
 from coordlab.play.columns import AGENT, HUMAN, TAKEOVER
+from coordlab.play.dealing import Cohort
 from coordlab.play.group_round import GroupRound
 from coordlab.play.moves import Move
 from coordlab.play.schedule import Period, Schedule
@@ -25,7 +27,7 @@ from coordlab.texts.game_texts import GameTexts
 from coordlab.texts.outline import announces, blocks_are_marked
 from coordlab.texts.prompts import prompt
 from coordlab.texts.study import current_study
-from coordlab.texts.wording import current_wording, worded
+from coordlab.texts.wording import Wording, worded
 from coordlab.texts.wording_variables import role_of
 
 # In `Seat.briefed`, block 1 stands for the quiz. This stands for the page that announces block 1,
@@ -37,27 +39,26 @@ class Play:
     board: Board
     stand_ins: StandIns
 
-    def __init__(
-        self, design: Design, part: int, seats: dict[int, Seat], session_seed: int | None
-    ) -> None:
+    def __init__(self, setup: Setup, key: int, cohort: Cohort, session_seed: int | None) -> None:
         """People's numbers follow their arrival, so `session_seed` draws their matching groups.
 
         Where it is None, matching groups and roles go by participant number.
         """
+        design = setup.design
         assert design.seed is not None
-        self.design, self.seed, self.part, self.seats = design, design.seed, part, seats
-        self.schedule = Schedule(design, design.seed, session_seed=session_seed)
+        self.setup, self.seed, self.part = setup, design.seed, setup.part
+        self.key, self._cohort = key, cohort  # its members are fixed at the start
+        self.seats: dict[int, Seat] = {}
+        self.schedule = Schedule(design, design.seed, cohort.run, session_seed)
         self._session_seed = session_seed
-        self.app = design.app
-        self.length = len(self.schedule.periods)  # the oTree rounds that the session uses
-        self.wording = current_wording()  # the store replaces it with the session's own
+        self.length = len(self.schedule.periods)  # the oTree rounds that the cohort uses
+        self.lobby_extra_seconds = 0
         # The seats that were placed as agents, and all that play. It is None before the start.
         self.line_up: tuple[list[int], list[int]] | None = None
         # Where no agent stands in: each draw's period, its matching group, and who sat out.
         self.draws: list[tuple[int, int, list[int]]] = []
         self.ended = False  # by the experimenter
         self.unsaved: set[tuple[int, int]] = set()  # participants and periods
-        self._last_stored: tuple[Design, dict[str, Any]] | None = None
 
         # The rest is not stored, so each of these clocks starts afresh after a restart.
         self.chat_seconds_left: dict[GroupKey, float] = {}  # of chats that have begun
@@ -65,42 +66,42 @@ class Play:
         self.stage_began_at: dict[GroupKey, tuple[str, float]] = {}  # each group's current stage
         self.return_seconds_left: dict[int, float] = {}  # by matching group, before its next draw
         self.missed_last_draw: set[int] = set()
+        self.lobby_waited = 0.0
+        self._finished = False
 
     def stored(self) -> dict[str, Any]:
         """All but the moves, as plain values. A chat that is running starts again in full."""
         return {
-            "design": self._stored_design(),
-            "part": self.part,
             "line_up": self.line_up,
-            "session_seed": self._session_seed,
+            "lobby_extra_seconds": self.lobby_extra_seconds,
             "draws": list(self.draws),
             "chats_over": sorted(key for key, left in self.chat_seconds_left.items() if left <= 0),
             "own_pay_draws": dict(self.board.pay_draws.own) if self.started else {},
             "ended": self.ended,
         }
 
-    def _stored_design(self) -> dict[str, Any]:
-        """It is kept between calls, because every request saves and a design seldom changes."""
-        if self._last_stored is None or self._last_stored[0] is not self.design:
-            self._last_stored = self.design, stored(self.design)
-        return self._last_stored[1]
-
-    @classmethod
-    def restore(cls, values: dict[str, Any], seats: dict[int, Seat]) -> Self:
-        play = cls(from_stored(values["design"]), values["part"], seats, values["session_seed"])
-        play.chat_seconds_left = dict.fromkeys(values["chats_over"], 0.0)
-        play.draws, play.ended = list(values["draws"]), values["ended"]
+    def restore(self, values: dict[str, Any], members: list[Seat]) -> None:
+        self.chat_seconds_left = dict.fromkeys(values["chats_over"], 0.0)
+        self.draws, self.ended = list(values["draws"]), values["ended"]
+        self.lobby_extra_seconds = values["lobby_extra_seconds"]
         if values["line_up"] is not None:
-            play.start(*values["line_up"])
-            board = play.board
-            for period, index, left_out in play.draws:
+            self.start(members, *values["line_up"])
+            board = self.board
+            for period, index, left_out in self.draws:
                 members = board.matching_groups[index]
                 board.draw(board.schedule_of(members[0]).stretch(period), members, left_out)
             board.unsaved_groups.clear()
             board.pay_draws.own = dict(values["own_pay_draws"])
-        return play
 
     # Where things stand.
+
+    @property
+    def design(self) -> Design:
+        return self.setup.design
+
+    @property
+    def wording(self) -> Wording:
+        return self.setup.wording
 
     @property
     def started(self) -> bool:
@@ -108,7 +109,18 @@ class Play:
 
     @property
     def finished(self) -> bool:
-        return all(self.done(seat) for seat in self.seats.values())
+        if not self._finished and self.started:
+            self._finished = all(map(self.done, self.seats.values()))
+        return self._finished or self.ended
+
+    @property
+    def has_unsaved(self) -> bool:
+        """Whether there are moves, groups, lines of chat or agents' answers to write."""
+        if not self.started:
+            return False
+        board, agents = self.board, self.stand_ins
+        of_agents = agents.calls.unsaved or agents.unsaved_memories
+        return bool(self.unsaved or board.unsaved_groups or board.unsaved_lines or of_agents)
 
     @property
     def agents_stand_in(self) -> bool:
@@ -201,12 +213,20 @@ class Play:
         return not seat.came or bool(seat.left) or seat.position.part > self.part
 
     def group_waits_for(self, seat: Seat) -> bool:
-        """Someone who is still reading the instructions is waited for in the first round only."""
-        in_time = self.is_ready(seat) or not self.moves(seat)
+        """Someone who is still reading the instructions is waited for in the first round only.
+
+        Not even then if the group started because its people's wait was over.
+        """
+        is_awaited = not self.moves(seat) and self.design.start == "together"
+        in_time = self.is_ready(seat) or is_awaited
         return in_time and not seat.away and not self.has_quit(seat)
 
     def learner_of(self, seat: Seat) -> str:
-        return dealt_to(seat.number, self.design.bot if seat.bot else self.design.agent)
+        return self.dealt(seat, self.design.bot if seat.bot else self.design.agent)
+
+    def dealt(self, seat: Seat, learners: str) -> str:
+        """The one of these learners that goes to the seat."""
+        return dealt_to(self.board.in_cohort[seat.number], learners)
 
     # What a group needs from a seat.
 
@@ -262,11 +282,12 @@ class Play:
 
     # What people and the experimenter do.
 
-    def start(self, agents: list[int], starters: list[int]) -> None:
-        self.line_up = agents, starters
+    def start(self, members: list[Seat], agents: list[int], starters: list[int]) -> None:
+        self.line_up, self.seats = (agents, starters), {seat.number: seat for seat in members}
+        cohort = replace(self._cohort, members=list(self.seats))
         among_people = any(seat.person for seat in self.seats.values())
         shuffled = among_people and self._session_seed is not None
-        self.board = Board(self.design, self.schedule, agents, starters, shuffled)
+        self.board = Board(self.design, self.schedule, agents, starters, shuffled, cohort)
         self.stand_ins = StandIns(self.board, among_people, self._prompt)
         if self.agents_stand_in:  # nobody is ever missing, so no group need wait for a draw
             self.board.draw_all()
@@ -280,7 +301,7 @@ class Play:
 
     @property
     def _texts(self) -> type[GameTexts]:
-        return current_study().module(f"{self.app}.texts").Texts
+        return current_study().module(f"{self.setup.app}.texts").Texts
 
     def _prompt(self, question: Question) -> Prompt:
         with worded(self.wording):

@@ -7,6 +7,7 @@ Opening a link never takes a seat, because mail and chat programs open links to 
 import hashlib
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -17,7 +18,7 @@ from coordlab.engine.seats import Seat
 CONSENT, OTHER_BROWSER = "consent", "other browser"
 
 # The attendance of someone who agreed to take part and then lost the seat. They are owed the fee.
-HAD_A_SEAT = (attendance.WITHDREW, attendance.LEFT)
+HAD_A_SEAT = (attendance.WITHDREW, attendance.LEFT, attendance.SPARE)
 # The attendance of someone who was refused before they could answer the consent form.
 _REFUSED = (attendance.LATE, attendance.TURNED_AWAY, attendance.REPEAT)
 
@@ -55,6 +56,10 @@ class Caller:
     erased: bool = False  # their label was erased, so a visit must not record it again
     admitted: bool = False  # the experimenter lets them in, although they joined another session
     fee_counted_earlier: bool = False  # as in `Seat`
+    # Of someone who had a seat: their treatment, whether they passed the quiz, and their wait.
+    arm: int | None = None
+    was_ready: bool = False
+    waited: float = 0.0
 
     def is_same_as(self, known: "Seat | Caller") -> bool:
         """The label decides if the link carried one. Otherwise the browser does."""
@@ -73,6 +78,8 @@ class Roster:
         self.rekeyed: set[int] = set()
         # These get a new code too, and their last holder's answers are deleted.
         self.vacated: set[int] = set()
+        # The arm of a newcomer in a seat, given any arm that they had. None turns them away.
+        self.arm_for: Callable[[Seat, int | None], int | None] = lambda seat, earlier: 0
         self._consent_forms: list[tuple[Caller, float]] = []  # with when each last reported
 
     def stored(self) -> dict[str, Any]:
@@ -115,6 +122,12 @@ class Roster:
         """Return this caller's entry among those without a seat."""
         return next((known for known in self.seatless if _is_entry_of(caller, known)), None)
 
+    def is_on_offer(self, seat: Seat, now: float) -> bool:
+        """Whether the seat is free, or a newcomer could take it from someone who has gone."""
+        if not seat.came:
+            return not self.closed and not seat.agent
+        return not self.closed and seat.person and not seat.worked and seat.has_given_up(now)
+
     def at_consent_form(self, now: float) -> list[Caller]:
         """Return those who have the consent form open and have not answered it."""
         forms = [] if self.closed else self._consent_forms
@@ -132,6 +145,8 @@ class Roster:
         known = self.listed(caller)
         if known and known.attendance == attendance.WITHDREW and self.labels_travel:
             return known.attendance  # the Stop page told them that they cannot come back
+        if known and known.attendance == attendance.SPARE:
+            return known.attendance
         is_repeat = took_part and not (known and known.admitted)
         if not is_repeat and self._seat_for(caller, now):
             return CONSENT
@@ -164,11 +179,14 @@ class Roster:
         own = self.own_seat(caller)
         seat = own or self._seat_for(caller, now)
         assert seat is not None
-        if seat.came and not own:
-            seat = self.vacate(seat, seat.left or attendance.LEFT)
-        if known := self.listed(caller):
+        known = self.listed(caller)
+        if not own:
+            arm = self.arm_for(seat, known.arm if known else None)
+            seat = self.vacate(seat, seat.left or attendance.LEFT) if seat.came else seat
+            seat.cohort = arm or 0
+        if known:
             self.seatless.remove(known)
-            seat.fee_counted_earlier = known.fee_counted_earlier
+            seat.fee_counted_earlier, seat.waited = known.fee_counted_earlier, known.waited
         if any(other.link == seat.number for other in self.seatless):
             self.rekeyed.add(seat.number)
         if not own:
@@ -206,6 +224,9 @@ class Roster:
                 former_labels=seat.former_labels,
                 erased=seat.erased,
                 fee_counted_earlier=seat.fee_counted_earlier,
+                arm=seat.cohort,
+                was_ready=bool(seat.briefed),
+                waited=seat.waited,
             )
         )
         self.seats[seat.number] = Seat(seat.number, label=seat.label if seat.label_assigned else "")
@@ -242,14 +263,15 @@ class Roster:
 
     def _seat_for(self, caller: Caller, now: float) -> Seat | None:
         """Return a free seat, or else the seat of the person who has been gone longest."""
-        if self.closed:
-            return None
         seats = [self.seats[caller.link]] if caller.link else list(self.seats.values())
-        if free := [seat for seat in seats if not seat.came and not seat.agent]:
-            # A seat that was assigned to another label is the last choice.
-            return min(free, key=lambda s: (not same_label(caller.label, s.label), bool(s.label)))
-        given_up = [s for s in seats if s.person and not s.worked and _has_given_up(s, now)]
-        return min(given_up, key=lambda seat: (not seat.left, seat.heard_at), default=None)
+        offered = [seat for seat in seats if self.is_on_offer(seat, now)]
+        # A seat that was assigned to another label is the last choice among the free ones.
+        free = [seat for seat in offered if not seat.came]
+        free.sort(key=lambda seat: (not same_label(caller.label, seat.label), bool(seat.label)))
+        given_up = sorted((s for s in offered if s.came), key=lambda s: (not s.left, s.heard_at))
+        known = self.listed(caller)
+        arm = known.arm if known else None
+        return next((s for s in free[:1] + given_up if self.arm_for(s, arm) is not None), None)
 
 
 def _has_label(person: Seat | Caller, label: str) -> bool:
@@ -277,7 +299,3 @@ def _is_entry_of(caller: Caller, known: Caller) -> bool:
     if caller.link and not caller.label:
         return known.link == caller.link
     return caller.is_same_as(known)
-
-
-def _has_given_up(seat: Seat, now: float) -> bool:
-    return bool(seat.left) or seat.gone(now) or (seat.away and not seat.present(now))

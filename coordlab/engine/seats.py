@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any
 
+from coordlab.engine import attendance
 from coordlab.engine.positions import AT_THE_DOOR, Activity, Position
 
 # An open page answers the server every few seconds. After this long a silence, nobody is there.
@@ -35,6 +36,12 @@ class Seat:
     left: str = ""  # the attendance of someone who has stopped for good
     extra_seconds: int = 0  # what the experimenter has added to the next deadline
     fee_counted_earlier: bool = False  # an earlier session owes them the fee, so this one does not
+
+    cohort: int = 0  # the key of the cohort that it plays in, or of the arm that it waits in
+    # The wait for the first round. It goes by the time of day, so a restart does not lengthen it.
+    waited: float = 0.0  # seconds, in earlier stays in the lobby
+    waiting_since: float | None = None
+    waited_it_out: bool = False  # they were in the lobby when play began, or when it was closed
 
     label_assigned: bool = False  # an app gave the seat its label before anybody came
     # Hashes of labels that were erased or replaced. A link with such a label still finds the seat.
@@ -109,6 +116,19 @@ class Seat:
     def gone(self, now: float) -> bool:
         """Whether their last page is known to be closed."""
         return self.closed_at is not None and now - self.closed_at > _PAGE_CHANGE_SECONDS
+
+    def has_given_up(self, now: float) -> bool:
+        """Whether a newcomer may have the seat. Someone who was sent home first reads why."""
+        if self.left == attendance.SPARE:
+            return not self.present(now)
+        return bool(self.left) or self.gone(now) or (self.away and not self.present(now))
+
+    def seconds_waited(self, time: float) -> float:
+        since = self.waiting_since
+        return self.waited if since is None else self.waited + max(time - since, 0.0)
+
+    def stop_waiting(self, time: float) -> None:
+        self.waited, self.waiting_since = round(self.seconds_waited(time), 3), None
 
 
 _STORED = [each.name for each in fields(Seat) if not each.metadata]

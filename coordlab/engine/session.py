@@ -5,11 +5,13 @@ Pages report what people do, and `advance` does whatever has become due.
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from coordlab.design import Design
-from coordlab.engine import absence, attendance, chat_clocks, countdowns, stepping
+from coordlab.engine import absence, arrivals, attendance, chat_clocks, countdowns, stepping
+from coordlab.engine.dealer import Dealer
+from coordlab.engine.lobby import Lobby
 from coordlab.engine.open_pages import is_open, survey_is_open
 from coordlab.engine.play import Play
 from coordlab.engine.positions import (
@@ -22,106 +24,176 @@ from coordlab.engine.positions import (
 )
 from coordlab.engine.roster import Roster
 from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
+from coordlab.engine.setups import setups_of
+from coordlab.loading.designs import from_stored
+from coordlab.play.dealing import NO_COHORT
+
+Games = Sequence[tuple[int, Design]]  # one treatment's designs, each with its app's place
 
 
 class LiveSession:
     def __init__(
-        self, roster: Roster, plays: list[Play], parts: int, clock: Callable[[], float]
+        self, roster: Roster, arms: Sequence[Games], parts: int, clock: Callable[[], float]
     ) -> None:
-        self.roster, self.seats, self.plays, self.clock = roster, roster.seats, plays, clock
+        self.roster, self.seats, self.clock = roster, roster.seats, clock
+        self.wall_clock: Callable[[], float] = time.time
         self.parts = parts  # apps in the sequence, the games among them
+        self.dealer = Dealer([games[0][1] for games in arms], roster, clock)
+        self.setups = [setups_of(n, own, self.dealer.seats_for(n)) for n, own in enumerate(arms)]
+        self.session_seed = self.design.seed
+        self.starts_when_full = self.design.start == "when_full"
+        # Each cohort's games, by its key. Under `when_full`, those of the arms' keys never start.
+        self.cohorts: dict[int, list[Play]] = {}
+        roster.arm_for, self.dealer.started = self.dealer.arm_for, self.cohorts
+        self._numbering = [
+            self.dealer.deal.cohorts([setup.design for setup in game])
+            for game in zip(*self.setups, strict=True)
+        ]
         self.paused = False
-        self.lobby_extra_seconds = 0
         self.roll_call = False  # whether the open pages should be asked to answer now
-        self._lobby_waited = 0.0
-        self._advanced_at = clock()
+        self.opened_at = self._advanced_at = clock()
 
     @classmethod
-    def new(cls, designs: dict[int, Design], parts: int, clock: Callable[[], float]) -> Self:
-        """A session of the games at these places in the app sequence."""
-        first = designs[min(designs)]
-        people = first.participants - first.agent_seats
-        seats = [Seat(n + 1, agent=n >= people) for n in range(first.participants)]
-        roster = Roster(seats, labels_travel=bool(first.completion_url))
-        plays = [
-            Play(design, part, roster.seats, first.seed) for part, design in sorted(designs.items())
-        ]
-        return cls(roster, plays, parts, clock)
+    def new(cls, arms: Sequence[Games], parts: int, clock: Callable[[], float]) -> Self:
+        design = arms[0][0][1]
+        seats = [Seat(n + 1) for n in range(design.participants)]
+        live = cls(Roster(seats, labels_travel=bool(design.completion_url)), arms, parts, clock)
+        for seat in seats:
+            seat.agent = live.is_agents_seat(seat)
+            live.dealer.deal_as_planned(seat)
+        for arm in range(len(arms)):
+            live.add_cohort(arm)
+        return live
 
     def stored(self) -> dict[str, Any]:
         return {"seats": [seat.stored() for seat in self.seats.values()]} | self.stored_but_seats()
 
     def stored_but_seats(self) -> dict[str, Any]:
         return self.roster.stored() | {
-            "plays": [play.stored() for play in self.plays],
+            "arms": [[(setup.part, setup.stored) for setup in games] for games in self.setups],
+            "cohorts": {key: [p.stored() for p in plays] for key, plays in self.cohorts.items()},
+            "session_seed": self.session_seed,
             "parts": self.parts,
             "paused": self.paused,
-            "lobby_extra_seconds": self.lobby_extra_seconds,
         }
 
     @classmethod
     def restore(cls, stored: dict[str, Any], clock: Callable[[], float]) -> Self:
-        roster = Roster.restore(stored, bool(stored["plays"][0]["design"]["completion_url"]))
-        plays = [Play.restore(play, roster.seats) for play in stored["plays"]]
-        live = cls(roster, plays, stored["parts"], clock)
-        live.paused, live.lobby_extra_seconds = stored["paused"], stored["lobby_extra_seconds"]
+        arms = [[(part, from_stored(own)) for part, own in games] for games in stored["arms"]]
+        roster = Roster.restore(stored, bool(arms[0][0][1].completion_url))
+        live = cls(roster, arms, stored["parts"], clock)
+        live.paused, live.session_seed = stored["paused"], stored["session_seed"]
+        for key, values in stored["cohorts"].items():
+            for play, own in zip(live.add_cohort(key), values, strict=True):
+                play.restore(own, live.members(play))
         return live
+
+    def add_cohort(self, key: int) -> list[Play]:
+        arms = self.dealer.arm_count
+        index, arm = (key, key) if key < arms else (key - arms, self.dealer.arms[key - arms])
+        self.cohorts[key] = [
+            Play(setup, key, numbering[index], self.session_seed)
+            for setup, numbering in zip(self.setups[arm], self._numbering, strict=True)
+        ]
+        return self.cohorts[key]
 
     @property
     def design(self) -> Design:
-        """The first game's design, which sets the seats and the fee."""
-        return self.plays[0].design
+        """The first game's first treatment. It has what all share, such as the seats and fee."""
+        return self.setups[0][0].treatment
+
+    @property
+    def designs(self) -> list[Design]:
+        """Every game of every treatment."""
+        return [setup.design for games in self.setups for setup in games]
 
     def change(self, **settings: Any) -> None:
         """Change settings, already checked, in every game."""
-        for play in self.plays:
-            play.design = play.design.model_copy(update=settings)
+        for games in self.setups:
+            for setup in games:
+                setup.change(settings)
 
-    def play_at(self, part: int) -> Play | None:
-        return next((play for play in self.plays if play.part == part), None)
+    @property
+    def plays(self) -> list[Play]:
+        """Every game of every cohort."""
+        return [play for plays in self.cohorts.values() for play in plays]
+
+    @property
+    def running(self) -> list[Play]:
+        return [play for play in self.plays if play.started and not play.finished]
+
+    def plays_of(self, seat: Seat) -> list[Play]:
+        return self.cohorts[seat.cohort]
+
+    def play_at(self, seat: Seat, part: int) -> Play | None:
+        return next((play for play in self.plays_of(seat) if play.part == part), None)
 
     def play_for(self, seat: Seat) -> Play:
         """The game that the seat is in or has before it, and after them all the last."""
-        for play in self.plays:
+        for play in self.plays_of(seat):
             if play.part >= seat.position.part:
                 break
         return play
 
+    def members(self, play: Play) -> list[Seat]:
+        """The seats of the play's cohort. A seat that fits into no cohort is in none."""
+        own = (seat for seat in self.seats.values() if seat.cohort == play.key)
+        if self.starts_when_full:
+            return list(own)
+        return [seat for seat in own if self.dealer.planned_cohort(seat) != NO_COHORT]
+
+    def is_agents_seat(self, seat: Seat) -> bool:
+        """Whether the design gives the seat to an agent from the start."""
+        return seat.number > self.design.participants - self.design.agent_seats
+
     def is_open(self, seat: Seat, page: Position) -> bool:
-        play = self.play_at(page.part)
+        plays, play = self.plays_of(seat), self.play_at(seat, page.part)
         if page.phase is Phase.SURVEY:
-            return play is self.plays[-1] and survey_is_open(self.plays, seat, page)
+            return play is plays[-1] and survey_is_open(plays, seat, page)
         return play is None or is_open(play, seat, page)
+
+    @property
+    def finished(self) -> bool:
+        """Whether no further round will be played."""
+        first, arms = self.cohorts[0][0], self.dealer.arm_count
+        if not self.starts_when_full or first.ended:
+            return all(play.finished for play in self.plays)
+        if not self.roster.closed or any(s.came and not s.left for s in self.dealer.unplaced()):
+            return False
+        return all(play.finished for play in self.plays if play.key >= arms)
 
     @property
     def over(self) -> bool:
         """Whether the people who stayed have nothing left but the survey and their earnings."""
-        last = self.plays[-1]
-        if any(seat.expected and not last.done(seat) for seat in self.seats.values()):
+        if self.starts_when_full and not self.roster.closed:
             return False
-        stayers = [seat for seat in self.roster.people if seat.expected]
-        return (bool(stayers) or last.finished) and not any(
-            seat.position.part > last.part and seat.activity is not Activity.FINISHED
-            for seat in stayers
+        if any(s.expected and not self.plays_of(s)[-1].done(s) for s in self.seats.values()):
+            return False
+        stayers, last = [s for s in self.roster.people if s.expected], self.setups[0][-1].part
+        return (bool(stayers) or self.finished) and not any(
+            seat.position.part > last and seat.activity is not Activity.FINISHED for seat in stayers
         )
 
     def only_survey_is_left(self, seat: Seat) -> bool:
         """Whether the seat's games are over, and no other app follows them."""
-        more_apps = self.plays[-1].part < self.parts - 1
-        return not more_apps and all(play.done(seat) for play in self.plays)
+        plays = self.plays_of(seat)
+        return plays[-1].part == self.parts - 1 and all(play.done(seat) for play in plays)
 
-    def in_lobby(self, play: Play) -> list[Seat]:
-        now = self.clock()
-        return [
-            seat
-            for seat in self.roster.people
-            if seat.position.part == play.part and seat.activity is Activity.WAITING
-            if not play.started and not play.ended and (seat.bot or seat.present(now))
-        ]
+    def is_in_lobby(self, seat: Seat, part: int) -> bool:
+        """Whether the seat's person is there, and waits for the game in this part to start."""
+        if seat.position.part != part or seat.activity is not Activity.WAITING:
+            return False
+        play = self.play_for(seat)
+        return not play.started and not play.ended and (seat.bot or seat.present(self.clock()))
 
-    def lobby_seconds_left(self) -> float:
-        design = next((play.design for play in self.plays if not play.started), self.design)
-        return design.lobby_seconds + self.lobby_extra_seconds - self._lobby_waited
+    def lobbies(self, seat: Seat | None = None) -> list[Lobby]:
+        """Those of the next games that start together: all of them, or only this seat's."""
+        keys = [seat.cohort] if seat and self.starts_when_full else self.cohorts
+        due = [next((p for p in self.cohorts[key] if not p.started), None) for key in keys]
+        plays = [play for play in due if play and not play.ended]
+        if self.starts_when_full:
+            return [Lobby(self, [play]) for play in plays if play.key >= self.dealer.arm_count]
+        return [Lobby(self, plays)] if plays else []
 
     def deadline(self, seat: Seat) -> float | None:
         """When the others stop waiting for this person, if a countdown is running."""
@@ -162,7 +234,8 @@ class LiveSession:
         """The person stops for good. After the session's last round, they only skip the survey."""
         if seat.activity is Activity.FINISHED:
             return
-        for play in self.plays:
+        seat.stop_waiting(self.wall_clock())
+        for play in self.plays_of(seat):
             if play.started and not play.done(seat):
                 play.board.pay_draws.draw_apart(seat.number)
         finished = self.only_survey_is_left(seat)
@@ -170,38 +243,30 @@ class LiveSession:
 
     # What time and the experimenter do.
 
-    def starters(self, play: Play) -> list[int]:
-        """Who would play if the game began now. Without agents, only whole groups can."""
-        if play.agents_stand_in:
-            return list(self.seats)
-        agents = list(self.seats)[len(self.seats) - play.design.agent_seats :]
-        ready = [seat.number for seat in self.in_lobby(play)]
-        return play.schedule.starters(ready + agents, agents)
-
-    def start(self, play: Play) -> None:
-        """Give the empty seats to agents, or send the spare people home, and begin."""
-        self.close_door()
-        now, starters = self.clock(), self.starters(play)
-        seats = [self.seats[number] for number in starters]
-        for seat in self.roster.people:
-            # Whoever had a place in an earlier game skips only this one.
-            had_a_place = any(earlier.moves(seat) for earlier in self.plays)
-            if seat.number not in starters and not play.has_quit(seat) and not had_a_place:
-                seat.left = attendance.SPARE
+    def begin(self, play: Play, members: list[Seat], starters: list[int]) -> None:
+        """Start a cohort's game. Agents have the places of the starters who are not there."""
+        now, seats = self.clock(), [self.seats[number] for number in starters]
         agents = [seat.number for seat in seats if not play.group_waits_for(seat) or seat.gone(now)]
-        play.start(agents, starters)
+        play.start(members, agents, starters)
         for seat in seats:  # nobody is in the lobby any more, to wait for them there
             seat.awaited_at = NEVER
+            self.end_wait(seat)
         self.next_decision(play, seats)
 
-    def close_door(self) -> None:
-        self.roster.close()
-        self._lobby_waited, self.lobby_extra_seconds = 0.0, 0
+    def send_home(self, seat: Seat, reason: str) -> None:
+        self.end_wait(seat)
+        seat.left = reason
+
+    def end_wait(self, seat: Seat) -> None:
+        """The first lobby is over for this seat."""
+        if seat.waiting_since is not None:
+            seat.waited_it_out = True
+            seat.stop_waiting(self.wall_clock())
 
     def time_out(self, seat: Seat) -> None:
         """Stop waiting for a person. A round that needs their answer goes on without them."""
         seat.away, seat.timed_since, seat.extra_seconds = True, None, 0
-        for play in self.plays:
+        for play in self.plays_of(seat):
             if play.asked(seat):
                 mates = play.group_mates(seat)
                 absence.go_without(play, seat)
@@ -215,17 +280,19 @@ class LiveSession:
         """
         now, stop = self.clock(), time.perf_counter() + seconds
         elapsed, self._advanced_at = now - self._advanced_at, now
+        for seat in self.seats.values():
+            self._time_wait(seat)
         if self.paused:
             for seat in self.seats.values():
                 seat.due, seat.timed_since = seat.due + elapsed, None
             return True
-        self._run_lobby(elapsed)
+        self._run_lobbies(elapsed)
         overdue = countdowns.timed_out(self, now, min(now, as_of))
         for seat in overdue:  # all at once, so that none is paid as if only the others were absent
             seat.away = True
         for seat in overdue:
             self.time_out(seat)
-        for play in self.plays:
+        for play in self.running:
             absence.run_return_clocks(play, now, elapsed)
             for members in chat_clocks.run_chats(play, now, elapsed):
                 self.next_decision(play, members)
@@ -236,8 +303,9 @@ class LiveSession:
 
     def follow(self, seat: Seat, seconds: float) -> None:
         """Do only what decides this seat's next page: start the game, and step its own group."""
+        self._time_wait(seat)
         if not self.paused:
-            self._run_lobby(elapsed=0)
+            self._run_lobbies(elapsed=0, around=seat)
             self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
             countdowns.update_one(self, seat)
 
@@ -252,7 +320,7 @@ class LiveSession:
         return any(play.stand_ins.wait() for play in self.plays if play.started)
 
     def _proceed(self, now: float, stop: float, around: Seat | None = None) -> bool:
-        for play in self.plays:
+        for play in self.plays_of(around) if around else self.running:
             for members in stepping.proceed(play, now, around):
                 self.next_decision(play, members)
                 if time.perf_counter() > stop:
@@ -262,42 +330,24 @@ class LiveSession:
     def _give_time(self, seat: Seat, seconds: float) -> None:
         seat.due = self.clock() + seconds
 
-    def _run_lobby(self, elapsed: float) -> None:
-        """Start the next game when all are ready, or when the lobby's time is up.
+    def _run_lobbies(self, elapsed: float, around: Seat | None = None) -> None:
+        if self.starts_when_full and (around is None or around.cohort < self.dealer.arm_count):
+            arrivals.run_queues(self, elapsed)
+        for lobby in self.lobbies(around):
+            lobby.run(elapsed)
 
-        That time runs only while somebody waits: in the lobby, or for an empty seat elsewhere.
-        """
-        now = self.clock()
-        play = next((play for play in self.plays if not play.started and not play.ended), None)
-        if play is None:
+    def _time_wait(self, seat: Seat) -> None:
+        """Count the time for which a person's page is open in the first lobby."""
+        first, time = self.plays_of(seat)[0], self.wall_clock()
+        is_waiting = seat.position.part == first.part and seat.activity is Activity.WAITING
+        if not seat.person or not is_waiting or first.started or first.ended:
             return
-        waiting = self.in_lobby(play)
-        there = {seat.number for seat in waiting}
-        others = (seat for seat in self.seats.values() if seat.number not in there)
-        missing = [seat for seat in others if self._holds_up(play, seat)]
-        heard_at = max((seat.heard_at for seat in waiting), default=NEVER)
-        for seat in missing:
-            seat.awaited_at = max(seat.awaited_at, heard_at)
-        if waiting or any(not s.came and now - s.awaited_at < SILENCE_SECONDS for s in missing):
-            self._lobby_waited += elapsed
-        among_bots = any(seat.bot for seat in self.seats.values())
-        overdue = self.lobby_seconds_left() <= 0 and not among_bots
-        nobody_to_come = all(seat.agent or seat.left for seat in self.seats.values())
-        if (waiting and (overdue or not missing)) or (nobody_to_come and not missing):
-            self.start(play)
-        elif overdue and not self.roster.closed:
-            self.close_door()
-
-    def _holds_up(self, play: Play, seat: Seat) -> bool:
-        if seat.agent:
-            return False
-        if seat.away:
-            # Without agents to stand in, a slip in an earlier app would cost this whole game.
-            may_return = not play.agents_stand_in and seat.position.part < play.part
-            in_time = self._lobby_waited < play.design.decision_seconds
-            if not may_return or seat.left:
-                return False
-            # If nobody could start without them, an open page is worth the lobby's whole time.
-            return in_time or (seat.present(self.clock()) and not self.starters(play))
-        open_to_newcomers = not self.roster.closed and not seat.worked
-        return not play.has_quit(seat) or (open_to_newcomers and seat.position.part <= play.part)
+        if seat.present(self.clock()):
+            seat.waiting_since = seat.waiting_since or time
+        elif seat.heard_at > NEVER:
+            last_seen = max(seat.heard_at, seat.closed_at or NEVER)
+            seat.stop_waiting(time - (self.clock() - last_seen))
+        elif self.clock() - self.opened_at > SILENCE_SECONDS:  # they left while the server was down
+            rest = max(first.design.lobby_seconds - seat.waited, 0)
+            seat.closed_at = self.opened_at
+            seat.stop_waiting(min(time - SILENCE_SECONDS, (seat.waiting_since or time) + rest))

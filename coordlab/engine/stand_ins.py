@@ -114,7 +114,7 @@ class StandIns:
         elif isinstance(known := resolve_learner(learner, board.design), LanguageModel):
             policy = ModelPolicy(known, _model_server(), self.calls, self._prompt)
         else:
-            policy = InstantPolicy(new_agent(known, board.design, board.seed, number))
+            policy = InstantPolicy(new_agent(known, board.design, *board.learner_key(number)))
         return self._policies.setdefault(key, policy)
 
     def _as_given(self, game: Game, answer: Said) -> Any:

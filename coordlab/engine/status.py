@@ -1,10 +1,11 @@
 """A seat's status: all that the server sends to an open page between requests."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from typing import NotRequired, TypedDict
 
 from coordlab.engine import absence
+from coordlab.engine.arrivals import Queue
+from coordlab.engine.lobby import Lobby
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.seats import Seat
@@ -20,17 +21,18 @@ class Status(TypedDict):
     paused: bool
     waiting: str | None
     ready: int | None  # the people in the lobby
+    missing: NotRequired[int]  # for a group that starts when it is full
     lines: NotRequired[int]  # in a chat
     fee: NotRequired[str]  # on the pages that state it, which load again when it changes
 
 
 def statuses(live: LiveSession, seats: Iterable[Seat]) -> list[Status]:
     """Each status has a `step`. When it rises, the open page is out of date and loads the next."""
-    in_lobby = cache(live.in_lobby)
-    return [_status(live, seat, in_lobby) for seat in seats]
+    counts: dict[int, int] = {}  # of the people in each lobby, which all its members are told
+    return [_status(live, seat, counts) for seat in seats]
 
 
-def _status(live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]]) -> Status:
+def _status(live: LiveSession, seat: Seat, counts: dict[int, int]) -> Status:
     play = live.play_for(seat)
     waiting, seconds = None, _seconds_to(live, live.deadline(seat))
     if seat.activity is Activity.WAITING:
@@ -41,8 +43,14 @@ def _status(live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]
         "away": _away(live, play, seat),
         "paused": live.paused and seat.activity is not Activity.FINISHED,
         "waiting": waiting,
-        "ready": len(in_lobby(play)) if waiting == "lobby" else None,
+        "ready": None,
     }
+    if waiting == "lobby":
+        if seat.cohort not in counts:
+            counts[seat.cohort] = len(_lobby(live, seat).waiting)
+        status["ready"] = counts[seat.cohort]
+        if isinstance(lobby := _lobby(live, seat), Queue):
+            status["missing"] = max(lobby.size - counts[seat.cohort], 0)
     if seat.position.phase is Phase.CHAT:
         status["lines"] = seat.lines_heard
     if seat.position.phase is Phase.BRIEFING or seat.activity is Activity.FINISHED:
@@ -50,9 +58,16 @@ def _status(live: LiveSession, seat: Seat, in_lobby: Callable[[Play], list[Seat]
     return status
 
 
+def _lobby(live: LiveSession, seat: Seat) -> Lobby | Queue:
+    lobbies = live.lobbies(seat)
+    return lobbies[0] if lobbies else Queue(live, seat.cohort)
+
+
 def _step(live: LiveSession, seat: Seat) -> int:
     if seat.left:  # their earnings change once more if their last choice is yet to be paid
-        return _AFTER_EVERY_PAGE + (not any(each.awaits_result(seat) for each in live.plays))
+        return _AFTER_EVERY_PAGE + (
+            not any(each.awaits_result(seat) for each in live.plays_of(seat))
+        )
     return 2 * seat.position.index + (not live.is_open(seat, seat.position))
 
 
@@ -68,7 +83,7 @@ def _away(live: LiveSession, play: Play, seat: Seat) -> str | None:
         if not play.agents_stand_in:
             return "skipped"
         return "playing" if play.is_ready(seat) else "reading"
-    return "skipped" if seat.away and not live.play_at(seat.position.part) else None
+    return "skipped" if seat.away and not live.play_at(seat, seat.position.part) else None
 
 
 def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float | None]:
@@ -76,7 +91,7 @@ def _wait(live: LiveSession, play: Play, seat: Seat) -> tuple[str | None, float 
     if play.done(seat):
         return None, None
     if not play.started:
-        return "lobby", max(0.0, live.lobby_seconds_left())
+        return "lobby", max(0.0, _lobby(live, seat).seconds_left(seat))
     if not (group := play.group_of(seat)):
         seconds = absence.return_seconds_left(play, seat)
         return "others" if seconds is None else "return", seconds

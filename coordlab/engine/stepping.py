@@ -11,7 +11,7 @@ from coordlab.engine.positions import WATCH
 from coordlab.engine.seats import SILENCE_SECONDS, Seat
 from coordlab.engine.stand_ins import Answer
 from coordlab.engine.watching import gathered, watched_at
-from coordlab.loading.learners import dealt_to, is_slow
+from coordlab.loading.learners import is_slow
 from coordlab.play.columns import AGENT
 from coordlab.play.seating import GroupKey
 
@@ -126,7 +126,7 @@ def _agent_answers(play: Play, seat: Seat) -> bool:
         return False
     if not (seat.agent and play.current_move(seat)):
         absence.go_without(play, seat)
-    answer = agents_answer(play, seat, dealt_to(seat.number, play.design.agent), stage)
+    answer = agents_answer(play, seat, play.dealt(seat, play.design.agent), stage)
     if answer:
         play.record(seat, stage, answer.value)
     return answer is not None

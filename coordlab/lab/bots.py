@@ -1,6 +1,7 @@
 """What `otree test` does in a game: each bot is a learner that goes through the real pages."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from types import ModuleType
 
 from otree.api import Bot, Page, Submission, SubmissionMustFail, WaitPage, expect
@@ -8,6 +9,8 @@ from otree.api import Bot, Page, Submission, SubmissionMustFail, WaitPage, expec
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
 from coordlab.engine.stepping import agents_answer
+from coordlab.lab.otree_compat.participants import session_code
+from coordlab.lab.storage.state import lab
 from coordlab.lab.web import pages
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage, seat_view
 from coordlab.loading.learners import is_slow
@@ -21,6 +24,7 @@ def play_round(
 ) -> Iterator[object]:
     """`forms` holds what to submit on the study's own pages and fields, by page."""
     view = seat_view(bot.player)
+    live = lab.store.opened(session_code(bot.participant)).live
     if view.seat.agent or not view.in_use:
         return
     if view.seat.position.part < view.play.part:
@@ -29,6 +33,8 @@ def play_round(
     # The games' own pages have the same fields in every round of a block.
     first_of_block = view.periods[view.period].round == 1
     for page in app.page_sequence:
+        # The seat has another play once its matching group has started.
+        view = replace(view, play=live.play_at(view.seat, view.play.part) or view.play)
         position = view.seat.position
         here = (position.part, position.round_number) == (view.play.part, view.round_number)
         if not here or f"/{page.__name__}/" not in bot.participant_bot.path:

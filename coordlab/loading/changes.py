@@ -15,7 +15,7 @@ from coordlab.inputs.spelling import PARAMETER_PREFIX, plain_key, quoted, read_i
 
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 
-_NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment")
+_NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment", "assign")
 _SWITCH_WORDS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _EXAMPLES = {
     "blocks": '[{rounds = 2, paid = false}, {messages = "intent"}]',

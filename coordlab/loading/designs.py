@@ -30,7 +30,7 @@ STORED_FORMAT = 2  # of the record that a session keeps in its database
 
 # The settings that leave the rules and the points as they are, but can change how people play.
 # A signature names one only if it is not at its default, so these defaults must never change.
-MONEY_KEYS = ("points_per_unit", "participation_fee", "cash_unit")
+MONEY_KEYS = ("points_per_unit", "participation_fee", "waiting_pay", "cash_unit")
 CLOCK_KEYS = (
     "lobby_seconds", "reading_seconds", "decision_seconds", "chat_seconds",
     "block_seconds", "agent_seconds",
@@ -297,9 +297,8 @@ def _as_recorded(design: Design) -> Design:
     }
     unused = {key: _default(key) for key in has_effect if not has_effect[key]}
     agent = "; ".join(map(_short_agent, kinds_in(design.agent)))
-    money = {
-        key: getattr(design, key).normalize() + 0 for key in ("participation_fee", "cash_unit")
-    }
+    amounts = ("participation_fee", "waiting_pay", "cash_unit")
+    money = {key: getattr(design, key).normalize() + 0 for key in amounts}
     return _with_its_prize(design).with_changes({"agent": agent} | money | unused)
 
 

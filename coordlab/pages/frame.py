@@ -11,14 +11,17 @@ from coordlab.texts.game_texts import Variables
 from coordlab.texts.instructions import facts
 
 
-def session_variables(live: LiveSession, currency: str, part: int | None = None) -> Variables:
+def session_variables(
+    live: LiveSession, currency: str, seat: Seat | None = None, part: int | None = None
+) -> Variables:
     """The values that a text can use as a {blank}. `part` picks a game other than the first."""
-    play = live.plays[0] if part is None else live.play_at(part)
-    assert play is not None
-    # Consent is asked once, for all of the session's games.
-    games = [facts(each.design) for each in live.plays] if part is None else []
+    plays = live.plays_of(seat) if seat else live.cohorts[0]
+    design = next(play.design for play in plays if part in (None, play.part))
+    # Consent is asked once, for all of the session's games and before treatments are dealt.
+    designs = [play.design for play in plays] if seat else live.designs
+    games = list(map(facts, designs)) if part is None else []
     of_any = {key: True for key in ("language_model", "model_reads_chat") for g in games if g[key]}
-    return facts(play.design, currency) | of_any
+    return facts(design, currency) | of_any
 
 
 def seat_variables(live: LiveSession, seat: Seat, code: str, last_page: bool = False) -> Variables:
@@ -31,4 +34,14 @@ def seat_variables(live: LiveSession, seat: Seat, code: str, last_page: bool = F
         "stand_ins": live.play_for(seat).agents_stand_in,
         "refused_choice": seat.refused_choice,
         "last_page": last_page,
+        "people_in_lobby": _people_in_lobby(live, seat),
     }
+
+
+def _people_in_lobby(live: LiveSession, seat: Seat) -> int:
+    """How many the seat's lobby holds when it is full."""
+    if live.starts_when_full:
+        designs = [live.play_for(seat).design]
+    else:
+        designs = [games[0].design for games in live.setups]
+    return sum(design.participants - design.agent_seats for design in designs)

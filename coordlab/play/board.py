@@ -6,7 +6,7 @@ Participants count from 1. Periods count through all blocks from 0.
 import random
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from coordlab.design import Design
 from coordlab.play import money
 from coordlab.play.chat import Line, clean_line
 from coordlab.play.columns import TAKEOVER
+from coordlab.play.dealing import Cohort
 from coordlab.play.group_round import GroupRound
 from coordlab.play.moves import ABSENT, LOST, Move
 from coordlab.play.pay_draws import PayDraws
@@ -44,15 +45,23 @@ class Board:
         agents: Collection[int],
         starters: list[int],
         shuffled: bool = False,
+        cohort: Cohort | None = None,
     ) -> None:
-        """`agents` are the seats to pack or spread, and `starters` all that play.
+        """`agents` are the cohort's seats to pack or spread, and `starters` all that play.
 
         `shuffled` draws matching groups and roles, which otherwise go by participant number.
+        By default, the cohort is the whole session.
         """
-        self.design, self.seed, self.run = design, schedule.seed, schedule.run
-        pools = Seating(schedule, agents, starters, shuffled).matching_groups
-        self.matching_groups = [pool.members for pool in pools]
-        self._pools = {number: pool for pool in pools for number in pool.members}
+        cohort = cohort or Cohort(range(1, design.participants + 1))
+        self.design, self.seed, self.cohort = design, schedule.seed, cohort
+        # Groups and learners draw by these, so that play does not depend on the seats' numbers.
+        self.in_cohort = {number: own for own, number in enumerate(cohort.members, 1)}
+        seating = Seating(schedule, self._own(agents), self._own(starters), shuffled)
+        self.matching_groups: list[list[int]] = []
+        self._pools: dict[int, MatchingGroup] = {}
+        for pool in seating.matching_groups:
+            self.matching_groups.append([cohort.members[own - 1] for own in pool.members])
+            self._pools |= dict.fromkeys(self.matching_groups[-1], pool)
         self.pay_draws = PayDraws({number: self.schedule_of(number) for number in starters})
         self.moves: dict[int, list[Move]] = {number: [] for number in starters}
         self._groups: dict[int, dict[int, Group]] = defaultdict(dict)  # by period and participant
@@ -62,6 +71,13 @@ class Board:
         self.unsaved_lines: list[tuple[int, int, Line]] = []
         self._rounds: dict[GroupKey, GroupRound] = {}
         self._seen: dict[tuple[int, int], Seen] = {}  # of settled rounds
+
+    def _own(self, numbers: Iterable[int]) -> set[int]:
+        return {self.in_cohort[number] for number in numbers}
+
+    def learner_key(self, number: int) -> tuple[int, int, int]:
+        """The seed, participant and run from which a learner in this seat draws."""
+        return self.seed, self.in_cohort[number], self.cohort.run
 
     def schedule_of(self, number: int) -> Schedule:
         """That of the participant's matching group."""
@@ -78,13 +94,16 @@ class Board:
     def draw(self, periods: range, seats: list[int], missing: Collection[int] = ()) -> list[int]:
         """Group the seats of one matching group for some periods. Returns those that sit out."""
         pool, in_play, left_out = self._pools[seats[0]], set(seats).difference(missing), []
-        rounds_lost = {n: sum(move.source == LOST for move in self.moves[n]) for n in in_play}
+        rounds_lost = {
+            self.in_cohort[n]: sum(move.source == LOST for move in self.moves[n]) for n in in_play
+        }
         met = self._met[pool.number]
         for period in periods:
-            before = self._groups_before(pool, period)
-            groups = pool.groups(period, in_play, before, rounds_lost, met)
+            before = [group.as_drawn for group in self._groups_before(pool, period)]
+            drawn = pool.groups(period, self._own(in_play), before, rounds_lost, met)
+            groups = [group.in_session(self.cohort) for group in drawn]
             self._groups[period] |= {n: group for group in groups for n in group.members}
-            met |= {frozenset(g.members) for g in groups if g.period.block.perfect_strangers}
+            met |= {frozenset(g.members) for g in drawn if g.period.block.perfect_strangers}
             left_out = [number for number in seats if number not in self._groups[period]]
             self.unsaved_groups.append((period, groups, left_out))
         return left_out
@@ -112,7 +131,7 @@ class Board:
             return []
         starts_block = pool.schedule.periods[period].round == 1
         before = pool.schedule.drawn_at(period - 1) if starts_block else period - 1
-        return self.groups(before, pool.members)
+        return self.groups(before, self.matching_groups[pool.number - 1])
 
     def groups(self, period: int, among: Collection[int] | None = None) -> list[Group]:
         """The period's groups, of the whole session or of some participants."""
@@ -148,7 +167,7 @@ class Board:
         group = self._groups[period][number]
         if group.key not in self._rounds:
             moves = [self.move(member, period) for member in group.members]
-            self._rounds[group.key] = GroupRound(group, moves, self.seed, self.run)
+            self._rounds[group.key] = GroupRound(group, moves, self.seed, self.cohort.run)
         return self._rounds[group.key]
 
     def round(self, number: int, period: int) -> Round:

@@ -47,7 +47,7 @@ _CONDITIONS: dict[str, Callable[[Block], object]] = {
     "cost": lambda block: "cost" in block.game.payoffs.columns,
     "minimum": lambda block: "minimum" in block.game.payoffs.columns,
     "treatment": lambda block: block.design.treatment,
-    "matching_group": lambda block: block.design.matching_group,
+    "matching_group": lambda block: block.design.matching_group or block.design.is_dealt,
     "paid": lambda block: not block.paid or block.design.pay != "all",
     "statistic": lambda block: "statistic" in block.game.payoffs.columns,
     "message": lambda block: "message" in block.stages,

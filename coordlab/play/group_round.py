@@ -21,7 +21,8 @@ class GroupRound:
         self._seats = {number: seat for seat, number in enumerate(group.members, 1)}
         self._progress: dict[int, _Progress] = {}  # kept until the next answer
         if not all(move and move.draws for move in moves):
-            place = seed, run, group.matching_group, group.number, group.members
+            drawn = group.as_drawn
+            place = seed, run, drawn.matching_group, drawn.number, drawn.members
             self._unless_failed(lambda: self.round.make_draws(*place), None)
         for seat, move in enumerate(moves, 1):
             for name, value in (move.draws | move.answers).items() if move else ():

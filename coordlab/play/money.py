@@ -20,9 +20,18 @@ def paid_points(points: Iterable[float], paid: Iterable[bool | int]) -> float:
 def bonus(design: Design, points: float) -> Decimal:
     """What points earn, rounded up to the cash unit. A loss never eats into the fee."""
     exact = Fraction(f"{max(points, 0.0):.6f}") / Fraction(str(design.points_per_unit))
-    return (math.ceil(exact / Fraction(design.cash_unit)) * design.cash_unit).quantize(CENT)
+    return _rounded_up(design, exact)
+
+
+def for_waiting(design: Design, seconds: float) -> Decimal:
+    """What a wait earns. It is counted in whole seconds, and rounded up to the cash unit."""
+    return _rounded_up(design, Fraction(design.waiting_pay) * round(seconds) / 60)
 
 
 def amount(design: Design, points: float) -> Decimal:
     """All that someone who came is owed."""
     return bonus(design, points) + design.participation_fee.quantize(CENT)
+
+
+def _rounded_up(design: Design, exact: Fraction) -> Decimal:
+    return (math.ceil(exact / Fraction(design.cash_unit)) * design.cash_unit).quantize(CENT)

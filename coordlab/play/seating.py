@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
@@ -12,6 +12,7 @@ from agents.kernels import Ints
 from agents.randomness import GROUPS, ROLES, derive
 from coordlab.design import Block
 from coordlab.play import matching
+from coordlab.play.dealing import Cohort
 from coordlab.play.schedule import Period, Schedule
 
 Members = tuple[int, ...]  # by seat
@@ -29,6 +30,24 @@ class Group:
     matching_group: int
     cost: float
     unchanged: bool  # whether it has the same members as in the period before
+    in_cohort: "Group | None" = None  # the same group in its cohort's own numbers, if those differ
+
+    @property
+    def as_drawn(self) -> "Group":
+        return self.in_cohort or self
+
+    def in_session(self, cohort: Cohort) -> "Group":
+        """A group that was drawn in its cohort's own numbers, in those of the session."""
+        if cohort.run == cohort.session:
+            return self
+        return replace(
+            self,
+            number=self.number + cohort.groups_before,
+            number_in_period=self.number_in_period + cohort.seats_before // 2,
+            members=tuple(cohort.members[member - 1] for member in self.members),
+            matching_group=self.matching_group + cohort.matching_groups_before,
+            in_cohort=self,
+        )
 
     @property
     def key(self) -> GroupKey:

@@ -80,7 +80,7 @@ class ClassPolicy:
     def _restored(self, question: Question) -> Worker:
         worker, design = _pool().take(), question.design
         assert worker, "This pool never offers the server's own process."
-        seat = self._spec, design, question.seed, question.participant
+        seat = self._spec, design, *question.learner_key
         worker.call(_restore, self._memory.state, seat, seconds=CHECK_SECONDS)
         for step in self._memory.steps:
             worker.call(_step, step, seconds=design.decision_seconds)
@@ -124,7 +124,7 @@ def _label(spec: str, design: Design) -> str:
     return resolve_learner(spec, design).label
 
 
-def _restore(state: bytes | None, seat: tuple[str, Design, int, int]) -> None:
+def _restore(state: bytes | None, seat: tuple[str, Design, int, int, int]) -> None:
     _held[:] = [pickle.loads(state) if state else new_agent(*seat)]
 
 

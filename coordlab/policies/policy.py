@@ -27,6 +27,7 @@ class Question(NamedTuple):
     stage: str  # a round's stage, or QUIZ
     past: tuple[Seen, ...]
     now: Seen
+    learner_key: tuple[int, int, int] = (0, 1, 1)  # as `Board.learner_key` gives it
     turn: int = 0  # in a chat
     deadline: float = math.inf  # on time.monotonic()
 
@@ -36,7 +37,8 @@ class Question(NamedTuple):
         past, now = board.past(participant), board.seen(participant, period)
         if stage != CHAT and (game := board.group_round(participant, period).question(participant)):
             now = now._replace(game=game)
-        return cls(board.design, board.seed, board.run, participant, stage, past, now)
+        run, key = board.cohort.session, board.learner_key(participant)
+        return cls(board.design, board.seed, run, participant, stage, past, now, key)
 
 
 class Policy(Protocol):

@@ -102,7 +102,7 @@ class ExamplePages:
 
     def _framed(self, seat: Seat, template: str, variables: Variables, refusal: str = "") -> Page:
         frame = {
-            **session_variables(self.session, self._currency),
+            **session_variables(self.session, self._currency, seat),
             **seat_variables(self.session, seat, code="example"),
             "round_number": seat.position.round_number,
         }

@@ -53,20 +53,20 @@ class ExampleSession(LiveSession):
         # Agents go through the pages here, as bots do, since a person may get any seat's role.
         seats = [Seat(n, came=True, consented=True, bot=n > people) for n in range(1, count + 1)]
         roster = Roster(seats, labels_travel=bool(design.completion_url))
-        self.play = Play(design, 0, roster.seats, seed)
         self._chance = random.Random(seed)
         self._submitted: set[int] = set()  # the seats that have pressed Next on their open page
-        super().__init__(roster, [self.play], 1, clock=lambda: 0.0)  # no time ever passes
+        # The seats start together, as one cohort does. Only their pages tell of the design's start.
+        together = design.with_changes({"start": "together", "assign": "session", "agent_seats": 0})
+        super().__init__(roster, [[(0, together)]], 1, clock=lambda: 0.0)  # no time ever passes
+        self.setups[0][0].design, self.wall_clock = design, lambda: 0.0
+        (self.play,) = self.add_cohort(0)
 
-    def starters(self, play: Play) -> list[int]:
-        return list(self.seats)
-
-    def start(self, play: Play) -> None:
-        super().start(play)
+    def begin(self, play: Play, members: list[Seat], starters: list[int]) -> None:
+        super().begin(play, members, starters)
         play.stand_ins = _RandomAnswers(play.board, self._chance)
-        if len(self.seats) > _MOST_PEOPLE:
+        if len(self.seats) > _MOST_PEOPLE and starters:
             for number in self.seats.keys() - self._one_of_each_kind():
-                self.seats[number] = Seat(number, agent=True)
+                self.seats[number] = play.seats[number] = Seat(number, agent=True)
 
     def view(self, seat: Seat) -> SeatView:
         return SeatView(self.play, seat, seat.position.round_number)
@@ -117,9 +117,10 @@ class ExampleSession(LiveSession):
 
     def _let_the_server_work(self) -> None:
         """Agents would take their time, and here no time passes."""
-        designed, self.play.design = self.play.design, self._without_pauses
+        setup = self.play.setup
+        designed, setup.design = setup.design, self._without_pauses
         self.advance()
-        self.play.design = designed
+        setup.design = designed
 
     def _answer_open_pages(self) -> None:
         play = self.play

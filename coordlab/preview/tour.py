@@ -133,7 +133,8 @@ def _stopping(pages: ExamplePages) -> Iterator[Captioned]:
 
 
 def _left_over(pages: ExamplePages) -> Iterator[Captioned]:
-    if not pages.session.play.agents_stand_in:
+    play = pages.session.play
+    if not play.agents_stand_in or play.design.start == "when_full":
         seat = pages.session.seats[1]
         seat.left = attendance.SPARE
         yield "Earnings of someone who was left over at the start", pages.open_page(seat)
@@ -143,7 +144,7 @@ def _no_seat(pages: ExamplePages) -> Iterator[Captioned]:
     yield "They have declined to consent", pages.consent(declined=True)
     reasons = {
         attendance.TURNED_AWAY: "The session is full",
-        attendance.LATE: "The session has started",
+        attendance.LATE: "The session takes nobody else",
         attendance.LEFT: "They left before the start, and their seat went to someone else",
         attendance.REPEAT: "Their ID has joined another session",
         OTHER_BROWSER: "Their seat is in use on another computer",

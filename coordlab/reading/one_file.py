@@ -122,6 +122,7 @@ class DecisionsFile:
             rules=_repeated(signature(design, session_settings=False), len(moves)),
             records_all=records_all,
             app=design.app,
+            shares_session=design.assign == "matching_group",
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
             paid=moves.get("paid", paid).fillna(paid if design.pay == "all" else paid[paid == 0]),

@@ -45,11 +45,13 @@ _SOME_OF_OUR_APPS = {
     **{name: f"group.{name}" for name in ("cost", "minimum", "statistic", "matching_group")},
     **{name: f"subsession.{name}" for name in ("treatment", "paid")},
 }
-_IN_RANDOM_ORDER = {
+_OF_EACH_GROUP = {
     "block": "group.block",
     "round": "group.round_in_block",
     "group": "group.number_in_block",
     "position": "group.position",
+    "treatment": "group.treatment",
+    "design": "group.design",
 }
 _JSON_FIELDS = ("player.draws", "player.answers")
 # Columns under our own names, which someone has added to another app's export.
@@ -103,7 +105,7 @@ def _from_one_app(
         # A name that this export lacks was given for another lab's file.
         chosen = {ours: theirs for ours, theirs in mapped.items() if theirs in table}
         return _with_json_fields(
-            _in_own_order(table, _OUR_APPS | _SOME_OF_OUR_APPS | chosen), table
+            _with_groups_own(table, _OUR_APPS | _SOME_OF_OUR_APPS | chosen), table
         )
     needed = _EVERY_APP | {"action": "player.action"}
     if needed["participant"] not in table and _PARTICIPANT_CODE in table:
@@ -119,9 +121,9 @@ def _from_one_app(
     return cells
 
 
-def _in_own_order(table: pd.DataFrame, names: ColumnMap) -> pd.DataFrame:
-    """Where blocks are in a random order, each group records its own block, round and number."""
-    cells, own = renamed(table, names), renamed(table, _IN_RANDOM_ORDER)
+def _with_groups_own(table: pd.DataFrame, names: ColumnMap) -> pd.DataFrame:
+    """Where a round's groups can differ in their block or treatment, each records its own."""
+    cells, own = renamed(table, names), renamed(table, _OF_EACH_GROUP)
     if "group" not in own:
         return cells
     is_given = ~is_blank(own["group"]).to_numpy()

@@ -18,7 +18,8 @@ def identify(moves: pd.DataFrame, paths: list[str]) -> tuple[pd.Series, pd.Serie
     numbered = moves["session"].cat.categories.str.isdecimal()[moves["session"].cat.codes]
     # A session can hold several games. Where a design was inferred, only its app is certain.
     sure = (numbered & moves["seed"].notna()) | moves["names_design"].all()
-    rules = moves["rules"].cat.codes.where(sure, -1)
+    # Treatments that were dealt within a session differ in their rules, and are one game.
+    rules = moves["rules"].cat.codes.where(sure & ~moves["shares_session"], -1)
     # A spreadsheet saves six digits of a long seed. That must not split a session with a code.
     shortened = {seed: float(f"{seed:.6g}") for seed in moves["seed"].unique()}
     seed = moves["seed"].where(numbered, moves["seed"].map(shortened))

@@ -14,7 +14,8 @@ from coordlab.loading.designs import load_design
 from coordlab.loading.learners import LearnerSpec, dealt_to, kinds_in, resolve_learner
 from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import calls_needed
-from coordlab.simulation.runs import Arm, Simulation
+from coordlab.simulation.cohorts import Arm, cohort_sizes
+from coordlab.simulation.runs import Simulation
 from coordlab.simulation.unused import has_stand_ins
 from coordlab.simulation.with_models import Models
 
@@ -51,7 +52,10 @@ def prepare(
 ) -> Simulation:
     """Check a request, and deal the learners to the participants in turn."""
     design = load_design(design, **settings | ({} if seed is None else {"seed": seed}))
-    arms = tuple(_arm(arm, agents, has_stand_ins(design)) for arm in design.arms.values())
+    arms = tuple(
+        _arm(treatment.for_seats(seats), treatment, agents, has_stand_ins(design))
+        for treatment, seats in cohort_sizes(list(design.arms.values()))
+    )
     simulation = Simulation(arms, draw_seed() if design.seed is None else design.seed, inner_state)
     if simulation.rows_per_run > MAX_ROWS_IN_A_RUN:
         raise InputError(
@@ -66,7 +70,7 @@ def prepare(
     return simulation
 
 
-def _arm(design: Design, agents: Agents, stand_ins: bool) -> Arm:
+def _arm(design: Design, treatment: Design, agents: Agents, stand_ins: bool) -> Arm:
     """The design's `agent` plays its agents' seats, which are the last ones, as in live play."""
     specs = listed(agents, design, stand_ins)
     own_seats = design.agent_seats if stand_ins else 0
@@ -80,7 +84,8 @@ def _arm(design: Design, agents: Agents, stand_ins: bool) -> Arm:
     chosen = [resolve_learner(spec, design) for spec in specs]
     kinds = [dealt_to(who + 1, design.agent) for who in range(open_seats, design.participants)]
     own = {kind: resolve_learner(kind, design) for kind in dict.fromkeys(kinds)}
-    return Arm(design, (*islice(cycle(chosen), open_seats), *(own[kind] for kind in kinds)))
+    learners = (*islice(cycle(chosen), open_seats), *(own[kind] for kind in kinds))
+    return Arm(design, learners, treatment)
 
 
 @contextmanager
@@ -108,9 +113,12 @@ def with_models(
 
 def _calls_needed(simulation: Simulation, runs: int) -> int:
     """Count the calls of the first runs and scale up, so that a refusal comes quickly."""
-    arms, counted = simulation.arms, min(runs, _RUNS_COUNTED)
+    counted = min(runs, _RUNS_COUNTED)
+    cohorts = simulation.cohorts(np.arange(1, counted + 1))
     calls = sum(
-        calls_needed(*arms[run % len(arms)], simulation.seed, run + 1) for run in range(counted)
+        calls_needed(arm.design, arm.learners, simulation.seed, int(run))
+        for index, arm in enumerate(simulation.arms)
+        for run in cohorts.runs[cohorts.arms == index]
     )
     return -(-calls * runs // counted)
 

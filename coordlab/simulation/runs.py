@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,8 @@ from coordlab.design import Block, Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import signature
 from coordlab.play.columns import AGENT, columns_for, own_columns
-from coordlab.play.schedule import draw_lengths, draw_payment, is_drawn
+from coordlab.play.schedule import draw_payment, is_drawn
+from coordlab.simulation.cohorts import Arm, Cohorts, cohorts_of
 from coordlab.simulation.other_cores import can_travel, on_a_free_core
 from coordlab.simulation.recording import Columns, record
 from coordlab.simulation.seating import seat_runs
@@ -42,18 +42,6 @@ _MOST_NUMBERS_KEPT = 2_000_000
 _thread = threading.local()
 
 
-class Arm(NamedTuple):
-    """One treatment, and who plays it."""
-
-    design: Design
-    learners: tuple[Learner, ...]  # one for each participant
-
-    @property
-    def agents(self) -> range:
-        """The design's `agent_seats`, counted from 0. They are packed or spread over the groups."""
-        return range(self.design.participants - self.design.agent_seats, self.design.participants)
-
-
 @contextmanager
 def learner_errors_explained() -> Iterator[None]:
     """A researcher's class or formula that fails is bad input, and not a fault of the program."""
@@ -67,7 +55,7 @@ def learner_errors_explained() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Simulation:
-    arms: tuple[Arm, ...]  # dealt to the runs in turn
+    arms: tuple[Arm, ...]  # dealt to the runs in turn, or to the cohorts within them
     seed: int
     inner_state: bool = False
     models: Models | None = None  # needed if a language model has a seat
@@ -75,7 +63,7 @@ class Simulation:
 
     @property
     def design(self) -> Design:
-        return self.arms[0].design
+        return self.arms[0].treatment
 
     @property
     def learners(self) -> tuple[Learner, ...]:
@@ -83,12 +71,12 @@ class Simulation:
 
     @cached_property
     def games(self) -> list[Game]:
-        return [block.game for design, _ in self.arms for block in design.each_block]
+        return [block.game for arm in self.arms for block in arm.design.each_block]
 
     @cached_property
     def rows_per_run(self) -> int:
         """The most rows that one run can have."""
-        return max(arm.design.most_periods * arm.design.participants for arm in self.arms)
+        return max(arm.design.most_periods * arm.treatment.participants for arm in self.arms)
 
     @cached_property
     def classes(self) -> set[type]:
@@ -109,11 +97,12 @@ class Simulation:
         """The most memory that the built-in learners of one run need."""
         return max(
             sum(
-                seats * sum(field.nbytes for field in learner.blank_mind(design.sizes))
-                for learner, seats in Counter(learners).items()
+                seats * sum(field.nbytes for field in learner.blank_mind(arm.design.sizes))
+                for learner, seats in Counter(arm.learners).items()
                 if learner.is_compiled
             )
-            for design, learners in self.arms
+            * (arm.treatment.participants // arm.design.participants)
+            for arm in self.arms
         )
 
     @property
@@ -123,13 +112,13 @@ class Simulation:
 
     def rows(self, runs: Ints) -> Ints:
         """How many rows each run has."""
-        if len(self.arms) == 1 and not self.design.continuation:
+        if len(self.arms) == 1 and not self.design.continuation and not self.design.is_dealt:
             return np.full(len(runs), self.rows_per_run)
-        rows, arms = np.empty(len(runs), np.int64), self._arm_of(runs)
-        for index, (design, _) in enumerate(self.arms):
-            lengths = draw_lengths(design, self.seed, runs[arms == index])
-            rows[arms == index] = lengths.sum(axis=1) * design.participants
-        return rows
+        cohorts = self.cohorts(runs)
+        return np.add.reduceat(cohorts.rows, cohorts.first_of_each_run)
+
+    def cohorts(self, runs: Ints) -> Cohorts:
+        return cohorts_of(self.arms, self.seed, runs)
 
     def decisions(self, runs: Ints) -> pd.DataFrame:
         """Play the given runs, and return their decisions table."""
@@ -142,13 +131,13 @@ class Simulation:
 
     def sessions(self, runs: Ints) -> Sessions:
         """The given runs, seated and not yet played. The simulation must have one treatment."""
-        (sessions,) = self._seated(runs, np.empty).values()
+        (sessions,) = self._seated(self.cohorts(runs), np.empty).values()
         return sessions
 
     def table(self, runs: Ints, sessions: Sessions) -> pd.DataFrame:
         """The decisions table of `sessions` that have been played."""
         columns = self.blank_columns(sessions.table.shape[1])
-        self._record(columns, runs, [sessions])
+        self._record(columns, self.cohorts(runs), [sessions])
         return self.as_table(columns)
 
     def blank_columns(self, rows: int) -> Columns:
@@ -168,26 +157,27 @@ class Simulation:
             columns[name][:] = values
 
     def _play_here(self, columns: Columns, runs: Ints) -> Columns:
-        seated = self._seated(runs, _reused_memory)
+        cohorts = self.cohorts(runs)
+        seated = self._seated(cohorts, _reused_memory)
         for name in self.state_names:
             columns[name][:] = np.nan
         for index, sessions in seated.items():
             with learner_errors_explained():
                 if self.models:
-                    self._ask_models(self.models, index, runs, sessions)
+                    self._ask_models(self.models, index, cohorts, sessions)
                     continue
                 states = play(sessions, self.arms[index].learners, self.inner_state)
             for name, values in states.items():
                 np.fmax(columns[name], values, out=columns[name])
-        self._record(columns, runs, list(seated.values()))
+        self._record(columns, cohorts, list(seated.values()))
         return columns
 
-    def _ask_models(self, models: Models, index: int, runs: Ints, sessions: Sessions) -> None:
-        arm, own = self.arms[index], runs[self._arm_of(runs) == index].tolist()
+    def _ask_models(self, models: Models, index: int, cohorts: Cohorts, seated: Sessions) -> None:
+        arm, own = self.arms[index], cohorts.of_arm(index)
         played = models.play(arm.design, arm.learners, self.seed, own, arm.agents)
-        for first, tables in zip(sessions.blocks[0].first_rows, played, strict=True):
+        for first, tables in zip(seated.blocks[0].first_rows, played, strict=True):
             for table in tables:
-                sessions.table[: len(table), first : first + table.shape[1]] = table
+                seated.table[: len(table), first : first + table.shape[1]] = table
                 first += table.shape[1]
 
     def as_table(self, columns: Columns) -> pd.DataFrame:
@@ -208,12 +198,9 @@ class Simulation:
             arrays[name] = pa.DictionaryArray.from_arrays(codes, self._words[name], safe=False)
         return pa.table(arrays)
 
-    def _arm_of(self, runs: Ints) -> Ints:
-        return (runs - 1) % len(self.arms)
-
-    def _seated(self, runs: Ints, memory: Callable[[int], Floats]) -> dict[int, Sessions]:
-        """The runs of each arm. All arms write to one table."""
-        rows, arms = self.rows(runs), self._arm_of(runs)
+    def _seated(self, cohorts: Cohorts, memory: Callable[[int], Floats]) -> dict[int, Sessions]:
+        """The cohorts of each arm. All arms write to one table."""
+        runs, rows, arms = cohorts.runs, cohorts.rows, cohorts.arms
         first_rows = rows.cumsum() - rows
         width = max(len(game.structure.columns) for game in self.games)
         table = memory(width * int(rows.sum())).reshape(width, -1)
@@ -227,16 +214,15 @@ class Simulation:
             index: each._replace(rows_in_all=self.rows_in_all) for index, each in seated.items()
         }
 
-    def _record(self, columns: Columns, runs: Ints, played: list[Sessions]) -> None:
-        rows = self.rows(runs)
+    def _record(self, columns: Columns, cohorts: Cohorts, played: list[Sessions]) -> None:
         roles = {role: code for code, role in enumerate(self._words["role"])}
         for sessions in played:
             record(sessions, columns, self._numbers, roles)
-        arm = self._arm_of(runs).repeat(rows) if len(self.arms) > 1 else 0
+        arm = cohorts.arms.repeat(cohorts.rows) if len(self.arms) > 1 else 0
         values: dict[str, np.ndarray | int] = {
-            "session": runs.repeat(rows),
+            "session": cohorts.sessions.repeat(cohorts.rows),
             "seed": self.seed,
-            "treatment": arm,
+            "treatment": self._codes["treatment"][arm],
             "design": self._codes["design"][arm],
             "source": 0,
             "agent": 0,
@@ -246,19 +232,20 @@ class Simulation:
         if len(self._words["agent"]) > 1:
             values["agent"] = _look_up(self._codes["agent"], arm, columns["participant"])
         if "paid" in columns:
-            values["paid"] = self._paid(columns, runs, rows, arm)
+            values["paid"] = self._paid(columns, cohorts, arm)
         for name in values.keys() & columns.keys():
             columns[name][:] = values[name]
+        cohorts.renumber(columns)
 
-    def _paid(self, columns: Columns, runs: Ints, rows: Ints, arm: Ints | int) -> Ints:
-        by_arm = np.stack([draw_payment(design, self.seed, runs) for design, _ in self.arms])
-        drawn = by_arm[self._arm_of(runs), np.arange(len(runs))].repeat(rows, axis=0)
+    def _paid(self, columns: Columns, cohorts: Cohorts, arm: Ints | int) -> Ints:
+        by_arm = np.stack([draw_payment(own.design, self.seed, cohorts.runs) for own in self.arms])
+        drawn = by_arm[cohorts.arms, np.arange(len(cohorts.runs))].repeat(cohorts.rows, axis=0)
         counts = _look_up(self._by_block(lambda block: block.paid), arm, columns["block"])
         return counts & is_drawn(drawn, columns["block"], columns["round"])
 
     def _by_block(self, value: Callable[[Block], int]) -> Ints:
         """Each block's value at [arm, block], with blocks counted from 1."""
-        return _padded([list(map(value, design.each_block)) for design, _ in self.arms])
+        return _padded([list(map(value, arm.design.each_block)) for arm in self.arms])
 
     @cached_property
     def _numbers(self) -> list[str]:
@@ -279,7 +266,7 @@ class Simulation:
 
     @cached_property
     def _signatures(self) -> list[str]:
-        return [signature(arm.design) for arm in self.arms]
+        return [signature(arm.treatment) for arm in self.arms]
 
     @cached_property
     def _words(self) -> dict[str, list[str]]:
@@ -287,7 +274,7 @@ class Simulation:
             "source": [AGENT],
             "agent": sorted({learner.label for learner in set(self.learners)}),
             "design": list(dict.fromkeys(self._signatures)),
-            "treatment": [arm.design.treatment for arm in self.arms],
+            "treatment": list(dict.fromkeys(arm.design.treatment for arm in self.arms)),
             "role": list(
                 dict.fromkeys(
                     role for game in self.games for role in game.structure.definition.seats
@@ -297,10 +284,12 @@ class Simulation:
 
     @cached_property
     def _codes(self) -> dict[str, Ints]:
-        """The codes of the `design` column at [arm], and of `agent` at [arm, participant]."""
+        """The codes of `design` and `treatment` at [arm], and of `agent` at [arm, participant]."""
         agents = {own: self._words["agent"].index(own.label) for own in set(self.learners)}
+        names = self._words["treatment"]
         return {
             "design": np.array(list(map(self._words["design"].index, self._signatures))),
+            "treatment": np.array([names.index(arm.design.treatment) for arm in self.arms]),
             "agent": _padded([[agents[own] for own in arm.learners] for arm in self.arms]),
         }
 

@@ -14,6 +14,7 @@ from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.play.board import Board
 from coordlab.play.columns import AGENT
+from coordlab.play.dealing import Cohort
 from coordlab.play.schedule import Schedule
 from coordlab.policies.language_model import ModelPolicy, persona_of
 from coordlab.policies.model_calls import CallFile
@@ -52,19 +53,18 @@ class Models:
         design: Design,
         learners: Sequence[Learner],
         seed: int,
-        runs: Sequence[int],
+        cohorts: Sequence[Cohort],
         agents: Collection[int],
     ) -> Iterator[list[Floats]]:
-        """For each run, the table of each group's round, in the order of the decisions table."""
-        everyone = list(range(1, design.participants + 1))
+        """For each cohort, the table of each group's round, in the order of the decisions table."""
         seated = dict.fromkeys(learner.label for learner in learners)
         design = design.with_changes({"agent": "; ".join(seated)})  # for the instructions
-        for first in range(0, len(runs), self._server.parallel):
+        for first in range(0, len(cohorts), self._server.parallel):
             games = []
-            for run in runs[first : first + self._server.parallel]:
-                board = Board(
-                    design, Schedule(design, seed, run), [n + 1 for n in agents], everyone
-                )
+            for cohort in cohorts[first : first + self._server.parallel]:
+                everyone, schedule = list(cohort.members), Schedule(design, seed, cohort.run)
+                own_agents = [everyone[index] for index in agents]
+                board = Board(design, schedule, own_agents, everyone, cohort=cohort)
                 seats = zip(everyone, learners, strict=True)
                 games.append(Run(board, {n: self._policy(own, board, n) for n, own in seats}))
             try:
@@ -79,7 +79,7 @@ class Models:
 
     def _policy(self, learner: Learner, board: Board, number: int) -> Policy:
         if not isinstance(learner, LanguageModel):
-            return InstantPolicy(Agent(learner, board.seed, number, board.run, board.design.sizes))
+            return InstantPolicy(Agent(learner, *board.learner_key(number), board.design.sizes))
         persona_of(learner)
         return ModelPolicy(learner, self._server, self.file, self._write)
 
@@ -126,7 +126,8 @@ class Run:
         yield
         for asked in self.asked:
             if isinstance(failure := asked.exception(), LearnerError):
-                raise LearnerError(f"In round {period + 1} of run {board.run}, {failure}")
+                run = board.cohort.session
+                raise LearnerError(f"In round {period + 1} of run {run}, {failure}")
             asked.result()
         for number, answer in answers.items():
             if stages[number] == CHAT:

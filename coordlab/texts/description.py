@@ -55,6 +55,14 @@ def _session(design: Design) -> Iterator[str]:
     )
     if design.matching_group:
         yield _sentence("People meet only within matching groups of {matching_group}.", design)
+    if design.assign == "matching_group":
+        yield "People are dealt their treatment when they take a seat, in randomly permuted blocks."
+    if design.start == "when_full":
+        yield _sentence(
+            "People start in sets of {seats_that_start_together} seats, as soon as a set is full. "
+            "Each set has its own random draws.",
+            design,
+        )
     if design.roles == "fixed":
         yield "People keep their role from group to group."
     is_dealt = design.matching_group or design.roles == "fixed" or design.messages == "leader"
@@ -191,8 +199,9 @@ def _clocks(design: Design) -> Iterator[str]:
     decision = "no limit" if design.absent == "wait" else f"{show(design.decision_seconds)} s"
     yield _sentence(
         "People have {reading_seconds} s for the instructions and quiz, and {decision} "
-        "for each decision. The lobby waits for {lobby_seconds} s at most.",
+        "for each decision. {waiter} waits for {lobby_seconds} s at most.",
         design,
+        waiter="Each person" if design.start == "when_full" else "The lobby",
         decision=decision,
     )
     if design.rules_change and design.absent != "wait":
@@ -212,6 +221,8 @@ def _payment(design: Design, currency: str) -> Iterator[str]:
         unit=Money(1, currency),
         cash=Money(design.cash_unit, currency),
     )
+    if design.waiting_pay:
+        yield f"Each minute in the lobby earns {show(Money(design.waiting_pay, currency))}."
     if extremes := _extremes(design):
         least, most = (show(Money(money.amount(design, points), currency)) for points in extremes)
         played = "only the rounds that are certain" if design.continuation else "every round"

@@ -31,6 +31,7 @@ def facts(design: Design, currency: str = "") -> Variables:
         "blocks": len(design.each_block),
         "periods": design.periods,
         "people": design.participants - design.agent_seats,
+        "is_dealt": design.is_dealt,
         "agents_can_move": design.agents_can_move,
         "language_model": seats_a_model(design),
         "model_reads_chat": seats_a_model(design)

@@ -99,7 +99,7 @@ def test_a_live_session_outlives_its_file(tmp_path):
     path = tmp_path / "agent.toml"
     path.write_text(GOOD)
     config = session_config("min_effort", participants=8, agent=str(path))
-    designs = live_designs(config, {}, {"min_effort": "min_effort"}, EarlierSessions())
+    (designs,) = live_designs(config, {}, {"min_effort": "min_effort"}, EarlierSessions())
     (design,) = designs.by_app.values()
     path.unlink()
     assert resolve_learner(design.agent, design).delta == 0.783

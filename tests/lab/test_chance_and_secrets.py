@@ -147,11 +147,11 @@ def test_someone_who_knows_that_all_others_are_agents_never_waits():
 
 
 def test_the_games_of_one_session_have_the_same_matching_groups():
-    designs = {part: load_design("stag_hunt", seed=part) for part in (0, 1)}
-    live = LiveSession.new(designs, 2, lambda: 0.0)
+    games = [(part, load_design("stag_hunt", seed=part)) for part in (0, 1)]
+    live = LiveSession.new([games], 2, lambda: 0.0)
     for seat in live.seats.values():
         seat.came = True
     for play in live.plays:
-        play.start([], list(live.seats))
+        play.start(list(live.seats.values()), [], list(live.seats))
     first, second = (play.board.matching_groups for play in live.plays)
     assert first == second and sorted(first[0]) != list(range(1, 9))

@@ -169,7 +169,8 @@ def test_stopping_after_the_last_round_is_no_withdrawal():
 @pytest.mark.parametrize(("seconds", "started"), [(18, False), (22, True)])
 def test_the_next_games_lobby_gives_someone_who_was_slow_time_to_return(seconds, started):
     session = OfflineSession(participants=2, blocks=1, **ALONE)
-    session.live = LiveSession.new({0: session.design, 1: session.design}, 2, lambda: session.now)
+    games = [(0, session.design), (1, session.design)]
+    session.live = LiveSession.new([games], 2, lambda: session.now)
     session.arrive(1, 2)
     session.live.time_out(session.seats[2])
     session.open_pages.clear()

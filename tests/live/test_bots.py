@@ -63,6 +63,28 @@ SMALL = {
         },
     ),
 }
+# Sessions of several cohorts. In the first, one seat is in none.
+DEALT = [
+    """preset = "min_effort"
+    participants = 8
+    blocks = 1
+    rounds = 1
+    continuation = 0.5
+    start = "when_full"
+    assign = "matching_group"
+    agent = "ewa; fictitious"
+    treatments = {pairs = {group_size = 2}, threes = {group_size = 3, messages = "intent"}}""",
+    """preset = "stag_hunt"
+    participants = 12
+    agent_seats = 6
+    matching_group = 4
+    rounds = 2
+    pay = "random_round"
+    assign = "matching_group"
+    agent = "ewa"
+    bot = "ewa"
+    treatments = {fixed = {matching = "block"}, strangers = {matching = "round"}}""",
+]
 FORMULA_SEEDS = range(2)
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # In the other examples, the later rounds of a long block repeat the rules of its first two.
@@ -87,7 +109,8 @@ def assert_bots_play_as_simulated(study, designs):
     assert exported["seconds"].isna().all()
     for seed, (text, learner) in enumerate(designs):
         played = exported[exported["seed"] == seed].dropna(axis=1, how="all")
-        arm = {"treatment": played["treatment"].iloc[0]} if "treatment" in played else {}
+        has_one_arm = "treatment" in played and played["treatment"].nunique() == 1
+        arm = {"treatment": played["treatment"].iloc[0]} if has_one_arm else {}
         simulated = coordlab.simulate(study / f"design_{seed}.toml", learner, workers=1, **arm)
         simulated = simulated.drop(columns="session").dropna(axis=1, how="all")
         assert set(played) - {"session", "words"} == set(simulated), text
@@ -105,6 +128,7 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study):
         ("".join(f"{k} = {v!r}\n" for k, v in ({"preset": preset} | changes).items()), learner)
         for preset, (learner, changes) in SMALL.items()
     ]
+    chosen += [(text, None) for text in DEALT]
 
     @settings(max_examples=3)
     @given(designs())

@@ -22,19 +22,25 @@ class OfflineSession:
         self.design = load_design(
             preset, **usual | {"agent": "random", "agent_seconds": 0} | changes
         )
-        self.live = LiveSession.new({0: self.design}, 1, lambda: self.now)
+        arms = list(self.design.arms.values())
+        arms = arms if self.design.assign == "matching_group" else arms[:1]
+        self.live = LiveSession.new([[(0, arm)] for arm in arms], 1, lambda: self.now)
+        self.live.wall_clock = self.live.clock
 
     @property
     def play(self):
         return self.live.plays[0]
 
+    def play_of(self, number):
+        return self.live.play_for(self.seats[number])
+
     @property
     def seats(self):
         return self.live.seats
 
-    def _position(self, index):
+    def _position(self, number, index):
         round, place = divmod(index - 1, len(PAGES))
-        if round == self.play.length:
+        if round == self.play_of(number).length:
             return Position(index, 1, 0, Phase.OUTSIDE, Activity.FINISHED)
         return Position(index, 0, round + 1, *PAGES[place])
 
@@ -45,17 +51,17 @@ class OfflineSession:
         self.open_pages.add(number)
         self.load_only(number, past)
         if seat.position.phase is Phase.NEW_RULES and number not in self.idlers:
-            self.play.note_rules_read(seat)
+            self.play_of(number).note_rules_read(seat)
             self.load_only(number)
 
     def load_only(self, number, past=None):
         seat = self.seats[number]
         index = max(seat.position.index, 1) + (seat.position.phase is past)
         while True:
-            while not self.live.is_open(seat, self._position(index)):
+            while not self.live.is_open(seat, self._position(number, index)):
                 index += 1
             if index != seat.position.index:
-                self.live.turn_page(seat, self._position(index))
+                self.live.turn_page(seat, self._position(number, index))
             self.live.advance()
             if self.live.is_open(seat, seat.position):
                 return
@@ -69,7 +75,7 @@ class OfflineSession:
             if seat.expected or seat.away:
                 self.load(number)
                 if ready and seat.position.phase is Phase.BRIEFING:
-                    self.play.brief(seat, 1)
+                    self.play_of(number).brief(seat, 1)
                     self.load(number)
         self.wait(0)
 
@@ -98,7 +104,7 @@ class OfflineSession:
         for number in numbers:
             self.load(number)
             self.load(number, past=Phase.OUTCOME)
-            self.play.answer(self.seats[number], stage, action)
+            self.play_of(number).answer(self.seats[number], stage, action)
             self.load(number)
             self.wait(0)
 
@@ -107,18 +113,20 @@ class OfflineSession:
         self.live = LiveSession.restore(pickle.loads(pickle.dumps(old.stored())), old.clock)
         for number, seat in self.seats.items():
             self.live.turn_page(seat, old.seats[number].position)
-        if self.play.started:
-            self.play.board.moves = old.plays[0].board.moves
-            self.play.stand_ins.memories = old.plays[0].stand_ins.unsaved_memories
+        self.live.wall_clock = old.clock
+        for play, before in zip(self.live.plays, old.plays, strict=True):
+            if play.started:
+                play.board.moves = before.board.moves
+                play.stand_ins.memories = before.stand_ins.unsaved_memories
 
     def status(self, number):
         return statuses(self.live, [self.seats[number]])[0]
 
     def sources(self, number):
-        return "".join(move.source[0] for move in self.play.moves(self.seats[number]))
+        return "".join(move.source[0] for move in self.play_of(number).moves(self.seats[number]))
 
     def account(self, number):
         return ledger.account(self.live, self.seats[number], {})
 
     def partner(self, number, period=0):
-        return sum(self.play.board.members(number, period)) - number
+        return sum(self.play_of(number).board.members(number, period)) - number

@@ -14,21 +14,23 @@ def planned_arms(config: Config, changes: Mapping[str, object]) -> dict[str, dic
     """Each treatment that a session with these changes may get, with its games' designs by app."""
     chosen = str(changes.get("treatment", config.get("treatment", "")))
     names = [] if chosen else list(config.get("design", {}).get("treatments", ()))
-    if len(names) > 1:
-        planned_designs(config, changes)  # refuses a change that would make the treatments alike
-    return {name: planned_designs(config, {**changes, "treatment": name}) for name in names} or {
-        chosen: planned_designs(config, changes)
-    }
+    arms = planned_designs(config, changes)  # refuses a change that would make treatments alike
+    if len(arms) < len(names):
+        arms = [planned_designs(config, {**changes, "treatment": name})[0] for name in names]
+    return {arm.treatment: arm.by_app for arm in arms}
 
 
 def in_words(config: Config, changes: Mapping[str, object]) -> str:
     """Return HTML. If the treatment is left to chance, what all treatments share comes first."""
-    arms = {name: _sentences(games) for name, games in planned_arms(config, changes).items()}
+    planned = planned_arms(config, changes)
+    arms = {name: _sentences(games) for name, games in planned.items()}
     first, *others = arms.values()
     shared = [sentence for sentence in first if all(sentence in arm for arm in others)]
     if not others:
         return sentence_list(shared)
-    html = ["<p>The session gets one of the treatments below. In all of them:</p>"]
+    dealt = any(d.assign != "session" for games in planned.values() for d in games.values())
+    who = "Each matching group" if dealt else "The session"
+    html = [f"<p>{who} gets one of the treatments below. In all of them:</p>"]
     html.append(sentence_list(shared))
     for name, sentences in arms.items():
         own = [each for each in sentences if each not in (*shared, f"The treatment is {name}.")]

@@ -17,6 +17,7 @@ from coordlab.lab.setup.own_keys import split_settings
 from coordlab.loading.changes import plain_keys
 from coordlab.loading.designs import PRESETS, from_stored, load_design
 from coordlab.loading.learners import bot_of, is_class, kinds_in, resolve_learner
+from coordlab.play.dealing import as_played
 from coordlab.play.matching import draw_seed
 from coordlab.policies.language_model import persona_of
 from coordlab.policies.model_server import ModelServer
@@ -25,6 +26,8 @@ from coordlab.policies.own_class import checked_label
 _FIXED_BY_THE_CONFIG = {"preset", "design", "designs", "treatments"}
 # A session has one value of each of these, which comes from its first design.
 _OF_THE_SESSION = ("agent_seats", "participation_fee", "completion_url", "declined_url")
+# These belong to the first game's lobby. A further game is played by the cohorts that it formed.
+_OF_THE_FIRST_GAME = ("start", "assign", "waiting_pay")
 # A further game takes these from the first design, unless it has its own.
 _INHERITED = (
     "lobby_seconds", "reading_seconds", "decision_seconds", "block_seconds", "agent_seconds",
@@ -33,6 +36,8 @@ _INHERITED = (
 
 
 class SessionDesigns(NamedTuple):
+    """Those of one treatment. A session has several under `assign = "matching_group"`."""
+
     by_app: dict[str, Design]  # the config's own design comes first
     treatment: str  # as the design file names it
     treatment_changes: str  # how the session differs from that treatment; empty if it does not
@@ -56,17 +61,17 @@ def live_designs(
     earlier: treatments.EarlierSessions,
     currency_places: int = 2,
     meanwhile: Callable[[], object] = lambda: None,
-) -> SessionDesigns:
+) -> list[SessionDesigns]:
     """Return a new session's designs, with their seeds drawn and their learners named in full.
 
     `meanwhile` is called repeatedly while a researcher's own learner is being tested, so that the
     server can answer other requests.
     """
-    chosen = chosen_designs(config, changes, games, earlier)
-    playable = {
-        app: _playable(design, currency_places, meanwhile) for app, design in chosen.by_app.items()
-    }
-    return chosen._replace(by_app=playable)
+    arms = chosen_designs(config, changes, games, earlier)
+    for arm in arms:
+        for app, design in arm.by_app.items():
+            arm.by_app[app] = _playable(design, currency_places, meanwhile)
+    return arms
 
 
 def chosen_designs(
@@ -74,7 +79,7 @@ def chosen_designs(
     changes: Mapping[str, object],
     games: Mapping[str, str],
     earlier: treatments.EarlierSessions,
-) -> SessionDesigns:
+) -> list[SessionDesigns]:
     """Return the designs that the settings ask for, without testing their learners.
 
     `games` maps each game in the app sequence to the coordlab app that it is, or is a copy of.
@@ -88,25 +93,51 @@ def chosen_designs(
     given = split_settings(changes, study.game)[0]
     if "treatment" in given:
         study = load_design(study, treatment=given.pop("treatment"))
-    arm = treatments.choose(study, given, earlier)
-    main = load_design(arm, **_differences(arm, given))
+    arms = treatments.choose(study, given, earlier)
+    if len(arms) > 1:  # they must fit into one session
+        load_design(study, **_differences(arms[0], given))
+    mains = [load_design(arm, **_differences(arm, given)) for arm in arms]
+    seed = draw_seed() if mains[0].seed is None else mains[0].seed
+    found = []
+    for arm, main, played in zip(arms, mains, as_played(mains, seed), strict=True):
+        designs = _games_of(load_design(main, seed=seed), played, games, further, given)
+        differences = treatments.differences(study, arm, main, given)
+        name = {"treatment": treatments.recorded_name(arm.treatment, differences)}
+        named = {app: design.with_changes(name) for app, design in designs.items()}
+        found.append(SessionDesigns(named, arm.treatment, differences))
+    return found
+
+
+def _games_of(
+    main: Design,
+    cohort: Design,
+    games: Mapping[str, str],
+    further: Mapping[str, str],
+    given: Collection[str],
+) -> dict[str, Design]:
+    """Return one treatment's designs by app. `cohort` is `main` with the seats of one cohort."""
     main_app = next((app for app in games if games[app] == main.app and app not in further), None)
     if main_app is None:
         raise InputError(f"The design is played in the app {main.app}. Put that in app_sequence.")
-    seed = draw_seed() if main.seed is None else main.seed
-    designs = {main_app: load_design(main, seed=seed)}
+    designs = {main_app: main}
     for app in (app for app in games if app != main_app):
-        design = _further_design(further.get(app, games[app]), main, given, seed + len(designs))
+        source, seed = further.get(app, games[app]), (main.seed or 0) + len(designs)
+        design = _further_design(source, cohort, given, seed)
         if design.app != games[app]:
             raise InputError(
                 f"designs gives {app} a design that is played in the app {design.app}. "
                 f"Give it a design for {games[app]}."
             )
+        if main.is_dealt:
+            seats = {"participants": main.participants, "agent_seats": main.agent_seats}
+            design = design.with_changes(seats, assign="matching_group")
         designs[app] = design
-    differences = treatments.differences(study, arm, main, given)
-    name = {"treatment": treatments.recorded_name(arm.treatment, differences)}
-    named = {app: design.with_changes(name) for app, design in designs.items()}
-    return SessionDesigns(named, arm.treatment, differences)
+    if main_app != next(iter(games)) and (main.is_dealt or main.waiting_pay):
+        raise InputError(
+            f"start, assign and waiting_pay apply to the first game, but the design is played in "
+            f"{main_app}, after {next(iter(games))}. Make the first game's design the config's own."
+        )
+    return designs
 
 
 def _refuse_fixed_keys(changes: Mapping[str, object], games: Collection[str]) -> None:
@@ -138,6 +169,9 @@ def _further_design(source: str, main: Design, given: Collection[str], seed: int
                     "Remove the line, or give both designs the same value."
                 )
         defaults = type(own).model_fields
+        for key in written.intersection(_OF_THE_FIRST_GAME):
+            if getattr(own, key) != defaults[key].default:
+                raise InputError(f"{key} belongs in the first design. Remove the line here.")
         unset = [key for key in _INHERITED if getattr(own, key) == defaults[key].default]
         taken = {"participants", *_OF_THE_SESSION} | set(unset) - written
         settings = {key: getattr(main, key) for key in sorted(taken)}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from otree.database import db
@@ -18,6 +18,7 @@ from coordlab.lab.storage import formats
 from coordlab.lab.storage.session_rows import complete_sessions
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
+from coordlab.texts.survey import Question
 
 # A Prolific ID or an e-mail address is the same person in every session.
 _PERSONAL = re.compile(r"[0-9a-f]{24}|\S+@\S+\.\S+", re.IGNORECASE)
@@ -158,16 +159,16 @@ def _replaced_labels(participant: Participant, hashes: tuple[str, ...]) -> set[s
 
 def _erase_from_games(stored: Stored, seat: Seat) -> None:
     stored.live.roster.erase(seat)
-    participant_id = stored.participant_ids[seat.number]
+    participant_id, survey = stored.participant_ids[seat.number], stored.wording_of(seat).survey
     for game in stored.games:
-        if game.play.started:
-            game.agents.save()
-            game.agents.erase(game.play.board.erase_lines(seat.number))
+        if (play := game.play_of(seat)).started:
+            game.agents.save(play)
+            game.agents.erase(play.board.erase_lines(seat.number))
         model = game.app.Player
         for player in model.objects_filter(model.survey.isnot(None), participant_id=participant_id):
-            player.survey = json.dumps(_without_free_text(stored, json.loads(player.survey)))
+            player.survey = json.dumps(_without_free_text(survey, json.loads(player.survey)))
 
 
-def _without_free_text(stored: Stored, answers: dict[str, str]) -> dict[str, str]:
-    choices = {asked.name: asked.choices for asked in stored.wording.survey}
+def _without_free_text(survey: Iterable[Question], answers: dict[str, str]) -> dict[str, str]:
+    choices = {asked.name: asked.choices for asked in survey}
     return {name: text if text in choices.get(name, ()) else "" for name, text in answers.items()}

@@ -185,7 +185,7 @@ def _exact_payoffs(session: Session) -> dict[int, float]:
     stored, exact = Stored(session, lab.clock), {}
     for participant in session.get_participants() if stored.payoff_unit else ():
         seat = stored.seat_of(participant)
-        bonus = sum(ledger.game_bonus(play, seat) for play in stored.live.plays)
+        bonus = ledger.own_bonus(stored.live, seat)
         other = Decimal(participant.payoff) - stored.credited[seat.number]
         exact[seat.number] = float(other + bonus / Decimal(str(stored.payoff_unit)))
     return exact

@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from otree.database import OTreeColumn
 
 from coordlab.engine import ledger
+from coordlab.engine.flow import flow as flow_of
+from coordlab.engine.play import Play
 from coordlab.lab.admin.export_rows import Players
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.models import our_base
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored, is_ours
 from coordlab.lab.web import earnings
-from coordlab.loading.designs import signature
 from coordlab.play.columns import AGENT, ESSENTIAL, HUMAN, columns_for
 from coordlab.play.moves import ABSENT, LOST, Move
 from coordlab.play.schedule import Period
@@ -27,15 +29,17 @@ Export = Callable[[Stored, GameRows], Iterator[Record]]
 
 def decisions(stored: Stored, game: GameRows) -> Iterator[Record]:
     """The decisions table, with every round that was played."""
-    play = game.play
+    for play in game.plays:
+        yield from _decisions(stored, play)
+
+
+def _decisions(stored: Stored, play: Play) -> Iterator[Record]:
+    board, setup = play.board, play.setup
     columns = columns_for(play.design, live=True)
-    shared = {"seed": play.seed, "demo": int(stored.demo), "design": signature(play.design)}
-    shared["words"] = game.fingerprint_of_words
-    if not game.fingerprint_of_words:  # a session of an earlier release did not keep its words
+    shared = {"seed": play.seed, "demo": int(stored.demo), "design": setup.signature}
+    shared["words"] = setup.fingerprint_of_words
+    if not setup.fingerprint_of_words:  # a session of an earlier release did not keep its words
         columns = [name for name in columns if name != "words"]
-    if not play.started:
-        return
-    board = play.board
     paid = {number: board.pay_draws.paid(number) for number in board.moves}
     for group in board.groups_as_listed():
         period, first = group.period, group.members[0]
@@ -79,11 +83,15 @@ def _place(stored: Stored, period: Period, number: int) -> Record:
     where = {"block": period.block.number, "round": period.round, "participant": number}
     if period.block.design.block_order == "random":
         where["position"] = period.position
-    return _session(stored) | where
+    return _session(stored, stored.live.seats[number].cohort) | where
 
 
-def _session(stored: Stored) -> Record:
-    treatment = stored.live.design.treatment
+def _session(stored: Stored, cohort: int | None) -> Record:
+    """`cohort` is None for someone who has not been dealt a treatment."""
+    live = stored.live
+    treatment = live.cohorts[cohort or 0][0].design.treatment
+    if cohort is None and len(live.setups) > 1:
+        return {"session": stored.code, "treatment": ""}
     return {"session": stored.code} | ({"treatment": treatment} if treatment else {})
 
 
@@ -93,10 +101,12 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
     sources = {part: f"from_{name}" for part, name in enumerate(names)}
     if any(ledger.OTHER in owed.earned for owed in accounts):
         sources[ledger.OTHER] = "from_other"
+    if pays_for_waiting := bool(stored.live.design.waiting_pay):
+        sources[ledger.WAITING] = "from_waiting"
     for owed in accounts:
         itemised = {name: owed.earned.get(part, ledger.NOTHING) for part, name in sources.items()}
         yield (
-            _session(stored)
+            _session(stored, owed.cohort)
             | {
                 "participant": owed.seat or "",
                 "id": owed.label,
@@ -110,21 +120,30 @@ def payments(stored: Stored, game: GameRows) -> Iterator[Record]:
                 "reward": "" if owed.reward is None else owed.reward,
             }
             | (itemised if len(itemised) > 1 else {})
+            | ({"seconds_waited": round(owed.waited)} if pays_for_waiting else {})
         )
 
 
 def survey(stored: Stored, game: GameRows) -> Iterator[Record]:
     """A row for each person with a seat: their consent, quiz attempts and survey answers."""
     consent, first = stored.games[0].fields(1), game.fields(1)
-    last = stored.games[-1].fields(stored.games[-1].play.length)
+    last, in_round = stored.games[-1], cache(stored.games[-1].fields)
     for seat in stored.live.roster.people:
         number = seat.number
-        row = _session(stored) | {
+        row = _session(stored, seat.cohort) | {
             "participant": number,
             "consent": consent[number].consent,
             "quiz_attempts": first[number].quiz_attempts,
         }
-        yield with_answers(row, json.loads(last[number].survey or "{}"))
+        answers = in_round(last.play_of(seat).length)[number].survey
+        yield with_answers(row, json.loads(answers or "{}"))
+
+
+def flow(stored: Stored, game: GameRows) -> Iterator[Record]:
+    """A row for each treatment: how many came, how long they waited, and where they left."""
+    return (
+        {"session": stored.code} | row | {"demo": int(stored.demo)} for row in flow_of(stored.live)
+    )
 
 
 def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
@@ -135,17 +154,18 @@ def fields(stored: Stored, game: GameRows) -> Iterator[Record]:
         if isinstance(column, OTreeColumn)
         if column.name != "action" and not hasattr(our_base(game.app.Player), column.name)
     ]
-    for index in range(game.play.length) if names else ():
+    for index in range(game.length) if names else ():
         for number, player in sorted(game.fields(index + 1).items()):
             seat, values = stored.live.seats[number], {n: getattr(player, n) for n in names}
-            if seat.came and any(value is not None for value in values.values()):
-                yield _place(stored, game.play.periods_of(seat)[index], number) | values
+            periods = game.play_of(seat).periods_of(seat)[index:]
+            if seat.came and periods and any(value is not None for value in values.values()):
+                yield _place(stored, periods[0], number) | values
 
 
 def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
     """The rounds that were not played: why, what each paid, and what a failed formula was given."""
-    play = game.play
-    for number, seat in play.seats.items():
+    for number, seat in stored.live.seats.items():
+        play = game.play_of(seat)
         for period, move in zip(play.periods_of(seat), play.moves(seat), strict=False):
             if move.source in (LOST, ABSENT):
                 group = play.board.group(number, period.index)
@@ -163,8 +183,8 @@ def absences(stored: Stored, game: GameRows) -> Iterator[Record]:
 
 def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
     """Every line of the groups' chats, in the order in which they were sent."""
-    play = game.play
-    for (period, _), lines in sorted(play.board.chats.items()) if play.started else ():
+    chats = ((play, chat) for play in game.plays for chat in sorted(play.board.chats.items()))
+    for play, ((period, _), lines) in chats:
         for line in lines:
             group = play.board.group(line.participant, period)
             assert group is not None
@@ -179,13 +199,15 @@ def chat(stored: Stored, game: GameRows) -> Iterator[Record]:
 
 def llm_calls(stored: Stored, game: GameRows) -> Iterator[Record]:
     """Every call to a language model, with its prompt and its reply."""
-    return (_session(stored) | call for call in game.agents.calls())
+    for call in game.agents.calls():
+        yield _session(stored, stored.live.seats[call["participant"]].cohort) | call
 
 
 EXPORTS: dict[str, Export] = {
     "decisions": decisions,
     "payments": payments,
     "survey": survey,
+    "flow": flow,
     "fields": fields,
     "absences": absences,
     "chat": chat,
@@ -195,6 +217,7 @@ _FIRST_COLUMNS: dict[Export, list[str]] = {
     decisions: list(ESSENTIAL),
     payments: ["session", "participant", "id", "attendance", "points", "bonus", "fee", "amount"],
     survey: ["session", "participant", "consent", "quiz_attempts"],
+    flow: ["session", "treatment", "arrived"],
     fields: ["session", "block", "round", "participant"],
     absences: ["session", "block", "round", "group", "participant", "reason", "points"],
     chat: ["session", "block", "round", "group", "participant", "label", "time", "text"],

@@ -20,6 +20,7 @@ from starlette.datastructures import URL
 from starlette.requests import Request
 
 from coordlab.design import Design
+from coordlab.engine.session import Games
 from coordlab.errors import InputError
 from coordlab.inputs.spelling import PARAMETER_PREFIX
 from coordlab.lab.admin.creation import SessionDesigns, chosen_designs, live_designs
@@ -34,6 +35,8 @@ from coordlab.lab.storage.layout import App, Layout
 from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.loading.designs import load_design
+from coordlab.pages.arriving import check_one_consent_form
+from coordlab.play.dealing import as_played
 from coordlab.texts.wording import Wording
 from coordlab.texts.wording_checks import checked_wording
 
@@ -63,12 +66,12 @@ def has_game(config: Config) -> bool:
 
 def checked_designs(config: Config, changes: Mapping[str, object]) -> dict[str, Design]:
     """Return the designs that a session of this config would play, by app."""
-    return _designs(config, changes, EarlierSessions()).by_app if has_game(config) else {}
+    return _designs(config, changes, EarlierSessions())[0].by_app if has_game(config) else {}
 
 
-def planned_designs(config: Config, changes: Mapping[str, object]) -> dict[str, Design]:
-    """The same for a description or a preview, which must not run any learner."""
-    return chosen_designs(config, changes, _games(config), EarlierSessions()).by_app
+def planned_designs(config: Config, changes: Mapping[str, object]) -> list[SessionDesigns]:
+    """Each treatment's designs for a description or a preview, which must not run any learner."""
+    return chosen_designs(config, changes, _games(config), EarlierSessions())
 
 
 def _games(config: Config) -> dict[str, str]:
@@ -81,7 +84,7 @@ def _games(config: Config) -> dict[str, str]:
 
 def _designs(
     config: Config, changes: Mapping[str, object], earlier: EarlierSessions
-) -> SessionDesigns:
+) -> list[SessionDesigns]:
     apps, games = Layout(config["app_sequence"]).apps, _games(config)
     places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
     designs = live_designs(config, changes, games, earlier, places, turns.offer)
@@ -92,7 +95,7 @@ def _designs(
         if app.is_game:
             _check_game_app(app)
         else:
-            _check_other_app(app, next(iter(designs.by_app.values())))
+            _check_other_app(app, next(iter(designs[0].by_app.values())))
     return designs
 
 
@@ -162,8 +165,8 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     """Replaces oTree's function, which leaves half a session in the database after an error."""
     try:
         order = _read_order(session_config_name=session_config_name, **options)
-        config, seats, designs = _checked(order)
-        wordings = {part: _wording(config, part, design) for part, design in designs.items()}
+        config, seats, arms = _checked(order)
+        wordings = _wordings(config, arms)
     except InputError as error:
         if sys.argv[1:2] in (["test"], ["bots"], ["create_session"]):
             sys.exit(str(error))
@@ -171,20 +174,31 @@ def _create_session(original: Original, session_config_name: str, **options: obj
     columns = order.model_dump(include={"label", "is_demo", "is_mturk"})
     columns |= {"config": config, "num_participants": seats}
     with session_rows.creating(order.progress_message_fxn, **columns) as session:
-        if designs:
+        if arms:
             wording_rows.write(session.id, wordings)
-            Stored.create(session, designs, lab.clock).save()
+            Stored.create(session, arms, lab.clock).save()
         if order.room_name:
             ROOM_DICT[order.room_name].set_session(session)
-    if any(design.agent_seats == seats for design in designs.values()):
+    if arms and arms[0][0][1].agent_seats == seats:
         _play_out(session.code)
     return session
 
 
-def _wording(config: Config, part: int, design: Design) -> Wording:
-    texts = get_models_module(config["app_sequence"][part]).Texts
+def _wordings(config: Config, arms: list[Games]) -> dict[tuple[int, int], Wording]:
+    """Return the checked words by treatment and part."""
+    if not arms:
+        return {}
+    firsts, wordings = [games[0][1] for games in arms], {}
     has_bots = sys.argv[1:2] in (["test"], ["bots"])
-    return checked_wording(texts, design, design.agent_seats < design.participants and not has_bots)
+    for_people = firsts[0].agent_seats < firsts[0].participants and not has_bots
+    cohorts = as_played(firsts, firsts[0].seed or 0)
+    for arm, (games, cohort) in enumerate(zip(arms, cohorts, strict=True)):
+        for part, design in games:
+            texts = get_models_module(config["app_sequence"][part]).Texts
+            played = design.for_seats(cohort.participants)
+            wordings[arm, part] = checked_wording(texts, played, for_people)
+    check_one_consent_form(cohorts, [wordings[arm, games[0][0]] for arm, games in enumerate(arms)])
+    return wordings
 
 
 def _links_for_people_only(original: Original, session: Session, request: Request) -> list[URL]:
@@ -214,20 +228,21 @@ def _read_order(**arguments: object) -> _Order:
     return order
 
 
-def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
-    """Return the new session's config, its number of seats, and its designs by place."""
+def _checked(order: _Order) -> tuple[SessionConfig, int, list[Games]]:
+    """Return the new session's config, its number of seats, and each treatment's games."""
     config = otree.session.SESSION_CONFIGS_DICT[order.session_config_name]
     changes, seats = dict(order.modified_session_config_fields or {}), order.num_participants
     if fixed := changes.keys() & otree.session.NON_EDITABLE_FIELDS:
         raise InputError(f"{min(fixed)} cannot be changed. Choose another session config.")
-    by_place = {}
+    arms: list[Games] = []
     if has_game(config):
         changes |= checked_money(changes)
         seats_asked = {"participants": _seats(config, changes, seats)}
         designs = _designs(config, changes | seats_asked, _earlier_sessions(config["name"]))
-        by_place = {config["app_sequence"].index(app): each for app, each in designs.by_app.items()}
+        place = config["app_sequence"].index
+        arms = [[(place(app), arm.by_app[app]) for app in _games(config)] for arm in designs]
         changes |= _as_played(config | changes, designs)
-        first = next(iter(by_place.values()))
+        first = next(iter(designs[0].by_app.values()))
         seats = first.participants
         if sys.argv[1:2] not in (["test"], ["bots"]):  # whose bots need no connections
             sockets.make_space_for(seats - first.agent_seats)
@@ -236,11 +251,22 @@ def _checked(order: _Order) -> tuple[SessionConfig, int, dict[int, Design]]:
         raise InputError(f"The number of participants must be a multiple of {config.get_lcm()}.")
     changed = SessionConfig(config | changes)
     changed.clean()
-    return changed, seats, by_place
+    return changed, seats, arms
 
 
-def _as_played(config: Config, designs: SessionDesigns) -> dict[str, object]:
-    """Return what `session.config` must hold so that oTree's exports and other apps are right."""
+def _as_played(config: Config, arms: list[SessionDesigns]) -> dict[str, object]:
+    """Return what `session.config` must hold so that oTree's exports and other apps are right.
+
+    A setting in which the session's treatments differ is left empty.
+    """
+    played = [_of_one_arm(config, designs) for designs in arms]
+    values = {
+        key: {own.get(key, config.get(key)) for own in played} for own in played for key in own
+    }
+    return {key: own.pop() if len(own) == 1 else "" for key, own in values.items()}
+
+
+def _of_one_arm(config: Config, designs: SessionDesigns) -> dict[str, object]:
     main = next(iter(designs.by_app.values()))
     tables = config.get("design", {}).get("treatments", {})
     parameters = (key for key in main.setting_keys if key.startswith(PARAMETER_PREFIX))
@@ -266,10 +292,11 @@ def _earlier_sessions(config_name: str) -> EarlierSessions:
     earlier = EarlierSessions()
     for config, variables in db.query(Session.config, SESSION_VARS).filter_by(is_demo=False):
         if config["name"] == config_name and formats.KEY in variables:
-            seats, first_game = variables[formats.KEY]["seats"], variables[formats.KEY]["plays"][0]
-            started = first_game["line_up"] is not None
-            if started or not first_game["ended"]:
-                opened = started or any(seat["came"] for seat in seats)
+            stored = variables[formats.KEY]
+            first_games = [plays[0] for plays in stored["cohorts"].values()]
+            started = any(game["line_up"] is not None for game in first_games)
+            if started or not first_games[0]["ended"]:
+                opened = started or any(seat["came"] for seat in stored["seats"])
                 counts = earlier.run if opened else earlier.unopened
-                counts[first_game["design"].get("treatment", "")] += 1
+                counts.update(games[0][1].get("treatment", "") for games in stored["arms"])
     return earlier

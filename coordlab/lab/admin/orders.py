@@ -28,6 +28,9 @@ def read(stored: Stored, form: Mapping[str, str]) -> Order:
     match form.get("command"):
         case "start":
             return Order(partial(commands.start, live), _start_question(live))
+        case "close":
+            question = "Close the door? Nobody else can join. Those who have a seat go on."
+            return Order(partial(commands.close_door, live), question)
         case "pause":
             return Order(partial(commands.pause, live))
         case "resume":
@@ -84,6 +87,8 @@ def _seat(live: LiveSession, number: str, label: str) -> Seat:
 
 
 def _start_question(live: LiveSession) -> str:
+    if live.starts_when_full:
+        return "Close the door, and end the wait of everyone in the lobby as if their time were up?"
     if live.roster.closed:
         return "Start the next game now, without waiting for those who are not in its lobby?"
     readers = len(live.roster.at_consent_form(live.clock()))
@@ -94,7 +99,7 @@ def _start_question(live: LiveSession) -> str:
 
 def _end_question(live: LiveSession) -> str:
     pay = "Everyone keeps what they have earned."
-    if any(play.design.pay != "all" for play in live.plays):
+    if any(design.pay != "all" for design in live.designs):
         pay = "Those who are still playing are paid for a draw among what has been played."
     return f"End the session for good? No further round is played. {pay}"
 

@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from html import escape
+from typing import Any
 
 from coordlab.engine import absence, attendance, commands, ledger
+from coordlab.engine.flow import flow
+from coordlab.engine.lobby import Lobby
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity, Phase
 from coordlab.engine.roster import Caller
@@ -39,16 +42,17 @@ def overview(
     seatless = [_seatless(live, caller, currency) for caller in live.roster.seatless]
     people = [seat for seat in live.seats.values() if seat.person]
     readers = live.roster.at_consent_form(now)
-    next_play = next((play for play in live.plays if not play.started and not play.ended), None)
-    counting_down = next_play and live.in_lobby(next_play) and not live.paused
-    moves = [m for play in live.plays for seat in live.seats.values() for m in play.moves(seat)]
+    lobby = None if live.starts_when_full else next(iter(live.lobbies()), None)
+    is_recruiting = live.starts_when_full and not live.roster.closed
+    moves = [m for play in live.plays for seat in play.seats.values() for m in play.moves(seat)]
     errors = Counter(move.agent_error for move in moves if move.agent_error)
     return {
         "stage": _stage(live),
-        "can_start": next_play is not None,
-        "can_end": not all(play.finished for play in live.plays),
+        "can_start": lobby is not None,
+        "can_close": is_recruiting,
+        "can_end": not live.finished,
         "paused": live.paused,
-        "starts_in": _minutes(live.lobby_seconds_left()) if counting_down else "",
+        "starts_in": _starts_in(live, lobby),
         "present": sum(seat.present(now) for seat in live.seats.values()),
         "door_open": not live.roster.closed,
         "at_consent_form": len(readers),
@@ -57,11 +61,13 @@ def overview(
         "met_defaults": [line for seat in people for line in _touched_by_defaults(seat)],
         "counts": list(Counter(row["state"] for row in seats).items()),
         "owed": Money(sum(owed.amount for owed in accounts), currency),
-        "decision_seconds": None if live.design.absent == "wait" else live.design.decision_seconds,
-        "treatment": escape(live.design.treatment),
+        "decision_seconds": _decision_seconds(live),
+        "treatment": escape(live.design.treatment) if len(live.setups) == 1 else "",
+        "several_arms": len(live.setups) > 1,
+        "flow": [_flow_row(row) for row in flow(live)] if live.design.is_dealt else [],
         "seats": seats,
         "seatless": seatless,
-        "games": [_game(play, apps[play.part], currency) for play in live.plays],
+        "games": [_game(live, setup.part, apps[setup.part], currency) for setup in live.setups[0]],
         "failures": [
             {
                 "group": play.round_of(seats[0]).group.number,
@@ -72,6 +78,21 @@ def overview(
         ],
         "errors": [(escape(error), count) for error, count in errors.most_common(5)],
     }
+
+
+def _starts_in(live: LiveSession, lobby: Lobby | None) -> str:
+    return _minutes(lobby.seconds_left()) if lobby and lobby.waiting and not live.paused else ""
+
+
+def _decision_seconds(live: LiveSession) -> str:
+    firsts = (games[0].design for games in live.setups)
+    seconds = {design.decision_seconds for design in firsts if design.absent != "wait"}
+    return " or ".join(map(str, sorted(seconds)))
+
+
+def _flow_row(row: dict[str, Any]) -> Variables:
+    waits = {key: _minutes(row[key] or 0) for key in ("mean_wait", "longest_wait")}
+    return row | waits | {"treatment": escape(row["treatment"])}
 
 
 def person_name(seat: Seat) -> str:
@@ -113,10 +134,12 @@ def _seatless(live: LiveSession, caller: Caller, currency: str) -> Variables:
 def _stage(live: LiveSession) -> str:
     if live.paused:
         return "Paused"
-    if all(play.finished for play in live.plays):
+    if live.finished:
         busy = [s for s in live.roster.people if s.expected and s.activity is not Activity.FINISHED]
         return f"Rounds over, {len(busy)} yet to reach their earnings" if busy else "Finished"
-    if not live.plays[0].started:
+    if live.starts_when_full and not live.roster.closed:
+        return "Open to newcomers"
+    if not any(play.started for play in live.plays):
         return "Not started"
     here = any(seat.expected and seat.present(live.clock()) for seat in live.roster.people)
     return "Playing" if here else "Waiting for people to return"
@@ -131,6 +154,7 @@ def _seat(
         "number": seat.number,
         "label": escape(seat.label),
         "state": _state(live, seat, apps),
+        "treatment": escape(play.design.treatment) if seat.came or play.moves(seat) else "",
         "came": seat.came,
         "connection": "yes" if seat.present(now) else "no",
         "round": _round(play, seat),
@@ -165,7 +189,9 @@ def _round(play: Play, seat: Seat) -> str:
 def _state(live: LiveSession, seat: Seat, apps: list[str]) -> str:
     play, position = live.play_for(seat), seat.position
     if not seat.came:
-        is_played = play.agents_stand_in or seat.number > len(live.seats) - play.design.agent_seats
+        is_played = play.agents_stand_in or live.is_agents_seat(seat)
+        if live.design.is_dealt and not live.is_agents_seat(seat):
+            is_played &= seat.number in play.seats
         return seat.left or ("unclaimed" if not seat.agent else "agent" if is_played else "empty")
     if seat.activity is Activity.FINISHED:
         return seat.left or "finished"
@@ -199,33 +225,42 @@ def _minutes(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(max(0, round(seconds)), 60))
 
 
-def _game(play: Play, app: str, currency: str) -> Variables:
-    moves = (move for seat in play.seats.values() for move in play.moves(seat))
-    has_lost_rounds = any(move.source == LOST for move in moves)
+def _game(live: LiveSession, part: int, app: str, currency: str) -> Variables:
+    plays = [play for play in live.plays if play.part == part and play.started]
+    setups = [setup for games in live.setups for setup in games if setup.part == part]
+    designs = [setup.design for setup in setups]
+    moves = (move for play in plays for seat in play.seats.values() for move in play.moves(seat))
+    has_chat = any("chat" in block.stages for design in designs for block in design.each_block)
+    loses_rounds = any(design.absent != "agent" for design in designs)
     return {
         "app": app,
         "exports": [
-            *("decisions", "payments", "survey", "fields"),
-            *(["chat"] if any("chat" in block.stages for block in play.design.each_block) else []),
-            *(["llm_calls"] if seats_a_model(play.design) else []),
-            *(["absences"] if has_lost_rounds or not play.agents_stand_in else []),
+            *("decisions", "payments", "survey", "flow", "fields"),
+            *(["chat"] if has_chat else []),
+            *(["llm_calls"] if any(map(seats_a_model, designs)) else []),
+            *(["absences"] if loses_rounds or any(move.source == LOST for move in moves) else []),
         ],
-        "description": [escape(sentence) for sentence in describe(play.design, currency)],
-        "has_statistic": "statistic" in play.design.payoff_keys,
-        "blocks": _blocks(play) if play.started else [],
+        "treatments": [escape(design.treatment) for design in designs],
+        "description": [
+            escape(sentence) for setup in setups for sentence in describe(setup.treatment, currency)
+        ],
+        "has_statistic": "statistic" in designs[0].payoff_keys,
+        "blocks": _blocks(plays, len(setups) > 1),
     }
 
 
-def _blocks(play: Play) -> list[Variables]:
+def _blocks(plays: list[Play], names_treatments: bool) -> list[Variables]:
     """Return each group's progress in the blocks that have begun, the highest number first."""
-    board, groups = play.board, defaultdict[int, list[Variables]](list)
-    for members in board.matching_groups:
-        reached = max(map(board.period, members))
+    groups = defaultdict[int, list[Variables]](list)
+    matching_groups = [(play, own) for play in plays for own in play.board.matching_groups]
+    for play, members in matching_groups:
+        board, reached = play.board, max(map(play.board.period, members))
+        name = {"treatment": escape(play.design.treatment) if names_treatments else ""}
         for first in board.periods_of(members[0])[: reached + 1]:
             if first.round == 1:
                 periods = [p.index for p in board.periods_of(members[0]) if p.block is first.block]
                 drawn = board.groups(first.index, members)
-                groups[first.block.number] += [_group(play, group, periods) for group in drawn]
+                groups[first.block.number] += [_group(play, own, periods) | name for own in drawn]
     return [{"number": number, "groups": groups[number]} for number in sorted(groups, reverse=True)]
 
 

@@ -18,6 +18,7 @@ from coordlab.lab.admin.create_page import GameConfig
 from coordlab.lab.admin.downloads import Download
 from coordlab.lab.admin.logins import LoggedIn
 from coordlab.lab.storage.state import lab
+from coordlab.play.dealing import as_played
 from coordlab.preview.arms import Arm
 from coordlab.texts.description import describe
 
@@ -38,9 +39,13 @@ class ConfigPreview(LoggedIn):
         config = _config(name)
         try:
             planned = planned_arms(config, _changes(config, request.query_params))
+            cohorts = as_played([next(iter(games.values())) for games in planned.values()])
             arms = [
-                replace(Arm.checked(design, app), app=app if len(games) > 1 else "")
-                for games in planned.values()
+                replace(
+                    Arm.checked(design.for_seats(cohort.participants), app),
+                    app=app if len(games) > 1 else "",
+                )
+                for games, cohort in zip(planned.values(), cohorts, strict=True)
                 for app, design in games.items()
             ]
         except InputError as error:
@@ -56,9 +61,10 @@ class SessionPreview(LoggedIn):
         arms = []
         for game in stored.games:
             app = game.app.__name__ if len(stored.games) > 1 else ""
-            arms.append(
-                Arm(game.play.design, game.app.Texts, game.play.wording, stored.currency, app)
-            )
+            arms += [
+                Arm(setup.design, game.app.Texts, setup.wording, stored.currency, app)
+                for setup in game.setups
+            ]
         return _preview(f"session {code}", arms)
 
 
@@ -71,7 +77,8 @@ class SessionDescription(admin.SessionDescription):
         config = GameConfig(self.session.config)
         for game in stored.games:
             config["doc"] += f"<h5>{escape(game.app.__name__)}</h5>" * (len(stored.games) > 1)
-            config["doc"] += sentence_list(describe(game.play.design, stored.currency))
+            for setup in game.setups:
+                config["doc"] += sentence_list(describe(setup.treatment, stored.currency))
         config["doc"] += f'<p><a href="/lab/{stored.code}/preview">Preview every screen</a></p>'
         return {"config": config}
 

@@ -74,7 +74,11 @@ def _game(stored: Stored, request: Request) -> GameRows:
 class Handout(logins.LoggedIn):
     def get(self, request: Request, code: str) -> Response:
         stored = lab.store.opened(code)
-        return HTMLResponse(wording_export.printed(stored, _game(stored, request)))
+        game = _game(stored, request)
+        arms = {str(setup.arm + 1): setup for setup in game.setups}
+        if not (setup := arms.get(request.query_params.get("arm", "1"))):
+            raise HTTPException(404, "The session has no such treatment.")
+        return HTMLResponse(wording_export.printed(stored, game, setup))
 
 
 class WordingArchive(logins.LoggedIn):

@@ -2,13 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.inputs.spelling import PARAMETER_PREFIX, spell
-from coordlab.loading.changes import MAX_NAME_LENGTH
+from coordlab.loading.changes import MAX_NAME_LENGTH, revised
 
 # Beside the rules of play, these settings make a treatment what it is.
 _STAKES_AND_TALK = ("points_per_unit", "chat_seconds")
@@ -30,8 +30,8 @@ def varied_keys(study: Design) -> set[str]:
     return varied - {"treatment", "participants"}
 
 
-def choose(study: Design, given: Collection[str], earlier: EarlierSessions) -> Design:
-    """Return the chosen treatment, or else draw one of those that have been run least.
+def choose(study: Design, given: Mapping[str, object], earlier: EarlierSessions) -> list[Design]:
+    """Return the treatments to deal, or the chosen one, or one of those that have been run least.
 
     Unopened sessions only break ties, so that sessions created in advance take turns too.
     """
@@ -40,8 +40,10 @@ def choose(study: Design, given: Collection[str], earlier: EarlierSessions) -> D
             f"The treatments differ in {min(clashes)}, so it cannot be changed while the "
             f"treatment is left to chance. Choose the treatment too: {' or '.join(study.arms)}."
         )
+    if revised(study, {"assign": given.get("assign", study.assign)}).assign == "matching_group":
+        return list(study.arms.values())
     names = random.sample(list(study.arms), len(study.arms))
-    return study.arms[min(names, key=lambda name: (earlier.run[name], earlier.unopened[name]))]
+    return [study.arms[min(names, key=lambda name: (earlier.run[name], earlier.unopened[name]))]]
 
 
 def defining_keys(study: Design) -> set[str]:
@@ -51,6 +53,8 @@ def defining_keys(study: Design) -> set[str]:
     return {*study.game_keys, *parameters, *_STAKES_AND_TALK, *in_tables} - {
         "participants",
         "wording",
+        "start",
+        "assign",
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from coordlab.engine.setups import Setup
 from coordlab.lab.storage.game_rows import GameRows
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.storage.wording_rows import zipped
@@ -10,21 +11,26 @@ from coordlab.texts.study import current_study
 from coordlab.texts.wording import worded
 
 _STYLE = re.compile(r'<link data-lab rel="stylesheet" href="/static/([\w/.-]+)">')
+_NOT_IN_A_NAME = re.compile(r"[^\w -]")
 _SCRIPT = re.compile(r"<script data-lab [^>]*></script>")
 
 
-def printed(stored: Stored, game: GameRows) -> str:
-    with worded(game.play.wording):
-        return handout(game.app.Texts, game.play.design, stored.currency, stored.wording)
+def printed(stored: Stored, game: GameRows, setup: Setup) -> str:
+    with worded(setup.wording):
+        of_session = stored.live.setups[setup.arm][0].wording
+        return handout(game.app.Texts, setup.design, stored.currency, of_session)
 
 
 def archive(stored: Stored) -> bytes:
     """A zip file of the texts and pictures that the session kept, and its printed instructions."""
     files: dict[str, bytes] = {}
-    for game in stored.games:
+    setups = [(game, setup) for game in stored.games for setup in game.setups]
+    for game, setup in setups:
         folder = f"{game.app.__name__}/" if len(stored.games) > 1 else ""
-        sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", printed(stored, game)))
-        own = {**game.play.wording.files, "printed instructions.html": sheets.encode()}
+        if len(game.setups) > 1:
+            folder += f"{setup.arm + 1} {_NOT_IN_A_NAME.sub('_', setup.design.treatment)}/"
+        sheets = _STYLE.sub(_style_itself, _SCRIPT.sub("", printed(stored, game, setup)))
+        own = {**setup.wording.files, "printed instructions.html": sheets.encode()}
         files |= {folder + name: content for name, content in own.items()}
     return zipped(files)
 

@@ -4,6 +4,7 @@ import json
 import pickle
 from collections.abc import Iterator
 from dataclasses import asdict, fields
+from typing import Any
 
 from otree.database import AnyModel
 from sqlalchemy import Column, Float, ForeignKey, Integer, LargeBinary, Table, Text, func, select
@@ -41,24 +42,24 @@ _CALLS_AT_A_TIME = 200
 
 
 class AgentRows:
-    def __init__(self, play: Play, session_id: int) -> None:
-        self._play, self._ours = play, {"session_id": session_id, "part": play.part}
+    """Those of one game. `plays` are the cohorts that have started it."""
 
-    def read(self) -> None:
-        stand_ins = self._play.stand_ins
-        answers = select([_CALLS.c.question, _CALLS.c.answer]).where(_CALLS.c.answer != "")
-        stand_ins.calls.answers.update(map(tuple, self._run(answers, _CALLS).fetchall()))
+    def __init__(self, session_id: int, part: int) -> None:
+        self._ours = {"session_id": session_id, "part": part}
+
+    def read(self, plays: list[Play]) -> None:
+        by_seat = {number: play.stand_ins for play in plays for number in play.seats}
+        columns = [_CALLS.c.participant, _CALLS.c.question, _CALLS.c.answer]
+        answered = select(columns).where(_CALLS.c.answer != "")
+        for number, question, answer in self._run(answered, _CALLS).fetchall():
+            by_seat[number].calls.answers[question] = answer
         usable = select([_MEMORIES]).where(_MEMORIES.c.format == _MEMORY_FORMAT)
         for row in self._run(usable, _MEMORIES).fetchall():
-            stand_ins.memories[row.participant, row.agent] = pickle.loads(row.memory)
+            by_seat[row.participant].memories[row.participant, row.agent] = pickle.loads(row.memory)
 
-    @property
-    def unsaved(self) -> bool:
-        return bool(self._play.stand_ins.calls.unsaved or self._play.stand_ins.unsaved_memories)
-
-    def save(self) -> None:
+    def save(self, play: Play) -> None:
         """Items are taken out one by one, because other threads may be adding more."""
-        calls, memories = self._play.stand_ins.calls.unsaved, self._play.stand_ins.unsaved_memories
+        calls, memories = play.stand_ins.calls.unsaved, play.stand_ins.unsaved_memories
         while calls:
             call = asdict(calls.popleft())
             transaction().execute(
@@ -71,7 +72,7 @@ class AgentRows:
             row = {"participant": number, "agent": agent, "memory": pickle.dumps(memory)}
             transaction().execute(_MEMORIES.insert(), row | {"format": _MEMORY_FORMAT} | self._ours)
 
-    def calls(self) -> Iterator[dict[str, object]]:
+    def calls(self) -> Iterator[dict[str, Any]]:
         last = 0
         while True:
             later = select([_CALLS]).where(_CALLS.c.id > last).order_by(_CALLS.c.id)

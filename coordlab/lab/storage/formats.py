@@ -10,7 +10,7 @@ from coordlab.play.pay_draws import Drawn
 from coordlab.play.schedule import Schedule
 
 KEY = "coordlab"
-FORMAT = 4
+FORMAT = 5
 
 
 def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> dict[str, Any]:
@@ -19,9 +19,21 @@ def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> d
         stored = _from_format_1(stored, app_sequence[0], currency)
     if stored["format"] == 2:
         stored = stored | {"format": 3, "plays": list(map(_play_from_format_2, stored["plays"]))}
-    if stored["format"] == 3:  # format 4 only adds values, which all have defaults
-        stored = stored | {"format": 4}
+    if stored["format"] in (3, 4):
+        stored = _as_one_cohort(stored)
     return stored
+
+
+def _as_one_cohort(old: dict[str, Any]) -> dict[str, Any]:
+    """Up to format 4, a session had one treatment, and all its seats started together."""
+    plays, extra_seconds = [dict(play) for play in old["plays"]], old["lobby_extra_seconds"]
+    games = [(play.pop("part"), play.pop("design")) for play in plays]
+    seeds = [play.pop("session_seed") for play in plays]
+    for play in plays:
+        play["lobby_extra_seconds"] = 0 if play["line_up"] else extra_seconds
+        extra_seconds -= play["lobby_extra_seconds"]
+    kept = {key: old[key] for key in old if key not in ("plays", "lobby_extra_seconds")}
+    return kept | {"format": 5, "arms": [games], "cohorts": {0: plays}, "session_seed": seeds[0]}
 
 
 def _play_from_format_2(old: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,9 @@ class LabGroup(BaseGroup):
     __abstract__ = True
 
     matching_group = models.IntegerField()
-    # Only under block_order = "random", where the subsession's groups play different blocks.
+    # Only where a subsession's groups can differ in these: with a random order, or with cohorts.
+    treatment = models.StringField()
+    design = models.LongStringField()
     block = models.IntegerField()
     position = models.IntegerField()
     round_in_block = models.IntegerField()

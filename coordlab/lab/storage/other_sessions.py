@@ -57,7 +57,7 @@ def admit(stored: Stored, label: str) -> None:
     if not joined:
         raise InputError(f"No other session has had the ID {label!r}, so it needs no admission.")
     if roster.closed:
-        raise InputError(f"This session has started. Admit {label} to a later session.")
+        raise InputError(f"This session takes nobody else. Admit {label} to a later session.")
     fees = [_fee_if_never_played(record, label) for record in joined]
     if not roster.listed(caller):
         roster.put_on_list(caller, attendance.REPEAT)
@@ -71,9 +71,10 @@ def _fee_if_never_played(record: Record, label: str) -> bool:
     if isinstance(record.person, Caller):
         return ledger.seatless_account(live, record.person).fee > 0
     seat = live.seats[record.person.number]
-    if any(move.source == HUMAN and move.played for p in live.plays for move in p.moves(seat)):
+    plays = live.plays_of(seat)
+    if any(move.source == HUMAN and move.played for play in plays for move in play.moves(seat)):
         raise InputError(f"{label} has played in session {code}, and cannot play again.")
-    if not seat.left and not all(play.done(seat) for play in live.plays):
+    if not seat.left and not all(play.done(seat) for play in plays):
         raise InputError(
             f"{label} still has seat {seat.number} in session {code}. Release that seat first."
         )

@@ -52,8 +52,12 @@ class Regrouper:
             self._done_for = None
             return False
         # Someone who is absent from an earlier game may yet return, so we wait until it is over.
-        games = [play for play in live.plays if play.part < self._part]
-        near = [s for s in live.roster.people if s.expected and all(p.done(s) for p in games)]
+        near = [
+            seat
+            for seat in live.roster.people
+            if seat.expected
+            if all(play.done(seat) for play in live.plays_of(seat) if play.part < self._part)
+        ]
         if not near:
             return False
         state = absent, self._chances_to_shuffle(max(seat.position.index for seat in near))

@@ -16,10 +16,9 @@ from otree.currency import Currency
 from otree.database import db
 from otree.models import Participant, Session
 
-from coordlab.design import Design
 from coordlab.engine import attendance, ledger
 from coordlab.engine.seats import Seat, snapshot
-from coordlab.engine.session import LiveSession
+from coordlab.engine.session import Games, LiveSession
 from coordlab.errors import InputError
 from coordlab.lab.otree_compat.participants import (
     PAGE_INDEX,
@@ -61,8 +60,8 @@ class Stored:
         self._read_participants()
         by_id = {key: number for number, key in self.participant_ids.items()}
         self.games = [
-            GameRows(play, self.layout.apps[play.part].name, self.id, by_id)
-            for play in self.live.plays
+            GameRows(self.live, index, self.layout.apps[setup.part].name, self.id, by_id)
+            for index, setup in enumerate(self.live.setups[0])
         ]
         for game in self.games:
             game.read_moves()
@@ -78,11 +77,9 @@ class Stored:
         self.follow_config(session)
 
     @classmethod
-    def create(
-        cls, session: Session, designs: dict[int, Design], clock: Callable[[], float]
-    ) -> "Stored":
+    def create(cls, session: Session, arms: list[Games], clock: Callable[[], float]) -> "Stored":
         apps = session.config["app_sequence"]
-        session.vars[formats.KEY] = LiveSession.new(designs, len(apps), clock).stored() | {
+        session.vars[formats.KEY] = LiveSession.new(arms, len(apps), clock).stored() | {
             "format": formats.FORMAT,
             "currency": settings.REAL_WORLD_CURRENCY_CODE,
             "payoff_unit": payoff_unit(session),
@@ -91,13 +88,17 @@ class Stored:
         }
         stored = cls(session, clock)
         for game in stored.games:
-            game.write_schedule()
+            game.create()
         return stored
 
     @property
     def wording(self) -> Wording:
-        """The words of the pages that belong to the whole session, such as the consent form."""
-        return self.live.plays[0].wording
+        """The words for people who have no seat, such as those at the consent form."""
+        return self.live.setups[0][0].wording
+
+    def wording_of(self, seat: Seat) -> Wording:
+        """The words of a person's pages that belong to no game, such as the survey."""
+        return self.live.plays_of(seat)[0].wording
 
     def participant(self, seat: Seat) -> Participant:
         return db.query(Participant).get(self.participant_ids[seat.number])
@@ -137,7 +138,7 @@ class Stored:
         regrouped = [regrouper.update() for regrouper in self._regroupers]
         live, before = self.live, self._saved
         after = before | live.stored_but_seats() | {"payoff_unit": self.payoff_unit}
-        after["running"] = any(play.started and not play.finished for play in live.plays)
+        after["running"] = bool(live.running)
         after["outline"] = self.layout.outline
         was_over, self._was_over = self._was_over, live.over
         if self._was_over and not was_over:
@@ -150,12 +151,17 @@ class Stored:
                 after["seats"] = list(after["seats"])
                 after["seats"][seat.number - 1] = seat.stored()
                 changed.add(seat.number)
-        if after == before and not changed and not any(game.unsaved for game in self.games):
+        games = {game.part: game for game in self.games}
+        unsaved = [play for play in live.plays if play.has_unsaved]
+        if after == before and not changed and not unsaved:
             return any(regrouped)
         if after["outline"] != before["outline"]:
             self._renumber_pages()
-        for game, was, now in zip(self.games, before["plays"], after["plays"], strict=True):
-            game.save()
+        for play in unsaved:
+            games[play.part].save(play)
+        for game, was, now in zip(
+            self.games, before["cohorts"][0], after["cohorts"][0], strict=True
+        ):
             if any(now[key] != was[key] for key in ("own_pay_draws", "line_up")):
                 game.write_schedule()
         self._write_participants(changed)
@@ -188,7 +194,7 @@ class Stored:
 
     def _changed_seats(self, before: dict[str, Any], after: dict[str, Any]) -> set[int]:
         live = self.live
-        ends = [[play["ended"] for play in values["plays"]] for values in (before, after)]
+        ends = [[play["ended"] for play in values["cohorts"][0]] for values in (before, after)]
         if after["payoff_unit"] != before["payoff_unit"] or ends[0] != ends[1]:
             return set(live.seats)
         changed = {number for play in live.plays for number, _ in play.unsaved}
@@ -213,12 +219,20 @@ class Stored:
                 attendance.IN_PROGRESS, ""
             )
             participant.label = seat.label or None
+            if seat.came and self.live.design.assign == "matching_group":
+                self._name_treatment(participant, seat)
             self.credited[number] = credit
         roster.vacated.clear()
         roster.rekeyed.clear()
 
+    def _name_treatment(self, participant: Participant, seat: Seat) -> None:
+        """For a study's other apps, since `session.config` cannot name each person's."""
+        treatment = self.live.plays_of(seat)[0].design.treatment
+        if stored_vars(participant).get("treatment") != treatment:
+            participant.vars["treatment"] = treatment
+
     def _credit(self, seat: Seat) -> Decimal:
-        bonus = sum(ledger.game_bonus(play, seat) for play in self.live.plays)
+        bonus = ledger.own_bonus(self.live, seat)
         return Decimal(Currency(bonus / Decimal(str(self.payoff_unit)) if self.payoff_unit else 0))
 
     def _wipe(self, participant: Participant) -> None:

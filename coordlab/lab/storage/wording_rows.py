@@ -1,4 +1,4 @@
-"""A table of our own, with the words that each game of a session was created with."""
+"""A table of our own, with the words that each game and treatment of a session was created with."""
 
 import json
 from collections.abc import Mapping
@@ -18,23 +18,26 @@ _WORDINGS = Table(
     Column("id", Integer, primary_key=True),
     Column("session_id", ForeignKey("otree_session.id", ondelete="CASCADE"), index=True),
     Column("part", Integer),
+    Column("arm", Integer),
     Column("fingerprint", Text),
     Column("facts", Text),  # the fields of the Wording other than its files, as JSON
     Column("files", LargeBinary),  # a zip file
 )
 
 
-def write(session_id: int, by_part: Mapping[int, Wording]) -> None:
-    for part, wording in by_part.items():
+def write(session_id: int, by_arm_and_part: Mapping[tuple[int, int], Wording]) -> None:
+    for (arm, part), wording in by_arm_and_part.items():
         facts = {key: getattr(wording, key) for key in ("folder", "language", "release")}
         row: dict[str, object] = {"fingerprint": wording.fingerprint, "facts": json.dumps(facts)}
-        row |= {"session_id": session_id, "part": part, "files": zipped(wording.files)}
+        row |= {"session_id": session_id, "arm": arm, "part": part}
+        row["files"] = zipped(wording.files)
         transaction().execute(_WORDINGS.insert(), row)
 
 
-def read(session_id: int, part: int) -> tuple[Wording, str]:
+def read(session_id: int, arm: int, part: int) -> tuple[Wording, str]:
     """A game's wording and its fingerprint. A session of an earlier release has kept neither."""
     its_own = (_WORDINGS.c.session_id == session_id) & (_WORDINGS.c.part == part)
+    its_own &= _WORDINGS.c.arm == arm
     row = transaction().execute(select([_WORDINGS]).where(its_own)).first()
     if row is None:
         return plain_wording(current_study()), ""

@@ -95,4 +95,5 @@ class Survey(GamePage):
 
 
 def _wording_of_session(player: LabPlayer) -> Wording:
-    return lab.store.opened(session_code(player.participant)).wording
+    stored = lab.store.opened(session_code(player.participant))
+    return stored.wording_of(stored.seat_of(player.participant))

@@ -18,9 +18,9 @@ async def calculate(request: Request) -> Response:
     participant = lookups.find(Participant, code=request.path_params["code"])
     if stored := navigation.stored_of(participant) if participant else None:
         seat = stored.seat_of(participant)
-        for game in (game for game in stored.games if game.play.part == seat.position.part):
-            view = SeatView(game.play, seat, seat.position.round_number)
-            with worded(game.play.wording):
+        for game in (game for game in stored.games if game.part == seat.position.part):
+            view = SeatView(game.play_of(seat), seat, seat.position.round_number)
+            with worded(game.play_of(seat).wording):
                 reply = rounds.calculation(view, game.app.Texts, request.query_params)
             return frame.uncached(JSONResponse(reply))
     raise HTTPException(404)

@@ -163,14 +163,17 @@ def _watch_live_page(stored: Stored, seat: Seat) -> None:
 def _those_who_play(
     original: Original, page: WaitPage, group_or_subsession: BaseGroup | BaseSubsession
 ) -> Iterable[Participant]:
-    """A wait page that a study adds to a game does not wait for seats in which an agent moves."""
+    """A wait page that a study adds to a game waits only for the people of one's own cohort."""
     members = original(page, group_or_subsession)
     stored = lab.store.find(session_code(page.participant))
-    play = stored and stored.live.play_at(stored.layout.position(index_of(page)).part)
-    if not stored or not play:
+    if not stored:
+        return members
+    live, own = stored.live, stored.seat_of(page.participant)
+    if not (play := live.play_at(own, stored.layout.position(index_of(page)).part)):
         return members
     return [
         member
         for member in members
-        if member is page.participant or play.group_waits_for(stored.seat_of(member))
+        if (seat := stored.seat_of(member)).cohort == own.cohort
+        if seat is own or play.group_waits_for(seat)
     ]

@@ -11,21 +11,24 @@ from coordlab.texts.game_texts import Variables
 from coordlab.texts.wording import worded
 
 
-def session_vars(stored: Stored, part: int | None = None) -> Variables:
-    return session_variables(stored.live, stored.currency, part)
-
-
 def seat_vars(stored: Stored, participant: Participant) -> Variables:
     seat = stored.seat_of(participant)
     last_page = seat.position.index == stored.layout.last_index
     return seat_variables(stored.live, seat, participant.code, last_page)
 
 
+def page_vars(stored: Stored, participant: Participant, part: int | None = None) -> Variables:
+    """The seat's variables, and the values of its design in the first game or in this part."""
+    seat = stored.seat_of(participant)
+    design = session_variables(stored.live, stored.currency, seat, part)
+    return design | seat_vars(stored, participant)
+
+
 def with_strip(response: Response, stored: Stored, participant: Participant) -> Response:
     """Add the bar with the countdown and Stop to a page that uses oTree's own templates."""
     if not isinstance(response, HTMLResponse) or b'id="seat"' in response.body:
         return response
-    with worded(stored.wording):
+    with worded(stored.wording_of(stored.seat_of(participant))):
         strip = render("lab/seat.html", seat_vars(stored, participant) | {"guest": True}).body
     before, end, after = response.body.rpartition(b"</body>")
     response.body = before + strip + end + after

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from coordlab.engine.positions import Activity, Phase, Position
+from coordlab.engine.seats import Seat
 from coordlab.lab.otree_compat.pages import AnyPage, seconds_left
 from coordlab.lab.otree_compat.participants import (
     current_url,
@@ -55,18 +56,18 @@ def go_on(stored: Stored, participant: Participant) -> None:
     """Move to the first page from here that is open. Arriving there may itself end a wait."""
     live, seat = stored.live, stored.seat_of(participant)
     while True:
-        pages = _pages_from(stored, page_index(participant))
+        pages = _pages_from(stored, seat, page_index(participant))
         go_to(stored, participant, next(page for page in pages if live.is_open(seat, page)).index)
         lab.follow(stored, seat)
         if live.is_open(seat, seat.position):
             return
 
 
-def _pages_from(stored: Stored, index: int) -> Iterator[Position]:
+def _pages_from(stored: Stored, seat: Seat, index: int) -> Iterator[Position]:
     """The pages in order, without those of the rounds that a game's design does not use."""
     while True:
         page = stored.layout.position(index)
-        play = stored.live.play_at(page.part)
+        play = stored.live.play_at(seat, page.part)
         if play and page.round_number > play.length:
             index = stored.layout.first_index[page.part + 1]
         else:
@@ -126,8 +127,8 @@ def _respond(original: Original, page: AnyPage, request: Request) -> Response:
         return original(page, request)
     seat = stored.seat_of(page.participant)
     if request.method == "POST" and seat.position.phase is not Phase.BRIEFING:
-        # This matters only until the roster closes, since no seat gets a new holder after that.
-        seat.worked |= not stored.live.roster.closed
+        # This matters only while a seat can still lose its holder.
+        seat.worked |= stored.live.starts_when_full or not stored.live.roster.closed
     response = original(page, request)
     if (seconds := seconds_left(page)) is not None:  # a page with its own timeout gets all of it
         seat.due = max(seat.due, lab.clock() + seconds + _TIMEOUT_SLACK)
@@ -144,7 +145,8 @@ def _increment(original: Original, page: AnyPage) -> None:
     participant = page.participant
     if not (stored := stored_of(participant)):
         return original(page)
-    in_game = stored.live.play_at(stored.layout.position(page_index(participant)).part)
+    part = stored.layout.position(page_index(participant)).part
+    in_game = stored.live.play_at(stored.seat_of(participant), part)
     if in_game and not hasattr(page, "app_after_this_page"):
         set_page_index(participant, page_index(participant) + 1)
     else:
@@ -155,8 +157,8 @@ def _increment(original: Original, page: AnyPage) -> None:
 def _context(original: Original, page: AnyPage, **context: object) -> dict[str, object]:
     """Give every page in a game's app the design's values, which `lab/Base.html` also needs."""
     if stored := stored_of(page.participant):
-        part = stored.seat_of(page.participant).position.part
-        if stored.live.play_at(part):
-            known = frame.session_vars(stored, part) | frame.seat_vars(stored, page.participant)
+        seat = stored.seat_of(page.participant)
+        if stored.live.play_at(seat, seat.position.part):
+            known = frame.page_vars(stored, page.participant, seat.position.part)
             context = known | {"round_number": page.round_number} | context
     return original(page, **context)

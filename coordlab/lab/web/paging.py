@@ -64,7 +64,8 @@ def seat_view(player: LabPlayer) -> SeatView:
     """What this player's seat may know in this round of its game."""
     stored = lab.store.opened(session_code(player.participant))
     (game,) = (game for game in stored.games if isinstance(player, game.app.Player))
-    return SeatView(game.play, stored.seat_of(player.participant), player.round_number)
+    seat = stored.seat_of(player.participant)
+    return SeatView(game.play_of(seat), seat, player.round_number)
 
 
 class GamePage(Page):
@@ -217,7 +218,7 @@ class AnswerPage(RoundPage):
         if not index.isdecimal() or len(index) > 9:
             return
         page = stored.layout.position(int(index))
-        play = stored.live.play_at(page.part)
+        play = stored.live.play_at(seat, page.part)
         for move in play.moves(seat)[page.round_number - 1 :][:1] if play else ():
             own = move.answers if move.source == HUMAN else move.person_answered
             repeats = any(move.answers[stage] in readings(form.get(stage)) for stage in own)

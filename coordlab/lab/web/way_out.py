@@ -15,7 +15,6 @@ from coordlab.lab.storage.state import lab
 from coordlab.lab.storage.stored import Stored
 from coordlab.lab.web import earnings, frame, navigation
 from coordlab.pages import leaving
-from coordlab.texts.game_texts import Variables
 from coordlab.texts.wording import worded
 
 
@@ -50,8 +49,8 @@ async def other_page(request: Request) -> Response:
             if request.method != "POST":
                 back = {"back_url": current_url(participant), "stop_url": ""}
                 terms = leaving.terms_of_stopping(stored.live, seat)
-                with worded(stored.wording):
-                    return frame.page("Stop", _variables(stored, participant) | back | terms)
+                with worded(stored.wording_of(seat)):
+                    return frame.page("Stop", frame.page_vars(stored, participant) | back | terms)
             stored.live.withdraw(seat)
             lab.advance(stored)
     return navigation.to_current_page(participant)
@@ -63,12 +62,8 @@ ROUTES = [Route("/p/{code}/{page:path}", other_page, methods=["GET", "POST"])]
 def _earnings_page(stored: Stored, participant: Participant) -> Response:
     seat = stored.seat_of(participant)
     seat.hear_request(lab.clock())
-    texts = {game.play.part: game.app.Texts for game in stored.games}
+    texts = {game.part: game.app.Texts for game in stored.games}
     account = earnings.account(stored, seat)
-    with worded(stored.wording):
+    with worded(stored.wording_of(seat)):
         earned = leaving.earnings(stored.live, seat, account, texts, stored.currency)
-        return frame.page("Earnings", _variables(stored, participant) | earned)
-
-
-def _variables(stored: Stored, participant: Participant) -> Variables:
-    return frame.session_vars(stored) | frame.seat_vars(stored, participant)
+        return frame.page("Earnings", frame.page_vars(stored, participant) | earned)
