@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from coordlab.design import Design
+from coordlab.loading.designs import MONEY_KEYS
 from coordlab.loading.learners import is_model, kinds_in
 
 _NO_CLOCKS = "a simulation has no clocks"
@@ -14,7 +15,7 @@ _NOBODY_ABSENT = "nobody is absent in a simulation"
 UNUSED = {
     **{key: _NO_CLOCKS for key in Design.model_fields if key.endswith("_seconds")},
     **dict.fromkeys(("completion_url", "declined_url", "wording"), _NO_PAGES),
-    **dict.fromkeys(("pay", "points_per_unit", "participation_fee", "cash_unit"), _NO_MONEY),
+    **dict.fromkeys(("pay", *MONEY_KEYS), _NO_MONEY),
     **dict.fromkeys(("absent", "lost_round_points"), _NOBODY_ABSENT),
     "history": "a learner remembers past rounds whether or not they are shown",
     "belief_prize": "a learner guesses in the same way for any prize",
@@ -51,7 +52,7 @@ def notes_on_simulation(
         yield "bot does not play here. Name a learner with --agent."
     if agents and not mixed and ("agent" in changed or len({arm.agent for arm in arms}) > 1):
         yield "--agent plays every seat, in place of the design's agent."
-    if runs < len(arms):
+    if runs < len(arms) and design.assign == "session":
         yield (
             f"Each run plays one treatment, so {', '.join(list(design.arms)[runs:])} will not be "
             f"played. To play them all, give --runs {len(arms)} or more."

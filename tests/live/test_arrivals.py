@@ -86,7 +86,9 @@ def test_two_arms_from_arrival_to_payment_through_a_kill(own_study, tmp_path):
         assert flow["unmatched"].astype(int).sum() == 1
 
         (tmp_path / "ours.csv").write_text(session.get("/lab/{code}/decisions.csv"), "utf-8")
-        (tmp_path / "otrees.csv").write_text(session.get("/ExportSessionWide/{code}"), "utf-8")
+        (tmp_path / "otrees.csv").write_text(
+            session.get("/ExportWide?session_code={code}"), "utf-8"
+        )
     ours, otrees = (
         coordlab.read_decisions(tmp_path / f).decisions for f in ("ours.csv", "otrees.csv")
     )

@@ -17,7 +17,7 @@ CHANGES = {
     "points_per_unit": 7.5, "participation_fee": 100, "cash_unit": 0.5, "lobby_seconds": 30,
     "reading_seconds": 31, "decision_seconds": 32, "chat_seconds": 33, "agent_seats": 2,
     "agent_placement": "spread", "agent": "ewa", "block_seconds": 34, "agent_seconds": 0,
-    "wording": "firm",
+    "wording": "firm", "waiting_pay": 0.25,
 }  # fmt: skip
 
 
@@ -44,7 +44,7 @@ def test_the_defaults_that_a_line_leaves_out_never_change():
         "lobby_seconds": "1200", "reading_seconds": "1200", "decision_seconds": "120",
         "chat_seconds": "60", "agent_seats": "0", "agent_placement": "pack", "agent": "",
         "block_seconds": "None", "agent_seconds": "None",
-        "wording": "",
+        "wording": "", "waiting_pay": "0",
     }  # fmt: skip
 
 

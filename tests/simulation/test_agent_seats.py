@@ -50,7 +50,7 @@ def test_more_learners_than_peoples_seats_are_refused():
 
 def test_the_settings_called_unused_change_no_choice():
     base = coordlab.load_design("van_huyck", group_size=3, beliefs=True, seed=1)
-    others = {"pay": "random_round", "absent": "wait", "history": not base.history}
+    others = {"pay": "random_round", "absent": "wait", "history": not base.history, "wording": "a"}
     others |= dict.fromkeys(("completion_url", "declined_url"), "https://example.org")
     changed = coordlab.load_design(base, **dict.fromkeys(UNUSED, 7) | others)
     one, other = (coordlab.simulate(d, "ewa")[["action", "belief"]] for d in (base, changed))
@@ -61,7 +61,8 @@ def test_a_new_setting_is_either_played_or_called_unused():
     played = {
         "game", "continuous", "participants", "group_size", "blocks", "rounds", "continuation",
         "matching", "matching_group", "roles", "feedback", "messages", "beliefs", "treatments",
-        "treatment", "seed", "agent", "agent_seats", "agent_placement", "bot",
+        "treatment", "seed", "agent", "agent_seats", "agent_placement", "bot", "block_order",
+        "start", "assign",
     }  # fmt: skip
     assert set(Design.model_fields) - set(UNUSED) == played
 

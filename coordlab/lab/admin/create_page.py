@@ -40,9 +40,9 @@ _SUBJECTS: dict[type[BaseModel], str] = {
     subjects.Words: "Wording",
     subjects.Payment: "Payment",
     subjects.Agents: "Agents and absent people",
-    subjects.Clocks: "Time limits",
+    subjects.Clocks: "The start and time limits",
     subjects.Links: "Links for an online study",
-    subjects.Treatments: "Chance",
+    subjects.Treatments: "Treatments and chance",
 }
 
 # Changes to oTree's form, as in `startup/templates.py`. Other configs have no `summary_html`.
