@@ -17,7 +17,7 @@ from coordlab.loading.analysis_table import read_analysis
 MAX_BLOCKS, MAX_TREATMENTS, MAX_NAME_LENGTH = 1000, 100, 60
 
 _READ_APART = ("treatments", "treatment", "analysis")
-_NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment")
+_NOT_BY_TREATMENT = ("game", "seed", "treatments", "treatment", "assign")
 _SWITCH_WORDS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _EXAMPLES = {
     "blocks": '[{rounds = 2, paid = false}, {messages = "intent"}]',
