@@ -37,7 +37,8 @@ class Regressions:
         self._name, self._outcome, self._rows = name, sample.outcome, []
         self.notes: list[str] = []
         treatment = sample.treatment.remove_unused_categories()
-        self._clusters = pd.factorize(sample.unit, sort=True)[0]
+        # Units are numbered as they occur, so the bootstrap does not depend on their labels.
+        self._clusters = pd.factorize(sample.unit)[0]
         self.has_session_effects = _spread_over(sample.session, treatment.codes).max() > 1
         self._strata = pd.factorize(sample.session * self.has_session_effects)[0]
         self.base, *others = treatment.categories

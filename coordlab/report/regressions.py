@@ -60,7 +60,7 @@ def add_regressions(
     table = pd.concat(tables) if tables else pd.DataFrame(columns=regressions.COLUMNS)
     caption = "Regressions of single decisions, with errors clustered by unit."
     if found or not suffix:
-        document.save(f"regressions{suffix}", table, caption, _REGRESSION_COLUMNS, latex=False)
+        document.save(f"regressions{suffix}", table, caption, _REGRESSION_COLUMNS, latex=not found)
     dropped = list(decisions.dropped()) if has_covariates else []
     if not (found or dropped):
         return []
