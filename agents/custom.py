@@ -3,9 +3,11 @@
 import importlib
 import inspect
 import math
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from numbers import Real
 from traceback import walk_tb
 from types import SimpleNamespace
@@ -15,11 +17,12 @@ import numpy as np
 
 from agents.cells import any_action
 from agents.definitions import ACTION, BELIEF, MESSAGE
-from agents.games import Game, Sizes
+from agents.games import Game, Sizes, Space, new_space
 from agents.kernels import Floats
 from agents.learner import Learner, LearnerError, Steps
 from agents.randomness import Key, Stream
 from agents.situations import as_announced, count_heard, observe
+from agents.structure import Structure
 
 _WORDS = {"true": True, "false": False, "none": None}
 _ANSWERS = {
@@ -50,7 +53,7 @@ class Custom(Learner):
         """The constructor's arguments after the game."""
         return list(inspect.signature(self.cls).parameters)[1:]
 
-    @property
+    @cached_property
     def label(self) -> str:
         options = ",".join(f"{key}={value}" for key, value in self.options)
         return f"{self.cls.__module__}:{self.cls.__name__}" + (f":{options}" if options else "")
@@ -112,10 +115,20 @@ def learn(
         observe(game, game.space.situation)
         mind.last_figure = float(game.space.situation[0])
     if hasattr(mind.player, "learn"):
-        shown = game.blanked()
+        shown = _shown(game)
         action = None if math.isnan(own) else shown.plain(own)
         with _explaining_errors(learner.label, f"failed to learn from round {game.round}"):
             mind.player.learn(shown, action, shown.others)
+
+
+def _shown(game: Game) -> Game:
+    return game.blanked(_space_for_classes(game.structure, threading.get_ident()))
+
+
+@lru_cache(maxsize=64)
+def _space_for_classes(structure: Structure, thread: int) -> Space:
+    """Making one for each move would cost a fifth of the time. The referee's has hidden numbers."""
+    return new_space(structure)
 
 
 def _hear(learner: Custom, game: Game, mind: SimpleNamespace) -> None:
@@ -129,7 +142,7 @@ def _hear(learner: Custom, game: Game, mind: SimpleNamespace) -> None:
     if hasattr(mind.player, "hear"):
         mind.planned = {}
         with _explaining_errors(learner.label, f"failed to hear in round {game.round}"):
-            mind.player.hear(game.blanked(), game.heard)
+            mind.player.hear(_shown(game), game.heard)
 
 
 def _may_have_to_guess(game: Game, mind: SimpleNamespace) -> bool:
@@ -145,7 +158,7 @@ def _answer(
 ) -> float:
     doing, did = _ANSWERS[method]
     with _explaining_errors(learner.label, f"failed to {doing} in round {game.round}"):
-        action = getattr(mind.player, method)(game.blanked(), np.random.default_rng(seed))
+        action = getattr(mind.player, method)(_shown(game), np.random.default_rng(seed))
     if not isinstance(action, Real) or not game.allows(cast(float, action)):
         raise LearnerError(
             f"{learner.label} {did} {action!r} in round {game.round}. A move is {_moves(game)}."

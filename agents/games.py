@@ -252,12 +252,14 @@ class Game(NamedTuple):
         game = Game.of(own.definition, players, *talk, self.terms, self.block)
         return game._replace(cost=self.cost, round=self.round).for_seat(self.seat)
 
-    def blanked(self) -> Game:
-        """A copy that holds only what the seat is shown, and that any thread may use."""
+    def blanked(self, space: Space | None = None) -> Game:
+        """A copy that holds only what the seat is shown. By default, any thread may use it."""
         group = self.table[: len(self.structure.columns), self.first : self.first + self.players]
         shown = self.structure.shown_at[:, self.viewer] <= self.step
         table = np.where(shown, group, np.nan)
-        return self._replace(table=table, first=0, space=new_space(self.structure))
+        own = self.payoffs, self.structure, self.terms, space or new_space(self.structure)
+        place = self.viewer, self.cost, self.seat, self.block, self.round
+        return Game(*own, self.options, self.step, table, 0, *place)
 
     @property
     def _asking(self) -> int:
