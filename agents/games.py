@@ -257,9 +257,7 @@ class Game(NamedTuple):
         group = self.table[: len(self.structure.columns), self.first : self.first + self.players]
         shown = self.structure.shown_at[:, self.viewer] <= self.step
         table = np.where(shown, group, np.nan)
-        own = self.payoffs, self.structure, self.terms, space or new_space(self.structure)
-        place = self.viewer, self.cost, self.seat, self.block, self.round
-        return Game(*own, self.options, self.step, table, 0, *place)
+        return self._replace(table=table, first=0, space=space or new_space(self.structure))
 
     @property
     def _asking(self) -> int:

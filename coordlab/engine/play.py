@@ -88,8 +88,8 @@ class Play:
             self.start(members, *values["line_up"])
             board = self.board
             for period, index, left_out in self.draws:
-                members = board.matching_groups[index]
-                board.draw(board.schedule_of(members[0]).stretch(period), members, left_out)
+                seats = board.matching_groups[index]
+                board.draw(board.schedule_of(seats[0]).stretch(period), seats, left_out)
             board.unsaved_groups.clear()
             board.pay_draws.own = dict(values["own_pay_draws"])
 
