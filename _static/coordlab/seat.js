@@ -61,6 +61,17 @@
     };
   }
 
+  // Someone who waits for a group to fill may be in another tab for many minutes.
+  function hasJustLeftQueue() {
+    try {
+      const wasQueueing = sessionStorage.queueing;
+      sessionStorage.queueing = byId("missing-count") ? "yes" : "";
+      return wasQueueing && !sessionStorage.queueing;
+    } catch {
+      return false; // the browser stores nothing for any site
+    }
+  }
+
   function chime() {
     const audio = new AudioContext();
     [660, 880, 660, 880].forEach((frequency, beat) => {
@@ -73,11 +84,9 @@
 
   function signalTurn() {
     const asks = seat && document.querySelector("#form :is(button, input[type=submit])");
-    // Someone who waits for a group to fill may be in another tab for many minutes.
-    const waitIsOver = sessionStorage.queueing && !byId("missing-count");
-    sessionStorage.queueing = byId("missing-count") ? "yes" : "";
+    const waitIsOver = hasJustLeftQueue();
     const calling = document.hidden && (asks || waitIsOver);
-    if (calling && waitIsOver) chime();
+    if (calling && waitIsOver) setTimeout(chime);
     document.title = calling ? `● ${seat.dataset.turn}` : title;
     const dot = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><circle cx='1' cy='1' r='1' fill='orangered'/></svg>";
     const icon = document.querySelector("link[rel=icon][data-lab]");

@@ -38,6 +38,11 @@ SESSION_CONFIGS += [
                    treatments={"low": {}, "high": {"benefit": 2000}},
                    app_sequence=["min_effort", "battle_of_sexes"],
                    designs={"battle_of_sexes": "short.toml"}),
+    session_config("min_effort", name="online", participants=8, blocks=1, rounds=1, group_size=2,
+                   start="when_full", assign="matching_group", agent_seconds=0,
+                   treatments={"low": {}, "high": {"benefit": 2000}},
+                   app_sequence=["risk", "min_effort", "battle_of_sexes", "closing"],
+                   designs={"battle_of_sexes": "short.toml"}),
     dict(name="plain", app_sequence=["battle_of_sexes"], num_demo_participants=2, rounds=1, mine=3),
     dict(name="alone", app_sequence=["risk"], num_demo_participants=1),
 ]
@@ -143,6 +148,22 @@ def groups_in(session, app):
     seats = table["participant.id_in_session"].astype(int)
     groups = seats.groupby([table["subsession.round_number"], table["group.id_in_subsession"]])
     return [sorted(round) for _, round in groups.agg(list).groupby(level=0)]
+
+
+def test_a_matching_group_goes_through_all_apps_by_itself_while_the_door_is_open(mixed):
+    session = mixed.create("online", 8)
+    for _ in range(2):
+        play([Person(session.shared_link) for _ in range(2)])
+    assert session.states().count("unclaimed") == 4
+    for app in ("min_effort", "battle_of_sexes"):
+        moves = rows(session.get(f"/lab/{{code}}/decisions.csv?app={app}"))
+        groups = {
+            (row["group"], row["treatment"], (int(row["participant"]) + 1) // 2) for row in moves
+        }
+        assert len(moves) == 4 and len(groups) == 2
+        assert {treatment for _, treatment, _ in groups} == {"low", "high"}
+    assert [row["attendance"] for row in session.export("payments")[:4]] == ["complete"] * 4
+    assert wide_export(session)[0]["session.config.benefit"] == ""
 
 
 def test_consent_comes_first_and_itemised_earnings_last(mixed):
