@@ -6,6 +6,7 @@ Loading statsmodels takes a second, so import this module only when it is needed
 import warnings
 
 import numpy as np
+from scipy import special
 from scipy.optimize import linprog
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
@@ -19,7 +20,11 @@ _TOLERANCE = 1e-6
 class _Counted(OrderedModel):
     """Each distinct row stands once, with its count. A million decisions have few such rows."""
 
-    counts: Ints
+    counts: Floats
+
+    def cdf(self, x: Floats) -> Floats:
+        """The same function as the library's, without checks that take most of a fit's time."""
+        return special.expit(x) if self.distr.name == "logistic" else special.ndtr(x)
 
     def loglike(self, params: Floats) -> float:
         return float(self.counts @ self.loglikeobs(params))
