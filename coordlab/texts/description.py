@@ -65,8 +65,8 @@ def _session(design: Design) -> Iterator[str]:
         )
     if design.roles == "fixed":
         yield "People keep their role from group to group."
-    is_dealt = design.matching_group or design.roles == "fixed" or design.messages == "leader"
-    if people and (is_dealt or design.rules.role or design.rules.neighbours):
+    is_drawn = design.matching_group or design.roles == "fixed" or design.messages == "leader"
+    if people and (is_drawn or design.rules.role or design.rules.neighbours):
         yield "Chance decides who gets which place, whatever the order in which people arrive."
     text = "Play lasts {least}{periods} {periods:round|rounds}, in {count} {count:block|blocks}."
     least = "at least " if design.continuation else ""
@@ -88,11 +88,14 @@ def _absence(design: Design) -> Iterator[str]:
     yield _sentence(_ABSENT[design.absent], design, learner=design.agent or design.default_agent)
     if design.absent == "agent":
         return
-    yield _sentence(
-        "Play starts with a multiple of {seats_that_start_together} seats. Anyone left over is "
-        "chosen at random, and does not play.",
-        design,
-    )
+    if design.start == "when_full":
+        yield "Someone whose set does not fill in time does not play."
+    else:
+        yield _sentence(
+            "Play starts with a multiple of {seats_that_start_together} seats. Anyone left over is "
+            "chosen at random, and does not play.",
+            design,
+        )
     if len(design.each_block) > 1 or design.rules.rematched:
         yield _sentence(
             "Before groups are drawn again, an absent person has {decision_seconds} s to return. "
@@ -169,6 +172,8 @@ def _grouping(block: Block) -> str:
     else:
         how = ", drawn at random for the block" if block.regroup else ", kept from the block before"
     text = "There {count:is|are} {count} {count:group|groups} of {group_size}{how}."
+    if design.is_dealt:  # how many there are depends on who comes, and on the other treatments
+        text = "Groups have {group_size} members{how}."
     return _sentence(text, design, count=count, how=how)
 
 
