@@ -65,18 +65,34 @@ def record(
 
     `roles` has the code of each role.
     """
+    played = sum(int(block.lengths.sum()) * block.seating.shape[2] for block in sessions.blocks)
+    if played == sessions.table.shape[1]:  # copying a whole column is twice as quick
+        numbers = [name for name in numbers if not _copied_whole(sessions, name, columns[name])]
     for block in sessions.blocks:
         rows, structure = BlockRows(block), block.game.structure
         for name, values in _labels(block, rows, roles, columns).items():
             rows.put(columns[name], values)
         for name in numbers:
-            source = block.game.payoffs.exported.get(name, name)
-            if source in structure.columns:
-                rows.copy(sessions.table[structure.column(source)], columns[name])
+            if (source := _source(block, name)) is not None:
+                rows.copy(sessions.table[source], columns[name])
             elif name == "minimum":
                 rows.copy_minimum(sessions.table[ACTIONS], columns[name], structure.players)
             else:
                 rows.put(columns[name], np.nan)
+
+
+def _copied_whole(sessions: Sessions, name: str, column: np.ndarray) -> bool:
+    source, *others = {_source(block, name) for block in sessions.blocks}
+    if source is None or others:
+        return False
+    column[:] = sessions.table[source]
+    return True
+
+
+def _source(block: SeatedBlock, name: str) -> int | None:
+    """The row of the rounds' table that has this column, if one does."""
+    structure, source = block.game.structure, block.game.payoffs.exported.get(name, name)
+    return structure.column(source) if source in structure.columns else None
 
 
 def _labels(
