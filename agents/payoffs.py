@@ -65,6 +65,11 @@ class Rules:
         return frozenset({ACTION})
 
     @property
+    def reads_only_extremes(self) -> bool:
+        """Whether, of any set of the others' actions, only the lowest and the highest matter."""
+        return False
+
+    @property
     def roles_are_learnt_apart(self) -> bool:
         return False
 

@@ -74,6 +74,10 @@ class OrderStatistic(OneFigure, _Numbers):
     def is_linear(game: Game) -> bool:
         return not game.payoffs.penalty
 
+    @property
+    def reads_only_extremes(self) -> bool:
+        return self.statistic_name != "median"
+
     def range_of(self, game: Game) -> tuple[float, float]:
         points = list(super().range_of(game))
         if self.penalty:

@@ -14,7 +14,7 @@ from agents.formulas import figures, ranges, trials
 from agents.formulas.failures import why_failed
 from agents.formulas.names import Scope
 from agents.formulas.operations import role_of
-from agents.formulas.terms import Formula
+from agents.formulas.terms import MEMBER, Formula
 from agents.formulas.writing import Program
 from agents.games import Game, new_space
 from agents.imagining import complete, imagine, imagined
@@ -117,6 +117,11 @@ class FormulaRules(Rules, Numbers):
                 names |= {each.column for each in formula.aggregates}
                 names |= {name for name in ("round", "block") if formula.root.uses(name)}
         return frozenset(names)
+
+    @property
+    def reads_only_extremes(self) -> bool:
+        summaries = self.program.summaries
+        return all(each.kind in ("min", "max") and each.body == MEMBER for each in summaries)
 
     @property
     def roles_are_learnt_apart(self) -> bool:

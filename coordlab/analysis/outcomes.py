@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
+from coordlab.analysis.effects import Effect
 from coordlab.analysis.measure import Measure
 from coordlab.analysis.rounds import Rounds, Values, pooled
 from coordlab.analysis.series import SeatMean, Series
@@ -67,6 +68,28 @@ def round_means(designs: Sequence[Rounds], series: Series, by: Sequence[str] = (
     mean, weight = pooled(values, codes)
     table = pd.DataFrame({key: label[entries] for key, label in labels.items()})
     return table.assign(mean=mean, n=weight.astype(np.int64))[weight > 0].reset_index(drop=True)
+
+
+def round_intervals(
+    designs: Sequence[Rounds], series: Series, cost: float | None = None
+) -> pd.DataFrame:
+    """In each round: the `mean` of the `units`' means, and its 95% interval from `low` to `high`.
+
+    With a `cost`, only the groups that had it count.
+    """
+    by_unit = pd.DataFrame({"round": np.empty(0, int), "mean": np.empty(0)})
+    if designs:
+        round, unit, costs = (
+            np.concatenate([getattr(each, key) for each in designs])
+            for key in ("round", "unit", "cost")
+        )
+        values = Values(*map(np.concatenate, zip(*map(series, designs), strict=True)))
+        codes, keys = pd.factorize(combined(unit, round))
+        mean, weight = pooled(_counted_once(values), codes, cost is None or costs == cost)
+        by_unit = pd.DataFrame({"round": keys % (round.max() + 1), "mean": mean})[weight > 0]
+    table = by_unit.groupby("round")["mean"].agg(units="size", mean="mean", se="sem")
+    margin = Effect(table["mean"], table.pop("se"), table["units"] - 1).margin
+    return table.assign(low=table["mean"] - margin, high=table["mean"] + margin).reset_index()
 
 
 def _counted_once(values: Values) -> Values:

@@ -1,7 +1,7 @@
 """Who is asked what in a game, and which seats a report keeps apart."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -82,7 +82,7 @@ def questions(game: Game, by_role: bool = True) -> list[Question]:
     return [
         Question(
             name,
-            role if names.count((name, role)) == 1 else _in_words(seats, role_of),
+            role if names.count((name, role)) == 1 else seats_in_words(seats, game),
             actions,
             tuple(sorted(seats)),
         )
@@ -103,8 +103,9 @@ def _seats_by(names: Iterable[str]) -> dict[str, Seats]:
     return {name: tuple(seats) for name, seats in found.items()}
 
 
-def _in_words(seats: list[int], role_of: dict[int, str]) -> str:
+def seats_in_words(seats: Sequence[int], game: Game) -> str:
     """The seats' roles if they are all the seats of those roles, and otherwise their numbers."""
+    role_of = {seat: role for role, own in roles(game).items() for seat in own}
     names = list(dict.fromkeys(role_of.get(seat, EVERYONE) for seat in seats))
     if {seat for seat, role in role_of.items() if role in names} == set(seats):
         return " and ".join(names)

@@ -48,12 +48,10 @@ class BlockTables:
                 yield f"{subject} was {listed(f'{number(means[n])} in block {n}' for n in paid)}."
         effects = self.effects[self.effects["outcome"] == main.name]
         for effect in effects.to_dict("records") if len(effects) <= _MOST_SENTENCES else ():
-            size = higher_or_lower(effect, f"with {effect['second']} than with {effect['first']}")
-            yield (
-                f"Within units, {main.noun} was {size}. This rests on "
-                f"{count(effect['units'], 'unit')} ({effect['test']} {p_in_words(effect['p'])}). "
-                f"{effect['note']}"
-            ).strip()
+            sides = f"with {effect['second']} than with {effect['first']}"
+            basis = f"{effect['test']} {p_in_words(effect['p'])}, {count(effect['units'], 'unit')}"
+            size = higher_or_lower(effect, sides, basis)
+            yield f"Within units, {main.noun} was {size}. {effect['note']}".strip()
 
     def add_table(self, document: Document, suffix: str) -> None:
         """The leading outcomes, with a row for each block of each arm."""

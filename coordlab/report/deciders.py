@@ -54,7 +54,7 @@ def add_deciders(document: Document, arms: list[Arm]) -> None:
                 title = f"{arm.label}: {decider}" if len(labels) > 1 else decider
                 lines.append(Line(title, arm, [designs]))
                 rows += [means.assign(decider=decider) for means in _means(arm, designs)]
-        figure, caption = by_round(lines, panels_of(lines, leading(family[0].measures)))
+        figure, caption, _ = by_round(lines, panels_of(lines, leading(family[0].measures)))
         averaged = " Costs are averaged." if any(len(arm.costs) > 1 for arm in family) else ""
         document.figure(f"deciders{suffix}_by_round", figure, caption + averaged)
         tables.append(pd.concat(rows, ignore_index=True)[_COLUMNS])

@@ -7,8 +7,11 @@ from coordlab.analysis.scope import blocks_in_words
 from coordlab.loading.designs import PRESETS, load_design
 from coordlab.report.arms import Arm
 from coordlab.report.document import Document
+from coordlab.report.path_figures import draw_paths
 from coordlab.report.pooling import play_settings
 from coordlab.report.words import count
+
+MOST_ARMS_DRAWN = 8  # with paths, unless these are of efforts: each figure takes time
 
 
 class Details:
@@ -27,6 +30,11 @@ class Details:
     def add(self) -> None:
         """Add the arm's sections. This is called only if the measured block was played."""
         raise NotImplementedError
+
+    def add_paths(self) -> None:
+        self.page.heading("Each group's path", 3)
+        with self.document.about(self.arm.folder, ""):  # it has all blocks, measured or not
+            self.document.figure("group_paths", *draw_paths(self.arm))
 
     @property
     def blocks_note(self) -> str:

@@ -33,9 +33,10 @@ class Document:
     @contextmanager
     def about(self, folder: str, note: str) -> Iterator[None]:
         """Files that are added inside go to `folder`, and their captions end with `note`."""
+        before = self.folder, self._about
         self.folder, self._about = folder, f" {note}" if note else ""
         yield
-        self.folder, self._about = "", ""
+        self.folder, self._about = before
 
     def table(
         self,

@@ -20,14 +20,19 @@ from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.play.columns import HUMAN
 from coordlab.report import effort_figures
 from coordlab.report.arms import Arm
+from coordlab.report.course_figures import Line, by_round, panel_of
 from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.path_figures import draw_paths
 from coordlab.report.words import count
 
 # The names that `published` gives to these outcomes.
 _PUBLISHED = {"late_effort": "effort", "early_payoff": "early_payoff", "block_payoff": "payoff"}
 _COMPARED = "each cost against the next: the preferred test, then the paper's naive one."
+_VERDICTS = {
+    "mixed": "gets mixed support",
+    "inconclusive": "is neither supported nor contradicted",
+    "not testable": "cannot be tested with so few groups",
+}
 _COST_TESTS = (
     "Between costs, the preferred test takes one number from each group and compares groups "
     "within their block and session. It is least squares with a fixed effect for each block. "
@@ -80,16 +85,19 @@ class EffortDetails(Details):
         if self.verdicts:
             self.methods += _COST_TESTS
         for sample, verdicts in self.verdicts:
-            self.findings += [
-                sample.caption(f"Hypothesis {row.hypothesis}: {row.verdict}.")
-                for row in verdicts.itertuples()
-            ]
+            for row in verdicts.itertuples():
+                place, _, claim = str(row.hypothesis).partition(". ")
+                self.findings.append(
+                    sample.caption(
+                        f"Myung and Romero's hypothesis {place}, that {claim.lower()}, "
+                        f"{_VERDICTS.get(str(row.verdict), f'is {row.verdict}')}."
+                    )
+                )
 
     def add(self) -> None:
         self._say_who_counts()
         self._verdicts()
-        self.page.heading("Each group's path", 3)
-        self.document.figure("group_paths", *draw_paths(self.arm.rounds))
+        self.add_paths()
         self._effort()
         self._convergence()
         self._similarness()
@@ -204,8 +212,9 @@ class EffortDetails(Details):
             table = analysis.effort_by_round(sample.rounds)
             self.document.save(name, table, caption)
             if self._draws_costs and not self.document.has(f"{name}.png"):
-                game = self.game.with_terms(rounds=table["round"].max())
-                self.document.figure(name, effort_figures.by_round(table, game), caption)
+                lines = [Line(f"Cost {c:g}", self.arm, [sample.rounds], c) for c in self.arm.costs]
+                course = by_round(lines, [panel_of(LATE_EFFORT)])
+                self.document.figure(name, course.figure, sample.caption(course.caption))
 
     def _convergence(self) -> None:
         self.page.heading("Rounds to convergence", 3)

@@ -1,7 +1,6 @@
 """Figures that compare costs. Each colour has its own marker, for colour-blind readers."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from scipy import special
 
-from agents.games import Game
 from coordlab import analysis
 from coordlab.analysis.effort import SIMILARNESS
 from coordlab.output.figures import COLOURS, MARKERS, Margins, new_figure
-from coordlab.report.drawing import GREY, LINES, WIDTH, evenly, line_style, round_axis
+from coordlab.report.drawing import GREY, LINES, WIDTH, evenly, round_axis
+from coordlab.report.line_figures import draw_shares
 
 _MOST_COSTS = len(LINES)
-_BESIDE_LEGEND = Margins(right=1.25, top=0.1)
 _MOST_DOTS = 150  # at each cost
 # From dark to light, so that the order survives any colour vision and a grey print.
 SHADES = ("#08306b", "#56B4E9", "#f5deb3", "#f4f4f4")
@@ -78,26 +76,13 @@ def _by_cost(axes: Axes, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel="Cost", xlim=(-0.6, len(costs) - 0.4))
 
 
-def by_round(table: pd.DataFrame, game: Game) -> Figure:
-    figure = new_figure(WIDTH, 3, _BESIDE_LEGEND)
-    axes, padding = figure.axes[0], 0.03 * (game.highest - game.lowest)
-    for rows, style in _lines(table, game.rounds):
-        axes.plot(rows["round"], rows["mean"], **style)
-    axes.set(ylabel="Mean effort", ylim=(game.lowest - padding, game.highest + padding))
-    return _with_costs(figure, table)
-
-
 def converged(groups: pd.DataFrame, length: int) -> Figure:
-    figure = new_figure(WIDTH, 3, _BESIDE_LEGEND)
-    axes, rounds = figure.axes[0], np.arange(1, length)
-    lines = list(_lines(groups, length))
-    for place, (rows, style) in enumerate(lines):
-        shares = np.searchsorted(np.sort(rows["mean"]), rounds, "right") / len(rows)
-        # With few groups the curves often coincide, and the last would hide the rest.
-        nudge = 0.09 * (place - (len(lines) - 1) / 2)
-        axes.plot(rounds + nudge, shares, drawstyle="steps-post", **style)
-    axes.set(ylabel="Share of groups converged", ylim=(-0.03, 1.03))
-    return _with_costs(figure, groups)
+    rounds, lines = np.arange(1, length), {}
+    for cost in _shown_costs(groups):
+        ends = np.sort(groups.loc[groups["cost"] == cost, "mean"])
+        shares = np.searchsorted(ends, rounds, "right") / len(ends)
+        lines[f"Cost {cost:g}"] = pd.DataFrame({"round": rounds, "share": shares})
+    return draw_shares("Share of groups converged", lines, "share")
 
 
 def similarness(table: pd.DataFrame) -> Figure:
@@ -130,16 +115,3 @@ def similarness(table: pd.DataFrame) -> Figure:
 def _shown_costs(table: pd.DataFrame) -> list[float]:
     costs = np.sort(table["cost"].unique())
     return costs[evenly(len(costs), _MOST_COSTS)].tolist()
-
-
-def _lines(table: pd.DataFrame, rounds: int) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
-    for place, cost in enumerate(_shown_costs(table)):
-        yield table[table["cost"] == cost], line_style(place, rounds) | {"label": f"{cost:g}"}
-
-
-def _with_costs(figure: Figure, table: pd.DataFrame) -> Figure:
-    costs = table["cost"].nunique()
-    round_axis(figure.axes[0])
-    title = f"Cost ({_MOST_COSTS} of {costs})" if costs > _MOST_COSTS else "Cost"
-    figure.legend(title=title, loc="center right")
-    return figure

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from coordlab.analysis.outcomes import round_intervals
 from coordlab.analysis.rules import has_random_order, paid_blocks
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.significance import LEVEL
@@ -12,16 +13,23 @@ from coordlab.output.page import number
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.comparison import Comparison, Outcome
 from coordlab.report.pooling import changes_of_wording, pooled_differences
-from coordlab.report.words import count, higher_or_lower, listed, p_in_words
+from coordlab.report.words import count, evidence, higher_or_lower, listed, p_in_words
 
 _MOST_LISTED = 6  # means in one sentence
 _MOST_PAIRS = 3
 
 
 def sentences(comparison: Comparison) -> list[str]:
+    """The primary outcome comes first."""
     outcomes = comparison.outcomes
-    leading = [outcomes[name] for name in comparison.leading if name in outcomes]
-    said = [" ".join([_levels(comparison, each), *_differences(each)]) for each in leading]
+    said = [
+        " ".join(_result(comparison, outcomes[name]))
+        + " This outcome is exploratory." * comparison.is_exploratory(name)
+        for name in comparison.leading
+        if name in outcomes
+    ]
+    if said and comparison.leading[0] in outcomes:
+        said[0] = " ".join([said[0], *_course(comparison)])
     others = [
         outcome.label[0].lower()
         + outcome.label[1:]
@@ -34,13 +42,22 @@ def sentences(comparison: Comparison) -> list[str]:
         first = comparison.arms[0]
         blocks = blocks_in_words(first.scope.blocks(first.design))
         where = f" of {blocks}" if len(first.design.each_block) > 1 else ""
-        said.append(
-            f"Among the other outcomes{where}, treatments differ at 5% in {listed(others)}. This "
-            "is not adjusted for the number of outcomes."
+        is_exploratory = all(
+            map(comparison.is_exploratory, set(outcomes) - set(comparison.leading))
         )
-    if leading and comparison.factor == "treatment":
-        said.append(_units(leading))
+        said.append(
+            f"Among the {'exploratory' if is_exploratory else 'other'} outcomes{where}, treatments "
+            f"differ at 5% in {listed(others)}. These tests are not adjusted for the number of "
+            "outcomes."
+        )
     return said
+
+
+def basis(comparison: Comparison) -> Iterator[str]:
+    """How many independent observations the results rest on."""
+    leading = [comparison.outcomes[n] for n in comparison.leading if n in comparison.outcomes]
+    if leading and comparison.factor == "treatment":
+        yield _units(leading)
 
 
 def cautions(comparison: Comparison) -> Iterator[str]:
@@ -69,36 +86,71 @@ def cautions(comparison: Comparison) -> Iterator[str]:
         yield from _limits_of_tests(tests[0])
 
 
-def _levels(comparison: Comparison, outcome: Outcome) -> str:
-    subject, means = f"{outcome.label} ({outcome.meaning}; {outcome.when})", outcome.means
-    said, _, more = outcome.meaning.partition(", with ")
-    if said.lower() == outcome.label.lower():
-        subject = f"{outcome.label} ({f'{more}; ' if more else ''}{outcome.when})"
-    if len(comparison.columns) == 1:
-        return f"{subject} was {number(means['mean'].iloc[0])}."
-    place = "at" if comparison.factor == "cost" else "in"
+def _result(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
+    means, place = outcome.means, "at" if comparison.factor == "cost" else "in"
+    opening = f"{_when(outcome)}, {_subject(outcome)}"
     each = [f"{number(row['mean'])} {place} {row['treatment']}" for _, row in means.iterrows()]
-    if len(means) <= _MOST_LISTED:
-        return f"{subject} was {listed(each)}."
-    return f"{subject} ran from {each[means['mean'].argmin()]} to {each[means['mean'].argmax()]}."
+    if len(comparison.columns) == 1:
+        yield f"{opening} was {number(means['mean'].iloc[0])}."
+    elif len(means) <= _MOST_LISTED:
+        yield f"{opening} was {listed(each)}."
+    else:
+        lowest, highest = each[means["mean"].argmin()], each[means["mean"].argmax()]
+        yield f"{opening} ran from {lowest} to {highest}."
+    if outcome.tests is not None:
+        yield from _differences(outcome.tests)
+        yield from filter(None, [outcome.scale_note])
 
 
-def _differences(outcome: Outcome) -> Iterator[str]:
-    if outcome.tests is None:
+def _when(outcome: Outcome) -> str:
+    """For example "In round 1 of block 2"."""
+    blocks, _, rounds = outcome.when.rpartition(", ")
+    word = "Over" if rounds == "all rounds" else "From" if rounds.startswith("block") else "In"
+    return f"{word} {rounds}" + f" of {blocks}" * bool(blocks)
+
+
+def _subject(outcome: Outcome) -> str:
+    """The outcome in words that need no definition or, failing that, its name with one."""
+    noun = outcome.label[0].lower() + outcome.label[1:]
+    meaning, _, more = outcome.meaning.partition(", with ")
+    if meaning.startswith(("share of", "group ", "round of")):
+        meaning = f"the {meaning}"
+    elif not meaning.startswith("mean ") and meaning.lower() != noun.lower():
+        return f"{noun} ({outcome.meaning})"
+    return f"{meaning} ({more.removeprefix('the formula ')})" if more else meaning
+
+
+def _course(comparison: Comparison) -> Iterator[str]:
+    """With nothing to compare it to, how the primary outcome moved within the block."""
+    arm, measure = comparison.arms[0], comparison.measures[comparison.leading[0]]
+    if len(comparison.columns) > 1 or not measure.series or arm.design.continuation:
         return
-    tests = outcome.tests.sort_values("p_holm", kind="stable").to_dict("records")
+    rounds = round_intervals(arm.rounds, measure.series)
+    if len(rounds) > 1 and rounds["units"].nunique() == 1:
+        (first, start), (last, end) = rounds[["round", "mean"]].iloc[[0, -1]].to_numpy()
+        if number(start) != number(end):
+            change = f"from {number(start)} in round {first:g} to {number(end)} in round {last:g}"
+            yield f"It {'rose' if end > start else 'fell'} {change}."
+
+
+def _differences(table: pd.DataFrame) -> Iterator[str]:
+    tests = table.sort_values("p_holm", kind="stable").to_dict("records")
     clear = [test for test in tests if test["p_holm"] < LEVEL]
-    for test in tests if len(tests) == 1 else clear[:_MOST_PAIRS]:
-        size = higher_or_lower(test, f"in {test['second']} than in {test['first']}")
-        verdict = "significant" if test in clear else "not significant"
-        basis = f"{test['test'] if len(tests) == 1 else 'Holm'} {p_in_words(test['p_holm'])}"
-        yield f"It was {size}, which is {verdict} at 5% ({basis})."
-    if len(tests) > 1 and not clear:
-        yield "No two treatments differ at 5%."
-    if len(clear) > _MOST_PAIRS:
-        yield f"In all, {len(clear)} of the {len(tests)} pairs differ at 5%."
-    if outcome.scale_note:
-        yield outcome.scale_note
+    if len(tests) == 1:
+        test, verdict = tests[0], "significant" if clear else "not significant"
+        found = evidence(test, f"{test['test']} {p_in_words(test['p_holm'])}")
+        yield f"The difference of {number(abs(test['difference']))} is {verdict} at 5% ({found})."
+        return
+    for test in clear[:_MOST_PAIRS]:
+        sides = f"in {test['second']} than in {test['first']}"
+        basis = f"Holm-adjusted {p_in_words(test['p_holm'])}"
+        yield f"It was {higher_or_lower(test, sides, basis)}."
+    if not clear:
+        yield "No two treatments differ significantly at 5%."
+    elif len(clear) > _MOST_PAIRS:
+        yield f"In all, {len(clear)} of the {len(tests)} pairs differ significantly at 5%."
+    elif len(clear) < len(tests):
+        yield "No other two treatments differ significantly at 5%."
 
 
 def _units(leading: list[Outcome]) -> str:
@@ -112,7 +164,7 @@ def _units(leading: list[Outcome]) -> str:
 
     each = {outcome.label: units(outcome.means) for outcome in leading}
     if len(set(each.values())) == 1:
-        said = f"This rests on {units(leading[0].means)}."
+        said = f"These results rest on {units(leading[0].means)}."
     else:
         said = " ".join(f"{label} rests on {text}." for label, text in each.items())
     return f"{said} A unit is a set of players who could be matched only with each other."

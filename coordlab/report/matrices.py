@@ -1,16 +1,15 @@
 """The sections on a matrix game."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from agents.games import Game
 from coordlab.analysis import matrices
 from coordlab.analysis.series import pure_equilibria
-from coordlab.output.figures import new_figure
 from coordlab.report.arms import Arm
-from coordlab.report.details import Details
+from coordlab.report.details import MOST_ARMS_DRAWN, Details
 from coordlab.report.document import Document
-from coordlab.report.drawing import MOST_LINES, WIDTH, line_style, round_axis
+from coordlab.report.drawing import MOST_LINES
+from coordlab.report.line_figures import draw_shares
 from coordlab.report.words import listed
 
 
@@ -30,22 +29,10 @@ class MatrixDetails(Details):
                 f"Seat 1's actions, from 1, are {listed(self.rows.values())}. "
                 f"Seat 2's are {listed(self.columns.values())}."
             )
-        cells = [self._cell(*cell) for cell in self.equilibria]
-        if len(cells) > 1:
-            self.findings = [f"The pure equilibria are {listed(cells[:12])}."]
-            if len(cells) > 12:
-                self.findings = [f"The game has {len(cells)} pure equilibria."]
-        else:
-            self.findings = [
-                f"The one pure equilibrium is {cells[0]}."
-                if cells
-                else "No pure equilibrium exists."
-            ]
 
     def add(self) -> None:
         document, page, game, designs = self.document, self.page, self.game, self.arm.rounds
         page.heading("Payoffs and pure equilibria", 3)
-        page.text(self.findings[0])
         rows = [
             [word, *(self._pays(one, other) for other in self.columns)]
             for one, word in self.rows.items()
@@ -71,6 +58,8 @@ class MatrixDetails(Details):
         )
         with page.folded("Efficiency as a table"):
             document.table("efficiency_by_round", efficiency, "Efficiency by round.")
+        if len(self.arm.scope.designs) <= MOST_ARMS_DRAWN:
+            self.add_paths()
 
     def _shares(self, name: str, table: pd.DataFrame, labels: object, caption: str) -> None:
         lines = table.assign(line=labels).groupby("line", sort=False)  # type: ignore[arg-type]
@@ -78,7 +67,7 @@ class MatrixDetails(Details):
         shown = {str(label): rows for label, rows in lines if label in commonest}
         some = f" The {len(shown)} commonest are shown." if len(shown) < lines.ngroups else ""
         if shown:
-            self.document.figure(name, _lines(shown), caption + some)
+            self.document.figure(name, draw_shares("Share", shown, "share"), caption + some)
         with self.page.folded("The shares as a table"):
             self.document.table(name, table, caption)
 
@@ -91,14 +80,3 @@ class MatrixDetails(Details):
     def _pays(self, one: int, other: int) -> str:
         both = "{:g}, {:g}".format(*self._payoffs(one, other))
         return f"{both} ★" if (one, other) in self.equilibria else both
-
-
-def _lines(shares: dict[str, pd.DataFrame]) -> Figure:
-    figure = new_figure(WIDTH, max(2.8, 0.22 * len(shares) + 0.4))
-    axes = figure.axes[0]
-    for place, rows in enumerate(shares.values()):
-        axes.plot(rows["round"], rows["share"], **line_style(place, len(rows)))
-    axes.set(ylabel="Share", ylim=(-0.03, 1.03))
-    round_axis(axes)
-    figure.legend(axes.lines, list(shares), loc="outside right center")
-    return figure

@@ -126,16 +126,5 @@ def strips(rounds: pd.DataFrame, pairs: pd.DataFrame, game: Game) -> tuple[Figur
     return figure, caption
 
 
-def coordination(table: pd.DataFrame) -> Figure:
-    kinds = table.groupby("kind")
-    figure = new_figure(WIDTH, 1.6 + 1.1 * kinds.ngroups, nrows=kinds.ngroups, sharex=True)
-    for axes, (kind, rows) in zip(figure.axes, kinds, strict=True):
-        axes.plot(rows["round"], rows["coordination"], marker="o", ms=3 * (len(rows) <= 60))
-        axes.set(title=f"{kind} ({rows['pairs'].max():,})".capitalize(), ylim=(-0.05, 1.05))
-    round_axis(figure.axes[-1])
-    figure.supylabel("Share of pairs that met", fontsize="medium")
-    return figure
-
-
 def _words(pattern: str) -> str:
     return pattern.replace("_", " ")

@@ -12,7 +12,15 @@ from coordlab.report import pair_figures
 from coordlab.report.arms import Arm
 from coordlab.report.details import Details
 from coordlab.report.document import Document
-from coordlab.report.words import count
+from coordlab.report.line_figures import draw_shares
+from coordlab.report.words import count, listed
+
+_DID = {
+    "alternating": "took turns",
+    "settled": "settled on one seat's favourite",
+    "other_pattern": "met in another pattern",
+    "uncoordinated": "stayed uncoordinated",
+}
 
 
 class PairDetails(Details):
@@ -34,8 +42,8 @@ class PairDetails(Details):
             self.pairs = analysis.classify_pairs(self.designs, self.measure.window or LAST_ROUNDS)
             counts = pd.crosstab(self.pairs["kind"], self.pairs["pattern"])
             for kind, row in counts.iterrows():
-                each = (f"{row.get(name, 0):,} {name.replace('_', ' ')}" for name in PATTERNS)
-                self.findings.append(f"{str(kind).capitalize()} pairs: {', '.join(each)}.")
+                each = (f"{row[name]:,} {_DID[name]}" for name in PATTERNS if row.get(name))
+                self.findings.append(f"Of {count(row.sum(), f'{kind} pair')}, {listed(each)}.")
 
     def add(self) -> None:
         document, page, rounds = self.document, self.page, analysis.pair_rounds(self.designs)
@@ -65,9 +73,17 @@ class PairDetails(Details):
             analysis.coordination_by_round(self.designs),
             "The share of pairs that met.",
         )
-        document.figure("coordination_by_round", pair_figures.coordination(table), caption)
+        kinds = {
+            f"{kind} ({rows['pairs'].max():,})".capitalize(): rows
+            for kind, rows in table.groupby("kind")
+        }
+        figure = draw_shares("Share of pairs that met", kinds, "coordination")
+        document.figure("coordination_by_round", figure, caption)
         with page.folded("The shares as a table"):
             document.table("coordination_by_round", table, caption)
+        strips = () if self.designs[0].redrawn else self.designs[0].blocks
+        if len(strips) < len(self.arm.design.each_block):
+            self.add_paths()
 
     def _patterns(self, pairs: pd.DataFrame) -> None:
         document, page, last = self.document, self.page, self.measure.window or LAST_ROUNDS

@@ -21,11 +21,11 @@ def against(table: pd.DataFrame) -> tuple[Figure, str]:
     names = list(table["line"].unique())
     is_crowded = len(names) > MOST_LINES
     styles = {name: line_style(0 if is_crowded else place, 1) for place, name in enumerate(names)}
-    grid = Grid(min(len(panels), MOST_PANELS), [] if is_crowded else names)
+    keys = [(name, Line2D([], [], **style)) for name, style in styles.items()]
+    grid = Grid(min(len(panels), MOST_PANELS), keys if 1 < len(keys) <= MOST_LINES else [])
     for axes, (_, rows) in zip(grid.axes, panels, strict=False):
         _panel(axes, rows, styles, nudge=0 if is_crowded else _NUDGE)
         grid.title(axes, rows["panel"].iloc[0])
-    grid.legend([Line2D([], [], **style) for style in styles.values()])
     caption = "Means over decisions, in all rounds of the paid blocks."
     if table["se"].notna().any():
         caption += " Bars are 95% intervals, clustered by unit, and may go beyond the axis."

@@ -10,6 +10,7 @@ import pandas as pd
 from agents.games import Game
 from coordlab.analysis import efficiency, series, stages
 from coordlab.analysis.measure import Measure
+from coordlab.analysis.measures import EFFICIENCY
 from coordlab.analysis.outcomes import round_means
 from coordlab.analysis.rounds import Rounds, Values
 from coordlab.analysis.rules import alike_blocks
@@ -91,7 +92,8 @@ class StageSections:
             for question, summary in _summaries(played.game)
         ]
         titles = dict.fromkeys(summary.title for *_, summary in found if summary.is_main)
-        self._by_round("stages_by_round", [Panel(t, partial(_titled, t)) for t in titles])
+        panels = [Panel(t, partial(_titled, t), partial(_range_of, t)) for t in titles]
+        self._by_round("stages_by_round", panels)
         table = pd.concat(
             played.by_round(
                 summary.series, stage=asked.name, role=asked.role, answer=summary.answer
@@ -113,7 +115,9 @@ class StageSections:
         panels = [Panel(f"Payoff, {role}", partial(_payoff_of, role)) for role in apart]
         panels = panels or [Panel("Payoff", series.payoff)]
         with_range = [each for each in self.played if efficiency.is_known(each.game)]
-        panels += [Panel("Efficiency", efficiency.of_groups)] if with_range else []
+        panels += (
+            [Panel("Efficiency", efficiency.of_groups, EFFICIENCY.limits)] if with_range else []
+        )
         self._by_round("payoffs_by_round", panels)
         means = pd.concat(_role_means(played, role) for played, role in found)
         self._table(
@@ -196,7 +200,7 @@ class StageSections:
         return f"{played.arm.name}, {blocks}" if several else blocks.capitalize()
 
     def _by_round(self, name: str, panels: list[Panel]) -> None:
-        figure, caption = course_figures.of_treatments(self.comparison, panels[:MOST_PANELS])
+        figure, caption, _ = course_figures.of_treatments(self.comparison, panels[:MOST_PANELS])
         if len(panels) > MOST_PANELS:
             caption += f" These are the first {MOST_PANELS} of {len(panels)} panels."
         self.document.figure(name + self.suffix, figure, caption)
@@ -234,6 +238,11 @@ def _role_means(played: Played, role: str) -> pd.DataFrame:
 def _titled(title: str, rounds: Rounds) -> Values:
     found = (summary for _, summary in _summaries(rounds.game) if summary.title == title)
     return summary.series(rounds) if (summary := next(found, None)) else rounds.nothing()
+
+
+def _range_of(title: str, block: Block) -> tuple[float, float]:
+    asked, summary = next(each for each in _summaries(block.game) if each[1].title == title)
+    return (0, 1) if summary.answer else (asked.actions.lowest, asked.actions.highest)
 
 
 def _payoff_of(role: str, rounds: Rounds) -> Values:

@@ -1,4 +1,4 @@
-"""The main figure and table, and the files of means and tests by treatment."""
+"""The main table, and the files of means and tests by treatment."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words, span
 from coordlab.analysis.treatments import RANK_SUM
 from coordlab.analysis.units import unit_in_words
-from coordlab.report import course_figures, registration
+from coordlab.report import registration
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.cells import means_with_errors, p_value
 from coordlab.report.codebook import OVER_UNITS
@@ -21,13 +21,9 @@ _MEANS = ["outcome", "treatment", "units", "mean", "se"]
 _MARK = "†"
 
 
-def add_figure_and_table(document: Document, comparison: Comparison, suffix: str) -> None:
+def add_main_table(document: Document, comparison: Comparison, suffix: str) -> None:
     if not comparison.outcomes:
         return
-    # With a line for each cost, this is the figure that the arm's own section would draw.
-    by_cost = comparison.factor == "cost"
-    name = f"{comparison.arms[0].folder}effort" if by_cost else f"treatments{suffix}"
-    document.figure(f"{name}_by_round", *course_figures.of_treatments(comparison))
     asked = [name for name in comparison.named if name in comparison.outcomes]
     others = [name for name in comparison.outcomes if name not in asked]
     note = registration.note(comparison)

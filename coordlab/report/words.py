@@ -29,12 +29,17 @@ def p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def higher_or_lower(test: Mapping[Hashable, Any], sides: str) -> str:
-    """A row of a table of tests, as "1.2 lower in b than in a (95% interval 0.4 to 2)"."""
-    sign = -1 if test["difference"] < 0 else 1
-    size = f"{number(abs(test['difference']))} {'higher' if sign > 0 else 'lower'} {sides}"
-    size = size if test["difference"] else f"no higher {sides}"
+def higher_or_lower(test: Mapping[Hashable, Any], sides: str, basis: str) -> str:
+    """A row of a table of tests, as "1.2 lower in b than in a (95% interval 0.4 to 2; BASIS)"."""
+    difference = test["difference"]
+    size = f"{number(abs(difference))} {'higher' if difference > 0 else 'lower'}"
+    return f"{size if difference else 'no higher'} {sides} ({evidence(test, basis)})"
+
+
+def evidence(test: Mapping[Hashable, Any], basis: str) -> str:
+    """The interval of a difference whose sign is given in words, and then the test."""
     if pd.isna(test["low"]):
-        return size
+        return basis
+    sign = -1 if test["difference"] < 0 else 1
     low, high = sorted([sign * test["low"], sign * test["high"]])
-    return f"{size} (95% interval {number(low)} to {number(high)})"
+    return f"95% interval {number(low)} to {number(high)}; {basis}"

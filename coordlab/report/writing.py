@@ -15,12 +15,13 @@ from coordlab.loading.designs import load_design
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
 from coordlab.reading import Reading
-from coordlab.report import findings, registration, treatment_tables
+from coordlab.report import findings, registration, theory, treatment_tables
 from coordlab.report.account import add_account
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.block_tables import BlockTables, add_block_tests
 from coordlab.report.codebook import decision_columns
 from coordlab.report.comparison import Comparison, comparable
+from coordlab.report.course_figures import add_main_figure
 from coordlab.report.deciders import add_deciders
 from coordlab.report.details import Details
 from coordlab.report.document import PAGE, Document
@@ -31,6 +32,7 @@ from coordlab.report.methods import add_methods, describe
 from coordlab.report.naming import named, slug
 from coordlab.report.pairs import PairDetails
 from coordlab.report.pooling import arms_in
+from coordlab.report.predictions import Prediction, predictions_for
 from coordlab.report.regressions import add_regressions
 from coordlab.report.stages import StageSections
 from coordlab.report.words import count, listed
@@ -86,6 +88,7 @@ def write_report(
     )
     details = {arm: _details(arm)(document, arm) for arm in arms}
     blocks = [BlockTables(comparison) for comparison in comparisons]
+    predictions = predictions_for(arms)
     taken: set[str] = set()
     suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
     with styled():
@@ -94,7 +97,8 @@ def write_report(
             document.page.notice(caution)
         results = []
         for tables, suffix in zip(blocks, suffixes, strict=True):
-            results += _add_findings(document, tables, details, suffix, len(comparisons) > 1)
+            own = [each for each in predictions if each.arm in tables.comparison.arms]
+            results += _add_findings(document, tables, details, own, suffix, len(comparisons) > 1)
         treatment_tables.save_means(document, comparisons)
         document.page.contents()
         summary = results + summary + add_account(document, reading)
@@ -102,6 +106,7 @@ def write_report(
         for comparison, suffix in zip(comparisons, suffixes, strict=True):
             summary += add_regressions(document, comparison, reading.people, suffix)
         add_block_tests(document, blocks, suffixes)
+        theory.add_theory(document, predictions)
         for comparison, suffix in zip(comparisons, suffixes, strict=True):
             if "answers" in comparison.arms[0].entries:
                 whose = f": {listed(arm.name for arm in comparison.arms)}" if suffix else ""
@@ -129,7 +134,12 @@ def _who_played(arms: list[Arm]) -> Iterator[str]:
 
 
 def _add_findings(
-    document: Document, blocks: BlockTables, details: dict[Arm, Details], suffix: str, titled: bool
+    document: Document,
+    blocks: BlockTables,
+    details: dict[Arm, Details],
+    predictions: list[Prediction],
+    suffix: str,
+    titled: bool,
 ) -> list[str]:
     """Add one comparison's results. Returns them as lines for a terminal."""
     page, comparison = document.page, blocks.comparison
@@ -137,6 +147,7 @@ def _add_findings(
     titles = [f"Results: {listed(arm.name for arm in comparison.arms)}"] if titled else []
     said = [*findings.sentences(comparison), *blocks.sentences()]
     said += own[0].findings if len(own) == 1 else []
+    said += [*theory.opening_sentences(predictions), *findings.basis(comparison)]
     cautions = [
         *findings.cautions(comparison),
         *(text for each in own for text in each.cut_short()),
@@ -149,7 +160,8 @@ def _add_findings(
         page.notice(caution)
     if not comparison.rules_repeat:
         blocks.add_table(document, suffix)
-    treatment_tables.add_figure_and_table(document, comparison, suffix)
+    add_main_figure(document, comparison, predictions, suffix)
+    treatment_tables.add_main_table(document, comparison, suffix)
     return titles + said + plan + cautions
 
 

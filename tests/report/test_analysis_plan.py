@@ -80,7 +80,7 @@ def test_the_report_runs_the_plan(design, moves, survey, saved, tmp_path):
     for outcome, column in {"entry": "action", "payoff": "payoff"}.items():
         expected = late.groupby("treatment")[column].mean()
         assert means["mean"][outcome].tolist() == pytest.approx(expected.tolist())
-    assert said.startswith("Entry") and "Departure" not in said
+    assert said.startswith("In rounds 3–6, entry") and "Departure" not in said
     assert "The primary outcome is entry (rounds 3–6)." in said
     assert "Entry rises with <capacity>." in text_of(out)
     table, others = ((out / f"{name}.tex").read_text() for name in ("treatments", "exploratory"))

@@ -89,7 +89,7 @@ def test_a_rectangular_matrix_keeps_its_seats_apart(tmp_path):
     first, second = (table.query("seat == @seat")["action"] for seat in (1, 2))
     expected = [(first == 1).mean(), (second == 3).mean()]
     assert means[["share_1", "share_3_seat_2"]].tolist() == pytest.approx(expected)
-    assert "The pure equilibria are (Up, Left) and (Down, Right)." in text_of(tmp_path)
+    assert "2 pure equilibria, (Up, Left) and (Down, Right)." in text_of(tmp_path)
 
 
 def test_a_random_order_separates_a_setting_from_experience(tmp_path):

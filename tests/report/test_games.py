@@ -19,7 +19,7 @@ MERGING = [{"rounds": 3, "paid": False}, {"group_size": 6, "regroup": False}]
 def test_a_matrix_games_shares_efficiency_and_equilibria(tmp_path):
     table = simulate("stag_hunt", "random", runs=2, seed=1, actions=["Stag", "Hare"])
     write_report(table, tmp_path)
-    assert "The pure equilibria are (Stag, Stag) and (Hare, Hare)." in text_of(tmp_path)
+    assert "2 pure equilibria, (Stag, Stag) and (Hare, Hare)." in text_of(tmp_path)
     stag = table.eval("action == 1").groupby(table["round"]).mean()
     actions = pd.read_csv(tmp_path / "actions_by_round.csv").query("action == 1")
     assert list(actions["share"]) == pytest.approx(list(stag))
@@ -36,7 +36,7 @@ def test_a_matrix_games_shares_efficiency_and_equilibria(tmp_path):
 def test_an_asymmetric_matrix_keeps_the_seats_apart(tmp_path):
     table = simulate("stag_hunt", "random", seed=1, **PENNIES)
     write_report(table, tmp_path)
-    assert "No pure equilibrium exists." in text_of(tmp_path)
+    assert "the game has no pure equilibrium." in text_of(tmp_path)
     second = table.query("seat == 2")
     found = pd.read_csv(tmp_path / "actions_by_round.csv").query("seat == 2 and action == 2")
     assert list(found["share"]) == pytest.approx(list(second.groupby("round")["action"].mean() - 1))
@@ -76,7 +76,7 @@ def test_a_kind_from_outside_the_package(tmp_path, monkeypatch):
     monkeypatch.setitem(KINDS, "prisoners_dilemma", Dilemma)
     write_report(simulate(register(Dilemma)(), "random", runs=2, seed=1), tmp_path)
     assert "Prisoners dilemma: results" in text_of(tmp_path)
-    assert "The one pure equilibrium is (B, B)." in text_of(tmp_path)
+    assert "one pure equilibrium, (B, B)." in text_of(tmp_path)
 
 
 @pytest.mark.parametrize(
