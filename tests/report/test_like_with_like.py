@@ -149,7 +149,7 @@ def test_tests_across_different_scales_say_so(report, tmp_path):
 def test_a_stag_hunt_leads_with_behaviour(tmp_path):
     summary = write_report(people(preset="stag_hunt", actions=["Stag", "Hare"]), tmp_path).summary
     assert summary[0].startswith("In rounds 11–20, the share of Stag was")
-    assert summary[1].startswith("Coordination")
+    assert summary[1].startswith("In rounds 11–20, the share of rounds in a pure equilibrium")
 
 
 def test_labels_and_notes_give_blocks_and_rounds(report, tmp_path):
