@@ -62,9 +62,7 @@ class LeastSquares:
         residuals by one weight. The estimate and the clusters' scores are linear in those weights,
         so no draw needs a regression of its own.
         """
-        x, count = self._x, self._count
-        draws = np.random.default_rng(1).choice(_WEIGHTS, (count, DRAWS))
-        weights = np.column_stack([np.ones(count), draws])  # the first gives the data themselves
+        x, weights = self._x, wild_weights(self._count)
         slopes, residuals = self._solve(outcome)
         sizes, found = np.bincount(self._strata), []
         for place, slope in enumerate(slopes):
@@ -76,11 +74,7 @@ class LeastSquares:
             )
             fitted += self._by_stratum(influence) / sizes @ self._by_stratum(under_null).T
             spread = np.linalg.norm((np.diag(own) - fitted) @ weights, axis=0)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                t = np.nan_to_num(np.abs(own @ weights) / spread, posinf=np.inf)
-            # Beyond this size, t is infinite but for rounding error.
-            t = np.minimum(t, 1 / _TIE)
-            found.append(np.mean(t >= t[0] * (1 - _TIE)))
+            found.append(bootstrap_p(own @ weights, spread))
         return np.where(self.fit(outcome).estimate[:-1] == 0, 1.0, found)
 
     def _solve(self, outcome: Floats) -> tuple[Floats, Floats]:
@@ -98,6 +92,20 @@ class LeastSquares:
         width = int(self._strata.max()) + 1
         cells = self._clusters * width + self._strata
         return np.bincount(cells, values, self._count * width).reshape(self._count, width)
+
+
+def wild_weights(clusters: int) -> Floats:
+    """At [cluster, draw]. The first column is all ones, and so gives the data themselves."""
+    draws = np.random.default_rng(1).choice(_WEIGHTS, (clusters, DRAWS))
+    return np.column_stack([np.ones(clusters), draws])
+
+
+def bootstrap_p(estimates: Floats, errors: Floats) -> float:
+    """The share of the draws whose t is at least as large as the first."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.nan_to_num(np.abs(estimates) / errors)
+    t = np.minimum(t, 1 / _TIE)  # beyond this size, t is infinite but for rounding error
+    return float(np.mean(t >= t[0] * (1 - _TIE)))
 
 
 def _independent(products: Floats) -> list[int]:

@@ -39,10 +39,11 @@ class Regressions:
         treatment = sample.treatment.remove_unused_categories()
         # Units are numbered as they occur, so the bootstrap does not depend on their labels.
         self._clusters = pd.factorize(sample.unit)[0]
+        self._has_few_clusters = 2 < self._clusters.max() + 1 <= FEW_CLUSTERS
         self.has_session_effects = _spread_over(sample.session, treatment.codes).max() > 1
         self._strata = pd.factorize(sample.session * self.has_session_effects)[0]
         self.base, *others = treatment.categories
-        terms = [*others, *sample.covariates, ROUND]
+        self._treatments, terms = others, [*others, *sample.covariates, ROUND]
         x = np.empty((len(treatment), len(terms)), order="F")
         x[:, : len(others)] = treatment.codes[:, None] == np.arange(1, len(others) + 1)
         x[:, len(others) : -1], x[:, -1] = sample.covariates, sample.round
@@ -74,12 +75,12 @@ class Regressions:
         least_squares = LeastSquares(x, self._clusters, self._strata)
         effect, terms = least_squares.fit(self._outcome), [terms[n] for n in least_squares.kept]
         self._add(model, terms + [INTERCEPT] * (not self.has_session_effects), effect, effect.p)
-        if 1 < effect.df < FEW_CLUSTERS:
+        if self._has_few_clusters:
             self._add(model + BOOTSTRAP, terms, effect, least_squares.bootstrap(self._outcome))
         return least_squares.kept
 
     def _add_discrete(self, model: str, x: Floats, terms: list[str]) -> None:
-        from coordlab.analysis.discrete_choice import ordered_choice
+        from coordlab.analysis.discrete_choice import NoMaximumError, OrderedChoice
 
         lacking = f"There is no {model.replace('_', ' ')} of {self._name}"
         if x.shape[1] + self._strata.max() + len(np.unique(self._outcome)) - 1 > MOST_PARAMETERS:
@@ -87,9 +88,16 @@ class Regressions:
             return
         x = np.hstack([x, self._strata[:, None] == np.arange(1, self._strata.max() + 1)])
         link = "logit" if model == LOGIT else "probit"
-        if effect := ordered_choice(self._outcome, x, self._clusters, link):
+        try:
+            fitted = OrderedChoice(self._outcome, x, self._clusters, link)
+            effect = fitted.fit()
             self._add(model, terms, effect, effect.p)
-        else:
+            if self._has_few_clusters:
+                # Each p needs a fit of its own, so only the treatments, which come first, get one.
+                tested = [term for term in terms if term in self._treatments]
+                p = np.array([fitted.bootstrap(place) for place in range(len(tested))])
+                self._add(model + BOOTSTRAP, tested, effect, p)
+        except NoMaximumError:
             self.notes.append(
                 f"{lacking}: its likelihood has no maximum, as when everyone in one treatment "
                 "makes the same choice."

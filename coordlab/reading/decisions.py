@@ -84,9 +84,11 @@ def read_decisions(
     left_out = [
         (file.path, *key, file.left_out[key]) for file in files for key in sorted(file.left_out)
     ]
-    used = np.bincount(moves["file"], minlength=len(files))
-    notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
     tables = [file.people for file in files]
+    people = people_in(moves, tables, options.covariates)
+    used = np.bincount(moves["file"], minlength=len(files))
+    used += [table.used * table.has_no_moves for table in tables]
+    notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
     notes += notes_on_people(tables)
     return Reading(
         _decisions(moves),
@@ -94,7 +96,7 @@ def read_decisions(
         pd.DataFrame(left_out, columns=_LEFT_OUT),
         notes + notes_on_missing(moves, missing),
         stated,
-        people_in(moves, tables, options.covariates),
+        people,
     )
 
 

@@ -28,6 +28,7 @@ class PeopleTable:
 
     def __init__(self, table: pd.DataFrame, columns: ColumnMap, covariates: Sequence[str]) -> None:
         self.path, self.headers = table.attrs["path"], list(table.columns)
+        self.used = 0  # the rows that belong to someone who made decisions
         keys = {"participant": "subject"} if "subject" in table else {}
         keys |= {key: key for key in _KEYS if key in table}
         keys |= {key: columns[key] for key in _KEYS if columns.get(key) in table}
@@ -63,6 +64,7 @@ class PeopleTable:
                 f"{self.path} has none of the people who made the decisions. Its session and "
                 "participant must be written as they are in the files of decisions."
             )
+        self.used = len(rows)
         cells = self.cells.loc[rows["row"]].assign(person=rows["person"].to_numpy())
         # Our exports put an apostrophe before what a spreadsheet would take for a formula.
         cells["answer"] = cells[name].str.replace(r"^'(?=[-+=@])", "", regex=True)
@@ -96,7 +98,7 @@ def notes_on_people(tables: Sequence[PeopleTable]) -> Iterator[str]:
     for table in (table for table in tables if table.has_no_moves):
         name = Path(table.path).name
         if table.covariates:
-            yield f"{name} gives each person's {', '.join(table.covariates)}."
+            yield f"{name} gives these covariates: {', '.join(table.covariates)}."
         else:
             yield (
                 f"{name} has a row for each person, and is not used. To use its columns, name them "

@@ -31,7 +31,8 @@ def note(comparison: Comparison) -> list[str]:
     """The sentences with which the main table's note opens."""
     if not comparison.scope.choices.is_planned:
         return []
-    said = [f"The primary outcome is {comparison.measures[comparison.leading[0]].noun}."]
+    primary = comparison.measures[comparison.leading[0]]
+    said = [f"The primary outcome is {primary.noun}, in {comparison.scope.when(primary)}."]
     said += [] if comparison.named else ["The others are exploratory."]
     formulas = comparison.scope.analysis.measures
     for name in (name for name in comparison.named or comparison.outcomes if name in formulas):

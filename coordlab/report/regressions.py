@@ -40,7 +40,7 @@ _BALANCE_COLUMNS = {
     "mean": "Their mean, or the share of them who gave that answer",
     "p": "p of the F test that the units' means are the same in all treatments",
 }
-_HEADINGS = {"ols": "OLS", "ols_round": "OLS", LOGIT: "logit", ORDERED_PROBIT: "ordered probit"}
+_HEADINGS = {"ols": "OLS", "ols_round": "OLS", LOGIT: "logit", ORDERED_PROBIT: "ord. probit"}
 
 # An outcome's series in each arm that has it.
 ByArm = dict[Arm, series.SeatMean]
@@ -202,23 +202,31 @@ def _lists_of_actions(comparison: Comparison) -> set[Actions]:
 
 
 def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
-    """A column for each model, and a row for each term, with its p beneath."""
-    columns: dict[str, dict[tuple[str, str], str]] = {}
+    """A column for each model. Each term has rows for its estimate, its error and its p."""
+    columns: list[dict[tuple[int, str], str]] = []
+    # A covariate's term comes before the round, even if only a later model has it.
+    last = (regressions.ROUND, regressions.INTERCEPT)
+    terms = sorted(
+        table["term"].unique(), key=lambda term: last.index(term) if term in last else -1
+    )
     for (outcome, model), own in table.groupby(["outcome", "model"], sort=False):
         is_bootstrap = str(model).endswith(BOOTSTRAP)
         if not is_bootstrap:
-            heading = f"({len(columns) + 1}) {outcome}, {_HEADINGS[str(model)]}"
-            cells = columns[heading] = {}
-            cells["", "Units"], cells["", "Decisions"] = (f"{n:,}" for n in own.iloc[0, -2:])
+            cells = {(-1, "Outcome"): str(outcome), (-1, "Model"): _HEADINGS[str(model)]}
+            cells[len(terms), "Units"] = f"{own['clusters'].iloc[0]:,}"
+            cells[len(terms), "Decisions"] = f"{own['rows'].iloc[0]:,}"
+            columns.append(cells)
         for term, estimate, se, p in own[["term", "estimate", "se", "p"]].itertuples(index=False):
-            cells[term, term] = means_with_errors(np.array([estimate]), np.array([se]))[0]
-            cells[term, "  bootstrap p" if is_bootstrap else "  p"] = p_value(p)
-    last = [regressions.ROUND, regressions.INTERCEPT, ""]
-    terms = [*(term for term in table["term"].unique() if term not in last), *last]
-    rows = dict.fromkeys(key for cells in columns.values() for key in cells if cells[key])
-    ordered = sorted(rows, key=lambda key: terms.index(key[0]))
-    body = {name: [cells.get(key, "") for key in ordered] for name, cells in columns.items()}
-    return pd.DataFrame({"": [label for _, label in ordered]} | body)
+            (both,), place = (
+                means_with_errors(np.array([estimate]), np.array([se])),
+                terms.index(term),
+            )
+            cells[place, term], _, cells[place, ""] = both.partition(" ")
+            cells[place, "bootstrap p" if is_bootstrap else "p"] = p_value(p)
+    filled = dict.fromkeys(key for cells in columns for key in cells if cells[key])
+    rows = sorted(filled, key=lambda key: key[0])
+    body = {f"({n})": [cells.get(key, "") for key in rows] for n, cells in enumerate(columns, 1)}
+    return pd.DataFrame({"": [label for _, label in rows]} | body)
 
 
 def _note(decisions: _Decisions, found: dict[str, Regressions]) -> Iterator[str]:
@@ -237,7 +245,7 @@ def _note(decisions: _Decisions, found: dict[str, Regressions]) -> Iterator[str]
     yield "p is two-sided, with one degree of freedom fewer than there are units."
     if any(each.table["model"].str.endswith(BOOTSTRAP).any() for each in found.values()):
         yield (
-            "With so few units, prefer the p of the wild cluster bootstrap "
+            "With few units, the wild cluster bootstrap's p is the more reliable one "
             f"({DRAWS:,} draws of Webb's weights, with the null imposed)."
         )
     if any(each.table["se"].isna().any() for each in found.values()):

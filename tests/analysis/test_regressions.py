@@ -82,6 +82,19 @@ def test_the_bootstrap_equals_a_regression_for_each_draw(shared, monkeypatch):
     assert model(ours(table), "ols_bootstrap")["p"]["b"] == pytest.approx(np.mean(t >= t[0]))
 
 
+def test_the_score_bootstrap_of_a_logit_equals_one_from_statsmodels_logit():
+    table = decisions(6)
+    null = smf.logit("enters ~ I(treatment == 'c') + round", table).fit(disp=False)
+    full = smf.logit("enters ~ I(treatment == 'c') + round + I(treatment == 'b')", table)
+    at_null = pd.Series(null.params, full.exog_names).fillna(0).to_numpy()
+    place = full.exog_names.index("I(treatment == 'b')[T.True]")
+    by_row = full.score_obs(at_null) @ np.linalg.inv(full.hessian(at_null))[place]
+    scores = np.bincount(table["unit"], by_row)[:, None] * least_squares.wild_weights(12)
+    t = np.abs(scores.sum(axis=0)) / np.linalg.norm(scores, axis=0)
+    found = model(ours(table, "enters", "logit", covariates=()), "logit_bootstrap")
+    assert found["p"]["b"] == pytest.approx(np.mean(t >= t[0]), abs=2e-4)
+
+
 R_SCRIPT = """
 d <- read.csv(file("stdin"))
 terms <- ~ treatment + age + sex + round
