@@ -5,11 +5,12 @@ import pandas as pd
 from cyclopts import App
 
 import coordlab
-from coordlab.analysis import cost_effect
+from coordlab.analysis import cost_effect, many_studies
 from coordlab.analysis.hypotheses import paper_outcomes
 from coordlab.analysis.outcomes import group_outcomes
 from coordlab.analysis.scope import Scope
 from coordlab.analysis.significance import LEVEL, clustered, paper_test, rank_sum
+from coordlab.analysis.within_sessions import aligned_rank
 
 UNITS = (4, 8, 30)
 # A preset, its changes, and an outcome. The last two have many ties.
@@ -18,6 +19,8 @@ CASES = [
     ("van_huyck", {"group_size": 4}, "late_minimum"),
     ("battle_of_sexes", {}, "coordination"),
 ]
+DEALT_SESSIONS = (2, 4, 8, 30)
+LAYOUTS = {"1 and 1": (1, 1), "4 and 4": (4, 4), "3 and 1, by turns": (3, 1)}  # units in a session
 TWINS = (500, 500.0000001)
 STUDY_SIZES = (1, 3, 6, 12)
 SESSIONS_AT_ONCE = 1000
@@ -46,6 +49,32 @@ def treatments(studies: int = 4000) -> None:
             rates = 100 * np.mean(np.array([by_rank, by_regression]) < LEVEL, axis=1)
             cells.append("{:.1f} ({:.1f}) |".format(*rates))
         print(f"| {outcome} |", *cells, flush=True)
+
+
+@app.command
+def dealt(studies: int = 4000) -> None:
+    """Two copies of a treatment share their sessions, and each session adds an effect of its own.
+
+    That effect is normal, and twice as wide as the groups' own spread. In the lopsided study, the
+    sessions have three units of one treatment and one of the other, by turns.
+    """
+    design = coordlab.load_design("van_huyck", group_size=4, participants=4)
+    decisions = coordlab.simulate(design, "humanlike", runs=20_000, seed=1)
+    scope, generator = Scope.of([design]), np.random.default_rng(1)
+    groups = group_outcomes(scope.rounds(decisions, design), scope.measure(design, "late_effort"))
+    means = groups["mean"].to_numpy()
+    print("Per cent of studies rejected at 5%: aligned-rank test (rank-sum test over all sessions)")
+    print("| Sessions |", *(f"{size} |" for size in DEALT_SESSIONS))
+    for name, (one, other) in LAYOUTS.items():
+        cells = []
+        for sessions in DEALT_SESSIONS:
+            arms = generator.choice(means, (2, studies, sessions, one))
+            arms += generator.normal(0, 2 * means.std(), (studies, sessions, 1))
+            arms[0, :, ::2, other:] = arms[1, :, 1::2, other:] = np.nan
+            pooled = many_studies.rank_sum(*arms.reshape(2, studies, -1), resamples=2000)
+            rates = 100 * np.mean(np.array([aligned_rank(*arms), pooled]) < LEVEL, axis=1)
+            cells.append("{:.1f} ({:.1f}) |".format(*rates))
+        print(f"| {name} |", *cells, flush=True)
 
 
 def twin_outcomes(seed: int) -> dict[str, pd.DataFrame]:

@@ -42,6 +42,10 @@ class SeatMean:
     """A series that is the mean of one value for each seat."""
 
     of_seats: Callable[[Rounds], Floats]
+    # Where that value is a column's, or whether the column holds `chosen`: enough to say so in R.
+    column: str = ""
+    seats: Seats = ()
+    chosen: float | None = None
 
     def __call__(self, rounds: Rounds) -> Values:
         return rounds.own(self.of_seats(rounds))
@@ -50,7 +54,7 @@ class SeatMean:
 @cache  # so that measures of one column over different rounds are seen to share their series
 def mean_of(column: str, seats: Seats = ()) -> SeatMean:
     """The mean of a column over some seats, or by default over all. Empty cells are left out."""
-    return SeatMean(lambda rounds: rounds.of_seats(seats, column))
+    return SeatMean(lambda rounds: rounds.of_seats(seats, column), column, seats)
 
 
 def share(column: str, chosen: float, seats: Seats = ()) -> SeatMean:
@@ -60,7 +64,7 @@ def share(column: str, chosen: float, seats: Seats = ()) -> SeatMean:
         answers = rounds.of_seats(seats, column)
         return np.where(np.isnan(answers), np.nan, np.isclose(answers, chosen, rtol=TIE, atol=0))
 
-    return SeatMean(is_chosen)
+    return SeatMean(is_chosen, column, seats, chosen)
 
 
 action, payoff, message = mean_of("action"), mean_of("payoff"), mean_of("message")

@@ -94,16 +94,21 @@ def paired(differences: Floats) -> Effect:
     return Effect(differences.mean(), se, count - 1, "within units")
 
 
-def clustered(outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike) -> Effect:
+def clustered(
+    outcome: ArrayLike, second: ArrayLike, clusters: ArrayLike, strata: Ints | None = None
+) -> Effect:
     """Regress outcomes on whether each belongs to the `second` treatment. Errors are as in Stata.
 
-    Each treatment needs two clusters, since one cluster shows nothing of how clusters vary.
+    Each treatment needs two clusters, since one cluster shows nothing of how clusters vary. Each of
+    the `strata` gets a fixed effect.
     """
     y, x, codes = np.asarray(outcome, float), np.asarray(second, bool), _codes(clusters)
     if min(len(np.unique(codes[side])) for side in (x, ~x)) < 2:
         return Effect(basis="too few clusters")
-    regressors = np.column_stack([x, np.ones(len(x))])
-    return _least_squares(y, regressors, NOISE * np.abs(y).max(), codes)._replace(basis="clustered")
+    strata = np.zeros(len(x), np.int64) if strata is None else _codes(strata)
+    noise, df = NOISE * np.abs(y).max(), len(y) - strata.max() - 2
+    effect = _least_squares(centred(y, strata), centred(x.astype(float), strata), noise, codes, df)
+    return effect._replace(basis="clustered")
 
 
 def holm(p: ArrayLike) -> Floats:
@@ -179,21 +184,20 @@ def _within(y: Floats, x: Floats, strata: Ints, sessions: Ints, many: int, name:
 
 
 def _least_squares(
-    y: Floats, regressors: Floats, noise: float, clusters: Ints | None = None, df: int = 0
+    y: Floats, x: Floats, noise: float, clusters: Ints | None = None, df: int = 0
 ) -> Effect:
-    """The first regressor's coefficient. Give either `clusters` or the residual `df`."""
-    x = regressors.reshape(len(y), -1)
-    weights = np.linalg.pinv(x)  # each coefficient is a weighted sum of the outcomes
-    coefficients = weights @ y
-    residuals = y - x @ coefficients
+    """The slope for centred values. `df` counts the residuals, less the means that were removed."""
+    weights = x / (x @ x)  # the slope is a weighted sum of the outcomes
+    slope = weights @ y
+    residuals = y - slope * x
     if clusters is None:
-        variance = (residuals @ residuals) / df * (weights[0] @ weights[0])
+        variance = (residuals @ residuals) / df * (weights @ weights)
     else:
-        scores, df = np.bincount(clusters, weights[0] * residuals), clusters.max()
-        small_sample = (df + 1) / df * (len(y) - 1) / (len(y) - x.shape[1])
-        variance = small_sample * (scores @ scores)
+        scores, count = np.bincount(clusters, weights * residuals), clusters.max() + 1
+        small_sample = count / (count - 1) * (len(y) - 1) / (df or len(y) - 1)
+        variance, df = small_sample * (scores @ scores), count - 1
     se = without_noise(math.sqrt(variance), noise)
-    return Effect(without_noise(coefficients[0], noise), se, float(df))
+    return Effect(without_noise(slope, noise), se, float(df))
 
 
 def _between(y: Floats, x: Floats, sessions: Ints) -> Effect:

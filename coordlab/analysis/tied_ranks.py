@@ -26,7 +26,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
     first, second = np.asarray(first, float), np.asarray(second, float)
     both = np.concatenate([first, second], axis=-1)
     values = both.reshape(math.prod(both.shape[:-1]), -1)
-    order, ranks = _doubled_mid_ranks(values)
+    order, ranks = doubled_mid_ranks(values)
     sums = (ranks * (order < first.shape[-1])).sum(axis=1)
     sizes = np.stack([(~np.isnan(arm)).sum(axis=-1).reshape(-1) for arm in (first, second)], axis=1)
     p = np.full(len(values), np.nan)
@@ -40,7 +40,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
     return p.reshape(both.shape[:-1])
 
 
-def _doubled_mid_ranks(values: Floats) -> tuple[Ints, Ints]:
+def doubled_mid_ranks(values: Floats) -> tuple[Ints, Ints]:
     """Each row's order, and the ranks in that order. Doubling makes them whole. NaN gets 0."""
     order = np.argsort(values, axis=1)
     ordered, places = np.take_along_axis(values, order, axis=1), np.arange(values.shape[1])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats
+from coordlab.analysis import within_sessions
 from coordlab.analysis.effects import Effect
 from coordlab.analysis.outcomes import unit_means
 from coordlab.analysis.significance import (
@@ -28,7 +29,17 @@ TEST = (
     "are ties, and the normal approximation if there are none. Holm's adjustment covers all pairs "
     "of treatments. Each difference comes with Welch's 95% interval."
 )
-RANK_SUM, SIGNED_RANK = "rank-sum", "signed-rank"
+TEST_WITHIN_SESSIONS = (
+    "Treatments that share their sessions are compared within those sessions, by Hodges and "
+    "Lehmann's two-sided aligned-rank test. It subtracts each session's mean from its units, "
+    "ranks them all, and deals the treatments again within each session. It is exact with up to "
+    f"{within_sessions.EXACT_DEALS:,} ways to deal them, and uses the normal approximation beyond. "
+    "Each difference and its 95% interval come from least squares with a fixed effect for each "
+    "session. A session that has only one of two treatments is left out of their comparison. With "
+    "a single session, the test is the rank-sum test, and the interval is Welch's. Holm's "
+    "adjustment covers all pairs of treatments."
+)
+RANK_SUM, SIGNED_RANK, ALIGNED_RANK = "rank-sum", "signed-rank", "aligned-rank"
 _REGRESSION = ("se_units", "p_units", "se_sessions", "p_sessions")
 
 
@@ -52,6 +63,23 @@ def between_units(first: Floats, second: Floats) -> Difference:
     """The second less the first, where each unit has a value in only one of the two."""
     least = smallest_p(len(first), len(second))
     return Difference.of(welch(first, second), rank_sum(first, second), least, RANK_SUM)
+
+
+def between_units_by_session(first: Floats, second: Floats) -> Difference:
+    """The same for values at [session, unit], with NaN for no unit.
+
+    The comparison is within sessions if at least half of the units are in a session that has both
+    treatments. Whatever a session adds to all its units then cancels.
+    """
+    counts = np.array([(~np.isnan(arm)).sum(axis=1) for arm in (first, second)])
+    shared = counts.all(axis=0)
+    if 2 * counts[:, shared].sum() >= counts.sum():
+        first, second = first[shared], second[shared]
+        if shared.sum() > 1:
+            effect = within_sessions.difference(first, second)
+            p = float(within_sessions.aligned_rank(first, second))
+            return Difference.of(effect, p, within_sessions.smallest_p(first, second), ALIGNED_RANK)
+    return between_units(first[~np.isnan(first)], second[~np.isnan(second)])
 
 
 def within_units(changes: Floats) -> Difference:
@@ -89,20 +117,33 @@ def compare_treatments(groups: pd.DataFrame) -> pd.DataFrame:
     is_in = {name: (groups["treatment"] == name).to_numpy() for name in units}
     means = groups["mean"].to_numpy()
     clusters = [pd.factorize(groups[column])[0] for column in ("unit", "session")]
+    session_of = pd.Series(clusters[1]).groupby(groups["unit"].to_numpy()).first()
+    by_session = {name: _by_session(own, session_of) for name, own in by_treatment.items()}
     rows = []
     for first, second in combinations(units, 2):
         changes = units[second] - units[first]
         if not np.isnan(changes).all():
             found = within_units(changes[~np.isnan(changes)])
         else:
-            found = between_units(by_treatment[first].to_numpy(), by_treatment[second].to_numpy())
+            found = between_units_by_session(by_session[first], by_session[second])
         both = is_in[first] | is_in[second]
-        by_unit, by_session = (
-            clustered(means[both], is_in[second][both], cluster[both]) for cluster in clusters
+        # Where the test is within sessions, the regression has a fixed effect for each.
+        strata = clusters[1][both] if found.test == ALIGNED_RANK else None
+        effects = (
+            clustered(means[both], is_in[second][both], each[both], strata) for each in clusters
         )
-        rows.append([first, second, *found, by_unit.se, by_unit.p, by_session.se, by_session.p])
+        rows.append([first, second, *found, *(n for each in effects for n in (each.se, each.p))])
     table = pd.DataFrame(rows, columns=["first", "second", *Difference._fields, *_REGRESSION])
     return table.assign(p_holm=holm(np.asarray(table["p"])))
+
+
+def _by_session(means: pd.Series, session_of: pd.Series) -> Floats:
+    """One treatment's unit means at [session, unit]."""
+    session = session_of[means.index]
+    place = session.groupby(session).cumcount()
+    table = np.full((session_of.max() + 1, place.max() + 1), np.nan)
+    table[session, place] = means
+    return table
 
 
 def _units(groups: pd.DataFrame) -> dict[str, pd.Series]:

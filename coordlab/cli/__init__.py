@@ -14,6 +14,7 @@ from coordlab.cli import (
     check,
     fit,
     new,
+    package,
     pay,
     plan,
     preview,
@@ -33,8 +34,8 @@ app = App(name="coordlab", help="Coordination experiments with people and learni
 
 for _command in (
     new.new, upgrade.upgrade, check.check, wording.wording, translate.translate,
-    preview.preview, plan.plan, pay.pay, report.report, fit.fit, simulate.simulate, sweep.sweep,
-    replicate.replicate,
+    preview.preview, plan.plan, pay.pay, report.report, package.package, fit.fit,
+    simulate.simulate, sweep.sweep, replicate.replicate,
 ):  # fmt: skip
     app.command(_command)
 

@@ -23,11 +23,15 @@ _SHRINK = (
 )
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    """Numbers get ten significant digits, which hides rounding error from the order of a sum."""
+def as_csv(table: pd.DataFrame, exact: bool = False) -> str:
+    """Numbers get ten significant digits, which hides rounding error from the order of a sum.
+
+    Data that will be read again are written `exact`, with every digit.
+    """
     words = [str(name) for name, kind in table.dtypes.items() if not is_numeric_dtype(kind)]
     guarded = table.assign(**{name: table[name].astype(object).map(as_text) for name in words})
-    return guarded.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    digits = (lambda number: repr(float(number)).removesuffix(".0")) if exact else "%.10g"
+    return guarded.to_csv(index=False, float_format=digits, lineterminator="\n")
 
 
 def as_latex(cells: pd.DataFrame, caption: str, right: Collection[str], note: str = "") -> str:

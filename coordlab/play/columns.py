@@ -77,3 +77,24 @@ def own_columns(*designs: Design) -> list[str]:
     games = (block.game.structure.definition for arm in arms for block in arm.each_block)
     names = (name for game in games for name in game.names)
     return [name for name in dict.fromkeys(names) if name != "action"]
+
+
+# The flow table, which has a row for each session and treatment.
+FLOW_MEANINGS = {
+    "arrived": "People who agreed to take part and were dealt the treatment",
+    "left_reading": "Of those, the people who left before they had passed the quiz",
+    "left_waiting": "The people who left while they waited for the first round",
+    "unmatched": "The people who were sent home, because no group could be formed for them",
+    "not_started": "The people who were still reading or waiting when the table was made",
+    "started": "The people whose group started with them",
+    "left_playing": "Of those, the people who did not play to the end",
+    "playing": "The people who were still playing when the table was made",
+    "finished": "The people who played to the end",
+    "groups_started": "Groups that started; matching groups, if groups are drawn again",
+    "groups_with_agents": "Of those, the groups that started with an agent in a seat",
+    "groups_finished": "The groups in which every person played to the end",
+    "mean_wait": "The mean wait for the first round, in seconds, of those who passed the quiz",
+    "longest_wait": "The longest such wait, in seconds",
+}
+FLOW_WAITS = ("mean_wait", "longest_wait")
+FLOW_COUNTS = tuple(name for name in FLOW_MEANINGS if name not in FLOW_WAITS)

@@ -13,6 +13,7 @@ from coordlab.errors import InputError
 from coordlab.loading.designs import from_signature, load_design
 from coordlab.play.columns import MEANINGS, columns_for
 from coordlab.reading.actions import recoding
+from coordlab.reading.flow import joined_flow
 from coordlab.reading.game_columns import GameColumns, held_as
 from coordlab.reading.layouts import Layout
 from coordlab.reading.missing import missing_rounds, notes_on_missing
@@ -43,6 +44,7 @@ class Reading:
     design: Design | None = None  # the one that was stated, which holds the analysis plan
     # A row for each participant, with `session`, `participant` and the plan's covariates.
     people: pd.DataFrame = field(default_factory=pd.DataFrame)
+    flow: pd.DataFrame = field(default_factory=pd.DataFrame)  # the rows of any flow exports
 
     @classmethod
     def of(cls, decisions: pd.DataFrame) -> "Reading":
@@ -86,7 +88,7 @@ def read_decisions(
     ]
     used = np.bincount(moves["file"], minlength=len(files))
     notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
-    tables = [file.people for file in files]
+    tables = [file.people for file in files if file.people]
     notes += notes_on_people(tables)
     return Reading(
         _decisions(moves),
@@ -95,6 +97,7 @@ def read_decisions(
         notes + notes_on_missing(moves, missing),
         stated,
         people_in(moves, tables, options.covariates),
+        joined_flow([file.flow for file in files], list(moves["treatment"].cat.categories)),
     )
 
 
@@ -104,7 +107,7 @@ def _joined(files: list[DecisionsFile]) -> pd.DataFrame:
     if not tables:
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
         why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
-        if all(file.people.has_no_moves for file in files):
+        if all(not file.people or file.people.has_no_moves for file in files):
             why = "The header has no column round or action."
         raise InputError(f"{', '.join(file.path for file in files)}: no decisions to read. {why}")
     # A copy that records more settings, or more rounds, is the later one.

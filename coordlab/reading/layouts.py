@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from coordlab.play.columns import ESSENTIAL, MEANINGS
+from coordlab.play.columns import ESSENTIAL, FLOW_COUNTS, MEANINGS
 from coordlab.reading import otree, ztree
 from coordlab.reading.cells import header_name, read_table, refuse, require
 from coordlab.reading.game_columns import GameColumns
@@ -42,7 +42,7 @@ class Layout:
 
 def read_file(path: Path, layout: Layout, covariates: Iterable[str]) -> pd.DataFrame:
     known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, layout.columns.values())}
-    known |= {*layout.game.names, *map(header_name, covariates)}
+    known |= {*FLOW_COUNTS, *layout.game.names, *map(header_name, covariates)}
     return read_table(path, (), known, layout.ztree_treatment)
 
 

@@ -13,6 +13,7 @@ from coordlab.loading.designs import short_name, signature, unrecorded_settings
 from coordlab.reading import checks, stages
 from coordlab.reading.actions import ActionReader, Recoding
 from coordlab.reading.cells import refuse
+from coordlab.reading.flow import is_flow, read_flow
 from coordlab.reading.game_columns import named_design
 from coordlab.reading.inference import (
     design_for,
@@ -54,12 +55,12 @@ class Options:
 
 
 class DecisionsFile:
-    people: PeopleTable  # once it has been read
-
     def __init__(self, path: str, options: Options) -> None:
         self.path, self.options = path, options
         self.rows = 0
         self.left_out = LeftOut()
+        self.people: PeopleTable | None = None
+        self.flow = pd.DataFrame()  # has rows only if the file is a flow export
         self.notes: list[str] = []
         self._confirmed = 0  # payoffs of another laboratory that a stated formula gives too
 
@@ -67,6 +68,9 @@ class DecisionsFile:
         """The file's checked moves, in one table for each treatment and design."""
         layout, covariates = self.options.layout, self.options.covariates
         table = read_file(Path(self.path), layout, covariates)
+        if is_flow(table):
+            self.flow, self.rows = read_flow(table), len(table)
+            return []
         self.people, self.rows = PeopleTable(table, layout.columns, covariates), len(table)
         if self.people.has_no_moves:
             return []
@@ -115,7 +119,10 @@ class DecisionsFile:
         moves.attrs.setdefault("path", self.path)
         text = moves["design"].iloc[0]
         design = self._design(moves, text)
-        sizes_may_differ = not text and self._leaves_size_open(design) and _is_for_any_size(design)
+        # A replication package names the design of another laboratory's rows, which have no seed.
+        is_open = moves["seed"].isna().all() if text else self._leaves_size_open(design)
+        is_open &= bool(unrecorded_settings(text))
+        sizes_may_differ = bool(is_open) and _is_for_any_size(design)
         checks.refuse_impossible(moves, design, sizes_may_differ)
         pieces = [
             self._of_one_game(own, block, design, sizes_may_differ)

@@ -9,6 +9,7 @@ TRUTH_VALUES = dict.fromkeys(("true", "wahr", "verdadero", "vrai", "vero", "waar
 TRUTH_VALUES |= dict.fromkeys(("false", "falsch", "falso", "faux", "onwaar"), "0")
 
 _WHOLE_NUMBER = r"^(-?\d+)[.,]0{1,2}$"  # a spreadsheet's format may have turned 1 into 1.00
+_GUARDED = r"^'([-+=@])"  # our own files put an apostrophe before what could pass for a formula
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
@@ -40,4 +41,5 @@ def flags(cells: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _tidied(written: pd.Index) -> pd.Index:
-    return written.str.normalize("NFKC").str.replace(_WHOLE_NUMBER, r"\1", regex=True)
+    plain = written.str.normalize("NFKC").str.replace(_GUARDED, r"\1", regex=True)
+    return plain.str.replace(_WHOLE_NUMBER, r"\1", regex=True)

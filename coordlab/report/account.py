@@ -15,13 +15,7 @@ def add_account(document: Document, reading: Reading) -> list[str]:
     """Add the section. Returns its summary, as lines for a terminal."""
     page, decisions = document.page, reading.decisions
     sessions = who_decided(decisions)
-    total = sessions.drop(columns=["session", "seed", "design"]).sum()
-    absent = count(total["taken_over"], "absent person", "absent people")
-    gist = (
-        f"{count(len(sessions), 'session')} with {count(total['people'], 'person', 'people')} and "
-        f"{count(total['agents'], 'agent')}. People made {count(total['human_moves'], 'move')}, "
-        f"agents made {total['agent_moves']:,}, and takeovers made {total['takeover_moves']:,}"
-    ) + (f" for {absent}." if total["taken_over"] else ".")
+    gist = who_took_part(sessions)
     # A report is passed on to others, who should not see the folders on its author's computer.
     paths = sorted(reading.files["file"].unique())
     short = {path: Path(path).name for path in paths}
@@ -49,6 +43,17 @@ def add_account(document: Document, reading: Reading) -> list[str]:
             )
             document.table("learners", learners, "The learners that moved.")
     return [gist, *omitted, *notes]
+
+
+def who_took_part(sessions: pd.DataFrame) -> str:
+    """A table of `who_decided` in words."""
+    total = sessions.drop(columns=["session", "seed", "design"]).sum()
+    absent = count(total["taken_over"], "absent person", "absent people")
+    return (
+        f"{count(len(sessions), 'session')} with {count(total['people'], 'person', 'people')} and "
+        f"{count(total['agents'], 'agent')}. People made {count(total['human_moves'], 'move')}, "
+        f"agents made {total['agent_moves']:,}, and takeovers made {total['takeover_moves']:,}"
+    ) + (f" for {absent}." if total["taken_over"] else ".")
 
 
 def _left_out(rows: pd.DataFrame) -> pd.DataFrame:

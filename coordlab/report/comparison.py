@@ -151,8 +151,9 @@ def comparable(arms: list[Arm]) -> list[list[Arm]]:
 
 def _with_one_scope(arms: list[Arm], choices: Choices) -> list[Arm]:
     scope = Scope.of([arm.design for arm in arms], arms[0].scope.block, choices)
-    sessions = Counter(name for arm in arms for name in arm.session_names)
-    if max(sessions.values()) > 1 and all(repeats_one_game(arm.design) for arm in arms):
+    undealt = (arm for arm in arms if arm.design.assign == "session")
+    sessions = Counter(name for arm in undealt for name in arm.session_names)
+    if max(sessions.values(), default=0) > 1 and all(repeats_one_game(arm.design) for arm in arms):
         # These treatments follow each other within sessions, so each has blocks of its own.
         scope = replace(scope, paid_places=range(max(len(arm.design.each_block) for arm in arms)))
     arms = [replace(arm, scope=scope) for arm in arms]

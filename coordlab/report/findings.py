@@ -7,7 +7,7 @@ import pandas as pd
 from coordlab.analysis.rules import has_random_order, paid_blocks
 from coordlab.analysis.scope import blocks_in_words
 from coordlab.analysis.significance import LEVEL
-from coordlab.analysis.treatments import RANK_SUM
+from coordlab.analysis.treatments import SIGNED_RANK
 from coordlab.output.page import number
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.comparison import Comparison, Outcome
@@ -152,7 +152,7 @@ def _count_groups(arm: Arm) -> tuple[int, int]:
 
 
 def _limits_of_tests(tests: pd.DataFrame) -> Iterator[str]:
-    if (tests["test"] != RANK_SUM).any():
+    if (tests["test"] == SIGNED_RANK).any():
         yield (
             "The same units played more than one treatment. Those treatments are compared within "
             "these units, by the signed-rank test. If all played them in the same order, the "

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from coordlab.analysis import efficiency
 from coordlab.analysis.rules import has_random_order, repeats_one_game
 from coordlab.analysis.scope import blocks_in_words
-from coordlab.analysis.treatments import TEST
+from coordlab.analysis.treatments import ALIGNED_RANK, TEST, TEST_WITHIN_SESSIONS
 from coordlab.report.arms import Arm
 from coordlab.report.block_tables import block_facts
 from coordlab.report.comparison import Comparison
@@ -69,11 +69,15 @@ def add_methods(document: Document, comparisons: list[Comparison], details: list
     meanings |= {_EFFICIENCY: None} if ranged else {}
     meanings |= {_GIVEN_DRAWS: None} if any(game.structure.draws for game in ranged) else {}
     exclusions = dict.fromkeys(each.scope.exclusions for each in comparisons)
-    compared = [TEST] if any(len(each.arms) > 1 for each in comparisons) else []
+    kinds = {kind for each in outcomes if each.tests is not None for kind in each.tests["test"]}
+    compared = [TEST] * bool(kinds - {ALIGNED_RANK}) + [TEST_WITHIN_SESSIONS] * (
+        ALIGNED_RANK in kinds
+    )
     own = dict.fromkeys(text for each in details for text in each.methods)
     page.bullets([" ".join(meanings), _UNITS, *exclusions, *compared, *own])
+    release = version("coordlab").partition("+")[0]  # a repacked wheel adds a checksum
     page.text(
-        f"Made by coordlab {version('coordlab')}. Beside this page, each table is a CSV and a "
-        "LaTeX file, and each figure a PDF and a PNG."
+        f"Made by coordlab {release}. Beside this page, each table is a CSV and a LaTeX file, and "
+        "each figure a PDF and a PNG."
     )
     document.codebook()

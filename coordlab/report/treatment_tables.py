@@ -6,7 +6,7 @@ import pandas as pd
 
 from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words, span
-from coordlab.analysis.treatments import RANK_SUM
+from coordlab.analysis.treatments import ALIGNED_RANK, RANK_SUM, SIGNED_RANK
 from coordlab.analysis.units import unit_in_words
 from coordlab.report import course_figures, registration
 from coordlab.report.arms import Arm, Cast
@@ -18,6 +18,11 @@ from coordlab.report.document import Document
 _TESTS = ["outcome", "first", "second", "difference", "low", "high", "p", "p_holm"]
 _REGRESSION = ["test", "se_units", "p_units", "se_sessions", "p_sessions"]
 _MEANS = ["outcome", "treatment", "units", "mean", "se"]
+_TEST_NAMES = {
+    RANK_SUM: "Wilcoxon rank-sum test",
+    SIGNED_RANK: "Wilcoxon signed-rank test",
+    ALIGNED_RANK: "aligned-rank test within sessions",
+}
 _MARK = "†"
 
 
@@ -134,7 +139,8 @@ def _note(comparison: Comparison, outcomes: list[Outcome], tested: list[str]) ->
         yield "The labels count rounds from the start of the block."
     if tested:
         kinds = {kind for each in outcomes if each.tests is not None for kind in each.tests["test"]}
-        test = f"p: two-sided Wilcoxon {' or '.join(sorted(kinds)) or RANK_SUM} test"
+        names = (_TEST_NAMES[kind] for kind in sorted(kinds or [RANK_SUM]))
+        test = f"p: two-sided {' or '.join(names)}"
         holm = f" against {comparison.columns[0]}, Holm-adjusted over all pairs of treatments"
         yield f"{test}{holm if len(tested) > 1 else ''}."
     if notes := dict.fromkeys(outcome.scale_note for outcome in outcomes if outcome.scale_note):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from coordlab.report.deciders import add_deciders
 from coordlab.report.details import Details
 from coordlab.report.document import PAGE, Document
 from coordlab.report.effort import EffortDetails
+from coordlab.report.flow import FlowSection
 from coordlab.report.general import GeneralDetails
 from coordlab.report.matrices import MatrixDetails
 from coordlab.report.methods import add_methods, describe
@@ -69,17 +71,10 @@ def write_report(
     if reading.decisions.empty:
         raise InputError("There are no decisions to report.")
     outputs = Outputs("report", out, [PAGE], inputs=reading.files["file"], force=force)
-    stated = reading.design if design is None else load_design(design)
-    choices = Choices.of(stated.analysis if stated else NO_ANALYSIS, outcome, window, block)
-    found = named(arms_in(reading.decisions, choices.analysis.block))
-    comparisons = [
-        Comparison(alike, choices)
-        for cast in Cast
-        for alike in comparable([arm for arm in found if arm.cast == cast])
-    ]
+    reading = reading if design is None else replace(reading, design=load_design(design))
+    comparisons = comparisons_in(reading, outcome, window, block)
+    choices = comparisons[0].scope.choices
     arms = [arm for comparison in comparisons for arm in comparison.arms]
-    choices.require_outcomes((arm.block for arm in arms), in_all=False)
-    comparisons[0].scope.require_window()
     games = dict.fromkeys(_game_title(arm).lower() for arm in arms)
     document = Document(
         f"{listed(games).capitalize()}: results", decision_columns([arm.design for arm in arms])
@@ -90,6 +85,8 @@ def write_report(
     suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
     with styled():
         summary = [*_who_played(arms), *registration.lacking_covariates(choices, reading.people)]
+        flow = FlowSection(reading) if len(reading.flow) else None
+        summary += flow.cautions() if flow else []
         for caution in summary:
             document.page.notice(caution)
         results = []
@@ -98,6 +95,7 @@ def write_report(
         treatment_tables.save_means(document, comparisons)
         document.page.contents()
         summary = results + summary + add_account(document, reading)
+        summary += [flow.add(document)] if flow else []
         treatment_tables.add_tests(document, comparisons)
         for comparison, suffix in zip(comparisons, suffixes, strict=True):
             summary += add_regressions(document, comparison, reading.people, suffix)
@@ -111,6 +109,26 @@ def write_report(
             _add_details(document, each, alone=len(arms) == 1)
     add_methods(document, comparisons, list(details.values()))
     return Report(document.write(outputs), summary + document.page.font_notices)
+
+
+def comparisons_in(
+    reading: Reading,
+    outcome: str | Sequence[str] | None = None,
+    window: int | None = None,
+    block: int | None = None,
+) -> list[Comparison]:
+    """The first is that of the main table."""
+    plan = reading.design.analysis if reading.design else NO_ANALYSIS
+    choices = Choices.of(plan, outcome, window, block)
+    found = named(arms_in(reading.decisions, choices.analysis.block))
+    comparisons = [
+        Comparison(alike, choices)
+        for cast in Cast
+        for alike in comparable([arm for arm in found if arm.cast == cast])
+    ]
+    choices.require_outcomes((arm.block for each in comparisons for arm in each.arms), in_all=False)
+    comparisons[0].scope.require_window()
+    return comparisons
 
 
 def _who_played(arms: list[Arm]) -> Iterator[str]:

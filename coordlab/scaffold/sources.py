@@ -3,6 +3,8 @@
 import tomllib
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 # A checkout, or the folder that the wheel was installed in.
 ROOT = Path(__file__).parents[2]
 IN_WHEEL = "coordlab/study"
@@ -14,7 +16,10 @@ def study_files() -> dict[str, bytes]:
         return files_in(ROOT / IN_WHEEL, ".")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     carried = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    return files_in(ROOT, *(name for name in carried if carried[name].startswith(IN_WHEEL)))
+    files = files_in(ROOT, *(name for name in carried if carried[name].startswith(IN_WHEEL)))
+    # A checkout may serve as a study too, and then its folders can hold exports with people's IDs.
+    private = GitIgnoreSpec.from_lines(files[".gitignore"].decode().splitlines())
+    return {name: content for name, content in files.items() if not private.match_file(name)}
 
 
 def files_in(root: Path, *names: str) -> dict[str, bytes]:
