@@ -20,6 +20,7 @@ def plan(
     agent: Several = None,
     no_shows: float = 0.0,
     dropouts: float = 0.0,
+    arrivals: float | None = None,
     set: Several = None,
     runs: int | None = None,
     seed: int | None = None,
@@ -57,6 +58,9 @@ def plan(
         The share of people who do not come.
     dropouts
         The share of those who came who leave before the end.
+    arrivals
+        How many people come in an hour. The plan then gives their waits, the share that gets no
+        group, and what both cost.
     set
         Change a setting, as key=value.
     runs
@@ -88,6 +92,7 @@ def plan(
         sessions=sessions,
         no_shows=no_shows,
         dropouts=dropouts,
+        arrivals=arrivals,
         runs=runs,
         seed=seed,
         progress=partial(track, description="Simulating", console=Console(stderr=True)),

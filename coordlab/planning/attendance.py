@@ -1,5 +1,6 @@
 """Who comes to a simulated session and who leaves it, and what the live rules make of that."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,8 +25,14 @@ MAX_RATE = 0.9
 class Attendance:
     no_shows: float = 0.0  # the probability that a person who was booked does not come
     dropouts: float = 0.0  # the probability that a person who came leaves for good, in some round
+    arrivals: float | None = None  # people per hour, before no-shows; None if all come at once
 
     def __post_init__(self) -> None:
+        if self.arrivals is not None and not 0 < self.arrivals < math.inf:
+            raise InputError(
+                f"arrivals = {self.arrivals:g} is not possible. Give the people who come in an "
+                "hour, such as 120."
+            )
         for name, rate in {"no-shows": self.no_shows, "dropouts": self.dropouts}.items():
             if not 0 <= rate <= MAX_RATE:
                 raise InputError(
@@ -35,20 +42,29 @@ class Attendance:
 
     @property
     def full(self) -> bool:
-        return not self.no_shows and not self.dropouts
+        return not (self.no_shows or self.dropouts or self.arrivals)
 
     def __str__(self) -> str:
-        if self.full:
-            return "full attendance"
-        return f"{100 * self.no_shows:g}% no-shows, {100 * self.dropouts:g}% dropouts"
+        said = [f"{self.arrivals:g} arrivals an hour"] if self.arrivals else []
+        if self.no_shows or self.dropouts:
+            said.append(f"{100 * self.no_shows:g}% no-shows, {100 * self.dropouts:g}% dropouts")
+        return ", ".join(said) or "full attendance"
 
-    def draw(self, design: Design, seed: int, run: int) -> Floats:
-        """For each person who comes to one session, the share of its rounds that they stay for."""
+    def needs_lobby(self, design: Design) -> bool:
+        """Whether the rules of the lobby decide how many people each cohort has."""
+        return bool(self.arrivals or (self.no_shows and design.start == "when_full"))
+
+    def comers(self, design: Design, run: int) -> int:
+        """How many of the people who were booked for one session come."""
         # Multiples of the golden ratio fill the range from 0 to 1 evenly. So even a hundred
         # sessions have each number of no-shows about as often as they should.
         booked, quantile = design.participants - design.agent_seats, run * constants.golden % 1
         at_most = special.bdtr(np.arange(booked), booked, 1 - self.no_shows)
-        came = int(np.searchsorted(at_most, quantile))
+        return int(np.searchsorted(at_most, quantile))
+
+    def draw(self, design: Design, seed: int, run: int, came: int | None = None) -> Floats:
+        """For each person who comes to one session, the share of its rounds that they stay for."""
+        came = self.comers(design, run) if came is None else came
         generator = np.random.default_rng([seed, 1, run])
         return np.where(generator.random(came) < self.dropouts, generator.random(came), 1.0)
 
@@ -101,10 +117,12 @@ def turnout(design: Design, seed: int, run: int, shares: Floats) -> Turnout:
     return Turnout(run, *_places(board, periods), stayed, present, finished, paid, compensation)
 
 
-@lru_cache(maxsize=2048)
-def drawn_turnout(design: Design, seed: int, run: int, attendance: Attendance) -> Turnout:
+@lru_cache(maxsize=4096)
+def drawn_turnout(
+    design: Design, seed: int, run: int, attendance: Attendance, came: int | None = None
+) -> Turnout:
     """It is kept, because the pilots of a plan's other learners need the same one."""
-    return turnout(design, seed, run, attendance.draw(design, seed, run))
+    return turnout(design, seed, run, attendance.draw(design, seed, run, came))
 
 
 def _go_through(board: Board, stretch: range, seats: list[int], stays: dict[int, int]) -> None:

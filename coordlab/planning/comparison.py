@@ -1,4 +1,4 @@
-"""What a study compares: two costs within its sessions, treatments between them, or nothing."""
+"""What a study compares: two costs, treatments between or within its sessions, or nothing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,8 +17,28 @@ class Comparison:
     costs: tuple[float, ...] = ()  # the two that are compared within sessions
 
     @property
-    def between_sessions(self) -> bool:
+    def of_treatments(self) -> bool:
+        """Whether each side has a design of its own. Otherwise two costs are compared."""
         return not self.costs
+
+    @property
+    def shares_sessions(self) -> bool:
+        """Whether treatments are dealt within sessions. Those of --versus may not fit in one."""
+        seats = {(design.assign, design.start, design.participants) for design in self.designs}
+        needed = sum(design.seats_that_start_together for design in self.designs)
+        first = self.designs[0]
+        is_dealt = first.assign == "matching_group" and len(self.designs) > 1
+        return is_dealt and len(seats) == 1 and needed <= first.participants
+
+    @property
+    def sides_by_session(self) -> list[list[int]]:
+        """For each kind of session that the study runs in turn, the places of its designs."""
+        sides = list(range(len(self.designs)))
+        return [sides] if self.shares_sessions else [[side] for side in sides]
+
+    @property
+    def kinds_of_session(self) -> int:
+        return len(self.sides_by_session)
 
     @property
     def single(self) -> bool:
@@ -31,7 +51,7 @@ class Comparison:
         return len(self.designs) == 2 and self.designs[0] == self.designs[1]
 
     def design_of(self, treatment: str) -> Design:
-        return self.designs[self.treatments.index(treatment) if self.between_sessions else 0]
+        return self.designs[self.treatments.index(treatment) if self.of_treatments else 0]
 
 
 def cost_label(cost: float) -> str:

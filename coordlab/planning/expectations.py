@@ -28,7 +28,7 @@ def likely(values: ArrayLike) -> tuple[float, float]:
 
 def _totals(pilot: Pilot, rows: pd.DataFrame, values: ArrayLike) -> Floats:
     """The sum of a value over each of the pool's sessions."""
-    sessions = pilot.runs * len(pilot.comparison.designs)
+    sessions = pilot.runs * pilot.comparison.kinds_of_session
     return np.bincount(rows["session"].to_numpy(int) - 1, values, sessions).astype(float)
 
 
@@ -37,7 +37,7 @@ def expected_results(
 ) -> pd.DataFrame:
     """Each treatment's mean, how groups differ, and where one study's mean is likely to fall."""
     studies, tested = draw_studies(pilot, _STUDIES, sessions), observations(pilot, groups)
-    each_design, rows = sessions / len(pilot.comparison.designs), []
+    each_design, rows = sessions / pilot.comparison.kinds_of_session, []
     for name, own_groups in _in_order(pilot, groups).groupby("treatment", sort=False):
         own, treatment = tested[tested["treatment"] == name], str(name)
         sums = _totals(pilot, own, own["mean"])[studies].sum(axis=1)
@@ -74,7 +74,7 @@ def by_size(
     pilot: Pilot, people: pd.DataFrame, name: str, figures: Mapping[int, float]
 ) -> pd.DataFrame:
     """A figure for each number of sessions, with what that study costs and how many come to it."""
-    simulated = pilot.runs * len(pilot.comparison.designs)
+    simulated = pilot.runs * pilot.comparison.kinds_of_session
     cost, attending = people["amount"].sum() / simulated, len(people) / simulated
     rows = [
         (size, figure, round(size * cost, 2), round(size * attending))
@@ -91,7 +91,7 @@ def expected_rounds(pilot: Pilot, rounds: pd.DataFrame) -> pd.DataFrame:
 
 
 def _in_order(pilot: Pilot, table: pd.DataFrame) -> pd.DataFrame:
-    if pilot.comparison.between_sessions:
+    if pilot.comparison.of_treatments:
         return table
     return table.sort_values("cost", kind="stable")
 

@@ -116,7 +116,7 @@ def _treatments(comparison: Comparison, outcome: Outcome) -> Iterator[tuple[str,
     for place, name in enumerate(comparison.treatments):
         design = comparison.design_of(name)
         block = outcome.block_of(design)
-        if not comparison.between_sessions:
+        if not comparison.of_treatments:
             yield name, design, block.game._replace(cost=comparison.costs[place])
         elif len(set(block.costs)) == 1:
             yield name, design, block.game

@@ -23,6 +23,7 @@ from coordlab.planning.forecasts import AGENTS, Forecast, forecasts
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.pilot import NoOutcomeError, Pilot, Pool
 from coordlab.planning.power import Power, Targets, observations, varies
+from coordlab.planning.waiting import waiting
 from coordlab.simulation.batches import on_threads
 
 STUDIES = 1000
@@ -57,6 +58,7 @@ class Plan:
     by_round: pd.DataFrame
     budget: pd.DataFrame
     scenarios: pd.DataFrame
+    arrivals: pd.DataFrame  # waits and people left over, if a rate of arrivals was given
 
     @property
     def learner(self) -> str:
@@ -121,6 +123,7 @@ def plan(
     sessions: int | None = None,
     no_shows: float = 0.0,
     dropouts: float = 0.0,
+    arrivals: float | None = None,
     runs: int | None = None,
     seed: int | None = None,
     progress: Callable[[list[Pilot]], Iterable[Pilot]] = iter,
@@ -133,7 +136,7 @@ def plan(
         comparison,
         Outcome.named(outcome, window, block, comparison.designs),
         learner,
-        Attendance(no_shows, dropouts),
+        Attendance(no_shows, dropouts, arrivals),
         seed=1 if design.seed is None else design.seed,
         runs=0,
     )
@@ -168,7 +171,7 @@ def _from_pools(
         sizing = _describe(pilot, pool, pools, sessions)
     else:
         sizing = _compare(pilot, pool, pools, sessions, error, known, effect)
-    counts = tested["treatment"].value_counts() / pilot.runs / len(comparison.designs)
+    counts = tested["treatment"].value_counts() / pilot.runs / comparison.kinds_of_session
     return Plan(
         pilot=pilot,
         error=error,
@@ -192,6 +195,7 @@ def _from_pools(
         by_round=expectations.expected_rounds(pilot, pool.rounds),
         budget=expectations.budget(pilot, pool.people, sizing.sessions),
         scenarios=pd.DataFrame(sizing.scenarios).astype({"sessions_needed": "Int64"}),
+        arrivals=waiting(pilot),
     )
 
 
@@ -260,7 +264,7 @@ def _compare(
 
 
 def _sizes(pilot: Pilot, of_each_design: Iterable[int]) -> list[int]:
-    sizes = (size * len(pilot.comparison.designs) for size in of_each_design)
+    sizes = (size * pilot.comparison.kinds_of_session for size in of_each_design)
     return [size for size in sizes if size <= request.most_sessions(pilot)]
 
 
@@ -275,7 +279,9 @@ def _variants(pilot: Pilot, learners: list[LearnerSpec], is_sized: bool) -> list
     others = [replace(pilot, learner=learner) for learner in learners]
     if not is_sized:  # a slow learner gets fewer runs
         others = [replace(one, runs=min(pilot.runs, request.usual_runs(one))) for one in others]
-    losses = replace(pilot, attendance=_USUAL_LOSSES if pilot.attendance.full else Attendance())
+    given = pilot.attendance
+    other = Attendance() if given.no_shows or given.dropouts else _USUAL_LOSSES
+    losses = replace(pilot, attendance=replace(other, arrivals=given.arrivals))
     return [replace(each, runs=math.ceil(each.runs / _ROUGHER)) for each in (*others, losses)]
 
 

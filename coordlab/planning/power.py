@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from agents.kernels import Floats, Ints
+from coordlab.analysis import within_sessions
 from coordlab.analysis.many_studies import cost_effects, holm, rank_sum, welch
 from coordlab.analysis.outcomes import unit_means
 from coordlab.analysis.significance import Effect, cost_effect
@@ -25,6 +26,7 @@ _IN_A_TAIL = 4
 
 # The true difference of each later treatment from the first. None leaves the agents' own.
 Targets = tuple[float | None, ...]
+Test = Callable[[Floats, Floats], Floats]
 
 
 def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
@@ -34,14 +36,14 @@ def draw_studies(pilot: Pilot, studies: int, sessions: int) -> Ints:
     """
     generator = np.random.default_rng([pilot.seed, 2])
     drawn = generator.integers(pilot.runs, size=(sessions, studies)).T
-    return drawn + np.arange(sessions) % len(pilot.comparison.designs) * pilot.runs
+    return drawn + np.arange(sessions) % pilot.comparison.kinds_of_session * pilot.runs
 
 
 def observations(pilot: Pilot, groups: pd.DataFrame) -> pd.DataFrame:
     """What the report averages and tests: units' means or, where costs are dealt, groups."""
     if groups.empty or not set(pilot.comparison.treatments) <= set(groups["treatment"]):
         raise NoOutcomeError(pilot)
-    return unit_means(groups) if pilot.comparison.between_sessions else groups
+    return unit_means(groups) if pilot.comparison.of_treatments else groups
 
 
 def varies(rows: pd.DataFrame) -> bool:
@@ -69,25 +71,28 @@ class CostStudies:
 
 
 class TreatmentStudies:
-    """Studies of one size whose sessions each play one treatment.
+    """Studies of one size that compare treatments, between or within their sessions.
 
     A difference is imposed by shifting all of a treatment's units alike. Where many units tie, a
     rank test finds any such shift, however small, but real treatments do not move every unit.
-    So for an imposed difference, power is never put above that of Welch's interval.
+    So for an imposed difference, power is never put above that of the report's interval.
     """
 
     def __init__(self, arms: Sequence[Floats], true: Floats) -> None:
-        """Each arm is [study, unit], with NaN for no unit."""
+        """Each arm is [study, unit] or, within sessions, [study, session, unit]. NaN is no unit."""
         self._arms, self._true = arms, true
         self._pairs = list(combinations(range(len(arms)), 2))  # those with the first come first
         self._later, self._strictest = len(arms) - 1, LEVEL / len(self._pairs)
-        self._test = partial(rank_sum, resamples=round(2 * _IN_A_TAIL / self._strictest))
+        self._test: Test = partial(rank_sum, resamples=round(2 * _IN_A_TAIL / self._strictest))
+        self._effect: Callable[[Floats, Floats], Effect] = welch
+        if arms[0].ndim == 3:
+            self._test, self._effect = within_sessions.aligned_rank, within_sessions.difference
 
     def p_holm(self, targets: Targets) -> Floats:
         """The adjusted p at each [study, pair of treatments]."""
         return self._adjusted(self._test, targets)
 
-    def _adjusted(self, test: Callable[[Floats, Floats], Floats], targets: Targets) -> Floats:
+    def _adjusted(self, test: Test, targets: Targets) -> Floats:
         """With many treatments, pairs of later ones are not tested, which understates power."""
         arms, p = self._shifted(targets), np.ones((len(self._arms[0]), len(self._pairs)))
         for place, (i, j) in enumerate(self._pairs):
@@ -97,15 +102,15 @@ class TreatmentStudies:
 
     def power(self, targets: Targets) -> Floats:
         power = np.mean(self.p_holm(targets)[:, : self._later] < LEVEL, axis=0)
-        by_welch = self._adjusted(lambda first, second: welch(first, second).p, targets)
-        ceiling = np.mean(by_welch[:, : self._later] < LEVEL, axis=0)
+        by_interval = self._adjusted(lambda first, second: self._effect(first, second).p, targets)
+        ceiling = np.mean(by_interval[:, : self._later] < LEVEL, axis=0)
         ceiling[[target is None for target in targets]] = 1
         return np.minimum(power, ceiling)
 
     def rough_least(self) -> float:
-        """The least difference by Welch's interval alone, at the strictest step of Holm's rule."""
+        """The least difference by the interval alone, at the strictest step of Holm's rule."""
         first, *later = self._shifted((0.0,) * self._later)
-        effects = (welch(first, arm) for arm in later)
+        effects = (self._effect(first, arm) for arm in later)
         return np.max([_least_found(e.estimate, e.margin_at(self._strictest)) for e in effects])
 
     def _shifted(self, targets: Targets) -> list[Floats]:
@@ -171,14 +176,14 @@ class Power:
         session, value = rows["session"].to_numpy(int) - 1, rows["mean"].to_numpy(float)
         self.varies, self._span = varies(rows), float(np.ptp(value))
         # The agents' own differences, with the simulation's error.
-        if pilot.comparison.between_sessions:
+        if pilot.comparison.of_treatments:
             self.simulated = [
                 welch(value[step == 0], value[step == j]) for j in np.unique(step)[1:]
             ]
             # A session's units lie side by side, so that drawing sessions is one look-up.
-            place = rows.groupby("session").cumcount().to_numpy()
-            self._units = np.full((pilot.runs * len(treatments), place.max() + 1), np.nan)
-            self._units[session, place] = value
+            place = rows.groupby(["treatment", "session"]).cumcount().to_numpy()
+            self._units = np.full((len(treatments), pilot.runs, place.max() + 1), np.nan)
+            self._units[step, session % pilot.runs, place] = value
         else:
             self._groups = value, step.astype(float), session, rows["block"].to_numpy(int)
             self.simulated = [cost_effect(*self._groups)]
@@ -188,10 +193,12 @@ class Power:
 
     def _studies_of(self, sessions: int) -> CostStudies | TreatmentStudies:
         drawn = draw_studies(self._pilot, self._studies, sessions)
-        if not self._pilot.comparison.between_sessions:
+        if not self._pilot.comparison.of_treatments:
             return CostStudies(cost_effects(*self._groups, drawn), self._true)
-        count = len(self._pilot.comparison.designs)
-        arms = [self._units[drawn[:, arm::count]].reshape(len(drawn), -1) for arm in range(count)]
+        kinds, drawn = self._pilot.comparison.kinds_of_session, drawn % self._pilot.runs
+        arms = [units[drawn[:, arm % kinds :: kinds]] for arm, units in enumerate(self._units)]
+        if sessions == 1 or not self._pilot.comparison.shares_sessions:
+            arms = [arm.reshape(len(drawn), -1) for arm in arms]
         return TreatmentStudies(arms, self._true)
 
     def _detectable(self, sessions: int, targets: Targets) -> float:
@@ -219,7 +226,7 @@ class Power:
             if self.sizes and power(self.sizes[-1]) >= WANTED:
                 break
             power(sessions)
-        unit = len(self._pilot.comparison.designs)
+        unit = self._pilot.comparison.kinds_of_session
         while True:
             short = max((size for size in self.sizes if power(size) < WANTED), default=0)
             enough = min((size for size in self.sizes if size > short), default=None)

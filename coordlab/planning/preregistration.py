@@ -10,7 +10,7 @@ from pandas import notna
 from coordlab.analysis.least_squares import DRAWS
 from coordlab.analysis.regressions import FEW_CLUSTERS
 from coordlab.analysis.significance import MANY_SESSIONS
-from coordlab.analysis.treatments import TEST
+from coordlab.analysis.treatments import TEST, TEST_WITHIN_SESSIONS
 from coordlab.design import Design
 from coordlab.loading.designs import load_design
 from coordlab.output.page import Page, number
@@ -119,7 +119,14 @@ def _assignment(comparison: Comparison) -> str:
     names = "; ".join(comparison.treatments)
     if comparison.single:
         return "There is one treatment, which every session plays."
-    if comparison.between_sessions:
+    if comparison.shares_sessions:
+        who = "matching groups" if comparison.designs[0].start == "when_full" else "people"
+        return (
+            f"There are {len(comparison.treatments)} treatments: {names}. They are dealt to {who} "
+            "within each session, in randomly permuted blocks, before anyone reads the "
+            "instructions. Someone who leaves before the start is replaced by the next to arrive."
+        )
+    if comparison.of_treatments:
         return (
             f"There are {len(comparison.treatments)} treatments: {names}. Each session plays one "
             "of them, and each treatment gets the same number of sessions."
@@ -147,7 +154,7 @@ def _outcomes(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
 
 
 def _unit(comparison: Comparison) -> Iterator[str]:
-    if comparison.between_sessions:
+    if comparison.of_treatments:
         yield (
             "The unit of analysis is a set of people who can be matched only with each other: a "
             "group that stays together, or else a matching group or a session. Its value is the "
@@ -163,7 +170,7 @@ def _test(comparison: Comparison) -> Iterator[str]:
     if comparison.single:
         yield "We test no difference. We report the mean of the units, with its standard error."
         return
-    if not comparison.between_sessions:
+    if not comparison.of_treatments:
         yield (
             "We regress the groups' outcomes on which of the two costs they had, with a fixed "
             "effect for each block of each session, and test the difference two-sided at 5%. With "
@@ -172,13 +179,15 @@ def _test(comparison: Comparison) -> Iterator[str]:
             "between sessions. This is one planned comparison, so its p is not adjusted."
         )
         return
-    yield TEST
+    yield TEST_WITHIN_SESSIONS if comparison.shares_sessions else TEST
     yield "An adjusted p below 0.05 counts as a difference."
+    if comparison.designs[0].is_dealt:
+        yield "We report what became of all who came, and test if attrition differs by treatment."
 
 
 def _regressions(comparison: Comparison, outcome: Outcome) -> Iterator[str]:
     covariates = outcome.scope.analysis.covariates
-    factor = "the treatment" if comparison.between_sessions else "the cost"
+    factor = "the treatment" if comparison.of_treatments else "the cost"
     if terms := [*[factor] * (not comparison.single), *covariates]:
         yield (
             "As a check, we regress each decision in the primary outcome's rounds, and its payoff, "
@@ -220,7 +229,7 @@ def _sample_size(words: Wording) -> Iterator[str]:
         f"We will run {words.sessions(plan.sessions)}, with about {row['people']:,.0f} people. We "
         "will not stop early or add sessions because of the results."
     )
-    noun, place = ("units", "in") if plan.pilot.comparison.between_sessions else ("groups", "at")
+    noun, place = ("units", "in") if plan.pilot.comparison.of_treatments else ("groups", "at")
     counts = (f"{count:,.0f} {place} {name}" for name, count in plan.observations.items())
     yield f"We expect about these numbers of {noun}: {'; '.join(counts)}."
     if not plan.varies:

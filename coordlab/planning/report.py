@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from coordlab.analysis.significance import MANY_SESSIONS
 from coordlab.output.figures import styled
 from coordlab.output.files import Outputs
@@ -11,10 +13,19 @@ from coordlab.planning import figures
 from coordlab.planning.planner import STUDIES, Plan
 from coordlab.planning.power import MANY_TREATMENTS
 from coordlab.planning.preregistration import preregistration
-from coordlab.planning.wording import Wording, numbers, signed, target
+from coordlab.planning.wording import Wording, duration, numbers, signed, target
 
 PAGE, PREREGISTRATION = "report.html", "preregistration.html"
-_TABLES = ("detectable", "precision", "forecast", "power", "expected", "budget", "scenarios")
+_TABLES = (
+    "detectable",
+    "precision",
+    "forecast",
+    "power",
+    "expected",
+    "budget",
+    "scenarios",
+    "arrivals",
+)
 FILES = (PAGE, PREREGISTRATION, *(f"{name}.csv" for name in _TABLES))
 
 
@@ -30,6 +41,7 @@ def write(words: Wording, outputs: Outputs) -> None:
     page.heading(expected if words.plan.is_calibrated else "What the agents did")
     page.bullets(words.forecasts())
     _add_results(page, words)
+    _add_arrivals(page, words)
     _add_budget(page, words)
     _add_scenarios(page, words)
     page.heading("Method")
@@ -54,7 +66,7 @@ def _add_sizes(page: Page, words: Wording) -> None:
     caption = f"The vertical line marks {words.sessions(plan.sessions)}."
     if targets := [target(each) for each in plan.aimed]:
         caption += f" Right: the power for {'; and for '.join(dict.fromkeys(targets))}."
-    if not plan.pilot.comparison.between_sessions:
+    if not plan.pilot.comparison.of_treatments:
         caption += f" From {MANY_SESSIONS} sessions on, the test clusters by session."
     page.figure(figures.sizes(plan, words.currency), caption)
 
@@ -77,6 +89,31 @@ def _add_results(page: Page, words: Wording) -> None:
     sources = "; ".join(dict.fromkeys(known.source for known in plan.known.values()))
     caption = "Low and high are the ends of the line in the figure. (expected.csv)"
     page.table(table, f"People: {sources}. {caption}" if sources else caption, table.columns[1:])
+
+
+def _add_arrivals(page: Page, words: Wording) -> None:
+    if (rows := words.plan.arrivals).empty:
+        return
+    columns = {
+        "arrivals an hour": rows["per_hour"].map("{:g}".format),
+        "treatment": rows["treatment"],
+        "mean wait": rows["mean_wait"].map(duration),
+        "95% wait at most": rows["long_wait"].map(duration),
+        "left over": rows["left_over"].map("{:.1%}".format),
+        "seats without a person": rows["empty_seats"].map("{:.1%}".format),
+        "last start after": (60 * rows["minutes"]).map(duration),
+        "pay for waiting": rows["waiting_cost"].map(words.money),
+        "fees of those left over": rows["left_over_cost"].map(words.money),
+    }
+    page.heading("Arrivals and waiting")
+    page.text(" ".join(words.arrivals()))
+    page.table(
+        pd.DataFrame(columns),
+        "For one session, also at half and at twice the rate. People arrive independently, take "
+        "equally long to read, and do not leave the lobby. Slow readers and leavers make real "
+        "waits longer. (arrivals.csv)",
+        right=list(columns)[2:],
+    )
 
 
 def _add_budget(page: Page, words: Wording) -> None:
@@ -121,7 +158,7 @@ def _add_scenarios(page: Page, words: Wording) -> None:
 
 def _method(plan: Plan) -> Iterator[str]:
     pilot = plan.pilot
-    each = " of each treatment" if len(pilot.comparison.designs) > 1 else ""
+    each = " of each treatment" if pilot.comparison.kinds_of_session > 1 else ""
     yield (
         f"{plan.learner} played the people in {pilot.runs:,} sessions{each}, with seed "
         f"{pilot.seed} and {pilot.attendance}. {PREREGISTRATION} gives the design and the analysis."

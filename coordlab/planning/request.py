@@ -50,7 +50,7 @@ def usual_runs(pilot: Pilot) -> int:
     designs = pilot.comparison.designs
     by_count = _USUAL_DECISIONS // (1 if pilot.compiled else 10) // _rows(pilot)
     seconds = 1e-6 * sum(
-        one.participants * one.periods * microseconds_for_a_row(pilot.person(side), one)
+        pilot.rows(side) * microseconds_for_a_row(pilot.person(side), one)
         for side, one in enumerate(designs)
     )
     fewest = min(max(_MOST_SECONDS / seconds, FEWEST_RUNS), _USUAL_FEWEST_RUNS)
@@ -58,7 +58,7 @@ def usual_runs(pilot: Pilot) -> int:
 
 
 def _rows(pilot: Pilot) -> int:
-    return sum(design.participants * design.periods for design in pilot.comparison.designs)
+    return sum(map(pilot.rows, range(len(pilot.comparison.designs))))
 
 
 def checked_runs(pilot: Pilot, runs: int | None) -> int:
@@ -77,13 +77,13 @@ def checked_runs(pilot: Pilot, runs: int | None) -> int:
 
 def most_sessions(pilot: Pilot) -> int:
     """The largest study to consider. A larger one would repeat the pool's chance differences."""
-    designs = len(pilot.comparison.designs)
-    return min(max(pilot.runs // 10, 10), MAX_SESSIONS // designs) * designs
+    kinds = pilot.comparison.kinds_of_session
+    return min(max(pilot.runs // 10, 10), MAX_SESSIONS // kinds) * kinds
 
 
 def check(pilot: Pilot, sessions: int | None, effect: float | None) -> None:
     designs, most = pilot.comparison.designs, most_sessions(pilot)
-    count = len(designs)
+    count = pilot.comparison.kinds_of_session
     if any(design.agent_seats == design.participants for design in designs):
         raise InputError("Every seat is an agent's, so there are no people to plan for.")
     if sessions is not None and (not 1 <= sessions <= most or sessions % count):

@@ -1,7 +1,7 @@
 """Plays a pilot's sessions, with a learner in place of each person, and works out their pay."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +85,21 @@ def play_turnouts(simulation: Simulation, runs: Ints, turnouts: Sequence[Turnout
     table = table[~unplayed].drop(columns="paid", errors="ignore")
     roles = _roles(table, (run * design.participants + who)[~unplayed], stays.shape)
     return Played(table, people.assign(role=roles[np.arange(design.participants) < came[:, None]]))
+
+
+def sent_home(design: Design, sessions: Ints, waits: list[float]) -> pd.DataFrame:
+    """The rows of `Played.people` for those who waited for a group in vain."""
+    amount = float(money.amount(design, 0)) + waiting_pay(design, waits)
+    return pd.DataFrame({"session": sessions, "finished": False, "amount": amount, "role": ""})
+
+
+def waiting_pay(design: Design, waits: list[float]) -> Floats:
+    return np.array(list(map(_pay_for_seconds(design), map(round, waits))), float)
+
+
+@lru_cache(maxsize=16)
+def _pay_for_seconds(design: Design) -> Callable[[int], float]:
+    return cache(lambda seconds: float(money.for_waiting(design, seconds)))
 
 
 def _agents(design: Design) -> tuple[Learner, ...]:

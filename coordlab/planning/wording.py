@@ -30,7 +30,7 @@ class Wording:
         return f"{amount:,.2f} {self.currency}".strip()
 
     def sessions(self, count: int) -> str:
-        designs = len(self.plan.pilot.comparison.designs)
+        designs = self.plan.pilot.comparison.kinds_of_session
         text = f"{count} sessions" if count > 1 else "1 session"
         return f"{text} ({count // designs} of each treatment)" if designs > 1 else text
 
@@ -41,7 +41,8 @@ class Wording:
         pilot = self.plan.pilot
         first, *later = pilot.comparison.treatments
         text = f"Outcome: {pilot.outcome.meaning(pilot.comparison.designs[0])}."
-        return f"{text} The plan compares {listed(later)} with {first}." if later else text
+        where = ", within sessions" if pilot.comparison.shares_sessions else ""
+        return f"{text} The plan compares {listed(later)} with {first}{where}." if later else text
 
     def direction(self) -> str:
         """Which differences the least detectable difference holds for."""
@@ -60,7 +61,7 @@ class Wording:
         """A few sizes of study, as text. Those that are too small to tell anything are left out."""
         plan, single = self.plan, self.plan.pilot.comparison.single
         rows = plan.precision if single else plan.detectable
-        shown = [size * len(plan.pilot.comparison.designs) for size in _SHOWN_SIZES]
+        shown = [size * plan.pilot.comparison.kinds_of_session for size in _SHOWN_SIZES]
         rows = rows[rows["sessions"].isin([*shown, plan.sessions, plan.fewest])]
         rows = rows.dropna() if plan.varies else rows
         name, column = ("margin", "margin") if single else ("least difference", "difference")
@@ -169,6 +170,30 @@ class Wording:
             size = f"{self.sessions(needed)}, which cost {self.money(cost)}"
         return f"For {target(forecast)}, {POWER} needs {size}."
 
+    def arrivals(self) -> Iterator[str]:
+        rows, rate = self.plan.arrivals, self.plan.pilot.attendance.arrivals
+        design = self.plan.pilot.comparison.designs[0]
+        if not rate:
+            if any(each.waiting_pay for each in self.plan.pilot.comparison.designs):
+                yield "To budget for the time that people wait, give --arrivals."
+            return
+        row = rows[rows["per_hour"] == rate].to_dict("records")[-1]
+        yield (
+            f"With {rate:g} arrivals an hour, the expected wait is {duration(row['mean_wait'])}, "
+            f"and the last group of a session starts after {duration(60 * row['minutes'])}."
+        )
+        if design.absent == "agent":
+            yield f"Nobody is left over, and agents fill {row['empty_seats']:.1%} of the seats."
+        else:
+            yield f"Of those who come, {row['left_over']:.1%} are left over without a group."
+        costs = {"pay for waiting": "waiting_cost", "fees for those left over": "left_over_cost"}
+        if spent := [
+            f"{self.money(row[key])} of {what}" for what, key in costs.items() if row[key]
+        ]:
+            yield f"The budget includes {listed(spent)} in each session."
+        if design.start == "together":
+            yield 'All wait for one start. With start = "when_full", each group would start alone.'
+
     def budget(self) -> Iterator[str]:
         person, _, study, *by_role = self.plan.budget.to_dict("records")
         rows = {f"The budget for {self.size()} is": study} | {
@@ -255,6 +280,7 @@ class Wording:
             *([f"{self.sizes_title()}:", sizes.to_string(index=False)] if len(sizes) else []),
             *self.notes_on_sizes(),
             *self.forecasts("\n  "),
+            *self.arrivals(),
             *self.budget(),
         ]
         return "\n".join(lines).replace("±", "+/-")  # not every terminal has that sign
@@ -268,6 +294,10 @@ def target(forecast: Forecast) -> str:
     if forecast.basis == AGENTS:
         return f"the smallest difference in the agents' range, {value}"
     return f"people's difference of {value}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} seconds" if seconds < 120 else f"{number(seconds / 60)} minutes"
 
 
 def signed(value: float) -> str:
