@@ -50,7 +50,7 @@ def read_measure(game: Game, name: str, text: str) -> Formula:
         neighbours=definition.neighbours,
         feedback="",
     )
-    names = [PAYOFF, *(each.name for each in (*structure.draws, *structure.stages))]
+    names = [PAYOFF, *definition.names, *(stage.name for stage in structure.stages)]
     names += [_COST] if _COST in game.payoffs.columns else []
     scope = scope_of(recipe, dict.fromkeys(names, 0))
     # What is the same for all seats is read from seat 1, so that it counts as the group's.

@@ -112,4 +112,4 @@ def _is_separated(levels: Ints, x: Floats) -> bool:
         ]
     )
     found = linprog(outside.sum(axis=0), outside, np.zeros(len(outside)), bounds=(-1, 1))
-    return bool(found.fun < -_TOLERANCE)
+    return found.fun is None or found.fun < -_TOLERANCE

@@ -32,7 +32,7 @@ class LeastSquares:
             x[:, place] = without_noise(centred(column, strata), NOISE * np.abs(column).max())
         products = x.T @ x
         self.kept = _independent(products)
-        self._x = x[:, self.kept] if len(self.kept) < x.shape[1] else x
+        self._x = x[:, self.kept] if len(self.kept) < len(products) else x
         self._inverse = np.linalg.inv(products[np.ix_(self.kept, self.kept)])
 
     def fit(self, outcome: Floats) -> Effect:
@@ -85,13 +85,14 @@ class LeastSquares:
     def _by_cluster(self, x: Floats, values: Floats) -> Floats:
         """The sum of each column times `values`, at [cluster, column]."""
         sums = [np.bincount(self._clusters, column * values) for column in x.T]
-        return np.reshape(sums, (-1, self._count)).T
+        return np.array(sums, float).reshape(-1, self._count).T
 
     def _by_stratum(self, values: Floats) -> Floats:
         """The sum of `values`, at [cluster, stratum]."""
         width = int(self._strata.max()) + 1
         cells = self._clusters * width + self._strata
-        return np.bincount(cells, values, self._count * width).reshape(self._count, width)
+        sums = np.bincount(cells, values, self._count * width)
+        return np.array(sums, float).reshape(self._count, width)
 
 
 def wild_weights(clusters: int) -> Floats:

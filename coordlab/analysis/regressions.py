@@ -34,47 +34,53 @@ class Regressions:
 
     def __init__(self, name: str, sample: Sample, link: str = "") -> None:
         """`link` is LOGIT or ORDERED_PROBIT, if that model is wanted beside the linear ones."""
-        self._name, self._outcome, self._rows = name, sample.outcome, []
+        self._name, self._outcome = name, sample.outcome
+        self._rows: list[tuple[object, ...]] = []
         self.notes: list[str] = []
         treatment = sample.treatment.remove_unused_categories()
+        self.base, *self._treatments = treatment.categories
         # Units are numbered as they occur, so the bootstrap does not depend on their labels.
         self._clusters = pd.factorize(sample.unit)[0]
         self._has_few_clusters = 2 < self._clusters.max() + 1 <= FEW_CLUSTERS
         self.has_session_effects = _spread_over(sample.session, treatment.codes).max() > 1
         self._strata = pd.factorize(sample.session * self.has_session_effects)[0]
-        self.base, *others = treatment.categories
-        self._treatments, terms = others, [*others, *sample.covariates, ROUND]
-        x = np.empty((len(treatment), len(terms)), order="F")
-        x[:, : len(others)] = treatment.codes[:, None] == np.arange(1, len(others) + 1)
-        x[:, len(others) : -1], x[:, -1] = sample.covariates, sample.round
-        # One unit shows nothing of how units vary, so its treatment has no standard error.
-        alone = _spread_over(treatment.codes, self._clusters) < 2
-        self._untested = {
-            name for name, one in zip(others, alone[1:], strict=True) if one or alone[0]
-        }
-        self._untested |= {INTERCEPT} if alone[0] else set()
+        self._untested = self._terms_of_one_unit(treatment.codes)
 
+        terms = [*self._treatments, *map(self._unlike_treatments, [*sample.covariates, ROUND])]
+        is_treated = treatment.codes[:, None] == np.arange(1, len(treatment.categories))
+        x = np.column_stack([is_treated, sample.covariates, sample.round]).astype(float, copy=False)
         kept = self._add_linear(OLS, x[:, :-1], terms[:-1])
-        if lost := [term for place, term in enumerate(terms[:-1]) if place not in kept]:
-            others = (
-                "the other terms and the sessions"
-                if self.has_session_effects
-                else "the other terms"
-            )
-            self.notes.append(
-                f"The data cannot tell {', '.join(lost)} apart from {others}, so it is left out."
-            )
+        self._note_collinear([term for place, term in enumerate(terms[:-1]) if place not in kept])
         if np.ptp(sample.round):
             kept = self._add_linear(OLS_ROUND, x, terms)
         if link and kept and (link != LOGIT or len(np.unique(self._outcome)) <= 2):
             self._add_discrete(link, x[:, kept], [terms[place] for place in kept])
         self.table = pd.DataFrame(self._rows, columns=COLUMNS)
 
+    def _terms_of_one_unit(self, treatments: Ints) -> list[str]:
+        """One unit shows nothing of how units vary, so its treatment has no standard error."""
+        base, *others = _spread_over(treatments, self._clusters)
+        if base < 2:
+            return [*self._treatments, self._unlike_treatments(INTERCEPT)]
+        return [name for name, units in zip(self._treatments, others, strict=True) if units < 2]
+
+    def _note_collinear(self, terms: list[str]) -> None:
+        others = "the other terms" + " and the sessions" * bool(self.has_session_effects)
+        for term in terms:
+            self.notes.append(
+                f"The data cannot tell {term} apart from {others}, so it is left out."
+            )
+
+    def _unlike_treatments(self, term: str) -> str:
+        """A treatment's term is its name, and one may well be named round."""
+        return f"({term})" if term in self._treatments else term
+
     def _add_linear(self, model: str, x: Floats, terms: list[str]) -> list[int]:
         """Returns the places of the terms that could be estimated."""
         least_squares = LeastSquares(x, self._clusters, self._strata)
         effect, terms = least_squares.fit(self._outcome), [terms[n] for n in least_squares.kept]
-        self._add(model, terms + [INTERCEPT] * (not self.has_session_effects), effect, effect.p)
+        intercept = [] if self.has_session_effects else [self._unlike_treatments(INTERCEPT)]
+        self._add(model, terms + intercept, effect, effect.p)
         if self._has_few_clusters:
             self._add(model + BOOTSTRAP, terms, effect, least_squares.bootstrap(self._outcome))
         return least_squares.kept
@@ -139,7 +145,7 @@ def balance(people: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
         units = values.groupby([treatment, people["unit"]], observed=True).mean().dropna()
         samples = [own.to_numpy() for _, own in units.groupby("treatment", observed=True)]
         p = _equal_means(samples) if independent else np.nan
-        tables.append(table.reset_index().assign(covariate=name, p=p))
+        tables.append(table.reset_index().assign(covariate=str(name), p=p))
     return pd.concat(tables, ignore_index=True)[["covariate", "treatment", "people", "mean", "p"]]
 
 

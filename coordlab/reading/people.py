@@ -125,9 +125,9 @@ def _values(name: str, tables: list[pd.DataFrame]) -> pd.Series:
     if numeric == distinct:
         values = [numbers(cells.assign(**{name: cells["answer"]}), name) for cells in tables]
     else:
+        cause = f"{name} is no number here, as it is in other rows. Correct it, or delete it."
         for cells in tables if len(numeric) > _MOST_NUMBERS_AS_CATEGORIES else ():
-            cause = f"{name} is no number here, as it is in other rows. Correct it, or delete it."
-            refuse_any(cells, ~cells["answer"].isin(numeric), lambda row, cause=cause: cause)
+            refuse_any(cells, ~cells["answer"].isin(numeric), lambda row: cause)
         values = [names(pd.concat(tables, ignore_index=True), "answer").astype(str)]
         if (count := values[0].nunique()) > MOST_CATEGORIES:
             raise InputError(

@@ -112,7 +112,7 @@ COLUMNS = MEANINGS | {
     "all_different": "Share of groups in which no two did",
     "efforts": "Mean number of different efforts in a group",
     "modal_share": "Mean share of a group's members who chose its commonest effort",
-    "late_effort": "The group's mean effort over the last 5 rounds",
+    "late_effort": "The group's mean effort over the last 5 rounds, or the analysis plan's window",
     "convergence_round": "The round from which the group's variance stayed at most 0.5",
     "agreement": "Share of rounds in which all, or all but one, chose the same effort",
     "early_payoff": "The group's mean payoff over the first 4 rounds",

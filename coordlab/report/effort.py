@@ -76,7 +76,7 @@ class EffortDetails(Details):
         self.costs = len(arm.costs)
         self.redrawn = any(each.redrawn for each in arm.rounds)
         self.as_published = self.is_preset() and bool(set(arm.costs) & set(published.COSTS))
-        self.late_effort = arm.scope.fitted(LATE_EFFORT)
+        self.late_effort = arm.scope.fitted(LATE_EFFORT.over(arm.scope.analysis.window))
         self.late = rounds_in_words(self.late_effort, arm.block)
         self.samples = self._samples()
         self.rules = self._rules()

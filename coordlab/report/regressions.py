@@ -123,14 +123,16 @@ class _Decisions:
                 who.assign(treatment=treatment, round=rounds.round[entry], unit=rounds.unit[entry])
             )
         rows = pd.concat(tables, ignore_index=True)
-        keys, person = ["session", "participant"], 0
+        keys, person = ["session", "participant"], np.zeros(len(rows), np.intp)
         if len(self._people):
             known = pd.MultiIndex.from_frame(self._people[keys])
             person = known.get_indexer(pd.MultiIndex.from_frame(rows[keys]))
         return rows.drop(columns="participant").assign(
             person=person,
             session=pd.factorize(rows["session"])[0],
-            treatment=pd.Categorical.from_codes(rows["treatment"], self.comparison.columns),
+            treatment=pd.Categorical.from_codes(
+                rows["treatment"], pd.Index(self.comparison.columns)
+            ),
         )
 
     @cached_property
@@ -235,7 +237,7 @@ def _note(decisions: _Decisions, found: dict[str, Regressions]) -> Iterator[str]
     if len(comparison.columns) > 1:
         yield f"Each {comparison.factor} is compared with {first.base}."
     if any(each.has_session_effects for each in found.values()):
-        yield "Each session has an effect of its own, since treatments share sessions."
+        yield f"Each session has an effect of its own, since {comparison.factor}s share sessions."
     first_list, *other_lists = _lists_of_actions(comparison)
     if len(first_list.labels) == 2 and not other_lists:
         numbers = zip(first_list.values, first_list.labels, strict=True)
@@ -250,6 +252,7 @@ def _note(decisions: _Decisions, found: dict[str, Regressions]) -> Iterator[str]
         )
     if any(each.table["se"].isna().any() for each in found.values()):
         yield "A standard error needs two units in each treatment."
+    yield from filter(None, map(comparison.scope.scale_note, found))
     yield from dict.fromkeys(note for each in found.values() for note in each.notes)
 
 

@@ -33,6 +33,7 @@ from coordlab.report.matrices import MatrixDetails
 from coordlab.report.methods import add_methods, describe
 from coordlab.report.naming import named, slug
 from coordlab.report.pairs import PairDetails
+from coordlab.report.planned_costs import PlannedCosts
 from coordlab.report.pooling import arms_in
 from coordlab.report.predictions import Prediction, predictions_for
 from coordlab.report.regressions import add_regressions
@@ -163,7 +164,8 @@ def _add_findings(
     page, comparison = document.page, blocks.comparison
     own = [details[arm] for arm in comparison.arms]
     titles = [f"Results: {listed(arm.name for arm in comparison.arms)}"] if titled else []
-    said = [*findings.sentences(comparison), *blocks.sentences()]
+    costs = PlannedCosts(comparison)
+    said = [*findings.sentences(comparison), *costs.sentences(), *blocks.sentences()]
     said += own[0].findings if len(own) == 1 else []
     said += [*theory.opening_sentences(predictions), *findings.basis(comparison)]
     cautions = [
@@ -180,6 +182,7 @@ def _add_findings(
         blocks.add_table(document, suffix)
     add_main_figure(document, comparison, predictions, suffix)
     treatment_tables.add_main_table(document, comparison, suffix)
+    costs.add(document, suffix)
     return titles + said + plan + cautions
 
 

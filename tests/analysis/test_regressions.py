@@ -1,6 +1,7 @@
 """The regressions of decisions, against statsmodels, R, and a bootstrap done the long way."""
 
 import io
+import os
 import shutil
 import subprocess
 
@@ -112,7 +113,10 @@ for (name in names(models)) {
 """
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R, with sandwich and MASS")
+@pytest.mark.skipif(
+    not shutil.which("Rscript") and not os.environ.get("CI"),
+    reason="needs R, with sandwich and MASS",
+)
 @pytest.mark.parametrize("shared", [False, True])
 def test_all_three_models_equal_r(shared, tmp_path):
     table = decisions(5, shared=shared)

@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import stats
 
 from coordlab import InputError, load_design, read_decisions, simulate, write_report
 from coordlab.cli import main
@@ -16,6 +17,7 @@ from coordlab.planning import planner
 from coordlab.planning.outcomes import Outcome
 from coordlab.planning.preregistration import from_design
 from tests.report.pages import text_of
+from tests.report.tables import random_efforts
 
 pytestmark = pytest.mark.usefixtures("undrawn", "without_warnings")
 
@@ -124,6 +126,16 @@ def test_the_options_of_plan_and_report_mean_the_same(outcome, rounds, tmp_path)
     assert pd.read_csv(tmp_path / "treatments.csv")["mean"][0] == expected
     planned = Outcome.named(outcome, 3, None, [design]).of_groups(decisions, design)
     assert planned["mean"].mean() == expected and "Departure" not in " ".join(said)
+
+
+def test_the_planned_test_between_costs_is_run_on_the_planned_window(tmp_path):
+    decisions = random_efforts(sessions=2, blocks=3, rounds=6)
+    write_report(decisions, tmp_path, window=2)
+    late = decisions[decisions["round"] > 4].pivot_table("action", ["session", "block"], "cost")
+    (test,) = pd.read_csv(tmp_path / "planned_cost_tests.csv").itertuples()
+    assert test.p == pytest.approx(stats.ttest_rel(late[900], late[50]).pvalue)
+    by_cost = pd.read_csv(tmp_path / "effort_by_cost.csv")["mean"]
+    assert by_cost.tolist() == pytest.approx(late.mean().tolist())
 
 
 def test_labels_without_an_order_have_shares_and_no_mean(tmp_path):
