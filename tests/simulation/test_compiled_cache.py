@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
+from agents import engines
 from agents.fingerprints import fingerprint
+from coordlab.simulation import prepare
+from coordlab.sweeps.jobs import code_behind
 
 SCRIPT = """
 from numba.core.event import install_recorder
@@ -90,3 +93,12 @@ def of(source):
 )
 def test_a_fingerprint_follows_code_constants_defaults_and_fields(edit):
     assert of(SOURCE.replace(*edit)) != of(SOURCE) == of("# a comment\n" + SOURCE)
+
+
+def test_a_sweeps_fingerprint_does_not_depend_on_the_work_done_before(monkeypatch):
+    """Otherwise a cluster would refuse its jobs, and a stopped sweep would start again."""
+    simulation = prepare("min_effort", "random", 1, False)
+    before = code_behind(simulation)
+    engines.is_worth_compiling("other work", 1.0)
+    monkeypatch.setattr(engines, "PLAIN_SECONDS", 1234.0)
+    assert code_behind(simulation) == before
