@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import getitem
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numba
@@ -13,6 +13,8 @@ from llvmlite import ir
 from llvmlite.binding import set_option
 from numba import types
 from numba.core.base import BaseContext
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
 from numba.extending import (
@@ -68,9 +70,33 @@ def _kind(value: object) -> object:
     return type(value)
 
 
+class _OnlyLinked(JITCodeLibrary):
+    """A kernel's code is copied into its callers, so it needs no machine code of its own.
+
+    numba would make some for each kernel, which takes a fifth of the time to compile a loop.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _KernelCompiler(Compiler):
+    def __init__(self, *arguments: object) -> None:
+        super().__init__(*arguments)
+        self.state.library = _OnlyLinked(self.state.targetctx.codegen(), "kernel")
+
+
+_KERNEL_OPTIONS = _OPTIONS | {"pipeline_class": _KernelCompiler}
+
+
 def _register_kernels() -> None:
     for step in KERNELS.keys() - _registered:
-        register_jitable(**KERNELS[step], **_OPTIONS)(step)
+        register_jitable(**KERNELS[step], **_KERNEL_OPTIONS)(step)
         _registered.add(step)
     for table, register in ((BY_GAME, _register_by_game), (TRAITS, _register_trait)):
         for step in table.keys() - _registered:
@@ -83,7 +109,7 @@ def _rules_of(game: types.BaseNamedTuple) -> type:
 
 
 def _register_by_game(step: Any, name: str) -> None:
-    options = _OPTIONS | {"_nrt": False, "forceinline": True}
+    options = _KERNEL_OPTIONS | {"_nrt": False, "forceinline": True}
 
     @overload(step, jit_options=options, strict=False)
     def supplied(game: types.BaseNamedTuple, *arguments: types.Type) -> Callable[..., object]:
