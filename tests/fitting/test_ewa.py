@@ -8,6 +8,9 @@ from scipy.special import softmax
 
 import coordlab
 from agents import ewa
+from agents.games import Sizes
+from agents.situations import observe
+from tests.agents.seats import ended
 
 GAME = coordlab.load_design("van_huyck", group_size=3, feedback="all").rules
 EFFORTS = np.arange(1, 8)
@@ -20,10 +23,12 @@ shares = st.floats(0, 1)
 
 def probabilities(history, game=GAME, **parameters):
     learner = ewa.Ewa(**parameters)
-    mind = learner.blank_mind(game)
+    mind = learner.blank_mind(Sizes.of([game], len(history)))
     ewa.begin(learner, game, mind, None)
     for own, *others in history:
-        ewa.learn(learner, game, mind, None, own, np.array(others, float))
+        result = ended(game, own, others)
+        observe(result, result.space.situation)
+        ewa.learn(learner, result, mind, None, own, result.space.situation)
     return [ewa.choice_probability(learner, game, mind, cell) for cell in range(game.levels)]
 
 

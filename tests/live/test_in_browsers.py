@@ -105,7 +105,7 @@ def test_two_people_play_each_other_and_one_takes_their_seat_back(server, new_ta
 @pytest.mark.parametrize(
     ("config", "answers", "choice", "previews"),
     [
-        ("min_effort_continuous", (2.5, 4), "0.6", ["−0.3", "−0.05", "0.2", "0.3", "0.3"]),
+        ("min_effort_continuous", (-0.125, 0.25), "0.6", ["−0.3", "−0.05", "0.2", "0.3", "0.3"]),
         ("battle_of_sexes_continuous", (2.25, 0.25, -0.75), "1", ["−0.75", "0.25"]),
     ],
 )
@@ -174,7 +174,7 @@ def test_firefox_plays_both_games(server, firefox):
         return until(lambda: firefox.execute_script(script, [selector]))
 
     for config, quiz, typed in (
-        ("min_effort_continuous", "2,5 4", "0,1"),
+        ("min_effort_continuous", "-0,125 0,25", "0,1"),
         ("battle_of_sexes", "2 1 0", ""),
     ):
         session = server.create(config, 4, agent_seats=3, rounds=1)

@@ -102,7 +102,8 @@ def test_a_browser_plays_each_arm_and_never_sees_its_name(lab, new_tab, arm, dev
         assert arm not in tab.inner_text("body").lower().split() or arm == "talk"
         if seen[-1] in ("Decision", "Message"):
             tab.get_by_label("6", exact=True).check()
-        with tab.expect_navigation():
+        # A page that refreshes itself in place also counts as a navigation.
+        with tab.expect_navigation(url=lambda url, left=tab.url: url != left):
             tab.locator(".otree-btn-next").click()
     assert (seen.count("NewRules"), seen.count("Message")) == (2, arm == "talk")
     expect(tab.locator("#amount")).to_have_text(amount)

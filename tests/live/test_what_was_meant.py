@@ -46,8 +46,8 @@ def swipe(tab, start, across, down):
 @pytest.mark.parametrize("locale", ["en-US", "de-DE"])
 def test_a_comma_is_a_decimal_mark_and_refusals_are_the_studys(server, new_tab, locale):
     session, tab = solo(server, new_tab, "min_effort_continuous", "Quiz", {"locale": locale})
-    tab.locator("#quiz_1").press_sequentially("2,5")
-    tab.locator("#quiz_2").press_sequentially("4")
+    tab.locator("#quiz_1").press_sequentially("-0,125")
+    tab.locator("#quiz_2").press_sequentially("0,25")
     tab.get_by_role("button", name="Check").click()
     tab.locator("#action").press_sequentially("7,5")
     tab.get_by_role("button", name="Confirm").click()

@@ -29,7 +29,7 @@ def test_requirements_pin_every_dependency_at_a_version_that_it_allows():
 
 
 def test_a_study_is_given_every_app():
-    apps = {f"{page.parent.name}/__init__.py" for page in ROOT.glob("*/Decision.html")}
+    apps = {f"{page.parent.name}/__init__.py" for page in ROOT.glob("*/rules.html")}
     assert apps and apps <= study_files().keys()
 
 
@@ -52,7 +52,8 @@ def test_the_manual_shows_every_preset_and_each_example_as_it_is():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_is_listed_and_its_links_lead_somewhere(page):
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    text = re.sub(r"`!\[.*?`", "", page.read_text("utf-8"))  # how to write a picture is no link
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

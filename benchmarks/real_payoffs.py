@@ -1,19 +1,18 @@
-"""Formulas for four published studies give every payoff that their authors recorded.
+"""Checks that formulas for four published studies give every payoff that their authors recorded.
 
-The files are not ours to publish. To run these tests, name their folder in REAL_STUDIES.
+The files are not ours to publish. Each is a decisions table, named after its key in STUDIES.
+
+Usage: python benchmarks/real_payoffs.py FOLDER
 """
 
-import os
+import sys
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 from coordlab import load_design, read_decisions
 
-FOLDER = os.environ.get("REAL_STUDIES")
-
-pytestmark = pytest.mark.skipif(not FOLDER, reason="needs the studies' folder in REAL_STUDIES")
+ROUNDING = 6e-5  # the files keep four decimals
 
 COMPLEMENTS = [-28, 5.474, 0.01, -0.278, 0.0055, 0.165]
 SUBSTITUTES = [-28, 2.968563107, 2.515436893, -0.08175753355, 0.02278268836, -0.04852515481]
@@ -57,14 +56,21 @@ STUDIES = {
 }
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_a_formula_gives_every_recorded_payoff(study):
-    path, (game, parameters_of) = Path(FOLDER, f"{study}.csv"), STUDIES[study]
+def check(path: Path) -> bool:
+    game, parameters_of = STUDIES[path.stem]
     recorded = pd.read_csv(path)
     treatments = {name: {"parameters": parameters_of(name)} for name in set(recorded["treatment"])}
     design = load_design("formula", **game, **treatments[min(treatments)], treatments=treatments)
     checked, worked_out = (
         read_decisions(path, design, columns).decisions for columns in ({}, {"payoff": ""})
     )
-    assert len(checked) == len(recorded)
-    assert worked_out["payoff"].tolist() == pytest.approx(checked["payoff"].tolist(), abs=6e-5)
+    agreeing = ((worked_out["payoff"] - checked["payoff"]).abs() <= ROUNDING).sum()
+    print(f"{path.stem}: {agreeing:,} of {len(recorded):,} payoffs agree")
+    return agreeing == len(recorded)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    verdicts = [check(Path(sys.argv[1], f"{study}.csv")) for study in STUDIES]
+    sys.exit(not all(verdicts))
