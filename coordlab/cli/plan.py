@@ -20,6 +20,7 @@ def plan(
     agent: Several = None,
     no_shows: float = 0.0,
     dropouts: float = 0.0,
+    arrivals: float | None = None,
     set: Several = None,
     runs: int | None = None,
     seed: int | None = None,
@@ -36,9 +37,10 @@ def plan(
         The folder for report.html, preregistration.html and the tables.
     outcome
         One of the report's outcomes, such as late_effort, action, payoff or the name of a
-        stage; by default the game's first.
+        stage; by default the primary outcome of the design's analysis plan, or the game's first.
     window
-        How many rounds the outcome covers: a block's first rounds for payoff, and else its last.
+        How many of a block's last rounds the outcome covers. In a design without an analysis plan,
+        the window of payoff is the first rounds.
     block
         The block that the outcome covers; by default the same as in the report.
     costs
@@ -56,6 +58,9 @@ def plan(
         The share of people who do not come.
     dropouts
         The share of those who came who leave before the end.
+    arrivals
+        How many people come in an hour. The plan then gives their waits, the share that gets no
+        group, and what both cost.
     set
         Change a setting, as key=value.
     runs
@@ -87,6 +92,7 @@ def plan(
         sessions=sessions,
         no_shows=no_shows,
         dropouts=dropouts,
+        arrivals=arrivals,
         runs=runs,
         seed=seed,
         progress=partial(track, description="Simulating", console=Console(stderr=True)),

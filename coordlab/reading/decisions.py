@@ -1,7 +1,7 @@
 """Joins files of decisions into one checked table, with an account of all that was left out."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +13,20 @@ from coordlab.errors import InputError
 from coordlab.loading.designs import from_signature, load_design
 from coordlab.play.columns import MEANINGS, columns_for
 from coordlab.reading.actions import recoding
+from coordlab.reading.flow import joined_flow
 from coordlab.reading.game_columns import GameColumns, held_as
 from coordlab.reading.layouts import Layout
 from coordlab.reading.missing import missing_rounds, notes_on_missing
 from coordlab.reading.moves import set_aside
 from coordlab.reading.one_file import DecisionsFile, Options
+from coordlab.reading.people import notes_on_people, people_in
 from coordlab.reading.renaming import column_map
 from coordlab.reading.sessions import identify, session_names
 
 REPEATED = "Repeated: another file has the same moves"
 _LEFT_OUT = ["file", "reason", "session", "rows"]
 _IF_NOT_BLANK = ("treatment", "fallback_for", "person_answered", "words")
-_WORD_COLUMNS = ["session", "agent", "design", "rules", "role", *_IF_NOT_BLANK]
+_WORD_COLUMNS = ["session", "agent", "design", "rules", "role", "file_participant", *_IF_NOT_BLANK]
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Reading:
     files: pd.DataFrame  # file, rows, used
     left_out: pd.DataFrame  # file, reason, session, rows; rounds that no file has count as 0 rows
     notes: list[str]  # what had to be assumed, and which rounds are missing
+    design: Design | None = None  # the one that was stated, which holds the analysis plan
+    # A row for each participant, with `session`, `participant` and the plan's covariates.
+    people: pd.DataFrame = field(default_factory=pd.DataFrame)
+    flow: pd.DataFrame = field(default_factory=pd.DataFrame)  # the rows of any flow exports
 
     @classmethod
     def of(cls, decisions: pd.DataFrame) -> "Reading":
@@ -80,13 +86,20 @@ def read_decisions(
     left_out = [
         (file.path, *key, file.left_out[key]) for file in files for key in sorted(file.left_out)
     ]
+    tables = [file.people for file in files if file.people]
+    people = people_in(moves, tables, options.covariates)
     used = np.bincount(moves["file"], minlength=len(files))
+    used += [file.people.used * file.people.has_no_moves if file.people else 0 for file in files]
     notes = list(dict.fromkeys(note for file in files for note in sorted(file.notes)))
+    notes += notes_on_people(tables)
     return Reading(
         _decisions(moves),
         pd.DataFrame({"file": names, "rows": [file.rows for file in files], "used": used}),
         pd.DataFrame(left_out, columns=_LEFT_OUT),
         notes + notes_on_missing(moves, missing),
+        stated,
+        people,
+        joined_flow([file.flow for file in files], list(moves["treatment"].cat.categories)),
     )
 
 
@@ -96,6 +109,8 @@ def _joined(files: list[DecisionsFile]) -> pd.DataFrame:
     if not tables:
         reasons = sorted({reason for file in files for reason, _ in file.left_out})
         why = f"Every row was left out. {'. '.join(reasons)}." if reasons else "There are no rows."
+        if all(not file.people or file.people.has_no_moves for file in files):
+            why = "The header has no column round or action."
         raise InputError(f"{', '.join(file.path for file in files)}: no decisions to read. {why}")
     # A copy that records more settings, or more rounds, is the later one.
     tables.sort(key=lambda table: (not table["records_all"].iloc[0], -len(table)))
@@ -116,7 +131,7 @@ def _each_move_once(moves: pd.DataFrame, files: list[DecisionsFile]) -> pd.DataF
     moves["design"] = moves["design"].groupby([identity, moves["rules"]]).transform("first")
     for name in _WORD_COLUMNS:
         moves[name] = moves[name].cat.remove_unused_categories()
-    return moves.assign(session=session_names(moves, identity))
+    return moves.assign(session=session_names(moves, identity), file_session=moves["session"])
 
 
 def _treatments(moves: pd.DataFrame, stated: Design | None) -> pd.Categorical:

@@ -13,6 +13,7 @@ from coordlab.loading.designs import short_name, signature, unrecorded_settings
 from coordlab.reading import checks, stages
 from coordlab.reading.actions import ActionReader, Recoding
 from coordlab.reading.cells import refuse
+from coordlab.reading.flow import is_flow, read_flow
 from coordlab.reading.game_columns import named_design
 from coordlab.reading.inference import (
     design_for,
@@ -20,9 +21,10 @@ from coordlab.reading.inference import (
     session_sizes,
     takes_size_from_table,
 )
-from coordlab.reading.layouts import Layout, read_cells
+from coordlab.reading.layouts import Layout, cells_of, read_file
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
 from coordlab.reading.payoffs import GROUP, GROUP_ROUND, by_rules, with_group_facts
+from coordlab.reading.people import PeopleTable
 from coordlab.reading.recorded_payoffs import with_payoffs
 from coordlab.reading.shown_payoffs import Settings
 from coordlab.reading.words import names
@@ -47,18 +49,33 @@ class Options:
         """The stated design's treatments, by name."""
         return self.design.arms if self.design else {}
 
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        return self.design.analysis.covariates if self.design else ()
+
 
 class DecisionsFile:
     def __init__(self, path: str, options: Options) -> None:
         self.path, self.options = path, options
         self.rows = 0
         self.left_out = LeftOut()
+        self.people: PeopleTable | None = None
+        self.flow = pd.DataFrame()  # has rows only if the file is a flow export
         self.notes: list[str] = []
         self._confirmed = 0  # payoffs of another laboratory that a stated formula gives too
 
     def read(self) -> list[pd.DataFrame]:
         """The file's checked moves, in one table for each treatment and design."""
-        cells, game, totals = read_cells(Path(self.path), self.options.layout)
+        layout, covariates = self.options.layout, self.options.covariates
+        table = read_file(Path(self.path), layout, covariates)
+        if is_flow(table):
+            self.flow, self.rows = read_flow(table), len(table)
+            return []
+        self.people, self.rows = PeopleTable(table, layout.columns, covariates), len(table)
+        if self.people.has_no_moves:
+            return []
+        cells, game, totals = cells_of(table, layout)
+        del table  # a large file's other columns need not stay in memory
         self.rows = len(cells) + totals
         if totals:
             self.left_out[TOTAL, ""] = totals
@@ -102,7 +119,10 @@ class DecisionsFile:
         moves.attrs.setdefault("path", self.path)
         text = moves["design"].iloc[0]
         design = self._design(moves, text)
-        sizes_may_differ = not text and self._leaves_size_open(design) and _is_for_any_size(design)
+        # A replication package names the design of another laboratory's rows, which have no seed.
+        is_open = moves["seed"].isna().all() if text else self._leaves_size_open(design)
+        is_open &= bool(unrecorded_settings(text))
+        sizes_may_differ = bool(is_open) and _is_for_any_size(design)
         checks.refuse_impossible(moves, design, sizes_may_differ)
         pieces = [
             self._of_one_game(own, block, design, sizes_may_differ)
@@ -158,7 +178,9 @@ class DecisionsFile:
     def _design(self, moves: pd.DataFrame, text: str) -> Design:
         stated, settings = self.options.design, self.options.settings
         if text:
-            if stated or settings:
+            if stated and stated.analysis:
+                self._note("names its own design, so --design gives only the analysis plan.")
+            elif stated or settings:
                 self._note("names its own design, so --design and --set do not apply to it.")
             return _named_design(moves, text, moves["row"].iloc[0])
         treatment = moves["treatment"].iloc[0]

@@ -41,8 +41,6 @@ class BlockTables:
         for outcomes in comparison.by_block if len(comparison.arms) <= _MOST_SENTENCES else ():
             means = of_main[of_main["treatment"] == outcomes.arm.name].set_index("block")["mean"]
             paid = [block.number for block in outcomes.paid if block.number in means]
-            # The mean of labels that have no order says nothing, and never leads a report.
-            paid = [n for n in paid if outcomes.measures[n][main.name].may_lead == main.may_lead]
             if 1 < len(paid) <= _MOST_BLOCKS:
                 subject = main.label
                 if len(comparison.arms) > 1:
@@ -50,12 +48,10 @@ class BlockTables:
                 yield f"{subject} was {listed(f'{number(means[n])} in block {n}' for n in paid)}."
         effects = self.effects[self.effects["outcome"] == main.name]
         for effect in effects.to_dict("records") if len(effects) <= _MOST_SENTENCES else ():
-            size = higher_or_lower(effect, f"with {effect['second']} than with {effect['first']}")
-            yield (
-                f"Within units, {main.noun} was {size}. This rests on "
-                f"{count(effect['units'], 'unit')} ({effect['test']} {p_in_words(effect['p'])}). "
-                f"{effect['note']}"
-            ).strip()
+            sides = f"with {effect['second']} than with {effect['first']}"
+            basis = f"{effect['test']} {p_in_words(effect['p'])}, {count(effect['units'], 'unit')}"
+            size = higher_or_lower(effect, sides, basis)
+            yield f"Within units, {main.noun} was {size}. {effect['note']}".strip()
 
     def add_table(self, document: Document, suffix: str) -> None:
         """The leading outcomes, with a row for each block of each arm."""
