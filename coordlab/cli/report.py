@@ -19,7 +19,8 @@ def report(
     ----------
     files
         Decisions tables (CSV, Parquet or xlsx), or oTree's per-app or wide exports. A survey
-        export among them supplies the covariates of the design's analysis plan.
+        export among them supplies the covariates of the design's analysis plan, and a flow export
+        adds the table of attrition.
     out
         The folder to write to.
     outcome

@@ -17,6 +17,7 @@ from coordlab.report.words import count, listed
 from coordlab.scaffold.record import release
 
 TO_FILL = "**TO FILL IN:**"
+_WHOLE_SENTENCES = r".{40,}?\.(?= [A-Z“])"  # enough of a caption to know the table by
 _OTHER_FILES = {
     "data/codebook.csv": "The meaning and the values of every column of the data",
     "design.toml": "The game, the treatments and the analysis plan, as coordlab reads them",
@@ -125,13 +126,16 @@ def _running(contents: Contents) -> Iterator[str]:
 
 
 def _results(contents: Contents) -> Iterator[str]:
-    book = pd.read_csv(io.BytesIO(bytes(contents.files["results/codebook.csv"])), dtype=str)  # type: ignore[arg-type]
+    codebook = contents.files["results/codebook.csv"]
+    assert isinstance(codebook, bytes)
+    book = pd.read_csv(io.BytesIO(codebook), dtype=str)
     captions = book[book["column"].isna()].groupby(book["file"].str[:-4], sort=False)["meaning"]
     rows = []
     for stem, texts in captions:
         kinds = [k for k in ("tex", "csv", "pdf", "png") if f"results/{stem}.{k}" in contents.files]
-        first_sentence = re.split(r"(?<=\.) (?=[A-Z“])", texts.iloc[-1])[0]
-        rows.append((f"`{stem}.{'`, `.'.join(kinds)}`", _plain(first_sentence), ""))
+        start = re.match(_WHOLE_SENTENCES, texts.iloc[-1], re.DOTALL)
+        about = start[0] if start else texts.iloc[-1]
+        rows.append((f"`{stem}.{'`, `.'.join(kinds)}`", _plain(about), ""))
     yield "## Tables and figures"
     yield (
         "`run.py` makes all of these files in `results/`. The paper's main table is "

@@ -53,11 +53,16 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
     for command in (
         "coordlab check",
         "otree test min_effort_solo --export bots",
-        "coordlab report bots/min_effort_custom.csv --out report",
+        "coordlab package bots/min_effort_custom.csv --design my_design.toml --out ../package",
         "coordlab simulate my_design.toml --agent random --out pilot.csv",
     ):
         run(study, *command.split(), PATH=desk)
-    assert (study / "report/report.html").stat().st_size > 10_000
+    package = tmp_path / "package"
+    assert (package / "results/report.html").stat().st_size > 10_000
+    if way == "wheel":  # a data editor has the package and nothing else
+        editor = install(tmp_path / "editor", python, "-r", "requirements.txt", cwd=package)
+        shutil.rmtree(package / "results")
+        assert "same to the byte" in run(package, "python", "run.py", PATH=editor).stdout
     assert "Left out, as .gitignore says: pilot.csv" in run(study, "otree", "zip", PATH=desk).stdout
 
     # Heroku has the study's files and nothing else.
