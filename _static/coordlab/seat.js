@@ -55,6 +55,8 @@
       show(latest);
     };
     own.onclose = ({ code }) => {
+      // The seat of someone who has left may go to another. They still need their earnings page.
+      if (code === NOT_YOUR_SEAT && byId("amount")) return void (socket = seat = null);
       if (code === NOT_YOUR_SEAT) return reload();
       if (failures++) byId("offline").hidden = false;
       setTimeout(() => own === socket && connect(), failures < 10 ? 1000 : 3000);
