@@ -65,8 +65,9 @@ class Queue:
 
     def _can_fill(self) -> bool:
         """Whether enough people are here, or may yet come."""
-        dealer = self._live.dealer
-        staying = sum(not dealer.has_dropped_out(seat) for seat in self._holders)
+        live, dealer = self._live, self._live.dealer
+        keepers = (s for s in self._holders if not live.roster.is_on_offer(s, live.clock()))
+        staying = sum(not seat.left and not _is_gone_for_good(live, seat) for seat in keepers)
         enough = staying + dealer.seats_on_offer(dealer.unplaced()) >= self.size
         return enough and bool(dealer.yet_to_start(self._arm))
 
@@ -144,12 +145,16 @@ def _has_just_answered(seat: Seat, now: float) -> bool:
 
 def _let_go_of_leavers(live: LiveSession) -> None:
     """Once the door is closed, the session ends without those who dropped out before a start."""
-    now = live.clock()
     for seat in live.dealer.unplaced():
-        seconds = max(live.plays_of(seat)[0].design.decision_seconds, SILENCE_SECONDS)
-        is_silent = now - max(seat.heard_at, live.opened_at) > seconds
-        if seat.person and not seat.left and is_silent and live.dealer.has_dropped_out(seat):
+        if seat.person and not seat.left and _is_gone_for_good(live, seat):
             live.send_home(seat, LEFT)
+
+
+def _is_gone_for_good(live: LiveSession, seat: Seat) -> bool:
+    """A connection that fails for a moment must not cost anybody their group."""
+    seconds = max(live.plays_of(seat)[0].design.decision_seconds, SILENCE_SECONDS)
+    is_silent = live.clock() - max(seat.heard_at, live.opened_at) > seconds
+    return is_silent and live.dealer.has_dropped_out(seat)
 
 
 def _give_up_awaited_seats(live: LiveSession, elapsed: float) -> None:

@@ -1,6 +1,6 @@
 """What the experimenter can do to a session from its Report tab."""
 
-from coordlab.engine import absence, attendance
+from coordlab.engine import absence, attendance, waits
 from coordlab.engine.arrivals import Queue
 from coordlab.engine.play import Play
 from coordlab.engine.positions import Activity
@@ -88,7 +88,7 @@ def end(live: LiveSession) -> None:
     live.advance()
     close_door(live)
     for seat in live.roster.people:
-        live.end_wait(seat)
+        waits.end(live, seat)
     for play in live.plays:
         play.end()
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from coordlab.design import Design
-from coordlab.engine import absence, arrivals, attendance, chat_clocks, countdowns, stepping
+from coordlab.engine import absence, arrivals, attendance, chat_clocks, countdowns, stepping, waits
 from coordlab.engine.dealer import Dealer
 from coordlab.engine.lobby import Lobby
 from coordlab.engine.open_pages import is_open, survey_is_open
@@ -23,7 +23,7 @@ from coordlab.engine.positions import (
     Position,
 )
 from coordlab.engine.roster import Roster
-from coordlab.engine.seats import NEVER, SILENCE_SECONDS, Seat
+from coordlab.engine.seats import NEVER, Seat
 from coordlab.engine.setups import setups_of
 from coordlab.loading.designs import from_stored
 from coordlab.play.dealing import NO_COHORT
@@ -250,18 +250,12 @@ class LiveSession:
         play.start(members, agents, starters)
         for seat in seats:  # nobody is in the lobby any more, to wait for them there
             seat.awaited_at = NEVER
-            self.end_wait(seat)
+            waits.end(self, seat)
         self.next_decision(play, seats)
 
     def send_home(self, seat: Seat, reason: str) -> None:
-        self.end_wait(seat)
+        waits.end(self, seat)
         seat.left = reason
-
-    def end_wait(self, seat: Seat) -> None:
-        """The first lobby is over for this seat."""
-        if seat.waiting_since is not None:
-            seat.waited_it_out = True
-            seat.stop_waiting(self.wall_clock())
 
     def time_out(self, seat: Seat) -> None:
         """Stop waiting for a person. A round that needs their answer goes on without them."""
@@ -281,7 +275,7 @@ class LiveSession:
         now, stop = self.clock(), time.perf_counter() + seconds
         elapsed, self._advanced_at = now - self._advanced_at, now
         for seat in self.seats.values():
-            self._time_wait(seat)
+            waits.count(self, seat)
         if self.paused:
             for seat in self.seats.values():
                 seat.due, seat.timed_since = seat.due + elapsed, None
@@ -303,7 +297,7 @@ class LiveSession:
 
     def follow(self, seat: Seat, seconds: float) -> None:
         """Do only what decides this seat's next page: start the game, and step its own group."""
-        self._time_wait(seat)
+        waits.count(self, seat)
         if not self.paused:
             self._run_lobbies(elapsed=0, around=seat)
             self._proceed(self.clock(), time.perf_counter() + seconds, around=seat)
@@ -335,19 +329,3 @@ class LiveSession:
             arrivals.run_queues(self, elapsed)
         for lobby in self.lobbies(around):
             lobby.run(elapsed)
-
-    def _time_wait(self, seat: Seat) -> None:
-        """Count the time for which a person's page is open in the first lobby."""
-        first, time = self.plays_of(seat)[0], self.wall_clock()
-        is_waiting = seat.position.part == first.part and seat.activity is Activity.WAITING
-        if not seat.person or not is_waiting or first.started or first.ended:
-            return
-        if seat.present(self.clock()):
-            seat.waiting_since = seat.waiting_since or time
-        elif seat.heard_at > NEVER:
-            last_seen = max(seat.heard_at, seat.closed_at or NEVER)
-            seat.stop_waiting(time - (self.clock() - last_seen))
-        elif self.clock() - self.opened_at > SILENCE_SECONDS:  # they left while the server was down
-            rest = max(first.design.lobby_seconds - seat.waited, 0)
-            seat.closed_at = self.opened_at
-            seat.stop_waiting(min(time - SILENCE_SECONDS, (seat.waiting_since or time) + rest))

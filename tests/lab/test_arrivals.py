@@ -141,6 +141,18 @@ def test_nobody_waits_in_a_lobby_that_cannot_fill():
     assert come(session, "late") == "late"
 
 
+def test_a_short_loss_of_connection_sends_nobody_home():
+    session = online(participants=2, absent="end_group")
+    shaky, reader = come(session, "shaky"), come(session, "reader", ready=False)
+    session.cut_off.add(shaky)
+    session.wait(14)
+    session.arrive(reader)
+    session.wait(10)
+    session.cut_off.clear()
+    session.wait(2)
+    assert session.partner(reader) == shaky
+
+
 def test_groups_are_filled_one_at_a_time_in_permuted_blocks():
     orders = set()
     for seed in range(12):
