@@ -151,4 +151,5 @@ def _summary(
     visible = {path.as_posix() for path in found if not path.parts[0].startswith(".")}
     if others := visible - {README, *files}:
         lines.append(f"The folder also holds {some_of(others)}. Check those before you share it.")
-    return [*lines, *gaps, f"Complete the {text.count(TO_FILL)} places marked TO FILL IN."]
+    lines += [f"To fill in: {gap}" for gap in gaps]
+    return [*lines, f"Complete the {text.count(TO_FILL)} places marked TO FILL IN in the README."]
