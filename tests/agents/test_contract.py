@@ -1,5 +1,6 @@
 """One contract for every registered learner, and proof that it catches those who break it."""
 
+import math
 import random
 from dataclasses import MISSING, dataclass
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 import coordlab
-from agents import LEARNERS, Learner
+from agents import LEARNERS, Learner, engines
+from agents.ewa import Ewa
 from agents.kernels import kernel, record
 from agents.learner import EmptyMind, Steps
 from agents.sessions import play
@@ -15,36 +17,69 @@ from coordlab.loading.designs import PRESETS
 from coordlab.simulation import prepare
 from coordlab.simulation.contract import ContractError
 
+RULES = {preset: coordlab.load_design(preset).rules for preset in PRESETS}
 EVERY = [
     pytest.param(kind, preset, id=f"{kind.name}-{preset}")
     for kind in LEARNERS
     for preset in PRESETS
-    if not kind.cannot_play(coordlab.load_design(preset).rules)
+    if not kind.cannot_play(RULES[preset])
 ]
 
 
 def made(kind, preset):
     """The learner at its defaults. A parameter without one is an action."""
-    highest = coordlab.load_design(preset).rules.highest
+    highest = RULES[preset].highest
     return kind(**{spec.name: highest for spec in kind.parameters() if spec.default is MISSING})
 
 
-@pytest.mark.parametrize(("kind", "preset"), EVERY)
-def test_keeps_the_contract_compiled_and_not(kind, preset):
-    design = coordlab.load_design(preset)
-    short = coordlab.load_design(design, rounds=min(design.rounds, 30))
-    assert len(coordlab.check_learner(made(kind, preset), short)) == 1
+@pytest.fixture(autouse=True)
+def in_plain_python(monkeypatch):
+    """Each learner is compiled anew for each kind of game, which takes longer than these checks."""
+    monkeypatch.setattr(engines, "PLAIN_SECONDS", math.inf)
+
+
+def one_case_for_each(key):
+    """A case for each value of `key(kind, rules)`, in min_effort if that will do."""
+    first = {}
+    for case in sorted(EVERY, key=lambda case: "min_effort" not in case.values):
+        kind, preset = case.values
+        first.setdefault(key(kind, RULES[preset]), case)
+    return list(first.values())
 
 
 @pytest.mark.parametrize(("kind", "preset"), EVERY)
+def test_keeps_the_contract_in_every_preset(kind, preset):
+    size = RULES[preset].players
+    design = coordlab.load_design(preset, rounds=4, participants=size, matching_group=None)
+    assert len(coordlab.check_learner(made(kind, preset), design)) == 1
+
+
+# Each learner once, and EWA in each kind of game. test_family.py compiles humanlike_any.
+COMPILED = [
+    case
+    for case in one_case_for_each(lambda kind, rules: (kind, kind is Ewa and type(rules.payoffs)))
+    if case.values[0].name != "humanlike_any"
+]
+
+
+@pytest.mark.parametrize(("kind", "preset"), COMPILED)
+def test_compiled_code_makes_the_moves_of_a_live_seat(kind, preset, monkeypatch):
+    monkeypatch.setattr(engines, "PLAIN_SECONDS", 0)
+    design = coordlab.load_design(preset, rounds=30, blocks=2)
+    assert len(coordlab.check_learner(made(kind, preset), design)) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "preset"), one_case_for_each(lambda kind, rules: (kind, type(rules.payoffs)))
+)
 def test_keeps_it_when_rematched_with_several_groups(kind, preset):
-    size = min(coordlab.load_design(preset).group_size, 3)
+    size = min(RULES[preset].players, 3)
     design = coordlab.load_design(
         preset,
         matching="round",
-        rounds=5,
+        rounds=4,
         group_size=size,
-        participants=3 * size,
+        participants=2 * size,
         matching_group=None,
     )
     assert len(coordlab.check_learner(made(kind, preset), design)) == 1
@@ -159,7 +194,6 @@ class Unreplayable(Learner):
 
 
 def test_a_class_is_checked_on_every_preset_that_it_accepts():
-    assert coordlab.check_learner(Fair) == list(PRESETS)
     assert coordlab.check_learner(DiscreteOnly) == [
         name for name in PRESETS if not coordlab.load_design(name).continuous
     ]

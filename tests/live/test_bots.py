@@ -100,6 +100,9 @@ CROSSED = {
 def assert_bots_play_as_simulated(study, designs):
     """`designs` has each design file's text, and the learner that the simulator is told to seat."""
     (study / "my_design.toml").unlink()
+    for app in (study / name / "__init__.py" for name in ("formula", "matrix", "min_effort")):
+        # Half of the time would otherwise go on rounds that are not used.
+        app.write_text(app.read_text("utf-8").replace("lab.MAX_ROUNDS", "15"), "utf-8")
     for seed, (text, _) in enumerate(designs):
         (study / f"design_{seed}.toml").write_text(f"seed = {seed}\n{text}", "utf-8")
     with (study / "settings.py").open("a") as file:
@@ -147,9 +150,6 @@ def test_bots_and_the_simulator_make_the_same_decisions(own_study):
 def test_bots_play_each_example(own_study):
     """Bots go through the pages in two seats, or in a whole group with roles, beside agents."""
     shutil.copytree(EXAMPLES / "wording", own_study / "wording", dirs_exist_ok=True)
-    for app in (own_study / name / "__init__.py" for name in ("formula", "matrix", "min_effort")):
-        # Most of the time would otherwise go on creating and exporting rounds that are not used.
-        app.write_text(app.read_text("utf-8").replace("lab.MAX_ROUNDS", "12"), "utf-8")
     chosen = []
     for path in sorted(EXAMPLES.glob("*.toml")):
         design, text = coordlab.load_design(path), path.read_text("utf-8")

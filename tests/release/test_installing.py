@@ -24,7 +24,8 @@ pytestmark = pytest.mark.release
 def repository(tmp_path):
     """The working tree as a repository of its own, less what git ignores."""
     copy, clone = tmp_path / "copy", tmp_path / "repository"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
+    unwanted = shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__")
+    shutil.copytree(ROOT, copy, ignore=unwanted)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"], ["clone", ".", clone]):
         subprocess.run(["git", *step], cwd=copy, check=True, capture_output=True)
@@ -34,7 +35,15 @@ def repository(tmp_path):
 def install(folder, python, *what, cwd):
     run(cwd, "uv", "venv", "--python", python, folder)
     run(cwd, "uv", "pip", "install", "--python", folder, *what)
+    copy_bytecode(folder.with_name("desk"), folder)
     return f"{folder / 'bin'}{os.pathsep}{os.defpath}"
+
+
+def copy_bytecode(used, new):
+    """Spare Python from compiling the same libraries again. It ignores bytecode that is stale."""
+    for cache in used.rglob("__pycache__") if used != new else ():
+        if (target := new / cache.relative_to(used)).parent.is_dir():
+            shutil.copytree(cache, target, dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -50,20 +59,10 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
     study = tmp_path / "study"
     run(tmp_path, "coordlab", "new", study, PATH=desk)
     assert not any(path.is_symlink() for path in study.rglob("*"))
-    for command in (
-        "coordlab check",
-        "otree test min_effort_solo --export bots",
-        "coordlab package bots/min_effort_custom.csv --design my_design.toml --out ../package",
-        "coordlab simulate my_design.toml --agent random --out pilot.csv",
-    ):
-        run(study, *command.split(), PATH=desk)
-    package = tmp_path / "package"
-    assert (package / "results/report.html").stat().st_size > 10_000
-    if way == "wheel":  # a data editor has the package and nothing else
-        editor = install(tmp_path / "editor", python, "-r", "requirements.txt", cwd=package)
-        shutil.rmtree(package / "results")
-        assert "same to the byte" in run(package, "python", "run.py", PATH=editor).stdout
-    assert "Left out, as .gitignore says: pilot.csv" in run(study, "otree", "zip", PATH=desk).stdout
+    run(study, "coordlab", "check", PATH=desk)
+    # A git URL is built into the same wheel, and all other tests run on the oldest Python.
+    if way == "git":
+        assert_a_study_is_run_and_published(study, python, desk)
 
     # Heroku has the study's files and nothing else.
     dyno = install(tmp_path / "dyno", python, "-r", "requirements.txt", cwd=study)
@@ -74,6 +73,23 @@ def test_a_new_study_works_and_installs_on_a_server(way, repository, tmp_path):
             assert Person(session.links[0]).go_to("Earnings").element("amount").startswith("$")
             asyncio.run(stop_with_a_page_open(server, session.links[0]))
             assert "Traceback" not in server.log
+
+
+def assert_a_study_is_run_and_published(study, python, desk):
+    for command in (
+        "otree test min_effort_solo --export bots",
+        "coordlab package bots/min_effort_custom.csv --design my_design.toml --out ../package",
+        "coordlab simulate my_design.toml --agent random --out pilot.csv",
+    ):
+        run(study, *command.split(), PATH=desk)
+    assert "Left out, as .gitignore says: pilot.csv" in run(study, "otree", "zip", PATH=desk).stdout
+    package = study.with_name("package")
+    assert (package / "results/report.html").stat().st_size > 10_000
+
+    # A data editor has the package and nothing else.
+    editor = install(study.with_name("editor"), python, "-r", "requirements.txt", cwd=package)
+    shutil.rmtree(package / "results")
+    assert "same to the byte" in run(package, "python", "run.py", PATH=editor).stdout
 
 
 async def stop_with_a_page_open(server, link):

@@ -15,7 +15,8 @@ expect.set_options(timeout=1000 * PATIENCE)
 
 
 def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    """The headless shell is Chromium without its toolbars, and opens a page in half the time."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
