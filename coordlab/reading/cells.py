@@ -1,11 +1,14 @@
 """Reads a CSV, workbook, Parquet, Stata or z-Tree file as text cells, indexed by their row."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -21,6 +24,7 @@ from coordlab.reading.stata import LABELS, read_stata
 MAX_BYTES = 6_000_000_000
 MAX_ROWS = 20_000_000
 _HEADER_ROWS = 50  # how far down a header is looked for
+_PIECE_BYTES, _PIECE_ROWS = 5_000_000, 20_000  # that are read at one time
 _SEPARATORS = ",;\t|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -31,8 +35,19 @@ def read_table(
     other_columns: Collection[str] = (),
     ztree_treatment: int | None = None,
 ) -> pd.DataFrame:
+    """`read_coded`, with columns of plain text."""
+    return read_coded(path, required_columns, other_columns, ztree_treatment).astype(str)
+
+
+def read_coded(
+    path: str | Path,
+    required_columns: Collection[str],
+    other_columns: Collection[str] = (),
+    ztree_treatment: int | None = None,
+) -> pd.DataFrame:
     """A file's cells as stripped text, under lower-case headers. A blank cell is "".
 
+    The columns are categorical, so that a text which fills a million cells is held only once.
     The index holds the row numbers that a spreadsheet shows. The header is the row that names the
     most of the given columns, so titles above it do no harm. Empty rows are dropped.
     """
@@ -98,12 +113,33 @@ def _is_number(name: str) -> bool:
 
 
 def _text(path: Path, known: set[str], ztree_treatment: int | None) -> tuple[pd.DataFrame, str]:
+    with _as_utf8(path) as file:
+        return _grid_of_text(file, path, known, ztree_treatment)
+
+
+def _as_utf8(path: Path) -> BinaryIO:
+    """A file that is UTF-8 already, as a large one usually is, is never held in memory."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as file, suppress(UnicodeDecodeError):
+        has_mark = file.peek().startswith(codecs.BOM_UTF8)
+        while (piece := file.read(_PIECE_BYTES)) and b"\0" not in piece:
+            decoder.decode(piece)
+        if not piece and not has_mark:
+            decoder.decode(b"", final=True)
+            return path.open("rb")
     data = read_text(path).encode()
-    if not data or data.isspace():
-        raise InputError(f"{path} is empty.")
     if b"\0" in data:
         raise InputError(f"{path} is not a table. Save it as CSV, xlsx, Parquet or dta.")
-    lines = data[:5_000_000].splitlines(keepends=True)[:_HEADER_ROWS]
+    return io.BytesIO(data)
+
+
+def _grid_of_text(
+    file: BinaryIO, path: Path, known: set[str], ztree_treatment: int | None
+) -> tuple[pd.DataFrame, str]:
+    start = file.read(_PIECE_BYTES)
+    if not start or start.isspace():
+        raise InputError(f"{path} is empty.")
+    lines = start.splitlines(keepends=True)[:_HEADER_ROWS]
     splits = {
         (row, mark): line.decode(errors="ignore").split(mark)
         for row, line in enumerate(lines)
@@ -111,16 +147,19 @@ def _text(path: Path, known: set[str], ztree_treatment: int | None) -> tuple[pd.
     }
     for (_, separator), cells in splits.items():
         if ztree.is_header(cells):
-            rows = ztree.split_lines(data.decode(), separator)
+            rows = ztree.split_lines((start + file.read()).decode(), separator)
             return ztree.subjects(rows, path, ztree_treatment), separator
     top, separator = max(splits, key=lambda at: (_named(splits[at], known), len(splits[at])))
     width = len(splits[top, separator])
-    # Blank lines stand in for the titles, so that the parser counts lines as the file does.
-    body = b"\n" * top + data[sum(map(len, lines[:top])) :]
-    grid = pd.read_csv(
-        io.BytesIO(body), sep=separator, names=range(width + 1), dtype=str, skiprows=top,
-        na_filter=False, skip_blank_lines=False, skipinitialspace=True,
+    file.seek(0)
+    if top:  # Blank lines stand in for the titles, so that the parser counts lines as the file does.
+        file = io.BytesIO(b"\n" * top + file.read()[sum(map(len, lines[:top])) :])
+    pieces = pd.read_csv(
+        file, sep=separator, names=range(width + 1), dtype=str, skiprows=top,
+        na_filter=False, skip_blank_lines=False, skipinitialspace=True, chunksize=_PIECE_ROWS,
     )  # fmt: skip
+    with pieces:
+        grid = _joined([pa.array(cells) for _, cells in piece.items()] for piece in pieces)
     grid.index += top + 1
     if (beyond := grid[width].str.strip() != "").any():
         raise InputError(
@@ -157,13 +196,25 @@ def _parquet(path: Path) -> pd.DataFrame:
     file = pq.ParquetFile(path)
     if file.metadata.num_rows > MAX_ROWS:
         raise InputError(f"{path} is above the limit of {MAX_ROWS:,} rows. Split it.")
-    table = file.read()
-    columns = [
-        pa.chunked_array([[name], *column.cast(pa.string()).fill_null("").chunks], pa.string())
-        for name, column in zip(table.column_names, table.columns, strict=True)
-        if not pa.types.is_nested(column.type)
-    ]
-    return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
+    names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+    pieces = (
+        [column.cast(pa.string()).fill_null("") for column in piece.columns]
+        for piece in file.iter_batches(_PIECE_ROWS, columns=names)
+    )
+    return _joined(chain([[pa.array([name]) for name in names]], pieces))
+
+
+def _joined(pieces: Iterable[list[pa.Array]]) -> pd.DataFrame:
+    """Categorical columns from pieces of a table, of which only one is held as text at a time."""
+    coded = [[column.dictionary_encode() for column in piece] for piece in pieces]
+    columns = (pa.chunked_array(chunks).to_pandas() for chunks in zip(*coded, strict=True))
+    return pd.DataFrame(dict(enumerate(columns)))
+
+
+def _stripped(cells: pd.Series) -> pd.Series:
+    codes, written = pd.factorize(cells)
+    places, texts = pd.factorize(written.astype(str).str.strip(), sort=True)
+    return pd.Series(pd.Categorical.from_codes(places[codes], texts), cells.index)
 
 
 def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFrame:
@@ -173,13 +224,14 @@ def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFra
         if name in columns and name in known:
             raise InputError(f"{path}, row {grid.index[0]}: two columns are named {name}.")
         if name:
-            columns.setdefault(name, cells.iloc[1:].str.strip())
+            columns.setdefault(name, _stripped(cells.iloc[1:]))
     # Files that were joined end to end repeat their header.
     empty = repeated = np.ones(len(grid) - 1, bool)
     for name, cells in columns.items():
         empty = empty & (cells == "").to_numpy()
         if name in known and repeated.any():
-            repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
+            is_name = cells.cat.categories.str.lower().str.lstrip("\ufeff") == name
+            repeated = repeated & is_name[cells.cat.codes]
     table = pd.DataFrame(columns, grid.index[1:])
     unwanted = empty | repeated
     return table[~unwanted] if known & columns.keys() and unwanted.any() else table

@@ -11,7 +11,7 @@ import pandas as pd
 
 from coordlab.play.columns import ESSENTIAL, MEANINGS
 from coordlab.reading import otree, ztree
-from coordlab.reading.cells import header_name, read_table, refuse, require
+from coordlab.reading.cells import header_name, read_coded, refuse, require
 from coordlab.reading.game_columns import GameColumns
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
 from coordlab.reading.totals import is_total
@@ -43,7 +43,7 @@ class Layout:
 def read_file(path: Path, layout: Layout, covariates: Iterable[str]) -> pd.DataFrame:
     known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, layout.columns.values())}
     known |= {*layout.game.names, *map(header_name, covariates)}
-    return read_table(path, (), known, layout.ztree_treatment)
+    return read_coded(path, (), known, layout.ztree_treatment)
 
 
 def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameColumns, int]:
@@ -52,7 +52,7 @@ def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameCol
     if ztree.SESSION in table:
         cells = _from_ztree(table, layout)
     elif otree.is_export(table):
-        cells = otree.from_export(table, columns, layout.app, layout.game.names)
+        cells = otree.from_export(table.astype(str), columns, layout.app, layout.game.names)
     else:
         cells = _from_long(table, layout)
     game = layout.game
@@ -61,7 +61,7 @@ def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameCol
         game = GameColumns.named_in(cells, "design")
     require(cells, _NEEDED_OF_OTHER_LABS)
     totals = is_total(cells, table)
-    return cells[~totals], game, cells.index[totals].nunique()
+    return cells[~totals] if totals.any() else cells, game, cells.index[totals].nunique()
 
 
 def _from_long(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
