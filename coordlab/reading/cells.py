@@ -71,6 +71,8 @@ def read_coded(
     table = _under_header(grid, path, known)
     table.attrs = {"path": str(path), "separator": separator, "header_row": grid.index[0]}
     require(table, required_columns)
+    del grid
+    pa.default_memory_pool().release_unused()  # Arrow would keep it, and numpy could not use it
     return table
 
 

@@ -44,9 +44,9 @@ def add_account(document: Document, reading: Reading) -> list[str]:
         add("left_out", left_out, "Rows that were left out.")
         document.table("sessions", sessions, "Who decided in each session.")
         if len(agents := decisions.loc[decisions["source"] != HUMAN, ["agent", "source"]]):
-            learners = (
-                agents.astype(str).groupby(["agent", "source"]).size().reset_index(name="moves")
-            )
+            moves = agents.groupby(["agent", "source"], observed=True).size()
+            learners = moves.reset_index(name="moves").astype({"agent": str, "source": str})
+            learners = learners.sort_values(["agent", "source"])
             document.table("learners", learners, "The learners that moved.")
     return [gist, *omitted, *notes]
 
