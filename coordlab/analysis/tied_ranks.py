@@ -14,6 +14,7 @@ from agents.kernels import Floats, Ints
 
 EXACT_UNITS = 10  # in each arm; beyond that, permutations are sampled
 _FEWEST_RESAMPLES, _MOST_RESAMPLES, _MOST_CELLS = 2_000, 100_000, 10_000_000
+_CELLS_AT_ONCE = 2_000_000
 _SEED = 1
 _NOISE = 1e-11  # of the largest value: means that differ by less are tied
 
@@ -26,7 +27,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
     first, second = np.asarray(first, float), np.asarray(second, float)
     both = np.concatenate([first, second], axis=-1)
     values = both.reshape(math.prod(both.shape[:-1]), -1)
-    order, ranks = _doubled_mid_ranks(values)
+    order, ranks = doubled_mid_ranks(values)
     sums = (ranks * (order < first.shape[-1])).sum(axis=1)
     sizes = np.stack([(~np.isnan(arm)).sum(axis=-1).reshape(-1) for arm in (first, second)], axis=1)
     p = np.full(len(values), np.nan)
@@ -40,7 +41,7 @@ def rank_sum(first: ArrayLike, second: ArrayLike, resamples: int = _MOST_RESAMPL
     return p.reshape(both.shape[:-1])
 
 
-def _doubled_mid_ranks(values: Floats) -> tuple[Ints, Ints]:
+def doubled_mid_ranks(values: Floats) -> tuple[Ints, Ints]:
     """Each row's order, and the ranks in that order. Doubling makes them whole. NaN gets 0."""
     order = np.argsort(values, axis=1)
     ordered, places = np.take_along_axis(values, order, axis=1), np.arange(values.shape[1])
@@ -68,7 +69,8 @@ def _resampled(ranks: Ints, sums: Ints, n: int, resamples: int) -> Floats:
     count = max(min(resamples, _MOST_CELLS // size), _FEWEST_RESAMPLES)
     # Single precision is twice as fast, and holds these sums exactly while they are small.
     kind = np.float32 if size < 2**11 else np.float64
-    drawn = ranks.astype(kind) @ (_shuffles(size, count) < n).T.astype(kind)
+    pieces = np.array_split(_shuffles(size, count), -(-size * count // _CELLS_AT_ONCE))
+    drawn = np.hstack([ranks.astype(kind) @ (piece < n).T.astype(kind) for piece in pieces])
     observed = sums.astype(kind)[:, None]
     tail = np.minimum((drawn <= observed).sum(axis=1), (drawn >= observed).sum(axis=1))
     return np.minimum(2 * (tail + 1) / (count + 1), 1)

@@ -154,7 +154,9 @@ def _grid_of_text(
     top, separator = max(splits, key=lambda at: (_named(splits[at], known), len(splits[at])))
     width = len(splits[top, separator])
     file.seek(0)
-    if top:  # Blank lines stand in for the titles, so that the parser counts lines as the file does.
+    if (
+        top
+    ):  # Blank lines stand in for the titles, so that the parser counts lines as the file does.
         file = io.BytesIO(b"\n" * top + file.read()[sum(map(len, lines[:top])) :])
     pieces = pd.read_csv(
         file, sep=separator, names=range(width + 1), dtype=str, skiprows=top,

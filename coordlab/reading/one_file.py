@@ -13,6 +13,7 @@ from coordlab.loading.designs import short_name, signature, unrecorded_settings
 from coordlab.reading import checks, stages
 from coordlab.reading.actions import ActionReader, Recoding
 from coordlab.reading.cells import refuse
+from coordlab.reading.flow import is_flow, read_flow
 from coordlab.reading.game_columns import named_design
 from coordlab.reading.inference import (
     design_for,
@@ -22,7 +23,7 @@ from coordlab.reading.inference import (
 )
 from coordlab.reading.layouts import Layout, cells_of, read_file
 from coordlab.reading.moves import LeftOut, set_aside, typed_moves
-from coordlab.reading.payoffs import GROUP, GROUP_ROUND, by_rules, with_group_facts
+from coordlab.reading.payoffs import GROUP, GROUP_FACTS, GROUP_ROUND, by_rules, with_group_facts
 from coordlab.reading.people import PeopleTable
 from coordlab.reading.recorded_payoffs import with_payoffs
 from coordlab.reading.shown_payoffs import Settings
@@ -54,12 +55,12 @@ class Options:
 
 
 class DecisionsFile:
-    people: PeopleTable  # once it has been read
-
     def __init__(self, path: str, options: Options) -> None:
         self.path, self.options = path, options
         self.rows = 0
         self.left_out = LeftOut()
+        self.people: PeopleTable | None = None
+        self.flow = pd.DataFrame()  # has rows only if the file is a flow export
         self.notes: list[str] = []
         self._confirmed = 0  # payoffs of another laboratory that a stated formula gives too
 
@@ -67,6 +68,9 @@ class DecisionsFile:
         """The file's checked moves, in one table for each treatment and design."""
         layout, covariates = self.options.layout, self.options.covariates
         table = read_file(Path(self.path), layout, covariates)
+        if is_flow(table):
+            self.flow, self.rows = read_flow(table.astype(str)), len(table)
+            return []
         self.people, self.rows = PeopleTable(table, layout.columns, covariates), len(table)
         if self.people.has_no_moves:
             return []
@@ -82,15 +86,19 @@ class DecisionsFile:
         moves = typed_moves(cells, game, actions, self.left_out)
         moves["run"] = moves.groupby(["session", "seed", "design"], dropna=False).ngroup()
         moves["has_seat"] = "seat" in moves
-        if "design" not in cells:
-            moves = _renumbered(moves if "block" in cells else _in_blocks_by_treatment(moves))
+        names_design, has_blocks = "design" in cells, "block" in cells
+        del cells
+        if not names_design:
+            moves = _renumbered(moves if has_blocks else _in_blocks_by_treatment(moves))
         checks.refuse_duplicates(moves)
         checks.refuse_mixed_groups(moves)
-        checked = (
-            self._checked(rows)
-            for _, arm in with_group_facts(moves).groupby("treatment")
-            for _, rows in arm.groupby("design" if "design" in cells else self._kinds(arm))
-        )
+        kinds = [
+            rows
+            for arm in _split(with_group_facts(moves), moves["treatment"])
+            for rows in _split(arm, arm["design"] if names_design else self._kinds(arm))
+        ]
+        del moves  # and each kind goes once it is checked, so that no row is held three times
+        checked = (self._checked(kinds.pop(0)) for _ in range(len(kinds)))
         tables = [table for table in checked if len(table)]
         if self._confirmed:
             self._note(
@@ -115,7 +123,10 @@ class DecisionsFile:
         moves.attrs.setdefault("path", self.path)
         text = moves["design"].iloc[0]
         design = self._design(moves, text)
-        sizes_may_differ = not text and self._leaves_size_open(design) and _is_for_any_size(design)
+        # A replication package names the design of another laboratory's rows, which have no seed.
+        is_open = moves["seed"].isna().all() if text else self._leaves_size_open(design)
+        is_open &= bool(unrecorded_settings(text))
+        sizes_may_differ = bool(is_open) and _is_for_any_size(design)
         checks.refuse_impossible(moves, design, sizes_may_differ)
         pieces = [
             self._of_one_game(own, block, design, sizes_may_differ)
@@ -129,12 +140,12 @@ class DecisionsFile:
         paid = checks.of_block(moves, design, lambda block: float(block.paid))
         # oTree's own export leaves `paid` blank where people's pay draws differ. That stays blank.
         records_all = not unrecorded_settings(text)
-        return self._with_plan(moves, design).assign(
-            role=moves["role"].astype(str).astype("category"),
+        return self._with_plan(moves.drop(columns=GROUP_FACTS), design).assign(
+            role=moves["role"].astype("category").cat.remove_unused_categories(),
             design=_repeated(signature(design, records_all), len(moves)),
             rules=_repeated(signature(design, session_settings=False), len(moves)),
             records_all=records_all,
-            app=design.app,
+            app=_repeated(design.app, len(moves)),
             shares_session=design.assign == "matching_group",
             names_design=bool(text),
             agent_in_group=checks.agent_in_group(moves, design),
@@ -208,6 +219,12 @@ class DecisionsFile:
 
     def _note(self, text: str) -> None:
         self.notes.append(f"{Path(self.path).name} {text}")
+
+
+def _split(moves: pd.DataFrame, keys: pd.Series) -> list[pd.DataFrame]:
+    """The rows of each key in order. Unlike `groupby`, it copies nothing if there is one key."""
+    codes, found = pd.factorize(keys, sort=True)
+    return [moves if len(found) == 1 else moves[codes == code] for code in range(len(found))]
 
 
 def _is_for_any_size(design: Design) -> bool:
