@@ -76,6 +76,11 @@ def _resampled(ranks: Ints, sums: Ints, n: int, resamples: int) -> Floats:
     return np.minimum(2 * (tail + 1) / (count + 1), 1)
 
 
+def forget_shuffles() -> None:
+    """They are kept for the next test of the same size, and take 4 kB for each unit."""
+    _shuffles.cache_clear()
+
+
 @lru_cache(maxsize=32)
 def _shuffles(size: int, count: int) -> NDArray[np.unsignedinteger]:
     places = np.tile(np.arange(size, dtype=np.min_scalar_type(size)), (count, 1))

@@ -52,7 +52,7 @@ def read_payments(paths: Sequence[Path]) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    table = read_table(path, _REQUIRED, [*_OPTIONAL])
+    table = read_table(path, _REQUIRED, [*_OPTIONAL]).astype(str)
     absent = {name: blank for name, blank in _OPTIONAL.items() if name not in table}
     cells = without_totals(table.assign(**absent)) if 0 < len(table) <= MAX_PEOPLE else table
     if not 0 < len(cells) <= MAX_PEOPLE:

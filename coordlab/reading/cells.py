@@ -25,6 +25,7 @@ MAX_BYTES = 6_000_000_000
 MAX_ROWS = 20_000_000
 _HEADER_ROWS = 50  # how far down a header is looked for
 _PIECE_BYTES, _PIECE_ROWS = 5_000_000, 20_000  # that are read at one time
+_MOST_PLAIN_ROWS = 20_000  # up to here, categories would cost more time than they save memory
 _SEPARATORS = ",;\t|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -35,21 +36,11 @@ def read_table(
     other_columns: Collection[str] = (),
     ztree_treatment: int | None = None,
 ) -> pd.DataFrame:
-    """`read_coded`, with columns of plain text."""
-    return read_coded(path, required_columns, other_columns, ztree_treatment).astype(str)
-
-
-def read_coded(
-    path: str | Path,
-    required_columns: Collection[str],
-    other_columns: Collection[str] = (),
-    ztree_treatment: int | None = None,
-) -> pd.DataFrame:
     """A file's cells as stripped text, under lower-case headers. A blank cell is "".
 
-    The columns are categorical, so that a text which fills a million cells is held only once.
     The index holds the row numbers that a spreadsheet shows. The header is the row that names the
     most of the given columns, so titles above it do no harm. Empty rows are dropped.
+    A long file's columns are categorical, so that a text which fills a million cells is held once.
     """
     path = Path(path)
     known = {*required_columns, *other_columns}
@@ -209,13 +200,17 @@ def _parquet(path: Path) -> pd.DataFrame:
 
 
 def _joined(pieces: Iterable[list[pa.Array]]) -> pd.DataFrame:
-    """Categorical columns from pieces of a table, of which only one is held as text at a time."""
+    """A table from its pieces, of which only one is held as plain text at a time."""
     coded = [[column.dictionary_encode() for column in piece] for piece in pieces]
-    columns = (pa.chunked_array(chunks).to_pandas() for chunks in zip(*coded, strict=True))
-    return pd.DataFrame(dict(enumerate(columns)))
+    columns = [pa.chunked_array(chunks) for chunks in zip(*coded, strict=True)]
+    if sum(len(column) for column in columns[:1]) <= _MOST_PLAIN_ROWS:
+        columns = [column.cast(pa.string()) for column in columns]
+    return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
 
 
 def _stripped(cells: pd.Series) -> pd.Series:
+    if cells.dtype != "category":
+        return cells.str.strip()
     codes, written = pd.factorize(cells)
     places, texts = pd.factorize(written.astype(str).str.strip(), sort=True)
     return pd.Series(pd.Categorical.from_codes(places[codes], texts), cells.index)
@@ -234,8 +229,7 @@ def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFra
     for name, cells in columns.items():
         empty = empty & (cells == "").to_numpy()
         if name in known and repeated.any():
-            is_name = cells.cat.categories.str.lower().str.lstrip("\ufeff") == name
-            repeated = repeated & is_name[cells.cat.codes]
+            repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
     table = pd.DataFrame(columns, grid.index[1:])
     unwanted = empty | repeated
     return table[~unwanted] if known & columns.keys() and unwanted.any() else table

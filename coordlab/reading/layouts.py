@@ -11,7 +11,7 @@ import pandas as pd
 
 from coordlab.play.columns import ESSENTIAL, FLOW_COUNTS, MEANINGS
 from coordlab.reading import otree, ztree
-from coordlab.reading.cells import header_name, read_coded, refuse, require
+from coordlab.reading.cells import header_name, read_table, refuse, require
 from coordlab.reading.game_columns import GameColumns
 from coordlab.reading.renaming import ColumnMap, renamed, require_named
 from coordlab.reading.totals import is_total
@@ -43,7 +43,7 @@ class Layout:
 def read_file(path: Path, layout: Layout, covariates: Iterable[str]) -> pd.DataFrame:
     known = {*MEANINGS, *otree.COLUMNS, *_ZTREE.values(), *filter(None, layout.columns.values())}
     known |= {*FLOW_COUNTS, *layout.game.names, *map(header_name, covariates)}
-    return read_coded(path, (), known, layout.ztree_treatment)
+    return read_table(path, (), known, layout.ztree_treatment)
 
 
 def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameColumns, int]:

@@ -98,7 +98,8 @@ class _Decisions:
         complete = self.covariates.notna().all(axis=1).to_numpy()[person]
         for name, by_arm, link in _outcomes(self.comparison):
             values = np.concatenate(list(self._values(by_arm)))
-            if (used := complete & ~np.isnan(values)).any():
+            if (known := complete & ~np.isnan(values)).any():
+                used = slice(None) if known.all() else known  # a slice copies nothing
                 present = self.covariates.loc[np.unique(person[used])]
                 sample = Sample(
                     values[used],
@@ -127,9 +128,10 @@ class _Decisions:
         if len(self._people):
             known = pd.MultiIndex.from_frame(self._people[keys])
             person = known.get_indexer(pd.MultiIndex.from_frame(rows[keys]))
+        rows = rows.astype({"round": np.int32, "unit": np.int32})
         return rows.drop(columns="participant").assign(
-            person=person,
-            session=pd.factorize(rows["session"])[0],
+            person=person.astype(np.int32),
+            session=pd.factorize(rows["session"])[0].astype(np.int32),
             treatment=pd.Categorical.from_codes(
                 rows["treatment"], pd.Index(self.comparison.columns)
             ),

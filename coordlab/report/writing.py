@@ -10,6 +10,7 @@ import pandas as pd
 
 from coordlab.analysis.choices import Choices
 from coordlab.analysis.samples import each_once
+from coordlab.analysis.tied_ranks import forget_shuffles
 from coordlab.design import NO_ANALYSIS, Design
 from coordlab.errors import InputError
 from coordlab.loading.designs import load_design
@@ -84,6 +85,7 @@ def write_report(
     )
     details = {arm: _details(arm)(document, arm) for arm in arms}
     blocks = [BlockTables(comparison) for comparison in comparisons]
+    forget_shuffles()
     predictions = predictions_for(arms)
     taken: set[str] = set()
     suffixes = ["", *(f"_{slug(each.arms[0].name, taken)}" for each in comparisons[1:])]
