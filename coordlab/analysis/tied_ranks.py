@@ -14,6 +14,7 @@ from agents.kernels import Floats, Ints
 
 EXACT_UNITS = 10  # in each arm; beyond that, permutations are sampled
 _FEWEST_RESAMPLES, _MOST_RESAMPLES, _MOST_CELLS = 2_000, 100_000, 10_000_000
+_CELLS_AT_ONCE = 2_000_000
 _SEED = 1
 _NOISE = 1e-11  # of the largest value: means that differ by less are tied
 
@@ -68,10 +69,16 @@ def _resampled(ranks: Ints, sums: Ints, n: int, resamples: int) -> Floats:
     count = max(min(resamples, _MOST_CELLS // size), _FEWEST_RESAMPLES)
     # Single precision is twice as fast, and holds these sums exactly while they are small.
     kind = np.float32 if size < 2**11 else np.float64
-    drawn = ranks.astype(kind) @ (_shuffles(size, count) < n).T.astype(kind)
+    pieces = np.array_split(_shuffles(size, count), -(-size * count // _CELLS_AT_ONCE))
+    drawn = np.hstack([ranks.astype(kind) @ (piece < n).T.astype(kind) for piece in pieces])
     observed = sums.astype(kind)[:, None]
     tail = np.minimum((drawn <= observed).sum(axis=1), (drawn >= observed).sum(axis=1))
     return np.minimum(2 * (tail + 1) / (count + 1), 1)
+
+
+def forget_shuffles() -> None:
+    """They are kept for the next test of the same size, and take 4 kB for each unit."""
+    _shuffles.cache_clear()
 
 
 @lru_cache(maxsize=32)

@@ -52,7 +52,7 @@ def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameCol
     if ztree.SESSION in table:
         cells = _from_ztree(table, layout)
     elif otree.is_export(table):
-        cells = otree.from_export(table, columns, layout.app, layout.game.names)
+        cells = otree.from_export(table.astype(str), columns, layout.app, layout.game.names)
     else:
         cells = _from_long(table, layout)
     game = layout.game
@@ -61,7 +61,7 @@ def cells_of(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, GameCol
         game = GameColumns.named_in(cells, "design")
     require(cells, _NEEDED_OF_OTHER_LABS)
     totals = is_total(cells, table)
-    return cells[~totals], game, cells.index[totals].nunique()
+    return cells[~totals] if totals.any() else cells, game, cells.index[totals].nunique()
 
 
 def _from_long(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from coordlab.design import Block, Design
 # `run` numbers the sessions of a file, whose names may repeat.
 GROUP = ["run", "block", "group"]
 GROUP_ROUND = [*GROUP, "round"]
+GROUP_FACTS = ["size", "group_minimum", "group_median", "group_maximum", "other"]
 # A spreadsheet keeps about nine digits of a number that it saves as text.
 PRECISION = 1e-6
 

@@ -46,6 +46,7 @@ class PeopleTable:
         )
         if not self.has_no_moves:
             self.cells = self.cells.drop_duplicates() if self.covariates else self.cells[:0].copy()
+        self.cells = self.cells.astype(str)
 
     def answers(self, name: str, people: pd.DataFrame) -> pd.DataFrame:
         """The cells of one covariate that are not blank, with each one's place in `people`."""

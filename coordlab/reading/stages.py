@@ -24,8 +24,8 @@ def with_roles(moves: pd.DataFrame, game: Game, note: Note) -> pd.DataFrame:
     """Each seat's role as the design spells it. A file's own roles must agree with its seats."""
     seats = game.structure.definition.seats
     if not seats:
-        return moves.assign(role="")
-    given = moves["role"].map(str.casefold).astype(str)
+        return moves.assign(role=pd.Categorical([""]).repeat(len(moves)))
+    given = moves["role"].map(str.casefold).astype(object)
     if not moves["has_seat"].iloc[0] and (given != "").any():
         moves = moves.assign(seat=_seats_by_role(moves, given, seats))
     elif not moves["has_seat"].iloc[0]:
@@ -33,7 +33,7 @@ def with_roles(moves: pd.DataFrame, game: Game, note: Note) -> pd.DataFrame:
     roles = pd.Series(pd.Categorical(seats)[moves["seat"].to_numpy() - 1], moves.index)
     refuse_any(
         moves,
-        (given != "") & (given != roles.map(str.casefold).astype(str)),
+        (given != "") & (given != roles.map(str.casefold).astype(object)),
         lambda row: (
             f"role is {row.role[:40]!r}, but in the design seat {row.seat} is "
             f"{seats[row.seat - 1]}. To give the seats by role, add --column seat= with no name. "
