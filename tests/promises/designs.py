@@ -6,11 +6,12 @@ from tests.support import formula_games
 
 ARMS = ("arm_quince", "arm_medlar")
 ACTION_LABELS = ["Hunt", "Gather", "Stay out"]
+SECOND_RATE = 13  # its `points_per_unit` shows in the instructions who was dealt the second arm
 SECOND_LABELS = ["Sow", "Reap", "Rest"]  # for seat 2 of a rectangular matrix
 
 
 def draw_design(seed):
-    """The settings of a design file. If it has treatments, the first of `ARMS` is played.
+    """The settings of a design file. Unless they are dealt, only the first of `ARMS` is played.
 
     Odd seeds give formula games. These have their `Rules` in plain Python under the key "rules".
     """
@@ -32,7 +33,24 @@ def draw_design(seed):
             "treatment": ARMS[0],
             "treatments": {ARMS[0]: played, ARMS[1]: {"history": True}},
         }
-    return design
+    return _with_arrivals(random.Random(f"arrivals {seed}"), design)
+
+
+def starts_when_full(design):
+    return design.get("start") == "when_full"
+
+
+def deals_arms(design):
+    return design.get("assign") == "matching_group"
+
+
+def arm_settings(design, arm):
+    return design | design.get("treatments", {}).get(arm, {})
+
+
+def set_size(settings):
+    """The seats that must be there for play to start."""
+    return settings.get("matching_group") or max(b["group_size"] for b in block_settings(settings))
 
 
 def block_settings(design):
@@ -176,6 +194,48 @@ def _with_order(chance, design, draw_payoffs):
         last = draw_payoffs() | chance.choice([{}, {"rounds": 1}])
         return design | {"block_order": "random", "blocks": [*practice, {}, last]}
     return design
+
+
+def _with_arrivals(chance, design):
+    """Some sessions pay for waiting, start each matching group by itself, or deal two arms."""
+    if chance.random() < 0.4:
+        design |= {"waiting_pay": chance.choice([0.25, 1.2, 6])}
+    when_full, dealt = chance.choice([(0, 0)] * 4 + [(1, 0), (0, 1), (1, 1), (1, 1)])
+    if not when_full and not dealt:
+        return design
+    design = {key: value for key, value in design.items() if not key.startswith("treatment")}
+    design = _in_two_sets(chance, design)
+    if when_full:
+        design |= {"start": "when_full", "lobby_seconds": 9}
+    return design | _second_arm(chance, design) if dealt else design
+
+
+def _in_two_sets(chance, design):
+    """Seats for two matching groups, or for three if they are pairs."""
+    size = max(block["group_size"] for block in block_settings(design))
+    pool = 6 if design["matching"] == "perfect_stranger" else size
+    pool, sets = chance.choice([(2, 3), (4, 2)]) if pool == 2 else (pool, 2)
+    design |= {"participants": pool * sets, "matching_group": pool}
+    if "agent_seats" in design:
+        design["agent_seats"] = sets * min(design["agent_seats"], pool // 2)
+    if pool == size and design["blocks"] == 1 and design["matching"] == "block":
+        del design["matching_group"]
+    return design
+
+
+def _second_arm(chance, design):
+    size, other = design["group_size"], {"points_per_unit": SECOND_RATE}
+    if design["matching"] != "perfect_stranger":
+        other["rounds"] = chance.choice([1, design["rounds"]])
+    if design["absent"] != "wait" and chance.random() < 0.5:
+        other["decision_seconds"] = 12
+    seats = design["participants"]
+    may_differ = design.get("statistic") in ("minimum", "maximum") and "agent_seats" not in design
+    if may_differ and set_size(design) == size:
+        other["group_size"], seats = 5 - size, chance.choice([5, 7])
+        other |= {"matching_group": 5 - size} if "matching_group" in design else {}
+    treatments = {ARMS[0]: {}, ARMS[1]: other}
+    return {"assign": "matching_group", "participants": seats, "treatments": treatments}
 
 
 def _money(chance, design):

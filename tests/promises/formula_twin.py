@@ -31,15 +31,15 @@ def with_other_draws(value, name):
     return re.sub(rf"\b{name}\b", name + RENAMED, value) if isinstance(value, str) else value
 
 
-def other_answers(record):
+def other_answers(session):
     """The `reconsider` function for the people of this session's twin."""
-    diaries = {diary.number: diary for diary in record.readers}
+    diaries = {diary.number: diary for diary in session.readers}
 
     def reconsider(person, page, answer):
         if not twin.is_changed(person.number) or person.number not in diaries:
             return answer
         diary = diaries[person.number]
-        place = diary.terms.place_of(page)
+        record, place = session.set_of(diary), diary.terms.place_of(page)
         for row in (row for row in record.own_moves(diary) if row.place == place):
             others = (each for each in possible_answers(page) if each != answer)
             return next((each for each in others if _suits(record, row, page.field, each)), answer)

@@ -78,6 +78,18 @@ class Page(Screen):
         tables = re.findall(r'<table class="result".*?</table>', self.html, re.S)
         return {heading: cells for heading, *cells in table_rows("".join(tables))}
 
+    @property
+    def is_lobby(self):
+        return self.name == "Waiting" and self.status["waiting"] == "lobby"
+
+    @property
+    def paid_wait(self):
+        """The seconds and the money that the last page gives for waiting."""
+        for heading, cells in self.results.items():
+            if seconds := stated(heading, "For waiting # second"):
+                return seconds, number(cells[0])
+        return 0, 0
+
     @cached_property
     def points_by_round(self):
         """The rows of "Your points, round by round", each by the columns' headings."""

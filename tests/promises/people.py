@@ -24,6 +24,7 @@ _FIRST_PERSONS = (
 _SLIPS = ("idles", "leaves and returns", "leaves for good", "stops")
 _CHANCE_OF_SLIP = {"NewRules": 0.5, "Survey": 0.6, "Decision": 0.35, "Stage": 0.35, "Outcome": 0.2}
 _CHANCE_ON_OTHER_PAGES, _CHANCE_BEFORE_PLAY = 0.08, 0.02
+_CHANCE_IN_A_QUEUE = 0.5
 _IDLING_WITHOUT_TIMER, _LONGEST_IDLING = 15, 130  # seconds
 
 
@@ -38,7 +39,7 @@ class Slip:
 class Person:
     """`act` is called every second. `reconsider` may replace any answer before it is sent."""
 
-    def __init__(self, seed, number, link, clock, reconsider):
+    def __init__(self, seed, number, link, clock, reconsider, trickles_in):
         self.number, self.browser, self.slips = number, Browser(link, clock), []
         self._seed, self._clock, self._reconsider = seed, clock, reconsider
         self._chance = random.Random(f"person {seed} {number}")
@@ -46,16 +47,18 @@ class Person:
         if number == 1:
             self.habit = _FIRST_PERSONS[seed % len(_FIRST_PERSONS)]
         self._most_slips = self._chance.choice([1, 1, 2])
-        self._life = self._live()
+        self._life = self._live(trickles_in)
         self.gone = False  # whether they will do nothing more
 
     def act(self):
         self.gone = next(self._life, "gone") == "gone"
 
-    def _live(self):
+    def _live(self, trickles_in):
         if self.habit == "never comes":
             return
         yield from self._wait(self._chance.randint(0, 3))
+        if trickles_in:
+            yield from self._wait(self._chance.choice([0, 0, 0, 4, 8, 14]))
         self.browser.open_link()
         while self.browser.visit and self.browser.visit.page.name not in ("Earnings", "NoSeat"):
             visit = self.browser.visit
@@ -67,11 +70,15 @@ class Person:
             return False
         if self.habit == "idles" and name in ("Waiting", "Chat"):
             return False
+        if "missing" in visit.status_at(self._clock()):
+            return self._chance.random() < _CHANCE_IN_A_QUEUE
         usual = _CHANCE_BEFORE_PLAY if name in ("Instructions", "Quiz") else _CHANCE_ON_OTHER_PAGES
         return self._chance.random() < _CHANCE_OF_SLIP.get(name, usual)
 
     def _slip(self, visit):
-        slip = Slip(self.habit, visit)
+        if "missing" in visit.status_at(self._clock()):
+            yield from self._stay(visit, self._chance.choice([0, 1, 3]))
+        slip = Slip(self.habit, self.browser.visit)
         self.slips.append(slip)
         if self.habit == "stops":
             self.browser.stop()

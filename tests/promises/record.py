@@ -2,12 +2,20 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, wraps
 from itertools import pairwise
 
-from tests.promises.designs import block_settings
+from tests.promises.designs import (
+    ARMS,
+    SECOND_RATE,
+    arm_settings,
+    block_settings,
+    deals_arms,
+    set_size,
+    starts_when_full,
+)
 from tests.promises.pages import QUESTIONS
 from tests.promises.terms import Terms
 from tests.support.formula_rules import Played
@@ -16,7 +24,7 @@ from tests.support.server import Session
 RENAMED = "_again"  # ends the name of a draw that a twin session makes anew
 
 
-@dataclass
+@dataclass(eq=False)
 class Diary:
     number: int
     habit: str
@@ -30,6 +38,15 @@ class Diary:
     def terms(self):
         """None for someone who never saw the instructions."""
         return next((Terms(visit.page.text) for visit in self.on("Instructions")), None)
+
+    @property
+    def arm(self):
+        """The treatment whose instructions they read."""
+        return ARMS[bool(self.terms) and self.terms.points_per_unit == SECOND_RATE]
+
+    @property
+    def in_lobby(self):
+        return [visit for visit in self.visits if visit.page.is_lobby]
 
     def in_round(self, name, place):
         return [visit for visit in self.on(name) if self.terms.place_of(visit.page) == place]
@@ -51,6 +68,16 @@ class Diary:
     @property
     def stopped_at(self):
         return next((v.closed_at for v in self.visits if v.sent == {"stop": "yes"}), None)
+
+
+def in_each_set(promise):
+    """Seats that start together with one treatment play as a session of their own would."""
+
+    @wraps(promise)
+    def cases(record):
+        return (case for part in record.sets.values() for case in promise(part))
+
+    return cases
 
 
 def without_formulas(promise):
@@ -118,6 +145,42 @@ class Record:
     def absences(self):
         return list(map(Row, self.exports["absences"]))
 
+    @cached_property
+    def sets(self):
+        """A record for each arm and start. Those who never started have None for the start."""
+        if not starts_when_full(self.design) and not deals_arms(self.design):
+            return {None: self}
+        keys = {diary.number: (diary.arm, None) for diary in self.diaries}
+        keys |= {row.number: self._set_by(row) for row in self._first_rounds}
+        return {key: self._part(key, keys) for key in dict.fromkeys(keys.values())}
+
+    def set_of(self, diary):
+        return next(part for part in self.sets.values() if diary in part.diaries)
+
+    @property
+    def _first_rounds(self):
+        return [row for row in self.decisions + self.absences if row.place == (1, 1)]
+
+    def _set_by(self, row):
+        """Groups are numbered through the session, and all generated sets have equally many."""
+        if not starts_when_full(self.design):
+            return row["treatment"], None
+        groups = set_size(self.design) // self.design["group_size"]
+        return row.get("treatment") or ARMS[0], (int(row["group"]) - 1) // groups
+
+    def _part(self, key, keys):
+        exports = self.exports | {
+            name: [row for row in self.exports[name] if keys[Row(row).number] == key]
+            for name in ("decisions", "absences")
+        }
+        return replace(
+            self,
+            design=arm_settings(self.design, key[0]),
+            diaries=[diary for diary in self.diaries if keys[diary.number] == key],
+            exports=exports,
+            twin=self.twin and self.twin.sets.get(key),
+        )
+
     @property
     def readers(self):
         """The people who saw the instructions."""
@@ -173,8 +236,8 @@ class Record:
         return sum(not self.is_paused(second) for second in range(start, end))
 
     def is_paused(self, second):
-        given = [command for at, command in self.commands if at <= second and command != "step in"]
-        return given[-1:] == ["pause"]
+        given = [command for at, command in self.commands if at <= second]
+        return [each for each in given if each not in ("step in", "close")][-1:] == ["pause"]
 
     def is_undisturbed(self, start, end):
         """Whether the experimenter did nothing between two moments."""

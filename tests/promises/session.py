@@ -2,6 +2,7 @@
 
 import random
 
+from tests.promises.designs import starts_when_full
 from tests.promises.people import Person
 from tests.promises.record import Diary, Record
 from tests.support.formula_games import create_session
@@ -11,7 +12,7 @@ _PATIENCE_WITHOUT_DEADLINES = 25
 
 
 class Experimenter:
-    """May pause and may end early. Where nothing has a deadline, steps in when nothing moves."""
+    """May pause, close the door or end early. Without deadlines, steps in when nothing moves."""
 
     def __init__(self, seed, design, session):
         chance = random.Random(f"experimenter {seed}")
@@ -22,6 +23,8 @@ class Experimenter:
             self._plan |= {pause_at: "pause", pause_at + chance.choice([3, 20]): "resume"}
         if chance.random() < 0.25:
             self._plan[chance.randint(12, 60)] = "end"
+        if starts_when_full(design) and chance.random() < 0.3:
+            self._plan.setdefault(chance.randint(4, 14), "close")
 
     def act(self, now, quiet_since):
         quiet_since = max([quiet_since, *(at for at, _ in self.commands)])
@@ -45,7 +48,10 @@ def as_drawn(person, page, answer):
 def play(server, config, seed, design, reconsider=as_drawn):
     session, now = create_session(server, config, design["participants"]), 0
     links = session.links[: design["participants"] - design.get("agent_seats", 0)]
-    people = [Person(seed, n, link, lambda: now, reconsider) for n, link in enumerate(links, 1)]
+    people = [
+        Person(seed, number, link, lambda: now, reconsider, starts_when_full(design))
+        for number, link in enumerate(links, 1)
+    ]
     experimenter = Experimenter(seed, design, session)
     try:
         while not all(person.gone for person in people):
@@ -67,7 +73,7 @@ def play(server, config, seed, design, reconsider=as_drawn):
     finally:
         for person in people:
             person.browser.close()
-    names = ("decisions", "absences", "payments", "chat")
+    names = ("decisions", "absences", "payments", "chat", "flow")
     exports = {name: session.export(name) for name in names}
     return Record(design, session, diaries, experimenter.commands, exports)
 

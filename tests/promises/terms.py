@@ -12,7 +12,13 @@ class Terms:
         self.choice_seconds = stated(text, "You have # seconds for each choice")
         self.block_page_seconds = stated(text, "about it. You have # seconds to read that page")
         self.new_rules_seconds = stated(text, "If the rules change, you have # seconds")
-        self.reading_seconds = stated(text, "any other page, the others wait up to # seconds")
+        self.reading_seconds = stated(
+            text.replace("wait for you up", "wait up"), "other page, the others wait up to # second"
+        )
+        self.people_to_start = stated(text, "you wait until # people are ready, yourself included")
+        self.lobby_seconds = stated(text, "You wait for at most # seconds")
+        self.waiting_pay = stated(text, "with the waiting page open, you earn # a minute") or 0
+        self.points_per_unit = stated(text, "# points are worth") or 1
         self.lost_round_points = stated(text, "every other member gets # point")
         self.further_rounds = stated(text, "by their average number, which is #")
         self.fee = stated(text, "You receive # for coming") or 0
@@ -50,6 +56,13 @@ class Terms:
         return self.reading_seconds
 
     def money(self, points):
-        per_unit = stated(self.text, "# points are worth") or 1
-        unit = stated(self.text, "rounded up to a multiple of #")
-        return math.ceil(Fraction(max(points, 0)) / per_unit / unit) * unit
+        amount = Fraction(max(points, 0)) / self.points_per_unit
+        return self._rounded(amount, "points earn is rounded up to a multiple of #")
+
+    def money_for_waiting(self, seconds):
+        amount = Fraction(self.waiting_pay * seconds, 60)
+        return amount and self._rounded(amount, "by the second, and rounded up to a multiple of #")
+
+    def _rounded(self, amount, sentence):
+        unit = stated(self.text, sentence)
+        return math.ceil(amount / unit) * unit

@@ -1,21 +1,23 @@
 """Plays a session again, with changes that some of its people must not be able to notice.
 
 Every second person makes other guesses, and other choices wherever the feedback hides them. In the
-last round they make other choices in any case. The treatment that is not played has other settings.
-For formula games, see `formula_twin.py`.
+last round they make other choices in any case. The second treatment has other settings, whether
+it is played or not. For formula games, see `formula_twin.py`.
 """
 
 import copy
 from itertools import takewhile
 
 from tests.promises.arithmetic import ranked
-from tests.promises.designs import ARMS
+from tests.promises.designs import ARMS, deals_arms
 from tests.promises.people import possible_answers
 
 
 def twin_design(design):
     twin = copy.deepcopy(design)
-    if "treatments" in twin:
+    if deals_arms(twin):  # these changes leave the pace of its people as it was
+        twin["treatments"][ARMS[1]] |= {"cash_unit": 0.37, "history": not design["history"]}
+    elif "treatments" in twin:
         twin["treatments"][ARMS[1]] = {"points_per_unit": 8642, "decision_seconds": 9753}
     return twin
 
@@ -28,13 +30,14 @@ def last_place(record):
     return max((row.place for row in record.decisions), default=None)
 
 
-def other_answers(record):
+def other_answers(session):
     """The `reconsider` function for the people of this session's twin."""
-    diaries = {diary.number: diary for diary in record.readers}
+    diaries = {diary.number: diary for diary in session.readers}
 
     def reconsider(person, page, answer):
         if not is_changed(person.number) or page.field == "message" or person.number not in diaries:
             return answer
+        record = session.set_of(diaries[person.number])
         place = diaries[person.number].terms.place_of(page)
         others = [each for each in possible_answers(page) if each != answer]
         row = next((r for r in record.own_moves(diaries[person.number]) if r.place == place), None)

@@ -6,6 +6,7 @@ the promise was kept and a few words that say which case it was.
 
 from tests.promises.checks import (
     amounts,
+    arrivals,
     formulas,
     limits,
     order,
@@ -14,9 +15,12 @@ from tests.promises.checks import (
     statements,
     tables,
 )
+from tests.promises.record import in_each_set
 
 PROMISES = {
-    f"{kind.__name__.rpartition('.')[2]}: {promise.__name__.replace('_', ' ')}": promise
-    for kind in (tables, formulas, limits, amounts, slips, secrets, statements, order)
+    f"{kind.__name__.rpartition('.')[2]}: {promise.__name__.replace('_', ' ')}": (
+        promise if kind is arrivals else in_each_set(promise)
+    )
+    for kind in (tables, formulas, limits, amounts, slips, secrets, statements, order, arrivals)
     for promise in kind.PROMISES
 }

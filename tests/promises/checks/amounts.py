@@ -20,7 +20,8 @@ def the_page_adds_up_and_is_paid(record):
         yield shown["Your participant number"] == diary.number, case
         yield shown["Earned from points"] == diary.terms.money(shown["Your points"]), case
         yield shown["For coming"] == diary.terms.fee, case
-        yield shown["Your payment"] == shown["Earned from points"] + diary.terms.fee, case
+        bonus = shown["Earned from points"] + diary.earnings.paid_wait[1]
+        yield shown["Your payment"] == bonus + diary.terms.fee, case
         paid = record.payment(diary)["amount"]
         yield shown["Your payment"] == Fraction(paid), f"{case}, but {paid} is paid"
 

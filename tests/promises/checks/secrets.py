@@ -11,7 +11,7 @@ from tests.promises.designs import ACTION_LABELS, ARMS, SECOND_LABELS
 from tests.promises.pages import NUMBER, QUESTIONS, ROUND_PAGES
 from tests.promises.record import with_formulas
 
-_STATUS_KEYS = {"step", "deadline", "away", "paused", "waiting", "ready", "lines", "fee"}
+_STATUS_KEYS = {"step", "deadline", "away", "paused", "waiting", "ready", "missing", "lines", "fee"}
 _LEAST_WAITS_BESIDE_AGENTS = 3
 _FORMULA_SOURCE = (
     r"(?:min|max|sum|mean|median|uniform|pick)\((?:\d|x |group|others|neighbours)|\[own\]"
@@ -52,7 +52,7 @@ def hidden_answers_draws_and_treatments_change_nothing(record):
         return
     twins = {diary.number: diary for diary in record.twin.diaries}
     for diary in record.readers:
-        if twin.is_changed(diary.number):
+        if twin.is_changed(diary.number) or diary.arm != ARMS[0]:
             continue
         kind = formula_twin if record.has_formulas else twin
         visits = kind.before_any_difference(record, diary)
