@@ -136,7 +136,7 @@ async def _pay(folder, study):
     prolific, payments = study.prolific, [dict(row) for row in study.exports["payments"]]
     advice = _run_pay(folder, payments, "first")
     for row in payments:
-        if row["id"] in advice and prolific.submissions[row["id"]] != site.SUBMITTED:
+        if row["id"] and row["id"] in advice and prolific.submissions[row["id"]] != site.SUBMITTED:
             row["reward"] = "0"
         if Decimal(row["reward"] or 0):
             prolific.approve(row["id"])

@@ -123,19 +123,19 @@ class Recruit:
         tab, diary = self._tab, self.diary
         if screen.name == "Waiting" and screen.status["waiting"] == "lobby":
             return await self._wait_in_lobby()
+        diary.played |= diary.ready_at is not None
         if screen.name == "Waiting":
-            diary.played = True
             await tab.until_out_of_date()
             return await tab.load(screen.url)
-        diary.played |= diary.ready_at is not None
         if screen.name == "Instructions":
             diary.instructions = screen.text
             await asyncio.sleep(self._chance.uniform(0.2, 1) * self._reading_seconds)
         else:
             await asyncio.sleep(self._chance.uniform(0.1, 0.5 if screen.name == "Quiz" else 1.5))
-        if self._leaves_on(screen):
-            return await self._leave()
-        form = screen.usual_form()
+        return await (self._leave() if self._leaves_on(screen) else self._answer(screen))
+
+    async def _answer(self, screen):
+        tab, diary, form = self._tab, self.diary, screen.usual_form()
         if screen.name == "Decision":
             form["action"] = diary.choices[screen.round] = self._chance.choice(screen.actions())
         await tab.load(screen.url, form)

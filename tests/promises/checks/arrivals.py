@@ -136,13 +136,16 @@ def the_flow_table_counts_everyone_once(record):
         chose = sum(bool(record.own_moves(diary)) for diary in own)
         yield int(row["arrived"]) == arrived[arm], f"{row}, but {arrived[arm]} read its terms"
         yield int(row["started"]) >= chose, f"{row}, but {chose} made a choice"
-        for diary in own:
-            if diary.habit == "leaves for good" and diary.slips and record.own_moves(diary):
-                if (
-                    diary.slips[0].visit.page.field
-                    and record.rounds_of(diary.number)[-1].how != "lost"
-                ):
-                    yield int(row["left_playing"]) > 0, f"{row}, but P{diary.number} left"
+        left = sum(_left_in_mid_play(record, diary) for diary in own)
+        yield int(row["left_playing"]) >= left, f"{row}, but {left} left a question for good"
+
+
+def _left_in_mid_play(record, diary):
+    """Unless another member's absence had ended their rounds too."""
+    for_good = [slip for slip in diary.slips if slip.kind == "leaves for good"]
+    rounds = record.rounds_of(diary.number)
+    was_asked = bool(for_good and for_good[0].visit.page.field)
+    return was_asked and not any(row.how == "lost" for row in rounds[-1:])
 
 
 def _people(design):
