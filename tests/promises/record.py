@@ -150,9 +150,12 @@ class Record:
         """A record for each arm and start. Those who never started have None for the start."""
         if not starts_when_full(self.design) and not deals_arms(self.design):
             return {None: self}
-        keys = {diary.number: (diary.arm, None) for diary in self.diaries}
-        keys |= {row.number: self._set_by(row) for row in self._first_rounds}
-        return {key: self._part(key, keys) for key in dict.fromkeys(keys.values())}
+        seats, people = {row.number: self._set_by(row) for row in self._first_rounds}, {}
+        for diary in self.diaries:
+            has_started = diary.number in seats and diary.earnings.name != "NoSeat"
+            people[diary] = seats[diary.number] if has_started else (diary.arm, None)
+        keys = dict.fromkeys([*seats.values(), *people.values()])
+        return {key: self._part(key, seats, people) for key in keys}
 
     def set_of(self, diary):
         return next(part for part in self.sets.values() if diary in part.diaries)
@@ -168,15 +171,15 @@ class Record:
         groups = set_size(self.design) // self.design["group_size"]
         return row.get("treatment") or ARMS[0], (int(row["group"]) - 1) // groups
 
-    def _part(self, key, keys):
+    def _part(self, key, seats, people):
         exports = self.exports | {
-            name: [row for row in self.exports[name] if keys[Row(row).number] == key]
+            name: [row for row in self.exports[name] if seats[Row(row).number] == key]
             for name in ("decisions", "absences")
         }
         return replace(
             self,
             design=arm_settings(self.design, key[0]),
-            diaries=[diary for diary in self.diaries if keys[diary.number] == key],
+            diaries=[diary for diary in self.diaries if people[diary] == key],
             exports=exports,
             twin=self.twin and self.twin.sets.get(key),
         )
@@ -187,7 +190,9 @@ class Record:
         return [diary for diary in self.diaries if diary.terms]
 
     def payment(self, diary):
-        return next(row for row in map(Row, self.exports["payments"]) if row.number == diary.number)
+        """Someone whose seat has gone to an agent has a row, but no number by which to find it."""
+        rows = (row for row in map(Row, self.exports["payments"]) if row.number == diary.number)
+        return next(rows, {"attendance": "left"})
 
     def rounds_of(self, number):
         """A participant's rounds in order, played or not."""

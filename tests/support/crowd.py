@@ -49,6 +49,7 @@ class Study:
     diaries: list = field(default_factory=list)
     outages: list = field(default_factory=list)  # from each kill until the server answered again
     exports: dict = field(default_factory=dict)
+    advice: str = ""  # what `coordlab pay` printed
     batches: int = 0
     prolific: site.Prolific | None = None
 
@@ -75,7 +76,7 @@ def _seats(study):
 
 async def _conduct(server, study):
     reward = Decimal(DESIGN["participation_fee"])
-    study.prolific = prolific = site.Prolific(study.places, reward, 30 + 5 * study.lobby_seconds)
+    study.prolific = prolific = site.Prolific(study.places, reward, 12 * study.lobby_seconds)
     async with prolific.serving():
         settings = {
             "completion_url": prolific.link_for(site.COMPLETION_CODE),
@@ -132,11 +133,11 @@ async def _kill_twice(server, study):
 
 
 async def _pay(folder, study):
-    """Set the reward to 0 for those whom the command names, if Prolific will pay them none."""
+    """Approve the submissions, and move the reward of everyone else into their bonus."""
     prolific, payments = study.prolific, [dict(row) for row in study.exports["payments"]]
-    advice = _run_pay(folder, payments, "first")
+    study.advice = _run_pay(folder, payments, "first")
     for row in payments:
-        if row["id"] and row["id"] in advice and prolific.submissions[row["id"]] != site.SUBMITTED:
+        if prolific.submissions.get(row["id"]) != site.SUBMITTED:
             row["reward"] = "0"
         if Decimal(row["reward"] or 0):
             prolific.approve(row["id"])

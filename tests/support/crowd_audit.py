@@ -106,6 +106,8 @@ class Audit:
             received = self._study.prolific.received[diary.id]
             kept = owed == Fraction(paid["amount"]) == received
             yield kept, f"{case}, but is owed {float(owed)} and received {received}"
+            if diary.instructions and not diary.last_page:
+                yield diary.id in self._study.advice, f"{case}: nobody is told to look them up"
             if diary.last_page and diary.last_page.name == "Earnings":
                 yield number(diary.last_page.element("amount")) == owed, f"{case}: another page"
             for row in self._rounds_of(diary):

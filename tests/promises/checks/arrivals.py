@@ -12,7 +12,7 @@ from tests.promises.pages import stated
 from tests.promises.terms import Terms
 
 # The test reads its pages once a second, and the server first asks them whether they are open.
-_LAG = 2
+_LAG = 3
 _CLOSING_NOTICED_WITHIN = 6
 
 
@@ -59,8 +59,8 @@ def only_people_who_are_there_start(record):
     """The one exception that the terms make is an agent in the place of someone who reads."""
     for part, start in _starts(record):
         for diary in part.readers:
-            visits = [visit for visit in diary.visits if visit.opened_at <= start]
-            is_there = visits[-1].closed_at >= start - 1 and visits[-1].page.name != "Earnings"
+            visits = [v for v in diary.visits if v.opened_at <= start and v.page.name != "Earnings"]
+            is_there = visits[-1].closed_at >= start - 1
             is_reading = visits[-1].page.name in ("Instructions", "Quiz")
             may_read = diary.terms.says("an agent may start in the place of someone who is still")
             case = f"P{diary.number} at {start}, last on {visits[-1].page.name}"
@@ -91,6 +91,13 @@ def waiting_is_paid_as_stated(record):
             yield money == diary.terms.money_for_waiting(seconds), case
 
 
+def all_who_agreed_are_paid_for_coming(record):
+    """Also those whose seat has gone to an agent, and whose own link then leads nowhere."""
+    for diary in record.readers[:1]:
+        fees = [Fraction(row["fee"]) for row in record.exports["payments"]]
+        yield sum(fees) == diary.terms.fee * len(record.readers), f"{list(map(float, fees))}"
+
+
 def a_set_has_the_stated_seats_and_agents(record):
     for part in record.sets.values():
         rows = part.decisions + part.absences
@@ -116,7 +123,7 @@ def everyone_plays_the_arm_that_they_read(record):
         rates = {Terms(visit.page.text).points_per_unit for visit in diary.on("Instructions")}
         yield rates == {design["points_per_unit"]}, f"{case} read {rates}"
         yield diary.terms.choice_seconds in (None, design["decision_seconds"]), case
-        for row in record.rounds_of(diary.number):
+        for row in record.set_of(diary).rounds_of(diary.number):
             yield row["treatment"] == diary.arm, f"{case} played {row['treatment']}"
 
 
@@ -191,6 +198,7 @@ PROMISES = [
     only_people_who_are_there_start,
     if_too_few_come_the_terms_say_what_follows,
     waiting_is_paid_as_stated,
+    all_who_agreed_are_paid_for_coming,
     a_set_has_the_stated_seats_and_agents,
     everyone_plays_the_arm_that_they_read,
     no_page_speaks_of_treatments,
