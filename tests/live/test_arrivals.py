@@ -5,6 +5,7 @@ from decimal import Decimal
 import pandas as pd
 
 import coordlab
+from tests.promises.browser import StatusSocket
 from tests.support.person import Person
 from tests.support.server import Server, until
 
@@ -96,3 +97,20 @@ def test_two_arms_from_arrival_to_payment_through_a_kill(own_study, tmp_path):
     assert ours["session"].nunique() == 1 and ours["group"].nunique() == 2
     shared = ["treatment", "matching_group", "group", "round", "participant", "action", "payoff"]
     assert ours[shared].values.tolist() == otrees[shared].values.tolist()
+
+
+def test_an_agent_can_take_the_seat_of_a_leaver_whose_last_page_is_open(server):
+    settings = {"start": "when_full", "blocks": 1, "group_size": 2, "agent_seats": 0}
+    session = server.create("min_effort", 2, lobby_seconds=2, **settings)
+    leaver = Person(f"{session.shared_link}?participant_label=leaver_of_{session.code}")
+    leaver.submit(consent="yes")
+    page = StatusSocket(server.url + leaver.stop().attribute("data-socket"))
+    stayer = Person(session.links[1])
+    stayer.go_to("Waiting")
+    waiting = StatusSocket(server.url + stayer.screen.attribute("data-socket"))
+    # A request would start the group too, so only the open page may ask.
+    step = stayer.screen.status["step"]
+    until(lambda: any(status["step"] > step for status in waiting.new_statuses()), 20)
+    assert stayer.reload().name == "Decision"
+    page.close()
+    waiting.close()

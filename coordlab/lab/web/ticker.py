@@ -136,19 +136,19 @@ def _session_of(participant: str, active: dict[str, Stored | None]) -> str:
 
 
 def _tick_session(stored: Stored | None, listeners: list[_Listener], escorting: bool) -> _News:
-    numbers = stored.numbers if stored else {}
-    news: _News = [(each, None) for each in listeners if each.participant not in numbers]
     if stored is None:
-        return news
-    listeners = [each for each in listeners if each.participant in numbers]
-    live, now, heard = stored.live, lab.clock(), dict[int, float]()
-    for listener in listeners:
+        return [(each, None) for each in listeners]
+    live, numbers, now, heard = stored.live, stored.numbers, lab.clock(), dict[int, float]()
+    for listener in (each for each in listeners if each.participant in numbers):
         number, at = numbers[listener.participant], listener.answered_at or now
         heard[number] = max(heard.get(number, at), at)
     for number, seat in live.seats.items():
         seat.hear_pages(now, heard.get(number))
     if not lab.advance(stored):
         lab.woken.set()
+    # This comes after the advance, which may have given a leaver's seat to an agent.
+    news: _News = [(each, None) for each in listeners if each.participant not in numbers]
+    listeners = [each for each in listeners if each.participant in numbers]
     every = _ROLL_CALL_SECONDS if live.roll_call else _RESEND_SECONDS
     live.roll_call = False
     seats = (live.seats[numbers[listener.participant]] for listener in listeners)
