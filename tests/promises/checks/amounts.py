@@ -186,8 +186,12 @@ def _numbers_of_lost_rounds(record, diary, rows):
     if terms.further_rounds is None:
         return [len(rows)]
 
+    sure = terms.sure_rounds(block)
+    if terms.says("In some order, these blocks have"):  # the terms cannot say which comes when
+        sure = record.settings_of(rows[0])["rounds"]
+
     def to_the_end(round):
-        return max(terms.sure_rounds(block) - round + 1, 1) + terms.further_rounds
+        return max(sure - round + 1, 1) + terms.further_rounds
 
     if not record.is_rematched(rows[0]):
         return [to_the_end(first)]
