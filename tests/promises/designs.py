@@ -4,6 +4,7 @@ import random
 
 from tests.support import formula_games
 
+FIRST_ONLINE_SEED = 1000  # from here on, groups start when full or arms are dealt, or both
 ARMS = ("arm_quince", "arm_medlar")
 ACTION_LABELS = ["Hunt", "Gather", "Stay out"]
 SECOND_RATE = 13  # its `points_per_unit` shows in the instructions who was dealt the second arm
@@ -33,7 +34,7 @@ def draw_design(seed):
             "treatment": ARMS[0],
             "treatments": {ARMS[0]: played, ARMS[1]: {"history": True}},
         }
-    return _with_arrivals(random.Random(f"arrivals {seed}"), design)
+    return _with_arrivals(seed, design)
 
 
 def starts_when_full(design):
@@ -196,13 +197,14 @@ def _with_order(chance, design, draw_payoffs):
     return design
 
 
-def _with_arrivals(chance, design):
+def _with_arrivals(seed, design):
     """Some sessions pay for waiting, start each matching group by itself, or deal two arms."""
+    chance = random.Random(f"arrivals {seed}")
     if chance.random() < 0.4:
         design |= {"waiting_pay": chance.choice([0.25, 1.2, 6])}
-    when_full, dealt = chance.choice([(0, 0)] * 4 + [(1, 0), (0, 1), (1, 1), (1, 1)])
-    if not when_full and not dealt:
+    if seed < FIRST_ONLINE_SEED:
         return design
+    when_full, dealt = chance.choice([(True, False), (False, True), (True, True), (True, True)])
     design = {key: value for key, value in design.items() if not key.startswith("treatment")}
     design = _in_two_sets(chance, design)
     if when_full:
