@@ -1,4 +1,4 @@
-"""The main figure and table, and the files of means and tests by treatment."""
+"""The main table, and the files of means and tests by treatment."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,9 @@ import pandas as pd
 
 from coordlab.analysis.rules import has_random_order
 from coordlab.analysis.scope import blocks_in_words, span
-from coordlab.analysis.treatments import RANK_SUM
+from coordlab.analysis.treatments import ALIGNED_RANK, RANK_SUM, SIGNED_RANK
 from coordlab.analysis.units import unit_in_words
-from coordlab.report import course_figures, registration
+from coordlab.report import registration
 from coordlab.report.arms import Arm, Cast
 from coordlab.report.cells import means_with_errors, p_value
 from coordlab.report.codebook import OVER_UNITS
@@ -18,16 +18,17 @@ from coordlab.report.document import Document
 _TESTS = ["outcome", "first", "second", "difference", "low", "high", "p", "p_holm"]
 _REGRESSION = ["test", "se_units", "p_units", "se_sessions", "p_sessions"]
 _MEANS = ["outcome", "treatment", "units", "mean", "se"]
+_TEST_NAMES = {
+    RANK_SUM: "Wilcoxon rank-sum test",
+    SIGNED_RANK: "Wilcoxon signed-rank test",
+    ALIGNED_RANK: "aligned-rank test within sessions",
+}
 _MARK = "†"
 
 
-def add_figure_and_table(document: Document, comparison: Comparison, suffix: str) -> None:
+def add_main_table(document: Document, comparison: Comparison, suffix: str) -> None:
     if not comparison.outcomes:
         return
-    # With a line for each cost, this is the figure that the arm's own section would draw.
-    by_cost = comparison.factor == "cost"
-    name = f"{comparison.arms[0].folder}effort" if by_cost else f"treatments{suffix}"
-    document.figure(f"{name}_by_round", *course_figures.of_treatments(comparison))
     asked = [name for name in comparison.named if name in comparison.outcomes]
     others = [name for name in comparison.outcomes if name not in asked]
     note = registration.note(comparison)
@@ -134,7 +135,8 @@ def _note(comparison: Comparison, outcomes: list[Outcome], tested: list[str]) ->
         yield "The labels count rounds from the start of the block."
     if tested:
         kinds = {kind for each in outcomes if each.tests is not None for kind in each.tests["test"]}
-        test = f"p: two-sided Wilcoxon {' or '.join(sorted(kinds)) or RANK_SUM} test"
+        names = (_TEST_NAMES[kind] for kind in sorted(kinds or [RANK_SUM]))
+        test = f"p: two-sided {' or '.join(names)}"
         holm = f" against {comparison.columns[0]}, Holm-adjusted over all pairs of treatments"
         yield f"{test}{holm if len(tested) > 1 else ''}."
     if notes := dict.fromkeys(outcome.scale_note for outcome in outcomes if outcome.scale_note):
