@@ -10,7 +10,7 @@ from types import CodeType, FunctionType
 
 import numpy as np
 
-from agents import engines
+
 from agents.kernels import BY_GAME, TRAITS
 
 
@@ -31,7 +31,7 @@ def _describe(thing: object, seen: set[FunctionType]) -> Iterator[str]:
         yield f"{thing.__module__}.{thing.__name__}"
         # The choice between plain and compiled code changes no result. It rests on how much work
         # this process has done, so it would give each process another fingerprint.
-        if thing not in seen and thing.__module__ != engines.__name__:
+        if thing not in seen and thing.__module__ != "agents.engines":
             seen.add(thing)
             yield from _describe((thing.__code__, thing.__defaults__, _used_by(thing)), seen)
     elif isinstance(thing, property | staticmethod | classmethod):

@@ -9,7 +9,6 @@ from otree.api import Bot, Page, Submission, SubmissionMustFail, WaitPage, expec
 from coordlab.engine.play import Play
 from coordlab.engine.seats import Seat
 from coordlab.engine.stepping import agents_answer
-from coordlab.lab.otree_compat.participants import session_code
 from coordlab.lab.storage.state import lab
 from coordlab.lab.web import pages
 from coordlab.lab.web.paging import AnswerPage, GamePage, GameWaitPage, seat_view
@@ -24,9 +23,9 @@ def play_round(
 ) -> Iterator[object]:
     """`forms` holds what to submit on the study's own pages and fields, by page."""
     view = seat_view(bot.player)
-    live = lab.store.opened(session_code(bot.participant)).live
     if view.seat.agent or not view.in_use:
         return
+    live = lab.store.opened(bot.participant_bot.session_code).live
     if view.seat.position.part < view.play.part:
         # An earlier app's bot has left a page unsent. This makes oTree fail, and name that page.
         yield Submission(app.page_sequence[0])

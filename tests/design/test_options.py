@@ -214,6 +214,7 @@ def test_the_options_that_a_signature_leaves_out_keep_their_meaning():
         "continuation": 0, "matching_group": None, "roles": "random", "history": False,
         "messages": "none", "beliefs": False, "belief_prize": None, "pay": "all",
         "absent": "agent", "lost_round_points": None, "block_order": "listed",
+        "start": "together", "assign": "session",
     }  # fmt: skip
 
 

@@ -68,7 +68,7 @@ def test_the_preview_has_the_words_of_a_real_sessions_pages(firm, monkeypatch):
     seen |= {Person(session.shared_link).screen.text}
 
     usual = [page for title in list(sections)[:4] for _, page in sections[title]]
-    late = dict(sections["People who get no seat"])["The session has started"]
+    late = dict(sections["People who get no seat"])["The session takes nobody else"]
     assert len(usual) > 15
     assert [text for text in map(plain, usual) if text not in seen] == []
     assert plain(late).replace("has already started", "is over") in seen

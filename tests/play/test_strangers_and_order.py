@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coordlab import load_design
+from coordlab.engine import commands
 from coordlab.play.board import Board
 from coordlab.play.matching import draw_order
 from coordlab.play.moves import LOST, Move
@@ -99,7 +100,7 @@ def test_with_too_few_people_the_rounds_without_a_new_partner_are_paid_as_lost()
     changes = {"participants": 6, "rounds": 5, "absent": "end_group", "lost_round_points": 7}
     session = OfflineSession("stag_hunt", matching="perfect_stranger", **changes)
     session.arrive(1, 2, 3, 4)
-    session.live.start(session.play)
+    commands.start(session.live)
     for _ in range(3):
         session.choose(1, 2, 3, 4, action=1)
     assert {session.partner(1, period) for period in range(3)} == {2, 3, 4}
