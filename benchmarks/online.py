@@ -1,6 +1,6 @@
 """An hour of recruitment through a stand-in for Prolific, in four minutes and with two kills.
 
-python -m benchmarks.online [agent | end_group] [--seed 1] [--places 300]
+python -m benchmarks.online [agent | end_group] [--seed 1] [--places 300] [--seats 270]
 """
 
 import argparse
@@ -26,11 +26,13 @@ def main() -> bool:
     parser.add_argument("absent", nargs="*", default=["agent", "end_group"])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--places", type=int, default=300)
+    parser.add_argument("--seats", type=int, default=270)
     options = parser.parse_args()
     refuse_if_busy()
     faults = []
     for absent in options.absent:
         study = Study(absent, options.places, SECONDS_PER_PLACE * options.places, options.seed)
+        study.seats_per_place = options.seats / options.places
         with fresh_server("coordlab", "postgres") as server:
             write_design(server.folder, study)
             server.restart()

@@ -51,7 +51,7 @@ class Queue:
         heard_at = max(seat.heard_at for seat in waiting)
         for seat in self._holders:  # so that the time of those who are still reading runs
             seat.awaited_at = max(seat.awaited_at, heard_at)
-        is_futile = not self._can_fill()
+        is_futile = not self._is_worth_waiting(len(waiting))
         ends_soon = self.seconds_left(waiting[0]) < _ROLL_CALL_SECONDS
         live.roll_call |= ends_soon or is_futile or len(waiting) >= self.size
         if at_once or (is_futile and len(sure) == len(waiting)):
@@ -63,13 +63,14 @@ class Queue:
     def _holders(self) -> list[Seat]:
         return [seat for seat in self._live.roster.people if seat.cohort == self._arm]
 
-    def _can_fill(self) -> bool:
-        """Whether enough people are here, or may yet come."""
+    def _is_worth_waiting(self, waiting: int) -> bool:
+        """Whether enough people are here or may yet come, or a reader may spare them an agent."""
         live, dealer = self._live, self._live.dealer
         keepers = (s for s in self._holders if not live.roster.is_on_offer(s, live.clock()))
         staying = sum(not seat.left and not _is_gone_for_good(live, seat) for seat in keepers)
         enough = staying + dealer.seats_on_offer(dealer.unplaced()) >= self.size
-        return enough and bool(dealer.yet_to_start(self._arm))
+        spares_an_agent = self._play.agents_stand_in and staying > waiting
+        return (enough or spares_an_agent) and bool(dealer.yet_to_start(self._arm))
 
     def _stop_waiting(self, overdue: list[Seat], everyone: list[Seat]) -> None:
         """Agents make up a group with all who are waiting, or else the overdue go home."""

@@ -141,6 +141,17 @@ def test_nobody_waits_in_a_lobby_that_cannot_fill():
     assert come(session, "late") == "late"
 
 
+def test_after_the_door_closes_the_last_people_share_one_group_with_agents():
+    session = online(group_size=4, costs=[500])
+    first, reader = come(session, "first"), come(session, "reader", ready=False)
+    session.live.roster.close()
+    session.wait(10)
+    assert not session.play_of(first).started
+    session.arrive(reader)
+    session.wait(3)
+    assert session.play_of(first) is session.play_of(reader) and session.play_of(first).started
+
+
 def test_a_short_loss_of_connection_sends_nobody_home():
     session = online(participants=2, absent="end_group")
     shaky, reader = come(session, "shaky"), come(session, "reader", ready=False)

@@ -38,7 +38,7 @@ _EXPORTS = ("decisions", "absences", "payments", "flow")
 
 @dataclass
 class Study:
-    """The first six fields say what is to happen, and the others what did."""
+    """The first seven fields say what is to happen, and the others what did."""
 
     absent: str
     places: int
@@ -46,6 +46,7 @@ class Study:
     seed: int
     lobby_seconds: int = 6
     share_leaving: float = 0.2
+    seats_per_place: float = 1.5  # with spare seats, the experimenter has to close the door
     diaries: list = field(default_factory=list)
     outages: list = field(default_factory=list)  # from each kill until the server answered again
     exports: dict = field(default_factory=dict)
@@ -71,7 +72,7 @@ def conduct(server, study):
 
 
 def _seats(study):
-    return study.places * 3 // 2
+    return round(study.places * study.seats_per_place)
 
 
 async def _conduct(server, study):

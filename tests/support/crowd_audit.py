@@ -12,6 +12,7 @@ from tests.support.recount import points
 # A page that has answered this lately counts as open, so a silence cannot be noticed sooner.
 _ROLL_CALL_SECONDS = 2
 _SECONDS_TO_RECONNECT = 1
+_SECONDS_TO_MISS_A_PAGE = 4  # a kill within this time hides the moment at which a page closed
 _STARTED = ("left_playing", "finished")
 
 
@@ -143,7 +144,8 @@ class Audit:
         if not diary.ready_at:
             return 0, 0
         end = diary.wait_ended_at or diary.left_at
-        doubt = self._lag + self._downtime(end - self._lag, end, whole=True)
+        noticed = end if diary.wait_ended_at else end + _SECONDS_TO_MISS_A_PAGE
+        doubt = self._lag + self._downtime(end - self._lag, noticed, whole=True)
         doubt += self._downtime(diary.ready_at - self._lag, diary.ready_at, whole=True)
         if not diary.wait_ended_at and diary.way == "falls silent":
             doubt += end - max(diary.last_answer_at, diary.ready_at)
