@@ -65,7 +65,11 @@ class Agent:
         """Learn from the given rounds, except those that it has already learnt from."""
         new = [game for game in games if (game.position, game.round) > self._learnt]
         # A takeover late in a session need not learn what it would forget again.
-        informed = [index for index, game in enumerate(new) if game.structure.informs]
+        informed = [
+            index
+            for index, game in enumerate(new)
+            if game.structure.informs and not game.payoffs.is_steady
+        ]
         forgotten = informed[: -self.learner.remembers] if self.learner.remembers else []
         for index, game in enumerate(new):
             if index in forgotten:

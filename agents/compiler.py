@@ -27,7 +27,7 @@ from numba.extending import (
 )
 
 from agents.fingerprints import fingerprint, supplied_by
-from agents.kernels import BY_GAME, KERNELS, TRAITS, mind_at, unsigned
+from agents.kernels import BY_GAME, BY_TRAIT, KERNELS, TRAITS, mind_at, unsigned
 
 # Kernels loop over a few players or states, where unrolling costs more than it saves.
 set_option("coordlab", "-unroll-runtime=false")
@@ -92,6 +92,7 @@ class _KernelCompiler(Compiler):
 
 
 _KERNEL_OPTIONS = _OPTIONS | {"pipeline_class": _KernelCompiler}
+_INLINED = _KERNEL_OPTIONS | {"_nrt": False, "forceinline": True}
 
 
 def _register_kernels() -> None:
@@ -102,6 +103,9 @@ def _register_kernels() -> None:
         for step in table.keys() - _registered:
             register(step, table[step])
             _registered.add(step)
+    for step in BY_TRAIT.keys() - _registered:
+        _register_by_trait(step, *BY_TRAIT[step])
+        _registered.add(step)
 
 
 def _rules_of(game: types.BaseNamedTuple) -> type:
@@ -109,11 +113,15 @@ def _rules_of(game: types.BaseNamedTuple) -> type:
 
 
 def _register_by_game(step: Any, name: str) -> None:
-    options = _KERNEL_OPTIONS | {"_nrt": False, "forceinline": True}
-
-    @overload(step, jit_options=options, strict=False)
+    @overload(step, jit_options=_INLINED, strict=False)
     def supplied(game: types.BaseNamedTuple, *arguments: types.Type) -> Callable[..., object]:
         return getattr(_rules_of(game), name, step.__wrapped__)
+
+
+def _register_by_trait(step: Any, name: str, if_so: object, if_not: object) -> None:
+    @overload(step, jit_options=_INLINED, strict=False)
+    def chosen(game: types.BaseNamedTuple, *arguments: types.Type) -> object:
+        return if_so if getattr(_rules_of(game), name) else if_not
 
 
 def _register_trait(step: Callable[..., object], name: str) -> None:
@@ -215,4 +223,11 @@ def _lower_mind_at(
     return context.make_tuple(builder, mind, rows)
 
 
-_BUILDERS = (_type_mind_at, _lower_mind_at, _lower_unsigned, _register_trait, _register_by_game)
+_BUILDERS = (
+    _type_mind_at,
+    _lower_mind_at,
+    _lower_unsigned,
+    _register_trait,
+    _register_by_game,
+    _register_by_trait,
+)

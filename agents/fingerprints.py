@@ -10,8 +10,7 @@ from types import CodeType, FunctionType
 
 import numpy as np
 
-
-from agents.kernels import BY_GAME, TRAITS
+from agents.kernels import BY_GAME, BY_TRAIT, TRAITS
 
 
 def fingerprint(*things: object) -> str:
@@ -22,7 +21,7 @@ def fingerprint(*things: object) -> str:
 
 def supplied_by(rules: type) -> list[object]:
     """The kernels and traits that a game's class supplies, for a fingerprint."""
-    names = sorted({*BY_GAME.values(), *TRAITS.values()})
+    names = sorted({*BY_GAME.values(), *TRAITS.values(), *(each[0] for each in BY_TRAIT.values())})
     return [(name, getattr(rules, name)) for name in names if hasattr(rules, name)]
 
 

@@ -27,6 +27,7 @@ class Terms(NamedTuple):
     changed: bool = False  # whether payoffs, group size or feedback differ from the block before
     belief_prize: float = 0.0
     position: int = 0  # when it is played, if the blocks are in random order
+    continuation: float = 0.0  # the chance of another round, once the certain ones are played
 
 
 class Options(NamedTuple):
@@ -313,6 +314,7 @@ class Sizes(NamedTuple):
     watched: int = 1  # other seats whose actions it is shown
     reach: int = 2  # seats that its payoff depends on, its own included
     columns: int = 2
+    steady: bool = False  # whether every game is
 
     @classmethod
     def of(cls, games: Sequence[Game], rounds: int) -> Sizes:
@@ -327,6 +329,7 @@ class Sizes(NamedTuple):
             watched=max(structure.most_watched for structure in structures),
             reach=max(map(_largest_reach, structures)),
             columns=max(len(structure.columns) for structure in structures),
+            steady=all(game.payoffs.is_steady for game in games),
         )
 
 

@@ -15,11 +15,11 @@ from agents.cells import (
     any_action,
     cell_of,
 )
+from agents.earlier_forms import BATTLE, draw_traits, form_for, logistic, probability_at_random
 from agents.forms.battles import favourite
 from agents.games import Game, Sizes
-from agents.humanlike import BATTLE, Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
-from agents.learner import Steps, parameter
+from agents.learner import Learner, Steps, parameter
 from agents.randomness import Stream, uniform
 
 STUBBORNNESS, FAIRNESS = range(2)
@@ -35,10 +35,10 @@ class Mind(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HumanlikeBattle(Humanlike):
+class HumanlikeBattle(Learner):
     """Takes turns, resents a run of losses, and is more or less stubborn."""
 
-    plays = BATTLE
+    name = BATTLE
     inner_state = ("grievance",)
 
     opening: float = parameter(1.617, -5, 5, "Log odds of opening with one's favourite")
@@ -53,6 +53,12 @@ class HumanlikeBattle(Humanlike):
     fairness: float = parameter(1.134, 0, 10, "Log odds of insisting after nothing but losses")
     fairness_spread: float = parameter(2.285, 0, 10, "Standard deviation of fairness between seats")
     lapse: float = parameter(0.029, 0, 0.5, "Probability of a move at random")
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if form_for(game) == BATTLE:
+            return None
+        return "plays only the battle of the sexes"
 
     def blank_mind(self, sizes: Sizes) -> Mind:
         state = record(grievance=float, outcome=int, rounds=int)

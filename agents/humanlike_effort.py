@@ -19,10 +19,10 @@ from agents.cells import (
     nearest_action,
     to_unit,
 )
+from agents.earlier_forms import EFFORT, draw_traits, form_for, logistic, probability_at_random
 from agents.games import Game, Sizes
-from agents.humanlike import EFFORT, Humanlike, draw_traits, logistic, probability_at_random
 from agents.kernels import Floats, Record, kernel, record
-from agents.learner import Steps, parameter
+from agents.learner import Learner, Steps, parameter
 from agents.randomness import Stream, normal, uniform
 
 BOLDNESS = 0
@@ -36,10 +36,10 @@ class Mind(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HumanlikeEffort(Humanlike):
+class HumanlikeEffort(Learner):
     """Starts lower where effort is risky, then follows the minimum or tries to raise it."""
 
-    plays = EFFORT
+    name = EFFORT
     inner_state = ("prediction", "doubt")
 
     opening: float = parameter(0.874, 0, 1.5, "Mean first effort when effort is free")
@@ -61,6 +61,12 @@ class HumanlikeEffort(Humanlike):
     lapse: float = parameter(0.013, 0, 0.5, "Probability of an effort at random")
     boasting: float = parameter(0.593, 0, 1, "Probability of naming the top effort")
     trust: float = parameter(0.739, 0, 1, "Probability of choosing the lowest message")
+
+    @classmethod
+    def cannot_play(cls, game: Game) -> str | None:
+        if form_for(game) == EFFORT:
+            return None
+        return "plays only minimum effort, with a benefit and no penalty"
 
     def blank_mind(self, sizes: Sizes) -> Mind:
         state = record(

@@ -16,10 +16,10 @@ from agents.cells import (
     cell_count,
     cell_of,
 )
+from agents.earlier_forms import GENERAL, draw_traits, form_for
 from agents.ewa import draw_action, slot
 from agents.forms.one_figure import censoring, payoff, payoff_of_other
 from agents.games import Game, Sizes, role
-from agents.humanlike import ANY_GAME, GENERAL, draw_traits, variant_for
 from agents.kernels import Floats, Record, kernel, record
 from agents.learner import Learner, Steps, parameter
 from agents.payoffs import (
@@ -47,7 +47,7 @@ class Mind(NamedTuple):
 class HumanlikeGeneral(Learner):
     """Responds to what it expects, hopes or fears, teaches a lasting group, and takes turns."""
 
-    name = "humanlike_general"
+    name = GENERAL
 
     response: float = parameter(5.064, 0, 20, "Log odds for the whole range of expected payoff")
     sharpening: float = parameter(2.824, 0, 4, "Growth of the response with experience")
@@ -74,7 +74,7 @@ class HumanlikeGeneral(Learner):
 
     @classmethod
     def cannot_play(cls, game: Game) -> str | None:
-        if variant_for(game) == ANY_GAME:
+        if not form_for(game):
             return "cannot play this game: it needs a built-in game with the same actions for all"
         return None
 
@@ -97,17 +97,6 @@ class HumanlikeGeneral(Learner):
             speak=speak, reply=reply, expect=expect,
             choice_probability=choice_probability, reply_probability=reply_probability,
         )  # fmt: skip
-
-
-@dataclass(frozen=True, kw_only=True)
-class HumanlikeElsewhere(HumanlikeGeneral):
-    """What the name `humanlike` means in a game that has no variant of its own."""
-
-    name = "humanlike"
-
-    @classmethod
-    def cannot_play(cls, game: Game) -> str | None:
-        return None if variant_for(game) == GENERAL else "was given another game's parameters"
 
 
 @kernel

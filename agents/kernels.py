@@ -28,6 +28,8 @@ KERNELS: dict[Callable[..., object], dict[str, bool]] = {}
 # The functions that depend on the game, each with the name by which a game's class supplies it.
 BY_GAME: dict[Callable[..., object], str] = {}
 TRAITS: dict[Callable[..., object], str] = {}
+# The functions that stand for one of two kernels, each with the trait that decides and those two.
+BY_TRAIT: dict[Callable[..., object], tuple[str, Callable[..., object], Callable[..., object]]] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -71,6 +73,16 @@ def trait(name: str) -> Callable[[Any], Any]:
 
     TRAITS[read] = name
     return read
+
+
+def by_trait(name: str, if_so: Function, if_not: Function) -> Function:
+    """One of two kernels, by a trait of the game that it is given first. Only one is compiled."""
+
+    def call(game: Any, *arguments: object) -> object:
+        return (if_so if getattr(game.payoffs, name) else if_not)(game, *arguments)
+
+    BY_TRAIT[call] = name, if_so, if_not
+    return cast(Function, call)
 
 
 def unsigned(index: int) -> int:

@@ -37,7 +37,8 @@ class Steps(NamedTuple):
     learn: Callable[..., None] = nothing_to_learn  # + own, situation; after any feedback
     begin: Callable[..., None] = nothing_to_prepare  # before a block with new groups
     draw_traits: Callable[..., None] = nothing_to_prepare  # once, before the first block
-    adapt: Callable[..., None] = nothing_to_prepare  # before a block with old groups and new rules
+    # Before a block with old groups and new rules. If it is `begin`, that comes before every block.
+    adapt: Callable[..., None] = nothing_to_prepare
     speak: Callable[..., float] | None = None  # by default, it names what it would choose
     reply: Callable[..., float] | None = None  # + the announced situation; after messages
     expect: Callable[..., float] | None = None  # by default, it guesses its own choice
@@ -76,7 +77,9 @@ class Learner:
     name: ClassVar[str]
     is_compiled: ClassVar[bool] = True
     plain_microseconds: ClassVar[int] = 70  # roughly, for a decision that is not compiled
-    remembers: ClassVar[int | None] = None  # the last rounds that matter to it, if not all do
+    # The last rounds that matter to it in a game that is not steady, if not all do.
+    remembers: ClassVar[int | None] = None
+    trait_values: ClassVar[tuple[float, ...]] = ()  # equally likely; without any, traits are normal
     # The fields of `mind.state` that a simulation can record beside each move.
     inner_state: ClassVar[tuple[str, ...]] = ()
 
@@ -104,6 +107,10 @@ class Learner:
 
     def check(self, game: Game) -> None:
         """Raise `LearnerError` if these parameters do not suit `game`."""
+
+    def microseconds(self, sizes: Sizes) -> float:
+        """Roughly, for a decision that is not compiled, in games of these sizes."""
+        return self.plain_microseconds
 
     def steps(self) -> Steps:
         raise NotImplementedError

@@ -41,6 +41,8 @@ class Rules:
     varies_by_block: ClassVar[bool] = False  # whether blocks with the same settings differ
     interpolates: ClassVar[bool] = True  # whether it is defined between two actions
     has_kinks: ClassVar[bool] = False  # whether it bends where one's action equals the figure
+    # Whether each round of a block is the same game, with no draws, in which all act at once.
+    is_steady: ClassVar[bool] = False
     has_draws: ClassVar[bool] = False
     has_conditions: ClassVar[bool] = False  # whether some stage has a `when`
     is_local: ClassVar[bool] = False  # whether only the neighbours matter to a seat

@@ -35,6 +35,7 @@ def _open(game: Game, key: Key, purpose: int) -> None:
 def protocol(steps: Steps, talk: bool = True) -> Protocol:
     """Without `talk`, the code for messages and beliefs is left out, and need not be compiled."""
     traits, begin, adapt = steps.draw_traits, steps.begin, steps.adapt
+    always_begins = adapt is begin
     say, expect = steps.speak or steps.choose, steps.expect or steps.choose
     choose, reply, update = steps.choose, steps.reply, steps.learn
     unswayed, swayed = steps.choice_probability, steps.reply_probability
@@ -48,9 +49,9 @@ def protocol(steps: Steps, talk: bool = True) -> Protocol:
             _open(game, key, TRAITS)
             traits(learner, game, mind, game.space.stream)
         _open(game, key, BEGIN)
-        if is_first or game.terms.afresh:
+        if is_first or game.terms.afresh or always_begins:
             begin(learner, game, mind, game.space.stream)
-        elif game.terms.changed:
+        elif not always_begins and game.terms.changed:
             adapt(learner, game, mind, game.space.stream)
 
     @kernel

@@ -4,23 +4,23 @@ import re
 from dataclasses import MISSING, Field
 
 from agents.custom import Custom
+from agents.earlier_forms import as_meant_before
 from agents.evolutionary import Evolutionary
 from agents.ewa import Ewa
 from agents.fictitious import Fictitious
 from agents.games import Game
 from agents.hmm_bayes import BayesMatching, BayesMaximising
 from agents.hmm_em import EmMatching, EmMaximising
-from agents.humanlike_any import HumanlikeAny, HumanlikeByDefault
+from agents.humanlike import Humanlike
 from agents.humanlike_battle import HumanlikeBattle
 from agents.humanlike_effort import HumanlikeEffort
-from agents.humanlike_general import HumanlikeElsewhere, HumanlikeGeneral
+from agents.humanlike_general import HumanlikeGeneral
 from agents.language_model import LanguageModel
 from agents.learner import Learner, LearnerError
 from agents.pattern import Pattern
 from agents.scripted import Alternate, Constant, Random
 from agents.spelling import nearest
 
-# Classes that share a name are one learner's variants for different games.
 LEARNERS: tuple[type[Learner], ...] = (
     Pattern,
     Fictitious,
@@ -30,18 +30,16 @@ LEARNERS: tuple[type[Learner], ...] = (
     BayesMaximising,
     BayesMatching,
     Ewa,
+    Humanlike,
     HumanlikeEffort,
     HumanlikeBattle,
-    HumanlikeElsewhere,
-    HumanlikeByDefault,
     HumanlikeGeneral,
-    HumanlikeAny,
     Constant,
     Alternate,
     Random,
 )
 
-_NAMED: tuple[type[Learner], ...] = (*LEARNERS, LanguageModel)
+_BY_NAME: dict[str, type[Learner]] = {kind.name: kind for kind in (*LEARNERS, LanguageModel)}
 _CUSTOM = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.*))?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -58,7 +56,7 @@ def learner_for(spec: str | Learner, game: Game) -> Learner:
 
 def names_a_class(spec: str) -> bool:
     """Whether `spec` is written as `module:Class`. Nothing is imported."""
-    built_in = spec.partition(":")[0].strip().lower() in (kind.name for kind in _NAMED)
+    built_in = spec.partition(":")[0].strip().lower() in _BY_NAME
     return not built_in and _CUSTOM.fullmatch(spec.strip()) is not None
 
 
@@ -69,24 +67,31 @@ def named_parameters(spec: str) -> set[str]:
 
 def _parse(spec: str, game: Game) -> Learner:
     name, _, settings = spec.partition(":")
-    variants = [kind for kind in _NAMED if kind.name == name.strip().lower()]
-    if not variants:
+    kind = _BY_NAME.get(name.strip().lower())
+    if kind is None:
         if custom := _CUSTOM.fullmatch(spec):
             return Custom.load(custom[1], custom[2], _pairs(spec, custom[3] or ""))
-        known = (kind.name for kind in _NAMED)
-        raise LearnerError(f"Unknown learner {name!r}. {nearest(name, known)}")
-    kind = next((each for each in variants if not each.cannot_play(game)), variants[0])
+        raise LearnerError(f"Unknown learner {name!r}. {nearest(name, _BY_NAME)}")
     specs = {field.name: field for field in kind.parameters()}
     values = {}
     for key, text in _pairs(spec, settings).items():
         if key.lower() not in specs:
-            raise LearnerError(f"{kind.name} has no parameter {key!r}. {nearest(key, specs)}")
+            hint = _earlier_form_with(key, spec, game) or nearest(key, specs)
+            raise LearnerError(f"{kind.name} has no parameter {key!r}. {hint}")
         values[key.lower()] = _value(kind.name, specs[key.lower()], text)
     for key, field in specs.items():
         if field.default is MISSING and values.get(key, "") == "":
             example = "NAME" if field.type is str else f"{game.lowest:g}"
             raise LearnerError(f"{kind.name} needs {key}. Try {kind.name}:{key}={example}.")
     return kind(**values)
+
+
+def _earlier_form_with(key: str, spec: str, game: Game) -> str:
+    """A hint, if `spec` gives `humanlike` a parameter that it had up to release 0.2.0."""
+    earlier = as_meant_before(spec, [game])
+    kind = _BY_NAME[earlier.partition(":")[0].strip().lower()]
+    has_it = any(field.name == key.lower() for field in kind.parameters())
+    return f"It belongs to an earlier form of that learner. Try {earlier}." if has_it else ""
 
 
 def _pairs(spec: str, settings: str) -> dict[str, str]:

@@ -165,7 +165,7 @@ class _Team:
     def _machine_code(self, games: Sequence[Game]) -> dict[object, Callable[..., int]]:
         """The loop for each kind of game among the blocks. It is empty if the job is too small."""
         sessions, learner = self._sessions, self.learner
-        seconds = learner.plain_microseconds * 1e-6 * (1 + sessions.sizes.reach / 20)
+        seconds = learner.microseconds(sessions.sizes) * 1e-6 * (1 + sessions.sizes.reach / 20)
         seconds *= self._members.size / len(self._members.slots)
         work = self._loop, frozenset(map(_kind, games))
         now, in_all = sessions.table.shape[1] * seconds, sessions.rows_in_all * seconds

@@ -67,10 +67,14 @@ COMMANDS = [
 ]
 
 _SIMULATOR = """
-import pathlib, sys, time, coordlab
+import pathlib, sys, time, agents, coordlab
+earlier_forms = getattr(agents, "earlier_forms", None)
 for line in sys.stdin:
     design, agents, runs, out = line.strip().split(",")
     options = {"runs": int(runs), "seed": 1, "workers": 1}
+    if earlier_forms:  # so that both sides play the same learner
+        form = earlier_forms.form_for(coordlab.load_design(design).rules)
+        agents = agents.replace("humanlike", form)
     started = time.process_time()
     if out == "memory":
         coordlab.simulate(design, agents.split(), **options)

@@ -34,17 +34,15 @@ class Follower:
 
 STUDIES, PAIRS_OF_TREATMENTS = 40, 200
 EWA = {"delta": 0.8, "phi": 0.6, "rho": 0.3, "sensitivity": 12, "optimism": 0.4}
-EFFORT = {"opening": 0.7, "learning": 0.5, "inertia": 0.3, "teaching": 0.5, "noise": 0.25}
-BATTLE = {"opening": 0.3, "stubbornness": 0.8, "learning": 0.3, "response": 1.2, "inertia": 3}
-ANY_GAME = {"response": 8, "recency": 0.8, "openness": 0.5, "hope": 0.5, "spread": 2.5}
+PEOPLE = {"team_pull": 1, "later_response": 3, "stickiness": 1.2, "recency": 0.6, "turns": 3}
 MANAGER = Path(__file__).parents[1] / "examples" / "manager.toml"
 FOURS = coordlab.load_design("van_huyck", group_size=4)
 CASES = [
     ("ewa", EWA, FOURS, 30),
-    ("humanlike", EFFORT | {"lapse": 0.05}, coordlab.load_design("min_effort"), 3),
-    ("humanlike", BATTLE, coordlab.load_design("battle_of_sexes"), 30),
-    ("humanlike", {}, coordlab.load_design("stag_hunt"), 4),
-    ("humanlike", ANY_GAME, coordlab.load_design(MANAGER, treatment="neutral"), 20),
+    ("humanlike", PEOPLE, coordlab.load_design("min_effort"), 3),
+    ("humanlike", PEOPLE, coordlab.load_design("battle_of_sexes"), 30),
+    ("humanlike", PEOPLE, coordlab.load_design("stag_hunt"), 4),
+    ("humanlike", PEOPLE, coordlab.load_design(MANAGER, treatment="neutral"), 20),
     (f"{__name__}:Follower", {"daring": 0.6, "inertia": 0.35}, FOURS, 8),
 ]
 

@@ -1,10 +1,11 @@
-"""How often each test finds a difference where there is none. `humanlike` agents play."""
+"""How often each test finds a difference where there is none. Earlier forms of `humanlike` play."""
 
 import numpy as np
 import pandas as pd
 from cyclopts import App
 
 import coordlab
+from agents.earlier_forms import form_for
 from coordlab.analysis import cost_effect, many_studies
 from coordlab.analysis.hypotheses import paper_outcomes
 from coordlab.analysis.outcomes import group_outcomes
@@ -38,7 +39,7 @@ def treatments(studies: int = 4000) -> None:
     for preset, changes, outcome in CASES:
         design = coordlab.load_design(preset, **changes)
         runs = -(-2 * max(UNITS) * studies // design.groups)
-        decisions = coordlab.simulate(design, "humanlike", runs=runs, seed=1)
+        decisions = coordlab.simulate(design, form_for(design.rules), runs=runs, seed=1)
         scope = Scope.of([design])
         groups = group_outcomes(scope.rounds(decisions, design), scope.measure(design, outcome))
         means, cells = groups["mean"].to_numpy(), []
@@ -59,7 +60,7 @@ def dealt(studies: int = 4000) -> None:
     sessions have three units of one treatment and one of the other, by turns.
     """
     design = coordlab.load_design("van_huyck", group_size=4, participants=4)
-    decisions = coordlab.simulate(design, "humanlike", runs=20_000, seed=1)
+    decisions = coordlab.simulate(design, form_for(design.rules), runs=20_000, seed=1)
     scope, generator = Scope.of([design]), np.random.default_rng(1)
     groups = group_outcomes(scope.rounds(decisions, design), scope.measure(design, "late_effort"))
     means = groups["mean"].to_numpy()
@@ -79,7 +80,11 @@ def dealt(studies: int = 4000) -> None:
 
 def twin_outcomes(seed: int) -> dict[str, pd.DataFrame]:
     decisions = coordlab.simulate(
-        "min_effort", "humanlike", runs=SESSIONS_AT_ONCE, seed=seed, costs=(50, *TWINS, 950, 990)
+        "min_effort",
+        "humanlike_effort",
+        runs=SESSIONS_AT_ONCE,
+        seed=seed,
+        costs=(50, *TWINS, 950, 990),
     )
     twins = decisions[decisions["cost"].isin(TWINS)]
     numbers = twins["session"] + seed * SESSIONS_AT_ONCE

@@ -5,7 +5,7 @@ Such a game need only supply `payoff`, and `decisive` if it has more than two se
 
 import numpy as np
 
-from agents.cells import action_in, from_unit
+from agents.cells import action_in, cell_count, from_unit
 from agents.games import Game, seated
 from agents.kernels import Floats, by_game, kernel, lowest_of, trait
 from agents.payoffs import Rules, payoff_scale
@@ -51,8 +51,23 @@ def _gather(game: Game, situation: Floats) -> None:
     situation[0], situation[1] = decisive(game, actions, game.seat - 1)
 
 
+@kernel
+def _value_split(game: Game, upper: int, own: Floats, theirs: Floats) -> None:
+    """`value_level` in a group with two actions, where `upper` of the others take the higher."""
+    actions, others = game.space.row, game.structure.players - 1
+    for index in range(1, others + 1):
+        actions[index] = action_in(game, int(index <= upper))
+    for cell in range(2):
+        actions[0], theirs[cell] = action_in(game, cell), 0.0
+        for index, seats in ((0, 0), (1, upper), (others, others - upper)):
+            low, high = decisive(game, actions, index)
+            points = payoff_between(game, actions[index], low, high)
+            own[cell] = points if index == 0 else own[cell]
+            theirs[cell] += points * seats / others
+
+
 class OneFigure(Rules):
-    censoring = 0
+    censoring, is_steady = 0, True
     gather = observe = staticmethod(_gather)
     level_of_others = staticmethod(level_of_figure)
 
@@ -77,6 +92,17 @@ class OneFigure(Rules):
     @staticmethod
     def all_choose(game: Game, cell: int, situation: Floats) -> None:
         situation[0] = situation[1] = action_in(partner_of(game), cell)
+
+    @staticmethod
+    def value_level(game: Game, level: float, own: Floats, theirs: Floats) -> None:
+        partner, others = partner_of(game), game.structure.players - 1
+        if others > 1 and cell_count(partner) == 2:
+            _value_split(game, int(level * others + 0.5), own, theirs)
+            return
+        other = action_in(partner, int(level * (cell_count(partner) - 1) + 0.5))
+        for cell in range(cell_count(game)):
+            own[cell] = payoff_between(game, action_in(game, cell), other, other)
+            theirs[cell] = payoff_of_other(game, action_in(game, cell), other)
 
     @staticmethod
     def situation_among(game: Game, profile: Floats, situation: Floats) -> None:

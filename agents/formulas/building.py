@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
-from agents.definitions import Definition, Draw, Feedback, GameError, Stage
+from agents.definitions import ACTION, Definition, Draw, Feedback, GameError, Stage
 from agents.formulas import kernels
 from agents.formulas.names import Scope, check_names
 from agents.formulas.reading import read_formula
@@ -177,6 +177,7 @@ def _rules(
         "has_draws": bool(recipe.draws),
         "has_conditions": any(stage.when for stage in recipe.stages),
     }
+    traits["is_steady"] = _all_act_at_once(recipe) and not (recipe.draws or traits["varies"])
     source = [*_source(recipe, outline, scope, formulas, program, by_role), f"traits = {traits}"]
     lists: list[float] = [0.0]
     numbers = tuple(packed(value, lists) for _, value in recipe.parameters) or (0.0,)
@@ -188,6 +189,12 @@ def _rules(
     rules.recipe, rules.formulas, rules.scope, rules.program = recipe, formulas, scope, program
     rules.size = everything.size(list_size)
     return rules
+
+
+def _all_act_at_once(recipe: Recipe) -> bool:
+    stages = recipe.stages
+    plain = all(stage.name == ACTION and not (stage.when or stage.in_turn) for stage in stages)
+    return plain and all(stage.shown != "before" for stage in stages[:-1])
 
 
 def _source(

@@ -6,13 +6,22 @@ It may import `inputs` and `agents`.
 from coordlab.design.analysis import NO_ANALYSIS, Analysis
 from coordlab.design.blocks import BLOCK_KEYS, BLOCK_SWITCHES, Block, settings_by_block
 from coordlab.design.design import BASIC_KEYS, OPTION_KEYS, Design
-from coordlab.design.settings import CEILING, MAX_SEED, MOST_STAGES, Amount, Changes, setting
+from coordlab.design.settings import (
+    CEILING,
+    DEFAULT_AGENT,
+    MAX_SEED,
+    MOST_STAGES,
+    Amount,
+    Changes,
+    setting,
+)
 
 __all__ = [
     "BASIC_KEYS",
     "BLOCK_KEYS",
     "BLOCK_SWITCHES",
     "CEILING",
+    "DEFAULT_AGENT",
     "MAX_SEED",
     "MOST_STAGES",
     "NO_ANALYSIS",

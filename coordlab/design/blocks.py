@@ -113,6 +113,7 @@ def blocks_of(design: Design) -> tuple[Block, ...]:
             afresh=regroup or not _is_remembered_alike(game, blocks[-1].game),
             changed=bool(set(changed) - {"rounds", "matching", "messages", "beliefs"}),
             belief_prize=(prize or 0.0) if own.beliefs else 0.0,
+            continuation=float(own.continuation or 0.0),
         )
         game = game._replace(terms=terms, block=number)
         block = Block(

@@ -4,15 +4,11 @@
 """
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from agents.definitions import Definition
 from agents.games import Game, Sizes
-from agents.humanlike import ANY_GAME, Humanlike, variant_for
-from agents.humanlike_any import HumanlikeAny
-from agents.humanlike_general import HumanlikeGeneral
 from agents.payoffs import PAYOFF_DECIMALS, security_level
 from coordlab.design.analysis import NO_ANALYSIS, Analysis
 from coordlab.design.blocks import Block, blocks_of
@@ -104,12 +100,7 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         if not self.treatments:
             return self
         name = name or self.treatment or next(iter(self.treatments))
-        arm = self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
-        # Treatments are only comparable if one learner stands in for people in all of them.
-        agent = self.in_one_variant(arm.agent)
-        if agent != arm.in_one_variant(arm.agent):
-            return arm.with_changes({"agent": agent})
-        return arm
+        return self.with_changes(self.treatments[name], treatments=Changes(), treatment=name)
 
     @property
     def arms(self) -> dict[str, Self]:
@@ -127,23 +118,14 @@ class Design(Links, Payment, Clocks, Agents, Treatments, Words, Talk, Rounds):
         agent_seats = self.agent_seats * seats // self.participants
         return self.with_changes({"participants": seats, "agent_seats": agent_seats})
 
-    @property
-    def default_agent(self) -> str:
-        """`humanlike`, or one wider variant of it if the design's games need different ones."""
-        arms = [
-            self.with_changes(changes, treatments=Changes()) for changes in self.treatments.values()
-        ]
-        games = {block.game for arm in arms or [self] for block in arm.each_block}
-        if len(variants := set(map(variant_for, games))) == 1:
-            return Humanlike.name
-        return HumanlikeAny.name if ANY_GAME in variants else HumanlikeGeneral.name
-
-    def in_one_variant(self, agent: str) -> str:
-        """Return `agent` with `default_agent` in place of `humanlike`, or of an empty name."""
-        plain = rf"(?i)(^\s*|;\s+){Humanlike.name}(?=\s*(:|;|$))"
-        return re.sub(plain, rf"\g<1>{self.default_agent}", agent or Humanlike.name)
-
     # What is played.
+
+    @property
+    def games(self) -> set[Game]:
+        """Those of every block, in every treatment that the design lists."""
+        return {
+            block.game for name in self.treatments or [""] for block in self.arm(name).each_block
+        }
 
     @property
     def each_block(self) -> tuple[Block, ...]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+DEFAULT_AGENT = "humanlike"
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 CEILING = 100  # rounds in a live session, and in any session with random stopping
 MOST_STAGES = 8  # stage names in a block besides `action`; a live round has pages for this many

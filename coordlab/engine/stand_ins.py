@@ -9,7 +9,7 @@ from typing import Any
 
 from agents import Game, LearnerError
 from agents.language_model import LanguageModel
-from coordlab.design import Design
+from coordlab.design import DEFAULT_AGENT, Design
 from coordlab.loading.learners import is_class, new_agent, resolve_learner
 from coordlab.play.board import Board
 from coordlab.policies.language_model import ModelPolicy, Prompt
@@ -75,7 +75,7 @@ class StandIns:
 
     def default_answer(self, number: int, stage: str) -> float:
         question = Question.on(self._board, number, stage)
-        answer = self._ask(number, self._board.design.default_agent, question).result()
+        answer = self._ask(number, DEFAULT_AGENT, question).result()
         return self._as_given(question.now.game, answer)
 
     def chat_turns(self, number: int, learner: str) -> int:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from agents.definitions import CHAT
+from coordlab.design import DEFAULT_AGENT
 from coordlab.engine import absence, pacing
 from coordlab.engine.chat_clocks import models_hold_up_chat
 from coordlab.engine.play import Play
@@ -42,10 +43,9 @@ def agents_answer(play: Play, seat: Seat, learner: str, stage: str) -> Answer | 
         return Answer(play.stand_ins.default_answer(seat.number, stage))
     answer = play.stand_ins.answer(play.design, seat.number, learner, stage)
     if answer and answer.error:
-        default = play.design.default_agent
-        logger.error("%s %s moves for P%d instead.", answer.error, default, seat.number)
-        move = play.move_to_change(seat, AGENT, default)
-        move.agent, move.agent_error = default, answer.error
+        logger.error("%s %s moves for P%d instead.", answer.error, DEFAULT_AGENT, seat.number)
+        move = play.move_to_change(seat, AGENT, DEFAULT_AGENT)
+        move.agent, move.agent_error = DEFAULT_AGENT, answer.error
     return answer
 
 

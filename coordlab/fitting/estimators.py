@@ -29,6 +29,8 @@ class Fitted(NamedTuple):
     learner: Learner
     parameters: list[Parameter]
     converged: bool = True
+    log_likelihood: float = np.nan  # of the moves that it was fitted to
+    degrees_of_freedom: int = 0  # the fitted numbers that have an effect on that likelihood
 
 
 class Scores(NamedTuple):

@@ -7,7 +7,6 @@ import pandas as pd
 from coordlab.fitting.courses import MOST_DESIGNS, Courses
 from coordlab.fitting.fit import Fit
 from coordlab.fitting.observed import INDEPENDENT
-from coordlab.fitting.studies import CALIBRATED
 from coordlab.output.page import number
 from coordlab.reading import Reading
 from coordlab.report.words import listed
@@ -71,8 +70,7 @@ def cautions(fit: Fit, reading: Reading, played: list[Courses]) -> Iterator[str]
 def _calibration(fit: Fit) -> Iterator[str]:
     if names := [name for name in fit.fitted if fit.calibrated_on(name)]:
         text = (
-            f"The default parameters of {CALIBRATED}, which {listed(names)} "
-            f"{'start' if len(names) > 1 else 'starts'} from, were calibrated on these studies: "
+            f"The default parameters of {listed(names)} were calibrated on these studies: "
             f"{_authors(fit.calibrated_on(names[0])).removesuffix('.')}."
         )
         if seen := fit.may_have_seen(names[0]):

@@ -11,10 +11,9 @@ from scipy import special
 
 from agents import LEARNERS, Learner, LearnerError
 from agents.custom import Custom
-from agents.games import Game
 from agents.kernels import Floats, Ints
 from agents.registry import named_parameters
-from coordlab.design import MAX_SEED
+from coordlab.design import DEFAULT_AGENT, MAX_SEED
 from coordlab.errors import InputError
 from coordlab.fitting import grid, likelihood, mistakes, treatments
 from coordlab.fitting.compiling import Rehearsal, compiling_ahead
@@ -24,7 +23,7 @@ from coordlab.fitting.likelihood import Likelihood
 from coordlab.fitting.observed import Observed, observe
 from coordlab.fitting.replay import has_formula
 from coordlab.fitting.simulated import SimulatedMoments
-from coordlab.fitting.studies import CALIBRATED, Study, authors, same_choices, studies_behind
+from coordlab.fitting.studies import studies_behind, studies_of
 from coordlab.fitting.workload import microseconds_for_a_row, simulated_runs
 from coordlab.loading.designs import from_signature
 from coordlab.loading.learners import LearnerSpec, is_file_name, resolve_learner
@@ -52,11 +51,12 @@ class Fit:
         leader = next(iter(self.scores.values())).log_probability
         rows = [
             (name, -logs.mean(), *_mean_and_interval(leader - logs, self.observed), hit.mean(),
-             "; ".join(self.calibrated_on(name)))
+             "; ".join(self.calibrated_on(name)), *self._in_sample(name))
             for name, (logs, hit) in self.scores.items()
         ]  # fmt: skip
         columns = ["learner", "log_loss", "gap", "low", "high", "hits", "calibrated_on"]
-        table = pd.DataFrame(rows, columns=columns)
+        table = pd.DataFrame(rows, columns=[*columns, "log_likelihood", "parameters", "bic"])
+        table["parameters"] = table["parameters"].astype("Int64")
         return table.sort_values("log_loss", kind="stable", ignore_index=True)
 
     @cached_property
@@ -76,21 +76,23 @@ class Fit:
 
     def calibrated_on(self, name: str) -> list[str]:
         """The published studies that this learner's defaults were calibrated on."""
-        return authors(self._studies_behind(name))
+        return studies_behind(self.fitted[name].learner) if name in self.fitted else []
 
     def may_have_seen(self, name: str) -> list[str]:
         """Those of the studies in `calibrated_on` that these data could come from."""
-        games = () if self.observed.simulated else self.observed.games
-        studies = self._studies_behind(name)
-        return authors(one for one in studies if any(_could_be(one, game) for game in games))
+        return [study for study in self.calibrated_on(name) if study in self._studies_of_its_games]
 
-    def _studies_behind(self, name: str) -> tuple[Study, ...]:
-        return studies_behind(self.fitted[name].learner) if name in self.fitted else ()
+    @cached_property
+    def _studies_of_its_games(self) -> list[str]:
+        return [] if self.observed.simulated else studies_of(self.observed.games)
 
-
-def _could_be(study: Study, game: Game) -> bool:
-    """Rounds, matching, feedback and messages are ignored, since a table may not show them."""
-    return same_choices(game, study.design.rules)
+    def _in_sample(self, name: str) -> tuple[float, float, float]:
+        """The log-likelihood at the estimates from all moves, their number, and the BIC."""
+        if name not in self.fitted:
+            return np.nan, np.nan, np.nan
+        fitted, moves = self.fitted[name], len(self.observed.units)
+        count = fitted.degrees_of_freedom
+        return fitted.log_likelihood, count, count * np.log(moves) - 2 * fitted.log_likelihood
 
 
 def fit(
@@ -157,7 +159,9 @@ def fit(
 
 def _usual_moves(decisions: pd.DataFrame) -> int:
     designs = (from_signature(str(text)) for text in decisions["design"].unique())
-    slowest = max(microseconds_for_a_row(resolve_learner(CALIBRATED, one), one) for one in designs)
+    slowest = max(
+        microseconds_for_a_row(resolve_learner(DEFAULT_AGENT, one), one) for one in designs
+    )
     return int(
         min(max(round(_USUAL_MICROSECONDS / slowest, -3), _USUAL_FEWEST_MOVES), _USUAL_MOVES)
     )
@@ -196,8 +200,8 @@ def _cross_validated(
 def _able(observed: Observed) -> list[LearnerSpec]:
     """The learners that can play. `humanlike` is also scored unfitted, to show the fit's gain."""
     able = [kind for kind in LEARNERS if not any(map(kind.cannot_play, observed.games))]
-    names = [kind.name for kind in able if kind.name in (*GRIDS, "ewa", CALIBRATED)]
-    return [*names, *(kind() for kind in able if kind.name == CALIBRATED)]
+    names = [kind.name for kind in able if kind.name in (*GRIDS, "ewa", DEFAULT_AGENT)]
+    return [*names, *(kind() for kind in able if kind.name == DEFAULT_AGENT)]
 
 
 def _competitors(

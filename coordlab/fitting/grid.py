@@ -51,7 +51,7 @@ class GridSearch:
         best, values = self._best(units), self._values
         learner = self._learners[best]
         if not values:
-            return Fitted(learner, [])
+            return self._predictors[best].fitted(learner, [], units)
         kept = [values[best], *self._plausible(units)]
         low, high = float(min(kept)), float(max(kept))
         note = f"searched: {', '.join(f'{value:g}' for value in values)}"
@@ -60,7 +60,7 @@ class GridSearch:
         (spec,) = (spec for spec in learner.parameters() if spec.name == self._name)
         meaning = spec.metadata["meaning"]
         found = Parameter(spec.name, values[best], low, high, spec.default, meaning, note)  # type: ignore[arg-type]
-        return Fitted(learner, [found])
+        return self._predictors[best].fitted(learner, [found], units)
 
     def predict(self, training: Chosen) -> Scores:
         return self._predictors[self._best(training)].predict(training)

@@ -35,6 +35,7 @@ _SLIP = 1e-3  # every learner is allowed this probability of a slip, so that no 
 _STEP = 1e-6
 _MOST_STEPS = 60
 _SMALL_GAIN = 0.02  # in log likelihood
+_SMALL_GAIN_FOR_A_MOVE = 1e-4  # enough for a log loss, which is shown to three decimals
 _REPLAYS_FOR_A_PARAMETER = 60  # roughly, over all the folds
 
 LogLikelihoods = Callable[[Floats], Floats]  # of each move, at a point of the parameters' space
@@ -52,11 +53,12 @@ class Likelihood:
 
     def estimate(self, units: Chosen) -> Fitted:
         space, log_likelihoods = self._space, partial(self._log_likelihoods, units)
-        best, converged = _bhhh(log_likelihoods, space)
+        best, converged = _bhhh(log_likelihoods, space, _SMALL_GAIN)
         learner = space.learner(best, decimals=4)
+        logs = log_likelihoods(best)
         if not space.names:
-            return Fitted(learner, [])
-        scores = jacobian(log_likelihoods, best, log_likelihoods(best), _STEP)
+            return Fitted(learner, [], log_likelihood=logs.sum())
+        scores = jacobian(log_likelihoods, best, logs, _STEP)
         clusters = self._observed.units[units[self._observed.units]]
         half_widths, posterior_sds = _half_widths(scores, clusters)
         lows, highs = space.values(best - half_widths), space.values(best + half_widths)
@@ -67,11 +69,12 @@ class Likelihood:
             )
             for spec, low, high, sd in zip(space.specs, lows, highs, posterior_sds, strict=True)
         ]  # fmt: skip
-        return Fitted(learner, parameters, converged)
+        return Fitted(learner, parameters, converged, logs.sum(), int(scores.any(axis=0).sum()))
 
     def predict(self, training: Chosen) -> Scores:
         # Starting from the fit to all moves would be quicker, but would use the held-out units.
-        best, _ = _bhhh(partial(self._log_likelihoods, training), self._space)
+        small_gain = max(_SMALL_GAIN, _SMALL_GAIN_FOR_A_MOVE * len(self._observed.units))
+        best, _ = _bhhh(partial(self._log_likelihoods, training), self._space, small_gain)
         learner = self._space.learner(best)
         return joined([_scores(learner, condition) for condition in self._observed.conditions])
 
@@ -93,15 +96,17 @@ def rehearse(learner: Learner, condition: Condition) -> None:
 
 
 @cache
-def _types(traits: int) -> tuple[Floats, Floats]:
-    """A grid that stands for the normal distribution of traits, with each point's log weight."""
+def _types(traits: int, values: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Each type's traits, and its log weight. Without `values`, a grid stands for normal traits."""
+    if values:
+        return np.array(list(product(values, repeat=traits))), np.zeros(len(values) ** traits)
     grid = np.array(list(product(np.linspace(-3, 3, 13 if traits == 1 else 9), repeat=traits)))
     distance = (grid**2).sum(axis=1)
     return grid[distance <= 9], -distance[distance <= 9] / 2
 
 
 def _by_type(learner: Learner, condition: Condition, cells: Ints) -> Floats:
-    types, _ = _types(trait_count(learner, condition))
+    types, _ = _types(trait_count(learner, condition), learner.trait_values)
     times = _REPLAYS_FOR_A_PARAMETER * len(learner.parameter_names())
     found = probabilities(learner, condition, cells, types, times)
     return (1 - _SLIP) * found + _SLIP / condition.widths
@@ -112,7 +117,7 @@ def _type_posterior(learner: Learner, condition: Condition, of_moves: Floats) ->
     evidence = np.log(of_moves) * condition.counts
     earlier = evidence.cumsum(axis=1) - evidence
     earlier -= earlier[:, condition.first_moves]
-    earlier += _types(trait_count(learner, condition))[1][:, None]
+    earlier += _types(trait_count(learner, condition), learner.trait_values)[1][:, None]
     weights = np.exp(earlier - earlier.max(axis=0))
     return weights / weights.sum(axis=0)
 
@@ -131,7 +136,7 @@ def _information(scores: Floats) -> Floats:
     return scores.T @ scores + np.eye(scores.shape[1]) / _PRIOR_SD**2
 
 
-def _bhhh(log_likelihoods: LogLikelihoods, space: Space) -> tuple[Floats, bool]:
+def _bhhh(log_likelihoods: LogLikelihoods, space: Space, small_gain: float) -> tuple[Floats, bool]:
     """The posterior's mode by Berndt, Hall, Hall and Hausman's method, and whether it converged."""
 
     def at(point: Floats) -> _Trial:
@@ -141,10 +146,12 @@ def _bhhh(log_likelihoods: LogLikelihoods, space: Space) -> tuple[Floats, bool]:
 
     if not space.names:
         return space.origin, True
-    here = at(space.origin)
-    for _ in range(_MOST_STEPS):
+    here, idle = at(space.origin), list[int]()
+    for taken in range(_MOST_STEPS):
         height, point, logs = here
-        scores = jacobian(log_likelihoods, point, logs, _STEP)
+        scores = jacobian(log_likelihoods, point, logs, _STEP, idle)
+        if taken == 1:  # at the start, one parameter at the end of its range may hide another
+            idle = np.flatnonzero(~scores.any(axis=0)).tolist()
         gradient = scores.sum(axis=0) - (point - space.origin) / _PRIOR_SD**2
         root = cholesky(_information(scores))
         # No step goes to the end of a range, where other parameters may lose all effect.
@@ -159,7 +166,7 @@ def _bhhh(log_likelihoods: LogLikelihoods, space: Space) -> tuple[Floats, bool]:
             if best.log_posterior > height and trial.log_posterior <= best.log_posterior:
                 break
             best = trial
-        if best.log_posterior < height + _SMALL_GAIN:
+        if best.log_posterior < height + small_gain:
             return (best.point if best.log_posterior > height else point), True
         here = best
     return here.point, False

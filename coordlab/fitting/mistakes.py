@@ -12,7 +12,7 @@ import numpy as np
 from agents import Learner
 from agents.games import Options
 from agents.kernels import Floats
-from coordlab.fitting.estimators import Chosen, Scores, joined, scores_of
+from coordlab.fitting.estimators import Chosen, Fitted, Parameter, Scores, joined, scores_of
 from coordlab.fitting.histories import Condition
 from coordlab.fitting.observed import Observed
 from coordlab.fitting.replay import choices
@@ -32,6 +32,11 @@ class WithMistakes:
         self.log_likelihoods = np.array(
             [observed.by_unit(self._log_probabilities(*rates)) for rates in _RATES]
         )
+
+    def fitted(self, learner: Learner, parameters: list[Parameter], units: Chosen) -> Fitted:
+        """The learner, with its likelihood at the best rates of the two kinds of mistake."""
+        best = float(self.log_likelihoods[:, units].sum(axis=1).max())
+        return Fitted(learner, parameters, True, best, len(parameters) + len(_RATES[0]))
 
     def predict(self, training: Chosen) -> Scores:
         rates = _RATES[self.log_likelihoods[:, training].sum(axis=1).argmax()]

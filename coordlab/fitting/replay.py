@@ -72,7 +72,7 @@ def _run(
     """Each person gets `copies` minds: one for each type, or one that serves them all."""
     has_traits = by_formula and task.types.size > 0
     loop = _loop(learner.steps(), condition.has_talk, by_formula, has_traits)
-    seconds = copies * len(condition.cells) * learner.plain_microseconds * 1e-6
+    seconds = copies * len(condition.cells) * learner.microseconds(condition.sizes) * 1e-6
     work = loop, frozenset(type(each.game.payoffs) for each in condition.stretches)
     is_compiled = learner.is_compiled and is_worth_compiling(work, seconds, times * seconds)
     own = laid_out(learner, condition.sizes, copies * condition.people, is_compiled)

@@ -51,15 +51,19 @@ def _add_prediction(page: Page, fit: Fit) -> None:
             f"{loss:.3f}",
             f"{gap:z.3f} ({low:z.3f} to {high:z.3f})" if gap else "",
             f"{hits:.0%}",
+            *(("", "", "") if pd.isna(count) else (f"{fitted:,.1f}", count, f"{bic:,.1f}")),
         )
-        for name, loss, gap, low, high, hits, _ in fit.comparison.itertuples(index=False)
+        for name, loss, gap, low, high, hits, _, fitted, count, bic in fit.comparison.to_numpy()
     ]
     columns = ["learner", "log loss", "gap to the best learner (95%)", "moves right"]
+    columns += ["log-likelihood", "parameters", "BIC"]
     page.table(
         pd.DataFrame(rows, columns=columns),
         f"The {observed.unit_name} were divided into {min(FOLDS, observed.unit_count)} folds, and "
         "each fold was predicted by a fit to the others. Log loss is minus the mean log "
-        "probability given to the move that was made, so lower is better. (comparison.csv)",
+        "probability given to the move that was made, so lower is better. The log-likelihood and "
+        f"the BIC are from the fit to all {len(observed.units):,} moves, and a lower BIC is "
+        "better. (comparison.csv)",
         right=columns[1:],
     )
 

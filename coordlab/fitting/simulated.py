@@ -28,7 +28,7 @@ class SimulatedMoments:
         best = search.minimum()
         found = zip(self._axes, best, search.intervals(best), strict=True)
         parameters = [_parameter(axis, axis.values[at], *ends) for axis, at, ends in found]
-        return Fitted(self._learner(best), parameters)
+        return self._predictor(best).fitted(self._learner(best), parameters, units)
 
     def predict(self, training: Chosen) -> Scores:
         return self._predictor(self._search(training).minimum()).predict(training)

@@ -30,9 +30,17 @@ class Space:
 
 
 def jacobian(
-    function: Callable[[Floats], Floats], point: Floats, value: Floats, step: float
-) -> Floats:
-    """Finite differences as [output, parameter], where `value` is the function's at `point`."""
+    function: Callable[[Floats], Floats], point: Floats, value: Floats, step: float,
+    idle: Collection[int] = (),
+) -> Floats:  # fmt: skip
+    """Finite differences as [output, parameter], where `value` is the function's at `point`.
+
+    The `idle` parameters are known to have no effect.
+    """
     steps = np.where((point + step >= 0) & (point + step <= 1), step, -step)
-    moved = on_threads(function, point + np.diag(steps), worker_count(None, ()))
-    return np.stack([each - value for each in moved], axis=1) / steps
+    tried = [place for place in range(len(point)) if place not in idle]
+    moved = on_threads(function, (point + np.diag(steps))[tried], worker_count(None, ()))
+    slopes = np.zeros((len(value), len(point)))
+    for place, each in zip(tried, moved, strict=True):
+        slopes[:, place] = (each - value) / steps[place]
+    return slopes

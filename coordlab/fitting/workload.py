@@ -15,7 +15,12 @@ def microseconds_for_a_row(learner: Learner, design: Design) -> float:
     """Roughly, for all of one seat's answers in one round, once the learner is compiled."""
     games = [block.game for block in design.each_block]
     answers = sum(game.rounds * _answers_weighed(game) for game in games) / design.periods
-    return learner.plain_microseconds / _COMPILED_IS_FASTER * answers * (1 + design.sizes.reach / 8)
+    return (
+        learner.microseconds(design.sizes)
+        / _COMPILED_IS_FASTER
+        * answers
+        * (1 + design.sizes.reach / 8)
+    )
 
 
 def simulated_runs(design: Design, observed_rows: int) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from agents.spelling import nearest
-from coordlab.design import BASIC_KEYS, OPTION_KEYS, Design, settings_by_block
+from coordlab.design import BASIC_KEYS, DEFAULT_AGENT, OPTION_KEYS, Design, settings_by_block
 from coordlab.design.checks import check_design, within
 from coordlab.errors import InputError
 from coordlab.games import is_kind, kind_named
@@ -294,8 +294,7 @@ def _as_recorded(design: Design) -> Design:
         "chat_seconds": any("chat" in block.stages for block in design.each_block),
         "agent_seconds": design.agents_can_move,
         "agent_placement": design.agents_can_move,
-        "agent": design.agents_can_move
-        and design.in_one_variant(design.agent) != design.default_agent,
+        "agent": design.agents_can_move and design.agent.strip().lower() not in ("", DEFAULT_AGENT),
     }
     unused = {key: _default(key) for key in has_effect if not has_effect[key]}
     agent = "; ".join(map(_short_agent, kinds_in(design.agent)))

@@ -9,7 +9,7 @@ from agents import Agent, Learner, LearnerError, learner_for
 from agents.custom import Custom
 from agents.language_model import LanguageModel
 from agents.registry import names_a_class
-from coordlab.design import Design
+from coordlab.design import DEFAULT_AGENT, Design
 from coordlab.errors import InputError
 from coordlab.loading.parameter_files import read_learner
 
@@ -64,7 +64,7 @@ def resolve_learner(spec: LearnerSpec, design: Design) -> Learner:
     elif isinstance(spec, type):
         spec = Custom(cls=spec)
     elif isinstance(spec, str):
-        spec = design.in_one_variant(spec)
+        spec = spec or DEFAULT_AGENT
     games = {block.design: block.game for arm in design.arms.values() for block in arm.each_block}
     try:
         first, *others = games.values()

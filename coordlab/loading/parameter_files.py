@@ -6,13 +6,14 @@ The web server reads these, so nothing here may import pandas, scipy or numba.
 from pathlib import Path
 
 from agents import Learner, learner_for
+from agents.earlier_forms import as_meant_before
 from agents.humanlike_effort import HumanlikeEffort
 from coordlab.design import Design
 from coordlab.errors import InputError
 from coordlab.inputs.toml_files import read_toml
 
 # Raise this, and convert older files, when a parameter is added or changes its meaning.
-FORMAT = 2
+FORMAT = 3
 # A file of format 1 gets the defaults for these, which act only where there are messages.
 _ADDED_IN_2: dict[type, set[str]] = {HumanlikeEffort: {"boasting", "trust"}}
 
@@ -37,6 +38,8 @@ def file_text(learner: Learner, game: str) -> str:
 
 def read_learner(path: Path, design: Design) -> Learner:
     version, name, parameters = _entries(path, design.game)
+    if version < 3:  # `humanlike` then stood for the form that suits the design's games
+        name = as_meant_before(name, design.games)
     settings = ",".join(f"{key}={value}" for key, value in parameters.items())
     learner = learner_for(f"{name}:{settings}", design.rules)
     # Filling in defaults would turn a truncated file into a different learner, with no warning.

@@ -10,12 +10,11 @@ import pandas as pd
 
 from agents import Learner
 from agents.kernels import Floats
-from coordlab.design import Design
+from coordlab.design import DEFAULT_AGENT, Design
 from coordlab.fitting.compiling import compiling_ahead
-from coordlab.fitting.studies import CALIBRATED, studies_behind
 from coordlab.fitting.trust import AgentsError, agents_error
 from coordlab.loading.designs import load_design
-from coordlab.loading.learners import LearnerSpec, resolve_learner
+from coordlab.loading.learners import LearnerSpec
 from coordlab.planning import expectations, people, request
 from coordlab.planning.attendance import Attendance
 from coordlab.planning.comparison import comparison_for
@@ -65,21 +64,9 @@ class Plan:
         return _label(self.pilot)
 
     @property
-    def has_calibrated_agent(self) -> bool:
-        """Whether the default agent of this design was calibrated on people, used here or not."""
-        design = self.pilot.comparison.designs[0]
-        return bool(studies_behind(resolve_learner(CALIBRATED, design)))
-
-    @property
-    def uses_default_agent(self) -> bool:
-        """Whether the people are played by a variant of that agent, with its shipped parameters."""
-        person = self.pilot.person()
-        return person.name.startswith(CALIBRATED) and person.label == person.name
-
-    @property
     def is_calibrated(self) -> bool:
-        """Whether the learner that plays the people has parameters from published studies."""
-        return self.uses_default_agent and bool(studies_behind(self.pilot.person()))
+        """Whether the people are played by the default agent, with its shipped parameters."""
+        return self.pilot.person().label == DEFAULT_AGENT
 
     @property
     def aimed(self) -> list[Forecast]:
@@ -156,6 +143,11 @@ def plan(
         return _from_pools(pilot, pools, sessions, effect)
 
 
+def _span(pilot: Pilot) -> float:
+    """The widest range of the outcome in any treatment."""
+    return max(high - low for low, high in map(pilot.outcome.limits, pilot.comparison.designs))
+
+
 def _from_pools(
     pilot: Pilot, pools: Iterator[tuple[Pilot, Pool]], sessions: int | None, effect: float | None
 ) -> Plan:
@@ -166,7 +158,7 @@ def _from_pools(
     groups, widened = people.widened(pool.groups, {name: known[name].sd for name in known})
     pool, tested = pool._replace(groups=groups), observations(pilot, groups)
     studied = "" if pilot.outcome.is_own else pilot.outcome.name
-    error = agents_error(pilot.person(), studied, comparison.designs)
+    error = agents_error(pilot.person(), studied, comparison.designs, _span(pilot))
     if comparison.single:
         sizing = _describe(pilot, pool, pools, sessions)
     else:

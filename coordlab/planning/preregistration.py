@@ -254,8 +254,8 @@ def _sample_size(words: Wording) -> Iterator[str]:
         f"{plan.learner} played the people{spread} ({plan.pilot.attendance}; "
         f"seed {plan.pilot.seed})."
     )
-    if plan.uses_default_agent and not plan.is_calibrated:
+    if plan.error.outside:
         yield (
-            "That learner is not calibrated on people for this kind of game. If people's groups "
-            "vary more than its groups do, the study is less precise than stated here."
+            "This design is unlike the studies that the learner was calibrated on. If people's "
+            "groups vary more than its groups do, the study is less precise than stated here."
         )

@@ -180,9 +180,6 @@ def _method(plan: Plan) -> Iterator[str]:
             "from each other, so power may be a little higher than shown."
         )
     if plan.error.source:
-        yield (
-            f"The agents' error: {plan.error.source} The range for people's difference holds 95% "
-            "of cases if the two treatments' errors are normal and independent."
-        )
+        yield plan.error.source
     if not plan.aimed:
         yield "power.csv assumes that people differ as the agents do. Do not size a study by it."

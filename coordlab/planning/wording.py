@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from coordlab.fitting.studies import CALIBRATED
+from coordlab.design import DEFAULT_AGENT
+from coordlab.fitting.trust import COVERAGE
 from coordlab.output.page import number
 from coordlab.planning.expectations import ONE_PERSON
 from coordlab.planning.forecasts import AGENTS, ASSUMED, Forecast
@@ -140,8 +141,8 @@ class Wording:
             yield f"We do not know how well {self.plan.learner} predicts this outcome for people."
             return
         yield (
-            "Given the agents' error on studies that they had not seen, people's difference may "
-            f"be anywhere from {signed(forecast.low)} to {signed(forecast.high)}"
+            f"From the agents' errors on studies that they had not seen, the {COVERAGE:.0%} range "
+            f"for people's difference is {signed(forecast.low)} to {signed(forecast.high)}"
             + (", which includes zero." if forecast.includes_zero else ".")
         )
         if self.plan.error.outside:
@@ -228,7 +229,7 @@ class Wording:
             yield self._not_calibrated()
         if plan.error.outside:
             yield (
-                f"This design is unlike the studies that {CALIBRATED} was calibrated on, so the "
+                f"This design is unlike the studies that {DEFAULT_AGENT} was calibrated on, so the "
                 f"plan is uncertain. {' '.join(plan.error.outside)}"
             )
         compared = plan.expected[plan.expected["treatment"].isin(comparison.treatments)]
@@ -240,19 +241,9 @@ class Wording:
             )
 
     def _not_calibrated(self) -> str:
-        plan = self.plan
-        if plan.uses_default_agent:
-            return (
-                f"The people are played by {plan.learner}, which is not calibrated on people for "
-                "this kind of game. We do not know how close its play is to theirs. So the means, "
-                "differences, spread and payments below describe these agents, and are not "
-                "forecasts for people. If you have data from a pilot, fit a learner to them with "
-                "coordlab fit, and give its file as --agent."
-            )
-        instead = f", not by the calibrated {CALIBRATED}" if plan.has_calibrated_agent else ""
         return (
-            f"The people are played by {plan.learner}{instead}. The plan holds only as far as that "
-            "learner plays like people in this design."
+            f"The people are played by {self.plan.learner}, not by the calibrated {DEFAULT_AGENT}. "
+            "The plan holds only as far as that learner plays like people in this design."
         )
 
     def _ignored_settings(self) -> Iterator[str]:

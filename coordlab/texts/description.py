@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agents.payoffs import payoff_range
-from coordlab.design import Block, Design
+from coordlab.design import DEFAULT_AGENT, Block, Design
 from coordlab.loading.learners import dealt_to, is_model, resolve_learner, seats_a_model
 from coordlab.play import money
 from coordlab.policies.language_model import calls_needed
@@ -85,7 +85,7 @@ def _session(design: Design) -> Iterator[str]:
 
 
 def _absence(design: Design) -> Iterator[str]:
-    yield _sentence(_ABSENT[design.absent], design, learner=design.agent or design.default_agent)
+    yield _sentence(_ABSENT[design.absent], design, learner=design.agent or DEFAULT_AGENT)
     if design.absent == "agent":
         return
     if design.start == "when_full":
@@ -116,7 +116,7 @@ def _absence(design: Design) -> Iterator[str]:
 
 def _agents(design: Design) -> Iterator[str]:
     if design.absent != "agent":
-        learner = design.agent or design.default_agent
+        learner = design.agent or DEFAULT_AGENT
         yield f"The agents are {learner}." if design.agent_seats else "No agent ever moves."
     if design.hides_agents and design.usual_agent_seconds:
         yield _sentence(

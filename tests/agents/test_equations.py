@@ -54,7 +54,7 @@ def test_humanlike_in_minimum_effort(seed, feedback):
     game, history = game_of(EFFORTS, 4, feedback), random_history(EFFORT, seed)
     if feedback == "minimum":
         history = [(own, min(own, other)) for own, other in history]
-    h, mind, chances = after("humanlike", game, history, seed)
+    h, mind, chances = after("humanlike_effort", game, history, seed)
     r, k, d, q, rounds = 0.5, 3, 1, 1, (np.array(history) - 1) / 6
     b, p = h.spread * mind.traits[0], rounds[0, 0]
     m = h.opening - h.cost_caution * r**4 - h.size_caution * r * math.log(k) + b
@@ -77,7 +77,7 @@ def test_humanlike_in_minimum_effort(seed, feedback):
 @pytest.mark.parametrize("seed", range(8))
 def test_humanlike_in_the_battle_of_the_sexes(seed):
     history = random_history(BATTLE, seed)
-    h, mind, chances = after("humanlike", BATTLE, history, seed)
+    h, mind, chances = after("humanlike_battle", BATTLE, history, seed)
     (z1, z2), g, o = mind.traits, 0, (1, 1)
     habit, expected = {}, {(1, -1): h.turn_taking, (-1, 1): -h.turn_taking}
     for own, other in history:
@@ -95,7 +95,7 @@ def test_the_general_variant(seed):
     table = np.array([[0, 9, 1], [3, 4, 2], [2, 0, 3]])
     game = game_of(forms.matrix(table.tolist()))
     history = random_history(game, seed)
-    h, mind, chances = after("humanlike", game, history, seed)
+    h, mind, chances = after("humanlike_general", game, history, seed)
     u, v, (z1, z2) = table / 9, table.T / 9, mind.traits
     beliefs, e, g = np.full(3, 1 / 3), 0, 0
     for a, s in np.array(history) - 1:
@@ -150,10 +150,10 @@ def test_the_examples_for_the_papers_learners():
     assert [12 * expected_payoff(BATTLE, own, p) for own in (1, 2)] == pytest.approx([7, 10])
 
 
-def test_the_examples_for_humanlike():
-    learner, mind, _ = after("humanlike:spread=0", EFFORT, [])
+def test_the_examples_for_the_earlier_forms():
+    learner, mind, _ = after("humanlike_effort:spread=0", EFFORT, [])
     assert effort.intention(learner, EFFORT, mind)[0] == pytest.approx(0.809, abs=5e-4)
-    learner, mind, _ = after("humanlike:spread=0", EFFORT, [(6, 4)])
+    learner, mind, _ = after("humanlike_effort:spread=0", EFFORT, [(6, 4)])
     state, aim = mind.state, effort.intention(learner, EFFORT, mind)[0]
     figures = state.boldness, state.prediction, state.doubt, aim
     assert figures == pytest.approx((0.024, 0.576, 0.825, 0.681), abs=5e-4)

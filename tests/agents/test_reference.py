@@ -19,5 +19,6 @@ def row(spec):
 @pytest.mark.parametrize("kind", LEARNERS, ids=lambda kind: kind.__name__)
 def test_the_reference_lists_each_learner_and_parameter_as_it_is(kind):
     assert f"`{kind.name}`" in (DOCS / "learners.md").read_text("utf-8")
-    page = DOCS / ("humanlike.md" if kind.name.startswith("humanlike") else "learners.md")
+    page = DOCS / ("earlier-forms.md" if kind.name.startswith("humanlike_") else "learners.md")
+    page = DOCS / "humanlike.md" if kind.name == "humanlike" else page
     assert set(map(row, kind.parameters())) <= set(page.read_text("utf-8").splitlines())

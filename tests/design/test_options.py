@@ -53,21 +53,21 @@ def test_feedback_follows_the_statistic_unless_it_shows_all():
 
 
 @pytest.mark.parametrize(
-    ("preset", "agent", "bot", "sure"),
+    ("preset", "bot", "sure"),
     [
-        ("van_huyck", "humanlike", "pattern", 0.7),
-        ("goeree_holt", "humanlike", "pattern", 82.5),
-        ("battle_of_sexes", "humanlike", "hmm_em_max", 0),
-        ("battle_of_sexes_continuous", "humanlike", "pattern", 0),
-        ("median_effort", None, None, 0.5),  # effort 3, against a median of 1 or of 7
-        ("volunteer", None, None, 0.8),
-        ("stag_hunt", None, None, 35),
+        ("van_huyck", "pattern", 0.7),
+        ("goeree_holt", "pattern", 82.5),
+        ("battle_of_sexes", "hmm_em_max", 0),
+        ("battle_of_sexes_continuous", "pattern", 0),
+        ("median_effort", "humanlike", 0.5),  # effort 3, against a median of 1 or of 7
+        ("volunteer", "humanlike", 0.8),
+        ("stag_hunt", "humanlike", 35),
     ],
 )
-def test_defaults_that_are_computed(preset, agent, bot, sure):
+def test_defaults_that_are_computed(preset, bot, sure):
     design = load_design(preset)
-    assert resolve_learner("", design).name == (agent or design.default_agent)
-    assert resolve_learner(bot_of(design), design).name == (bot or design.default_agent)
+    assert resolve_learner("", design).name == "humanlike"
+    assert resolve_learner(bot_of(design), design).name == bot
     assert design.points_for_lost_round(design.rules) == sure
 
 

@@ -1,7 +1,5 @@
 """Fits of games with draws, stages, roles and networks. They are too small to be compiled."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -98,12 +96,10 @@ def test_with_the_seats_own_random_draws_a_replay_repeats_every_answer(game, age
 
 def test_each_types_probabilities_are_those_of_a_replay_of_its_own():
     (condition,) = observed(played(MANAGER, rounds=2)).conditions
-    learner, types = resolve_learner("humanlike", condition.design), np.array([[-2.0], [1.0]])
+    learner, types = resolve_learner("humanlike", condition.design), np.array([[0, -1.0], [0, 1.0]])
     together = probabilities(learner, condition, condition.cells, types)
-    # A trait adds `spread` times its value to `hope`.
-    for trait, found in zip(types[:, 0], together, strict=True):
-        alone = replace(learner, spread=0, hope=learner.hope + learner.spread * trait)
-        (expected,) = probabilities(alone, condition, condition.cells, np.zeros((1, 1)))
+    for traits, found in zip(types, together, strict=True):
+        (expected,) = probabilities(learner, condition, condition.cells, traits[None])
         assert found == pytest.approx(expected)
     assert together[0] != pytest.approx(together[1], abs=0.01)
 
@@ -116,7 +112,7 @@ def test_a_draw_that_is_shown_afterwards_does_not_help_to_predict_its_own_round(
         changed = table.assign(**{key: table[key].mask(last, to) for key, to in changes.items()})
         (condition,) = observed(changed).conditions
         learner = resolve_learner("humanlike", condition.design)
-        return probabilities(learner, condition, condition.cells, np.zeros((1, 1)))
+        return probabilities(learner, condition, condition.cells, np.zeros((1, 2)))
 
     assert predicted(state=10) == pytest.approx(predicted(state=90))
     assert predicted(signal=10) != pytest.approx(predicted(signal=90), abs=0.05)
@@ -159,6 +155,6 @@ def test_bad_data_and_learners_are_refused_by_name():
 
 def test_the_default_agents_file_plays_as_the_fitted_learner(tmp_path):
     design = coordlab.load_design("formula", **MANAGER)
-    fitted = resolve_learner("humanlike:response=3.25,hope=-4", design)
+    fitted = resolve_learner("humanlike:later_response=3.25,worst_case=-0.2", design)
     (tmp_path / "agent.toml").write_text(file_text(fitted, design.game))
     assert resolve_learner(tmp_path / "agent.toml", design) == fitted

@@ -16,11 +16,11 @@ from coordlab.fitting import mistakes, simulated
 from coordlab.fitting.arguments import axes_of
 from coordlab.fitting.courses import courses
 from coordlab.fitting.estimators import Fitted
+from coordlab.fitting.evidence import design_of, evidence
 from coordlab.fitting.fit import GUESSING, REPEATING, Fit, fit
 from coordlab.fitting.observed import observe
 from coordlab.fitting.replay import choices, probabilities, trait_count
 from coordlab.fitting.search import STEPS, Axis, Search
-from coordlab.fitting.studies import EVERY_STUDY
 from coordlab.loading.learners import resolve_learner
 
 
@@ -37,9 +37,12 @@ def as_people(table):
     [
         ("van_huyck", {"group_size": 4, "runs": 100}, "ewa",
          {"delta": 0.8, "phi": 0.6, "sensitivity": 12, "optimism": 0.4}, {"delta": 0.15}),
-        ("min_effort", {"runs": 25, "participants": 8, "blocks": 2, "rounds": 6}, "humanlike",
+        ("min_effort", {"runs": 25, "participants": 8, "blocks": 2, "rounds": 6},
+         "humanlike_effort",
          {"opening": 0.7, "learning": 0.5, "inertia": 0.3, "noise": 0.25}, {"inertia": 0.2}),
-        ("battle_of_sexes", {"runs": 60}, "humanlike",
+        ("stag_hunt", {"runs": 15}, "humanlike",
+         {"stickiness": 1.7, "team_pull": 1, "habit": 0.3}, {"stickiness": 0.9}),
+        ("battle_of_sexes", {"runs": 60}, "humanlike_battle",
          {"opening": 0.3, "learning": 0.3, "response": 1.2, "inertia": 3}, {"learning": 0.2}),
     ],
 )  # fmt: skip
@@ -71,11 +74,11 @@ def test_a_papers_learner_and_its_memory_are_recovered():
 @pytest.mark.parametrize(
     ("agent", "preset"),
     [
-        *product(
-            ["humanlike:spread=0,lapse=0.1", "ewa"],
-            ["min_effort", "goeree_holt", "battle_of_sexes"],
-        ),
-        ("humanlike:spread=0,lapse=0.1", "battle_of_sexes_continuous"),
+        *product(["ewa"], ["min_effort", "goeree_holt", "battle_of_sexes"]),
+        *product(["humanlike_effort:spread=0,lapse=0.1"], ["min_effort", "goeree_holt"]),
+        ("humanlike_battle:spread=0,lapse=0.1", "battle_of_sexes"),
+        ("humanlike_battle:spread=0,lapse=0.1", "battle_of_sexes_continuous"),
+        ("humanlike:depth=0,variety=0", "min_effort"),
         ("ewa", "median_effort"),
         ("ewa", "stag_hunt"),
     ],
@@ -157,8 +160,8 @@ def test_what_the_data_cannot_tell_stays_put_and_says_so():
     result = fit(coordlab.simulate("van_huyck", "ewa", runs=4, seed=1), "humanlike:lapse=0.2")
     found = result.parameters.set_index("parameter")
     assert "lapse" not in found.index and result.fitted["humanlike"].learner.lapse == 0.2
-    assert found.loc["resolve", "estimate"] == found.loc["resolve", "default"]
-    assert found.loc["resolve", "note"] == "the data say little"
+    assert found.loc["turns", "estimate"] == found.loc["turns", "default"]
+    assert found.loc["turns", "note"] == "the data say little"
 
 
 def test_simulated_play_does_not_share_the_datas_luck():
@@ -333,12 +336,14 @@ def test_a_calibrated_competitor_is_marked_and_never_recommended_as_unseen(tmp_p
     assert list(marks.dropna().index) == ["humanlike"]
 
 
-@pytest.mark.parametrize("study", EVERY_STUDY, ids=lambda study: study.name.replace(" ", "_"))
-def test_every_study_behind_the_defaults_is_known_by_its_game(study):
-    table = coordlab.simulate(study.design, "random", runs=2, seed=1)
-    shipped = {"shipped": Fitted(resolve_learner("humanlike", study.design), [])}
+@pytest.mark.parametrize("study", ["Myung", "Hawkins", "Goeree", "Friedman", "Andrade"])
+def test_a_study_behind_the_defaults_is_known_by_its_game(study):
+    case = next(case for case in evidence()["cases"] if case["study"].startswith(study))
+    design = design_of(case["settings"])
+    table = coordlab.simulate(design, "random", runs=2, seed=1)
+    shipped = {"shipped": Fitted(resolve_learner("humanlike", design), [])}
     people, agents = (Fit(observed(each), shipped, {}, {}, 1) for each in (as_people(table), table))
-    assert people.may_have_seen("shipped") == [study.name.removesuffix(", cheap talk")]
+    assert people.may_have_seen("shipped") == [case["study"]]
     assert not agents.may_have_seen("shipped")
 
 
@@ -413,3 +418,15 @@ def test_bad_input_gets_one_message(tmp_path, monkeypatch, capsys, options, caus
         main(["fit", *options, "--out", ".", "--force"])
     assert cause in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_the_log_likelihood_and_the_bic_of_two_simple_learners():
+    """Without sensitivity, `ewa` gives each of 7 efforts the same chance, and nothing is fitted."""
+    table = coordlab.simulate("van_huyck", "constant:action=3", runs=4, seed=1, rounds=2)
+    found = fit(table, ["ewa:sensitivity=0", "constant:action=3"]).comparison.set_index("learner")
+    # A learner without a formula has two rates of mistakes, and the lowest lapse is 0.001.
+    expected = {"ewa": (-120 * np.log(7), 0), "constant": (120 * np.log(1 - 0.006 / 7), 2)}
+    for name, (logs, count) in expected.items():
+        assert list(found.loc[name, ["log_likelihood", "parameters", "bic"]]) == pytest.approx(
+            [logs, count, count * np.log(120) - 2 * logs]
+        )

@@ -27,7 +27,7 @@ def test_files_of_format_1_keep_their_meaning(name):
     path = FORMAT_1 / f"{name}.toml"
     stored = tomllib.loads(path.read_text())
     learner = resolve_learner(str(path), coordlab.load_design(stored["game"]))
-    assert learner.name == stored["learner"]
+    assert learner.name == (name if name == "ewa" else f"humanlike_{name}")
     assert asdict(learner).items() >= stored["parameters"].items()
 
 
@@ -62,7 +62,7 @@ def test_a_learner_survives_its_file_and_then_its_label_alone(tmp_path_factory, 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (GOOD.replace("format = 1", "format = 3\nnovelty = 1"), "format 3.*Upgrade"),
+        (GOOD.replace("format = 1", "format = 4\nnovelty = 1"), "format 4.*Upgrade"),
         (GOOD.replace("format = 1", "format = true"), "not a parameter file"),
         ('preset = "min_effort"', "not a parameter file"),
         ("", "not a parameter file"),

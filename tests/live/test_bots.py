@@ -155,7 +155,7 @@ def test_bots_play_each_example(own_study):
         design, text = coordlab.load_design(path), path.read_text("utf-8")
         if path.stem not in PLAYED_IN_FULL:
             text = re.sub(r"\brounds = \d+", "rounds = 2", text)
-        usual = {"rounds": 2, "agent": design.default_agent}
+        usual = {"rounds": 2, "agent": "humanlike"}
         bots = design.rules.players if design.rules.role else 2
         usual["agent_seats"] = design.arm().participants - bots
         added = {key: value for key, value in usual.items() if key not in tomllib.loads(text)}

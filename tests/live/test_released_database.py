@@ -5,6 +5,7 @@ tests/released/README.md says what each database holds.
 
 import io
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 import requests
 
 import coordlab
+from agents.earlier_forms import as_meant_before
 from coordlab.loading.designs import from_signature, signature
 from tests.support import released
 from tests.support.commands import rows, run
@@ -51,6 +53,8 @@ def assert_same(exported, then_exported, name, apart_from=()):
             columns.remove("agent_in_group")  # 0.1.0 got it wrong for groups drawn in each round
         if then.get("design"):
             assert game_in(now["design"]) == game_in(then["design"]), name
+        if then.get("agent") == "humanlike":  # later moves carry the name of its earlier form
+            now = now | {"agent": re.sub("_(effort|battle|general)$", "", now["agent"])}
         assert {key: now[key] for key in columns} == {key: then[key] for key in columns}, name
 
 
@@ -136,6 +140,7 @@ def test_sessions_of_agents_alone_make_the_decisions_of_0_2_0(study_with_designs
         def played(name):
             design = coordlab.load_design(study_with_designs / f"frozen_{name}")
             settings = {"agent_seats": design.participants, "seed": 2020}
+            settings["agent"] = as_meant_before(design.agent or "humanlike", design.games)
             settings |= {"treatment": "talk"} if design.treatments else {}
             config = f"frozen_{name.removesuffix('.toml')}"
             session = server.create(config, design.participants, **settings)

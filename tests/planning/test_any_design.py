@@ -64,10 +64,10 @@ def test_each_roles_pay_is_as_worked_by_hand(design):
     }
     assert result.expected["mean"].tolist() == [19]
     said = Wording(result, "").for_terminal()
-    assert "as Manager earns 42.00" in said and "the calibrated" not in said
+    assert "as Manager earns 42.00" in said
 
 
-def test_the_default_agent_is_said_to_be_uncalibrated_and_sizes_no_study(design, tmp_path, capsys):
+def test_the_default_agent_sizes_no_study_that_is_unlike_its_own(design, tmp_path, capsys):
     options = ["--versus", "parameters.wage=30", "--outcome", "payoff", "--runs", "30"]
     main(["plan", str(design), "--out", str(tmp_path / "pilot"), *options])
     page, plan = (
@@ -75,8 +75,7 @@ def test_the_default_agent_is_said_to_be_uncalibrated_and_sizes_no_study(design,
         for name in ("report.html", "preregistration.html")
     )
     for text in (capsys.readouterr().out, page, plan):
-        assert "is not calibrated on people" in text and "parameters.wage=30" in text
-        assert "studies that" not in text.replace("simulated studies", "")
+        assert "is unlike the studies that" in text and "parameters.wage=30" in text
     assert "wage + bonus * own" in plan and "The parameter wage is 30." in plan
     (forecast,) = pd.read_csv(tmp_path / "pilot/forecast.csv").itertuples()
     assert forecast.agents == pytest.approx(10, abs=1) and math.isnan(forecast.planned_for)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import coordlab
+from agents.earlier_forms import as_meant_before
 from coordlab.loading.designs import from_signature, from_stored
 from tests.support.released import RELEASED, digest, frozen_rows, frozen_text
 
@@ -28,8 +29,9 @@ def in_0_2_0(name):
     return str(folder / name) if name.endswith(".toml") else name
 
 
-def agents_of(case):
-    return [Follower if name == "Follower" else in_0_2_0(name) for name in case["agents"].split()]
+def agents_of(case, design):
+    names = (as_meant_before(name, design.games) for name in case["agents"].split())
+    return [Follower if name == "Follower" else in_0_2_0(name) for name in names]
 
 
 def name_of(case):
@@ -43,15 +45,15 @@ def assert_same_game(read, design):
 
 @pytest.mark.parametrize("case", FIRST, ids=name_of)
 def test_a_seed_gives_the_decisions_of_0_1_0(case):
-    settings = json.loads(case["set"])
-    played = coordlab.simulate(case["preset"], agents_of(case), runs=3, seed=2010, **settings)
+    design = coordlab.load_design(case["preset"], **json.loads(case["set"]))
+    played = coordlab.simulate(design, agents_of(case, design), runs=3, seed=2010)
     assert digest(played, "0.1.0") == case["digest"]
 
 
 @pytest.mark.parametrize("case", SECOND, ids=name_of)
 def test_a_seed_gives_the_decisions_of_0_2_0(case):
-    design = in_0_2_0(case["design"])
-    played = coordlab.simulate(design, agents_of(case), runs=3, seed=2020, workers=1)
+    design = coordlab.load_design(in_0_2_0(case["design"]))
+    played = coordlab.simulate(design, agents_of(case, design), runs=3, seed=2020, workers=1)
     assert digest(played, "0.2.0") == case["digest"]
 
 

@@ -189,12 +189,6 @@ def test_treatments_are_dealt_in_turn_and_each_run_is_that_of_its_arm_alone():
         assert rows[list(alone)].to_csv(index=False) == alone.to_csv(index=False)
 
 
-def test_one_default_agent_serves_all_treatments():
-    design = coordlab.load_design("van_huyck", treatments={"a": {}, "b": {"statistic": "median"}})
-    assert set(coordlab.simulate(design, runs=2)["agent"]) == {"humanlike_general"}
-    assert resolve_learner(design.arm("a").agent, design.arm("a")).name == "humanlike_general"
-
-
 @pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.toml")), ids=lambda file: file.stem)
 def test_each_example_is_played_in_every_treatment(file):
     arms = coordlab.load_design(file).arms

@@ -3,6 +3,7 @@
 import random
 from typing import Any
 
+from agents.earlier_forms import as_meant_before
 from coordlab.engine import attendance
 from coordlab.engine.seats import Seat
 from coordlab.loading.designs import from_stored
@@ -19,9 +20,19 @@ def current(stored: dict[str, Any], app_sequence: list[str], currency: str) -> d
         stored = _from_format_1(stored, app_sequence[0], currency)
     if stored["format"] == 2:
         stored = stored | {"format": 3, "plays": list(map(_play_from_format_2, stored["plays"]))}
-    if stored["format"] in (3, 4):
+    if stored["format"] == 3:
+        stored = stored | {"format": 4, "plays": list(map(_play_from_format_3, stored["plays"]))}
+    if stored["format"] == 4:
         stored = _as_one_cohort(stored)
     return stored
+
+
+def _play_from_format_3(old: dict[str, Any]) -> dict[str, Any]:
+    """Its agents go on as the form of `humanlike` that the name then stood for."""
+    design = old["design"]
+    games = from_stored(design).games
+    agents = {key: as_meant_before(design[key], games) for key in ("agent", "bot") if key in design}
+    return old | {"design": design | agents}
 
 
 def _as_one_cohort(old: dict[str, Any]) -> dict[str, Any]:

@@ -1,46 +1,42 @@
-"""What the variants of `humanlike` share. Each seat draws its own traits, as people differ."""
+"""What the three earlier forms of `humanlike` share. Each serves a narrower class of games.
+
+Up to release 0.2.0 the name `humanlike` stood for them, so stored sessions and files need them.
+"""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+import re
+from collections.abc import Iterable
 
-from agents.cells import (
-    cell_count,
-)
+from agents.cells import cell_count
 from agents.forms.one_figure import OneFigure
 from agents.games import Game
 from agents.kernels import Mind, kernel
 from agents.learner import Learner
-from agents.payoffs import (
-    is_linear,
-)
+from agents.payoffs import is_linear
 from agents.randomness import Stream, normal
 from agents.situations import partner_of
 
-EFFORT, BATTLE, GENERAL, ANY_GAME = "effort", "battle", "general", "any game"
+EFFORT, BATTLE, GENERAL = "humanlike_effort", "humanlike_battle", "humanlike_general"
 
 
-def variant_for(game: Game) -> str:
-    """The narrowest variant that can play the game. The narrower ones predict people better."""
+def form_for(game: Game) -> str | None:
+    """The name of the narrowest form that can play the game, if any can."""
     rules = game.payoffs
     if not isinstance(rules, OneFigure) or game.levels != partner_of(game).levels:
-        return ANY_GAME
+        return None
     if rules.has_favourites:
         return BATTLE
     pays_for_the_lowest = rules.censoring == 1 and is_linear(game) and rules.benefit > 0  # type: ignore[attr-defined]
     return EFFORT if pays_for_the_lowest else GENERAL
 
 
-@dataclass(frozen=True, kw_only=True)
-class Humanlike(Learner):
-    """What the name means in the games of one variant."""
-
-    name = "humanlike"
-    plays: ClassVar[str]
-
-    @classmethod
-    def cannot_play(cls, game: Game) -> str | None:
-        return None if variant_for(game) == cls.plays else "was given another game's parameters"
+def as_meant_before(agent: str, games: Iterable[Game]) -> str:
+    """`agent`, with each `humanlike` replaced by the form that it used to mean in these games."""
+    forms = set(map(form_for, games))
+    if None in forms:
+        return agent
+    name = forms.pop() if len(forms) == 1 else GENERAL
+    return re.sub(r"(?i)(^\s*|;\s+)humanlike(?=\s*(:|;|$))", rf"\g<1>{name}", agent)
 
 
 @kernel
