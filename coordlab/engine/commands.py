@@ -89,6 +89,9 @@ def end(live: LiveSession) -> None:
     close_door(live)
     for seat in live.roster.people:
         waits.end(live, seat)
+        # Where a whole group has gone, no deadline runs, so none of them has been missed yet.
+        is_playing = any(play.started and not play.done(seat) for play in live.plays_of(seat))
+        seat.away |= is_playing and seat.person and not seat.present(live.clock())
     for play in live.plays:
         play.end()
 

@@ -71,12 +71,17 @@ def _stage(live: LiveSession, seat: Seat) -> str:
         if not has_stopped and not all(play.done(seat) for play in plays):
             return "playing"
         missed_the_end = bool(moves) and moves[-1].source in (TAKEOVER, ABSENT)
+        missed_the_end |= seat.away and any(_was_cut_short(play, seat) for play in plays)
         return "left_playing" if has_stopped or missed_the_end else "finished"
     if seat.waited_it_out:
         return "unmatched"
     if has_stopped or first.done(seat) or seat.gone(live.clock()):
         return "left_waiting" if first.is_ready(seat) else "left_reading"
     return "not_started"
+
+
+def _was_cut_short(play: Play, seat: Seat) -> bool:
+    return play.ended and play.period(seat) < len(play.periods_of(seat))
 
 
 def _stage_without_seat(caller: Caller) -> str:

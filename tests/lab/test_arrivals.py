@@ -152,6 +152,16 @@ def test_after_the_door_closes_the_last_people_share_one_group_with_agents():
     assert session.play_of(first) is session.play_of(reader) and session.play_of(first).started
 
 
+def test_a_group_that_has_gone_when_the_session_is_ended_has_not_finished():
+    session = online()
+    gone, _ = [[come(session, f"{pair}{n}") for n in (1, 2)] for pair in ("gone", "here")]
+    session.close(*gone)
+    session.wait(15)
+    commands.end(session.live)
+    (row,) = flow(session.live)
+    assert (row["left_playing"], row["finished"], row["groups_finished"]) == (2, 2, 1)
+
+
 def test_a_short_loss_of_connection_sends_nobody_home():
     session = online(participants=2, absent="end_group")
     shaky, reader = come(session, "shaky"), come(session, "reader", ready=False)

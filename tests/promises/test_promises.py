@@ -14,6 +14,7 @@ from tests.support.person import seated
 SEEDS = [
     0, 2, 4, 6, 8, 10, 14, 16, 20, 22, 24, 48, 198, 236,
     1, 5, 7, 9, 11, 15, 17, 21, 23, 103, 227,
+    1000, 1001, 1002, 1003, 1004,
 ]  # fmt: skip
 
 
@@ -59,6 +60,8 @@ def test_the_seeds_draw_every_feature():
         "matching": ["block", "round", "perfect_stranger"],
         "block_order": ["random"],
         "wording": ["own"],
+        "start": ["when_full"],
+        "assign": ["matching_group"],
         "roles": ["random", "fixed"],
         "messages": ["none", "intent", "leader", "chat"],
         "beliefs": [True],

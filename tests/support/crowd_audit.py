@@ -121,10 +121,12 @@ class Audit:
             people = [diary for diary in self.people if _arm(diary) == arm]
             groups = [members for members in self.groups.values() if _arm(members[0]) == arm]
             own = Counter(map(self.stage, people))
+            # A group that all left in the first round has no rows.
+            without_rows = sum(diary.played and not self._rounds_of(diary) for diary in people)
             own.update(
                 arrived=len(people),
                 started=sum(own[stage] for stage in _STARTED),
-                groups_started=len(groups),
+                groups_started=len(groups) + math.ceil(without_rows / ARMS[arm]["group_size"]),
                 groups_with_agents=sum(len(each) < ARMS[arm]["group_size"] for each in groups),
                 groups_finished=sum({*map(self.stage, each)} == {"finished"} for each in groups),
             )

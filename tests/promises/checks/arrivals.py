@@ -104,7 +104,9 @@ def a_set_has_the_stated_seats_and_agents(record):
         seats, people = {row.number for row in rows}, {diary.number for diary in part.readers}
         for diary in (diary for diary in part.readers if diary.number in seats):
             text, case = diary.terms.text, f"P{diary.number} among {seats}, of whom {people} came"
-            if size := stated(text, "You play within a set of # seats"):
+            size = stated(text, "You play within a set of # seats")
+            # After an early end, a seat that never finished a round has no row.
+            if size and not (len(seats) < size and record.times_of("end")):
                 agents = {number for number in seats if number > _people(record.design)}
                 yield (len(seats), len(agents)) == (size, stated(text, " # of them from")), case
             if "Everyone whom you play with is an agent" in text:

@@ -45,7 +45,11 @@ def an_answer_in_time_counts(record):
             row = rounds.get(diary.terms.place_of(visit.page))
             undisturbed = record.is_undisturbed(visit.opened_at, visit.closed_at)
             if visit.sent and in_time and row and undisturbed:
-                yield row.how in ("human", "lost"), f"{_name(diary, visit)}: {row.how}"
+                left_later = "action" in row.get("person_answered", "").split()
+                yield (
+                    row.how in ("human", "lost") or left_later,
+                    f"{_name(diary, visit)}: {row.how}",
+                )
 
 
 def time_does_not_run_out_early_or_late(record):
