@@ -39,7 +39,7 @@ LEARNERS: tuple[type[Learner], ...] = (
     Random,
 )
 
-_BY_NAME: dict[str, type[Learner]] = {kind.name: kind for kind in (*LEARNERS, LanguageModel)}
+_BY_NAME = {kind.name: kind for kind in LEARNERS} | {LanguageModel.name: LanguageModel}
 _CUSTOM = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.*))?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

@@ -1,6 +1,7 @@
 """What a seat learns from rounds of one game: regrets, habits, goodwill and whose turn it is."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from agents.humanlike.outlook import TEAM, TURN, sharpened, team_payoff
 from agents.kernels import TIE, Floats, Record, kernel
@@ -11,7 +12,7 @@ ALWAYS, FIRST, AFTER_OWN_TURN, AFTER_THEIR_TURN, ORDINARY = range(5)
 OCCASIONS = 5
 
 # The single numbers that it learns, as fields of a record.
-LESSONS = {
+LESSONS: dict[str, DTypeLike] = {
     "occasion": int,  # of the coming round
     "last": int,  # the cell of its last answer
     "attachment": float,  # to that answer; 0 if there is none

@@ -63,15 +63,23 @@ class Mind(NamedTuple):
 def new_mind(sizes: Sizes) -> Mind:
     roles, cells = max(sizes.roles, 2) + (not sizes.steady), sizes.cells
     levels = min(max(cells, sizes.reach), MOST_LEVELS)
+    memory = blank_memory(sizes, 0 if sizes.steady else REMEMBERED)
     return Mind(
-        record(count=int, has_seen=bool, answer=float, lapse=float),
-        np.zeros(2),
-        np.zeros(roles, _NOTES),
-        np.zeros((roles, APPEALS, cells)),
-        *np.zeros((2, roles, OCCASIONS, cells)),
-        np.zeros(sizes.situation),
-        *blank_memory(sizes, 0 if sizes.steady else REMEMBERED),
-        *np.zeros((2, levels + 1, cells)),
-        np.zeros(levels),
-        *np.zeros((5, cells)),
+        state=record(count=int, has_seen=bool, answer=float, lapse=float),
+        traits=np.zeros(2),
+        notes=np.zeros(roles, _NOTES),
+        appeals=np.zeros((roles, APPEALS, cells)),
+        regrets=np.zeros((roles, OCCASIONS, cells)),
+        habits=np.zeros((roles, OCCASIONS, cells)),
+        situation=np.zeros(sizes.situation),
+        rounds=memory.rounds,
+        sides=memory.sides,
+        own=np.zeros((levels + 1, cells)),
+        theirs=np.zeros((levels + 1, cells)),
+        by_level=np.zeros(levels),
+        payoffs=np.zeros(cells),
+        shared=np.zeros(cells),
+        deeper=np.zeros(cells),
+        social=np.zeros(cells),
+        probabilities=np.zeros(cells),
     )

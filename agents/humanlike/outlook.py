@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from agents.kernels import TIE, Floats, Record, kernel, large_kernel
 
@@ -17,7 +18,7 @@ LEVEL_1, LEVEL_2, TEAM, EQUILIBRIUM, TURN, DOMINATED = range(6)
 APPEALS = 6
 
 # What `survey` notes of the game as a whole, as fields of a record.
-SUMMARY = {
+SUMMARY: dict[str, DTypeLike] = {
     "per_point": float,  # 1 / the unit in which the seat judges its own payoffs
     "per_span": float,  # 1 / the range of its payoffs
     "margin": float,  # payoffs closer than this count as equal

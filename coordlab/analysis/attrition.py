@@ -1,5 +1,7 @@
 """Whether treatments lose different shares of their people, from the flow table."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
@@ -23,7 +25,7 @@ def attrition(flow: pd.DataFrame) -> pd.DataFrame:
     """A row for each stage and treatment. `p` tests all the treatments together."""
     tables, within = [], are_dealt(flow)
     for stage, (lost, of) in STAGES.items():
-        counts = flow[["session", "treatment"]].assign(lost=flow.eval(lost), of=flow.eval(of))
+        counts = cast(pd.DataFrame, flow.eval(f"lost = {lost}\nof = {of}"))
         # The export does not tell a group that still plays from one that has lost a member.
         counts = counts[flow["playing"] == 0] if stage == "during play" else counts
         by_session = counts.assign(session=counts["session"] if within else "").pivot_table(

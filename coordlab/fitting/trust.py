@@ -5,7 +5,7 @@ be missed by about as much as the studies that are most like it.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist
@@ -95,10 +95,10 @@ def agents_error(
         return AgentsError(math.nan, "", outside)
     cases, check = evidence()["cases"], evidence()["ranges"][kind]
     features = {name for block in blocks for name in block["features"]}
-    weights = Counter[str]()
+    weights = defaultdict[str, float](float)
     for case, weight in _weighted(cases, kind, features):
         weights[case["study"]] += weight
-    closest = "; ".join(study for study, _ in weights.most_common(3))
+    closest = "; ".join(sorted(weights, key=lambda study: -weights[study])[:3])
     source = (
         f"The range for people's difference rests on the agents' errors for {kind} in "
         f"{len(weights)} studies. Each was forecast by a calibration that left it out. Those most "

@@ -68,7 +68,7 @@ def without_folders(learner: str) -> str:
     return _FOLDERS.sub("", learner)
 
 
-def _session_names(sessions: pd.Series) -> pd.Series | pd.Categorical:
+def _session_names(sessions: pd.Series) -> pd.Series:
     """The sessions keep their order, since the bootstrap and the order of treatments follow it.
 
     Codes stay codes, because only a session that has a code can hold several games.
@@ -78,7 +78,7 @@ def _session_names(sessions: pd.Series) -> pd.Series | pd.Categorical:
         return pd.Series(places + 1, sessions.index)
     count = places.max() + 1
     names = [f"s{number:0{len(str(count))}}" for number in range(1, count + 1)]
-    return pd.Categorical.from_codes(places, pd.Index(names))
+    return pd.Series(pd.Categorical.from_codes(places, pd.Index(names)), sessions.index)
 
 
 def _in_flow(sessions: pd.Series, old: pd.Series, new: pd.Series) -> pd.Series:

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -68,6 +68,9 @@ def _as_stata(table: Table) -> tuple[bytes, dict[object, str]]:
     rows = pd.DataFrame({name: _for_stata(column) for name, column in table.rows.items()})
     with warnings.catch_warnings(action="ignore"):  # pandas warns of each name that it must change
         names = dict(zip(rows.columns, _stata_names(rows.columns), strict=True))
+        labels: dict[Any, Any] = {
+            names[name]: table.labels[name] for name in rows.columns if name in table.labels
+        }
         file = io.BytesIO()
         rows.rename(columns=names).to_stata(
             file,
@@ -76,7 +79,7 @@ def _as_stata(table: Table) -> tuple[bytes, dict[object, str]]:
             time_stamp=_NO_DATE,
             data_label=table.about[:_LONGEST_LABEL],
             variable_labels={names[name]: _short(table.meanings[name]) for name in rows.columns},
-            value_labels={names[name]: table.labels[name] for name in rows if name in table.labels},
+            value_labels=labels,
             convert_strl=[names[name] for name in rows.columns.intersection(["design", "agent"])],
         )
     return file.getvalue(), names  # type: ignore[return-value]

@@ -42,7 +42,7 @@ def new_rules_page(
 ) -> Variables:
     """The page before a new block, or before a person's first round in a role."""
     own, past = _own(view, texts), view.play.board.past(view.seat.number)
-    before = texts(view.design, past[-1].game).before_the_round() if past else None
+    before = texts(view.design, past[-1].game, past[-1].group).before_the_round() if past else None
     for_role = current_wording().by_role and bool(role_of(own))
     page = instructions.new_rules(texts, view.design, view.block, currency, own, before, for_role)
     asked = questions(view, Phase.NEW_RULES, texts, currency)
@@ -79,7 +79,7 @@ def refusal(asked: list[QuizQuestion], posted: Form) -> str:
 
 def _own(view: SeatView, texts: type[GameTexts]) -> GameTexts:
     """The rules must not depend on the round's draws, or on what others have answered so far."""
-    return texts(view.design, view.game).before_the_round()
+    return texts(view.design, view.game, view.group or 1).before_the_round()
 
 
 def _as_promised(view: SeatView) -> Design:

@@ -38,6 +38,6 @@ def cohorts_in(
         own = starts & (dealt.arms == arm)
         for seats in np.unique(dealt.seats[own]).tolist():
             rows, places = np.nonzero(own & (dealt.seats == seats))
-            pairs = zip(rows, places, strict=True)
+            pairs = zip(rows.tolist(), places.tolist(), strict=True)
             waits = [lobbies[row].waits[place] for row, place in pairs] if lobbies else None
             yield Cohorts(arm, plain(treatment, seats), sessions[rows], places, waits)

@@ -32,22 +32,25 @@ def read_flow(table: pd.DataFrame) -> pd.DataFrame:
     for name in FLOW_COUNTS:
         counts = numbers(table, name)
         cause = f"{name} is a count, so it should be a whole number from 0."
-        refuse_any(table, (counts < 0) | (counts % 1 > 0), lambda row, cause=cause: cause)
+        _refuse(table, (counts < 0) | (counts % 1 > 0), cause)
         flow[name] = counts.astype(np.int64)
     for total, parts in _SUMS.items():
-        cause = f"{total} is not the sum of {', '.join(parts)}."
         wrong = flow[total] != flow[list(parts)].sum(axis=1)
-        refuse_any(table, wrong, lambda row, cause=cause: cause)
+        _refuse(table, wrong, f"{total} is not the sum of {', '.join(parts)}.")
     too_many = flow[["groups_finished", "groups_with_agents"]].max(axis=1) > flow["groups_started"]
-    refuse_any(table, too_many, lambda row: "groups_started is less than a part of it.")
+    _refuse(table, too_many, "groups_started is less than a part of it.")
     return flow.assign(**{name: numbers(table, name, blank_ok=True) for name in FLOW_WAITS})
+
+
+def _refuse(table: pd.DataFrame, wrong: pd.Series, cause: str) -> None:
+    refuse_any(table, wrong, lambda row: cause)
 
 
 def joined_flow(tables: Sequence[pd.DataFrame], treatments: Sequence[str]) -> pd.DataFrame:
     """Of two downloads of a session, the later is kept. `treatments` come first, in their order."""
     if not any(map(len, tables)):
         return pd.DataFrame()
-    flow = pd.concat(filter(len, tables), ignore_index=True)
+    flow = pd.concat([table for table in tables if len(table)], ignore_index=True)
     spelt = {name.casefold(): name for name in (*sorted(flow["treatment"]), *treatments)}
     named = flow["treatment"].str.casefold().map(spelt)
     order = [name for name in dict.fromkeys([*treatments, *sorted(named)]) if name in set(named)]

@@ -65,7 +65,7 @@ class FlowSection:
             )
         if lacking := set(map(str, self._sessions.unique())) - set(self._flow["session"]):
             said.append(f"The flow table lacks these sessions: {some_of(lacking)}.")
-        if still := int(self._totals[_STILL_OPEN].sum(axis=None)):
+        if still := int(self._totals[_STILL_OPEN].to_numpy().sum()):
             said.append(
                 f"{count(still, 'person was', 'people were')} still taking part when the flow "
                 "table was downloaded. They count as neither lost nor finished."

@@ -34,6 +34,9 @@ def draw_design(seed):
             "treatment": ARMS[0],
             "treatments": {ARMS[0]: played, ARMS[1]: {"history": True}},
         }
+    for block in design["blocks"] if isinstance(design["blocks"], list) else ():
+        if "belief_prize" in block:  # it cannot differ by block
+            design["belief_prize"] = block.pop("belief_prize")
     return _with_arrivals(seed, design)
 
 

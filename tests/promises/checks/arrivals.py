@@ -70,7 +70,9 @@ def only_people_who_are_there_start(record):
 def if_too_few_come_the_terms_say_what_follows(record):
     for diary in _queuers(record):
         terms, part = diary.terms, record.set_of(diary)
-        if part.rounds_of(diary.number) and terms.says("If too few people come, you do not play"):
+        # After an early end, a person who never finished a round has no row to show their set.
+        has_played = part.rounds_of(diary.number) and not record.times_of("end")
+        if has_played and terms.says("If too few people come, you do not play"):
             yield len(part.readers) == terms.people_to_start, f"P{diary.number}"
         if "Too few people were ready" in diary.earnings.text:
             end = diary.in_lobby[-1].closed_at if diary.in_lobby else 0
