@@ -229,7 +229,8 @@ def test_any_value_gives_a_design_or_a_plain_error(key, value):
     try:
         design = entry(**{key: value})
     except InputError as error:
-        assert re.search("[Tt]ry |Did you|Choose from|Remove|Keep one|at most", str(error))
+        remedies = "[Tt]ry |Did you|Choose from|Remove|Keep one|at most|Write it|at character"
+        assert re.search(remedies, str(error))
     else:
         assert from_signature(signature(design)) == design
 

@@ -205,7 +205,7 @@ def test_a_kind_of_game_from_the_studys_own_file_is_played_simulated_and_reporte
     simulate = "coordlab simulate coins.toml --agent constant:action=1 --runs 2 --out coins.csv"
     run(lab.folder, *simulate.split())
     said = run(lab.folder, "coordlab", "report", "coins.csv", "--out", "coins").stdout
-    assert "No pure equilibrium exists." in said
+    assert "the game has no pure equilibrium." in said
     means = pd.read_csv(lab.folder / "coins/treatments.csv").set_index("outcome")["mean"]
     assert (means["payoff"], means["share_1"]) == (3.5, 1)
 

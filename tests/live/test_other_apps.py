@@ -440,7 +440,7 @@ def test_bots_play_the_whole_sequence_and_the_report_reads_its_wide_export(own_s
     )
 
     with (own_study / "settings.py").open("a") as file:
-        file.write('SESSION_CONFIGS[-4]["agent_seats"] = 1\nSESSION_CONFIGS[-2]["sed"] = 1\n')
+        file.write('SESSION_CONFIGS[-5]["agent_seats"] = 1\nSESSION_CONFIGS[-2]["sed"] = 1\n')
     found = run(own_study, "coordlab", "check", status=2).stdout
     assert "is played in groups" in found and "Did you mean seed?" in found
 

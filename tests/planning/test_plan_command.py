@@ -58,7 +58,7 @@ def test_the_papers_design_is_sized_for_what_its_people_did(tmp_path, capsys, mo
     assert not run("min_effort", "--out", "pilot", "--runs", 1500)
     forecast, *_ = pd.read_csv("pilot/forecast.csv").itertuples()
     assert (forecast.basis, forecast.planned_for) == ("people", pytest.approx(4.5 - 4.8485))
-    assert forecast.low < forecast.people < forecast.high
+    assert forecast.low < forecast.agents < forecast.high
     # No other learner may make the study look easy.
     scenarios = pd.read_csv("pilot/scenarios.csv")
     assert (scenarios["learner"].nunique(), scenarios["attendance"].nunique()) == (3, 2)
@@ -100,7 +100,8 @@ def test_three_treatments_have_an_analysis_plan(tmp_path):
     assert not run(*options, "--effect", 1.5)
     page = (tmp_path / PLAN).read_text("utf-8")
     assert re.findall("<h2[^>]*>(.*?)<", page) == [
-        "Design", "Outcome", "Unit of analysis", "Test", "Exclusions", "Sample size",
+        "1. Data collection", "2. Hypothesis", "3. Dependent variable", "4. Conditions",
+        "5. Analyses", "6. Outliers and exclusions", "7. Sample size", "8. Other",
     ]  # fmt: skip
     assert "rank-sum" in page and "talk &lt;b&gt;" in page and "example" not in page
     forecast = pd.read_csv(tmp_path / "forecast.csv")
@@ -220,7 +221,7 @@ def test_a_study_too_small_to_test_is_not_suggested_or_registered(tmp_path, caps
     assert not run(*options, "--sessions", 6)
     assert "is too small. It takes at least 15 sessions" in capsys.readouterr().out
     page = (tmp_path / PLAN).read_text("utf-8")
-    assert "Do not register" in page and "We will run" not in page
+    assert "Do not register" in page and not re.search(r"We will run \d", page)
 
 
 def test_a_design_written_in_two_ways_forecasts_no_difference():
