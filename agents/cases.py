@@ -99,7 +99,8 @@ def follow_advice(game: Game) -> None:
     """Let the others act as they may have been advised."""
     for number in range(1, reach(game)):
         index = within_reach(game, number)
-        if not math.isnan(advice := game.space.imagined[advice_column(game), index]):
+        advice = game.space.imagined[advice_column(game)][index]
+        if not math.isnan(advice):
             _suppose(game, ACTIONS, index, advice)
 
 

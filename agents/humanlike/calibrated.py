@@ -35,5 +35,5 @@ DEFAULTS = {
     "variety": 1.394,
     "credence": 0.515,
     "honesty": 1.124,
-    "bravado": 4.842,
+    "bravado": 3.0,
 }

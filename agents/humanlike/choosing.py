@@ -22,6 +22,7 @@ from agents.humanlike.outlook import (
     EQUILIBRIUM,
     LEVEL_1,
     LEVEL_2,
+    SAFEST,
     TEAM,
     TURN,
 )
@@ -82,16 +83,21 @@ def weigh(learner: Parameters, game: Game, mind: Mind) -> None:
         as_regrets(learner, notes, mind.payoffs, cells)
         standard = standard_of(notes, appeals, mind.payoffs, cells)
     novelty = weigh_regrets(learner, mind, side, cells, credence)
-    add_reasoning(learner, game, mind, appeals, novelty)
+    is_message = game.structure.step_at[game.step].kind == SPEAKS
+    if is_message:
+        weigh_message(learner, mind, appeals, cells, novelty)
+    else:
+        add_reasoning(learner, game, mind, appeals, novelty)
     add_inertia(learner, game, mind, side)
 
     future = 0.0 if game.terms.rematched else future_of(learner, game) * notes.sway
     team = novelty * learner.team_pull + learner.foresight * future * goodwill
-    team += learner.bravado * (game.structure.step_at[game.step].kind == SPEAKS)
+    # Nothing is owed to strangers, unless they have been heard from.
+    solidarity = learner.solidarity * (has_heard or not (game.terms.rematched or is_message))
     turns = learner.turns * future * notes.claim
     for cell in range(cells):
         mind.social[cell] = team * appeals[TEAM, cell] + turns * appeals[TURN, cell]
-        mind.shared[cell] -= learner.solidarity * (appeals[TEAM, cell] < standard - TIE)
+        mind.shared[cell] -= solidarity * (appeals[TEAM, cell] < standard - TIE)
     if game.options.lowest <= word <= game.options.highest:
         mind.shared[cell_of(game, word)] += learner.honesty
 
@@ -111,17 +117,34 @@ def weigh_regrets(learner: Parameters, mind: Mind, side: int, cells: int, creden
 
 
 @kernel
+def weigh_message(
+    learner: Parameters, mind: Mind, appeals: Floats, cells: int, novelty: float
+) -> None:
+    """A message costs nothing, so neither its regrets nor its risks count."""
+    worst = -TIE
+    for cell in range(cells):
+        worst = min(worst, appeals[TEAM, cell])
+    for cell in range(cells):
+        claim = novelty * learner.entitlement * np.sign(appeals[TURN, cell])
+        mind.shared[cell] = claim - learner.bravado * appeals[TEAM, cell] / worst
+        mind.deeper[cell] = 0.0
+    mind.state.lapse = 0.0
+
+
+@kernel
 def add_reasoning(
     learner: Parameters, game: Game, mind: Mind, appeals: Floats, novelty: float
 ) -> None:
     response = learner.first_response * (1.0 - learner.exploring * future_of(learner, game))
+    safety = learner.safety / math.log2(max(cell_count(game), 2))
     for cell in range(cell_count(game)):
-        first = response * appeals[LEVEL_1, cell]
+        first = response * appeals[LEVEL_1, cell] + safety * appeals[SAFEST, cell]
         first += learner.equilibrium_pull * appeals[EQUILIBRIUM, cell]
         first += learner.entitlement * np.sign(appeals[TURN, cell])
         mind.shared[cell] += novelty * first - learner.dominance * appeals[DOMINATED, cell]
         mind.deeper[cell] = novelty * response * (appeals[LEVEL_2, cell] - appeals[LEVEL_1, cell])
-    mind.state.lapse = novelty * learner.lapse
+    # Where rounds differ, each may be new to the seat, but it still gets used to the game.
+    mind.state.lapse = novelty * learner.lapse * math.exp(-learner.fading * mind.state.count)
 
 
 @kernel

@@ -14,8 +14,8 @@ from numpy.typing import DTypeLike
 from agents.kernels import TIE, Floats, Record, kernel, large_kernel
 
 # The ways in which an answer can appeal to a seat.
-LEVEL_1, LEVEL_2, TEAM, EQUILIBRIUM, TURN, DOMINATED = range(6)
-APPEALS = 6
+LEVEL_1, LEVEL_2, TEAM, EQUILIBRIUM, TURN, DOMINATED, SAFEST = range(7)
+APPEALS = 7
 
 # What `survey` notes of the game as a whole, as fields of a record.
 SUMMARY: dict[str, DTypeLike] = {
@@ -104,6 +104,7 @@ def _reason(learner: Record, tables: Tables, summary: Record, appeals: Floats) -
     for level in range(levels):
         chances[level] = math.exp(chances[level] - strongest)
         total += chances[level]
+    surest = -np.inf
     for cell in range(cells):
         mean, expected, worst = 0.0, 0.0, np.inf
         for level in range(levels):
@@ -112,6 +113,9 @@ def _reason(learner: Record, tables: Tables, summary: Record, appeals: Floats) -
             worst = min(worst, value)
         appeals[LEVEL_1, cell] = summary.per_point * (mean + learner.worst_case * worst)
         appeals[LEVEL_2, cell] = summary.per_point * (expected + learner.worst_case * worst)
+        appeals[SAFEST, cell], surest = worst, max(surest, worst)
+    for cell in range(cells):
+        appeals[SAFEST, cell] = appeals[SAFEST, cell] >= surest - summary.margin
 
 
 @kernel

@@ -27,6 +27,9 @@ class Parameters(Learner):
     worst_case: float = _calibrated(
         "worst_case", -0.4, 0.4, "Further weight of an answer's worst payoff"
     )
+    safety: float = _calibrated(
+        "safety", 0, 2, "Log odds for the answer whose worst payoff is highest"
+    )
     dominance: float = _calibrated(
         "dominance", 0, 3, "Log odds against an answer that is worse in every way"
     )
@@ -93,5 +96,5 @@ class Parameters(Learner):
     )
     honesty: float = _calibrated("honesty", 0, 3, "Log odds for doing as it said or was advised")
     bravado: float = _calibrated(
-        "bravado", 0, 10, "Further log odds for the team's answer in a message"
+        "bravado", 0, 6, "Log odds for the team's answer in a message, against the worst for it"
     )

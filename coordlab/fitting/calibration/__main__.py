@@ -19,7 +19,7 @@ from coordlab.fitting.space import Space
 _MOVES = 20_000  # for each study, at each point of a search
 # A search without one study shares its simulations with others: they all leave out the same third
 # of the studies. Its last step takes in the rest of that third, and is allowed to be longer.
-_THIRDS, _STEPS, _LAST_REACH = 3, 8, 2.0
+_THIRDS, _STEPS, _LAST_REACH = 3, 12, 2.0
 _DECIMALS = 3
 
 app = cyclopts.App(name="python -m coordlab.fitting.calibration", help=__doc__)
