@@ -166,7 +166,7 @@ def own_payoff(game: Game) -> float:
     return would_earn(own, own_action(own), game.space.spare)
 
 
-@kernel
+@large_kernel
 def others_payoff(game: Game) -> float:
     """Their mean in the imagined round. A seat that is like the one before it earns the same."""
     total, counted, worked_out = 0.0, 0, 0
@@ -239,7 +239,7 @@ def _imagine_level(game: Game, level: float) -> None:
             table[ACTIONS, index] = game.structure.cells[entry.first_cell + cell]
 
 
-@kernel
+@large_kernel
 def play_out(game: Game, level: float, column: int, answer: float, others_reply: bool) -> None:
     """Complete an imagined round in which the seat gives `answer`."""
     fill_hidden(game, level)

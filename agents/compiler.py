@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from llvmlite.binding import set_option
+from llvmlite.binding import create_pass_builder, create_pipeline_tuning_options, set_option
 from numba import types
 from numba.core.base import BaseContext
 from numba.core.codegen import JITCodeLibrary
@@ -73,10 +73,19 @@ def _kind(value: object) -> object:
 class _OnlyLinked(JITCodeLibrary):
     """A kernel's code is copied into its callers, so it needs no machine code of its own.
 
-    numba would make some for each kernel, which takes a fifth of the time to compile a loop.
+    The loop is optimised as a whole, so one light pass over each kernel does. numba's three passes
+    and its machine code would double the time to compile.
     """
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: object) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        options = create_pipeline_tuning_options(speed_level=1)
+        builder = create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
     def _finalize_final_module(self) -> None:
         self._finalized = True

@@ -8,7 +8,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 
 # COORDLAB_COMPILE=always or never is for tests and benchmarks.
@@ -48,9 +48,9 @@ def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float =
     return _spent[work] > PLAIN_SECONDS
 
 
-def is_worth_waiting_for(work: object) -> bool:
-    """Whether so much of this work has been met that it pays to compile it."""
-    return _spent[work] > _PATIENCE * PLAIN_SECONDS
+def unless_too_slow_to_compile(work: object) -> AbstractContextManager[None]:
+    """As `only_if_on_disk`, until so much of this work has been met that it pays to compile it."""
+    return nullcontext() if _spent[work] > _PATIENCE * PLAIN_SECONDS else only_if_on_disk()
 
 
 def compiled(function: Callable[..., object], *examples: object, what: str = "") -> Callable:

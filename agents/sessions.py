@@ -5,14 +5,13 @@ block, round, group and seat. Participants count from 0.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.engines import compiled, is_worth_compiling, is_worth_waiting_for, only_if_on_disk
+from agents.engines import compiled, is_worth_compiling, unless_too_slow_to_compile
 from agents.fingerprints import fingerprint, supplied_by
 from agents.games import (
     Game,
@@ -173,7 +172,7 @@ class _Team:
             return {}
         own, code = laid_out(learner, sessions.sizes, 1, compiled=True), {}
         what = f"the learner {learner.name} for this game"
-        with nullcontext() if is_worth_waiting_for(work) else only_if_on_disk():
+        with unless_too_slow_to_compile(work):
             for kind, block in {_kind(each.game): each for each in sessions.blocks}.items():
                 examples = self._members, block, sessions.table, Pass(1, False, False), 0, 0
                 code[kind] = compiled(self._loop, *own, *examples, what=what)

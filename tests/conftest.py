@@ -4,12 +4,16 @@ from itertools import count
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
+from agents import engines
 from coordlab import InputError, read_decisions
 from coordlab.scaffold import write_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis would take examples from the modules that are loaded, and so from the tests' order.
+providers._get_local_constants = providers.Constants
 
 # The tests start hundreds of programs. Without bytecode, each would compile all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -21,6 +25,13 @@ gc.set_threshold(50_000)
 def pytest_collection_modifyitems(items):
     """Start with the longest test, so that no worker begins it when the others are finishing."""
     items.sort(key=lambda item: item.path.name != "test_promises.py")
+
+
+@pytest.fixture(autouse=True)
+def compile_for_large_jobs_alone():
+    """Earlier tests' work is a reason to load compiled code, but not to wait for the compiler."""
+    for work, seconds in engines._spent.items():
+        engines._spent[work] = min(seconds, engines.PLAIN_SECONDS)
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from agents import Learner
 from agents.cells import cell_of
-from agents.engines import compiled, is_worth_compiling
+from agents.engines import compiled, is_worth_compiling, unless_too_slow_to_compile
 from agents.games import BEFORE_THE_ROUND, as_seat, asking, at_step, new_space, placed
 from agents.kernels import Floats, Ints, Mind, Record, kernel, mind_at
 from agents.learner import Steps
@@ -74,15 +74,21 @@ def _run(
     loop = _loop(learner.steps(), condition.has_talk, by_formula, has_traits)
     seconds = copies * len(condition.cells) * learner.microseconds(condition.sizes) * 1e-6
     work = loop, frozenset(type(each.game.payoffs) for each in condition.stretches)
-    is_compiled = learner.is_compiled and is_worth_compiling(work, seconds, times * seconds)
-    own = laid_out(learner, condition.sizes, copies * condition.people, is_compiled)
-    for stretch in condition.stretches:
-        game = stretch.game._replace(space=new_space(stretch.game.structure))
-        given = *own, stretch._replace(game=game), condition.histories, task, copies
-        if is_compiled:
-            compiled(loop, *given, what=f"the replay of {learner.name} for this game")(*given)
-        else:  # random numbers wrap around, and formulas may give NaN
-            np.errstate(all="ignore")(loop)(*given)
+
+    def play_back(is_compiled: bool) -> None:
+        own = laid_out(learner, condition.sizes, copies * condition.people, is_compiled)
+        for stretch in condition.stretches:
+            game = stretch.game._replace(space=new_space(stretch.game.structure))
+            given = *own, stretch._replace(game=game), condition.histories, task, copies
+            if is_compiled:
+                compiled(loop, *given, what=f"the replay of {learner.name} for this game")(*given)
+            else:  # random numbers wrap around, and formulas may give NaN
+                np.errstate(all="ignore")(loop)(*given)
+
+    if learner.is_compiled and is_worth_compiling(work, seconds, times * seconds):
+        with unless_too_slow_to_compile(work):
+            return play_back(True)
+    return play_back(False)
 
 
 @cache

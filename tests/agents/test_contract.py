@@ -54,11 +54,11 @@ def test_keeps_the_contract_in_every_preset(kind, preset):
     assert len(coordlab.check_learner(made(kind, preset), design)) == 1
 
 
-# Each learner once, and EWA in each kind of game. test_family.py compiles humanlike_any.
+# Each learner once, and EWA in each kind of game. test_family.py compiles humanlike.
 COMPILED = [
     case
     for case in one_case_for_each(lambda kind, rules: (kind, kind is Ewa and type(rules.payoffs)))
-    if case.values[0].name != "humanlike_any"
+    if case.values[0].name != "humanlike"
 ]
 
 

@@ -52,12 +52,12 @@ def case(study, stags):
 
 
 def test_a_search_closes_in_and_a_study_left_out_has_no_say():
-    held = set(Humanlike().parameter_names()) - {"team_pull", "worst_case"}
+    held = set(Humanlike().parameter_names()) - {"team_pull", "worst_case", "safety"}
     space = Space(Humanlike(), held)
 
     def found(unseen):
         trials = Trials([case("seen", 0.5), case("unseen", unseen)], 2000)
-        return Search.uninformed(space).continued(space, trials, ["unseen"], 4, seed=1).point
+        return Search.uninformed(space).continued(space, trials, ["unseen"], 8, seed=1).point
 
     def distance(point):
         trial = Trial(case("seen", 0.5), 20_000)

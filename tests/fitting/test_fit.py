@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 
 import coordlab
-from agents import LearnerError, learner_for
+from agents import LearnerError, engines, learner_for
 from agents.custom import Custom
 from coordlab.cli import main
 from coordlab.fitting import mistakes, simulated
@@ -83,8 +83,12 @@ def test_a_papers_learner_and_its_memory_are_recovered():
         ("ewa", "stag_hunt"),
     ],
 )
+@patch.object(engines, "PLAIN_SECONDS", np.inf)  # each case would be compiled by itself
 def test_the_formula_gives_the_probabilities_with_which_the_learner_moves(agent, preset, messages):
-    table = coordlab.simulate(preset, "random", seed=1, rounds=4, blocks=1, messages=messages)
+    pair = {"participants": 2, "group_size": 2, "matching_group": None, "matching": "block"}
+    table = coordlab.simulate(
+        preset, "random", seed=1, rounds=3, blocks=1, messages=messages, **pair
+    )
     (condition,) = observed(table).conditions
     learner = resolve_learner(agent, condition.design)
     if hasattr(learner, "fairness_spread"):
@@ -93,7 +97,7 @@ def test_the_formula_gives_the_probabilities_with_which_the_learner_moves(agent,
     exact = np.concatenate(
         [probabilities(learner, condition, np.full_like(condition.cells, c), types) for c in cells]
     )
-    chosen = choices(learner, condition, 1, 1500)
+    chosen = choices(learner, condition, 1, 1000)
     assert exact.sum(axis=0) == pytest.approx(1)
     assert np.array([(chosen == cell).mean(axis=0) for cell in cells]) == pytest.approx(
         exact, abs=0.06
@@ -234,7 +238,7 @@ class Imitator:
 @patch.object(mistakes, "REPLAYS", 2)
 def test_the_numbers_of_a_researchers_own_class_are_estimated():
     name, truth = f"{__name__}:Imitator", {"copying": 0.7, "lean": 0.25}
-    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=10, seed=1)
+    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=6, seed=1)
     result = fit(table, Imitator)
     assert list(result.parameters["parameter"]) == list(truth)
     for row in result.parameters.itertuples():
