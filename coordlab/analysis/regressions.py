@@ -15,6 +15,8 @@ OLS, OLS_ROUND, LOGIT, ORDERED_PROBIT = "ols", "ols_round", "logit", "ordered_pr
 BOOTSTRAP = "_bootstrap"  # ends the name of a model whose p is the bootstrap's
 ROUND, INTERCEPT = "round", "intercept"
 FEW_CLUSTERS = 60  # with up to this many, the bootstrap is run
+# With fewer, an ordered probit's bootstrap finds twice as many false differences as it should.
+_FEWEST_CLUSTERS = {LOGIT: 3, ORDERED_PROBIT: 12}
 MOST_PARAMETERS = 60  # of a logit or probit, whose search slows with the square of their number
 
 
@@ -98,7 +100,7 @@ class Regressions:
             fitted = OrderedChoice(self._outcome, x, self._clusters, link)
             effect = fitted.fit()
             self._add(model, terms, effect, effect.p)
-            if self._has_few_clusters:
+            if self._has_few_clusters and self._clusters.max() + 1 >= _FEWEST_CLUSTERS[model]:
                 # Each p needs a fit of its own, so only the treatments, which come first, get one.
                 tested = [term for term in terms if term in self._treatments]
                 p = np.array([fitted.bootstrap(place) for place in range(len(tested))])
