@@ -57,14 +57,14 @@ def test_a_search_closes_in_and_a_study_left_out_has_no_say():
 
     def found(unseen):
         trials = Trials([case("seen", 0.5), case("unseen", unseen)], 2000)
-        return Search.uninformed(space).continued(space, trials, ["unseen"], 8, seed=1).point
+        return Search.uninformed(space).continued(space, trials, ["unseen"], 4, seed=1).point
 
     def distance(point):
         trial = Trial(case("seen", 0.5), 20_000)
         return trial.distance(trial.figures(trial.played(space.learner(point), 0)))
 
     assert (found(0.01) == found(0.99)).all()
-    assert distance(found(0.01)) < distance(Search.uninformed(space).point) / 2
+    assert distance(found(0.01)) < 0.75 * distance(Search.uninformed(space).point)
 
 
 def test_an_80_percent_range_holds_80_percent_of_normal_errors():

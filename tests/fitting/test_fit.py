@@ -85,9 +85,10 @@ def test_a_papers_learner_and_its_memory_are_recovered():
 )
 @patch.object(engines, "PLAIN_SECONDS", np.inf)  # each case would be compiled by itself
 def test_the_formula_gives_the_probabilities_with_which_the_learner_moves(agent, preset, messages):
-    pair = {"participants": 2, "group_size": 2, "matching_group": None, "matching": "block"}
+    size = 3 if preset == "median_effort" else 2
+    group = {"participants": size, "group_size": size, "matching_group": None, "matching": "block"}
     table = coordlab.simulate(
-        preset, "random", seed=1, rounds=3, blocks=1, messages=messages, **pair
+        preset, "random", seed=1, rounds=3, blocks=1, messages=messages, **group
     )
     (condition,) = observed(table).conditions
     learner = resolve_learner(agent, condition.design)
@@ -238,7 +239,7 @@ class Imitator:
 @patch.object(mistakes, "REPLAYS", 2)
 def test_the_numbers_of_a_researchers_own_class_are_estimated():
     name, truth = f"{__name__}:Imitator", {"copying": 0.7, "lean": 0.25}
-    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=6, seed=1)
+    table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=10, seed=1)
     result = fit(table, Imitator)
     assert list(result.parameters["parameter"]) == list(truth)
     for row in result.parameters.itertuples():

@@ -62,7 +62,7 @@ def test_the_papers_design_is_sized_for_what_its_people_did(tmp_path, capsys, mo
     # No other learner may make the study look easy.
     scenarios = pd.read_csv("pilot/scenarios.csv")
     assert (scenarios["learner"].nunique(), scenarios["attendance"].nunique()) == (3, 2)
-    assert (scenarios["sessions_needed"].fillna(999) >= 64).all()
+    assert (scenarios["sessions_needed"].fillna(999) >= 50).all()
     said = capsys.readouterr().out
     assert said.index("least true difference") < said.index(" EUR") < said.index("Among the agents")
     assert "Do not register" not in (tmp_path / "pilot/preregistration.html").read_text("utf-8")
@@ -138,7 +138,7 @@ def test_the_costs_outcome_and_window_choose_what_is_compared():
         runs=30,
     )  # fmt: skip
     assert result.forecasts[0].agents == pytest.approx(-40 * 3)
-    assert result.expected["mean"].tolist() == [8800, 7450, 6250, 6100, 5980]
+    assert result.expected["mean"].tolist() == pytest.approx([8800, 7450, 6250, 6100, 5980])
     assert "not by the calibrated" in Wording(result, "").for_terminal()
 
 

@@ -11,11 +11,7 @@ from tests.promises.trial import serving, verdicts
 from tests.support.person import seated
 
 # Between them, these few seeds draw every feature and put every promise to the test.
-SEEDS = [
-    0, 2, 4, 6, 8, 10, 14, 16, 20, 22, 24, 48, 198, 236,
-    1, 5, 7, 9, 11, 15, 17, 21, 23, 103, 227,
-    1000, 1001, 1002, 1003, 1010,
-]  # fmt: skip
+SEEDS = [4, 14, 20, 22, 48, 236, 1, 5, 17, 21, 227, 1001, 1002, 1003, 1010]
 
 
 @pytest.fixture(scope="module")

@@ -119,6 +119,7 @@ def test_a_failure_midway_leaves_the_old_file(tmp_path):
 
 def test_writing_ten_times_the_runs_takes_no_more_memory(tmp_path, monkeypatch):
     monkeypatch.setattr("coordlab.simulation.single.MOST_ROWS_TO_WRITE", 5000)
+    monkeypatch.setattr("agents.engines.PLAIN_SECONDS", 0)  # loading code also takes memory
 
     def peak(runs):
         tracemalloc.start()
