@@ -205,7 +205,8 @@ def _joined(pieces: Iterable[list[pa.Array]]) -> pd.DataFrame:
     columns = [pa.chunked_array(chunks) for chunks in zip(*coded, strict=True)]
     if sum(len(column) for column in columns[:1]) <= _MOST_PLAIN_ROWS:
         columns = [column.cast(pa.string()) for column in columns]
-    return pd.DataFrame({place: column.to_pandas() for place, column in enumerate(columns)})
+    table = pa.table(columns, names=list(map(str, range(len(columns)))))
+    return table.to_pandas().set_axis(range(len(columns)), axis=1)
 
 
 def _stripped(cells: pd.Series) -> pd.Series:
@@ -227,7 +228,8 @@ def _under_header(grid: pd.DataFrame, path: Path, known: set[str]) -> pd.DataFra
     # Files that were joined end to end repeat their header.
     empty = repeated = np.ones(len(grid) - 1, bool)
     for name, cells in columns.items():
-        empty = empty & (cells == "").to_numpy()
+        if empty.any():
+            empty = empty & (cells == "").to_numpy()
         if name in known and repeated.any():
             repeated = repeated & (cells.str.lower().str.lstrip("\ufeff") == name).to_numpy()
     table = pd.DataFrame(columns, grid.index[1:])

@@ -28,9 +28,16 @@ def is_total(cells: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
     unused &= cells["participant"].str.isdecimal().to_numpy(bool)
     suspect = (blank.any(axis=1) | no_round | _is_alone_at_the_end(cells)) & ~unused
     rows = table.loc[cells.index[suspect].unique()]
-    is_labelled = np.any([rows[name].str.contains(SUMMARY_WORDS) for name in rows], axis=0)
+    # oTree's wide export has thousands of columns, so all the cells are searched at once.
+    texts = pd.Series(rows.to_numpy().ravel(), dtype=str)
+    is_labelled = texts.isin(_summary_words_among(texts)).to_numpy().reshape(rows.shape).any(axis=1)
     labelled = suspect & cells.index.isin(rows.index[is_labelled])
     return pd.Series(blank.all(axis=1) | labelled, cells.index)
+
+
+def _summary_words_among(texts: pd.Series) -> pd.Series:
+    distinct = texts.drop_duplicates()
+    return distinct[distinct.str.contains(SUMMARY_WORDS)]
 
 
 def _is_alone_at_the_end(cells: pd.DataFrame) -> np.ndarray:

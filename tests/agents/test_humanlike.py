@@ -55,7 +55,7 @@ def test_entry_tracks_capacity():
 
 
 def test_more_cooperation_when_the_future_is_longer():
-    dilemma = {"payoffs": [[8, 0], [10, 4]], "blocks": 5}
+    dilemma = {"payoffs": [[8, 0], [10, 4]], "blocks": 5, "runs": 60}
     by_chance = [played("chicken", rounds=1, continuation=p, **dilemma) for p in (0, 0.5, 0.8)]
     by_length = [played("chicken", rounds=rounds, **dilemma) for rounds in (1, 3, 10)]
     for tables in (by_chance, by_length):

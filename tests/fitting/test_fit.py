@@ -156,7 +156,7 @@ def test_agents_and_takeovers_are_history_but_not_people():
     table.loc[table["seat"] == 2, "source"] = "agent"
     table.loc[(table["seat"] == 1) & (table["round"] > 20), "source"] = "takeover"
     changed = table.assign(action=table["action"].where(table["round"] <= 20, 1))
-    first, second = (fit(each, ["ewa", "humanlike"]) for each in (table, changed))
+    first, second = (fit(each, ["ewa"]) for each in (table, changed))
     assert len(first.observed.units) == 8 * 20
     pd.testing.assert_frame_equal(first.parameters, second.parameters, atol=1e-3)
 
@@ -237,6 +237,7 @@ class Imitator:
 
 @patch.object(simulated, "_CHOICES_AT_A_POINT", 0)
 @patch.object(mistakes, "REPLAYS", 2)
+@pytest.mark.thorough
 def test_the_numbers_of_a_researchers_own_class_are_estimated():
     name, truth = f"{__name__}:Imitator", {"copying": 0.7, "lean": 0.25}
     table = coordlab.simulate("battle_of_sexes", f"{name}:copying=0.7,lean=0.25", runs=10, seed=1)

@@ -1,5 +1,7 @@
 import shlex
 
+import pytest
+
 from tests.support.faults import survive
 from tests.support.server import SECRETS, Server
 
@@ -9,6 +11,7 @@ def assert_eventful(counts):
         assert counts[event], event
 
 
+@pytest.mark.thorough
 def test_sessions_survive_on_devserver_with_sqlite(own_study):
     with Server(own_study) as server:
         assert_eventful(survive(server, seed=1))

@@ -11,7 +11,7 @@ from tests.promises.trial import serving, verdicts
 from tests.support.person import seated
 
 # Between them, these few seeds draw every feature and put every promise to the test.
-SEEDS = [4, 14, 20, 22, 48, 236, 1, 5, 17, 21, 227, 1001, 1002, 1003, 1010]
+SEEDS = [4, 14, 20, 22, 24, 48, 198, 236, 1, 5, 17, 21, 227, 1001, 1003, 1010, 1024]
 
 
 @pytest.fixture(scope="module")

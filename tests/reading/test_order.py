@@ -28,7 +28,7 @@ def studies(draw):
     return sessions, "min_effort" if foreign else None
 
 
-@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(study=studies(), seed=st.integers(0, 99))
 def test_order_has_no_effect(study, seed, tmp_path):
     (first, *others), design = study

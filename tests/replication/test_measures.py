@@ -79,6 +79,7 @@ def test_table_2_to_six_places():
     assert ours[0] == pytest.approx(-1.386365, abs=1e-6)
 
 
+@pytest.mark.thorough
 def test_the_maximising_bayesian_follows_an_alternator_from_memory_11(monkeypatch):
     monkeypatch.setattr(opponents, "MEMORIES", (7, 8, 10, 11))
     table = opponents.alternator(Bench(1)).tables["alternator"]

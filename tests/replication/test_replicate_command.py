@@ -19,6 +19,7 @@ def run(*arguments):
     return 0
 
 
+@pytest.mark.thorough
 def test_the_whole_replication_agrees_with_the_docs(tmp_path, monkeypatch):
     """On a failure, refresh the docs as they describe, and read their prose again."""
     for name in ("PATTERN", "EM"):  # no claim rests on the other readings

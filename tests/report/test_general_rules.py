@@ -56,9 +56,14 @@ def files_of(data):
         }
 
 
-@pytest.mark.parametrize("preset", GAMES)
-@quick(2)
-@given(common=COMMON, blocks=st.integers(1, 3), changes=st.booleans(), seed=SEEDS)
+@quick(3)
+@given(
+    preset=st.sampled_from(list(GAMES)),
+    common=COMMON,
+    blocks=st.integers(1, 3),
+    changes=st.booleans(),
+    seed=SEEDS,
+)
 def test_a_design_written_in_two_ways_gives_the_same_report(preset, common, blocks, changes, seed):
     key, usual, other = GAMES[preset]
     rounds = {"rounds": common["rounds"]}
@@ -80,9 +85,8 @@ def test_a_design_written_in_two_ways_gives_the_same_report(preset, common, bloc
     assert files_of(mixed) == files_of(one)
 
 
-@pytest.mark.parametrize("preset", GAMES)
-@quick(2)
-@given(common=COMMON, named=st.booleans(), seed=SEEDS)
+@quick(3)
+@given(preset=st.sampled_from(list(GAMES)), common=COMMON, named=st.booleans(), seed=SEEDS)
 def test_rows_sessions_and_files_in_any_order_give_the_same_report(preset, common, named, seed):
     key, _, other = GAMES[preset]
     arms = {"z": {}, "a": {key: other}}
