@@ -1,5 +1,6 @@
 """Our subclass of uvicorn's server, which `otree devserver` and `otree prodserver` both start."""
 
+import gc
 import logging
 import socket
 import subprocess
@@ -24,6 +25,9 @@ class LabServer(Server):
         _tidy_logs()
         # At each query, a page would otherwise wait 5 ms for the thread of an export.
         sys.setswitchinterval(0.0005)
+        # At Python's default of 700 new objects, looking for garbage takes a twelfth of the time.
+        gc.freeze()
+        gc.set_threshold(20_000)
         try:
             super().run()
         finally:
