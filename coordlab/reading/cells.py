@@ -82,12 +82,15 @@ def refuse(table: pd.DataFrame, row: Hashable, cause: str) -> NoReturn:
     raise InputError(f"{table.attrs['path']}, row {row}: {cause}")
 
 
-def refuse_any(table: pd.DataFrame, bad: pd.Series, cause: Callable[[pd.Series], str]) -> None:
-    """Stop at the first bad row, and say how many more there are."""
+def refuse_any(
+    table: pd.DataFrame, bad: pd.Series, cause: str | Callable[[pd.Series], str]
+) -> None:
+    """Stop at the first bad row, and say how many more there are. `cause` may depend on the row."""
     if count := int(bad.sum()):
         first = table.iloc[int(np.argmax(bad))]
         more = f" {count - 1:,} more rows have this fault." if count > 2 else ""
-        refuse(table, first.get("row", first.name), cause(first) + more)
+        said = cause if isinstance(cause, str) else cause(first)
+        refuse(table, first.get("row", first.name), said + more)
 
 
 def header_name(cell: str) -> str:

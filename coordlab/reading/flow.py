@@ -32,18 +32,14 @@ def read_flow(table: pd.DataFrame) -> pd.DataFrame:
     for name in FLOW_COUNTS:
         counts = numbers(table, name)
         cause = f"{name} is a count, so it should be a whole number from 0."
-        _refuse(table, (counts < 0) | (counts % 1 > 0), cause)
+        refuse_any(table, (counts < 0) | (counts % 1 > 0), cause)
         flow[name] = counts.astype(np.int64)
     for total, parts in _SUMS.items():
         wrong = flow[total] != flow[list(parts)].sum(axis=1)
-        _refuse(table, wrong, f"{total} is not the sum of {', '.join(parts)}.")
+        refuse_any(table, wrong, f"{total} is not the sum of {', '.join(parts)}.")
     too_many = flow[["groups_finished", "groups_with_agents"]].max(axis=1) > flow["groups_started"]
-    _refuse(table, too_many, "groups_started is less than a part of it.")
+    refuse_any(table, too_many, "groups_started is less than a part of it.")
     return flow.assign(**{name: numbers(table, name, blank_ok=True) for name in FLOW_WAITS})
-
-
-def _refuse(table: pd.DataFrame, wrong: pd.Series, cause: str) -> None:
-    refuse_any(table, wrong, lambda row: cause)
 
 
 def joined_flow(tables: Sequence[pd.DataFrame], treatments: Sequence[str]) -> pd.DataFrame:

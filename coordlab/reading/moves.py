@@ -36,7 +36,7 @@ def typed_moves(
     """The played rows. `row` is the file's row, which a wide export repeats for each round."""
     cells = _played(cells.assign(session=words(cells, "session", "1")), game, actions, left_out)
     source = words(cells, "source", HUMAN)
-    refuse_any(cells, cells["session"].isin(BLANKS), lambda row: "session is blank.")
+    refuse_any(cells, cells["session"].isin(BLANKS), "session is blank.")
     refuse_any(
         cells,
         ~source.isin(_SOURCES),
@@ -179,7 +179,7 @@ def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
     recruitment ID.
     """
     written = words(cells, column)
-    refuse_any(cells, written.isin(BLANKS), lambda row: f"{column} is blank.")
+    refuse_any(cells, written.isin(BLANKS), f"{column} is blank.")
     refuse_any(
         cells,
         written.str.fullmatch(r"#\D.*[!?]"),
@@ -189,6 +189,6 @@ def _identifiers(cells: pd.DataFrame, column: str) -> pd.Series:
     whole = unique.str.fullmatch("[0-9]{1,15}")
     if "design" in cells:
         stray = pd.Series(~whole[codes], cells.index)
-        refuse_any(cells, stray, lambda row: f"{column} is not a whole number.")
+        refuse_any(cells, stray, f"{column} is not a whole number.")
     values = unique.astype(np.int64).to_numpy() if whole.all() else np.arange(1, len(unique) + 1)
     return pd.Series(values[codes], cells.index)

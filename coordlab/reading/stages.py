@@ -102,7 +102,7 @@ def _drawn(moves: pd.DataFrame, draw: Draw, game: Game) -> pd.Series:
         )
         values = shared
     if name in game.payoffs.reads:
-        refuse_any(moves, values.isna(), lambda row: f"{name} is blank, and a formula needs it.")
+        refuse_any(moves, values.isna(), f"{name} is blank, and a formula needs it.")
     return values
 
 
