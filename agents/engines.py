@@ -8,7 +8,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 # COORDLAB_COMPILE=always or never is for tests and benchmarks.
@@ -33,13 +33,6 @@ def without_compiling() -> Iterator[None]:
         _may_compile.reset(token)
 
 
-@contextmanager
-def only_if_on_disk() -> Iterator[None]:
-    """The block is left at the first code that would have to be compiled."""
-    with suppress(NotYetCompiled), without_compiling():
-        yield
-
-
 def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float = 0.0) -> bool:
     """The seconds are estimates for plain Python: of this piece, and of the whole job if known."""
     _spent[work] = _spent.get(work, 0.0) + seconds_now
@@ -48,9 +41,17 @@ def is_worth_compiling(work: object, seconds_now: float, seconds_in_all: float =
     return _spent[work] > PLAIN_SECONDS
 
 
-def unless_too_slow_to_compile(work: object) -> AbstractContextManager[None]:
-    """As `only_if_on_disk`, until so much of this work has been met that it pays to compile it."""
-    return nullcontext() if _spent[work] > _PATIENCE * PLAIN_SECONDS else only_if_on_disk()
+@contextmanager
+def unless_too_slow_to_compile(work: object) -> Iterator[None]:
+    """The block is left at the first code that would have to be compiled, unless that pays.
+
+    It pays once enough of this work has been met.
+    """
+    if _spent[work] > _PATIENCE * PLAIN_SECONDS:
+        yield
+    else:
+        with suppress(NotYetCompiled), without_compiling():
+            yield
 
 
 def compiled(function: Callable[..., object], *examples: object, what: str = "") -> Callable:
